@@ -1,0 +1,22 @@
+import type { Change, ChangedSource } from "../core/change.js";
+import type { HistoryFacts } from "../core/map.js";
+import type { Environment } from "../core/options.js";
+import type { Trees } from "../core/trees.js";
+
+/** What analysis works on. Its text is not masked: the engine masks whatever comes out. */
+export interface Subject {
+  change: Change;
+  /** Every changed file, excluded ones included. */
+  sources: ChangedSource[];
+  /** The files that a person wrote, which are the ones to review. */
+  reviewed: ChangedSource[];
+  trees: Trees;
+  /** What a model will be told beside the patch: commit messages, the spec, rule files. */
+  texts: { name: string; text: string }[];
+  /** Absent for an audit and in a shallow clone. */
+  history?: HistoryFacts;
+  /** Whether package names may be sent to the advisory service. */
+  advisories: boolean;
+  env: Environment;
+  signal?: AbortSignal;
+}

@@ -1,0 +1,99 @@
+// What each role answers, as a model writes it. The descriptions are part of the prompt.
+import { z } from "zod";
+import { CATEGORIES, SEVERITIES } from "./vocabulary.js";
+
+const quotedPlace = z.object({
+  file: z.string(),
+  line: z.number(),
+  quote: z.string().describe("Code copied exactly from that line"),
+  side: z.enum(["old", "new"]).optional().describe("old for a removed line"),
+});
+export type QuotedPlace = z.infer<typeof quotedPlace>;
+
+export const claimSchema = quotedPlace.extend({
+  summary: z.string().describe("The fault, in one line"),
+  why: z.string().describe("The mechanism"),
+  impact: z.string().describe("A concrete trigger and its wrong result"),
+  fix: z.string(),
+  intent: z.string().describe("What rules out a deliberate choice, or intent-unverified"),
+  severity: z.enum(SEVERITIES),
+  category: z.enum(CATEGORIES),
+  slug: z.string().describe("The pattern in kebab-case, such as off-by-one"),
+  confidence: z.number().min(1).max(10),
+  also: z.array(quotedPlace).optional().describe("Other places that the fault involves"),
+  rule: z.string().optional().describe("The id of the rule that it violates"),
+  lead: z.string().optional().describe("The id of the lead that it confirms"),
+  section: z.string().optional().describe("The requirement of the spec"),
+  suggestion: z.string().optional().describe("Lines that replace the quoted lines"),
+  safe: z.boolean().optional().describe("The fix changes no logic"),
+  taintSource: z.string().optional().describe("Security: where the untrusted input enters"),
+  invariant: z.enum(["method", "event", "guard", "stored-field", "other"]).optional(),
+  parts: z.array(z.string()).optional(),
+  cascade: z
+    .enum(["stranded-state", "duplicate-processing", "contradictory-predicates"])
+    .optional(),
+});
+export type Claim = z.infer<typeof claimSchema>;
+
+export const peerRowSchema = z.object({
+  file: z.string(),
+  peer: z.string(),
+  member: z.string(),
+  status: z.enum(["mirrored", "missing", "diverged", "absent-on-purpose"]),
+  citation: z.string().optional(),
+});
+
+export const predicateRowSchema = z.object({
+  type: z.string(),
+  site: z.string(),
+  accepts: z.array(z.string()),
+});
+
+const reason = z.string().optional();
+
+export const finderAnswerSchema = z.object({
+  fileCoverage: z.array(
+    z.object({ path: z.string(), verdict: z.enum(["reviewed", "skipped"]), reason }),
+  ),
+  ruleCoverage: z.array(
+    z.object({
+      id: z.string(),
+      verdict: z.enum(["pass", "violated", "not-applicable", "skipped"]),
+      reason,
+    }),
+  ),
+  leads: z.array(z.object({ id: z.string(), verdict: z.enum(["confirmed", "dismissed"]), reason })),
+  findings: z.array(claimSchema),
+  peers: z.array(peerRowSchema).optional(),
+  predicates: z.array(predicateRowSchema).optional(),
+  reply: z.string().optional().describe("Only when the brief asks a question"),
+});
+export type FinderAnswer = z.infer<typeof finderAnswerSchema>;
+
+export const verifierAnswerSchema = z.object({
+  verdicts: z.array(
+    z.object({
+      id: z.string(),
+      reason: z.string(),
+      evidence: quotedPlace.describe("The line that decides it"),
+      verdict: z.enum(["confirmed", "plausible", "refuted"]),
+      narrowed: z.string().optional().describe("A new summary, if the claim is true but smaller"),
+      sameAs: z.string().optional().describe("The id of a candidate with the same root cause"),
+    }),
+  ),
+});
+export type VerifierAnswer = z.infer<typeof verifierAnswerSchema>;
+
+export const matcherAnswerSchema = z.object({
+  decisions: z.array(
+    z.object({
+      id: z.string(),
+      matches: z.boolean(),
+      file: z.string().optional().describe("For a match: the changed file that shows it"),
+    }),
+  ),
+});
+export type MatcherAnswer = z.infer<typeof matcherAnswerSchema>;
+
+export const advisorAnswerSchema = z.object({ opinion: z.string() });
+export type AdvisorAnswer = z.infer<typeof advisorAnswerSchema>;

@@ -1,0 +1,77 @@
+import type { Angle, Category, FailOn, Level, Severity } from "./vocabulary.js";
+
+/** An entry of the do-not-flag list. It matches where all the conditions that it sets hold. */
+export interface IgnoreEntry {
+  check?: string;
+  rule?: string;
+  slug?: string;
+  category?: Category;
+  paths?: string[];
+  reason: string;
+  since?: string;
+}
+
+/** One finder's share of an audit. */
+export interface Dimension {
+  name: string;
+  owns: string;
+  leaves?: string;
+}
+
+export interface CheckCommand {
+  name: string;
+  run: string;
+  format: "sarif" | "rdjson" | "status";
+  timeoutSeconds: number;
+}
+
+export interface ProjectChecksConfig {
+  commands: CheckCommand[];
+  /** The angle that judges the leads of each id prefix. */
+  routes: Record<string, Angle>;
+  scan: "repository" | "change";
+  baselines: Record<string, { count: number; date: string }>;
+}
+
+/** `.inquest/config.yml`, with `extends` merged and the defaults filled in. */
+export interface ProjectConfig {
+  level: Level | "auto";
+  failOn: FailOn;
+  commands: { check?: string; testFile?: string };
+  /** Where a branch's spec is: a path or glob with `{branch}` in it. */
+  specs?: string;
+  ignore: IgnoreEntry[];
+  dimensions: Dimension[];
+  stackNotes: { paths: string[]; text: string }[];
+  thresholds: {
+    /** The lowest severity worth reporting, by category. */
+    severity: Partial<Record<Category, Severity>>;
+    fileLines: number;
+    functionLines: number;
+  };
+  debtWeights: Record<Exclude<Severity, "info">, number>;
+  slugs: string[];
+  checks: ProjectChecksConfig;
+}
+
+/** How to reach one named model. */
+export interface Endpoint {
+  baseUrl?: string;
+  contextWindow?: number;
+  /** The variable that holds the key, where it is not the provider's usual one. */
+  keyVariable?: string;
+}
+
+/** The user's own `config.yml`. Nothing in it ever comes from a repository. */
+export interface UserConfig {
+  model?: string;
+  /** A model for a role, an angle or a finder, by its name. `advisor` names the second model. */
+  models: Record<string, string>;
+  fallback?: string;
+  /** By model name (`ollama:qwen3`) or by provider (`ollama`). */
+  endpoints: Record<string, Endpoint>;
+  /** Absolute paths of the repositories whose commands may run. */
+  trusted: string[];
+  /** Absolute paths of personal rule files. */
+  rules: string[];
+}

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { CATEGORIES, SEVERITIES } from "./vocabulary.js";
+
+export const placeSchema = z.object({
+  file: z.string(),
+  line: z.number(),
+  quote: z.string().describe("The whole quoted lines, as the tree has them, secrets masked"),
+  side: z.literal("old").optional().describe("The line is a removed one, numbered as in the base"),
+});
+export type Place = z.infer<typeof placeSchema>;
+
+export const excerptSchema = z.object({ start: z.number(), lines: z.array(z.string()) });
+export type Excerpt = z.infer<typeof excerptSchema>;
+
+/** A place that code has found in a tree, with what recognises it in another tree. */
+export interface Anchor extends Place {
+  endLine: number;
+  symbol?: string;
+  /** From the path, the enclosing symbol, the normalised line and its occurrence. */
+  fingerprint: string;
+  /** Changes when the surrounding code does, but not when it only moves. */
+  codeHash: string;
+  /** The code that a verifier needs. */
+  excerpt: Excerpt;
+}
+
+export const OUTCOMES = ["fixed", "no-change-needed", "skipped", "routed", "parked"] as const;
+export type FindingOutcome = (typeof OUTCOMES)[number];
+
+const triageSchema = z.object({
+  decision: z.enum(["dismiss", "skip", "fixed", "queue", "route-code", "route-spec"]),
+  reason: z.string().optional(),
+  date: z.string(),
+});
+export type Triage = z.infer<typeof triageSchema>;
+
+const proofSchema = z.object({
+  reproduced: z.boolean(),
+  test: z.string().describe("The text of the test"),
+  testFile: z.string().optional(),
+  output: z.string(),
+  patch: z.string(),
+  reason: z.string().optional().describe("Why it was not reproduced"),
+});
+export type Proof = z.infer<typeof proofSchema>;
+
+export const findingSchema = placeSchema.extend({
+  id: z.string(),
+  fingerprint: z.string().describe("Follows the place across runs; two findings can share one"),
+  codeHash: z.string().describe("Changes when the surrounding code does"),
+  endLine: z.number(),
+  symbol: z.string().optional(),
+  frame: excerptSchema.describe("The quoted lines with a little context"),
+  summary: z.string(),
+  why: z.string(),
+  impact: z.string(),
+  fix: z.string(),
+  intent: z.string().optional(),
+  severity: z.enum(SEVERITIES),
+  category: z.enum(CATEGORIES),
+  slug: z.string(),
+  confidence: z.number().optional(),
+  verdict: z.enum(["confirmed", "plausible", "unverified"]),
+  verification: z.string().optional().describe("The verifier's reason, or why there is none"),
+  evidence: placeSchema.optional(),
+  source: z.string().describe("The id of a check, or the name of a finder"),
+  alsoFoundBy: z.array(z.string()),
+  blocking: z.boolean(),
+  held: z.boolean().describe("Beyond the level's display cap"),
+  also: z.array(placeSchema),
+  notes: z.array(z.string()).describe("Each move of its severity, and where it was carried from"),
+  rule: z
+    .object({ id: z.string(), source: z.string(), text: z.string(), hardBlocker: z.boolean() })
+    .optional(),
+  lead: z.string().optional(),
+  section: z.string().optional().describe("The requirement of the spec"),
+  suggestion: z.string().optional().describe("Lines that replace line to endLine"),
+  safe: z.boolean().optional().describe("The fix changes no logic"),
+  outcome: z.enum(OUTCOMES).optional(),
+  outcomeReason: z.string().optional(),
+  options: z.array(z.string()).optional().describe("The user's choices; the first is recommended"),
+  triage: triageSchema.optional(),
+  proof: proofSchema.optional(),
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+export const droppedSchema = z.object({
+  file: z.string(),
+  line: z.number(),
+  summary: z.string(),
+  source: z.string(),
+  by: z.enum(["quote", "scope", "verifier", "confidence", "contract", "cap", "memory"]),
+  reason: z.string(),
+});
+export type Dropped = z.infer<typeof droppedSchema>;

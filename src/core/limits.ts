@@ -1,0 +1,14 @@
+const MB = 1024 * 1024;
+
+/** The stated limits. Each has a message that names it, and a row in docs/limits.md. */
+export const LIMITS = {
+  fileBytes: 5 * MB,
+  changedFiles: 20_000,
+  diffBytes: 200 * MB,
+  configBytes: 1 * MB,
+  answerBytes: 4 * MB,
+} as const;
+
+export function megabytes(bytes: number): string {
+  return `${Number((bytes / MB).toFixed(1))} MB`;
+}

@@ -1,0 +1,55 @@
+import type { Change } from "./change.js";
+import type { CheckRun, FindingHit, LeadHit } from "./check.js";
+import type { ProjectConfig } from "./config.js";
+import type { FileSet } from "./file-set.js";
+import type { Anchor } from "./finding.js";
+import type { ChangeMap } from "./map.js";
+import type { Memory } from "./memory.js";
+import type { FilePatch } from "./patch.js";
+import type { Rulebook } from "./rulebook.js";
+import type { FailOn, Level } from "./vocabulary.js";
+
+export interface RunSettings {
+  level: Level;
+  failOn: FailOn;
+  allowIncomplete: boolean;
+  debt: boolean;
+  /** Absent in a run of the checks alone. */
+  model?: string;
+  /** Other models, by role, angle or finder. */
+  models: Record<string, string>;
+  /** A host answers every task in one context, so verification is not independent. */
+  singleContext: boolean;
+  focus?: string;
+}
+
+/** Related patches, of a size that a model reads with care. */
+export type Shard = FilePatch[];
+
+export type AnchoredHit = (Omit<FindingHit, "also"> | Omit<LeadHit, "also">) & {
+  anchor: Anchor;
+  also: Anchor[];
+};
+
+export interface AnchoredCheck extends Omit<CheckRun, "hits"> {
+  hits: AnchoredHit[];
+}
+
+/** Everything that a review needs, as plain data. With the answers, it determines the report. */
+export interface Snapshot {
+  run: string;
+  date: string;
+  settings: RunSettings;
+  config: ProjectConfig;
+  change: Change;
+  fileSet: FileSet;
+  shards: Shard[];
+  map: ChangeMap;
+  checks: AnchoredCheck[];
+  rulebook: Rulebook;
+  memory: Memory;
+  spec?: { source: string; text: string };
+  /** The files of prompts/, by path without the extension, so that an upgrade shifts no key. */
+  prompts: Record<string, string>;
+  notes: string[];
+}

@@ -1,0 +1,106 @@
+import type {
+  AdvisorAnswer,
+  Claim,
+  FinderAnswer,
+  MatcherAnswer,
+  VerifierAnswer,
+} from "./answers.js";
+import type { Prompt } from "./backend.js";
+import type { TreeIds } from "./change.js";
+import type { Anchor, Dropped } from "./finding.js";
+import type { ArbiterAnswer, FixerAnswer } from "./fix-answers.js";
+import type { Usage } from "./usage.js";
+import type { Role } from "./vocabulary.js";
+
+/** What an answer must account for. It is printed as the last line of the brief. */
+export interface Expected {
+  files: string[];
+  rules: string[];
+  leads: string[];
+  candidates: { id: string; file: string; line: number }[];
+}
+
+export interface Task<R extends Role = Role> extends Prompt {
+  /** A hash of everything that shapes the answer: no time, run id or absolute path. */
+  key: string;
+  /** The key of the first attempt, which a correction shares. */
+  id: string;
+  isCorrection: boolean;
+  role: R;
+  name: string;
+  model: string;
+  expected: Expected;
+  /** Whether the model may read beyond its brief. */
+  browses: boolean;
+  /** What quotes are checked against, and what the tools read. */
+  trees: TreeIds;
+  /** Old name to new name, since a model may cite either. */
+  renames: [string, string][];
+}
+
+/** A finder's claim whose quotes code has found in the trees. */
+export interface AnchoredClaim extends Omit<Claim, "file" | "line" | "quote" | "side" | "also"> {
+  anchor: Anchor;
+  also: Anchor[];
+}
+
+export interface FinderResult extends Omit<FinderAnswer, "findings"> {
+  claims: AnchoredClaim[];
+  dropped: Omit<Dropped, "source">[];
+}
+
+export interface Verdict extends Omit<VerifierAnswer["verdicts"][number], "evidence"> {
+  evidence: Anchor;
+}
+
+/** Each role's answer as it is stored, after `submit` has checked it. */
+export interface Results {
+  finder: FinderResult;
+  verifier: { verdicts: Verdict[] };
+  matcher: MatcherAnswer;
+  advisor: AdvisorAnswer;
+  arbiter: ArbiterAnswer;
+  fixer: FixerAnswer;
+}
+
+export type OutcomeBody<R extends Role = Role> =
+  | { status: "answered"; result: Results[R] }
+  /** `answer` is what the model wrote, and `salvage` is the part of it that holds. */
+  | { status: "rejected"; faults: string[]; answer: string; salvage?: Results[R] }
+  | { status: "too-large" }
+  | { status: "failed"; reason: string };
+
+/** How one attempt at a task ended. Only `answered` is ever cached. */
+export type Outcome<R extends Role = Role> = OutcomeBody<R> & {
+  model: string;
+  usage: Usage;
+  cached?: boolean;
+};
+
+/** The outcomes so far, by task key. */
+export type Answers = ReadonlyMap<string, Outcome>;
+
+/** The model name of tasks that a host agent answers. */
+export const HOST_MODEL = "host";
+
+/** What a stage says about a task. `Ask` fills in the rest. */
+export interface TaskRequest<R extends Role> {
+  role: R;
+  name: string;
+  prefix: string;
+  instructions: string;
+  expected: Partial<Expected>;
+  browses: boolean;
+  /** Angles under which the user's config may have given this task its own model. */
+  angles?: readonly string[];
+  /** Tells apart tasks that are the same on purpose. */
+  sample?: number;
+}
+
+/** A task's end, its one correction included. */
+export type Settled<R extends Role> =
+  | { ok: true; result: Results[R] }
+  | { ok: false; reason: string; tooLarge: boolean; salvage?: Results[R] };
+
+/** Gives a task's end, or `undefined` after listing the task as runnable. */
+export type Ask = <R extends Role>(request: TaskRequest<R>) => Settled<R> | undefined;

@@ -1,0 +1,33 @@
+import { estimateTokenCount } from "tokenx";
+
+/** Lines as git counts them, without their endings. Line `n` is at index `n - 1`. */
+export function splitLines(text: string): string[] {
+  const lines = text.split(/\r?\n/);
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
+}
+
+/** "1 file", "2 files". */
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount.toLocaleString("en-US")} ${amount === 1 ? singular : plural}`;
+}
+
+export function truncate(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1)}…`;
+}
+
+/** "a, b, c and 4 more". */
+export function listSome(names: readonly string[], most = 3): string {
+  const shown = names.slice(0, most).join(", ");
+  return names.length > most ? `${shown} and ${names.length - most} more` : shown;
+}
+
+const TOKEN_SAMPLE_CHARS = 20_000;
+
+/** An estimate for planning. Long text is sampled, since counting 200 MB would take minutes. */
+export function estimateTokens(text: string): number {
+  if (text.length <= TOKEN_SAMPLE_CHARS) return estimateTokenCount(text);
+  const start = Math.floor((text.length - TOKEN_SAMPLE_CHARS) / 2);
+  const sample = text.slice(start, start + TOKEN_SAMPLE_CHARS);
+  return Math.ceil((estimateTokenCount(sample) * text.length) / TOKEN_SAMPLE_CHARS);
+}

@@ -1,0 +1,99 @@
+import type { ChildProcess } from "node:child_process";
+import spawn from "cross-spawn";
+import { codeOf } from "../core/errors.js";
+import type { Environment } from "../core/options.js";
+
+export interface ProcessOptions {
+  cwd: string;
+  /** The whole environment. Nothing is inherited. */
+  env: Environment;
+  input?: string | Uint8Array;
+  /** Run `command` as a shell line. Only for commands that the user wrote. */
+  shell?: boolean;
+  timeoutMs?: number;
+  /** The process is stopped once it has written this much to either stream. */
+  maxBytes?: number;
+  signal?: AbortSignal;
+}
+
+export interface ProcessResult {
+  /** `null` when a signal ended it. */
+  code: number | null;
+  stdout: Buffer;
+  stderr: string;
+  /** Set when it was stopped for passing one of the limits. */
+  stopped?: "timeout" | "output";
+}
+
+const HAS_PROCESS_GROUPS = process.platform !== "win32";
+const running = new Set<ChildProcess>();
+
+// A child in its own group does not get the terminal's Ctrl-C, so it must never outlive us.
+process.on("exit", () => running.forEach(killTree));
+
+/**
+ * Runs a program to its end, and leaves none of its descendants behind. Rejects only if it cannot
+ * start or the signal aborts.
+ */
+export function runProcess(
+  command: string,
+  args: readonly string[],
+  options: ProcessOptions,
+): Promise<ProcessResult> {
+  const { cwd, env, shell, signal } = options;
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const child = spawn(command, args, { cwd, env, shell, detached: HAS_PROCESS_GROUPS });
+    let stopped: ProcessResult["stopped"];
+    const stop = (cause?: ProcessResult["stopped"]): void => {
+      stopped ??= cause;
+      killTree(child);
+    };
+    const abort = (): void => stop();
+    const stdout = collect(child.stdout, options.maxBytes, () => stop("output"));
+    const stderr = collect(child.stderr, options.maxBytes, () => stop("output"));
+    const timer = options.timeoutMs ? setTimeout(stop, options.timeoutMs, "timeout") : undefined;
+
+    running.add(child);
+    signal?.addEventListener("abort", abort);
+    child.on("error", reject);
+    // A descendant that outlives the child would hold the pipes open for ever.
+    child.on("exit", () => killTree(child));
+    child.on("close", (code) => {
+      running.delete(child);
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+      if (signal?.aborted) reject(signal.reason as Error);
+      else resolve({ code, stdout: stdout(), stderr: stderr().toString(), stopped });
+    });
+    // A program may exit without reading its input; its exit code tells the rest.
+    child.stdin?.on("error", () => {});
+    child.stdin?.end(options.input);
+  });
+}
+
+function collect(
+  stream: NodeJS.ReadableStream | null,
+  maxBytes: number | undefined,
+  onOverflow: () => void,
+): () => Buffer {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  stream?.on("data", (chunk: Buffer) => {
+    if (size <= (maxBytes ?? Infinity)) chunks.push(chunk);
+    size += chunk.length;
+    if (size > (maxBytes ?? Infinity)) onOverflow();
+  });
+  return () => Buffer.concat(chunks);
+}
+
+function killTree(child: ChildProcess): void {
+  if (child.pid === undefined) return;
+  try {
+    if (HAS_PROCESS_GROUPS) process.kill(-child.pid, "SIGKILL");
+    else child.kill("SIGKILL");
+  } catch (error) {
+    // The group is gone already; macOS says EPERM where only zombies are left in it.
+    if (codeOf(error) !== "ESRCH" && codeOf(error) !== "EPERM") throw error;
+  }
+}
