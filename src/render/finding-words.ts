@@ -1,0 +1,111 @@
+// How every format speaks of a finding. Nothing here is escaped yet.
+import type { Dropped, Finding, FindingOutcome, Place, Proof, Triage } from "../core/finding.js";
+
+const OUTCOME_WORDS: Record<FindingOutcome, string> = {
+  fixed: "fixed",
+  "no-change-needed": "no change needed",
+  skipped: "fix skipped",
+  routed: "routed",
+  parked: "parked",
+};
+
+const TRIAGE_WORDS: Record<Triage["decision"], string> = {
+  dismiss: "dismissed",
+  skip: "skipped",
+  fixed: "marked fixed",
+  queue: "queued",
+  "route-code": "routed to the code",
+  "route-spec": "routed to the spec",
+};
+
+/** Each reads well after a number: "3 refuted". */
+export const DROP_WORDS: Record<Dropped["by"], string> = {
+  quote: "misquoted",
+  scope: "out of scope",
+  contract: "malformed",
+  confidence: "too doubtful",
+  cap: "over the cap",
+  memory: "dismissed before",
+  verifier: "refuted",
+};
+
+/** Whether nothing is left to do about it. */
+export function isClosed({ outcome, triage }: Finding): boolean {
+  if (outcome === "fixed" || outcome === "no-change-needed") return true;
+  return triage?.decision === "dismiss" || triage?.decision === "fixed";
+}
+
+export function openFindings(findings: Finding[]): Finding[] {
+  return findings.filter((finding) => !isClosed(finding));
+}
+
+/** `path:line`, which terminals and editors turn into a link. */
+export function placeName({ file, line, side }: Omit<Place, "quote">): string {
+  return `${file}:${line}${side === "old" ? " (removed)" : ""}`;
+}
+
+/** The verdict, then all that has happened to the finding since. */
+export function standing({ verdict, proof, outcome, triage }: Finding): string[] {
+  return [
+    verdict,
+    proof?.reproduced && "reproduced",
+    outcome && OUTCOME_WORDS[outcome],
+    triage && TRIAGE_WORDS[triage.decision],
+  ].filter((word) => typeof word === "string");
+}
+
+export function withReason(statement: string, reason: string | undefined): string {
+  return reason ? `${statement}: ${reason}` : statement;
+}
+
+export function outcomeSentence({ outcome, outcomeReason }: Finding): string | undefined {
+  return outcome && withReason(OUTCOME_WORDS[outcome], outcomeReason);
+}
+
+export function triageSentence({ triage }: Finding): string | undefined {
+  if (!triage) return undefined;
+  return withReason(`${TRIAGE_WORDS[triage.decision]} on ${dayOf(triage.date)}`, triage.reason);
+}
+
+export function proofSentence({ reproduced, testFile, reason }: Proof): string {
+  if (!reproduced) return withReason("not reproduced", reason);
+  return `${testFile ?? "a test"} fails before the fix and passes after it`;
+}
+
+export function ruleSentence({ rule }: Finding): string | undefined {
+  if (!rule) return undefined;
+  const origin = rule.id === rule.source ? rule.id : `${rule.id} in ${rule.source}`;
+  return `${origin}${rule.hardBlocker ? " (hard blocker)" : ""}: ${rule.text}`;
+}
+
+export function choices({ options = [] }: Finding): string[] {
+  return options.map((option, index) => (index === 0 ? `${option} (recommended)` : option));
+}
+
+export function dayOf(date: string): string {
+  return date.replace(/T.*/, "");
+}
+
+export interface FrameLine {
+  line: number;
+  text: string;
+  quoted: boolean;
+}
+
+/** The code of a finding, without blank lines at its ends or the indentation that all share. */
+export function frameLines(
+  { frame, line, endLine }: Finding,
+  { first, last } = { first: 0, last: Infinity },
+): FrameLine[] {
+  const all = frame.lines.map((text, offset) => {
+    const number = frame.start + offset;
+    const quoted = number >= line && number <= endLine;
+    return { line: number, text: text.replaceAll("\t", "  "), quoted };
+  });
+  const matters = (row: FrameLine): boolean =>
+    row.line >= first && row.line <= last && (row.quoted || row.text.trim() !== "");
+  const lines = all.slice(all.findIndex(matters), all.findLastIndex(matters) + 1);
+  const indents = lines.map(({ text }) => text.search(/[^ ]/)).filter((indent) => indent >= 0);
+  const shared = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
+  return lines.map((row) => ({ ...row, text: row.text.slice(shared) }));
+}

@@ -1,0 +1,2 @@
+export const FORMATS = ["text", "markdown", "json", "html", "sarif", "rdjson", "gitlab"] as const;
+export type Format = (typeof FORMATS)[number];

@@ -1,0 +1,14 @@
+import { COMMAND_BRACKET, HIDDEN } from "./escape.js";
+
+const UNIT_DIGITS = 4;
+
+function unicodeEscape(text: string): string {
+  const units = text.split("").map((unit) => unit.charCodeAt(0).toString(16));
+  return units.map((digits) => `\\u${digits.padStart(UNIT_DIGITS, "0")}`).join("");
+}
+
+/** JSON that parses to the same value, and holds nothing that a terminal or a CI runner obeys. */
+export function renderJson(value: unknown): string {
+  const json = JSON.stringify(value, null, 2);
+  return `${json.replace(HIDDEN, unicodeEscape).replace(COMMAND_BRACKET, unicodeEscape)}\n`;
+}

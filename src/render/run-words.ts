@@ -1,0 +1,154 @@
+// How every format speaks of a run, so that no two can disagree. Nothing here is escaped yet.
+import { groupBy } from "../core/lists.js";
+import type { FileRow, Report } from "../core/report.js";
+import { count, listSome } from "../core/text.js";
+import type { Usage } from "../core/usage.js";
+import { DROP_WORDS, isClosed, openFindings } from "./finding-words.js";
+
+/** Only `clear` may look green. */
+export type Tone = "blocked" | "partial" | "open" | "clear" | "empty";
+
+export const NO_MODEL = "No model read this change: add --model, or use the agent skill.";
+
+export function lacksModel({ status, model }: Report): boolean {
+  return status === "checks-only" || (status === "incomplete" && model === undefined);
+}
+
+export function toneOf(report: Report): Tone {
+  if (report.blockers > 0) return "blocked";
+  if (report.status === "empty") return "empty";
+  if (report.status !== "complete" || warnings(report).length > 0) return "partial";
+  return openFindings(report.findings).length > 0 ? "open" : "clear";
+}
+
+export function headline(report: Report): string {
+  const found = report.findings.length > 0 ? findingsPhrase(report) : undefined;
+  switch (report.status) {
+    case "empty":
+      return "Nothing to review";
+    case "incomplete":
+      return `Incomplete review: ${found ?? "this is not a pass"}`;
+    case "checks-only":
+      return `Checks only: ${found ?? "nothing proved"}${leadsPhrase(report)}`;
+    case "complete":
+      return found ?? "No findings";
+  }
+}
+
+function findingsPhrase({ findings, blockers }: Report): string {
+  const closed = findings.filter(isClosed).length;
+  const total = count(findings.length, "finding");
+  if (closed === findings.length) return `${total}, none open`;
+  const blocking = `${blockers || "none"} blocking`;
+  return closed > 0 ? `${total}, ${closed} closed, ${blocking}` : `${total}, ${blocking}`;
+}
+
+function leadsPhrase({ leads }: Report): string {
+  const unjudged = leads.filter(({ verdict }) => verdict === "unjudged").length;
+  return unjudged > 0 ? `, ${count(unjudged, "lead")} to judge` : "";
+}
+
+/** Why the result cannot be relied on as it stands. A problem of many tasks is given once. */
+export function warnings({ problems, gate }: Report): string[] {
+  const sentences = [...groupBy(problems, ({ message }) => message)].map(([message, group]) => {
+    const tasks = group.flatMap(({ task }) => task ?? []);
+    return tasks.length > 0 ? `${message} (${listSome(tasks, 2)})` : message;
+  });
+  if (gate.exclusionsBroken) sentences.push("The exclusion list is broken, so none of it applied.");
+  if (gate.publishFailed) sentences.push("Publishing failed.");
+  return sentences;
+}
+
+/** "2 refuted, 1 misquoted". */
+export function tally(words: string[]): string {
+  const groups = [...groupBy(words, (word) => word)];
+  return groups.map(([word, group]) => count(group.length, word, word)).join(", ");
+}
+
+export function wasRead({ status }: FileRow): boolean {
+  return status === "reviewed" || status === "checked";
+}
+
+export function filesSentence(report: Report): string {
+  const { files, scope } = report;
+  const verb = lacksModel(report) ? "checked" : "reviewed";
+  const done = files.filter(({ status }) => status === verb);
+  const carried = done.filter((file) => file.carried).map(() => "carried over");
+  const others = files.filter(({ status }) => status !== verb).map(({ status }) => status);
+  const rest = tally([...carried, ...others, ...scope.leftOut.map(() => "outside --path")]);
+  const main = `${done.length.toLocaleString("en-US")} of ${count(files.length, "file")} ${verb}`;
+  return rest ? `${main} (${rest})` : main;
+}
+
+export function funnelSentence({ candidates, merged, dropped, findings }: Report): string {
+  const lost = [
+    merged > 0 ? `${merged} merged` : "",
+    tally(dropped.map(({ by }) => DROP_WORDS[by])),
+  ].filter(Boolean);
+  const main = `${count(candidates, "candidate")} → ${count(findings.length, "finding")}`;
+  return lost.length > 0 ? `${main} (${lost.join(", ")})` : main;
+}
+
+const CENT = 0.01;
+const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
+
+export function price({ costUsd }: Usage): string {
+  if (costUsd === null) return "unknown";
+  return costUsd > 0 && costUsd < CENT ? "under $0.01" : `$${costUsd.toFixed(2)}`;
+}
+
+export function costSentence({ model, usage }: Report): string {
+  if (model === "host") return "not counted: the host agent answered the tasks";
+  const reused = usage.reusedTasks > 0 ? `${count(usage.reusedTasks, "answer")} reused` : "";
+  if (usage.requests === 0) return `none: ${reused || "no model was called"}`;
+  const cached = usage.cachedTokens > 0 ? ` (${COMPACT.format(usage.cachedTokens)} cached)` : "";
+  const tokens = `${COMPACT.format(usage.inputTokens)} tokens in${cached}, ${COMPACT.format(usage.outputTokens)} out`;
+  const isCounted = usage.inputTokens + usage.outputTokens > 0;
+  const parts = [price(usage), count(usage.requests, "request"), isCounted ? tokens : "", reused];
+  return parts.filter(Boolean).join(" · ");
+}
+
+function debtSentence({ debt }: Report): string | undefined {
+  if (!debt) return undefined;
+  const parts = Object.entries(debt.byDimension).map(([name, points]) => `${name} ${points}`);
+  return `${debt.score} of 100, ${debt.band}${parts.length > 0 ? ` (${parts.join(", ")})` : ""}`;
+}
+
+function loopSentence({ loop }: Report): string | undefined {
+  return loop && `${loop.ending} after ${count(loop.rounds, "round")}: ${loop.reason}`;
+}
+
+function rereviewSentence({ rereview }: Report): string | undefined {
+  return rereview && `${rereview.mode} re-review after ${rereview.earlierRun}: ${rereview.reason}`;
+}
+
+function rulesSentence({ rules }: Report): string | undefined {
+  if (rules.length === 0) return undefined;
+  return `${rules.length} loaded (${tally(rules.map(({ verdict }) => verdict))})`;
+}
+
+export type Fact = [label: string, value: string];
+
+/** Keeps the facts that have a value. */
+export function factsOf(rows: [string, string | undefined][]): Fact[] {
+  return rows.flatMap(([label, value]): Fact[] => (value ? [[label, value]] : []));
+}
+
+/** The account of a run, a line for each fact. */
+export function runFacts(report: Report): Fact[] {
+  const ran = report.status !== "empty";
+  return factsOf([
+    ["Files", ran || report.files.length > 0 ? filesSentence(report) : undefined],
+    ["Rules", rulesSentence(report)],
+    ["Found", ran ? funnelSentence(report) : undefined],
+    ["Mode", rereviewSentence(report)],
+    ["Loop", loopSentence(report)],
+    ["Debt", debtSentence(report)],
+    ["Cost", ran ? costSentence(report) : undefined],
+  ]);
+}
+
+/** What was reviewed, and by whom. */
+export function subject({ scope, model, level }: Report): string[] {
+  return model === undefined ? [scope.description] : [scope.description, model, `level ${level}`];
+}

@@ -1,0 +1,105 @@
+import type { Finding } from "../../core/finding.js";
+import { count, listSome, truncate } from "../../core/text.js";
+import { reveal, revealOnOneLine } from "../escape.js";
+import {
+  choices,
+  type FrameLine,
+  frameLines,
+  isClosed,
+  outcomeSentence,
+  placeName,
+  proofSentence,
+  ruleSentence,
+  standing,
+  triageSentence,
+} from "../finding-words.js";
+import { type Fact, factsOf } from "../run-words.js";
+import { clip } from "./columns.js";
+import {
+  dotted,
+  hanging,
+  INDENT,
+  labelled,
+  type Page,
+  type Piece,
+  plain,
+  severityPaint,
+} from "./page.js";
+
+const CONTEXT_LINES = 1;
+const MOST_QUOTED_LINES = 6;
+/** A prose file counts as one rule, so a rule can run to pages. */
+const LONGEST_RULE = 200;
+
+/** A finding that needs no more work takes only its title and what closed it. */
+export function findingLines(page: Page, finding: Finding): string[] {
+  const closed = isClosed(finding);
+  const facts = closed ? decisions(finding) : [...explanation(finding), ...decisions(finding)];
+  return [
+    ...title(page, finding),
+    ...(closed ? [] : codeFrame(page, finding)),
+    ...facts.flatMap(([label, text]) => labelled(page, label, text)),
+  ];
+}
+
+function title(page: Page, finding: Finding): string[] {
+  const { ink } = page;
+  const closed = isClosed(finding);
+  const colour = closed ? ink.dim : severityPaint(page, finding.severity);
+  const prefix: Piece[] = [[`${finding.id} ${finding.severity}  `, (t) => ink.bold(colour(t))]];
+  const verdictPaint = finding.verdict === "confirmed" ? plain : ink.yellow;
+  const tags: Piece[] = [
+    [placeName(finding), ink.cyan],
+    ...standing(finding).map((word): Piece => [word, closed ? ink.green : verdictPaint]),
+  ];
+  if (finding.blocking) tags.push(["blocking", ink.red]);
+  if (finding.held) tags.push(["held", ink.dim]);
+  tags.push([finding.source, ink.dim]);
+  return [
+    ...hanging(page, prefix, finding.summary, closed ? plain : ink.bold),
+    ...dotted(page, tags),
+  ];
+}
+
+function codeFrame(page: Page, finding: Finding): string[] {
+  const { line, endLine } = finding;
+  const isLong = endLine - line >= MOST_QUOTED_LINES;
+  const last = isLong ? line + MOST_QUOTED_LINES - 2 : endLine + CONTEXT_LINES;
+  const shown = frameLines(finding, { first: line - CONTEXT_LINES, last });
+  const digits = String(shown.at(-1)?.line ?? line).length;
+  const rows = shown.map((row) => frameRow(page, finding, row, digits));
+  if (!isLong) return rows;
+  const rest = `${" ".repeat(digits + 2)} ┆ ${count(endLine - last, "more line")}`;
+  return [...rows, INDENT + page.ink.dim(rest)];
+}
+
+function frameRow(page: Page, finding: Finding, row: FrameLine, digits: number): string {
+  const mark = finding.side === "old" ? "-" : ">";
+  const gutter = `${INDENT}${row.quoted ? mark : " "} ${String(row.line).padStart(digits)} │`;
+  const code = clip(` ${revealOnOneLine(row.text)}`, page.width - gutter.length).trimEnd();
+  if (!row.quoted) return page.ink.dim(gutter + code);
+  return severityPaint(page, finding.severity)(gutter) + code;
+}
+
+function explanation(finding: Finding): Fact[] {
+  const { also, proof, verdict } = finding;
+  const rule = ruleSentence(finding);
+  return factsOf([
+    ["Impact", finding.impact],
+    ["Fix", finding.fix],
+    ["Also", listSome(also.map((place) => revealOnOneLine(placeName(place))))],
+    ["Rule", rule && truncate(reveal(rule).replace(/\s+/g, " "), LONGEST_RULE)],
+    ["Spec", finding.section],
+    ["Doubt", verdict === "confirmed" ? undefined : finding.verification],
+    ["Proof", proof && proofSentence(proof)],
+  ]);
+}
+
+function decisions(finding: Finding): Fact[] {
+  const numbered = choices(finding).map((choice, index) => `${index + 1}. ${choice}`);
+  return factsOf([
+    ["Result", finding.outcomeReason && outcomeSentence(finding)],
+    ["Triage", triageSentence(finding)],
+    ["Choose", isClosed(finding) ? undefined : numbered.join("\n")],
+  ]);
+}
