@@ -1,0 +1,124 @@
+// Which pull request is meant, and which token may go to its server.
+import { UsageError } from "../core/errors.js";
+import type { Environment, Invocation } from "../core/options.js";
+import type { ForgeKind } from "../core/pull-request.js";
+import { Client } from "./client.js";
+import type { Address, ForgeDefinition, Repository } from "./forge.js";
+import { gitea } from "./gitea.js";
+import { github } from "./github.js";
+import { gitlab } from "./gitlab.js";
+
+const FORGES: Record<ForgeKind, ForgeDefinition> = { github, gitlab, gitea };
+const KINDS = Object.keys(FORGES) as ForgeKind[];
+
+/** Two or more names, none of which is `.` or `..`. */
+const REPOSITORY_PATH = /^(?!(.*\/)?\.\.?(\/|$))[\w.+-]+(\/[\w.+-]+)+$/;
+/** `git@host:owner/name.git` */
+const SCP_REMOTE = /^(?:[^@/]+@)?([^:/]+):(?!\/\/)\/?(.+)$/;
+const VISIBLE_ASCII = /^[!-~]+$/;
+
+export interface Connection {
+  definition: ForgeDefinition;
+  client: Client;
+  hasToken: boolean;
+  /** For git, where the token is meant for the server as well as for its API. */
+  gitAuthorization?: string;
+}
+
+/** The server that the environment's token is meant for. */
+function homeOf(kind: ForgeKind, env: Environment): { server: string; api: string } {
+  const definition = FORGES[kind];
+  const settings = definition.settings(env);
+  const server = webAddress(settings.server || definition.publicServers[0]);
+  return { server, api: settings.api ? webAddress(settings.api) : definition.apiOf(server) };
+}
+
+function webAddress(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol !== "https:" && url?.protocol !== "http:") {
+    throw new UsageError(`"${text}" is not a forge's address`, "Start it with https://.");
+  }
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}
+
+function originOf(address: string): string {
+  return new URL(address).origin;
+}
+
+export function connect({ forge, server }: Repository, { env, signal }: Invocation): Connection {
+  const definition = FORGES[forge];
+  const home = homeOf(forge, env);
+  const isHome = server === home.server || originOf(server) === originOf(home.api);
+  const token = isHome ? definition.settings(env).token?.trim() : undefined;
+  if (token && !VISIBLE_ASCII.test(token)) {
+    const problem = `${definition.tokenVariable} holds a character that no token has`;
+    throw new UsageError(problem, "Copy the token again.");
+  }
+  const usualApi = definition.apiOf(server);
+  const client = new Client(isHome ? home.api : usualApi, token, signal);
+  const forGit = token && originOf(usualApi) === originOf(client.api);
+  const gitAuthorization = forGit ? `Basic ${btoa(`${definition.gitUser}:${token}`)}` : undefined;
+  return { definition, client, hasToken: Boolean(token), gitAuthorization };
+}
+
+/** The repository, and the pull request if there is one, that a CI job runs for. */
+export function fromCi(env: Environment): (Repository & { number?: number }) | undefined {
+  for (const forge of KINDS) {
+    const { ci } = FORGES[forge].settings(env);
+    if (ci) return { forge, server: homeOf(forge, env).server, ...ci };
+  }
+  return undefined;
+}
+
+/** The form of a pull request's URL tells the kind of forge. */
+export function fromUrl(text: string, env: Environment): Address | undefined {
+  if (!/^https?:\/\//.test(text) || !URL.canParse(text)) return undefined;
+  const { origin, pathname } = new URL(text);
+  for (const forge of KINDS) {
+    const form = new RegExp(`^(.+)/${FORGES[forge].urlSegment}/(\\d+)(?:/|$)`);
+    const [, path, digits] = form.exec(pathname) ?? [];
+    if (!path) continue;
+    // A server may live under a path of its host.
+    const home = homeOf(forge, env).server;
+    const server = `${origin}${path}`.startsWith(`${home}/`) ? home : origin;
+    const repository = `${origin}${path}`.slice(server.length + 1);
+    if (REPOSITORY_PATH.test(repository)) {
+      return { forge, server, repository, number: Number(digits) };
+    }
+  }
+  return undefined;
+}
+
+/** The repository behind a remote's URL, if its host is a public forge or a configured one. */
+export function fromRemote(remote: string, env: Environment): Repository | undefined {
+  const text = remote.replace(SCP_REMOTE, "ssh://$1/$2");
+  if (!URL.canParse(text)) return undefined;
+  const url = new URL(text);
+  for (const { forge, server } of knownServers(env)) {
+    const { hostname, host, pathname } = new URL(server);
+    // SSH has a port of its own.
+    const isWeb = url.protocol.startsWith("http");
+    if (isWeb ? url.host !== host : url.hostname !== hostname) continue;
+    const path = url.pathname.replace(/(\.git)?\/?$/, "");
+    const repository = path.slice(path.startsWith(`${pathname}/`) ? pathname.length + 1 : 1);
+    if (REPOSITORY_PATH.test(repository)) return { forge, server, repository };
+  }
+  return undefined;
+}
+
+function knownServers(env: Environment): Omit<Repository, "repository">[] {
+  return KINDS.flatMap((forge) => {
+    const servers = [homeOf(forge, env).server, ...FORGES[forge].publicServers];
+    return servers.map((server) => ({ forge, server }));
+  });
+}
+
+export function urlOf({ forge, server, repository, number }: Address): string {
+  return `${server}/${repository}/${FORGES[forge].urlSegment}/${number}`;
+}
+
+export function tokenRemedy({ definition }: Connection, { server }: Repository): string {
+  const { tokenVariable, serverVariable, publicServers } = definition;
+  const where = server === publicServers[0] ? "" : `, and ${serverVariable} to ${server}`;
+  return `Set ${tokenVariable} to a token that may comment on it${where}.`;
+}

@@ -1,0 +1,113 @@
+// Reads what earlier runs left on a pull request, and what people answered. Anyone can write a
+// comment that looks like ours, so each counts only as far as its author can be trusted.
+import type { EarlierReview } from "../core/earlier.js";
+import { uniqueBy } from "../core/lists.js";
+import type { Posted } from "../core/pull-request.js";
+import { isDenied } from "./client.js";
+import type { Author, Comment, Forge, Thread } from "./forge.js";
+import { markerKind, readFindingMarker, readSummaryMarker } from "./marker.js";
+
+/** `inquest dismiss [handle] reason`, as the first words that are not a quotation. */
+const DISMISS = /^(?:>.*\n|\s)*[/@]?inquest[ \t]+dismiss[ \t]+(?:([0-9a-f]{8})\b:?)?(.*)/i;
+
+export interface FindingThread extends Thread {
+  posted: Posted;
+}
+
+export interface DismissRequest {
+  comment: string;
+  handle: string;
+  reason: string;
+}
+
+export interface PublishedRecord {
+  summary?: Comment;
+  /** Set only if this very identity published it. */
+  state?: EarlierReview;
+  posted: Posted[];
+  threads: FindingThread[];
+  /** From people with write access, and not lapsed. */
+  dismissed: DismissRequest[];
+}
+
+type Test = (author: Author) => Promise<boolean>;
+
+export async function readRecord(forge: Forge): Promise<PublishedRecord> {
+  const [self, discussion] = await Promise.all([unlessDenied(forge.identity()), forge.discussion()]);
+  const isWriter = writerTest(forge);
+  const isTrusted: Test = async (author) => author.id === self || author.app || isWriter(author);
+
+  const marked = discussion.comments.filter(({ body }) => markerKind(body) === "summary");
+  const own = marked.find(({ author }) => author.id === self);
+  const summary = own ?? (await keep(marked, isTrusted)).at(-1);
+  const data = summary && readSummaryMarker(summary.body);
+
+  const threads = await findingThreads(discussion.threads, isTrusted);
+  const known = [...(data?.posted ?? []), ...threads.map((thread) => thread.posted)];
+  const posted = uniqueBy(known, ({ handle }) => handle);
+
+  const requests = [
+    ...discussion.comments.flatMap((comment) => dismissRequest(comment)),
+    ...threads.flatMap((thread) => thread.replies.flatMap((c) => dismissRequest(c, thread.posted))),
+  ].filter(({ handle, comment }) =>
+    posted.some((entry) => entry.handle === handle && !entry.lapsed.includes(comment)),
+  );
+  return {
+    summary,
+    state: own ? data?.state : undefined,
+    posted,
+    threads,
+    dismissed: await keep(requests, isWriter),
+  };
+}
+
+/** Gitea runs all comments on a line together, so each finding starts a thread of its own here. */
+async function findingThreads(threads: Thread[], isTrusted: Test): Promise<FindingThread[]> {
+  const found: FindingThread[] = [];
+  for (const { first, replies } of threads) {
+    let current: FindingThread | undefined;
+    for (const comment of [first, ...replies]) {
+      const posted = readFindingMarker(comment.body);
+      if (posted && (await isTrusted(comment.author))) {
+        current = { first: comment, replies: [], posted };
+        found.push(current);
+      } else current?.replies.push(comment);
+    }
+  }
+  return found;
+}
+
+function dismissRequest(
+  { id, author, body }: Comment,
+  repliesTo?: Posted,
+): (DismissRequest & { author: Author })[] {
+  const [, named, words = ""] = DISMISS.exec(body.replaceAll("\r", "")) ?? [];
+  const handle = named?.toLowerCase() ?? repliesTo?.handle;
+  const reason = words.trim();
+  return handle && reason ? [{ comment: id, author, handle, reason }] : [];
+}
+
+/** Asks once for each author. Where the forge will not say, the answer is no. */
+function writerTest(forge: Forge): Test {
+  const answers = new Map<string, boolean>();
+  return async (author) => {
+    const answer = answers.get(author.id) ?? (await unlessDenied(forge.hasWriteAccess(author)));
+    answers.set(author.id, answer ?? false);
+    return answer ?? false;
+  };
+}
+
+async function keep<T extends { author: Author }>(items: T[], test: Test): Promise<T[]> {
+  const kept: T[] = [];
+  for (const item of items) if (await test(item.author)) kept.push(item);
+  return kept;
+}
+
+async function unlessDenied<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (isDenied(error)) return undefined;
+    throw error;
+  }
+}
