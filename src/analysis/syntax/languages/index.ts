@@ -1,0 +1,46 @@
+import { posix } from "node:path";
+import type { Language } from "../language.js";
+import { c } from "./c.js";
+import { cpp } from "./cpp.js";
+import { csharp } from "./csharp.js";
+import { go } from "./go.js";
+import { java } from "./java.js";
+import { javascript } from "./javascript.js";
+import { kotlin } from "./kotlin.js";
+import { php } from "./php.js";
+import { python } from "./python.js";
+import { ruby } from "./ruby.js";
+import { rust } from "./rust.js";
+import { swift } from "./swift.js";
+import { tsx } from "./tsx.js";
+import { typescript } from "./typescript.js";
+
+export const LANGUAGES: readonly Language[] = [
+  typescript,
+  tsx,
+  javascript,
+  python,
+  go,
+  java,
+  rust,
+  c,
+  php,
+  cpp,
+  csharp,
+  ruby,
+  kotlin,
+  swift,
+];
+
+const BY_EXTENSION = new Map(
+  LANGUAGES.flatMap((language) => language.extensions.map((extension) => [extension, language])),
+);
+
+/** In lower case, without the dot. */
+export function extensionOf(path: string): string {
+  return posix.extname(path).slice(1).toLowerCase();
+}
+
+export function languageOf(path: string): Language | undefined {
+  return BY_EXTENSION.get(extensionOf(path));
+}
