@@ -1,0 +1,87 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { LanguageModelV3CallOptions } from "@ai-sdk/provider";
+import { count } from "../../core/text.js";
+import type { Attempt, Setting } from "../backend.js";
+import { NOTHING_SPENT, type Spent } from "../meter.js";
+import type { Tokens } from "../prices.js";
+import type { Connection } from "./connection.js";
+import { adaptation, type Dialect, hopefulDialect } from "./dialect.js";
+import { type Fault, refusalOf } from "./fault.js";
+import { tokensIn } from "./size.js";
+import { type Received, receive } from "./stream.js";
+
+/** A shorter wait is not worth a line on the terminal. */
+const NOTICEABLE_WAIT_MS = 5_000;
+
+export interface Exchange extends Received {
+  spent: Spent;
+  /** The room for output that the budget allowed. */
+  outputTokens: number;
+}
+
+/** One model's API, and what all its jobs have learnt: what it takes, and when it wants a rest. */
+export class Server {
+  readonly connection: Connection;
+  dialect: Dialect;
+  readonly #setting: Setting;
+  #resumesAt = 0;
+
+  constructor(connection: Connection, setting: Setting) {
+    this.connection = connection;
+    this.#setting = setting;
+    this.dialect = hopefulDialect(setting.endpoint.contextWindow ?? setting.price?.contextWindow);
+  }
+
+  async exchange(
+    request: LanguageModelV3CallOptions,
+    dialect: Dialect,
+    wanted: Tokens,
+    { meter, signal, onReply }: Attempt,
+  ): Promise<Exchange> {
+    while (Date.now() < this.#resumesAt)
+      await sleep(this.#resumesAt - Date.now(), null, { signal });
+    signal.throwIfAborted();
+    return meter.pay(wanted, async (outputTokens) => {
+      const options = { ...request, maxOutputTokens: outputTokens, abortSignal: signal };
+      const received = await receive(this.connection.modelFor(dialect), options, onReply);
+      return { ...received, outputTokens, spent: spentOn(received, wanted) };
+    });
+  }
+
+  /** Holds back the requests of every job. */
+  pause(milliseconds: number): void {
+    if (milliseconds >= NOTICEABLE_WAIT_MS && Date.now() >= this.#resumesAt) {
+      const wait = count(Math.round(milliseconds / 1000), "second");
+      this.#setting.warn(`${this.#setting.name} is busy. Waiting ${wait}.`);
+    }
+    this.#resumesAt = Math.max(this.#resumesAt, Date.now() + milliseconds);
+  }
+
+  /** Whether the fault taught something that makes the request worth sending again. */
+  learnFrom(fault: Fault, sent: Dialect): boolean {
+    const change = fault.kind === "busy" ? undefined : adaptation(fault.message, sent);
+    if (!change) return false;
+    this.dialect = { ...this.dialect, ...change };
+    if (change.takesTools === false) {
+      this.#setting.warn(`${this.#setting.name} takes no tools, so it reads only its briefs.`);
+    }
+    return true;
+  }
+
+  /** Throws a `UsageError` if no request to this model can succeed. */
+  checkUsable(fault: Fault): void {
+    const refusal = refusalOf(fault, this.#setting.name, this.connection.keyVariable);
+    if (refusal) throw refusal;
+  }
+}
+
+/** A server that reports no usage is charged the estimate, or the budget would never run out. */
+function spentOn({ usage, hasBegun, characters }: Received, wanted: Tokens): Spent {
+  if (!hasBegun) return NOTHING_SPENT;
+  return {
+    input: usage?.inputTokens.total || wanted.input,
+    cacheRead: usage?.inputTokens.cacheRead,
+    cacheWrite: usage?.inputTokens.cacheWrite,
+    output: usage?.outputTokens.total || tokensIn(characters),
+  };
+}

@@ -1,0 +1,94 @@
+import type {
+  LanguageModelV3,
+  LanguageModelV3CallOptions,
+  LanguageModelV3ReasoningPart,
+  LanguageModelV3StreamPart,
+  LanguageModelV3TextPart,
+  LanguageModelV3ToolCallPart,
+  LanguageModelV3Usage,
+} from "@ai-sdk/provider";
+import { findJson } from "../../core/find-json.js";
+import { LIMITS, megabytes } from "../../core/limits.js";
+import { type Fault, faultOf } from "./fault.js";
+
+type Passage = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
+
+/** What came back from one request, whole or not. */
+export interface Received {
+  /** As it must be sent back: providers sign their reasoning, and check it on the next turn. */
+  parts: (Passage | LanguageModelV3ToolCallPart)[];
+  characters: number;
+  hasBegun: boolean;
+  isCutOff: boolean;
+  usage?: LanguageModelV3Usage;
+  fault?: Fault;
+}
+
+/** Makes one request. It streams, because a connection that stays silent for minutes is dropped. */
+export async function receive(
+  model: LanguageModelV3,
+  request: LanguageModelV3CallOptions,
+  onReply: () => void,
+): Promise<Received> {
+  const received: Received = { parts: [], characters: 0, hasBegun: false, isCutOff: false };
+  const passages = new Map<string, Passage>();
+  try {
+    const { stream, response } = await model.doStream(request);
+    if (response?.headers?.["content-type"]?.includes("text/html")) {
+      await stream.cancel();
+      throw new Error("The server sent a web page instead of a model's reply. Check --base-url.");
+    }
+    for await (const part of stream) {
+      if (part.type === "error") throw part.error;
+      if (part.type === "stream-start") continue;
+      if (!received.hasBegun) onReply();
+      received.hasBegun = true;
+      take(part, received, passages);
+      if (received.characters > LIMITS.answerBytes) {
+        const message = `The reply passed the limit of ${megabytes(LIMITS.answerBytes)}.`;
+        return { ...received, fault: { kind: "refused", message } };
+      }
+    }
+    return received;
+  } catch (error) {
+    request.abortSignal?.throwIfAborted();
+    return { ...received, fault: faultOf(error) };
+  }
+}
+
+function take(
+  part: LanguageModelV3StreamPart,
+  received: Received,
+  passages: Map<string, Passage>,
+): void {
+  if ("delta" in part) received.characters += part.delta.length;
+  switch (part.type) {
+    case "text-start":
+    case "reasoning-start": {
+      const type = part.type === "text-start" ? "text" : "reasoning";
+      const passage: Passage = { type, text: "", providerOptions: part.providerMetadata };
+      passages.set(`${type}-${part.id}`, passage);
+      received.parts.push(passage);
+      break;
+    }
+    case "text-delta":
+    case "text-end":
+    case "reasoning-delta":
+    case "reasoning-end": {
+      const passage = passages.get(`${part.type.split("-")[0]}-${part.id}`);
+      if (!passage) break;
+      if ("delta" in part) passage.text += part.delta;
+      passage.providerOptions = part.providerMetadata ?? passage.providerOptions;
+      break;
+    }
+    case "tool-call": {
+      const { type, toolCallId, toolName, providerMetadata: providerOptions } = part;
+      const input = findJson(part.input) ?? {};
+      received.parts.push({ type, toolCallId, toolName, input, providerOptions });
+      break;
+    }
+    case "finish":
+      received.usage = part.usage;
+      received.isCutOff = part.finishReason.unified === "length";
+  }
+}

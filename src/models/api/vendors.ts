@@ -1,0 +1,49 @@
+import { baseUrlOf, type Connect, fetchDirectly as fetch, requireKey } from "./connection.js";
+
+export const anthropic: Connect = async (setting) => {
+  const { apiKey, keyVariable } = requireKey(setting, "ANTHROPIC_API_KEY");
+  const baseURL = baseUrlOf(setting, "https://api.anthropic.com/v1");
+  const { createAnthropic } = await import("@ai-sdk/anthropic");
+  const model = createAnthropic({ apiKey, baseURL, fetch })(setting.id);
+  const cacheMark = { anthropic: { cacheControl: { type: "ephemeral" } } };
+  return { modelFor: () => model, keyVariable, cacheMark };
+};
+
+export const openai: Connect = async (setting) => {
+  const { apiKey, keyVariable } = requireKey(setting, "OPENAI_API_KEY");
+  const baseURL = baseUrlOf(setting, "https://api.openai.com/v1");
+  const { createOpenAI } = await import("@ai-sdk/openai");
+  const model = createOpenAI({ apiKey, baseURL, fetch }).responses(setting.id);
+  return {
+    modelFor: () => model,
+    keyVariable,
+    // The Responses API keeps every prompt unless it is told not to.
+    optionsFor: (promptCacheKey) => ({ openai: { store: false, promptCacheKey } }),
+  };
+};
+
+export const azure: Connect = async (setting) => {
+  const { apiKey, keyVariable } = requireKey(setting, "AZURE_API_KEY", "AZURE_OPENAI_API_KEY");
+  const resource = setting.env.AZURE_RESOURCE_NAME;
+  const baseURL = baseUrlOf(setting, resource && `https://${resource}.openai.azure.com/openai`);
+  const { createAzure } = await import("@ai-sdk/azure");
+  const model = createAzure({ apiKey, baseURL, fetch }).responses(setting.id);
+  return {
+    modelFor: () => model,
+    keyVariable,
+    optionsFor: (promptCacheKey) => ({ azure: { store: false, promptCacheKey } }),
+  };
+};
+
+export const google: Connect = async (setting) => {
+  const { apiKey, keyVariable } = requireKey(
+    setting,
+    "GEMINI_API_KEY",
+    "GOOGLE_GENERATIVE_AI_API_KEY",
+    "GOOGLE_API_KEY",
+  );
+  const baseURL = baseUrlOf(setting, "https://generativelanguage.googleapis.com/v1beta");
+  const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
+  const model = createGoogleGenerativeAI({ apiKey, baseURL, fetch })(setting.id);
+  return { modelFor: () => model, keyVariable };
+};

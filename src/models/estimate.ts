@@ -1,0 +1,38 @@
+import type { Estimator, Prompt } from "../core/backend.js";
+import { groupBy, sumOf } from "../core/lists.js";
+import { estimateTokens } from "../core/text.js";
+import { findPrice, type Tokens } from "./prices.js";
+import { parseModelName } from "./providers.js";
+
+/** About what the tools and an answer's schema add to each request. */
+const TOOL_TOKENS = 1_200;
+/** An assumption: an answer with a few findings, and some reasoning before it. */
+const ANSWER_TOKENS = 1_500;
+
+/** One request a prompt, where siblings read their shared start from the provider's cache. */
+export const estimate: Estimator = async (prompts) => {
+  let inputTokens = 0;
+  let costUsd: number | null = 0;
+  for (const [model, ofModel] of groupBy(prompts, (prompt) => prompt.model)) {
+    const { provider, id } = parseModelName(model);
+    const price = await findPrice(provider, id);
+    const requests = [...groupBy(ofModel, (prompt) => prompt.prefix).values()].flatMap(requestsOf);
+    inputTokens += sumOf(requests, (tokens) => tokens.input);
+    if (!price) costUsd = null;
+    else if (costUsd !== null) costUsd += sumOf(requests, (tokens) => price.costOf(tokens));
+  }
+  const outputTokens = prompts.length * ANSWER_TOKENS;
+  return { tasks: prompts.length, inputTokens, outputTokens, costUsd };
+};
+
+function requestsOf(siblings: Prompt[]): Tokens[] {
+  const shared = sumOf(
+    siblings.slice(0, 1),
+    ({ system, prefix }) => TOOL_TOKENS + estimateTokens(system) + estimateTokens(prefix),
+  );
+  return siblings.map(({ instructions }, index) => ({
+    input: shared + estimateTokens(instructions),
+    output: ANSWER_TOKENS,
+    [index === 0 ? "cacheWrite" : "cacheRead"]: shared,
+  }));
+}

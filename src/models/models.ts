@@ -1,0 +1,114 @@
+import type { Job, Models, Reply } from "../core/backend.js";
+import type { Endpoint } from "../core/config.js";
+import { UsageError } from "../core/errors.js";
+import { unique } from "../core/lists.js";
+import type { Environment } from "../core/options.js";
+import { addUsage } from "../core/usage.js";
+import type { Provider } from "./backend.js";
+import { Budget } from "./budget.js";
+import { keyHider } from "./hide-keys.js";
+import { Model, type Run } from "./model.js";
+import { findPrice } from "./prices.js";
+import { parseModelName } from "./providers.js";
+import { Slots } from "./slots.js";
+
+export interface ModelsOptions {
+  /** Every model that the run may use. */
+  names: string[];
+  /** Takes over each job that another model fails. */
+  fallback?: string;
+  endpointOf(model: string): Endpoint;
+  env: Environment;
+  cwd: string;
+  budgetTokens: number;
+  budgetUsd?: number;
+  /** How long one job may take. */
+  timeoutSeconds?: number;
+  /** Jobs at once, over all models. Without it, each provider has its own default. */
+  concurrency?: number;
+  signal?: AbortSignal;
+  onWarning(message: string): void;
+}
+
+/** Throws a `UsageError` unless the name is well formed. It needs no key and no program. */
+export function checkModelName(name: string): void {
+  parseModelName(name);
+}
+
+/** Throws a `UsageError` for a model that cannot be used. Nothing is sent yet. */
+export async function openModels(options: ModelsOptions): Promise<Models> {
+  const { fallback } = options;
+  const names = unique(fallback === undefined ? options.names : [...options.names, fallback]);
+  const run = startRun(names, options);
+  const slotsOf = slotSharer(options.concurrency);
+  const models = new Map<string, Model>();
+  for (const name of names) models.set(name, await openModel(name, options, run, slotsOf));
+
+  const ask = (name: string, job: Job, onStart?: () => void): Promise<Reply> => {
+    const model = models.get(name);
+    if (!model) throw new Error(`The model ${name} was not opened`);
+    return model.answer(job, onStart);
+  };
+  return {
+    async answer(job, onStart) {
+      const first = await ask(job.model, job, onStart);
+      if (first.kind !== "failed" || fallback === undefined || fallback === job.model) return first;
+      const second = await ask(fallback, job);
+      const usage = addUsage(first.usage, second.usage);
+      if (second.kind !== "failed") {
+        run.warn(`${fallback} took over from ${job.model}: ${first.reason}`);
+        return { ...second, usage };
+      }
+      const reason = unique([first.reason, second.reason]).join(` Then ${fallback}: `);
+      return { ...first, reason, usage };
+    },
+  };
+}
+
+function startRun(names: string[], options: ModelsOptions): Run {
+  const keyVariables = names.flatMap((name) => options.endpointOf(name).keyVariable ?? []);
+  const hideKeys = keyHider(options.env, keyVariables);
+  const warned = new Set<string>();
+  return {
+    budget: new Budget(options.budgetTokens, options.budgetUsd),
+    signal: options.signal,
+    timeoutSeconds: options.timeoutSeconds,
+    hasSucceeded: false,
+    hideKeys,
+    warn(message) {
+      if (!warned.has(message)) options.onWarning(hideKeys(message));
+      warned.add(message);
+    },
+  };
+}
+
+function slotSharer(concurrency: number | undefined): (provider: Provider) => Slots {
+  const forAll = concurrency === undefined ? undefined : new Slots(concurrency);
+  const byProvider = new Map<Provider, Slots>();
+  return (provider) => {
+    const slots = forAll ?? byProvider.get(provider) ?? new Slots(provider.concurrency);
+    byProvider.set(provider, slots);
+    return slots;
+  };
+}
+
+async function openModel(
+  name: string,
+  options: ModelsOptions,
+  run: Run,
+  slotsOf: (provider: Provider) => Slots,
+): Promise<Model> {
+  const { provider, id } = parseModelName(name);
+  const price = await findPrice(provider, id);
+  if (options.budgetUsd !== undefined && !price) {
+    throw new UsageError(
+      `--budget-usd cannot be kept, because the price of ${name} is unknown.`,
+      "Use --budget-tokens instead.",
+    );
+  }
+  const { env, cwd } = options;
+  const endpoint = options.endpointOf(name);
+  const warn = (message: string): void => run.warn(message);
+  const backend = await provider.open({ name, id, endpoint, env, cwd, price, warn });
+  return new Model({ name, provider, backend, price, slots: slotsOf(provider) }, run);
+}

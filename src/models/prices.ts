@@ -1,0 +1,37 @@
+import type { Provider } from "./backend.js";
+
+export interface Tokens {
+  /** All of the prompt, what was read from the cache or written to it included. */
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+/** What the price list knows of a model. */
+export interface Price {
+  contextWindow?: number;
+  costOf(tokens: Tokens): number;
+}
+
+/** Looks in the list that ships with the package. An unknown price is never zero. */
+export async function findPrice(provider: Provider, id: string): Promise<Price | undefined> {
+  if (provider.pricedAs === undefined) return undefined;
+  const { calcPrice } = await import("@pydantic/genai-prices");
+  const options = { providerId: provider.pricedAs };
+  const listed = calcPrice({ input_tokens: 1, output_tokens: 1 }, id, options);
+  if (!listed || Object.keys(listed.model_price).length === 0) return undefined;
+  return {
+    contextWindow: listed.model.context_window,
+    costOf({ input, output, cacheRead = 0, cacheWrite = 0 }) {
+      const usage = {
+        // The list throws on parts that exceed their whole, which a gateway may report.
+        input_tokens: Math.max(input, cacheRead + cacheWrite),
+        cache_read_tokens: cacheRead,
+        cache_write_tokens: cacheWrite,
+        output_tokens: output,
+      };
+      return calcPrice(usage, id, options)?.total_price ?? 0;
+    },
+  };
+}

@@ -1,0 +1,84 @@
+import { z } from "zod";
+import type { Job, ReplyBody } from "../../core/backend.js";
+import { findJson } from "../../core/find-json.js";
+import type { ProcessResult } from "../../system/process.js";
+import { type Backend, failed, type Setting } from "../backend.js";
+import { paragraphs } from "../brief.js";
+import type { Spent } from "../meter.js";
+import { agentFailure } from "./agent-failure.js";
+import { describeExit, findProgram, inEmptyFolder, launch } from "./program.js";
+
+const PROGRAM = "claude";
+const MOST_TURNS = 40;
+
+const tokens = z.number().nonnegative().catch(0);
+
+/** What `--output-format json` prints. */
+const resultSchema = z.object({
+  type: z.literal("result"),
+  subtype: z.string(),
+  is_error: z.boolean().optional(),
+  result: z.string().nullish(),
+  errors: z.array(z.string()).catch([]),
+  structured_output: z.unknown().optional(),
+  total_cost_usd: z.number().optional(),
+  usage: z
+    .object({
+      input_tokens: tokens,
+      cache_creation_input_tokens: tokens,
+      cache_read_input_tokens: tokens,
+      output_tokens: tokens,
+    })
+    .optional(),
+});
+type Result = z.infer<typeof resultSchema>;
+
+export async function openClaudeCode(setting: Setting): Promise<Backend> {
+  const command = await findProgram(PROGRAM, setting);
+  return async (job, attempt) => {
+    const args = argumentsFor(job, setting.id);
+    const brief = paragraphs(job.system, job.prefix, job.instructions);
+    const runIn = (cwd: string): Promise<ReplyBody> =>
+      launch({ command, args, cwd, brief, read }, setting, attempt);
+    return job.trees ? runIn(await job.checkout()) : inEmptyFolder(runIn);
+  };
+}
+
+function argumentsFor(job: Job, id: string): string[] {
+  return [
+    ["--print"],
+    ["--output-format", "json"],
+    ["--json-schema", JSON.stringify(job.schema)],
+    ["--tools", job.trees ? "Read,Grep,Glob" : ""],
+    ["--permission-mode", "dontAsk"],
+    // These two keep a folder's hooks and MCP servers from running. `--bare` would drop the login.
+    ["--setting-sources", "user"],
+    ["--strict-mcp-config"],
+    ["--no-session-persistence"],
+    ["--max-turns", String(MOST_TURNS)],
+    id === "" ? [] : ["--model", id],
+  ].flat();
+}
+
+function read(process: ProcessResult): { body: ReplyBody; spent?: Spent } {
+  const { data: result } = resultSchema.safeParse(findJson(process.stdout.toString()));
+  if (result) return { body: bodyOf(result), spent: spentBy(result) };
+  if (process.code === 0) return { body: failed(`${PROGRAM} printed no result.`) };
+  return { body: agentFailure(PROGRAM, describeExit(PROGRAM, process)) };
+}
+
+function bodyOf(result: Result): ReplyBody {
+  if (result.is_error || result.subtype !== "success") {
+    const cause = result.result || result.errors.join(" ") || result.subtype;
+    return agentFailure(PROGRAM, `${PROGRAM} failed: ${cause}`);
+  }
+  const value = result.structured_output;
+  return value ? { kind: "answer", value } : failed(`${PROGRAM} gave no structured answer.`);
+}
+
+function spentBy({ usage, total_cost_usd: costUsd }: Result): Spent | undefined {
+  if (!usage) return undefined;
+  const cacheRead = usage.cache_read_input_tokens;
+  const input = usage.input_tokens + usage.cache_creation_input_tokens + cacheRead;
+  return { input, cacheRead, output: usage.output_tokens, costUsd };
+}

@@ -1,0 +1,36 @@
+import type { ReplyBody } from "../../core/backend.js";
+import { UsageError } from "../../core/errors.js";
+import { findJson } from "../../core/find-json.js";
+import type { ProcessResult } from "../../system/process.js";
+import { type Backend, failed, type Setting } from "../backend.js";
+import { answerFormat, paragraphs } from "../brief.js";
+import { describeExit, launch } from "./program.js";
+
+/** A shell's exit codes for a program that is not executable, and one that is not there. */
+const CANNOT_START = [126, 127];
+
+/** The user's own shell line. It runs where they stand, so that its relative paths work. */
+export async function openExec(setting: Setting): Promise<Backend> {
+  return (job, attempt) => {
+    const program = {
+      command: setting.id,
+      args: [],
+      shell: true,
+      cwd: setting.cwd,
+      brief: paragraphs(job.system, job.prefix, answerFormat(job), job.instructions),
+      read: (result: ProcessResult) => ({ body: readAnswer(result) }),
+    };
+    return launch(program, setting, attempt);
+  };
+}
+
+function readAnswer(result: ProcessResult): ReplyBody {
+  if (result.code !== 0) {
+    const reason = describeExit("The model's command", result);
+    if (result.code === null || !CANNOT_START.includes(result.code)) return failed(reason);
+    throw new UsageError(reason, "Check the command after exec: in the model's name.");
+  }
+  const value = findJson(result.stdout.toString());
+  if (value === undefined) return failed("The model's command printed no JSON object.");
+  return { kind: "answer", value };
+}

@@ -1,0 +1,47 @@
+import { UsageError } from "../core/errors.js";
+import { apiBackend } from "./api/api-backend.js";
+import { bedrock } from "./api/bedrock.js";
+import { compatible, ollama, openrouter } from "./api/compatible.js";
+import { anthropic, azure, google, openai } from "./api/vendors.js";
+import type { Provider } from "./backend.js";
+import { openClaudeCode } from "./programs/claude-code.js";
+import { openCodex } from "./programs/codex.js";
+import { openExec } from "./programs/exec.js";
+
+const HOSTED = { needs: "id", concurrency: 32, timeoutMinutes: 20, streams: true } as const;
+const SELF_HOSTED = { ...HOSTED, concurrency: 8, timeoutMinutes: 60 };
+const PROGRAM = { concurrency: 4, timeoutMinutes: 30, streams: false };
+
+const PROVIDERS = new Map<string, Provider>([
+  ["anthropic", { ...HOSTED, pricedAs: "anthropic", open: apiBackend(anthropic) }],
+  ["openai", { ...HOSTED, pricedAs: "openai", open: apiBackend(openai) }],
+  ["google", { ...HOSTED, pricedAs: "google", open: apiBackend(google) }],
+  ["azure", { ...HOSTED, pricedAs: "azure", open: apiBackend(azure) }],
+  ["bedrock", { ...HOSTED, pricedAs: "aws", open: apiBackend(bedrock) }],
+  ["openrouter", { ...HOSTED, pricedAs: "openrouter", open: apiBackend(openrouter) }],
+  ["ollama", { ...SELF_HOSTED, concurrency: 1, open: apiBackend(ollama) }],
+  ["compatible", { ...SELF_HOSTED, open: apiBackend(compatible) }],
+  ["claude-code", { ...PROGRAM, open: openClaudeCode }],
+  ["codex", { ...PROGRAM, open: openCodex }],
+  ["exec", { ...PROGRAM, needs: "command", open: openExec }],
+]);
+
+/** Splits a name at its first colon: ids such as `qwen3:8b` have colons of their own. */
+export function parseModelName(name: string): { provider: Provider; id: string } {
+  const [prefix = "", ...rest] = name.split(":");
+  const id = rest.join(":").trim();
+  const provider = PROVIDERS.get(prefix);
+  if (!provider) {
+    throw new UsageError(
+      `The model "${name}" names no known provider.`,
+      `Write it as <provider>:<id>, with one of: ${[...PROVIDERS.keys()].join(", ")}.`,
+    );
+  }
+  if (provider.needs && id === "") {
+    throw new UsageError(
+      `The model "${name}" has no ${provider.needs}.`,
+      `Write it as ${prefix}:<${provider.needs}>.`,
+    );
+  }
+  return { provider, id };
+}
