@@ -1,3 +1,6 @@
+import type { FileRole } from "./map.js";
+import type { Angle } from "./vocabulary.js";
+
 /** One thing that a project asks of a change. A prose file counts as one rule. */
 export interface Rule {
   id: string;
@@ -6,7 +9,74 @@ export interface Rule {
   text: string;
 }
 
+export interface WrittenRule extends Rule {
+  line: number;
+  tokens: number;
+  owner: Angle;
+}
+
+/** Holds for a changed file that meets every part that is set, so `{}` holds for any file. */
+export interface Condition {
+  roles?: FileRole[];
+  paths?: string[];
+  /** Any of these, in any letter case, within an added line. */
+  added?: string[];
+}
+
+/** What calls for some rules. Any one condition or sentence is enough. */
+export interface Trigger {
+  conditions: Condition[];
+  /** In English, so only the matcher can decide them. */
+  sentences: string[];
+}
+
+export interface ProseRule {
+  rule: WrittenRule;
+  /** It governs only files below this prefix (`packages/api/`), which its globs leave out. */
+  folder: string;
+  trigger: Trigger;
+  importedBy?: string;
+}
+
+export interface Section {
+  /** Unique in the rulebook. */
+  id: string;
+  name: string;
+  source: string;
+  hardBlockers: boolean;
+  /** Absent where the checklist does not say, which leaves it to the matcher. */
+  trigger?: Trigger;
+  rules: WrittenRule[];
+}
+
+/** The rules for one kind of change. */
+export interface CriticalPath {
+  /** Unique in the rulebook. */
+  id: string;
+  source: string;
+  primary: Trigger;
+  secondary: Trigger;
+  exclude: Trigger;
+  rules: WrittenRule[];
+  /** The ids of the sections that it stands in for. */
+  covers: string[];
+}
+
+/** Something wrong in a settings or rule file. */
+export interface SettingFault {
+  file: string;
+  line: number;
+  message: string;
+}
+
 /** All the rules of a repository, before selection. */
 export interface Rulebook {
-  rules: Rule[];
+  /** Outer folders first. A file that two others import is here twice. */
+  prose: ProseRule[];
+  sections: Section[];
+  paths: CriticalPath[];
+  /** Every file that was read, whole. */
+  files: { name: string; text: string }[];
+  /** Where a file may not mean what its author thinks. None of them costs a rule. */
+  warnings: SettingFault[];
 }

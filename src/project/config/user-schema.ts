@@ -1,0 +1,49 @@
+// The user's own `config.yml` as it is written. The descriptions are what an editor shows.
+import { z } from "zod";
+import { listOf, mapOf, text, tidied, wholeNumber } from "../settings/fields.js";
+
+const PROJECT_KEY = /^(?:extends|level|failOn|commands|specs|ignore|thresholds|checks)$/;
+const SECRET_KEY = /^(?:api.?)?(?:key|token|secret)$/i;
+
+function adviceOn(key: string): string | undefined {
+  if (PROJECT_KEY.test(key)) return "That is a project's setting: put it in .inquest/config.yml.";
+  if (!SECRET_KEY.test(key)) return undefined;
+  return "Keys are read from the environment only. An endpoint's keyVariable names the variable.";
+}
+
+const url = z.url({
+  protocol: /^https?$/,
+  error: "Write a whole URL, such as http://localhost:8080/v1.",
+});
+const variableName = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, "Write the name of an environment variable, not the key itself.");
+
+const endpoint = mapOf(
+  {
+    baseUrl: tidied((written) => written, url).optional(),
+    contextWindow: wholeNumber(1).optional().describe("In tokens"),
+    keyVariable: tidied((written) => written.replace(/^\$/, ""), variableName)
+      .optional()
+      .describe("The variable that holds the key, where it is not the provider's usual one"),
+  },
+  adviceOn,
+);
+
+export const userFileSchema = mapOf(
+  {
+    model: text.optional().describe("Used when neither --model nor INQUEST_MODEL names one"),
+    models: z
+      .record(z.string(), text)
+      .optional()
+      .describe("A model for a role, an angle or a finder, by its name"),
+    fallback: text.optional().describe("Answers a task that its own model could not"),
+    endpoints: z
+      .record(z.string(), endpoint)
+      .optional()
+      .describe("How to reach a model (ollama:qwen3) or all of a provider's (ollama)"),
+    trusted: listOf(text).optional().describe("The repositories whose commands may run"),
+    rules: listOf(text).optional().describe("Personal rule files, applied to every review"),
+  },
+  adviceOn,
+);

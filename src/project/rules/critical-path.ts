@@ -1,0 +1,132 @@
+import { posix } from "node:path";
+import type { CriticalPath, SettingFault, Trigger } from "../../core/rulebook.js";
+import { listOf, mapOf, text } from "../settings/fields.js";
+import { parseSettings } from "../settings/yaml.js";
+import { writtenRule } from "./checklist.js";
+import { type Coverage, parseCoverage } from "./coverage.js";
+import { splitFrontMatter } from "./front-matter.js";
+import { type Block, blocksOf, wordsIn } from "./markdown.js";
+import { ownerOf } from "./owner.js";
+import { parseRuleLine } from "./rule-line.js";
+import { CAPTION_KEYS, triggerSchema } from "./triggers.js";
+
+type TriggerKind = "primary" | "secondary" | "exclude";
+
+const LABELS: [TriggerKind, RegExp][] = [
+  ["primary", /^primary\b/],
+  ["secondary", /^secondary\b/],
+  ["exclude", /^(?:do not|don t|never) load\b/],
+];
+const TRIGGERS_HEADING = /^when to load\b/;
+const COVERAGE_HEADING = /^coverage\b(?: map\b|$)/;
+/** What follows these words lists what a path leaves out, ids and all. */
+const NOT_COVERED = /\b(?:not|doesn t) cover/;
+
+const frontMatterSchema = mapOf({
+  ...CAPTION_KEYS,
+  primary: triggerSchema.optional(),
+  secondary: triggerSchema.optional(),
+  exclude: triggerSchema.optional(),
+  covers: listOf(text).optional(),
+});
+
+/** A path as its file gives it, before its ids and section names are looked up. */
+export interface WrittenPath extends Omit<CriticalPath, "covers"> {
+  coverage: Coverage[];
+  warnings: SettingFault[];
+}
+
+export function parseCriticalPath(source: string, content: string): WrittenPath {
+  const { frontMatter = "", body } = splitFrontMatter(content);
+  const settings = parseSettings(source, frontMatter, frontMatterSchema);
+  const blocks = blocksOf(body, standsAlone);
+  const sentences = sentencesOf(blocks.filter((block) => isUnder(block, TRIGGERS_HEADING)));
+  const trigger = (kind: TriggerKind): Trigger => ({
+    conditions: settings.value[kind]?.conditions ?? [],
+    sentences: [...(settings.value[kind]?.sentences ?? []), ...sentences[kind]],
+  });
+  const named = (settings.value.covers ?? []).map((name, index) => ({
+    names: [name],
+    ranges: [],
+    line: settings.lineOf("covers", index),
+  }));
+  return repair({
+    id: posix.parse(source).name,
+    source,
+    primary: trigger("primary"),
+    secondary: trigger("secondary"),
+    exclude: trigger("exclude"),
+    rules: rulesOf(source, blocks),
+    coverage: [...named, ...coverageOf(blocks)],
+    warnings: [],
+  });
+}
+
+function standsAlone(item: string): boolean {
+  return parseRuleLine(item).id !== undefined;
+}
+
+function isUnder({ headings }: Block, heading: RegExp): boolean {
+  return headings.some(({ text: title }) => heading.test(wordsIn(title)));
+}
+
+function labelOf(words: string): TriggerKind | undefined {
+  return LABELS.find(([, label]) => label.test(wordsIn(words)))?.[0];
+}
+
+/** A label is a subheading, a line of its own, or a bold bullet with the triggers inside it. */
+function sentencesOf(blocks: Block[]): Record<TriggerKind, string[]> {
+  const sentences: Record<TriggerKind, string[]> = { primary: [], secondary: [], exclude: [] };
+  let current: TriggerKind = "primary";
+  for (const block of blocks) {
+    const canLabel = block.kind === "text" || /^(?:\*\*|__)/.test(block.text);
+    const label = canLabel ? labelOf(block.text) : undefined;
+    current = label ?? labelOf(block.headings.at(-1)?.text ?? "") ?? current;
+    if (!label && block.kind === "text") continue;
+    const sentence = label ? afterLabel(block.text) : block.text;
+    if (/[\p{L}\p{N}]/u.test(sentence)) sentences[current].push(sentence.replace(/\s+/g, " "));
+  }
+  return sentences;
+}
+
+function afterLabel(labelled: string): string {
+  const end = labelled.search(/[:\n]/);
+  return end === -1 ? "" : labelled.slice(end + 1).replace(/^[\s*_-]+/, "");
+}
+
+function rulesOf(source: string, blocks: Block[]): WrittenPath["rules"] {
+  const elsewhere = [TRIGGERS_HEADING, COVERAGE_HEADING, NOT_COVERED];
+  return blocks.flatMap((block) => {
+    const { id, text: words } = parseRuleLine(block.text);
+    if (block.kind !== "item" || id === undefined) return [];
+    if (elsewhere.some((heading) => isUnder(block, heading))) return [];
+    const subject = block.headings.map((heading) => heading.text).join(" ");
+    return writtenRule({ id, source, line: block.line, text: words }, ownerOf(subject));
+  });
+}
+
+function coverageOf(blocks: Block[]): Coverage[] {
+  const map = blocks.filter((block) => isUnder(block, COVERAGE_HEADING));
+  const end = map.findIndex(
+    (block) =>
+      isUnder(block, NOT_COVERED) ||
+      (block.kind === "text" && NOT_COVERED.test(wordsIn(block.text))),
+  );
+  const covered = end === -1 ? map : map.slice(0, end);
+  return covered.flatMap((block) => parseCoverage(block.text, block.line) ?? []);
+}
+
+/** A path that nothing could ever load is left to the matcher, by its name. */
+function repair(path: WrittenPath): WrittenPath {
+  const warn = (message: string): number =>
+    path.warnings.push({ file: path.source, line: 1, message });
+  if (path.rules.length === 0) warn('this path lists no rules. Write each as "- AB-001 text".');
+  const triggers = [path.primary, path.secondary];
+  if (triggers.every(({ conditions, sentences }) => conditions.length + sentences.length === 0)) {
+    warn(
+      'this path has no trigger. Add "primary" to its front matter, or "## When to load this path".',
+    );
+    path.primary.sentences.push(`The change is of the kind "${path.id}"`);
+  }
+  return path;
+}

@@ -1,0 +1,112 @@
+// As much of Markdown's structure as rule files need: list items, and the headings above them.
+
+const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
+const HEADING = /^ {0,3}(#{1,6})(?:\s+|(?<=##)(?=\p{L}))(.*)$/u;
+const UNDERLINE = /^ {0,3}(?:={2,}|-{2,})\s*$/;
+const THEMATIC_BREAK = /^\s*([-*_])(?:\s*\1){2,}\s*$/;
+/** A bullet of any kind or a number, then a space; or a bullet that runs into a checkbox. */
+const BULLET = /^(\s*)(?:(?:[-*+•◦▪‣·–—−]|\d+[.)])\s+|[-*+•](?=\[.?\])|(?=\[[ xX]\]\s))(.*)$/u;
+
+export interface Heading {
+  level: number;
+  text: string;
+}
+
+/** A list item with its wrapped lines, or one line of a paragraph. */
+export interface Block {
+  kind: "item" | "text";
+  line: number;
+  text: string;
+  /** Outermost first. */
+  headings: Heading[];
+}
+
+interface Line {
+  text: string;
+  /** Code and comments hold no headings, items or imports. */
+  literal: boolean;
+}
+
+export function markLiterals(markdown: string): Line[] {
+  let closes: ((text: string) => boolean) | undefined;
+  return markdown.split("\n").map((text) => {
+    if (closes) {
+      if (closes(text)) closes = undefined;
+      return { text, literal: true };
+    }
+    const fence = FENCE.exec(text)?.[1];
+    const comment = text.trimStart().startsWith("<!--");
+    if (fence) closes = (later) => later.trimStart().startsWith(fence);
+    else if (comment && !text.includes("-->")) closes = (later) => later.includes("-->");
+    return { text, literal: fence !== undefined || comment };
+  });
+}
+
+/** An indented item is part of the one above it, unless `standsAlone` says so of either. */
+export function blocksOf(markdown: string, standsAlone: (item: string) => boolean): Block[] {
+  const blocks: Block[] = [];
+  const lines = markLiterals(markdown);
+  let headings: Heading[] = [];
+  let open: { block: Block; indent: number } | undefined;
+
+  for (const [index, { text, literal }] of lines.entries()) {
+    const [, margin = "", item] = (literal ? null : BULLET.exec(text)) ?? [];
+    const heading = literal ? undefined : headingAt(lines, index, open !== undefined);
+    const afterBlank = lines[index - 1]?.text.trim() === "";
+    const nested = open && text.search(/\S|$/) > open.indent;
+    const isBreak = !literal && (THEMATIC_BREAK.test(text) || UNDERLINE.test(text));
+
+    if (heading || isBreak) {
+      if (heading) headings = [...headings.filter(({ level }) => level < heading.level), heading];
+      open = undefined;
+    } else if (item !== undefined && (!nested || standsAlone(item))) {
+      const block: Block = { kind: "item", line: index + 1, text: item.trimEnd(), headings };
+      blocks.push(block);
+      open = { block, indent: margin.length };
+    } else if (open && (nested || text.trim() === "" || (!afterBlank && !isLabel(text)))) {
+      open.block.text += `\n${text.trimEnd()}`;
+    } else {
+      open = undefined;
+      if (!literal && text.trim()) blocks.push({ kind: "text", line: index + 1, text, headings });
+    }
+  }
+  return blocks.map((block) => ({ ...block, text: block.text.trim() }));
+}
+
+/** A line that opens in bold, or a comment, starts something new even with no blank line above. */
+function isLabel(text: string): boolean {
+  return /^(?:\*\*|__|<!--)/.test(text);
+}
+
+function headingAt(lines: Line[], index: number, inItem: boolean): Heading | undefined {
+  const text = lines[index]?.text ?? "";
+  const [, marks, title = ""] = HEADING.exec(text) ?? [];
+  if (marks) return { level: marks.length, text: plain(title.replace(/\s#+\s*$/, "")) };
+  const below = lines[index + 1]?.text ?? "";
+  if (inItem || !UNDERLINE.test(below) || text.trim() === "" || BULLET.test(text)) return undefined;
+  return { level: below.includes("=") ? 1 : 2, text: plain(text) };
+}
+
+function plain(title: string): string {
+  return title.replace(/[*`]|__/g, "").trim();
+}
+
+/** Lower-case words, without asides in brackets: what two spellings of a name have in common. */
+export function wordsIn(name: string): string {
+  const words =
+    withoutAsides(name)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  return words.filter((word) => word !== "and").join(" ");
+}
+
+export function withoutAsides(text: string): string {
+  let depth = 0;
+  let kept = "";
+  for (const character of text) {
+    if (character === "(") depth++;
+    else if (character === ")" && depth > 0) depth--;
+    else if (depth === 0) kept += character;
+  }
+  return kept;
+}

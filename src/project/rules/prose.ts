@@ -1,0 +1,47 @@
+import { posix } from "node:path";
+import type { ProseRule } from "../../core/rulebook.js";
+import { resolveFrom } from "../settings/folder.js";
+import { writtenRule } from "./checklist.js";
+import { looseKeys, splitFrontMatter } from "./front-matter.js";
+import { markLiterals } from "./markdown.js";
+import { ownerOf } from "./owner.js";
+import type { ProseSource } from "./sources.js";
+import { ALWAYS } from "./triggers.js";
+
+const IMPORT = /(?<=^|[\s(])@((?:\\ |[^\s()])+)/g;
+const CODE_SPAN = /`[^`]*`/g;
+const ONLY_IMPORTS = /^(?:@\S+(?:\s+|$))*$/;
+
+export type Reach = Omit<ProseRule, "rule">;
+
+/** Which files a prose file governs, or `undefined` if its front matter keeps it out of reviews. */
+export function reachOf(
+  text: string,
+  folder: string,
+  triggerOf: ProseSource["triggerOf"],
+): Reach | undefined {
+  const { frontMatter } = splitFrontMatter(text);
+  const trigger = triggerOf && frontMatter ? triggerOf(looseKeys(frontMatter)) : ALWAYS;
+  return trigger && { folder, trigger };
+}
+
+/** A file that is empty, or only points to others, asks nothing itself. */
+export function proseRule(source: string, content: string, reach: Reach): ProseRule | undefined {
+  const text = splitFrontMatter(content).body.trim();
+  if (ONLY_IMPORTS.test(text)) return undefined;
+  const owner = ownerOf(posix.parse(source).name);
+  return { ...reach, rule: writtenRule({ id: source, source, line: 1, text }, owner) };
+}
+
+/** The files of the repository that a text names as `@path`, outside code. */
+export function importsOf(file: string, text: string, existing: ReadonlySet<string>): string[] {
+  const lines = markLiterals(text).filter(({ literal }) => !literal);
+  const written = lines.flatMap((line) => [...line.text.replace(CODE_SPAN, "").matchAll(IMPORT)]);
+  return written.flatMap(([, target = ""]) => {
+    const name = target.replaceAll("\\ ", " ");
+    if (/^[/~]/.test(name)) return [];
+    const spellings = [name, name.replace(/(?:#.*|[.,;:!?]{1,3})$/, "")];
+    const paths = spellings.map((spelling) => resolveFrom(posix.dirname(file), spelling));
+    return paths.find((path) => existing.has(path)) ?? [];
+  });
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { FILE_ROLES } from "../../core/map.js";
+import type { Trigger } from "../../core/rulebook.js";
+import { globs, listOf, mapOf, oneOf, text, wordsOf } from "../settings/fields.js";
+import { splitList } from "../settings/globs.js";
+
+export const ALWAYS: Trigger = { conditions: [{}], sentences: [] };
+
+/** No spaces, and a sign that no English word has. */
+const LOOKS_LIKE_GLOB = /^(?=.*[/*.])\S+$/;
+
+/** A trigger may be one piece of text: `always`, a glob, or a sentence for the matcher. */
+function expandShorthand(value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  if (value.trim().toLowerCase() === "always") return {};
+  const isGlobs = splitList(value).every((piece) => LOOKS_LIKE_GLOB.test(piece));
+  return isGlobs ? { paths: value } : { when: value };
+}
+
+const writtenTrigger = mapOf({
+  roles: wordsOf(oneOf(FILE_ROLES)).optional(),
+  paths: globs.optional(),
+  added: listOf(text).optional(),
+  when: text.optional(),
+}).refine(
+  (trigger) => trigger.when === undefined || Object.keys(trigger).length === 1,
+  'Make "when" a trigger of its own, without roles, paths or added.',
+);
+
+/** One trigger or a list of them, as front matter gives it. */
+export const triggerSchema = listOf(z.preprocess(expandShorthand, writtenTrigger)).transform(
+  (written): Trigger => ({
+    conditions: written.filter(({ when }) => when === undefined),
+    sentences: written.flatMap(({ when }) => when ?? []),
+  }),
+);
+
+/** Keys that front matter may have for its readers, and that mean nothing here. */
+export const CAPTION_KEYS = {
+  name: text.optional(),
+  title: text.optional(),
+  description: text.optional(),
+};

@@ -1,0 +1,73 @@
+import { readFile, stat } from "node:fs/promises";
+import { posix } from "node:path";
+import { codeOf, messageOf } from "../../core/errors.js";
+import { LIMITS, megabytes } from "../../core/limits.js";
+import type { FileSource } from "../../core/trees.js";
+import { SettingError } from "./error.js";
+import { resolveFrom } from "./folder.js";
+
+const LIMIT = `the limit of ${megabytes(LIMITS.configBytes)} for a config or rule file`;
+const MOST_LINKS = 4;
+
+/** A repository's files, read as settings: with `\n` line ends, and within the size limit. */
+export interface SettingFiles {
+  paths: ReadonlySet<string>;
+  /** Gives `path` as the file that a symlink leads to. Throws a `SettingError`. */
+  read(path: string): Promise<{ path: string; text: string }>;
+}
+
+/** `likely` picks the files that are worth fetching in one batch. */
+export async function openSettingFiles(
+  source: FileSource,
+  likely: (path: string) => boolean = () => false,
+): Promise<SettingFiles> {
+  const listed = await source.list();
+  const paths = new Set(listed);
+  const batch = listed.filter(likely);
+  const fetched = batch.length > 0 ? await source.read(batch) : new Map<string, string>();
+
+  async function read(path: string, links = 0): ReturnType<SettingFiles["read"]> {
+    const text = fetched.get(path) ?? (await source.read([path])).get(path);
+    if (text === undefined) {
+      const message = `this file is not plain text, has a secret file's name, or is over ${LIMIT}`;
+      throw new SettingError({ file: path, line: 1, message }, "Save it as a smaller UTF-8 file.");
+    }
+    checkSize(path, Buffer.byteLength(text));
+    // A symlink reads as its link text, and `CLAUDE.md` is often a link to `AGENTS.md`.
+    const target = text.includes("\n") ? "" : resolveFrom(posix.dirname(path), text);
+    if (paths.has(target) && links < MOST_LINKS) return read(target, links + 1);
+    return { path, text: normalise(text) };
+  }
+  return { paths, read: (path) => read(path) };
+}
+
+/** A settings or rule file on the user's own disk, or `undefined` where there is none. */
+export async function readUserFile(path: string): Promise<string | undefined> {
+  try {
+    checkSize(path, (await stat(path)).size);
+    return normalise(decode(await readFile(path)));
+  } catch (error) {
+    if (error instanceof SettingError) throw error;
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    const message = `this file cannot be read (${messageOf(error)})`;
+    throw new SettingError({ file: path, line: 1, message }, "Make it a file that you may read.");
+  }
+}
+
+function checkSize(file: string, bytes: number): void {
+  if (bytes <= LIMITS.configBytes) return;
+  const message = `this file has ${bytes.toLocaleString("en-US")} bytes, which is over ${LIMIT}`;
+  throw new SettingError({ file, line: 1, message }, "Shorten it or split it.");
+}
+
+function decode(bytes: Buffer): string {
+  const mark = bytes.toString("hex", 0, 2);
+  if (mark === "fffe") return bytes.toString("utf16le");
+  if (mark === "feff") return new TextDecoder("utf-16be").decode(bytes);
+  const text = bytes.toString("utf8");
+  return Buffer.from(text).equals(bytes) ? text : bytes.toString("latin1");
+}
+
+function normalise(text: string): string {
+  return text.replace(/^\uFEFF+/, "").replace(/\r\r\n|\r\n?/g, "\n");
+}

@@ -1,0 +1,122 @@
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from "yaml";
+import type { z } from "zod";
+import { messageOf } from "../../core/errors.js";
+import { truncate } from "../../core/text.js";
+import { SettingError } from "./error.js";
+import { suggest } from "./suggest.js";
+
+type KeyPath = readonly PropertyKey[];
+
+const LONGEST_QUOTED_VALUE = 40;
+const QUOTE_IT = 'Put quotes round a value that starts with *, !, @ or ` or that holds ": ".';
+const SYNTAX_REMEDIES: Partial<Record<string, string>> = {
+  DUPLICATE_KEY: "Keep one of the two.",
+  MULTIPLE_DOCS: "Remove the --- line.",
+  TAB_AS_INDENT: "Indent with spaces.",
+  TAG_RESOLVE_FAILED: QUOTE_IT,
+};
+const SHAPE_REMEDIES: Partial<Record<string, string>> = {
+  object: 'Write "key: value" lines here.',
+  record: 'Write "key: value" lines here.',
+  string: "Write one piece of text here, in quotes if need be.",
+};
+
+export interface Parsed<T> {
+  value: T;
+  /** The line of a key, or of the nearest enclosing key that the file has. */
+  lineOf(...path: KeyPath): number;
+}
+
+/** Reads YAML as a schema's value, or throws a `SettingError` with line, key and remedy. */
+export function parseSettings<T>(file: string, text: string, schema: z.ZodType<T>): Parsed<T> {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+  const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
+  const lineOf = (...path: KeyPath): number => lineAt(offsetOf(document.contents, path));
+
+  const syntax = syntaxFault(document);
+  if (syntax) {
+    const message = `this is not valid YAML (${syntax.cause})`;
+    throw new SettingError({ file, line: lineAt(syntax.offset), message }, syntax.remedy);
+  }
+  const result = schema.safeParse(dataOf(file, document), { reportInput: true });
+  if (result.success) return { value: result.data, lineOf };
+
+  const errors = result.error.issues.map((issue) => {
+    const fault = { file, line: lineOf(...issue.path), message: causeOf(issue) };
+    return new SettingError(fault, remedyFor(issue));
+  });
+  throw errors.reduce((first, error) => (error.fault.line < first.fault.line ? error : first));
+}
+
+/** Warnings count too: YAML reads an unquoted `!docs/**` as a tag on an empty value. */
+function syntaxFault(
+  document: Document,
+): { offset: number; cause: string; remedy: string } | undefined {
+  const [error] = [...document.errors, ...document.warnings];
+  if (error) {
+    const remedy = SYNTAX_REMEDIES[error.code] ?? `Check the indentation. ${QUOTE_IT}`;
+    const cause = error.code === "MULTIPLE_DOCS" ? "a second document starts" : error.message;
+    return { offset: error.pos[0], cause, remedy };
+  }
+  let offset: number | undefined;
+  visit(document, {
+    Alias(_key, alias) {
+      if (alias.resolve(document)) return undefined;
+      offset = alias.range?.[0] ?? 0;
+      return visit.BREAK;
+    },
+  });
+  if (offset === undefined) return undefined;
+  return { offset, cause: "a value starts with *, but names no anchor", remedy: QUOTE_IT };
+}
+
+function dataOf(file: string, document: Document): unknown {
+  try {
+    return document.toJS() ?? {};
+  } catch (error) {
+    const message = `this is not usable YAML (${messageOf(error)})`;
+    throw new SettingError({ file, line: 1, message }, "Write the values out, without aliases.");
+  }
+}
+
+function offsetOf(node: unknown, path: KeyPath, enclosing = 0): number {
+  const [step, ...rest] = path;
+  if (step === undefined) return enclosing;
+  if (typeof step === "number") {
+    // One value may stand for a list of one.
+    const item = isSeq(node) ? node.items[step] : node;
+    return offsetOf(item, rest, (isNode(item) ? item.range?.[0] : undefined) ?? enclosing);
+  }
+  const pairs = isMap(node) ? node.items : [];
+  const pair = pairs.find(({ key }) => isScalar(key) && String(key.value) === step);
+  if (!pair || !isNode(pair.key)) return enclosing;
+  return offsetOf(pair.value, rest, pair.key.range?.[0]);
+}
+
+function causeOf(issue: z.core.$ZodIssue): string {
+  const key = issue.path.filter((step) => typeof step === "string").join(".");
+  if (key === "") return "this is not a map of settings";
+  if (issue.code === "custom" && issue.params?.unknownKey) return `unknown key "${key}"`;
+  if (issue.input === undefined) return `"${key}" is missing`;
+  if (issue.code !== "invalid_value") return `"${key}" has a bad value`;
+  return `"${key}" cannot be ${truncate(JSON.stringify(issue.input), LONGEST_QUOTED_VALUE)}`;
+}
+
+function remedyFor(issue: z.core.$ZodIssue): string {
+  if (issue.code === "invalid_value") {
+    return suggest(typeof issue.input === "string" ? issue.input : "", issue.values.map(String));
+  }
+  if (issue.code !== "invalid_type") return issue.message;
+  if (issue.input === undefined) return "Add it.";
+  return SHAPE_REMEDIES[issue.expected] ?? issue.message;
+}
