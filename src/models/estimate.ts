@@ -15,7 +15,7 @@ export const estimate: Estimator = async (prompts) => {
   let costUsd: number | null = 0;
   for (const [model, ofModel] of groupBy(prompts, (prompt) => prompt.model)) {
     const { provider, id } = parseModelName(model);
-    const price = await findPrice(provider, id);
+    const price = await findPrice(provider.pricedAs, id);
     const requests = [...groupBy(ofModel, (prompt) => prompt.prefix).values()].flatMap(requestsOf);
     inputTokens += sumOf(requests, (tokens) => tokens.input);
     if (!price) costUsd = null;

@@ -99,7 +99,7 @@ async function openModel(
   slotsOf: (provider: Provider) => Slots,
 ): Promise<Model> {
   const { provider, id } = parseModelName(name);
-  const price = await findPrice(provider, id);
+  const price = await findPrice(provider.pricedAs, id);
   if (options.budgetUsd !== undefined && !price) {
     throw new UsageError(
       `--budget-usd cannot be kept, because the price of ${name} is unknown.`,

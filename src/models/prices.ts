@@ -1,5 +1,3 @@
-import type { Provider } from "./backend.js";
-
 export interface Tokens {
   /** All of the prompt, what was read from the cache or written to it included. */
   input: number;
@@ -15,10 +13,13 @@ export interface Price {
 }
 
 /** Looks in the list that ships with the package. An unknown price is never zero. */
-export async function findPrice(provider: Provider, id: string): Promise<Price | undefined> {
-  if (provider.pricedAs === undefined) return undefined;
+export async function findPrice(
+  providerId: string | undefined,
+  id: string,
+): Promise<Price | undefined> {
+  if (providerId === undefined) return undefined;
   const { calcPrice } = await import("@pydantic/genai-prices");
-  const options = { providerId: provider.pricedAs };
+  const options = { providerId };
   const listed = calcPrice({ input_tokens: 1, output_tokens: 1 }, id, options);
   if (!listed || Object.keys(listed.model_price).length === 0) return undefined;
   return {
