@@ -1,8 +1,16 @@
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import type { FilePatch } from "../core/patch.js";
 import type { Report } from "../core/report.js";
+import { renderGitlab } from "../render/ci/gitlab.js";
+import { renderRdjson } from "../render/ci/rdjson.js";
+import { renderSarif } from "../render/ci/sarif.js";
 import type { Format } from "../render/formats.js";
+import { type Asset, renderHtml } from "../render/html/report.js";
 import { renderJson } from "../render/json.js";
+import { renderMarkdown } from "../render/markdown.js";
 import { renderText } from "../render/text/report.js";
+import { packagePath, packageVersion } from "../system/package.js";
 
 export interface View {
   format: Format;
@@ -14,9 +22,30 @@ export interface View {
   width?: number;
 }
 
+const RENDERERS: Record<Format, (report: Report, view: View) => string | Promise<string>> = {
+  text: renderText,
+  markdown: renderMarkdown,
+  json: renderJson,
+  html: async (report, { patches }) =>
+    renderHtml(report, patches, {
+      style: await readAsset(["page.css", "sidebar.css", "diff.css", "narrow.css"]),
+      script: await readAsset(["report.js"]),
+    }),
+  sarif: (report, { patches }) => renderSarif(report, patches, packageVersion()),
+  rdjson: (report, { patches }) => renderRdjson(report, patches),
+  gitlab: (report, { patches }) => renderGitlab(report, patches),
+};
+
 /** The report as one whole document, which ends with a line feed. */
 export async function present(report: Report, view: View): Promise<string> {
-  if (view.format === "text") return renderText(report, view);
-  if (view.format === "json") return renderJson(report);
-  throw new Error(`The ${view.format} format is not written yet`);
+  return RENDERERS[view.format](report, view);
+}
+
+async function readAsset(names: string[]): Promise<Asset> {
+  const texts = await Promise.all(
+    names.map((name) => readFile(packagePath(`assets/${name}`), "utf8")),
+  );
+  // A browser turns CRLF into LF before it compares the digest.
+  const source = texts.join("\n").replaceAll("\r\n", "\n");
+  return { source, digest: createHash("sha256").update(source).digest("base64") };
 }

@@ -1,5 +1,6 @@
 // How every format speaks of a finding. Nothing here is escaped yet.
 import type { Dropped, Finding, FindingOutcome, Place, Proof, Triage } from "../core/finding.js";
+import type { LeadRow } from "../core/report.js";
 
 const OUTCOME_WORDS: Record<FindingOutcome, string> = {
   fixed: "fixed",
@@ -108,4 +109,13 @@ export function frameLines(
   const indents = lines.map(({ text }) => text.search(/[^ ]/)).filter((indent) => indent >= 0);
   const shared = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
   return lines.map((row) => ({ ...row, text: row.text.slice(shared) }));
+}
+
+/** The model that dismissed it is the one that the text tried to sway, so a person should look. */
+export function isDismissedInjection({ check, verdict }: LeadRow): boolean {
+  return verdict === "dismissed" && check.startsWith("INJ-");
+}
+
+export function isWorthShowing(lead: LeadRow): boolean {
+  return lead.verdict === "unjudged" || lead.verdict === "unanswered" || isDismissedInjection(lead);
 }

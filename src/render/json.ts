@@ -12,3 +12,10 @@ export function renderJson(value: unknown): string {
   const json = JSON.stringify(value, null, 2);
   return `${json.replace(HIDDEN, unicodeEscape).replace(COMMAND_BRACKET, unicodeEscape)}\n`;
 }
+
+/** A string or a number as JSON, with nothing that Markdown would take for a tag, link or mention. */
+export function jsonInMarkup(value: unknown): string {
+  return renderJson(value)
+    .trimEnd()
+    .replace(/[<@[#]/g, unicodeEscape);
+}

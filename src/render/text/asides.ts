@@ -2,7 +2,13 @@
 import type { LeadRow, Report } from "../../core/report.js";
 import { count } from "../../core/text.js";
 import { revealOnOneLine } from "../escape.js";
-import { DROP_WORDS, dayOf, placeName, withReason } from "../finding-words.js";
+import {
+  DROP_WORDS,
+  dayOf,
+  isDismissedInjection,
+  placeName,
+  withReason,
+} from "../finding-words.js";
 import { hanging, INDENT, type Page, plain } from "./page.js";
 
 /** A line that opens with its place, and goes on with what is said of it. */
@@ -39,11 +45,6 @@ export function asides(page: Page, report: Report, all: boolean): string[][] {
       return quotation(page, `Asked on ${dayOf(date)}: ${question}`, reply + added);
     }),
   ];
-}
-
-/** The model that dismissed it is the one that the text tried to sway, so a person should look. */
-function isDismissedInjection({ check, verdict }: LeadRow): boolean {
-  return verdict === "dismissed" && check.startsWith("INJ-");
 }
 
 function leadEntry(lead: LeadRow): Entry {

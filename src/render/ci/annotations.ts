@@ -1,0 +1,72 @@
+// What SARIF, rdjson and GitLab Code Quality share: open findings, placed on the head's lines.
+import type { Finding, Place } from "../../core/finding.js";
+import { groupBy } from "../../core/lists.js";
+import { type FilePatch, patchLines } from "../../core/patch.js";
+import type { Report } from "../../core/report.js";
+import { openFindings, standing } from "../finding-words.js";
+import { headline, warnings } from "../run-words.js";
+
+export interface Annotation {
+  finding: Finding;
+  /** Never a model's wording: services take a changed rule for a new alert. */
+  rule: string;
+  /** The fingerprint, made unique within the run, since services keep one result for each. */
+  identity: string;
+  startLine: number;
+  endLine: number;
+}
+
+/** A closed finding is left out, which is how these services learn to close its alert. */
+export function annotationsOf(report: Report, patches: FilePatch[]): Annotation[] {
+  const checks = new Set(report.checks.map(({ id }) => id));
+  const sharing = groupBy(report.findings, ({ fingerprint }) => fingerprint);
+  return openFindings(report.findings).map((finding) => {
+    const { fingerprint, source, category, side } = finding;
+    const occurrence = sharing.get(fingerprint)?.indexOf(finding) ?? 0;
+    const startLine = headLine(finding, patches);
+    return {
+      finding,
+      rule: checks.has(source) ? source : (finding.rule?.id ?? category),
+      identity: occurrence === 0 ? fingerprint : `${fingerprint}:${occurrence + 1}`,
+      startLine,
+      endLine: side === "old" ? startLine : Math.max(startLine, finding.endLine),
+    };
+  });
+}
+
+/** These formats know only the head, so a removed line goes to the line that stands in its place. */
+export function headLine(place: Place, patches: FilePatch[]): number {
+  if (place.side !== "old") return Math.max(1, place.line);
+  const hunks = patches.filter(({ path }) => path === place.file).flatMap((patch) => patch.hunks);
+  for (const lines of hunks.map(patchLines)) {
+    const index = lines.findIndex(({ oldLine }) => oldLine === place.line);
+    if (index < 0) continue;
+    const kept =
+      lines.slice(index).find(({ newLine }) => newLine) ?? lines.findLast(({ newLine }) => newLine);
+    return kept?.newLine ?? 1;
+  }
+  return 1;
+}
+
+/** The summary, with what these formats have no field for. */
+export function titleOf(finding: Finding): string {
+  const tags = standing(finding).filter((word) => word !== "confirmed");
+  if (finding.side === "old") tags.push(`about removed line ${finding.line}`);
+  return tags.length > 0 ? `${finding.summary} (${tags.join(", ")})` : finding.summary;
+}
+
+export function messageOf(finding: Finding): string {
+  const { impact, fix } = finding;
+  const parts = [titleOf(finding), impact && `Impact: ${impact}`, fix && `Fix: ${fix}`];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export const INCOMPLETE_RULE = "incomplete-review";
+
+/** One more entry, for a format with no status, where a short list would read as a clean run. */
+export function incompleteNotices(report: Report): { path: string; message: string }[] {
+  if (report.status !== "incomplete") return [];
+  const unread = report.files.find(({ status }) => status === "unread" || status === "skipped");
+  const path = (unread ?? report.files[0])?.path ?? ".";
+  return [{ path, message: [headline(report), ...warnings(report).slice(0, 1)].join(". ") }];
+}

@@ -1,0 +1,52 @@
+import { containsMask } from "../../core/mask.js";
+import type { FilePatch } from "../../core/patch.js";
+import type { Report } from "../../core/report.js";
+import type { Severity } from "../../core/vocabulary.js";
+import { forMarkdown } from "../escape.js";
+import { renderJson } from "../json.js";
+import {
+  type Annotation,
+  annotationsOf,
+  headLine,
+  INCOMPLETE_RULE,
+  incompleteNotices,
+  messageOf,
+} from "./annotations.js";
+
+const LEVELS: Record<Severity, string> = {
+  critical: "ERROR",
+  high: "ERROR",
+  medium: "WARNING",
+  low: "INFO",
+  info: "INFO",
+};
+
+/** reviewdog's format. It posts messages as comments, so they are escaped as Markdown. */
+export function renderRdjson(report: Report, patches: FilePatch[]): string {
+  const notices = incompleteNotices(report).map(({ path, message }) => ({
+    message: forMarkdown(message),
+    location: { path },
+    severity: "ERROR",
+    code: { value: INCOMPLETE_RULE },
+  }));
+  const diagnostics = annotationsOf(report, patches).map((each) => diagnosticOf(each, patches));
+  return renderJson({ source: { name: "inquest" }, diagnostics: [...diagnostics, ...notices] });
+}
+
+function diagnosticOf(annotation: Annotation, patches: FilePatch[]): object {
+  const { finding, rule, startLine, endLine } = annotation;
+  const { suggestion, side, verdict } = finding;
+  const range = { start: { line: startLine }, end: { line: endLine } };
+  const isOffered =
+    suggestion !== undefined && verdict === "confirmed" && !side && !containsMask(suggestion);
+  return {
+    message: forMarkdown(messageOf(finding)),
+    location: { path: finding.file, range },
+    severity: LEVELS[finding.severity],
+    code: { value: rule },
+    suggestions: isOffered ? [{ range, text: suggestion }] : undefined,
+    related_locations: finding.also.map((place) => ({
+      location: { path: place.file, range: { start: { line: headLine(place, patches) } } },
+    })),
+  };
+}

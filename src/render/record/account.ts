@@ -1,0 +1,119 @@
+// What became of each rule, check, lead, file, pass and candidate.
+import type { Dropped } from "../../core/finding.js";
+import type { Report } from "../../core/report.js";
+import { DROP_WORDS, withReason } from "../finding-words.js";
+import { price, wasRead } from "../run-words.js";
+import { at, type Block, code, type Section, series, table } from "./blocks.js";
+
+export function accountSections(report: Report): Section[] {
+  const { dropped, gaps } = report;
+  const gapRows = gaps.map(({ file, note }) => [code(file), note]);
+  return [
+    { title: "Worth a second look", blocks: table(["File", "Note"], gapRows) },
+    { title: "Rules", blocks: ruleBlocks(report) },
+    { title: "Checks", blocks: checkBlocks(report) },
+    { title: "Leads", blocks: leadBlocks(report) },
+    { title: "Files not read", blocks: unreadBlocks(report) },
+    { title: "Passes", blocks: passBlocks(report) },
+    { title: "Refuted candidates", blocks: droppedBlocks(dropped.filter(isRefuted)) },
+    {
+      title: "Other dropped candidates",
+      blocks: droppedBlocks(dropped.filter((row) => !isRefuted(row))),
+    },
+    { title: "Cost by role", blocks: usageBlocks(report) },
+  ];
+}
+
+/** For Markdown. The HTML report has its own table of every file. */
+export function filesReadSection({ files, map }: Report): Section {
+  const mapped = new Map(map.files.map((file) => [file.path, file]));
+  const rows = files
+    .filter(wasRead)
+    .map(({ path, oldPath, added, removed, readBy, carried }) => [
+      oldPath ? [code(path), ", was ", code(oldPath)] : code(path),
+      `+${added} −${removed}`,
+      mapped.get(path)?.role,
+      series((mapped.get(path)?.symbols ?? []).map(code)),
+      (readBy.join(", ") || "checks only") + (carried ? " (carried over)" : ""),
+    ]);
+  return { title: "Files", blocks: table(["File", "Lines", "Role", "Symbols", "Read by"], rows) };
+}
+
+function ruleBlocks({ rules }: Report): Block[] {
+  const rows = rules.map(({ id, source, because, verdict, reason, carried }) => [
+    id,
+    code(source),
+    because,
+    withReason(verdict, reason) + (carried ? " (carried over)" : ""),
+  ]);
+  return table(["Rule", "Source", "Loaded because", "Verdict"], rows);
+}
+
+function checkBlocks({ checks }: Report): Block[] {
+  const rows = checks.map(({ id, title, status, detail }) => [id, title, status, detail]);
+  return table(["Check", "Looks for", "Status", "Detail"], rows);
+}
+
+function leadBlocks({ leads, findings }: Report): Block[] {
+  const rows = leads.map((lead) => {
+    const finding = findings.find((candidate) => candidate.lead === lead.id);
+    return [
+      lead.id,
+      lead.check,
+      series([lead, ...lead.also].map(at)),
+      lead.summary,
+      finding ? `${lead.verdict} as ${finding.id}` : lead.verdict,
+      lead.reason,
+    ];
+  });
+  return table(["Lead", "Check", "Place", "Summary", "Verdict", "Reason"], rows);
+}
+
+function unreadBlocks({ files, scope }: Report): Block[] {
+  const rows = files
+    .filter((file) => !wasRead(file))
+    .map(({ path, status, reason, pattern }) => [
+      code(path),
+      status,
+      reason,
+      pattern && code(pattern),
+    ]);
+  const leftOut = scope.leftOut.map((path) => [code(path), "left out", "outside `--path`", ""]);
+  return table(["File", "Status", "Reason", "Pattern"], [...rows, ...leftOut]);
+}
+
+function passBlocks({ passes }: Report): Block[] {
+  const rows = passes.map(({ name, status, candidates, reason }) => [
+    name,
+    status.replace("-", " "),
+    status === "not-sent" ? undefined : String(candidates),
+    reason,
+  ]);
+  return table(["Pass", "Status", "Candidates", "Note"], rows);
+}
+
+function isRefuted({ by }: Dropped): boolean {
+  return by === "verifier";
+}
+
+function droppedBlocks(dropped: Dropped[]): Block[] {
+  const rows = dropped.map((row) => [
+    at(row),
+    row.summary,
+    row.source,
+    isRefuted(row) ? row.reason : withReason(DROP_WORDS[row.by], row.reason),
+  ]);
+  return table(["Place", "Claim", "From", "Reason"], rows);
+}
+
+function usageBlocks({ model, usage }: Report): Block[] {
+  if (model === "host") return [];
+  const rows = Object.entries(usage.byRole)
+    .filter(([, { requests }]) => requests > 0)
+    .map(([role, used]) => {
+      const { requests, inputTokens, cachedTokens, outputTokens, seconds } = used;
+      const figures = [requests, inputTokens, cachedTokens, outputTokens, Math.round(seconds)];
+      return [role, ...figures.map((figure) => figure.toLocaleString("en-US")), price(used)];
+    });
+  return table(["Role", "Requests", "Tokens in", "Cached", "Tokens out", "Seconds", "Cost"], rows);
+}
