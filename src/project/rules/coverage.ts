@@ -7,6 +7,7 @@ const ID_RANGE =
   /\b([A-Z][A-Z\d]*(?:-[A-Z]+)*)-(\d+)(?:(?:\s*(?:\.{2,3}|…|–|to)\s*|-)(?:\1-)?(\d+))?\b/gi;
 
 interface IdRange {
+  written: string;
   prefix: string;
   first: number;
   last: number;
@@ -22,11 +23,15 @@ export interface Coverage {
 /** Reads `§Section — AZ-001..AZ-012`. Asides are skipped: they often list what is left out. */
 export function parseCoverage(written: string, line: number): Coverage | undefined {
   const claim = withoutAsides(written).replace(/[*`]/g, "").trim();
-  const ranges = [...claim.matchAll(ID_RANGE)].map(([, prefix = "", first, last = first]) => ({
-    prefix: prefix.toUpperCase(),
-    first: Number(first),
-    last: Number(last),
-  }));
+  const ranges = [...claim.matchAll(ID_RANGE)].map((match) => {
+    const [range, prefix = "", first, last = first] = match;
+    return {
+      written: range,
+      prefix: prefix.toUpperCase(),
+      first: Number(first),
+      last: Number(last),
+    };
+  });
   if (!claim.startsWith("§") && ranges.length === 0) return undefined;
   const [title = ""] = claim.split(/[—–:]|\s-+\s/);
   return { names: title.split("+").map((name) => name.replace("§", "").trim()), ranges, line };
