@@ -5,14 +5,14 @@ import type { Subject } from "../subject.js";
 export type CheckContext = Subject;
 
 /** One thing that code looks for in a change. Each has a row in docs/checks.md. */
-export interface Check {
+export interface Check<Context = CheckContext> {
   id: string;
   title: string;
   /** The angle whose finder judges its leads. */
   owner: Angle;
   category: Category;
   /** Why the check is not run on this change, if it is not. */
-  skip?(context: CheckContext): string | undefined;
-  /** Most telling first: leads that repeat a summary in a file are folded, and the rest capped. */
-  run(context: CheckContext): Hit[] | Promise<Hit[]>;
+  skip?(context: Context): string | undefined;
+  /** Most telling first: leads that repeat a summary are folded, and the rest capped. */
+  run(context: Context): Hit[] | Promise<Hit[]>;
 }

@@ -1,0 +1,79 @@
+import { posix } from "node:path";
+import type { ParseError } from "jsonc-parser";
+import { lineCounter } from "./lines/positions.js";
+
+export interface SyntaxFault {
+  line: number;
+  /** The parser's name for the fault. It never quotes the file, which may hold a secret. */
+  cause: string;
+}
+
+interface DataFormat {
+  name: string;
+  faultIn(text: string, path: string): Promise<SyntaxFault | undefined>;
+}
+
+const YAML: DataFormat = { name: "YAML", faultIn: yamlFault };
+const FORMATS = new Map<string, DataFormat>([
+  [".json", { name: "JSON", faultIn: jsonFault }],
+  [".yml", YAML],
+  [".yaml", YAML],
+  [".toml", { name: "TOML", faultIn: tomlFault }],
+]);
+
+export function dataFormatOf(path: string): DataFormat | undefined {
+  return FORMATS.get(posix.extname(path));
+}
+
+const STRICT_JSON = /(^|\/)(package|package-lock|composer)\.json$/;
+/** Files whose readers take comments and closing commas. */
+const LENIENT_JSON =
+  /(^|\/)(\.(vscode|devcontainer|zed)\/.*|([jt]sconfig|\.?devcontainer|\.\w+rc|deno|turbo|knip|typedoc|tslint|wrangler|renovate|api-extractor|appsettings|language-configuration)[^/]*)\.json$/;
+
+async function jsonFault(text: string, path: string): Promise<SyntaxFault | undefined> {
+  if (isJson(text)) return undefined;
+  const { parse, printParseErrorCode, stripComments } = await import("jsonc-parser");
+  const hasComments = stripComments(text) !== text;
+  const isLenient = !STRICT_JSON.test(path) && (hasComments || LENIENT_JSON.test(path));
+  const errors: ParseError[] = [];
+  parse(text, errors, {
+    disallowComments: !isLenient,
+    allowTrailingComma: isLenient,
+    allowEmptyContent: isLenient,
+  });
+  const [error] = errors;
+  if (!error) return undefined;
+  const words = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
+  return { line: lineCounter(text)(error.offset), cause: words.toLowerCase() };
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+async function yamlFault(text: string): Promise<SyntaxFault | undefined> {
+  const { parseAllDocuments } = await import("yaml");
+  // Most readers accept a repeated key, and looking for one takes quadratic time.
+  const documents = parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false });
+  const [error] = documents.flatMap((document) => document.errors);
+  if (!error) return undefined;
+  const cause = error.code.toLowerCase().replaceAll("_", " ");
+  return { line: lineCounter(text)(error.pos[0]), cause };
+}
+
+async function tomlFault(text: string): Promise<SyntaxFault | undefined> {
+  const { parse, TomlError } = await import("smol-toml");
+  try {
+    parse(text, { integersAsBigInt: "asNeeded" });
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const [headline = ""] = error.message.split("\n");
+    return { line: error.line, cause: headline.replace("Invalid TOML document: ", "") };
+  }
+}

@@ -1,0 +1,51 @@
+import type { ChangedSource } from "../../../core/change.js";
+import { addedLines } from "../../../core/changed-lines.js";
+import type { Hit } from "../../../core/check.js";
+import { isSamplePath, isTestPath } from "../../../core/path-kinds.js";
+import { splitLines } from "../../../core/text.js";
+import type { Subject } from "../../subject.js";
+import type { Check } from "../check.js";
+import { type Dialect, dialectOf } from "./lines/dialects.js";
+import { removedAnywhere } from "./lines/moves.js";
+import { viewsOf } from "./lines/views.js";
+
+/** Matched against a line with no comments, and only the opening quote of each string. */
+const FOCUS: Partial<Record<Dialect, RegExp>> = {
+  js: /^\s*(?:(?:describe|context|suite|it|test|specify|Deno\.test)(?:\.\w+){0,2}\.only(?:\.\w+)?[(`]|f(?:describe|it)\(["'`] +,)/,
+  python: /^\s*@pytest\.mark\.(?:only|focus)\b/,
+  go: /^\s*(?:var _ = )?(?:ginkgo\.)?F(?:Describe|DescribeTable|Context|When|It|Entry)\(["`]/,
+  php: /^\s*\}\)->only\(\)/,
+  ruby: /^\s*(?:f(?:describe|context|it) ["']|(?:describe|context|it) .{1,200}(?::focus|focus: true) do\b)/,
+};
+
+export const focusedTests: Check<Subject> = {
+  id: "TEST-01",
+  title: "Focused tests",
+  owner: "removed-behaviour",
+  category: "correctness",
+  run({ reviewed }) {
+    const hasMoved = removedAnywhere(reviewed);
+    return reviewed
+      .filter(({ path }) => isTestPath(path) && !isSamplePath(path))
+      .flatMap((source) => focusIn(source, hasMoved));
+  },
+};
+
+function focusIn(source: ChangedSource, hasMoved: (text: string) => boolean): Hit[] {
+  const dialect = dialectOf(source.path);
+  const focus = dialect && FOCUS[dialect];
+  if (!focus) return [];
+  const bare = splitLines(viewsOf(source).bare);
+  return addedLines(source)
+    .filter(({ line, text }) => focus.test(bare[line - 1] ?? "") && !hasMoved(text))
+    .map(({ line }) => ({
+      kind: "finding",
+      file: source.path,
+      line,
+      summary: "A focused test switches the other tests off",
+      severity: "medium",
+      why: "While one test is focused, the runner skips those that are not.",
+      impact: "The suite can pass while the skipped tests would fail.",
+      fix: "Take the focus off this test.",
+    }));
+}

@@ -1,0 +1,131 @@
+import type { ChangedSource, Edit } from "../../../core/change.js";
+import type { Hit } from "../../../core/check.js";
+import { splitLines } from "../../../core/text.js";
+import type { Subject } from "../../subject.js";
+import type { Check } from "../check.js";
+import { isProgramPath } from "./lines/dialects.js";
+import { addedAnywhere } from "./lines/moves.js";
+import { isSpecimenPath } from "./lines/passages.js";
+import { through } from "./lines/views.js";
+import { indentOf, SAFEGUARDS, type Safeguard } from "./safeguards.js";
+
+/** A longer removal is a rewrite, which no reader overlooks. The quiet ones need pointing out. */
+const LONGEST_QUIET_EDIT = 12;
+
+const CONTROL_FLOW =
+  /^\s*(?:\} ?)?(?:if|else|elif|for|while|do|switch|case|default|match|try|catch|except|finally|(?:async )?with|synchronized|defer|select|loop|unless)\b|^\s*\{?\s*$/;
+const ANNOTATION = /^\s*(?:@|#?\[)/;
+/** The first name on a line that is called or assigned, which in a header is the declared one. */
+const DECLARED_NAME = /\b(?!func\b|function\b|async\b)(\w+)(?: ?[(<]| =)/;
+const AWAITED_CALL = /\bawait ([\w$.]+\()/;
+
+/** Both sides of a file, as lines with no comments or string contents. */
+interface Sides {
+  before: string[];
+  after: string[];
+  edits: Edit[];
+}
+
+interface Loss {
+  line: number;
+  name: string;
+}
+
+export const removedSafeguards: Check<Subject> = {
+  id: "DEL-01",
+  title: "Removed safeguards",
+  owner: "removed-behaviour",
+  category: "correctness",
+  skip: ({ change }) => (change.kind === "tree" ? "an audit has no earlier side" : undefined),
+  run({ reviewed }) {
+    const programs = reviewed.filter(({ path }) => isProgramPath(path) && !isSpecimenPath(path));
+    const hasMoved = addedAnywhere(programs);
+    return programs
+      .filter(({ status, removed }) => status !== "deleted" && removed > 0)
+      .flatMap((source) =>
+        lossesOf(source, hasMoved).map(
+          ({ line, name }): Hit => ({
+            kind: "lead",
+            file: source.path,
+            line,
+            side: "old",
+            summary: `The change removes ${name}, and adds none in its place`,
+          }),
+        ),
+      );
+  },
+};
+
+function lossesOf(source: ChangedSource, hasMoved: (text: string) => boolean): Loss[] {
+  const { before = "", after = "", edits } = through("bare", source);
+  const sides = { before: splitLines(before), after: splitLines(after), edits };
+  const written = splitLines(source.before ?? "");
+  const dwindling = SAFEGUARDS.filter((safeguard) => balanceOf(safeguard, sides, edits) < 0);
+
+  const lossesIn = (edit: Edit, safeguard: Safeguard): Loss[] =>
+    indexes(edit.oldStart, edit.oldLines)
+      .filter((index) => safeguard.isAt(sides.before, index))
+      .filter((index) => !hasMoved(written[index] ?? "") && !wentWithOwner(sides, edit, index))
+      .map((index) => ({ line: index + 1, name: safeguard.name }));
+
+  return edits
+    .filter((edit) => edit.oldLines <= LONGEST_QUIET_EDIT)
+    .flatMap((edit) => {
+      const lost = dwindling.filter((safeguard) => balanceOf(safeguard, sides, [edit]) < 0);
+      const losses = lost.flatMap((safeguard) => lossesIn(edit, safeguard));
+      return [...losses.slice(0, 1), ...droppedAwaits(sides, edit)];
+    });
+}
+
+function indexes(firstLine: number, length: number): number[] {
+  return Array.from({ length }, (_, offset) => firstLine - 1 + offset);
+}
+
+/** How many of a kind the edits add, less how many they remove. */
+function balanceOf(safeguard: Safeguard, { before, after }: Sides, edits: Edit[]): number {
+  const added = edits.flatMap((edit) => indexes(edit.newStart, edit.newLines));
+  const removed = edits.flatMap((edit) => indexes(edit.oldStart, edit.oldLines));
+  return (
+    added.filter((index) => safeguard.isAt(after, index)).length -
+    removed.filter((index) => safeguard.isAt(before, index)).length
+  );
+}
+
+function addedText({ after }: Sides, { newStart, newLines }: Edit): string[] {
+  return after.slice(newStart - 1, newStart - 1 + newLines);
+}
+
+/** Whether the edit also removes what the line protected: its function, or the value it tests. */
+function wentWithOwner(sides: Sides, edit: Edit, index: number): boolean {
+  const line = sides.before[index] ?? "";
+  const above = sides.before.slice(edit.oldStart - 1, index);
+  const below = sides.before.slice(index + 1, edit.oldStart - 1 + edit.oldLines);
+  const owners = ANNOTATION.test(line)
+    ? below.filter((text) => !ANNOTATION.test(text))
+    : above.filter((text) => encloses(text, line) || assignsWhatIsUsed(text, line));
+  const added = addedText(sides, edit).join("\n");
+  return owners.some((owner) => {
+    const name = DECLARED_NAME.exec(owner)?.[1];
+    return name === undefined ? added === "" : !added.includes(name);
+  });
+}
+
+function encloses(header: string, line: string): boolean {
+  return indentOf(header) < indentOf(line) && !CONTROL_FLOW.test(header);
+}
+
+function assignsWhatIsUsed(earlier: string, line: string): boolean {
+  const name = /\b(\w+) :?= /.exec(earlier)?.[1];
+  return name !== undefined && line.split(/\W+/).includes(name);
+}
+
+/** Calls that the edit keeps, but no longer waits for or hands on. */
+function droppedAwaits(sides: Sides, edit: Edit): Loss[] {
+  const added = addedText(sides, edit);
+  if (added.some((text) => /\bawait\b/.test(text))) return [];
+  return indexes(edit.oldStart, edit.oldLines).flatMap((index) => {
+    const call = AWAITED_CALL.exec(sides.before[index] ?? "")?.[1];
+    const isKept = call && added.some((text) => text.includes(call) && !/\breturn\b/.test(text));
+    return isKept ? [{ line: index + 1, name: "an await" }] : [];
+  });
+}

@@ -1,0 +1,50 @@
+/** A kind of line that protects the code around it. */
+export interface Safeguard {
+  /** With its article, to follow "The change removes". */
+  name: string;
+  /** Whether the line at this index is one. The lines have no comments or string contents. */
+  isAt(lines: readonly string[], index: number): boolean;
+}
+
+const CONDITION = /^\s*(?:\} )?(?:else )?(?:if|elif|unless|guard)\b/;
+const EXIT = /\b(?:return|throw|raise|continue|break|goto|panic|bail|abort|exit)\b/;
+/** A statement that checks and stops by itself. */
+const ASSERTION =
+  /^\s*(?:assert\b|(?:assert_\w+|ensure)!|Assert\.\w+\(|Objects\.requireNonNull\(|(?:Preconditions\.)?check(?:Argument|State|NotNull)\(|invariant\(|(?:abort|throw)_(?:if|unless)\()/;
+/** A guard may log or tidy up before it leaves. */
+const GUARD_BODY_LINES = 3;
+
+const AUTHORISATION =
+  /^\s*(?:@|#\[|\[)(?:\w+\.)?(?:\w*(?:login|auth|permission|admin|staff|role|jwt)\w*_required|requires?_?(?:auth|login|perm|role|admin|scope)\w*|permission_classes|user_passes_test|csrf_protect|(?:Pre|Post)?Authori[sz]ed?|Authenticated|Secured|Roles(?:Allowed)?|UseGuards|IsGranted)\b|^\s*(?:await )?(?:\$?this(?:\.|->)|self\.|Gate::)?(?:authori[sz]e|(?:require|check|ensure|assert)_?(?:auth|login|admin|role|permission|access)\w*)\(|^\s*before_action :(?:authenticate|authorize|require)/i;
+const THROW = /^\s*(?:throw\b|raise\b|(?:panic|bail)!?\(|return Err\()/;
+const LOCK =
+  /(?:\.|->)(?:R?Lock|lock|acquire|lockForUpdate|runExclusive)\(|\bsynchronized\b|_lock\(|\bwith [\w.]{0,80}(?:lock|mutex)\b|\b(?:lock_guard|unique_lock|flock)\b/;
+const CLEANUP =
+  /^\s*(?:defer\b|(?:\} )?finally\b)|(?:\.|->)(?:[cC]lose|[dD]ispose|destroy|disconnect|release|R?[uU]nlock|unsubscribe|[rR]ollback|shutdown)\(|\b(?:clear(?:Timeout|Interval)|removeEventListener|f?close|(?:\w{1,40}_)?(?:free|unlock))\(/;
+
+function matching(name: string, pattern: RegExp): Safeguard {
+  return { name, isAt: (lines, index) => pattern.test(lines[index] ?? "") };
+}
+
+export function indentOf(line: string): number {
+  return line.length - line.trimStart().length;
+}
+
+/** A condition whose short body leaves the function or the loop. */
+function isGuardAt(lines: readonly string[], index: number): boolean {
+  const line = lines[index] ?? "";
+  if (ASSERTION.test(line)) return true;
+  if (!CONDITION.test(line)) return false;
+  const below = lines.slice(index + 1, index + 1 + GUARD_BODY_LINES);
+  const end = below.findIndex((next) => indentOf(next) <= indentOf(line) && next.trim() !== "{");
+  return [line, ...(end === -1 ? below : below.slice(0, end))].some((text) => EXIT.test(text));
+}
+
+/** Most telling first. An edit is reported for the first kind that it loses. */
+export const SAFEGUARDS: Safeguard[] = [
+  matching("an authorisation check", AUTHORISATION),
+  matching("a lock", LOCK),
+  { name: "a guard", isAt: isGuardAt },
+  matching("a throw", THROW),
+  matching("a cleanup", CLEANUP),
+];

@@ -1,0 +1,75 @@
+import type { ChangedSource } from "../../../../core/change.js";
+import type { Hit } from "../../../../core/check.js";
+import { splitLines } from "../../../../core/text.js";
+import type { Subject } from "../../../subject.js";
+import type { Check } from "../../check.js";
+import { type Dialect, dialectOf } from "../lines/dialects.js";
+import { removedAnywhere } from "../lines/moves.js";
+import { isSpecimenPath } from "../lines/passages.js";
+import { firstAddedLine, lineCounter } from "../lines/positions.js";
+import { viewsOf } from "../lines/views.js";
+
+/** A call or setting that is a fault if untrusted input reaches it, which only a reader can tell. */
+interface Sink {
+  id: string;
+  title: string;
+  summary: string;
+  /**
+   * Matched against the file without its comments. A match may span lines. It counts if it starts
+   * in code or at the opening quote of a string, but not inside one.
+   */
+  patterns: Partial<Record<Dialect, RegExp[]>>;
+}
+
+/** One whole string with nothing put into it, followed by the end of the argument or statement. */
+const CONSTANT = /(?:"[^"$\n]{0,300}"|'[^'\n]{0,300}'|`[^`$]{0,300}`)[ \t]{0,9}(?:[,);}\r\n]|$)/;
+
+/** Matches `before` where the expression that follows it is anything but a constant string. */
+export function withVariable(before: RegExp): RegExp {
+  return new RegExp(`(?:${before.source})\\s{0,80}(?![\\s)]|${CONSTANT.source})`);
+}
+
+/** Matches `call` where one of the given expressions stands early in its first argument. */
+export function withArgument(call: RegExp, expression: RegExp): RegExp {
+  return new RegExp(`(?:${call.source})\\s{0,80}[^;\\n]{0,120}?(?:${expression.source})`);
+}
+
+export function sinkCheck(sink: Sink): Check<Subject> {
+  return {
+    id: sink.id,
+    title: sink.title,
+    owner: "security",
+    category: "security",
+    run({ reviewed }) {
+      const hasMoved = removedAnywhere(reviewed);
+      return reviewed
+        .filter(({ path, added }) => added > 0 && !isSpecimenPath(path))
+        .flatMap((source) =>
+          newUses(sink, source, hasMoved).map(
+            (line): Hit => ({ kind: "lead", file: source.path, line, summary: sink.summary }),
+          ),
+        );
+    },
+  };
+}
+
+function newUses(sink: Sink, source: ChangedSource, hasMoved: (text: string) => boolean): number[] {
+  const dialect = dialectOf(source.path);
+  const patterns = dialect && sink.patterns[dialect];
+  if (!patterns) return [];
+  const { code, bare } = viewsOf(source);
+  const matches = patterns
+    .flatMap((pattern) => [...code.matchAll(new RegExp(pattern, `g${pattern.flags}`))])
+    .filter(({ index }) => bare[index] !== " ")
+    .sort((a, b) => a.index - b.index);
+  if (matches.length === 0) return [];
+
+  const lines = splitLines(source.after ?? "");
+  const lineAt = lineCounter(code);
+  return matches
+    .flatMap(({ 0: text, index }) => {
+      const first = lineAt(index);
+      return firstAddedLine(source, first, first + text.split("\n").length - 1) ?? [];
+    })
+    .filter((line) => !hasMoved(lines[line - 1] ?? ""));
+}
