@@ -18,7 +18,8 @@ const SAMPLE_FILE = /(^|\/)(README[^/]*|[^/]*[.-](example|sample)(\.\w+)?)$/i;
 const PROSE_EXTENSION = /\.(md|mdx|mdc|markdown|rst|adoc|asciidoc|txt|textile|org|tex|pod|rdoc)$/i;
 const PROSE_NAME = /(^|\/)(README|CHANGELOG|CHANGES|NEWS|LICEN[CS]E|COPYING|NOTICE|AUTHORS)$/;
 /** Text files that a build tool reads. */
-const BUILD_TEXT = /(^|\/)(CMakeLists|meson_options|[\w-]*(requirements|constraints)[\w.-]*)\.txt$/i;
+const BUILD_TEXT =
+  /(^|\/)(CMakeLists|meson_options|[\w-]*(requirements|constraints)[\w.-]*)\.txt$/i;
 
 /** Tests, and whatever is kept with them. */
 export function isTestPath(path: string): boolean {

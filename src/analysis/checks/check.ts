@@ -1,8 +1,11 @@
 import type { Hit } from "../../core/check.js";
 import type { Angle, Category } from "../../core/vocabulary.js";
+import type { CodeFacts } from "../facts/code/code-facts.js";
 import type { Subject } from "../subject.js";
 
-export type CheckContext = Subject;
+export interface CheckContext extends Subject {
+  code: CodeFacts;
+}
 
 /** One thing that code looks for in a change. Each has a row in docs/checks.md. */
 export interface Check<Context = CheckContext> {

@@ -43,7 +43,8 @@ const FORMS: Form[] = [
     name: "Google API key",
     pattern: /\bAIza[\w-]{35}(?![\w-])/dg,
     // The key of a Firebase app is meant to be shipped to its users.
-    judge: (_value, _groups, nearby) => (/firebase|authDomain/i.test(nearby) ? "likely" : "certain"),
+    judge: (_value, _groups, nearby) =>
+      /firebase|authDomain/i.test(nearby) ? "likely" : "certain",
   },
   { name: "Google OAuth secret", pattern: /\bGOCSPX-[\w-]{28}(?![\w-])/dg },
   // The exception is the published key of the storage emulator.

@@ -9,7 +9,8 @@ import { passagesOf } from "./lines/passages.js";
 import { viewsOf } from "./lines/views.js";
 
 /** A word of base64 or hex that stands free: not part of a URL, a data URI or a `sha512-` hash. */
-const BLOB = /(?<=^|[\s"'`(:*#]|\/\/ ?|\w{1,20}=)(?<!base64,|:\/\/\S{0,300})[A-Za-z0-9+][A-Za-z0-9+/]{47,}/g;
+const BLOB =
+  /(?<=^|[\s"'`(:*#]|\/\/ ?|\w{1,20}=)(?<!base64,|:\/\/\S{0,300})[A-Za-z0-9+][A-Za-z0-9+/]{47,}/g;
 const LONG_WORD = /[A-Za-z0-9+/]{48}/;
 /** Longer than any digest, so that a blob this long is a lead even if it decodes to no words. */
 const OPAQUE_CHARS = 160;

@@ -53,7 +53,9 @@ export const weakenedTests: Check<Subject> = {
     const suites = reviewed.filter(holdsTests);
     const code = suites.map((suite) => through("code", suite));
     const moves = { wasAdded: addedAnywhere(code), wasRemoved: removedAnywhere(code) };
-    const deletedCode = reviewed.filter((file) => file.status === "deleted" && !isTestPath(file.path));
+    const deletedCode = reviewed.filter(
+      (file) => file.status === "deleted" && !isTestPath(file.path),
+    );
     const deletedStems = new Set(deletedCode.map(({ path }) => stemOf(path)));
     return suites
       .filter(({ status, path }) => status !== "deleted" || !deletedStems.has(stemOf(path)))

@@ -70,7 +70,11 @@ const DEFINITIONS = {
     literals: [TRIPLE_QUOTED, ...QUOTED],
   },
   dashes: { files: "sql lua hs", comments: [DASH_COMMENT], literals: QUOTED },
-  settings: { files: "yml yaml toml ini cfg conf properties", comments: [HASH_COMMENT], literals: [] },
+  settings: {
+    files: "yml yaml toml ini cfg conf properties",
+    comments: [HASH_COMMENT],
+    literals: [],
+  },
   markup: {
     files: "html htm xml svg md mdx mdc markdown j2 jinja jinja2 twig njk erb ejs hbs mustache",
     comments: [MARKUP_COMMENT],

@@ -13,7 +13,10 @@ export const filePaths = sinkCheck({
       ),
     ],
     python: [
-      withArgument(/\b(?:open|send_file|FileResponse|Path|os\.(?:path\.join|remove))\(/, REQUEST_INPUT.python),
+      withArgument(
+        /\b(?:open|send_file|FileResponse|Path|os\.(?:path\.join|remove))\(/,
+        REQUEST_INPUT.python,
+      ),
       /\btar\w{0,20}\.extractall\((?![^\n]{0,200}filter ?=)/,
     ],
     go: [

@@ -18,7 +18,9 @@ export const outboundUrls = sinkCheck({
         REQUEST_INPUT.js,
       ),
     ],
-    python: [fetching(/\b(?:(?:requests|httpx)\.\w{3,7}|urlopen|redirect)\(/, REQUEST_INPUT.python)],
+    python: [
+      fetching(/\b(?:(?:requests|httpx)\.\w{3,7}|urlopen|redirect)\(/, REQUEST_INPUT.python),
+    ],
     go: [
       fetching(
         /\bhttp\.(?:(?:Get|Post|Head)\(|(?:NewRequest\w{0,11}|Redirect)\((?:[\w."]{1,30}, ){1,2})/,
@@ -26,7 +28,10 @@ export const outboundUrls = sinkCheck({
       ),
     ],
     java: [
-      fetching(/\b(?:new URL|URI\.create|sendRedirect|getFor(?:Object|Entity))\(/, REQUEST_INPUT.java),
+      fetching(
+        /\b(?:new URL|URI\.create|sendRedirect|getFor(?:Object|Entity))\(/,
+        REQUEST_INPUT.java,
+      ),
     ],
     php: [
       fetching(

@@ -21,7 +21,10 @@ export const weakCrypto = sinkCheck({
       /\b(?:MODE_ECB|modes\.ECB|(?:DES|ARC4)\.new)\b/,
       guessable(/(?<![\w.])random\.(?:random|rand|choice)/),
     ],
-    go: [/\b(?:md5|sha1)\.(?:New|Sum)\(|\b(?:des|rc4)\.New\w{0,9}Cipher\(/, guessable(/\brand\.Intn\(/)],
+    go: [
+      /\b(?:md5|sha1)\.(?:New|Sum)\(|\b(?:des|rc4)\.New\w{0,9}Cipher\(/,
+      guessable(/\brand\.Intn\(/),
+    ],
     java: [
       /\bMessageDigest\.getInstance\("(?:MD[25]|SHA-?1)"/,
       // With no mode named, AES runs in ECB.
@@ -31,7 +34,10 @@ export const weakCrypto = sinkCheck({
     rust: [/\b(?:Md5|Sha1)::(?:new|digest)\(|\bmd5::compute\(/],
     c: [/\b(?:(?:MD5|SHA1)(?:_Init)?|EVP_(?:md5|sha1|rc4|des_\w{3,9}|aes_\d{3}_ecb))\(/],
     // PHP hashes cache keys with md5 all the time, so only a hashed password counts.
-    php: [/\b(?:md5|sha1)\([^;\n]{0,60}(?:pass|pwd)|\bmcrypt_encrypt\(/i, guessable(/\b(?:mt_rand|rand|uniqid)\(/)],
+    php: [
+      /\b(?:md5|sha1)\([^;\n]{0,60}(?:pass|pwd)|\bmcrypt_encrypt\(/i,
+      guessable(/\b(?:mt_rand|rand|uniqid)\(/),
+    ],
     ruby: [/\bDigest::(?:MD5|SHA1)\b/],
     braces: [/\b(?:MD5|SHA1|DES)\.Create\(|\bCipherMode\.ECB\b/],
   },
