@@ -1,0 +1,82 @@
+import { posix } from "node:path";
+import { splitLines } from "../../../core/text.js";
+import { isTable } from "../../facts/dependencies/documents.js";
+
+/** The keys of a table, nested ones joined by dots, each with its line. */
+export type Keys = Map<string, number>;
+
+/** The start of a line that defines a key, in each format that has one key to a line. */
+const NESTED_KEY = /^(\s*)(?:"([^"]+)"|'([^']+)'|([\w$.-]+))\s*(?::|=>)/;
+const FLAT_KEYS: Record<string, RegExp> = {
+  ".properties": /^\s*([^\s#!=:]+)\s*[=:]/,
+  ".ftl": /^([a-zA-Z][\w-]*)\s*=/,
+  ".strings": /^\s*"([^"]+)"\s*=/,
+  ".xml": /^\s*<(?:string|plurals|string-array) name="([^"]+)"(?![^>]*translatable="false")/,
+  ".resx": /^\s*<data name="([^"]+)"/,
+};
+/** Languages have different plural forms, so `items_one` and `items.few` are both `items`. */
+const PLURAL_FORM = /[._](zero|one|two|few|many|other|plural)$/;
+/** Notes for translators, which only the source language has. */
+const METADATA = /^[@$]/;
+
+/** Nothing, if the text is not a table in the format that its name promises. */
+export async function keysOf(path: string, text: string): Promise<Keys | undefined> {
+  const extension = posix.extname(path);
+  const flat = FLAT_KEYS[extension];
+  try {
+    const entries = flat ? flatKeys(text, flat) : await nestedKeys(extension, text);
+    const keys = entries.filter(([key]) => !METADATA.test(key));
+    return new Map(keys.map(([key, line]) => [key.replace(PLURAL_FORM, ""), line]));
+  } catch {
+    return undefined;
+  }
+}
+
+function flatKeys(text: string, pattern: RegExp): [string, number][] {
+  return splitLines(text).flatMap((content, index): [string, number][] => {
+    const key = pattern.exec(content)?.[1];
+    return key === undefined ? [] : [[key, index + 1]];
+  });
+}
+
+async function nestedKeys(extension: string, text: string): Promise<[string, number][]> {
+  const written = indentedKeys(text);
+  const data = await parseData(extension, text);
+  if (data === undefined) return written;
+  const lines = new Map(written);
+  const keys = leaves(data, "").map((key): [string, number] => [key, lines.get(key) ?? 1]);
+  // Rails puts each table under the name of its locale.
+  const isWrapped = /^\.ya?ml$/.test(extension) && Object.keys(data ?? {}).length === 1;
+  return isWrapped ? keys.map(([key, line]) => [key.replace(/^[a-z]{2}([-_]\w+)?\./, ""), line]) : keys;
+}
+
+/** Nothing for a table that is written as code. */
+async function parseData(extension: string, text: string): Promise<unknown> {
+  if (extension === ".json" || extension === ".arb") return JSON.parse(text) as unknown;
+  if (extension === ".toml") return (await import("smol-toml")).parse(text);
+  if (!/^\.ya?ml$/.test(extension)) return undefined;
+  return (await import("yaml")).parse(text, { logLevel: "error", uniqueKeys: false }) as unknown;
+}
+
+function leaves(value: unknown, path: string): string[] {
+  if (!isTable(value)) return path === "" ? [] : [path];
+  return Object.entries(value).flatMap(([key, held]) => leaves(held, path ? `${path}.${key}` : key));
+}
+
+/** Reads the nesting from the indentation, which serves for code and finds lines in data. */
+function indentedKeys(text: string): [string, number][] {
+  const open: { depth: number; path: string }[] = [];
+  const keys = new Map<string, number>();
+  for (const [index, content] of splitLines(text).entries()) {
+    const [, indent, ...spellings] = NESTED_KEY.exec(content) ?? [];
+    if (indent === undefined) continue;
+    while ((open.at(-1)?.depth ?? -1) >= indent.length) open.pop();
+    const parent = open.at(-1)?.path;
+    const key = spellings.join("");
+    const path = parent === undefined ? key : `${parent}.${key}`;
+    if (parent !== undefined) keys.delete(parent);
+    keys.set(path, index + 1);
+    open.push({ depth: indent.length, path });
+  }
+  return [...keys];
+}

@@ -1,0 +1,117 @@
+import { posix } from "node:path";
+import { globMatcher } from "../../../core/glob.js";
+import { groupBy, unique } from "../../../core/lists.js";
+import { listSome } from "../../../core/text.js";
+import type {
+  Declaration,
+  Ecosystem,
+  LockFormat,
+  Lockfile,
+  Manifest,
+  Requests,
+} from "../../facts/dependencies/model.js";
+import { LOCAL } from "../../facts/dependencies/sources.js";
+
+/** A lockfile, as one tree has it. */
+export interface Lock {
+  path: string;
+  ecosystem: Ecosystem;
+  format: LockFormat;
+  content: Lockfile;
+  /** The manifest beside it. */
+  root?: Manifest;
+  /** The project's own packages, where the lockfile does not list them. */
+  siblings: Set<string>;
+}
+
+export interface Disagreement {
+  name: string;
+  /** What finds the entry's line in the manifest, beside its name. */
+  range: string;
+  /** A clause: "left-pad ^1.3.0 is not locked". */
+  problem: string;
+}
+
+export type Comparison = (path: string, manifest: Manifest, earlier?: Manifest) => Disagreement[];
+
+/** Prepares to compare manifests with a lockfile. One that it does not cover never disagrees. */
+export function comparisonWith(lock: Lock): Comparison {
+  const { content, format, root } = lock;
+  const members = content.members ?? [];
+  const redirected = new Set([...(content.redirected ?? []), ...(root?.redirected ?? [])]);
+  const isInWorkspace = globMatcher(root?.workspace?.map((glob) => posix.join(glob, ".")) ?? []);
+  const problemOf = judgeWith(lock);
+
+  return (path, manifest, earlier) => {
+    const folder = posix.relative(`/${posix.dirname(lock.path)}`, `/${posix.dirname(path)}`) || ".";
+    const member = members.find((each) =>
+      each.folder === undefined ? each.name === manifest.name : each.folder === folder,
+    );
+    if (!member && folder !== "." && !(content.requests && isInWorkspace(folder))) return [];
+
+    const isLocked = ({ name, scope, provided }: Declaration): boolean =>
+      !provided &&
+      !redirected.has(name) &&
+      !lock.siblings.has(name) &&
+      name !== manifest.name &&
+      (format.scopes?.includes(scope) ?? true);
+    const declared = groupBy(manifest.declarations.filter(isLocked), ({ name }) => name);
+    const requests = member?.requests ?? content.requests;
+    const stale = [...declared.values()].flatMap((same) => {
+      const found = same.flatMap((each) => {
+        const problem = problemOf(each, requests);
+        return problem === undefined ? [] : [{ name: each.name, range: each.range, problem }];
+      });
+      // A name that is declared twice, as for two platforms, need only be locked for one.
+      return found.length === same.length ? found.slice(0, 1) : [];
+    });
+    return [
+      ...stale,
+      ...(member ? leftovers(manifest, earlier, member.requests) : []),
+      ...(member?.name === undefined ? [] : ownVersion(manifest, lock)),
+    ];
+  };
+}
+
+function judgeWith(lock: Lock): (wanted: Declaration, requests?: Requests) => string | undefined {
+  const { content, format, ecosystem } = lock;
+  const packages = groupBy(content.packages, ({ name }) => name);
+  const requested = new Set(content.members?.flatMap(({ requests }) => [...requests.keys()]));
+
+  return ({ name, range, source, mayBeUnlocked }, requests) => {
+    const wanted = `${name} ${range}`.trim();
+    const versions = unique(packages.get(name)?.map(({ version }) => version) ?? []);
+    if (source === LOCAL && !content.members) return undefined;
+    if (mayBeUnlocked && !requested.has(name)) return undefined;
+    const isListed = requests && !format.hoists ? requests.has(name) : versions.length > 0;
+    if (!isListed && !requests?.has(name)) {
+      return mayBeUnlocked ? undefined : `${wanted} is not locked`;
+    }
+    const ranges = requests?.get(name);
+    if (format.repeatsRanges && ranges) {
+      if (ranges.includes(range)) return undefined;
+      return `${wanted} is locked as ${listSome(unique(ranges))}`;
+    }
+    const fits = versions.some((version) => !ecosystem.excludes?.(range, version));
+    return fits || !isListed ? undefined : `${wanted} is locked at ${listSome(versions)}`;
+  };
+}
+
+function leftovers(
+  manifest: Manifest,
+  earlier: Manifest | undefined,
+  requests: Requests,
+): Disagreement[] {
+  const kept = new Set(manifest.declarations.map(({ name }) => name));
+  return unique(earlier?.declarations.map(({ name }) => name) ?? [])
+    .filter((name) => !kept.has(name) && requests.has(name))
+    .map((name) => ({ name, range: "", problem: `${name} was removed but is still locked` }));
+}
+
+/** A lockfile that lists the project's own packages by name holds their versions too. */
+function ownVersion({ name, version }: Manifest, { content, ecosystem }: Lock): Disagreement[] {
+  const locked = content.packages.find((each) => each.name === name && each.source === LOCAL);
+  if (!locked || !version || !ecosystem.excludes?.(`=${version}`, locked.version)) return [];
+  const problem = `its own version ${version} is locked at ${locked.version}`;
+  return [{ name: "version", range: version, problem }];
+}

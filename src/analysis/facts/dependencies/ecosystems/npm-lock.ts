@@ -1,0 +1,48 @@
+import { entriesAt, textAt, valueAt } from "../documents.js";
+import type { LockedPackage, LockFormat, Lockfile, Member } from "../model.js";
+import { requestsOf } from "../requests.js";
+import { LOCAL } from "../sources.js";
+import { INSTALLED_SCOPES, sourceOfRange } from "./npm-names.js";
+
+const MODULES = "node_modules/";
+
+export const NPM_LOCKFILES: LockFormat[] = ["package-lock.json", "npm-shrinkwrap.json"].map(
+  (file) => ({ file, manifest: "package.json", refresh: "npm install", hoists: true, parse }),
+);
+
+function parse(text: string): Lockfile {
+  const json: unknown = JSON.parse(text);
+  const entries = entriesAt(json, "packages");
+  if (entries.length === 0) return { packages: nestedPackages(json) };
+  const installed = entries.filter(([path]) => path.includes(MODULES));
+  return {
+    packages: installed.map(([path, entry]) => locked(path.split(MODULES).at(-1) ?? path, entry)),
+    members: entries
+      .filter(([path]) => !path.includes(MODULES))
+      .map(([path, entry]) => member(path, entry)),
+  };
+}
+
+/** Version 1 of the format nests each package in the one that needs it. */
+function nestedPackages(parent: unknown): LockedPackage[] {
+  return entriesAt(parent, "dependencies").flatMap(([name, entry]) => [
+    locked(name, entry),
+    ...nestedPackages(entry),
+  ]);
+}
+
+function locked(name: string, entry: unknown): LockedPackage {
+  const version = textAt(entry, "version") ?? "";
+  if (valueAt(entry, "link") === true) return { name, version, source: LOCAL };
+  const realName = textAt(entry, "name") ?? name;
+  const source =
+    sourceOfRange(textAt(entry, "resolved") ?? version, name) ??
+    sourceOfRange(`npm:${realName}@${version}`, name);
+  return { name, version, source, licence: textAt(entry, "license") };
+}
+
+function member(path: string, entry: unknown): Member {
+  const declared = INSTALLED_SCOPES.flatMap((scope) => entriesAt(entry, scope));
+  const requests = requestsOf(declared.map(([name, range]) => [name, textAt(range)]));
+  return { folder: path || ".", requests };
+}

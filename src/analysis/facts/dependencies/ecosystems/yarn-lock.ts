@@ -1,0 +1,48 @@
+import { below, type Entry, field, parseIndented, unquote } from "../indented.js";
+import type { LockedPackage, LockFormat, Lockfile, Member } from "../model.js";
+import { requestsOf } from "../requests.js";
+import { sourceOfRange, splitDescriptor } from "./npm-names.js";
+
+const WORKSPACE = "workspace:";
+
+export const YARN_LOCKFILE: LockFormat = {
+  file: "yarn.lock",
+  manifest: "package.json",
+  refresh: "yarn install",
+  repeatsRanges: true,
+  parse,
+};
+
+/** Yarn 2 and later list their workspaces; Yarn 1 only lists every range that anything asks for. */
+function parse(text: string): Lockfile {
+  const root = parseIndented(text);
+  const entries = root.children.filter((entry) => entry.key.includes("@"));
+  const packages = entries.map(locked);
+  if (field(root, "__metadata") !== undefined) {
+    return { packages, members: entries.flatMap(member) };
+  }
+  return { packages, requests: requestsOf(entries.flatMap(descriptors)) };
+}
+
+function descriptors(entry: Entry): [name: string, range: string][] {
+  return entry.key.split(", ").map((descriptor) => splitDescriptor(unquote(descriptor)));
+}
+
+function locked(entry: Entry): LockedPackage {
+  const [name = "", range = ""] = descriptors(entry)[0] ?? [];
+  const source = sourceOfRange(range, name) ?? sourceOfRange(field(entry, "resolved") ?? "", name);
+  return { name, version: field(entry, "version") ?? "", source };
+}
+
+function member(entry: Entry): Member[] {
+  const [, reference] = splitDescriptor(field(entry, "resolution") ?? "");
+  if (!reference.startsWith(WORKSPACE)) return [];
+  const requests = requestsOf(
+    below(entry, "dependencies").flatMap(({ key, value }): [string, string][] => [
+      [key, value],
+      // Yarn 4 puts the protocol before a range that has none.
+      [key, value.replace(/^npm:/, "")],
+    ]),
+  );
+  return [{ folder: reference.slice(WORKSPACE.length), requests }];
+}
