@@ -31,7 +31,12 @@ function isExistingMigration({ path, oldPath = path, before }: ChangedSource): b
   return isMigration(oldPath);
 }
 
-function whatHappened({ path, oldPath = path, before = "", after }: ChangedSource): string | undefined {
+function whatHappened({
+  path,
+  oldPath = path,
+  before = "",
+  after,
+}: ChangedSource): string | undefined {
   if (after === undefined) return "deleted";
   const isEdited = CHECKSUMMED.test(path) ? before !== after : essence(before) !== essence(after);
   if (isEdited) return "edited";
@@ -41,5 +46,9 @@ function whatHappened({ path, oldPath = path, before = "", after }: ChangedSourc
 /** What is left of a migration without comments, imports and a formatter's choices. */
 function essence(text: string): string {
   const lines = splitLines(text).filter((line) => !INCIDENTAL_LINE.test(line));
-  return lines.join("").replace(/\s+/g, "").replaceAll("'", '"').replace(/,(?=[)\]}])/g, "");
+  return lines
+    .join("")
+    .replace(/\s+/g, "")
+    .replaceAll("'", '"')
+    .replace(/,(?=[)\]}])/g, "");
 }

@@ -29,7 +29,9 @@ export const missingPartner: Check = {
     const leads = [...byFile].flatMap(([file, pairs]): Hit[] => {
       const source = reviewed.find(({ path }) => path === file);
       if (source?.status !== "modified" || source.edits.length === 0) return [];
-      const partners = pairs.map(({ partner, together, of }) => `${partner} (${together} of ${of} commits)`);
+      const partners = pairs.map(
+        ({ partner, together, of }) => `${partner} (${together} of ${of} commits)`,
+      );
       const summary = `This file nearly always changes with ${listSome(partners)}, but not this time`;
       return [{ kind: "lead", ...firstEdit(source), summary }];
     });

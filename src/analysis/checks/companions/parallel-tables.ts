@@ -10,7 +10,8 @@ import { type Keys, keysOf } from "./table-keys.js";
 
 const MOST_TABLES = 200;
 /** A translation service fills these in later, so a new key is expected in one table alone. */
-const TRANSLATION_SERVICE = /(^|\/)(\.?crowdin\.ya?ml|\.tx\/config|\.weblate|\.phrase\.yml|lingo\.json)$/;
+const TRANSLATION_SERVICE =
+  /(^|\/)(\.?crowdin\.ya?ml|\.tx\/config|\.weblate|\.phrase\.yml|lingo\.json)$/;
 
 interface Table {
   path: string;
@@ -35,10 +36,15 @@ export const parallelTables: Check = {
 
     const sources = new Map(edited.map((source) => [source.path, source]));
     const hits: Hit[] = [];
-    for (const family of familiesIn(tree).filter((paths) => paths.some((path) => sources.has(path)))) {
+    for (const family of familiesIn(tree).filter((paths) =>
+      paths.some((path) => sources.has(path)),
+    )) {
       const tables = await readTables(context, family.slice(0, MOST_TABLES));
       for (const parallel of groupBy(tables, ({ before }) => signature(before)).values()) {
-        hits.push(...outOfStep(parallel, sources, "added"), ...outOfStep(parallel, sources, "removed"));
+        hits.push(
+          ...outOfStep(parallel, sources, "added"),
+          ...outOfStep(parallel, sources, "removed"),
+        );
       }
     }
     return hits;
@@ -79,11 +85,16 @@ function signature(keys: Keys): string {
   return JSON.stringify([...keys.keys()].toSorted());
 }
 
-function outOfStep(tables: Table[], sources: Map<string, ChangedSource>, direction: Direction): Hit[] {
+function outOfStep(
+  tables: Table[],
+  sources: Map<string, ChangedSource>,
+  direction: Direction,
+): Hit[] {
   const isFollowed = (table: Table, key: string): boolean =>
     table.after.has(key) === (direction === "added");
   for (const table of tables.filter(({ path }) => sources.has(path))) {
-    const [from, to] = direction === "added" ? [table.before, table.after] : [table.after, table.before];
+    const [from, to] =
+      direction === "added" ? [table.before, table.after] : [table.after, table.before];
     const keys = [...to].filter(
       ([key]) => !from.has(key) && tables.some((other) => !isFollowed(other, key)),
     );
@@ -93,7 +104,12 @@ function outOfStep(tables: Table[], sources: Map<string, ChangedSource>, directi
   return [];
 }
 
-function finding(file: string, keys: [string, number][], behind: Table[], direction: Direction): Hit {
+function finding(
+  file: string,
+  keys: [string, number][],
+  behind: Table[],
+  direction: Direction,
+): Hit {
   const names = listSome(unique(keys.map(([key]) => key)));
   const others = listSome(behind.map(({ path }) => path));
   const isAdded = direction === "added";

@@ -47,7 +47,9 @@ async function nestedKeys(extension: string, text: string): Promise<[string, num
   const keys = leaves(data, "").map((key): [string, number] => [key, lines.get(key) ?? 1]);
   // Rails puts each table under the name of its locale.
   const isWrapped = /^\.ya?ml$/.test(extension) && Object.keys(data ?? {}).length === 1;
-  return isWrapped ? keys.map(([key, line]) => [key.replace(/^[a-z]{2}([-_]\w+)?\./, ""), line]) : keys;
+  return isWrapped
+    ? keys.map(([key, line]) => [key.replace(/^[a-z]{2}([-_]\w+)?\./, ""), line])
+    : keys;
 }
 
 /** Nothing for a table that is written as code. */
@@ -60,7 +62,9 @@ async function parseData(extension: string, text: string): Promise<unknown> {
 
 function leaves(value: unknown, path: string): string[] {
   if (!isTable(value)) return path === "" ? [] : [path];
-  return Object.entries(value).flatMap(([key, held]) => leaves(held, path ? `${path}.${key}` : key));
+  return Object.entries(value).flatMap(([key, held]) =>
+    leaves(held, path ? `${path}.${key}` : key),
+  );
 }
 
 /** Reads the nesting from the indentation, which serves for code and finds lines in data. */

@@ -40,7 +40,10 @@ export const advisories: Check = {
 
 /** The exact versions that the change brings in. A package of another source may be private. */
 function newReleases({ manifests, lockfiles }: DependencyFacts): NewRelease[] {
-  const files: Changed<{ packages: LockedPackage[] }>[] = [...manifests.map(asPinned), ...lockfiles];
+  const files: Changed<{ packages: LockedPackage[] }>[] = [
+    ...manifests.map(asPinned),
+    ...lockfiles,
+  ];
   const keyOf = ({ name, version }: LockedPackage): string => `${name} ${version}`;
   const releases = files.flatMap(({ source, ecosystem, before, after }) => {
     const known = new Set(before.packages.map(keyOf));
@@ -61,7 +64,11 @@ function asPinned(file: Changed<Manifest>): Changed<{ packages: LockedPackage[] 
     declarations.map(({ name, range, source }) => {
       return { name, version: file.ecosystem.pinned(range) ?? "", source };
     });
-  return { ...file, before: { packages: pins(file.before) }, after: { packages: pins(file.after) } };
+  return {
+    ...file,
+    before: { packages: pins(file.before) },
+    after: { packages: pins(file.after) },
+  };
 }
 
 function finding(release: NewRelease, all: Advisory[]): Hit[] {

@@ -39,7 +39,9 @@ export function severityOf(advisory: Advisory): Severity | undefined {
 
 /** `NaN` for a vector that lacks a metric. */
 function baseScore(vector: string): number {
-  const metrics = new Map([...vector.matchAll(/(\w+):(\w)/g)].map(([, key, value]) => [key, value]));
+  const metrics = new Map(
+    [...vector.matchAll(/(\w+):(\w)/g)].map(([, key, value]) => [key, value]),
+  );
   const weight = (metric: string, weights: Weights): number =>
     weights[metrics.get(metric) ?? ""] ?? Number.NaN;
   const crossesScopes = metrics.get("S") === "C";

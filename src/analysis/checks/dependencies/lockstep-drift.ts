@@ -24,7 +24,9 @@ export const lockstepDrift: Check = {
   category: "dependency",
   async run(context) {
     const drifted = context.dependencies.locksteps.filter(({ from, values }) => {
-      return values.some(({ value }) => value === from) && values.some(({ value }) => value !== from);
+      return (
+        values.some(({ value }) => value === from) && values.some(({ value }) => value !== from)
+      );
     });
     const hits = await Promise.all(drifted.map((lockstep) => judge(lockstep, context)));
     return hits.flat();
@@ -75,7 +77,9 @@ async function evidenceFor(lockstep: Lockstep, context: CheckContext): Promise<s
   const settings = await context.trees.new.read(isNpm ? [CHANGESETS, LERNA] : []);
   const changesets = settings.get(CHANGESETS);
   if (changesets !== undefined) {
-    const names = [...(await manifests.read("new", paths)).values()].map(({ value }) => value?.name);
+    const names = [...(await manifests.read("new", paths)).values()].map(
+      ({ value }) => value?.name,
+    );
     return isFixedGroup(changesets, names) ? `${CHANGESETS} fixes them to one version` : undefined;
   }
   if (settings.has(LERNA) || STARTING_VERSION.test(from)) return undefined;

@@ -98,7 +98,12 @@ async function idsFor(releases: Release[], service: Service): Promise<string[][]
   return all.map(({ ids }) => ids);
 }
 
-async function ask<T>(service: Service, path: string, shape: z.ZodType<T>, body?: object): Promise<T> {
+async function ask<T>(
+  service: Service,
+  path: string,
+  shape: z.ZodType<T>,
+  body?: object,
+): Promise<T> {
   let response = await send(service, path, body);
   for (let attempt = 1; attempt < ATTEMPTS && PASSING_FAULTS.has(response.status); attempt++) {
     await response.body?.cancel();

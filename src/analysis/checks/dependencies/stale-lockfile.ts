@@ -47,11 +47,15 @@ async function pairsToCompare(context: CheckContext): Promise<Map<string, string
   const pairs = tree
     .filter((path) => names.has(posix.basename(path)) && manifestKind(path) && !isTestPath(path))
     .flatMap((manifest) => {
-      const roots = foldersAbove(manifest).map((each) => posix.join(each, posix.basename(manifest)));
+      const roots = foldersAbove(manifest).map((each) =>
+        posix.join(each, posix.basename(manifest)),
+      );
       const nearest = roots.map((root) => byManifest.get(root)).find(Boolean) ?? [];
       return nearest.map((lock) => ({ lock, manifest }));
     })
-    .filter(({ lock, manifest }) => (changed.has(lock) || changed.has(manifest)) && !isShared(lock));
+    .filter(
+      ({ lock, manifest }) => (changed.has(lock) || changed.has(manifest)) && !isShared(lock),
+    );
   const groups = [...groupBy(pairs, ({ lock }) => lock)];
   return new Map(groups.map(([lock, group]) => [lock, group.map(({ manifest }) => manifest)]));
 }
@@ -80,7 +84,11 @@ async function compare(context: CheckContext, lockPath: string, paths: string[])
   });
 }
 
-async function readLock(context: CheckContext, side: Side, path: string): Promise<Lock | undefined> {
+async function readLock(
+  context: CheckContext,
+  side: Side,
+  path: string,
+): Promise<Lock | undefined> {
   const { lockfiles, manifests } = context.dependencies.readers;
   const kind = lockKind(path);
   const content = (await lockfiles.read(side, [path])).get(path)?.value;

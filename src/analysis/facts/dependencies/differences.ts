@@ -56,7 +56,11 @@ function packageDifferences(was: LockedPackage[], is: LockedPackage[]): Differen
   const to = listed(is.map(({ version }) => version));
   if (was.length === 0) return [{ change: "added", to }];
   if (is.length === 0) return [{ change: "removed", from }];
-  return [...differ("bumped", from, to), ...licenceDifference(was, is), ...sourceDifference(was, is)];
+  return [
+    ...differ("bumped", from, to),
+    ...licenceDifference(was, is),
+    ...sourceDifference(was, is),
+  ];
 }
 
 /** A licence that the lockfile only starts or stops recording has not changed. */

@@ -30,7 +30,8 @@ export const go: Ecosystem = {
 
 function parseModule(text: string): Manifest {
   const directives = parseDirectives(text);
-  const withVerb = (wanted: string): Directive[] => directives.filter(({ verb }) => verb === wanted);
+  const withVerb = (wanted: string): Directive[] =>
+    directives.filter(({ verb }) => verb === wanted);
   const replacements = new Map(withVerb("replace").flatMap(replacement));
   const declarations = withVerb("require").map(
     ({ words: [name = "", range = ""], indirect }): Declaration => ({

@@ -31,7 +31,9 @@ function parse(text: string): Lockfile {
 function locked(entry: Entry): LockedPackage {
   const key = entry.key.replace(/\(.*/, "");
   const old = OLD_PACKAGE_KEY.exec(key);
-  const [keyName, reference] = splitDescriptor(old ? `${old[1]}@${old[2]}` : key.replace(/^\//, ""));
+  const [keyName, reference] = splitDescriptor(
+    old ? `${old[1]}@${old[2]}` : key.replace(/^\//, ""),
+  );
   const name = field(entry, "name") ?? keyName;
   const address = DOWNLOAD_ADDRESS.exec(field(entry, "resolution") ?? "")?.[1];
   return {

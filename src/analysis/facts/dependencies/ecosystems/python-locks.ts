@@ -9,7 +9,13 @@ const REMOTE_KEYS = ["git", "url", "registry", "file"];
 export const PYTHON_LOCKFILES: LockFormat[] = [
   { file: "uv.lock", manifest: "pyproject.toml", refresh: "uv lock", parse: parseUv },
   { file: "poetry.lock", manifest: "pyproject.toml", refresh: "poetry lock", parse: parseList },
-  { file: "pdm.lock", manifest: "pyproject.toml", refresh: "pdm lock", scopes: ["dependencies"], parse: parseList },
+  {
+    file: "pdm.lock",
+    manifest: "pyproject.toml",
+    refresh: "pdm lock",
+    scopes: ["dependencies"],
+    parse: parseList,
+  },
   { file: "Pipfile.lock", manifest: "Pipfile", refresh: "pipenv lock", parse: parsePipenv },
 ];
 

@@ -6,7 +6,8 @@ import { exactVersion, rangeExcludes } from "../versions.js";
 import { normaliseName, PYTHON_LOCKFILES, sourceOfTable } from "./python-locks.js";
 
 /** PEP 508: a name, extras, then `@` and an address or else a range, then `;` and a marker. */
-const REQUIREMENT = /^([a-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(\S+)|([(<>=!~][^;]*))?\s*(;.*)?$/i;
+const REQUIREMENT =
+  /^([a-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(\S+)|([(<>=!~][^;]*))?\s*(;.*)?$/i;
 /** A comment, or an option of pip's such as `--hash`, at the end of a line. */
 const TRAILER = /(^|\s)(#|--|\\$).*/;
 const EGG_ADDRESS = /^(?:-e\s+)?(\S+)#egg=([\w.-]+)/;
