@@ -1,0 +1,37 @@
+import type { Change, ChangedSource } from "../core/change.js";
+import type { FileSet } from "../core/file-set.js";
+import type { FileSource } from "../core/trees.js";
+import { attributesAt } from "../git/attributes.js";
+import { namesOf } from "../git/differences.js";
+import { listTree, readListed } from "../git/listing.js";
+import type { Objects } from "../git/objects.js";
+import { baseRevision } from "../git/trusted.js";
+import { EXCLUDING_ATTRIBUTES, sortFiles } from "../project/exclusions/decide.js";
+import { loadExclusions } from "../project/exclusions/list.js";
+
+/** Decides which of the changed files are read, and gives a reason for each of the others. */
+export async function decideFileSet(
+  objects: Objects,
+  change: Change,
+  sources: ChangedSource[],
+  trusted: FileSource,
+): Promise<FileSet> {
+  const base = baseRevision(objects, change);
+  const [list, attributes, texts] = await Promise.all([
+    loadExclusions(trusted),
+    attributesAt(objects, base, EXCLUDING_ATTRIBUTES, sources.flatMap(namesOf)),
+    textsAt(objects, base, sources),
+  ]);
+  return sortFiles(sources, list, { attributes, texts });
+}
+
+/** A source's own `before` would not do: in an audit it has none. */
+async function textsAt(
+  objects: Objects,
+  revision: string,
+  sources: ChangedSource[],
+): Promise<Map<string, string>> {
+  const readable = sources.filter(({ kind }) => kind === "text");
+  const paths = readable.map(({ path, oldPath }) => oldPath ?? path);
+  return readListed(objects, await listTree(objects, revision), paths);
+}

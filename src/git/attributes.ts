@@ -1,0 +1,40 @@
+import { posix } from "node:path";
+import { chunk } from "../core/lists.js";
+import { joinFields, splitFields } from "./fields.js";
+import { listTree, readListed } from "./listing.js";
+import type { Objects } from "./objects.js";
+import { git } from "./run.js";
+import { updateIndex, withIndex } from "./temporary-index.js";
+
+/** Whether each attribute is on or off for a path. One that no line mentions is absent. */
+export type Attributes = Partial<Record<string, boolean>>;
+
+/** The attributes of `paths` by the `.gitattributes` files of a revision, not those on disk. */
+export async function attributesAt(
+  objects: Objects,
+  revision: string,
+  names: readonly string[],
+  paths: readonly string[],
+): Promise<Map<string, Attributes>> {
+  const found = new Map<string, Attributes>();
+  const listing = await listTree(objects, revision);
+  const files = [...listing].filter(([path]) => posix.basename(path) === ".gitattributes");
+  const texts = await readListed(
+    objects,
+    listing,
+    files.map(([path]) => path),
+  );
+  const isMentioned = [...texts.values()].some((text) => names.some((name) => text.includes(name)));
+  if (!isMentioned || paths.length === 0) return found;
+
+  const output = await withIndex(objects, async (index) => {
+    await updateIndex(index, files);
+    const args = ["check-attr", "--cached", "-z", "--stdin", ...names];
+    return git(objects, args, { ...index.options, input: joinFields(paths) });
+  });
+  for (const [path = "", name = "", value = ""] of chunk(splitFields(output), 3)) {
+    if (value === "unspecified") continue;
+    found.set(path, { ...found.get(path), [name]: value !== "unset" && value !== "false" });
+  }
+  return found;
+}

@@ -1,0 +1,144 @@
+import type { ChangedFile, Edit, FileKind, TreeIds } from "../core/change.js";
+import { sumOf } from "../core/lists.js";
+import { isSecretFile } from "../core/secret-files.js";
+import { splitLines } from "../core/text.js";
+import { type Content, streamBlobs } from "./blobs.js";
+import { type Difference, differences, namesOf } from "./differences.js";
+import { type BlobPair, editsBetween } from "./edits.js";
+import { type Entry, MODES } from "./entry.js";
+import { type Objects, writeObject } from "./objects.js";
+import { checkDiffSize, checkFileCount } from "./size-limits.js";
+
+/** What a diff needs to know of a blob. Its text is not kept, since a change may be very large. */
+type Summary = TextSummary | { kind: Exclude<Content["kind"], "text"> | "lfs" };
+
+interface TextSummary {
+  kind: "text";
+  lines: number;
+  bytes: number;
+  /** The blob itself, or a copy in UTF-8 where it has another encoding. */
+  utf8Id: string;
+}
+
+interface Examined {
+  difference: Difference;
+  kind: FileKind;
+  /** The sides that have text, in a file of a kind that is read. */
+  before?: TextSummary;
+  after?: TextSummary;
+}
+
+/** A whole pointer and nothing else, so that no code can hide behind its first line. */
+const LFS_POINTER =
+  /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n(ext-\S+ \S+\r?\n)*oid sha256:[0-9a-f]+\r?\nsize \d+\s*$/;
+
+export async function changedFiles(objects: Objects, trees: TreeIds): Promise<ChangedFile[]> {
+  return describeFiles(objects, await differences(objects, trees, { renames: true }));
+}
+
+/** Gives each difference its kind and its edits, within the limits on a change's size. */
+export async function describeFiles(
+  objects: Objects,
+  found: readonly Difference[],
+): Promise<ChangedFile[]> {
+  checkFileCount(found.length);
+  const summaries = await summarise(objects, found);
+  const examined = found.map((difference) => examine(difference, summaries));
+  const oneSided = examined.filter(({ before, after }) => !before || !after);
+  const spentBytes = sumOf(oneSided, ({ before, after }) => (before ?? after)?.bytes ?? 0);
+  checkDiffSize(spentBytes);
+
+  const pairs = new Map<Examined, BlobPair>();
+  for (const file of examined) {
+    if (file.before && file.after)
+      pairs.set(file, { old: file.before.utf8Id, new: file.after.utf8Id });
+  }
+  const edits = await editsBetween(objects, [...pairs.values()], spentBytes);
+  const editsOf = new Map([...pairs.keys()].map((file, position) => [file, edits[position]]));
+  return examined.map((file) => changedFile(file, editsOf.get(file) ?? wholeFileEdits(file)));
+}
+
+/** Stops as soon as the added and deleted files alone are over the limit. */
+async function summarise(
+  objects: Objects,
+  found: readonly Difference[],
+): Promise<Map<string, Summary>> {
+  const toRead = found.filter((difference) => !kindWithoutReading(difference));
+  const wholeFiles = new Set(toRead.filter((file) => !file.old || !file.new).flatMap(blobsOf));
+  const summaries = new Map<string, Summary>();
+  let spentBytes = 0;
+  for await (const [id, content] of streamBlobs(objects, toRead.flatMap(blobsOf))) {
+    const summary = summaryOf(objects, id, content);
+    summaries.set(id, summary);
+    if (summary.kind === "text" && wholeFiles.has(id)) spentBytes += summary.bytes;
+    checkDiffSize(spentBytes);
+  }
+  return summaries;
+}
+
+function blobsOf(difference: Difference): string[] {
+  const sides = [difference.old, difference.new];
+  return sides.flatMap((entry) => (entry && entry.mode !== MODES.submodule ? [entry.id] : []));
+}
+
+function summaryOf(objects: Objects, id: string, content: Content): Summary {
+  if (content.kind !== "text") return content;
+  const { text, encoding } = content;
+  if (LFS_POINTER.test(text)) return { kind: "lfs" };
+  const utf8Id = encoding === "utf-8" ? id : writeObject(objects, "blob", Buffer.from(text));
+  const bytes = Buffer.byteLength(text);
+  return { kind: "text", lines: splitLines(text).length, bytes, utf8Id };
+}
+
+function kindWithoutReading(difference: Difference): FileKind | undefined {
+  const { old: before, new: after, oldPath } = difference;
+  if ((after ?? before)?.mode === MODES.submodule) return "submodule";
+  const isSameFile = before?.id === after?.id && oldPath === undefined;
+  if (isSameFile && isSymlink(before) === isSymlink(after)) return "mode-only";
+  return namesOf(difference).some(isSecretFile) ? "secret" : undefined;
+}
+
+function examine(difference: Difference, summaries: Map<string, Summary>): Examined {
+  const unread = kindWithoutReading(difference);
+  if (unread) return { difference, kind: unread };
+  const before = difference.old && summaries.get(difference.old.id);
+  const after = difference.new && summaries.get(difference.new.id);
+  const isWithheld = before?.kind === "secret" || before?.kind === "too-large";
+  const deciding = isWithheld ? before : (after ?? before);
+  if (deciding && deciding.kind !== "text") return { difference, kind: deciding.kind };
+  return {
+    difference,
+    kind: isSymlink(difference.new ?? difference.old) ? "symlink" : "text",
+    before: before?.kind === "text" ? before : undefined,
+    after: after?.kind === "text" ? after : undefined,
+  };
+}
+
+function isSymlink(entry: Entry | undefined): boolean {
+  return entry?.mode === MODES.symlink;
+}
+
+function wholeFileEdits({ before, after }: Examined): Edit[] {
+  const oldLines = before?.lines ?? 0;
+  const newLines = after?.lines ?? 0;
+  return oldLines + newLines === 0 ? [] : [{ oldStart: 1, oldLines, newStart: 1, newLines }];
+}
+
+function changedFile({ difference, kind }: Examined, edits: Edit[]): ChangedFile {
+  const { path, oldPath } = difference;
+  return {
+    path,
+    ...(oldPath !== undefined && { oldPath }),
+    status: statusOf(difference),
+    kind,
+    added: sumOf(edits, (edit) => edit.newLines),
+    removed: sumOf(edits, (edit) => edit.oldLines),
+    edits,
+  };
+}
+
+function statusOf(difference: Difference): ChangedFile["status"] {
+  if (!difference.old) return "added";
+  if (!difference.new) return "deleted";
+  return difference.oldPath === undefined ? "modified" : "renamed";
+}

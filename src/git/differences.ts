@@ -1,0 +1,45 @@
+import type { TreeIds } from "../core/change.js";
+import { compareText } from "../core/lists.js";
+import { type Entry, entryOf } from "./entry.js";
+import { splitFields } from "./fields.js";
+import type { Objects } from "./objects.js";
+import { git } from "./run.js";
+
+/** A path at which two trees differ. */
+export interface Difference {
+  path: string;
+  /** Set only for a rename. */
+  oldPath?: string;
+  old?: Entry;
+  new?: Entry;
+}
+
+/** Finding edited renames is quadratic: past this many candidates, only exact ones are found. */
+const RENAME_CANDIDATES = 1000;
+const RAW_DIFF = ["diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"];
+
+/** Sorted by path. Without `renames`, no file is read. */
+export async function differences(
+  objects: Objects,
+  trees: TreeIds,
+  { renames }: { renames: boolean },
+): Promise<Difference[]> {
+  if (trees.old === trees.new) return [];
+  const flags = renames ? ["--find-renames", `-l${RENAME_CANDIDATES}`] : ["--no-renames"];
+  const fields = splitFields(await git(objects, [...RAW_DIFF, ...flags, trees.old, trees.new]));
+  const found: Difference[] = [];
+  let next = 0;
+  const take = (): string => fields[next++] ?? "";
+  while (next < fields.length) {
+    // ":100644 100644 <id> <id> R086", then one path, or two for a rename.
+    const [oldMode, newMode, oldId, newId, status] = take().slice(1).split(" ");
+    const names = status?.startsWith("R") ? { oldPath: take(), path: take() } : { path: take() };
+    found.push({ ...names, old: entryOf(oldMode, oldId), new: entryOf(newMode, newId) });
+  }
+  return found.sort((a, b) => compareText(a.path, b.path));
+}
+
+/** One name, or both names of a rename. */
+export function namesOf({ path, oldPath }: { path: string; oldPath?: string }): string[] {
+  return oldPath === undefined ? [path] : [path, oldPath];
+}

@@ -1,0 +1,36 @@
+import { isUtf8 } from "node:buffer";
+
+/** How a byte of a name that is not UTF-8 is written in a path: `caf\xE9.txt`. */
+const ESCAPED_BYTE = /\\x([89A-F][0-9A-F]|5C)/g;
+const BYTE_TO_ESCAPE = /[\\\x80-\xff]/g;
+
+/** Splits the output of a `-z` command. Distinct file names stay distinct, whatever their bytes. */
+export function splitFields(output: Buffer): string[] {
+  const isPlain = isUtf8(output) && !output.includes("\\x");
+  const fields = isPlain
+    ? output.toString().split("\0")
+    : output.toString("latin1").split("\0").map(readField);
+  return fields.slice(0, -1);
+}
+
+/** The input of a `-z` command. */
+export function joinFields(fields: readonly string[]): Buffer {
+  return Buffer.concat(fields.map((field) => bytesOf(`${field}\0`)));
+}
+
+/** The bytes that a field or path of `splitFields` was read from. */
+export function bytesOf(field: string): Buffer {
+  const unescaped = Buffer.from(field)
+    .toString("latin1")
+    .replace(ESCAPED_BYTE, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return Buffer.from(unescaped, "latin1");
+}
+
+function readField(latin1: string): string {
+  const bytes = Buffer.from(latin1, "latin1");
+  if (isUtf8(bytes) && latin1.search(ESCAPED_BYTE) === -1) return bytes.toString();
+  return latin1.replace(
+    BYTE_TO_ESCAPE,
+    (byte) => `\\x${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+}

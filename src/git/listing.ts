@@ -1,0 +1,50 @@
+import { isSecretFile } from "../core/secret-files.js";
+import { readBlobs } from "./blobs.js";
+import { type Entry, MODES } from "./entry.js";
+import { splitFields } from "./fields.js";
+import type { Objects } from "./objects.js";
+import { git } from "./run.js";
+
+/** A tree's files by path, in git's order. Submodules are not files. */
+export type Listing = ReadonlyMap<string, Entry>;
+
+const caches = new WeakMap<Objects, Map<string, Promise<Listing>>>();
+
+/** `id` is the full id of a tree or a commit, so the answer never changes. */
+export function listTree(objects: Objects, id: string): Promise<Listing> {
+  const cache = caches.get(objects) ?? new Map<string, Promise<Listing>>();
+  caches.set(objects, cache);
+  const listing = cache.get(id) ?? loadListing(objects, id);
+  cache.set(id, listing);
+  return listing;
+}
+
+/** The text of those paths that have any. Secret files are never asked for. */
+export async function readListed(
+  objects: Objects,
+  listing: Listing,
+  paths: readonly string[],
+): Promise<Map<string, string>> {
+  const wanted = paths.flatMap((path) => {
+    const entry = listing.get(path);
+    return entry && !isSecretFile(path) ? [{ path, id: entry.id }] : [];
+  });
+  const ids = wanted.map(({ id }) => id);
+  const contents = await readBlobs(objects, ids);
+  const texts = new Map<string, string>();
+  for (const { path, id } of wanted) {
+    const content = contents.get(id);
+    if (content?.kind === "text") texts.set(path, content.text);
+  }
+  return texts;
+}
+
+async function loadListing(objects: Objects, tree: string): Promise<Listing> {
+  const listing = new Map<string, Entry>();
+  for (const row of splitFields(await git(objects, ["ls-tree", "-r", "-z", tree]))) {
+    const tab = row.indexOf("\t");
+    const [mode = "", , id = ""] = row.slice(0, tab).split(" ");
+    if (mode !== MODES.submodule) listing.set(row.slice(tab + 1), { mode, id });
+  }
+  return listing;
+}

@@ -1,0 +1,60 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { constants, deflateSync } from "node:zlib";
+import writeFileAtomic from "write-file-atomic";
+import type { Repository } from "./repository.js";
+
+/** A repository seen through a private object directory: git reads from both, and writes here. */
+export interface Objects {
+  repository: Repository;
+  directory: string;
+}
+
+const PRIVATE_FOLDER = 0o700;
+
+export async function openObjects(repository: Repository, directory: string): Promise<Objects> {
+  const absolute = resolve(directory);
+  await mkdir(join(absolute, "info"), { recursive: true, mode: PRIVATE_FOLDER });
+  await mkdir(join(absolute, "pack"), { recursive: true, mode: PRIVATE_FOLDER });
+  // The variable that does the same splits its value at colons, which a path may hold.
+  const alternates = `${join(repository.commonDir, "objects")}\n`;
+  await writeFileAtomic(join(absolute, "info", "alternates"), alternates, { fsync: false });
+  return { repository, directory: absolute };
+}
+
+/** Stores a loose object and gives its id. Git would need a process for each. */
+export function writeObject(objects: Objects, type: "blob" | "tree", body: Uint8Array): string {
+  const object = Buffer.concat([Buffer.from(`${type} ${body.length}\0`), body]);
+  const id = createHash(objects.repository.objectFormat).update(object).digest("hex");
+  const path = loosePath(objects, id);
+  if (!existsSync(path)) {
+    mkdirSync(dirname(path), { recursive: true });
+    const compressed = deflateSync(object, { level: constants.Z_BEST_SPEED });
+    writeFileAtomic.sync(path, compressed, { fsync: false });
+  }
+  return id;
+}
+
+/** Where the private directory keeps an object that is not in a pack. */
+export function loosePath(objects: Objects, id: string): string {
+  return join(objects.directory, id.slice(0, 2), id.slice(2));
+}
+
+export function emptyTree(objects: Objects): string {
+  return writeObject(objects, "tree", new Uint8Array());
+}
+
+/**
+ * A flat tree whose files are named by their position in `blobs`. Git can diff or search it with
+ * no pathspec to pass, no file name to unquote, and no other file in the way.
+ */
+export function numberedTree(objects: Objects, blobs: readonly string[]): string {
+  const width = String(blobs.length).length;
+  const entries = blobs.flatMap((id, position) => [
+    Buffer.from(`100644 ${String(position).padStart(width, "0")}\0`),
+    Buffer.from(id, "hex"),
+  ]);
+  return writeObject(objects, "tree", Buffer.concat(entries));
+}

@@ -1,0 +1,49 @@
+import { decode } from "../core/encoding.js";
+
+export interface PreparedPatch {
+  /** What `git apply` is given. Empty when nothing is left to apply. */
+  bytes: Buffer;
+  /** The flags to try, in order, until one set applies. */
+  attempts: string[][];
+  /** What the patch says of binary files whose content it does not carry. */
+  binaries: string[];
+}
+
+/** Git ends a header with a bare line feed even in a patch of CRLF files. */
+const HEADER_WITH_CRLF = /^(diff --git |@@ -\d).*\r\n/m;
+const BEFORE_EACH_FILE = /(?<=\n)(?=diff --git )/;
+const BINARY_WITHOUT_CONTENT = /\nBinary files (.+) differ\n/;
+/** `diff --git a.ts a.ts`, as `--no-prefix` writes it. */
+const HEADER_WITHOUT_PREFIX = /^diff --git (.+) \1$/m;
+const CONTEXT_LINE = /^ /m;
+
+/** Undoes what a shell, an editor or a mail program does to a patch on its way. */
+export function preparePatch(patch: string | Uint8Array): PreparedPatch {
+  const raw = asByteString(patch);
+  const wasConverted = HEADER_WITH_CRLF.test(raw);
+  const text = wasConverted ? raw.replaceAll("\r\n", "\n") : raw;
+  const sections = (text.endsWith("\n") ? text : `${text}\n`).split(BEFORE_EACH_FILE);
+  const kept = sections.filter((section) => !BINARY_WITHOUT_CONTENT.test(section)).join("");
+  const binaries = sections.flatMap((section) => BINARY_WITHOUT_CONTENT.exec(section)?.[1] ?? []);
+
+  const strips = HEADER_WITHOUT_PREFIX.test(kept) ? ["-p0"] : ["-p1", "-p0"];
+  const firstHunk = kept.indexOf("\n@@ ");
+  const context = CONTEXT_LINE.test(kept.slice(firstHunk)) ? [] : ["--unidiff-zero"];
+  // Once line ends were converted, those of the patched files can no longer be told.
+  const tolerances = [[], ["--ignore-whitespace"]];
+  return {
+    bytes: Buffer.from(kept.trim() === "" ? "" : kept, "latin1"),
+    attempts: strips.flatMap((strip) => tolerances.map((flags) => [strip, ...context, ...flags])),
+    binaries: binaries.map((names) => Buffer.from(names, "latin1").toString()),
+  };
+}
+
+/** One character for each byte, since one patch may hold files of several encodings. */
+function asByteString(patch: string | Uint8Array): string {
+  const bytes = Buffer.from(patch);
+  const decoded = decode(bytes);
+  if (!decoded) return bytes.toString("latin1");
+  return decoded.encoding === "latin1"
+    ? decoded.text
+    : Buffer.from(decoded.text).toString("latin1");
+}

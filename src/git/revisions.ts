@@ -1,0 +1,117 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Change } from "../core/change.js";
+import { UsageError } from "../core/errors.js";
+import { splitLines } from "../core/text.js";
+import { asLines, parseBatch } from "./batch.js";
+import type { Objects } from "./objects.js";
+import { git, gitFailure, gitLine, tryGit } from "./run.js";
+
+export interface Commit {
+  id: string;
+  tree: string;
+  /** As the commit records them, even where a shallow clone lacks them. */
+  parents: string[];
+}
+
+export interface Head {
+  /** Absent before the first commit. */
+  commit?: Pick<Commit, "id" | "tree">;
+  /** Absent when detached. */
+  branch?: string;
+}
+
+const MOST_COMMITS = 100;
+const SHORT_ID = 10;
+export const LOCAL_BRANCH = "refs/heads/";
+
+export function shortId(id: string): string {
+  return id.slice(0, SHORT_ID);
+}
+
+export async function readHead(objects: Objects): Promise<Head> {
+  const args = ["rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD", "--"];
+  const { code, stdout } = await tryGit(objects, args);
+  if (code !== 0) return { branch: branchOf(await gitLine(objects, ["symbolic-ref", "HEAD"])) };
+  const [id = "", tree = "", ref = ""] = splitLines(stdout.toString());
+  return { commit: { id, tree }, branch: branchOf(ref) };
+}
+
+function branchOf(ref: string): string | undefined {
+  return ref.startsWith(LOCAL_BRANCH) ? ref.slice(LOCAL_BRANCH.length) : undefined;
+}
+
+/** The name goes to git as input, so it can never be taken for an option. */
+export async function findCommit(objects: Objects, revision: string): Promise<Commit | undefined> {
+  if (/[\0\r\n]/.test(revision)) return undefined;
+  const input = asLines([`${revision}^{commit}`]);
+  const { stdout } = await tryGit(objects, ["cat-file", "--batch"], { input });
+  const object = parseBatch(stdout)[0]?.object;
+  if (!object) return undefined;
+  const headers = splitLines(object.body.toString("utf8", 0, object.body.indexOf("\n\n")));
+  const valuesOf = (name: string): string[] =>
+    headers
+      .filter((line) => line.startsWith(`${name} `))
+      .map((line) => line.slice(name.length + 1));
+  return { id: object.id, tree: valuesOf("tree")[0] ?? "", parents: valuesOf("parent") };
+}
+
+export async function resolveCommit(objects: Objects, revision: string): Promise<Commit> {
+  const commit = await findCommit(objects, revision);
+  if (commit) return commit;
+  const fetch = isShallow(objects) ? "git fetch --unshallow" : "git fetch";
+  throw new UsageError(
+    `"${revision}" does not name a commit in this repository.`,
+    `Check the name with \`git log --oneline --all\`, or get it with \`${fetch}\`.`,
+  );
+}
+
+/** The first parent, or nothing for a root commit. */
+export async function parentOf(objects: Objects, commit: Commit): Promise<Commit | undefined> {
+  const [id] = commit.parents;
+  if (id === undefined) return undefined;
+  const parent = await findCommit(objects, id);
+  if (parent) return parent;
+  throw new UsageError(
+    `This shallow clone lacks the parent of ${shortId(commit.id)}, so its change is unknown.`,
+    "Run `git fetch --deepen=1`, or `git fetch --unshallow` for the whole history.",
+  );
+}
+
+/**
+ * The latest commit that `head` shares with any of `others`, or nothing for unrelated histories.
+ * In a shallow clone, no answer means only that the history is cut short, which is an error.
+ */
+export async function mergeBase(
+  objects: Objects,
+  head: string,
+  others: readonly string[],
+): Promise<string | undefined> {
+  if (others.length > 1 && isShallow(objects)) {
+    // One that is cut off could have had the latest.
+    await Promise.all(others.map((other) => mergeBase(objects, head, [other])));
+  }
+  const args = ["merge-base", head, ...others];
+  const result = await tryGit(objects, args);
+  if (result.code === 0) return result.stdout.toString().trim();
+  if (result.code !== 1) throw gitFailure(args, result);
+  if (!isShallow(objects)) return undefined;
+  throw new UsageError(
+    "This clone is shallow, and its history ends before the merge base.",
+    "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`.",
+  );
+}
+
+export function isShallow({ repository }: Objects): boolean {
+  return existsSync(join(repository.commonDir, "shallow"));
+}
+
+/** The messages of the commits that `git log <selection>` would show. */
+export async function logOf(objects: Objects, selection: string[]): Promise<Change["commits"]> {
+  const args = ["log", `--max-count=${MOST_COMMITS}`, "-z", "--format=%H %B", ...selection, "--"];
+  const records = (await git(objects, args)).toString().split("\0").slice(0, -1);
+  return records.map((record) => {
+    const space = record.indexOf(" ");
+    return { id: record.slice(0, space), message: record.slice(space + 1).trim() };
+  });
+}

@@ -1,0 +1,90 @@
+import { UsageError } from "../../core/errors.js";
+import { type Branches, basesFor, copiesOf, defaultBranchName, readBranches } from "../branches.js";
+import type { Objects } from "../objects.js";
+import {
+  type Commit,
+  findCommit,
+  isShallow,
+  logOf,
+  mergeBase,
+  resolveCommit,
+} from "../revisions.js";
+import { type Frozen, requireHead, type Start } from "./frozen.js";
+
+type Tip = Pick<Commit, "id" | "tree">;
+
+export async function branchScope(
+  start: Start,
+  scope: { branch?: string; base?: string },
+): Promise<Frozen> {
+  const { objects } = start;
+  const branches = await readBranches(objects);
+  const isCurrent = scope.branch === undefined || scope.branch === "HEAD";
+  const branch = isCurrent ? start.head.branch : scope.branch;
+  const tip = isCurrent ? requireHead(start) : await tipOf(objects, branches, scope.branch ?? "");
+  const base = scope.base ?? defaultBranchName(branches);
+  if (base === undefined) {
+    throw new UsageError(
+      "There is no default branch to compare with: no origin/HEAD, main or master.",
+      `Name one with --base <ref>, after \`${fetchCommand(objects, "<name>")}\` if it is not here.`,
+    );
+  }
+  const fork = await mergeBase(objects, tip.id, await baseIds(objects, branches, base, branch));
+  if (fork === undefined) throw unrelated(branch ?? "HEAD", base);
+  return {
+    ...(await sinceFork(objects, fork, tip)),
+    kind: "branch",
+    description: `${branch ?? "HEAD"} against ${base}`,
+    notes: [],
+    branch,
+  };
+}
+
+/** What `tip` adds to one of its ancestors. */
+export async function sinceFork(
+  objects: Objects,
+  fork: string,
+  tip: Tip,
+): Promise<Pick<Frozen, "trees" | "baseCommit" | "headCommit" | "uncommitted" | "commits">> {
+  const [base, commits] = await Promise.all([
+    resolveCommit(objects, fork),
+    logOf(objects, ["--topo-order", `${fork}..${tip.id}`]),
+  ]);
+  const trees = { old: base.tree, new: tip.tree };
+  return { trees, baseCommit: fork, headCommit: tip.id, uncommitted: false, commits };
+}
+
+export function unrelated(one: string, other: string): UsageError {
+  return new UsageError(
+    `${one} and ${other} have no commit in common.`,
+    "Name another base, or audit whole files with --tree.",
+  );
+}
+
+/** A branch wins over a tag of the same name, and need not exist locally. */
+function tipOf(objects: Objects, branches: Branches, name: string): Promise<Tip> {
+  return resolveCommit(objects, copiesOf(branches, name)[0]?.id ?? name);
+}
+
+async function baseIds(
+  objects: Objects,
+  branches: Branches,
+  base: string,
+  branch: string | undefined,
+): Promise<string[]> {
+  const copies = base === "HEAD" ? [] : basesFor(branches, base, branch);
+  if (copies.length > 0) return copies.map(({ id }) => id);
+  const commit = await findCommit(objects, base);
+  if (commit) return [commit.id];
+  const fetch = fetchCommand(objects, base.replace(/^origin\//, ""));
+  throw new UsageError(
+    `The base "${base}" does not name a commit in this repository.`,
+    `Check the name with \`git branch --all\`, or get it with \`${fetch}\`.`,
+  );
+}
+
+/** A clone of one branch fetches no other unless it is told where to put it. */
+function fetchCommand(objects: Objects, name: string): string {
+  const depth = isShallow(objects) ? " --unshallow" : "";
+  return `git fetch${depth} origin ${name}:refs/remotes/origin/${name}`;
+}

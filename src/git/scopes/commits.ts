@@ -1,0 +1,115 @@
+import type { TreeIds } from "../../core/change.js";
+import { UsageError } from "../../core/errors.js";
+import { uniqueBy } from "../../core/lists.js";
+import { count, listSome, splitLines } from "../../core/text.js";
+import { asLines } from "../batch.js";
+import { differences } from "../differences.js";
+import { splitFields } from "../fields.js";
+import { emptyTree, type Objects } from "../objects.js";
+import { type Commit, logOf, mergeBase, parentOf, resolveCommit, shortId } from "../revisions.js";
+import { git, gitLine } from "../run.js";
+import { editTree, type Update } from "../temporary-index.js";
+import type { Frozen, Start } from "./frozen.js";
+
+export async function commitScope(start: Start, revisions: readonly string[]): Promise<Frozen> {
+  const commits: Commit[] = [];
+  for (const revision of revisions) commits.push(await resolveCommit(start.objects, revision));
+  const distinct = uniqueBy(commits, ({ id }) => id);
+  const [first] = distinct;
+  if (!first) throw new UsageError("--commit names no commit.", "Give one, as in --commit HEAD.");
+  const frozen = await (distinct.length === 1
+    ? oneCommit(start.objects, first)
+    : severalCommits(start.objects, distinct));
+  const isHead = frozen.headCommit === start.head.commit?.id;
+  return { ...frozen, branch: isHead ? start.head.branch : undefined };
+}
+
+async function oneCommit(objects: Objects, commit: Commit): Promise<Frozen> {
+  const [parent, commits] = await Promise.all([
+    parentOf(objects, commit),
+    logOf(objects, ["--no-walk", "--max-count=1", commit.id]),
+  ]);
+  const isMerge = commit.parents.length > 1;
+  return {
+    kind: "commit",
+    description: `commit ${shortId(commit.id)}`,
+    notes: isMerge ? ["The commit is a merge, and is compared with its first parent."] : [],
+    trees: { old: parent?.tree ?? emptyTree(objects), new: commit.tree },
+    baseCommit: parent?.id,
+    headCommit: commit.id,
+    uncommitted: false,
+    commits,
+  };
+}
+
+async function severalCommits(objects: Objects, commits: Commit[]): Promise<Frozen> {
+  const ids = commits.map(({ id }) => id);
+  const newest = await newestOf(objects, commits);
+  const [base, own, messages] = await Promise.all([
+    baseOf(objects, ids),
+    filesOf(objects, commits),
+    logOf(objects, ["--no-walk", ...ids]),
+  ]);
+  const span = { old: base?.tree ?? emptyTree(objects), new: newest.tree };
+  const { trees, others } = await limitTo(objects, span, own);
+  const leftOut = `Left out: ${count(others.length, "file")} that only other commits changed (${listSome(others)}).`;
+  return {
+    kind: "commit",
+    description: `commits ${listSome(ids.map(shortId))}`,
+    notes: [
+      "The change runs from the oldest commit's parent to the newest, limited to their own files.",
+      ...(others.length > 0 ? [leftOut] : []),
+    ],
+    trees,
+    baseCommit: base?.id,
+    headCommit: newest.id,
+    uncommitted: false,
+    // Commits of the same second have no order by date.
+    commits: messages.toSorted((a, b) => Number(b.id === newest.id) - Number(a.id === newest.id)),
+  };
+}
+
+async function newestOf(objects: Objects, commits: Commit[]): Promise<Commit> {
+  const ids = commits.map(({ id }) => id);
+  const tips = splitLines(await gitLine(objects, ["merge-base", "--independent", ...ids]));
+  const newest = commits.find(({ id }) => id === tips[0]);
+  if (newest && tips.length === 1) return newest;
+  // In a shallow clone the link may only be cut off, which has another remedy.
+  await mergeBase(objects, tips[0] ?? "", tips.slice(1));
+  throw new UsageError(
+    `The commits ${listSome(tips.map(shortId))} are not on one line of history.`,
+    "Review each with a --commit of its own.",
+  );
+}
+
+/** The oldest commit's parent, or the fork point of commits that were made side by side. */
+async function baseOf(objects: Objects, ids: string[]): Promise<Commit | undefined> {
+  const shared = await gitLine(objects, ["merge-base", "--octopus", ...ids]);
+  const commit = await resolveCommit(objects, shared);
+  return ids.includes(shared) ? parentOf(objects, commit) : commit;
+}
+
+/** The paths that the commits changed, each against its first parent. */
+export async function filesOf(
+  objects: Objects,
+  commits: readonly Pick<Commit, "id" | "parents">[],
+): Promise<Set<string>> {
+  const input = asLines(commits.map(({ id, parents }) => [id, ...parents.slice(0, 1)].join(" ")));
+  const flags = ["--stdin", "--root", "--no-commit-id", "--name-only", "--ignore-submodules=none"];
+  return new Set(splitFields(await git(objects, ["diff-tree", "-r", "-z", ...flags], { input })));
+}
+
+/** Makes two trees differ only in `paths`. The old one gives way, so the head stays a real one. */
+export async function limitTo(
+  objects: Objects,
+  trees: TreeIds,
+  paths: ReadonlySet<string>,
+): Promise<{ trees: TreeIds; others: string[] }> {
+  const found = await differences(objects, trees, { renames: false });
+  const others = found.filter(({ path }) => !paths.has(path));
+  const updates = others.map((other): Update => [other.path, other.new]);
+  return {
+    trees: { old: await editTree(objects, trees.old, updates), new: trees.new },
+    others: others.map(({ path }) => path),
+  };
+}

@@ -1,0 +1,72 @@
+import { codeOf, UsageError } from "../core/errors.js";
+import type { Environment } from "../core/options.js";
+import { type ProcessOptions, type ProcessResult, runProcess } from "../system/process.js";
+
+/** The `GIT_*` variables that say where settings are and how to reach a remote. Others are dropped. */
+const KEPT_VARIABLE =
+  /^GIT_(CONFIG_\w+|EXEC_PATH|CEILING_DIRECTORIES|DISCOVERY_\w+|SSH\w*|SSL_\w+|HTTP_\w+|PROXY_\w+|ASKPASS|ALLOW_PROTOCOL)$/;
+
+const FIXED_VARIABLES = {
+  LC_ALL: "C",
+  GIT_LITERAL_PATHSPECS: "1",
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_TERMINAL_PROMPT: "0",
+};
+
+/** Settings that would run a program, write to the repository, or change what git prints. */
+const FIXED_SETTINGS = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=",
+  "core.splitIndex=false",
+  "core.safecrlf=false",
+  "core.quotePath=false",
+  "gc.auto=0",
+  "maintenance.auto=false",
+  "fetch.writeCommitGraph=false",
+  "submodule.recurse=false",
+  "color.ui=false",
+  "color.diff=false",
+  "color.grep=false",
+  "diff.noprefix=false",
+  "diff.mnemonicPrefix=false",
+  "diff.relative=false",
+  "diff.suppressBlankEmpty=false",
+  "log.follow=false",
+  "log.showSignature=false",
+  "i18n.logOutputEncoding=UTF-8",
+  "apply.ignoreWhitespace=no",
+];
+
+export interface SpawnOptions extends Omit<ProcessOptions, "shell"> {
+  /** Set after the user's variables have been filtered. */
+  variables?: Environment;
+  /** More `name=value` settings. */
+  settings?: readonly string[];
+}
+
+/** Starts git so that it behaves the same whatever the user's settings and variables. */
+export async function spawnGit(
+  args: readonly string[],
+  { variables, settings = [], ...options }: SpawnOptions,
+): Promise<ProcessResult> {
+  const inherited = Object.entries(options.env).filter(
+    ([name]) => !name.startsWith("GIT_") || KEPT_VARIABLE.test(name),
+  );
+  const env = { ...Object.fromEntries(inherited), ...FIXED_VARIABLES, ...variables };
+  const flags = [...FIXED_SETTINGS, ...settings].flatMap((setting) => ["-c", setting]);
+  try {
+    return await runProcess("git", [...flags, ...args], { ...options, env });
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+    throw new UsageError("git could not be started.", "Install git, and put it on PATH.");
+  }
+}
+
+/** What git said went wrong, on one line and without its hints. */
+export function complaintOf({ stderr, code, stopped }: ProcessResult): string {
+  const lines = stderr
+    .split("\n")
+    .filter((line) => line.trim() !== "" && !line.startsWith("hint:"));
+  const said = lines.map((line) => line.replace(/^(fatal|error): /, "").trim()).join("; ");
+  return said || (stopped ? `stopped at its ${stopped} limit` : `exit code ${code}`);
+}

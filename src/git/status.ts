@@ -1,0 +1,79 @@
+import { existsSync, lstatSync, type Stats } from "node:fs";
+import { join } from "node:path";
+import { codeOf } from "../core/errors.js";
+import { type Entry, entryOf } from "./entry.js";
+import { bytesOf, splitFields } from "./fields.js";
+import type { Repository } from "./repository.js";
+import { git } from "./run.js";
+
+/** A path at which the index or the working tree differs from HEAD. */
+export interface Dirty {
+  path: string;
+  /** The index differs from HEAD. */
+  staged: boolean;
+  /** How the working tree differs from the index. */
+  disk: "same" | "changed" | "deleted" | "untracked" | "nested-repository";
+  /** Set on an unmerged path, with our side of the conflict if we have one. */
+  conflict?: { ours?: Entry };
+}
+
+const STATUS = [
+  "status",
+  "--porcelain=v2",
+  "-z",
+  "--untracked-files=all",
+  "--no-renames",
+  "--ignore-submodules=dirty",
+];
+
+/** How many space-separated columns come before the path, in a changed and an unmerged row. */
+const COLUMNS = { changed: 8, unmerged: 10 };
+
+/** A path that was removed from the index but not from the disk is listed twice. */
+export async function readStatus(repository: Repository): Promise<Dirty[]> {
+  const rows = splitFields(await git(repository, STATUS));
+  return rows.filter((row) => !row.startsWith("#")).map(parseRow);
+}
+
+export function isTracked({ disk }: Dirty): boolean {
+  return disk !== "untracked" && disk !== "nested-repository";
+}
+
+/** Whether the index holds work that a merge or a cherry-pick brought in. */
+export function isMerging({ gitDir }: Repository): boolean {
+  return ["MERGE_HEAD", "CHERRY_PICK_HEAD"].some((name) => existsSync(join(gitDir, name)));
+}
+
+export function onDisk({ root }: Repository, path: string): Buffer {
+  return Buffer.concat([Buffer.from(`${root}/`), bytesOf(path)]);
+}
+
+/** Never follows a link. Gives nothing for a path that has gone since the status was read. */
+export function statOnDisk(repository: Repository, path: string): Stats | undefined {
+  try {
+    return lstatSync(onDisk(repository, path));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+function parseRow(row: string): Dirty {
+  if (row.startsWith("? ")) {
+    // Git lists a folder in place of its files only when the folder is a repository.
+    return row.endsWith("/")
+      ? { path: row.slice(2, -1), staged: false, disk: "nested-repository" }
+      : { path: row.slice(2), staged: false, disk: "untracked" };
+  }
+  const columns = row.split(" ");
+  if (row.startsWith("u ")) {
+    const [, , , , ourMode, , diskMode, , ourId] = columns;
+    const path = columns.slice(COLUMNS.unmerged).join(" ");
+    const disk = Number(diskMode) === 0 ? "deleted" : "changed";
+    return { path, staged: true, disk, conflict: { ours: entryOf(ourMode, ourId) } };
+  }
+  const [inIndex, inTree] = columns[1] ?? "";
+  const path = columns.slice(COLUMNS.changed).join(" ");
+  if (inTree === ".") return { path, staged: true, disk: "same" };
+  return { path, staged: inIndex !== ".", disk: inTree === "D" ? "deleted" : "changed" };
+}

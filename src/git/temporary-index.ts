@@ -1,0 +1,80 @@
+import { randomUUID } from "node:crypto";
+import { copyFile, rm, stat, utimes } from "node:fs/promises";
+import { join } from "node:path";
+import { codeOf } from "../core/errors.js";
+import type { Entry } from "./entry.js";
+import { joinFields } from "./fields.js";
+import { emptyTree, type Objects } from "./objects.js";
+import { type GitOptions, git, gitLine } from "./run.js";
+
+/** An index that only this review sees. */
+export interface TemporaryIndex {
+  objects: Objects;
+  file: string;
+  /** Makes a git command use it. */
+  options: GitOptions;
+}
+
+/** A path with its new entry, or with none to remove it. */
+export type Update = readonly [path: string, entry: Entry | undefined];
+
+/** Lends `use` an empty index. */
+export async function withIndex<T>(
+  objects: Objects,
+  use: (index: TemporaryIndex) => Promise<T>,
+): Promise<T> {
+  const file = join(objects.directory, `index-${randomUUID()}`);
+  const settings = ["core.sparseCheckout=false", "index.sparse=false"];
+  try {
+    return await use({ objects, file, options: { env: { GIT_INDEX_FILE: file }, settings } });
+  } finally {
+    await rm(file, { force: true });
+  }
+}
+
+/** The copy keeps the time of the original, by which git notices an edit of the same size. */
+export async function copyUsersIndex({ objects, file }: TemporaryIndex): Promise<void> {
+  const original = objects.repository.indexFile;
+  try {
+    const { atime, mtimeMs } = await stat(original);
+    await copyFile(original, file);
+    await utimes(file, atime, Math.floor(mtimeMs / 1000));
+  } catch (error) {
+    // A repository has no index until something is added.
+    if (codeOf(error) !== "ENOENT") throw error;
+  }
+}
+
+export async function readTree({ objects, options }: TemporaryIndex, tree: string): Promise<void> {
+  await git(objects, ["read-tree", tree], options);
+}
+
+export async function updateIndex(
+  index: TemporaryIndex,
+  updates: readonly Update[],
+): Promise<void> {
+  if (updates.length === 0) return;
+  const absent = { mode: "0", id: "0".repeat(emptyTree(index.objects).length) };
+  const rows = updates.map(([path, entry = absent]) => `${entry.mode} ${entry.id}\t${path}`);
+  const args = ["update-index", "-z", "--add", "--replace", "--index-info"];
+  await git(index.objects, args, { ...index.options, input: joinFields(rows) });
+}
+
+export function writeTree({ objects, options }: TemporaryIndex): Promise<string> {
+  // Checking that each blob exists would make a partial clone fetch them one by one.
+  return gitLine(objects, ["write-tree", "--missing-ok"], options);
+}
+
+/** The id of `tree` with some of its paths changed. */
+export async function editTree(
+  objects: Objects,
+  tree: string,
+  updates: readonly Update[],
+): Promise<string> {
+  if (updates.length === 0) return tree;
+  return withIndex(objects, async (index) => {
+    await readTree(index, tree);
+    await updateIndex(index, updates);
+    return writeTree(index);
+  });
+}

@@ -1,0 +1,59 @@
+import type { Side, TreeIds } from "../core/change.js";
+import { isSecretFile } from "../core/secret-files.js";
+import type { PastCommit, Tree, Trees } from "../core/trees.js";
+import { differences } from "./differences.js";
+import { type Listing, listTree, readListed } from "./listing.js";
+import type { Objects } from "./objects.js";
+import { tryGit } from "./run.js";
+import { searchListed } from "./search.js";
+
+export function openTrees(objects: Objects, ids: TreeIds, baseCommit?: string): Trees {
+  return {
+    old: openTree(objects, ids, "old"),
+    new: openTree(objects, ids, "new"),
+    history: async (path, limit) =>
+      baseCommit === undefined ? [] : historyOf(objects, baseCommit, path, limit),
+  };
+}
+
+function openTree(objects: Objects, ids: TreeIds, side: Side): Tree {
+  let cached: Promise<Listing> | undefined;
+  const readable = (): Promise<Listing> => (cached ??= withoutSecrets(objects, ids, side));
+  return {
+    list: async () => [...(await listTree(objects, ids[side])).keys()],
+    read: async (paths) => readListed(objects, await readable(), paths),
+    search: async (query) => searchListed(objects, await readable(), query),
+  };
+}
+
+/** A file that the change renames from or to a secret name is secret under both. */
+async function withoutSecrets(objects: Objects, ids: TreeIds, side: Side): Promise<Listing> {
+  const [own, other] = await Promise.all([
+    listTree(objects, ids[side]),
+    listTree(objects, ids[side === "old" ? "new" : "old"]),
+  ]);
+  const readable = new Map([...own].filter(([path]) => !isSecretFile(path)));
+  if (![...other.keys()].some((path) => !own.has(path) && isSecretFile(path))) return readable;
+  for (const { path, oldPath } of await differences(objects, ids, { renames: true })) {
+    if (oldPath === undefined || ![path, oldPath].some(isSecretFile)) continue;
+    readable.delete(side === "old" ? oldPath : path);
+  }
+  return readable;
+}
+
+/** A path that git refuses, such as one outside the repository, has no history. */
+async function historyOf(
+  objects: Objects,
+  commit: string,
+  path: string,
+  limit: number,
+): Promise<PastCommit[]> {
+  if (path.includes("\0")) return [];
+  const args = ["log", "-z", "--format=%H %cI %s", `--max-count=${limit}`, commit, "--", path];
+  const { stdout } = await tryGit(objects, args);
+  const records = stdout.toString().split("\0").slice(0, -1);
+  return records.map((record) => {
+    const [id = "", date = "", ...words] = record.split(" ");
+    return { id, date, subject: words.join(" ") };
+  });
+}

@@ -1,0 +1,129 @@
+import { existsSync } from "node:fs";
+import { readFile, readlink } from "node:fs/promises";
+import { posix } from "node:path";
+import type { Change } from "../core/change.js";
+import { LIMITS } from "../core/limits.js";
+import { compareText, unique } from "../core/lists.js";
+import { isSecretFile } from "../core/secret-files.js";
+import type { FileSource } from "../core/trees.js";
+import { contentOf } from "./blobs.js";
+import { namesOf } from "./differences.js";
+import { MODES } from "./entry.js";
+import { type Listing, listTree, readListed } from "./listing.js";
+import { emptyTree, type Objects } from "./objects.js";
+import type { Repository } from "./repository.js";
+import { type Dirty, isMerging, onDisk, readStatus, statOnDisk } from "./status.js";
+
+/** A revision, with the working tree in its place wherever the user has edited it. */
+interface Layers {
+  objects: Objects;
+  committed: Listing;
+  edits: ReadonlyMap<string, Dirty>;
+}
+
+const MOST_LINKS = 8;
+
+/**
+ * The repository as its settings are to be read: the base revision and the user's own uncommitted
+ * edits, so that a change cannot excuse itself. `unapplied` names the changed paths that read
+ * otherwise here than in the head.
+ */
+export async function trustedFiles(
+  objects: Objects,
+  change: Change,
+  trustConfig: boolean,
+): Promise<{ files: FileSource; unapplied: string[] }> {
+  const [committed, edits, head] = await Promise.all([
+    listTree(objects, trustConfig ? change.trees.new : baseRevision(objects, change)),
+    ownEdits(objects.repository),
+    listTree(objects, change.trees.new),
+  ]);
+  const layers = { objects, committed, edits };
+  const paths = unique([...committed.keys(), ...edits.keys()])
+    .filter((path) => exists(layers, path))
+    .sort(compareText);
+  const isApplied = (path: string): boolean => {
+    const edit = edits.get(path);
+    return edit ? isInHead(change, edit) : committed.get(path)?.id === head.get(path)?.id;
+  };
+  const changed = unique([...change.files.flatMap(namesOf), ...change.leftOut]);
+  return {
+    files: { list: async () => [...paths], read: (wanted) => readThroughLinks(layers, wanted) },
+    unapplied: changed.filter((path) => !isApplied(path)).sort(compareText),
+  };
+}
+
+/** The tree or commit whose word counts: the base, or HEAD for an audit, which has none. */
+export function baseRevision(objects: Objects, change: Change): string {
+  const commit = change.kind === "tree" ? change.headCommit : change.baseCommit;
+  // In these scopes the old tree is the base commit's own, and is listed already.
+  const isOldTree = ["uncommitted", "staged", "branch", "range", "patch"].includes(change.kind);
+  return isOldTree ? change.trees.old : (commit ?? emptyTree(objects));
+}
+
+/** What a merge has staged is somebody else's work, and a clone with no checkout has no edits. */
+async function ownEdits(repository: Repository): Promise<Map<string, Dirty>> {
+  const status = await readStatus(repository);
+  const trustsIndex = !isMerging(repository) && existsSync(repository.indexFile);
+  const own = status.filter(({ staged, conflict }) => !conflict && (trustsIndex || !staged));
+  return new Map(own.map((dirty) => [dirty.path, dirty]));
+}
+
+function isInHead(change: Change, edit: Dirty): boolean {
+  if (change.kind === "staged") return edit.disk === "same";
+  return change.uncommitted && change.kind !== "patch";
+}
+
+function exists({ objects, committed, edits }: Layers, path: string): boolean {
+  const edit = edits.get(path);
+  if (!edit) return committed.has(path);
+  if (edit.disk === "untracked") return true;
+  const stats = edit.disk === "deleted" ? undefined : statOnDisk(objects.repository, path);
+  return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
+}
+
+function isLink({ objects, committed, edits }: Layers, path: string): boolean {
+  if (!edits.has(path)) return committed.get(path)?.mode === MODES.symlink;
+  return statOnDisk(objects.repository, path)?.isSymbolicLink() ?? false;
+}
+
+/** A link is followed only to a file of the same layers. Any other reads as its link text. */
+async function readThroughLinks(
+  layers: Layers,
+  paths: readonly string[],
+  linksLeft = MOST_LINKS,
+): Promise<Map<string, string>> {
+  const texts = await readLayers(layers, paths);
+  const links = [...texts]
+    .filter(([path, text]) => isLink(layers, path) && !posix.isAbsolute(text))
+    .map(([path, text]) => ({ path, target: posix.join(posix.dirname(path), text) }))
+    .filter(({ target }) => exists(layers, target));
+  if (links.length === 0 || linksLeft === 0) return texts;
+  const targets = links.map(({ target }) => target);
+  const targetTexts = await readThroughLinks(layers, targets, linksLeft - 1);
+  for (const { path, target } of links) {
+    const text = targetTexts.get(target);
+    if (text === undefined) texts.delete(path);
+    else texts.set(path, text);
+  }
+  return texts;
+}
+
+async function readLayers(layers: Layers, paths: readonly string[]): Promise<Map<string, string>> {
+  const { objects, committed, edits } = layers;
+  const unedited = paths.filter((path) => !edits.has(path));
+  const texts = await readListed(objects, committed, unedited);
+  for (const path of paths.filter((path) => edits.has(path) && exists(layers, path))) {
+    const text = await readFromDisk(objects.repository, path);
+    if (text !== undefined) texts.set(path, text);
+  }
+  return texts;
+}
+
+async function readFromDisk(repository: Repository, path: string): Promise<string | undefined> {
+  const stats = statOnDisk(repository, path);
+  if (!stats || stats.size > LIMITS.fileBytes || isSecretFile(path)) return undefined;
+  if (stats.isSymbolicLink()) return readlink(onDisk(repository, path));
+  const content = contentOf(await readFile(onDisk(repository, path)));
+  return content.kind === "text" ? content.text : undefined;
+}

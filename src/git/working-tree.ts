@@ -1,0 +1,82 @@
+import { UsageError } from "../core/errors.js";
+import { LIMITS } from "../core/limits.js";
+import { isSecretFile } from "../core/secret-files.js";
+import { differences } from "./differences.js";
+import { joinFields } from "./fields.js";
+import type { Objects } from "./objects.js";
+import { placeholder, type Withheld } from "./placeholders.js";
+import { tryGit } from "./run.js";
+import { complaintOf } from "./spawn.js";
+import { type Dirty, readStatus, statOnDisk } from "./status.js";
+import {
+  copyUsersIndex,
+  type TemporaryIndex,
+  type Update,
+  updateIndex,
+  withIndex,
+  writeTree,
+} from "./temporary-index.js";
+
+/** The id of a tree that holds the working tree as it is now, with its untracked files. */
+export async function freezeWorkingTree(objects: Objects): Promise<string> {
+  return freezeDisk(objects, await readStatus(objects.repository));
+}
+
+/** The paths at which the working tree now differs from `tree`. */
+export async function driftedPaths(objects: Objects, tree: string): Promise<string[]> {
+  const trees = { old: tree, new: await freezeWorkingTree(objects) };
+  const found = await differences(objects, trees, { renames: false });
+  return found.map(({ path }) => path);
+}
+
+/** As `freezeWorkingTree`, for a caller that has read the status. */
+export function freezeDisk(objects: Objects, status: readonly Dirty[]): Promise<string> {
+  const updates: Update[] = [];
+  const toStore: string[] = [];
+  for (const dirty of status.filter(({ disk }) => disk !== "same")) {
+    const treatment = treatmentOf(objects, dirty);
+    if (treatment === "store") toStore.push(dirty.path);
+    else if (treatment === "remove") updates.push([dirty.path, undefined]);
+    else updates.push([dirty.path, placeholder(objects, treatment)]);
+  }
+  return withIndex(objects, async (index) => {
+    await copyUsersIndex(index);
+    await updateIndex(index, updates);
+    await storeFiles(index, toStore);
+    return writeTree(index);
+  });
+}
+
+/** The id of a tree that holds the index, with our side of each conflict. */
+export function freezeIndex(objects: Objects, status: readonly Dirty[]): Promise<string> {
+  const ours = status.flatMap(({ path, conflict }): Update[] =>
+    conflict ? [[path, conflict.ours]] : [],
+  );
+  return withIndex(objects, async (index) => {
+    await copyUsersIndex(index);
+    await updateIndex(index, ours);
+    return writeTree(index);
+  });
+}
+
+function treatmentOf(objects: Objects, { path, disk }: Dirty): "store" | "remove" | Withheld {
+  if (disk === "nested-repository") return disk;
+  const stats = disk === "deleted" ? undefined : statOnDisk(objects.repository, path);
+  if (!stats) return "remove";
+  // A folder here is a submodule, of which git stores only the commit.
+  if (stats.isDirectory()) return "store";
+  if (!stats.isFile() && !stats.isSymbolicLink()) return "remove";
+  if (isSecretFile(path)) return "secret";
+  return stats.size > LIMITS.fileBytes ? "too-large" : "store";
+}
+
+async function storeFiles({ objects, options }: TemporaryIndex, paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
+  const args = ["update-index", "-z", "--add", "--remove", "--replace", "--stdin"];
+  const result = await tryGit(objects, args, { ...options, input: joinFields(paths) });
+  if (result.code === 0) return;
+  throw new UsageError(
+    `git cannot read the working tree: ${complaintOf(result)}`,
+    "Make the file readable or ignore it, or review --staged.",
+  );
+}
