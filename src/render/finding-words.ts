@@ -1,6 +1,7 @@
 // How every format speaks of a finding. Nothing here is escaped yet.
 import type { Dropped, Finding, FindingOutcome, Place, Proof, Triage } from "../core/finding.js";
 import type { LeadRow } from "../core/report.js";
+import { truncate } from "../core/text.js";
 
 const OUTCOME_WORDS: Record<FindingOutcome, string> = {
   fixed: "fixed",
@@ -87,6 +88,9 @@ export function dayOf(date: string): string {
   return date.replace(/T.*/, "");
 }
 
+/** Enough for any line that a person wrote. */
+const LONGEST_LINE = 500;
+
 export interface FrameLine {
   line: number;
   text: string;
@@ -101,7 +105,7 @@ export function frameLines(
   const all = frame.lines.map((text, offset) => {
     const number = frame.start + offset;
     const quoted = number >= line && number <= endLine;
-    return { line: number, text: text.replaceAll("\t", "  "), quoted };
+    return { line: number, text: truncate(text, LONGEST_LINE).replaceAll("\t", "  "), quoted };
   });
   const matters = (row: FrameLine): boolean =>
     row.line >= first && row.line <= last && (row.quoted || row.text.trim() !== "");

@@ -70,7 +70,7 @@ function blockMarkdown(block: Block): string {
     case "paragraph":
       return asParagraph(lineMarkdown(block.line));
     case "quote":
-      return forMarkdown(block.text.trim()).replace(/^/gm, "> ");
+      return forMarkdown(block.text.trim()).replace(/^/gm, "> ").replace(/ $/gm, "");
     case "code":
       return codeBlock(block.text, block.language);
     case "list":
@@ -90,7 +90,7 @@ function blockMarkdown(block: Block): string {
 function lineMarkdown(line: Line): string {
   const parts = spansOf(line).map((span) => {
     if (typeof span === "string") return inlineMarkdown(span);
-    return "code" in span ? inlineCode(span.code) : `**${inlineMarkdown(span.strong)}**`;
+    return "code" in span ? inlineCode(span.code) : `**${inlineMarkdown(span.label)}:**`;
   });
   return parts.join("");
 }

@@ -32,7 +32,7 @@ function spanHtml(span: Span): Content {
     );
   }
   if ("code" in span) return html`<code>${revealOnOneLine(span.code)}</code>`;
-  return html`<b>${span.strong}</b> `;
+  return html`<b>${span.label}</b>`;
 }
 
 export function blocksHtml(blocks: Block[]): Html {

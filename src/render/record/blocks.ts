@@ -5,7 +5,7 @@ import { CODE_SPAN } from "../escape.js";
 import { placeName } from "../finding-words.js";
 
 /** A string is prose, in which text between backticks is code. */
-export type Span = string | { code: string } | { strong: string };
+export type Span = string | { code: string } | { label: string };
 export type Line = Span | Span[];
 
 export type Block =
@@ -69,7 +69,7 @@ export function list(items: Line[], { ordered } = { ordered: false }): Block[] {
 export function labelledList(rows: [label: string, value: Line | undefined][]): Block[] {
   return list(
     rows.flatMap(([label, value]) =>
-      value === undefined || isBlank(value) ? [] : [[{ strong: label }, " ", ...spansOf(value)]],
+      value === undefined || isBlank(value) ? [] : [[{ label }, " ", ...spansOf(value)]],
     ),
   );
 }

@@ -60,7 +60,7 @@ function fixedBlocks({ rereview }: Report): Block[] {
 }
 
 function fix(finding: Finding): Line {
-  return [{ strong: finding.id }, " ", at(finding), `: ${finding.fix}`];
+  return [{ label: finding.id }, ` ${finding.fix} (`, at(finding), ")"];
 }
 
 function safeBlocks(safe: Finding[]): Block[] {
@@ -78,7 +78,7 @@ function orderBlocks(due: Finding[]): Block[] {
     const tier = due.filter((finding) => finding.blocking === blocking);
     return [...groupBy(tier, ({ file }) => file)].map(([file, group]): Line => {
       const ids = group.map(({ id }) => id).join(", ");
-      return [{ strong: ids }, " in ", code(file), blocking ? " (blocking)" : ""];
+      return [`${ids} in `, code(file), blocking ? " (blocking)" : ""];
     });
   });
   return list(steps, { ordered: true });

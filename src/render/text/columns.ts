@@ -17,15 +17,22 @@ export function columns(text: string): number {
   return total;
 }
 
-/** Cuts a line that is too wide, and marks the cut. */
-export function clip(text: string, width: number): string {
-  if (columns(text) <= width) return text;
-  let kept = "";
+/** Cuts code into at most `most` rows of a width, and marks the end if that is not all of it. */
+export function slices(text: string, width: number, most: number): string[] {
+  const rows: string[] = [];
+  let row = "";
+  let used = 0;
   for (const character of text) {
-    if (columns(kept + character) >= width) break;
-    kept += character;
+    used += columns(character);
+    if (used > width) {
+      if (rows.length + 1 === most) return [...rows, row.replace(/.$/u, "…")];
+      rows.push(row);
+      row = "";
+      used = columns(character);
+    }
+    row += character;
   }
-  return `${kept}…`;
+  return [...rows, row];
 }
 
 /** A word that is wider than a line stays whole, so that a path can still be clicked. */

@@ -1,6 +1,6 @@
 import type { Finding } from "../../core/finding.js";
 import { count, listSome, truncate } from "../../core/text.js";
-import { reveal, revealOnOneLine } from "../escape.js";
+import { COMMAND_BRACKET, revealOnOneLine } from "../escape.js";
 import {
   choices,
   type FrameLine,
@@ -14,7 +14,7 @@ import {
   triageSentence,
 } from "../finding-words.js";
 import { type Fact, factsOf } from "../run-words.js";
-import { clip } from "./columns.js";
+import { slices } from "./columns.js";
 import {
   dotted,
   hanging,
@@ -28,6 +28,7 @@ import {
 
 const CONTEXT_LINES = 1;
 const MOST_QUOTED_LINES = 6;
+const MOST_ROWS_A_LINE = 3;
 /** A prose file counts as one rule, so a rule can run to pages. */
 const LONGEST_RULE = 200;
 
@@ -67,18 +68,24 @@ function codeFrame(page: Page, finding: Finding): string[] {
   const last = isLong ? line + MOST_QUOTED_LINES - 2 : endLine + CONTEXT_LINES;
   const shown = frameLines(finding, { first: line - CONTEXT_LINES, last });
   const digits = String(shown.at(-1)?.line ?? line).length;
-  const rows = shown.map((row) => frameRow(page, finding, row, digits));
+  const rows = shown.flatMap((row) => frameRows(page, finding, row, digits));
   if (!isLong) return rows;
   const rest = `${" ".repeat(digits + 2)} ┆ ${count(endLine - last, "more line")}`;
   return [...rows, INDENT + page.ink.dim(rest)];
 }
 
-function frameRow(page: Page, finding: Finding, row: FrameLine, digits: number): string {
+/** A long quoted line runs on, since its fault may be at its end. A line of context is cut. */
+function frameRows(page: Page, finding: Finding, row: FrameLine, digits: number): string[] {
   const mark = finding.side === "old" ? "-" : ">";
   const gutter = `${INDENT}${row.quoted ? mark : " "} ${String(row.line).padStart(digits)} │`;
-  const code = clip(` ${revealOnOneLine(row.text)}`, page.width - gutter.length).trimEnd();
-  if (!row.quoted) return page.ink.dim(gutter + code);
-  return severityPaint(page, finding.severity)(gutter) + code;
+  const room = page.width - gutter.length - 1;
+  const text = revealOnOneLine(row.text).replace(COMMAND_BRACKET, "\\[");
+  return slices(text, room, row.quoted ? MOST_ROWS_A_LINE : 1).map((slice, index) => {
+    const edge = index === 0 ? gutter : "┆".padStart(gutter.length);
+    const code = ` ${slice}`.trimEnd();
+    if (!row.quoted) return page.ink.dim(edge + code);
+    return severityPaint(page, finding.severity)(edge) + code;
+  });
 }
 
 function explanation(finding: Finding): Fact[] {
@@ -88,7 +95,7 @@ function explanation(finding: Finding): Fact[] {
     ["Impact", finding.impact],
     ["Fix", finding.fix],
     ["Also", listSome(also.map((place) => revealOnOneLine(placeName(place))))],
-    ["Rule", rule && truncate(reveal(rule).replace(/\s+/g, " "), LONGEST_RULE)],
+    ["Rule", rule && truncate(rule.replace(/\s+/g, " "), LONGEST_RULE)],
     ["Spec", finding.section],
     ["Doubt", verdict === "confirmed" ? undefined : finding.verification],
     ["Proof", proof && proofSentence(proof)],

@@ -1,6 +1,6 @@
 import type { Report } from "../../core/report.js";
 import { count } from "../../core/text.js";
-import { disarmCommands } from "../escape.js";
+import { CODE_SPAN, disarmCommands } from "../escape.js";
 import { nextStep } from "../next-step.js";
 import {
   headline,
@@ -33,12 +33,15 @@ interface TextView {
 }
 
 const MOST_WARNINGS = 5;
+const NO_BREAK_SPACE = "\u00a0";
 
 /** The verdict comes last, since that is the part that stays on the screen. */
 export function renderText(report: Report, view: TextView): string {
   const page = createPage(view.color ?? false, view.width);
   const all = view.all ?? false;
-  const shown = report.findings.filter(({ held }) => all || !held);
+  const shown = report.findings.filter(
+    ({ held, outcome, triage }) => all || !held || outcome || triage,
+  );
   const blocks = [
     heading(page, report),
     ...shown.map((finding) => findingLines(page, finding)),
@@ -89,7 +92,17 @@ function verdict(page: Page, report: Report, all: boolean): string[] {
 function account(page: Page, report: Report): string[] {
   return [
     ...runFacts(report).flatMap(([label, text]) => labelled(page, label, text)),
-    ...labelled(page, "Next", nextStep(report).replaceAll("`", ""), page.ink.bold),
+    ...nextLines(page, report),
     ...(report.learning ? labelled(page, "Learn", report.learning) : []),
   ];
+}
+
+/** A command stays on one line, so that it can be copied. */
+function nextLines(page: Page, report: Report): string[] {
+  const glued = nextStep(report).replace(new RegExp(CODE_SPAN, "g"), (command) =>
+    command.slice(1, -1).replaceAll(" ", NO_BREAK_SPACE),
+  );
+  return labelled(page, "Next", glued, (line) =>
+    page.ink.bold(line.replaceAll(NO_BREAK_SPACE, " ")),
+  );
 }
