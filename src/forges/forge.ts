@@ -98,7 +98,11 @@ export interface ForgeDefinition {
   gitUser: string;
   settings(env: Environment): Settings;
   apiOf(server: string): string;
-  /** The numbers of the open pull requests whose head is a branch of this name. */
-  findByBranch(client: Client, repository: string, branch: string): Promise<number[]>;
+  /** The open pull requests from a branch of this name, in the repository or in any fork. */
+  listOpen(
+    client: Client,
+    repository: string,
+    branch: string,
+  ): Promise<Pick<PullRequest, "number" | "headCommit">[]>;
   open(client: Client, address: Address): Forge;
 }

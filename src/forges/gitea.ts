@@ -2,10 +2,12 @@
 import { z } from "zod";
 import { groupBy } from "../core/lists.js";
 import { actionsSettings, isGiteaRunner } from "./actions.js";
-import { type Client, isDenied } from "./client.js";
+import { type Client, ForgeError, isDenied } from "./client.js";
 import { parseDiff } from "./diff.js";
 import { commitId, idText, optionalText } from "./fields.js";
 import type { Address, Comment, Details, Draft, Forge, ForgeDefinition, Thread } from "./forge.js";
+
+const HAS_NO_TEAMS = 405;
 
 const userSchema = z.object({ login: z.string() });
 const branchSchema = z.object({ label: z.string(), repo_id: z.number() });
@@ -16,7 +18,10 @@ const pullSchema = z.object({
   base: branchSchema,
   head: branchSchema.extend({ sha: commitId }),
 });
-const listedPullSchema = z.object({ number: z.number(), head: branchSchema });
+const listedPullSchema = z.object({
+  number: z.number(),
+  head: branchSchema.extend({ sha: z.string() }),
+});
 const commentSchema = z.object({ id: idText, body: optionalText, user: userSchema.nullish() });
 const reviewSchema = z.object({ id: idText, state: z.string(), comments_count: z.number() });
 const lineCommentSchema = commentSchema.extend({
@@ -42,9 +47,11 @@ export const gitea: ForgeDefinition = {
     };
   },
   apiOf: (server) => `${server}/api/v1`,
-  async findByBranch(client, repository, branch) {
+  async listOpen(client, repository, branch) {
     const pulls = await client.list(`repos/${repository}/pulls?state=open`, listedPullSchema);
-    return pulls.filter((pull) => pull.head.label === branch).map((pull) => pull.number);
+    return pulls
+      .filter((pull) => pull.head.label === branch)
+      .map(({ number, head }) => ({ number, headCommit: head.sha }));
   },
   open,
 };
@@ -88,7 +95,10 @@ function commentOf({ id, body, user }: z.infer<typeof commentSchema>): Comment {
   return { id, body, author: { id: user?.login ?? "Ghost" } };
 }
 
-/** Only an administrator may ask about another's permission; anyone may list who can be assigned. */
+/**
+ * Only a repository's administrator may ask about another's permission. Anyone may list who can be
+ * assigned, which is those who may write, except that an organisation adds its readers.
+ */
 async function hasWriteAccess(client: Client, repo: string, login: string): Promise<boolean> {
   try {
     const path = `${repo}/collaborators/${encodeURIComponent(login)}/permission`;
@@ -96,8 +106,19 @@ async function hasWriteAccess(client: Client, repo: string, login: string): Prom
     return ["owner", "admin", "write"].includes(permission);
   } catch (error) {
     if (!isDenied(error)) throw error;
+    if (await belongsToOrganisation(client, repo)) return false;
     const writers = await client.get(`${repo}/assignees`, z.array(userSchema));
     return writers.some((writer) => writer.login === login);
+  }
+}
+
+async function belongsToOrganisation(client: Client, repo: string): Promise<boolean> {
+  try {
+    await client.text(`${repo}/teams`);
+    return true;
+  } catch (error) {
+    if (error instanceof ForgeError && error.status === HAS_NO_TEAMS) return false;
+    throw error;
   }
 }
 

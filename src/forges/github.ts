@@ -63,9 +63,11 @@ export const github: ForgeDefinition = {
     const hosted = server === PUBLIC_SERVER || host.endsWith(".ghe.com");
     return hosted ? `${protocol}//api.${host}` : `${server}/api/v3`;
   },
-  async findByBranch(client, repository, branch) {
+  async listOpen(client, repository, branch) {
     const pulls = await client.list(`repos/${repository}/pulls?state=open`, pullSchema);
-    return pulls.filter((pull) => pull.head.ref === branch).map((pull) => pull.number);
+    return pulls
+      .filter((pull) => pull.head.ref === branch)
+      .map(({ number, head }) => ({ number, headCommit: head.sha }));
   },
   open,
 };

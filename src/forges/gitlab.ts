@@ -59,10 +59,11 @@ export const gitlab: ForgeDefinition = {
     };
   },
   apiOf: (server) => `${server}/api/v4`,
-  async findByBranch(client, repository, branch) {
+  async listOpen(client, repository, branch) {
     const query = `state=opened&source_branch=${encodeURIComponent(branch)}`;
     const path = `projects/${encodeURIComponent(repository)}/merge_requests?${query}`;
-    return (await client.list(path, z.object({ iid: z.number() }))).map(({ iid }) => iid);
+    const requests = await client.list(path, z.object({ iid: z.number(), sha: optionalText }));
+    return requests.map(({ iid, sha }) => ({ number: iid, headCommit: sha }));
   },
   open,
 };

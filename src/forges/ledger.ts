@@ -68,7 +68,7 @@ function lineHash(quote: string): string {
   return hash(quote.trim().split("\n")[0]?.trim() ?? "").slice(0, HANDLE_CHARS);
 }
 
-function isDismissed(entry: Posted, record: PublishedRecord): boolean {
+export function isDismissed(entry: Posted, record: PublishedRecord): boolean {
   return record.dismissed.some(({ handle }) => handle === entry.handle);
 }
 
@@ -121,7 +121,9 @@ function isFixed(entry: Posted, report: Report, text: string): boolean {
   }
   if (!wasLookedFor(entry, report) || isStillNamed(entry, report)) return false;
   if (entry.check) {
-    return !report.dropped.some(({ file, source }) => file === entry.file && source === entry.check);
+    return !report.dropped.some(
+      ({ file, source }) => file === entry.file && source === entry.check,
+    );
   }
   const hasLine = splitLines(text).some((line) => lineHash(line) === entry.lineHash);
   return hasLine === entry.removedLine;

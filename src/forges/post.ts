@@ -10,47 +10,27 @@ export interface FindingDraft extends Draft {
   handle: string;
 }
 
-/**
- * No forge tells what a token may do, but each checks that before it checks the request. So an
- * empty comment is refused either way, and the kind of refusal gives the answer.
- */
-export async function canComment(forge: Forge): Promise<boolean> {
-  try {
-    await forge.addComment("");
-    return true;
-  } catch (error) {
-    if (isDenied(error)) return false;
-    if (isInvalid(error)) return true;
-    throw error;
-  }
-}
-
-/** Gives the handles that now have a thread. The forge refused the others. */
-export async function postThreads(
+/** Yields the handle of each draft as it gets its thread. The forge refused any others. */
+export async function* postThreads(
   forge: Forge,
   drafts: FindingDraft[],
   headCommit: string,
   signal?: AbortSignal,
-): Promise<string[]> {
-  const postBatch = async (batch: FindingDraft[]): Promise<string[]> => {
+): AsyncGenerator<string> {
+  const batches = chunk(drafts, forge.batchSize);
+  for (const batch of batches) {
     const handles = batch.map(({ handle }) => handle);
     const arrived = ({ threads }: PublishedRecord): boolean =>
       threads.some(({ posted }) => handles.includes(posted.handle));
     try {
       await createOnce(forge, () => forge.addThreads(batch, headCommit), arrived, signal);
-      return handles;
+      yield* handles;
     } catch (error) {
       if (!isInvalid(error)) throw error;
-      // One comment that the forge dislikes sinks its batch, and it does not say which.
-      return batch.length === 1 ? [] : postAll(chunk(batch, Math.ceil(batch.length / 2)));
+      // One comment that the forge dislikes sinks its batch, so each half goes to the queue's end.
+      if (batch.length > 1) batches.push(...chunk(batch, Math.ceil(batch.length / 2)));
     }
-  };
-  const postAll = async (batches: FindingDraft[][]): Promise<string[]> => {
-    const handles: string[] = [];
-    for (const batch of batches) handles.push(...(await postBatch(batch)));
-    return handles;
-  };
-  return postAll(chunk(drafts, forge.batchSize));
+  }
 }
 
 export async function postSummary(

@@ -2,6 +2,7 @@
 // comment that looks like ours, so each counts only as far as its author can be trusted.
 import type { EarlierReview } from "../core/earlier.js";
 import { uniqueBy } from "../core/lists.js";
+import type { Dismissal } from "../core/memory.js";
 import type { Posted } from "../core/pull-request.js";
 import { isDenied } from "./client.js";
 import type { Author, Comment, Forge, Thread } from "./forge.js";
@@ -12,6 +13,8 @@ const DISMISS = /^(?:>.*\n|\s)*[/@]?inquest[ \t]+dismiss[ \t]+(?:([0-9a-f]{8})\b
 
 export interface FindingThread extends Thread {
   posted: Posted;
+  /** Whether this identity started it, and so may edit it. */
+  own: boolean;
 }
 
 export interface DismissRequest {
@@ -28,12 +31,17 @@ export interface PublishedRecord {
   threads: FindingThread[];
   /** From people with write access, and not lapsed. */
   dismissed: DismissRequest[];
+  /** From people whose write access the forge did not confirm. */
+  refused: DismissRequest[];
 }
 
 type Test = (author: Author) => Promise<boolean>;
 
 export async function readRecord(forge: Forge): Promise<PublishedRecord> {
-  const [self, discussion] = await Promise.all([unlessDenied(forge.identity()), forge.discussion()]);
+  const [self, discussion] = await Promise.all([
+    unlessDenied(forge.identity()),
+    forge.discussion(),
+  ]);
   const isWriter = writerTest(forge);
   const isTrusted: Test = async (author) => author.id === self || author.app || isWriter(author);
 
@@ -42,7 +50,7 @@ export async function readRecord(forge: Forge): Promise<PublishedRecord> {
   const summary = own ?? (await keep(marked, isTrusted)).at(-1);
   const data = summary && readSummaryMarker(summary.body);
 
-  const threads = await findingThreads(discussion.threads, isTrusted);
+  const threads = await findingThreads(discussion.threads, isTrusted, self);
   const known = [...(data?.posted ?? []), ...threads.map((thread) => thread.posted)];
   const posted = uniqueBy(known, ({ handle }) => handle);
 
@@ -52,24 +60,31 @@ export async function readRecord(forge: Forge): Promise<PublishedRecord> {
   ].filter(({ handle, comment }) =>
     posted.some((entry) => entry.handle === handle && !entry.lapsed.includes(comment)),
   );
-  return {
-    summary,
-    state: own ? data?.state : undefined,
-    posted,
-    threads,
-    dismissed: await keep(requests, isWriter),
-  };
+  const dismissed = await keep(requests, isWriter);
+  const refused = requests.filter((request) => !dismissed.includes(request));
+  return { summary, state: own ? data?.state : undefined, posted, threads, dismissed, refused };
+}
+
+export function dismissalsOf({ posted, dismissed }: PublishedRecord): Dismissal[] {
+  return posted.flatMap(({ handle, fingerprint, codeHash, category }) => {
+    const reason = dismissed.findLast((request) => request.handle === handle)?.reason;
+    return reason ? [{ fingerprint, codeHash, category, reason }] : [];
+  });
 }
 
 /** Gitea runs all comments on a line together, so each finding starts a thread of its own here. */
-async function findingThreads(threads: Thread[], isTrusted: Test): Promise<FindingThread[]> {
+async function findingThreads(
+  threads: Thread[],
+  isTrusted: Test,
+  self: string | undefined,
+): Promise<FindingThread[]> {
   const found: FindingThread[] = [];
   for (const { first, replies } of threads) {
     let current: FindingThread | undefined;
     for (const comment of [first, ...replies]) {
       const posted = readFindingMarker(comment.body);
       if (posted && (await isTrusted(comment.author))) {
-        current = { first: comment, replies: [], posted };
+        current = { first: comment, replies: [], posted, own: comment.author.id === self };
         found.push(current);
       } else current?.replies.push(comment);
     }

@@ -1,0 +1,81 @@
+// A repository's remotes, and fetching a pull request's commits without moving any ref.
+import { UsageError } from "../core/errors.js";
+import { unique } from "../core/lists.js";
+import { splitLines } from "../core/text.js";
+import type { ProcessResult } from "../system/process.js";
+import type { Objects } from "./objects.js";
+import { findCommit, shortId } from "./revisions.js";
+import { tryGit } from "./run.js";
+import { complaintOf } from "./spawn.js";
+
+/** In a clone of a fork, pull requests are where `upstream` points. */
+const PREFERRED_REMOTES = ["origin", "upstream"];
+const FETCH = ["fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no"];
+/** Loose objects arrive one by one, so a fetch that is cut off would leave a commit without files. */
+const AS_ONE_PACK = "fetch.unpackLimit=1";
+const HEADER_VARIABLE = "INQUEST_FETCH_HEADER";
+
+export interface Remote {
+  name: string;
+  url: string;
+}
+
+/** A remote's name or a URL, with the `Authorization` header that only that URL may be sent. */
+export interface Source {
+  from: string;
+  authorization?: string;
+}
+
+/** The likeliest first. A URL that `insteadOf` rewrites is listed in both forms. */
+export async function listRemotes(objects: Objects): Promise<Remote[]> {
+  const written = await tryGit(objects, ["config", "--get-regexp", String.raw`^remote\..*\.url$`]);
+  const rewritten = await tryGit(objects, ["remote", "--verbose"]);
+  const remotes = [
+    ...remotesIn(written, /^remote\.(.+)\.url (.+)$/),
+    ...remotesIn(rewritten, /^(.+)\t(.+) \(fetch\)/),
+  ];
+  const rank = ({ name }: Remote): number => PREFERRED_REMOTES.indexOf(name);
+  return remotes.sort((a, b) => rank(b) - rank(a));
+}
+
+function remotesIn({ stdout }: ProcessResult, row: RegExp): Remote[] {
+  return splitLines(stdout.toString()).flatMap((line) => {
+    const [, name, url] = row.exec(line) ?? [];
+    return name && url ? [{ name, url }] : [];
+  });
+}
+
+/** Gets the commits that are missing into the private directory, from the first source that will. */
+export async function fetchCommits(
+  objects: Objects,
+  commits: string[],
+  sources: Source[],
+): Promise<void> {
+  const found = await Promise.all(commits.map((id) => findCommit(objects, id)));
+  const missing = commits.filter((_, index) => !found[index]);
+  if (missing.length === 0) return;
+  const complaints: string[] = [];
+  for (const source of sources) {
+    const result = await fetchFrom(objects, source, missing);
+    if (result.code === 0) return;
+    complaints.push(complaintOf(result));
+  }
+  const names = missing.map(shortId).join(" and ");
+  throw new UsageError(
+    `The pull request's ${names} could not be fetched: ${unique(complaints).join("; ")}`,
+    "Fetch its branch and its base with git, and run this again.",
+  );
+}
+
+function fetchFrom(objects: Objects, source: Source, commits: string[]): Promise<ProcessResult> {
+  const { from, authorization } = source;
+  const args = [...FETCH, "--", from, ...commits];
+  if (!authorization) return tryGit(objects, args, { settings: [AS_ONE_PACK] });
+  // The empty value drops the header that a CI checkout may have stored. Ours comes through the
+  // environment, since anyone on the machine can read a command line.
+  const header = `http.${from}.extraHeader`;
+  return tryGit(objects, [`--config-env=${header}=${HEADER_VARIABLE}`, ...args], {
+    settings: [AS_ONE_PACK, `${header}=`, `http.${from}.followRedirects=false`],
+    env: { [HEADER_VARIABLE]: `Authorization: ${authorization}` },
+  });
+}

@@ -1,0 +1,55 @@
+// One finding, as a comment on its lines or as a part of the summary.
+import type { Finding } from "../../core/finding.js";
+import { truncate } from "../../core/text.js";
+import { codeBlock, forMarkdown, inlineCode, inlineMarkdown } from "../escape.js";
+import { placeName, proofSentence, ruleSentence, standing } from "../finding-words.js";
+
+const PROSE_CHARS = 2000;
+const TITLE_CHARS = 300;
+const MOST_OTHER_PLACES = 10;
+const SHORT_COMMIT_CHARS = 10;
+const FIXED_NOTICE = /^✅ \*\*Fixed\*\* as of \w+\.\s*/;
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, SHORT_COMMIT_CHARS);
+}
+
+export function title(finding: Finding): string {
+  const weight = finding.blocking ? `${finding.severity}, blocking` : finding.severity;
+  return `**${weight}:** ${inlineMarkdown(truncate(finding.summary, TITLE_CHARS))}`;
+}
+
+/** With a `fence`, the suggestion is offered for one click; without, it is only shown. */
+export function explanation(finding: Finding, fence?: string): string[] {
+  const others = finding.also.slice(0, MOST_OTHER_PLACES).map(placeName);
+  const { why, impact, fix, proof, suggestion } = finding;
+  return [
+    forMarkdown(truncate(why, PROSE_CHARS)),
+    labelled("Impact", impact),
+    labelled("Rule", ruleSentence(finding)),
+    labelled("Proof", proof && proofSentence(proof)),
+    others.length > 0 ? `**Also at:** ${others.map(inlineCode).join(", ")}` : "",
+    labelled("Fix", fix),
+    suggestion ? codeBlock(suggestion, fence) : "",
+  ].filter(Boolean);
+}
+
+function labelled(label: string, text: string | undefined): string {
+  return text ? `**${label}:** ${forMarkdown(truncate(text, PROSE_CHARS))}` : "";
+}
+
+export function provenance(finding: Finding): string {
+  return inlineMarkdown([...standing(finding), finding.category, finding.source].join(" · "));
+}
+
+export function inlineComment(finding: Finding, handle: string, fence?: string): string {
+  const hint = `Not a problem? Reply \`inquest dismiss ${handle} <reason>\`.`;
+  const footer = `<sub>${provenance(finding)}. ${hint}</sub>`;
+  return [title(finding), ...explanation(finding, fence), footer].join("\n\n");
+}
+
+/** Adds the notice, or takes it away. The text stays, since the replies refer to it. */
+export function withFixedNotice(comment: string, fixedAt: string | undefined): string {
+  const notice = fixedAt ? `✅ **Fixed** as of ${shortCommit(fixedAt)}.\n\n` : "";
+  return notice + comment.replace(FIXED_NOTICE, "");
+}

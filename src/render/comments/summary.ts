@@ -1,0 +1,112 @@
+// The one comment that holds the whole result. It also serves as a CI job's summary.
+import type { Finding } from "../../core/finding.js";
+import type { Posted } from "../../core/pull-request.js";
+import type { Report } from "../../core/report.js";
+import { count, truncate } from "../../core/text.js";
+import { isAtLeast } from "../../core/vocabulary.js";
+import { asParagraph, codeBlock, inlineCode, inlineMarkdown } from "../escape.js";
+import { isClosed, placeName } from "../finding-words.js";
+import { headline, lacksModel, runFacts, type Tone, toneOf, warnings } from "../run-words.js";
+import { explanation, provenance, shortCommit, title } from "./finding.js";
+
+const SIGNS: Record<Tone, string> = {
+  blocked: "⛔",
+  partial: "⚠️",
+  open: "💬",
+  clear: "✅",
+  empty: "➖",
+};
+const MOST_LIST_ITEMS = 15;
+const ITEM_CHARS = 240;
+const QUOTE_CHARS = 1000;
+const BREAK = "\n\n";
+/** Room for the sentence that says how many findings were left out. */
+const OMISSION_CHARS = 200;
+
+export interface SummaryRow {
+  finding: Finding;
+  /** Absent in a job's summary, where nothing can be dismissed. */
+  handle?: string;
+  /** Whether a comment on its lines has the details. */
+  hasThread?: boolean;
+}
+
+export interface Summary {
+  report: Report;
+  /** By rank. */
+  rows: SummaryRow[];
+  fixed: Posted[];
+  dismissed: Posted[];
+}
+
+/** What does not fit in `limit` characters is left out by whole findings, the lowest first. */
+export function summaryComment(summary: Summary, limit: number): string {
+  const top = opening(summary.report);
+  const bottom = fitting(closing(summary), limit / 2);
+  const open = summary.rows.filter(({ finding }) => !isClosed(finding));
+  const blocks = open.filter(({ finding }) => !finding.held).map(findingBlock);
+  const shown = fitting(blocks, limit - [...top, ...bottom].join(BREAK).length - OMISSION_CHARS);
+  const omitted = open.length - shown.length;
+  const omission = `Not shown: ${count(omitted, "finding")} of lower rank. The JSON report has all.`;
+  return [...top, ...shown, ...(omitted > 0 ? [omission] : []), ...bottom].join(BREAK);
+}
+
+function fitting(blocks: string[], room: number): string[] {
+  let used = 0;
+  return blocks.filter((block) => {
+    used += block.length + BREAK.length;
+    return used <= room;
+  });
+}
+
+function opening(report: Report): string[] {
+  const heading = `### ${SIGNS[toneOf(report)]} Inquest: ${headline(report)}`;
+  const causes = [
+    ...(lacksModel(report) ? ["No model read this change."] : []),
+    ...warnings(report),
+  ];
+  return causes.length > 0 ? [heading, list(causes)] : [heading];
+}
+
+function findingBlock({ finding, handle, hasThread }: SummaryRow): string {
+  const names = [placeName(finding), ...(handle ? [handle] : [])].map(inlineCode).join(" · ");
+  const line = `${title(finding)}<br>${names} · ${provenance(finding)}`;
+  if (hasThread) return `${line} · commented on the line`;
+  const details = [codeBlock(truncate(finding.quote, QUOTE_CHARS)), ...explanation(finding)];
+  const unfolded = finding.blocking || isAtLeast(finding.severity, "medium");
+  return [line, ...(unfolded ? details : [folded("Details", details.join(BREAK))])].join(BREAK);
+}
+
+function closing({ report, rows, fixed, dismissed }: Summary): string[] {
+  const unread = report.files
+    .filter(({ status }) => status === "skipped" || status === "unread")
+    .map(({ path, status, reason }) => `${path}: ${reason ?? status}`);
+  const facts = runFacts(report).map(([label, value]) => `${label}: ${value}`);
+  const by = report.model ? ` by ${inlineCode(report.model)} at level ${report.level}` : "";
+  const hint = rows.some(({ handle }) => handle)
+    ? " With write access, comment `inquest dismiss <id> <reason>` to dismiss a finding."
+    : "";
+  const named = ({ file, summary }: Posted): string => `${file}: ${summary}`;
+  return [
+    `<sub>Reviewed ${shortCommit(report.scope.head)}${by}.${hint}</sub>`,
+    section(`Not read (${unread.length})`, unread),
+    section(`Fixed (${fixed.length})`, fixed.map(named)),
+    section(`Dismissed (${dismissed.length})`, dismissed.map(named)),
+    section("The record", [...facts, ...report.notes]),
+  ].filter(Boolean);
+}
+
+function section(label: string, items: string[]): string {
+  return items.length > 0 ? folded(label, list(items)) : "";
+}
+
+function folded(label: string, markdown: string): string {
+  return [`<details><summary>${label}</summary>`, markdown, "</details>"].join(BREAK);
+}
+
+function list(items: string[]): string {
+  const shown = items.slice(0, MOST_LIST_ITEMS);
+  if (items.length > shown.length) shown.push(`and ${items.length - shown.length} more`);
+  const lines = shown.map((item) => asParagraph(inlineMarkdown(truncate(item, ITEM_CHARS))));
+  return lines.map((line) => `- ${line}`).join("\n");
+}
