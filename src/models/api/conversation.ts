@@ -44,7 +44,7 @@ export class Conversation {
   readonly #job: Job;
   readonly #attempt: Attempt;
   readonly #transcript: Transcript;
-  #outputTokens = FIRST_OUTPUT_TOKENS;
+  #needsAllRoom = false;
   /** The server's count of tokens over our estimate, where that is more than one. */
   #density = 1;
   #rounds = 0;
@@ -73,7 +73,10 @@ export class Conversation {
     const mostOutput = Math.min(room, dialect.mostOutputTokens);
     if (mostOutput < LEAST_OUTPUT_TOKENS) return this.#shorten();
 
-    const wanted = { input, output: Math.min(this.#outputTokens, mostOutput) };
+    // Some servers refuse a request whose prompt and room for output together pass the window.
+    const safeOutput = Math.max(Math.floor(room / 2), LEAST_OUTPUT_TOKENS);
+    const usualOutput = Math.min(FIRST_OUTPUT_TOKENS, safeOutput, mostOutput);
+    const wanted = { input, output: this.#needsAllRoom ? mostOutput : usualOutput };
     const exchange = await this.#server.exchange(request, dialect, wanted, this.#attempt);
     if (exchange.fault) return this.#afterFault(exchange.fault, dialect);
     const reported = exchange.usage?.inputTokens.total ?? 0;
@@ -145,7 +148,7 @@ export class Conversation {
   #afterCutOff(exchange: Exchange, wanted: Tokens, mostOutput: number): Step {
     if (exchange.outputTokens < wanted.output) throw this.#attempt.meter.refusalOf(wanted);
     if (wanted.output >= mostOutput || ++this.#failures >= MOST_FAILED_REQUESTS) return TOO_LARGE;
-    this.#outputTokens = Infinity;
+    this.#needsAllRoom = true;
     return undefined;
   }
 

@@ -1,25 +1,41 @@
-import { baseUrlOf, type Connect, fetchDirectly as fetch, requireKey } from "./connection.js";
+import {
+  baseUrlOf,
+  type Connect,
+  type Connection,
+  fetchDirectly as fetch,
+  requireKey,
+} from "./connection.js";
+
+/** From this version on, OpenAI caches only whole messages unless a prefix is marked. */
+const FIRST_GPT_WITH_CACHE_MARKS = 5.6;
 
 export const anthropic: Connect = async (setting) => {
   const { apiKey, keyVariable } = requireKey(setting, "ANTHROPIC_API_KEY");
-  const baseURL = baseUrlOf(setting, "https://api.anthropic.com/v1");
+  const root = baseUrlOf(setting, setting.env.ANTHROPIC_BASE_URL || "https://api.anthropic.com");
+  // Anthropic's own clients take the address without its version; either form works here.
+  const baseURL = root.replace(/(\/v1)?\/?$/, "/v1");
   const { createAnthropic } = await import("@ai-sdk/anthropic");
   const model = createAnthropic({ apiKey, baseURL, fetch })(setting.id);
   const cacheMark = { anthropic: { cacheControl: { type: "ephemeral" } } };
   return { modelFor: () => model, keyVariable, cacheMark };
 };
 
+/** The Responses API keeps every prompt unless it is told not to. */
+const responsesOptions: Connection["optionsFor"] = (promptCacheKey) => ({
+  openai: { store: false, promptCacheKey },
+});
+
 export const openai: Connect = async (setting) => {
   const { apiKey, keyVariable } = requireKey(setting, "OPENAI_API_KEY");
-  const baseURL = baseUrlOf(setting, "https://api.openai.com/v1");
+  const baseURL = baseUrlOf(setting, setting.env.OPENAI_BASE_URL || "https://api.openai.com/v1");
   const { createOpenAI } = await import("@ai-sdk/openai");
   const model = createOpenAI({ apiKey, baseURL, fetch }).responses(setting.id);
-  return {
-    modelFor: () => model,
-    keyVariable,
-    // The Responses API keeps every prompt unless it is told not to.
-    optionsFor: (promptCacheKey) => ({ openai: { store: false, promptCacheKey } }),
-  };
+  const version = Number.parseFloat(setting.id.replace(/^gpt-/, ""));
+  const cacheMark =
+    version >= FIRST_GPT_WITH_CACHE_MARKS
+      ? { openai: { promptCacheBreakpoint: { mode: "explicit" } } }
+      : undefined;
+  return { modelFor: () => model, keyVariable, cacheMark, optionsFor: responsesOptions };
 };
 
 export const azure: Connect = async (setting) => {
@@ -28,11 +44,7 @@ export const azure: Connect = async (setting) => {
   const baseURL = baseUrlOf(setting, resource && `https://${resource}.openai.azure.com/openai`);
   const { createAzure } = await import("@ai-sdk/azure");
   const model = createAzure({ apiKey, baseURL, fetch }).responses(setting.id);
-  return {
-    modelFor: () => model,
-    keyVariable,
-    optionsFor: (promptCacheKey) => ({ azure: { store: false, promptCacheKey } }),
-  };
+  return { modelFor: () => model, keyVariable, optionsFor: responsesOptions };
 };
 
 export const google: Connect = async (setting) => {

@@ -1,0 +1,166 @@
+// These need hundreds of jobs or an exact order, which a review cannot arrange.
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import type { Job } from "../../src/core/backend.js";
+import { estimate } from "../../src/models/estimate.js";
+import { type ModelsOptions, openModels } from "../../src/models/models.js";
+import { httpError, type Script, startModelServer, toolCall } from "../support/model-server.js";
+import { longFile } from "./fixture.js";
+
+const MODEL = "compatible:scripted";
+const ANSWER = { opinion: "Fine" };
+
+function job(name: string, fields: Partial<Job> = {}): Job {
+  return {
+    model: MODEL,
+    system: "Review.",
+    prefix: "A change.",
+    instructions: `Answer for: ${JSON.stringify({ role: "advisor", name })}`,
+    schema: { type: "object" },
+    checkout: () => Promise.reject(new Error("An API needs no checkout")),
+    ...fields,
+  };
+}
+
+const jobs = (amount: number, fields: Partial<Job> = {}) =>
+  Array.from({ length: amount }, (_, index) => job(String(index), fields));
+
+async function open(script: Script, options: Partial<ModelsOptions> = {}) {
+  const { requests, options: reach } = await startModelServer(script);
+  const warnings: string[] = [];
+  const models = await openModels({
+    names: [MODEL],
+    endpointOf: () => ({ baseUrl: reach.baseUrl }),
+    env: {},
+    cwd: ".",
+    budgetTokens: 3e6,
+    onWarning: (message) => warnings.push(message),
+    ...options,
+  });
+  const answerAll = (all: Job[]) => Promise.all(all.map((one) => models.answer(one)));
+  return { requests, warnings, answerAll };
+}
+
+test("siblings wait until the first reply begins, but not until it ends", async () => {
+  const order: string[] = [];
+  let finishFirst = () => {};
+  const { answerAll } = await open(async (received) => {
+    order.push(received.name);
+    if (received.name === "2") finishFirst();
+    if (received.name !== "0") return ANSWER;
+    await sleep(100);
+    return (response) => {
+      order.push("begun");
+      response.writeHead(200, { "content-type": "text/event-stream" });
+      response.write('data: {"choices":[{"delta":{"content":"{\\"a\\": 1}"}}]}\n\n');
+      finishFirst = () => response.end('data: {"choices":[{"finish_reason":"stop"}]}\n\n');
+    };
+  });
+  const replies = await answerAll(jobs(3, { prefix: longFile(100) }));
+  expect(order.slice(0, 2)).toEqual(["0", "begun"]);
+  expect(replies.map(({ kind }) => kind)).toEqual(["answer", "answer", "answer"]);
+});
+
+test("waiting siblings hold no slot, and then go before other shards", async () => {
+  const { answerAll, requests } = await open(() => ANSWER, { concurrency: 1 });
+  const shard = (name: string) =>
+    [1, 2].map((n) => job(name + n, { prefix: name + longFile(100) }));
+  await answerAll(["a", "b", "c"].flatMap(shard));
+  expect(requests.map(({ name }) => name)).toEqual(["a1", "a2", "b1", "b2", "c1", "c2"]);
+});
+
+test.each([
+  { model: "ollama:qwen3:8b", concurrency: undefined, most: 1 },
+  { model: MODEL, concurrency: 3, most: 3 },
+])("$model runs $most at once", async ({ model, concurrency, most }) => {
+  const running: number[] = [];
+  let now = 0;
+  const script = async () => {
+    running.push(++now);
+    // Until the limit has been reached once, a slow machine gets time to reach it.
+    while (running.length > 1 && !running.includes(most)) await sleep(5);
+    await sleep(10);
+    now--;
+  };
+  const { answerAll } = await open(script, { names: [model], concurrency });
+  await answerAll(jobs(8, { model }));
+  expect(Math.max(...running)).toBe(most);
+});
+
+test("stops early when every call fails", async () => {
+  const { answerAll, requests, warnings } = await open(() => httpError(400, "Broken"));
+  const replies = await answerAll(jobs(2000));
+  expect(replies.every((reply) => reply.kind === "failed" && /Broken/.test(reply.reason))).toBe(
+    true,
+  );
+  expect(requests.length).toBeLessThanOrEqual(16);
+  expect(warnings).toEqual([expect.stringContaining("keeps failing")]);
+});
+
+test("a key that is refused after a success fails the tasks that are left, unsent", async () => {
+  const script: Script = ({ name }) => (name === "0" ? ANSWER : httpError(401));
+  const { answerAll, requests } = await open(script, { concurrency: 1 });
+  const [first, ...rest] = await answerAll(jobs(5));
+  expect(first).toMatchObject({ kind: "answer" });
+  for (const reply of rest)
+    expect(reply).toHaveProperty("reason", expect.stringMatching(/_API_KEY/));
+  expect(requests).toHaveLength(2);
+});
+
+test("the fallback takes over a failed job, and is named", async () => {
+  const fallback = "compatible:spare";
+  const script: Script = ({ name, body }) =>
+    name === "1" && body.model === "scripted" ? httpError(400) : ANSWER;
+  const { answerAll, warnings } = await open(script, { fallback });
+  expect(await answerAll(jobs(2))).toMatchObject([
+    { kind: "answer", model: MODEL, usage: { requests: 1 } },
+    { kind: "answer", model: fallback, usage: { requests: 2 } },
+  ]);
+  expect(warnings).toEqual([expect.stringContaining(`${fallback} took over`)]);
+});
+
+test("an abort ends running and queued jobs", async () => {
+  const stop = new AbortController();
+  const script = () => () => stop.abort(new Error("Stopped"));
+  const { answerAll, requests } = await open(script, { signal: stop.signal });
+  const endings = await Promise.allSettled(jobs(50).map((one) => answerAll([one])));
+  expect(endings).toEqual(Array(50).fill({ status: "rejected", reason: new Error("Stopped") }));
+  expect(requests).toHaveLength(1);
+});
+
+test("no budget is exceeded, even by replies that use all their room", async () => {
+  const budgets = fc.integer({ min: 1, max: 120_000 });
+  const property = fc.asyncProperty(
+    budgets,
+    fc.double({ min: 0.01, max: 1, noNaN: true }),
+    async (budgetTokens, share) => {
+      const script: Script = (received) => {
+        const usage = { completion_tokens: Math.ceil(received.body.max_tokens * share) };
+        return toolCall(received, "submit", ANSWER, usage);
+      };
+      const { answerAll } = await open(script, { budgetTokens, concurrency: 50 });
+      const replies = await answerAll(jobs(8));
+      const spent = replies.reduce(
+        (sum, { usage }) => sum + usage.inputTokens + usage.outputTokens,
+        0,
+      );
+      expect(spent).toBeLessThanOrEqual(budgetTokens);
+      // A job is turned down only when next to nothing is left.
+      if (replies.some(({ kind }) => kind === "failed"))
+        expect(budgetTokens - spent).toBeLessThan(600);
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 10, examples: [[40_000, 1]] });
+});
+
+test("an estimate counts on the cache, and an unknown price is not zero", async () => {
+  const model = "anthropic:claude-sonnet-4-5";
+  const siblings = jobs(6, { model, prefix: longFile(2000) });
+  const strangers = siblings.map((one, index) => ({ ...one, prefix: index + one.prefix }));
+  const [shared, apart] = await Promise.all([estimate(siblings), estimate(strangers)]);
+  expect(shared.tasks).toBe(6);
+  expect(shared.inputTokens / apart.inputTokens).toBeCloseTo(1, 1);
+  expect(shared.costUsd).toBeLessThan(apart.costUsd! / 2);
+  expect(await estimate([...siblings, job("local")])).toMatchObject({ tasks: 7, costUsd: null });
+});
