@@ -1,10 +1,12 @@
 import type { Hit } from "../../core/check.js";
 import type { Angle, Category } from "../../core/vocabulary.js";
 import type { CodeFacts } from "../facts/code/code-facts.js";
+import type { DependencyFacts } from "../facts/dependencies/dependency-facts.js";
 import type { Subject } from "../subject.js";
 
 export interface CheckContext extends Subject {
   code: CodeFacts;
+  dependencies: DependencyFacts;
 }
 
 /** One thing that code looks for in a change. Each has a row in docs/checks.md. */
