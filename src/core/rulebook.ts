@@ -31,6 +31,8 @@ export interface Trigger {
 }
 
 export interface ProseRule {
+  file: string;
+  /** Files of one folder with the same text share the rule of the first. */
   rule: WrittenRule;
   /** It governs only files below this prefix (`packages/api/`), which its globs leave out. */
   folder: string;

@@ -50,8 +50,8 @@ async function readConfig(files: SettingFiles, folder: string): Promise<Layer["c
     const fault = { file: `${folder}/${second}`, line: 1, message: `${name} is beside this file` };
     throw new SettingError(fault, "Keep one of the two.");
   }
-  const { path, text } = await files.read(`${folder}/${name}`);
-  return { file: path, ...parseSettings(path, text, projectFileSchema) };
+  const file = `${folder}/${name}`;
+  return { file, ...parseSettings(file, await files.read(file), projectFileSchema) };
 }
 
 function namesIn(files: SettingFiles, folder: string): string[] {

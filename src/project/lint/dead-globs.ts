@@ -38,7 +38,7 @@ function globsOfRules({ sections, paths, prose, texts }: WrittenRules): GlobUse[
     ...paths.flatMap((path) => uses(path.source, [path.primary, path.secondary, path.exclude])),
     ...prose
       .filter(({ importedBy }) => importedBy === undefined)
-      .flatMap(({ rule, trigger, folder }) => uses(rule.source, [trigger], folder)),
+      .flatMap(({ file, trigger, folder }) => uses(file, [trigger], folder)),
   ];
 }
 

@@ -3,13 +3,12 @@ import type { SettingFault, WrittenRule } from "../../core/rulebook.js";
 import type { Layer } from "../config/layers.js";
 import { sectionsNamed } from "../rules/checklist.js";
 import type { WrittenRules } from "../rules/collect.js";
-import { holds } from "../rules/coverage.js";
+import { holds } from "../rules/id-range.js";
 import { suggest } from "../settings/suggest.js";
 
-/** Paths share rules with each other, so there only a repeat within one file counts. */
-export function duplicateIds({ sections, paths }: WrittenRules): SettingFault[] {
-  const lists = [sections.flatMap(({ rules }) => rules), ...paths.map(({ rules }) => rules)];
-  return lists.flatMap((rules) => [...groupBy(rules, ({ id }) => id).values()].flatMap(repeats));
+export function duplicateIds({ sections }: WrittenRules): SettingFault[] {
+  const listed = sections.flatMap(({ rules }) => rules);
+  return [...groupBy(listed, ({ id }) => id).values()].flatMap(repeats);
 }
 
 function repeats([first, ...later]: WrittenRule[]): SettingFault[] {

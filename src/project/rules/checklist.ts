@@ -6,8 +6,7 @@ import { estimateTokens } from "../../core/text.js";
 import { ANGLES, type Angle } from "../../core/vocabulary.js";
 import { mapOf, oneOf } from "../settings/fields.js";
 import { suggest } from "../settings/suggest.js";
-import { parseSettings } from "../settings/yaml.js";
-import { splitFrontMatter } from "./front-matter.js";
+import { parseRuleFile } from "./front-matter.js";
 import { type Block, blocksOf, withoutAsides, wordsIn } from "./markdown.js";
 import { ownerOf } from "./owner.js";
 import { parseRuleLine } from "./rule-line.js";
@@ -27,8 +26,7 @@ export interface Checklist {
 }
 
 export function parseChecklist(file: string, text: string): Checklist {
-  const { frontMatter = "", body } = splitFrontMatter(text);
-  const settings = parseSettings(file, frontMatter, frontMatterSchema);
+  const { settings, body } = parseRuleFile(file, text, frontMatterSchema);
   const items = blocksOf(body, isRule).filter(
     (block) => block.kind === "item" && isRule(block.text),
   );

@@ -65,17 +65,22 @@ export function addProseText(
   reach: Reach | undefined,
 ): void {
   found.texts.set(name, text);
-  const rule = reach && proseRule(name, text, reach);
-  if (rule) found.prose.push(rule);
+  const entry = reach && proseRule(name, text, reach);
+  if (!entry) return;
+  // `CLAUDE.md` is often a copy of `AGENTS.md`, or a link to it. They are one rule.
+  const twin = found.prose.find(
+    ({ folder, rule }) => folder === entry.folder && rule.text === entry.rule.text,
+  );
+  found.prose.push({ ...entry, rule: twin?.rule ?? entry.rule });
 }
 
 async function addPackFile(
   found: WrittenRules,
   files: SettingFiles,
-  listed: string,
+  path: string,
   kind: PackFileKind,
 ): Promise<void> {
-  const { path, text } = await files.read(listed);
+  const text = await files.read(path);
   found.texts.set(path, text);
   if (kind === "prose") {
     addProseText(found, path, text, reachOf(text, "", byPathsKey));
@@ -98,9 +103,9 @@ function addChecklist(found: WrittenRules, file: string, text: string): void {
   addProseText(found, file, text, { folder: "", trigger: ALWAYS });
 }
 
-async function addProse(found: WrittenRules, files: SettingFiles, listed: string): Promise<void> {
-  const { source, folder = "" } = proseSourceOf(listed) ?? {};
-  const { path, text } = await files.read(listed);
+async function addProse(found: WrittenRules, files: SettingFiles, path: string): Promise<void> {
+  const { source, folder = "" } = proseSourceOf(path) ?? {};
+  const text = await files.read(path);
   const reach = reachOf(text, folder, source?.triggerOf);
   addProseText(found, path, text, reach);
   if (reach && source?.imports) await addImports(found, files, { path, text }, reach);
@@ -120,10 +125,10 @@ async function addImports(
     for (const target of targets) {
       if (seen.has(target)) continue;
       seen.add(target);
-      const file = await readImport(found, files, target);
-      if (!file) continue;
-      addProseText(found, file.path, file.text, { ...reach, importedBy });
-      queue.push({ ...file, depth: depth + 1 });
+      const imported = await readImport(found, files, target);
+      if (imported === undefined) continue;
+      addProseText(found, target, imported, { ...reach, importedBy });
+      queue.push({ path: target, text: imported, depth: depth + 1 });
     }
   }
 }
@@ -133,7 +138,7 @@ async function readImport(
   found: WrittenRules,
   files: SettingFiles,
   path: string,
-): Promise<{ path: string; text: string } | undefined> {
+): Promise<string | undefined> {
   try {
     return await files.read(path);
   } catch (error) {

@@ -1,17 +1,7 @@
 import type { Section } from "../../core/rulebook.js";
 import { sectionsNamed } from "./checklist.js";
+import { holds, type IdRange, idRangesIn } from "./id-range.js";
 import { withoutAsides } from "./markdown.js";
-
-/** `AZ-001`, or a range such as `AZ-001..AZ-012`, `AZ-001…012` or `AZ-001 to AZ-012`. */
-const ID_RANGE =
-  /\b([A-Z][A-Z\d]*(?:-[A-Z]+)*)-(\d+)(?:(?:\s*(?:\.{2,3}|…|–|to)\s*|-)(?:\1-)?(\d+))?\b/gi;
-
-interface IdRange {
-  written: string;
-  prefix: string;
-  first: number;
-  last: number;
-}
 
 /** One claim of a path to stand in for a part of the checklists. */
 export interface Coverage {
@@ -23,15 +13,7 @@ export interface Coverage {
 /** Reads `§Section — AZ-001..AZ-012`. Asides are skipped: they often list what is left out. */
 export function parseCoverage(written: string, line: number): Coverage | undefined {
   const claim = withoutAsides(written).replace(/[*`]/g, "").trim();
-  const ranges = [...claim.matchAll(ID_RANGE)].map((match) => {
-    const [range, prefix = "", first, last = first] = match;
-    return {
-      written: range,
-      prefix: prefix.toUpperCase(),
-      first: Number(first),
-      last: Number(last),
-    };
-  });
+  const ranges = idRangesIn(claim);
   if (!claim.startsWith("§") && ranges.length === 0) return undefined;
   const [title = ""] = claim.split(/[—–:]|\s-+\s/);
   return { names: title.split("+").map((name) => name.replace("§", "").trim()), ranges, line };
@@ -49,10 +31,4 @@ export function coveredSections(claims: Coverage[], sections: readonly Section[]
     const reached = section.rules.filter(({ id }) => ranges.some((range) => holds(range, id)));
     return named.has(section) || reached.length * 2 >= section.rules.length;
   });
-}
-
-export function holds({ prefix, first, last }: IdRange, id: string): boolean {
-  if (!id.startsWith(`${prefix}-`)) return false;
-  const number = Number.parseInt(id.slice(prefix.length + 1), 10);
-  return number >= first && number <= last;
 }

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import type { CriticalPath, SettingFault, Trigger } from "../../core/rulebook.js";
+import type { CriticalPath, SettingFault, Trigger, WrittenRule } from "../../core/rulebook.js";
 import { listOf, mapOf, text } from "../settings/fields.js";
-import { parseSettings } from "../settings/yaml.js";
 import { writtenRule } from "./checklist.js";
 import { type Coverage, parseCoverage } from "./coverage.js";
-import { splitFrontMatter } from "./front-matter.js";
+import { parseRuleFile } from "./front-matter.js";
+import { type IdRange, idRangesIn } from "./id-range.js";
 import { type Block, blocksOf, wordsIn } from "./markdown.js";
 import { ownerOf } from "./owner.js";
 import { parseRuleLine } from "./rule-line.js";
@@ -22,6 +22,10 @@ const COVERAGE_HEADING = /^coverage\b(?: map\b|$)/;
 /** What follows these words lists what a path leaves out, ids and all. */
 const NOT_COVERED = /\b(?:not|doesn t) cover/;
 
+const NO_RULES = 'malformed path: it lists no rules. Write each as "- AB-001 text".';
+const NO_TRIGGER =
+  'malformed path: it has no trigger. Add "primary" to its front matter, or "## When to load this path".';
+
 const frontMatterSchema = mapOf({
   ...CAPTION_KEYS,
   primary: triggerSchema.optional(),
@@ -32,14 +36,16 @@ const frontMatterSchema = mapOf({
 
 /** A path as its file gives it, before its ids and section names are looked up. */
 export interface WrittenPath extends Omit<CriticalPath, "covers"> {
+  /** Rules that it lists as `- SE-001..SE-018`, not one by one. */
+  ranges: IdRange[];
   coverage: Coverage[];
   warnings: SettingFault[];
 }
 
 export function parseCriticalPath(source: string, content: string): WrittenPath {
-  const { frontMatter = "", body } = splitFrontMatter(content);
-  const settings = parseSettings(source, frontMatter, frontMatterSchema);
+  const { settings, body } = parseRuleFile(source, content, frontMatterSchema);
   const blocks = blocksOf(body, standsAlone);
+  const items = blocks.filter(mayListRules);
   const sentences = sentencesOf(blocks.filter((block) => isUnder(block, TRIGGERS_HEADING)));
   const trigger = (kind: TriggerKind): Trigger => ({
     conditions: settings.value[kind]?.conditions ?? [],
@@ -50,15 +56,15 @@ export function parseCriticalPath(source: string, content: string): WrittenPath 
     ranges: [],
     line: settings.lineOf("covers", index),
   }));
-  return repair({
+  return withWarnings({
     id: posix.parse(source).name,
     source,
     primary: trigger("primary"),
     secondary: trigger("secondary"),
     exclude: trigger("exclude"),
-    rules: rulesOf(source, blocks),
+    rules: items.flatMap((item) => ruleOf(source, item) ?? []),
+    ranges: items.flatMap((item) => leadingRange(item) ?? []),
     coverage: [...named, ...coverageOf(blocks)],
-    warnings: [],
   });
 }
 
@@ -94,15 +100,22 @@ function afterLabel(labelled: string): string {
   return end === -1 ? "" : labelled.slice(end + 1).replace(/^[\s*_-]+/, "");
 }
 
-function rulesOf(source: string, blocks: Block[]): WrittenPath["rules"] {
+function mayListRules(block: Block): boolean {
   const elsewhere = [TRIGGERS_HEADING, COVERAGE_HEADING, NOT_COVERED];
-  return blocks.flatMap((block) => {
-    const { id, text: words } = parseRuleLine(block.text);
-    if (block.kind !== "item" || id === undefined) return [];
-    if (elsewhere.some((heading) => isUnder(block, heading))) return [];
-    const subject = block.headings.map((heading) => heading.text).join(" ");
-    return writtenRule({ id, source, line: block.line, text: words }, ownerOf(subject));
-  });
+  return block.kind === "item" && !elsewhere.some((heading) => isUnder(block, heading));
+}
+
+function leadingRange(item: Block): IdRange | undefined {
+  const bare = item.text.replace(/[*`]/g, "");
+  const [range] = idRangesIn(bare);
+  return range && range.last > range.first && bare.startsWith(range.written) ? range : undefined;
+}
+
+function ruleOf(source: string, item: Block): WrittenRule | undefined {
+  const { id, text: words } = parseRuleLine(item.text);
+  if (id === undefined || leadingRange(item)) return undefined;
+  const owner = ownerOf(item.headings.at(-1)?.text ?? "");
+  return writtenRule({ id, source, line: item.line, text: words }, owner);
 }
 
 function coverageOf(blocks: Block[]): Coverage[] {
@@ -117,16 +130,16 @@ function coverageOf(blocks: Block[]): Coverage[] {
 }
 
 /** A path that nothing could ever load is left to the matcher, by its name. */
-function repair(path: WrittenPath): WrittenPath {
-  const warn = (message: string): number =>
-    path.warnings.push({ file: path.source, line: 1, message });
-  if (path.rules.length === 0) warn('this path lists no rules. Write each as "- AB-001 text".');
-  const triggers = [path.primary, path.secondary];
-  if (triggers.every(({ conditions, sentences }) => conditions.length + sentences.length === 0)) {
-    warn(
-      'this path has no trigger. Add "primary" to its front matter, or "## When to load this path".',
-    );
-    path.primary.sentences.push(`The change is of the kind "${path.id}"`);
-  }
-  return path;
+function withWarnings(path: Omit<WrittenPath, "warnings">): WrittenPath {
+  const isEmpty = path.rules.length + path.ranges.length === 0;
+  const hasTrigger = [path.primary, path.secondary].some(
+    ({ conditions, sentences }) => conditions.length + sentences.length > 0,
+  );
+  const messages = [...(isEmpty ? [NO_RULES] : []), ...(hasTrigger ? [] : [NO_TRIGGER])];
+  const byName = { conditions: [], sentences: [`The change is of the kind "${path.id}"`] };
+  return {
+    ...path,
+    primary: hasTrigger ? path.primary : byName,
+    warnings: messages.map((message) => ({ file: path.source, line: 1, message })),
+  };
 }

@@ -1,27 +1,47 @@
+import type { z } from "zod";
+import { SettingError } from "../settings/error.js";
 import { splitList } from "../settings/globs.js";
+import { type Parsed, parseSettings } from "../settings/yaml.js";
 
-export interface SplitFile {
+interface SplitFile {
   /** Both parts keep their line numbers: the lines above them are blank. */
   frontMatter?: string;
   body: string;
+  /** The line where front matter opens and never closes. */
+  unclosedAt?: number;
 }
 
+const BLANK_OR_COMMENT = /^\s*(?:#|$)/;
+const CLOSING_LINE = /^(?:---|\.\.\.)\s*$/;
 const KEY_LINE = /^\s*["']?([A-Za-z][\w-]*)["']?\s*:(.*)$/;
 
 /** Front matter opens a file with `---` and a key, and ends at `---` or `...`. */
 export function splitFrontMatter(text: string): SplitFile {
   const lines = text.split("\n");
   const start = lines.findIndex((line) => line.trim() !== "");
-  if (lines[start]?.trim() !== "---") return { body: text };
-  const end = lines.findIndex((line, index) => index > start && /^(?:---|\.\.\.)\s*$/.test(line));
-  const inside = lines.slice(start + 1, end);
-  const first = inside.find((line) => !/^\s*(?:#|$)/.test(line));
-  const isFrontMatter = first === undefined ? !inside.join("").trim() : /^\s*\{/.test(first);
-  if (end === -1 || !(isFrontMatter || KEY_LINE.test(first ?? ""))) return { body: text };
+  const first = lines.find((line, index) => index > start && !BLANK_OR_COMMENT.test(line)) ?? "";
+  const opens = KEY_LINE.test(first) || first.startsWith("{") || CLOSING_LINE.test(first);
+  if (lines[start]?.trim() !== "---" || !opens) return { body: text };
+  const end = lines.findIndex((line, index) => index > start && CLOSING_LINE.test(line));
+  if (end === -1) return { body: text, unclosedAt: start + 1 };
   return {
-    frontMatter: "\n".repeat(start + 1) + inside.join("\n"),
-    body: "\n".repeat(end + 1) + lines.slice(end + 1).join("\n"),
+    frontMatter: "\n".repeat(start + 1) + lines.slice(start + 1, end).join("\n"),
+    body: ["\n".repeat(end), ...lines.slice(end + 1)].join("\n"),
   };
+}
+
+/** A checklist or a path. Its front matter is ours, so a fault in it is an error. */
+export function parseRuleFile<T>(
+  file: string,
+  text: string,
+  schema: z.ZodType<T>,
+): { settings: Parsed<T>; body: string } {
+  const { frontMatter = "", body, unclosedAt: line } = splitFrontMatter(text);
+  if (line !== undefined) {
+    const message = "the front matter that starts here never ends";
+    throw new SettingError({ file, line, message }, "Close it with a line of ---.");
+  }
+  return { settings: parseSettings(file, frontMatter, schema), body };
 }
 
 /** The keys of another tool's front matter, by their letters in lower case. */

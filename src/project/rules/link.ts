@@ -2,6 +2,7 @@ import { groupBy, uniqueBy } from "../../core/lists.js";
 import type { CriticalPath, Section, WrittenRule } from "../../core/rulebook.js";
 import { coveredSections } from "./coverage.js";
 import type { WrittenPath } from "./critical-path.js";
+import { holds } from "./id-range.js";
 
 /**
  * Joins paths to checklists. A path's rule takes the checklist's full wording where there is one.
@@ -16,10 +17,12 @@ export function link(
     ...rule,
     id: ruleId(rule.id, rule.text),
   });
-  const listed = groupBy(
-    writtenSections.flatMap(({ rules }) => rules),
-    ({ id }) => id,
-  );
+  const listed = writtenSections.flatMap(({ rules }) => rules);
+  const byId = groupBy(listed, ({ id }) => id);
+  const rulesOf = ({ rules, ranges }: WrittenPath): WrittenRule[] => [
+    ...rules.flatMap((rule) => byId.get(rule.id)?.map(numbered) ?? rule),
+    ...listed.filter(({ id }) => ranges.some((range) => holds(range, id))).map(numbered),
+  ];
 
   const groupId = numbering();
   const sections = writtenSections.map((section, index) => ({
@@ -27,14 +30,14 @@ export function link(
     id: groupId(section.id, `section ${index}`),
     rules: section.rules.map(numbered),
   }));
-  const paths = writtenPaths.map(({ coverage, warnings: _warnings, ...path }) => ({
-    ...path,
+  const paths = writtenPaths.map((path) => ({
     id: groupId(path.id, path.source),
-    rules: uniqueBy(
-      path.rules.flatMap((rule) => listed.get(rule.id)?.map(numbered) ?? rule),
-      ({ id }) => id,
-    ),
-    covers: coveredSections(coverage, sections).map(({ id }) => id),
+    source: path.source,
+    primary: path.primary,
+    secondary: path.secondary,
+    exclude: path.exclude,
+    rules: uniqueBy(rulesOf(path), ({ id }) => id),
+    covers: coveredSections(path.coverage, sections).map(({ id }) => id),
   }));
   return { sections, paths };
 }

@@ -1,11 +1,13 @@
 // As much of Markdown's structure as rule files need: list items, and the headings above them.
+import { truncate } from "../../core/text.js";
 
-const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
+const LONGEST_HEADING = 200;
+const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
 const HEADING = /^ {0,3}(#{1,6})(?:\s+|(?<=##)(?=\p{L}))(.*)$/u;
 const UNDERLINE = /^ {0,3}(?:={2,}|-{2,})\s*$/;
 const THEMATIC_BREAK = /^\s*([-*_])(?:\s*\1){2,}\s*$/;
 /** A bullet of any kind or a number, then a space; or a bullet that runs into a checkbox. */
-const BULLET = /^(\s*)(?:(?:[-*+•◦▪‣·–—−]|\d+[.)])\s+|[-*+•](?=\[.?\])|(?=\[[ xX]\]\s))(.*)$/u;
+const BULLET = /^\s*(?:(?:[-*+•◦▪‣·–—−]|\d+[.)])\s+|[-*+•](?=\[.?\])|(?=\[[ xX]\]\s))(.*)$/u;
 
 export interface Heading {
   level: number;
@@ -27,22 +29,27 @@ interface Line {
   literal: boolean;
 }
 
+/** A fence or comment that never closes is a slip, and must not hide the rest of the file. */
 export function markLiterals(markdown: string): Line[] {
-  let closes: ((text: string) => boolean) | undefined;
-  return markdown.split("\n").map((text) => {
-    if (closes) {
-      if (closes(text)) closes = undefined;
-      return { text, literal: true };
+  const lines = markdown.split("\n").map((text) => ({ text, literal: false }));
+  let open: { from: number; closes: (text: string) => boolean } | undefined;
+  for (const [index, line] of lines.entries()) {
+    const fence = open ? undefined : FENCE.exec(line.text)?.[1];
+    if (fence) {
+      open = { from: index, closes: (text) => text.trimStart().startsWith(fence) };
+      continue;
     }
-    const fence = FENCE.exec(text)?.[1];
-    const comment = text.trimStart().startsWith("<!--");
-    if (fence) closes = (later) => later.trimStart().startsWith(fence);
-    else if (comment && !text.includes("-->")) closes = (later) => later.includes("-->");
-    return { text, literal: fence !== undefined || comment };
-  });
+    if (!open && line.text.trimStart().startsWith("<!--")) {
+      open = { from: index, closes: (text) => text.includes("-->") };
+    }
+    if (!open?.closes(line.text)) continue;
+    for (const enclosed of lines.slice(open.from, index + 1)) enclosed.literal = true;
+    open = undefined;
+  }
+  return lines;
 }
 
-/** An indented item is part of the one above it, unless `standsAlone` says so of either. */
+/** An indented item is part of the one above it, unless it `standsAlone`. */
 export function blocksOf(markdown: string, standsAlone: (item: string) => boolean): Block[] {
   const blocks: Block[] = [];
   const lines = markLiterals(markdown);
@@ -50,10 +57,11 @@ export function blocksOf(markdown: string, standsAlone: (item: string) => boolea
   let open: { block: Block; indent: number } | undefined;
 
   for (const [index, { text, literal }] of lines.entries()) {
-    const [, margin = "", item] = (literal ? null : BULLET.exec(text)) ?? [];
+    const item = literal ? undefined : itemIn(text, standsAlone);
+    const indent = text.search(/\S|$/);
     const heading = literal ? undefined : headingAt(lines, index, open !== undefined);
     const afterBlank = lines[index - 1]?.text.trim() === "";
-    const nested = open && text.search(/\S|$/) > open.indent;
+    const nested = open && indent > open.indent;
     const isBreak = !literal && (THEMATIC_BREAK.test(text) || UNDERLINE.test(text));
 
     if (heading || isBreak) {
@@ -62,7 +70,7 @@ export function blocksOf(markdown: string, standsAlone: (item: string) => boolea
     } else if (item !== undefined && (!nested || standsAlone(item))) {
       const block: Block = { kind: "item", line: index + 1, text: item.trimEnd(), headings };
       blocks.push(block);
-      open = { block, indent: margin.length };
+      open = { block, indent };
     } else if (open && (nested || text.trim() === "" || (!afterBlank && !isLabel(text)))) {
       open.block.text += `\n${text.trimEnd()}`;
     } else {
@@ -71,6 +79,11 @@ export function blocksOf(markdown: string, standsAlone: (item: string) => boolea
     }
   }
   return blocks.map((block) => ({ ...block, text: block.text.trim() }));
+}
+
+/** A bold id makes an item of its line even with no bullet. */
+function itemIn(text: string, standsAlone: (item: string) => boolean): string | undefined {
+  return BULLET.exec(text)?.[1] ?? (isLabel(text) && standsAlone(text) ? text : undefined);
 }
 
 /** A line that opens in bold, or a comment, starts something new even with no blank line above. */
@@ -88,7 +101,7 @@ function headingAt(lines: Line[], index: number, inItem: boolean): Heading | und
 }
 
 function plain(title: string): string {
-  return title.replace(/[*`]|__/g, "").trim();
+  return truncate(title.replace(/[*`]|__/g, "").trim(), LONGEST_HEADING);
 }
 
 /** Lower-case words, without asides in brackets: what two spellings of a name have in common. */

@@ -10,9 +10,10 @@ import { ALWAYS } from "./triggers.js";
 
 const IMPORT = /(?<=^|[\s(])@((?:\\ |[^\s()])+)/g;
 const CODE_SPAN = /`[^`]*`/g;
-const ONLY_IMPORTS = /^(?:@\S+(?:\s+|$))*$/;
+/** Imports alone, or the link text of a symlink that leads out of the repository. */
+const ONLY_POINTERS = /^(?:(?:@\S+(?:\s+|$))*|\S+\.md)$/;
 
-export type Reach = Omit<ProseRule, "rule">;
+export type Reach = Omit<ProseRule, "file" | "rule">;
 
 /** Which files a prose file governs, or `undefined` if its front matter keeps it out of reviews. */
 export function reachOf(
@@ -28,9 +29,13 @@ export function reachOf(
 /** A file that is empty, or only points to others, asks nothing itself. */
 export function proseRule(source: string, content: string, reach: Reach): ProseRule | undefined {
   const text = splitFrontMatter(content).body.trim();
-  if (ONLY_IMPORTS.test(text)) return undefined;
+  if (ONLY_POINTERS.test(text)) return undefined;
   const owner = ownerOf(posix.parse(source).name);
-  return { ...reach, rule: writtenRule({ id: source, source, line: 1, text }, owner) };
+  return {
+    ...reach,
+    file: source,
+    rule: writtenRule({ id: source, source, line: 1, text }, owner),
+  };
 }
 
 /** The files of the repository that a text names as `@path`, outside code. */

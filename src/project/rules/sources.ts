@@ -1,6 +1,6 @@
 // Where other tools keep their rules, and what each means by its front matter.
 import type { Trigger } from "../../core/rulebook.js";
-import { tidyGlob } from "../settings/globs.js";
+import { LONGEST_GLOB, tidyGlob } from "../settings/globs.js";
 import type { LooseKeys } from "./front-matter.js";
 import { ALWAYS } from "./triggers.js";
 
@@ -15,6 +15,7 @@ export interface ProseSource {
 
 function onGlobs(globs: string[]): Trigger | undefined {
   if (globs.length === 0) return undefined;
+  if (globs.some((glob) => glob.length > LONGEST_GLOB)) return ALWAYS;
   return { conditions: [{ paths: globs.map(tidyGlob) }], sentences: [] };
 }
 

@@ -1,11 +1,8 @@
 // The parts that every settings schema is made of. Each accepts what people write for it (another
 // letter case, one value for a list, a quoted number) and gives the one clean form.
 import { z } from "zod";
-import { splitList, tidyGlob } from "./globs.js";
+import { LONGEST_GLOB, splitList, tidyGlob } from "./globs.js";
 import { suggest } from "./suggest.js";
-
-/** Longer than any real glob, and far below what the glob library refuses. */
-const LONGEST_GLOB = 1000;
 
 function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);

@@ -1,6 +1,9 @@
+/** Longer than any real glob, and far below what the glob library refuses. */
+export const LONGEST_GLOB = 1000;
+
 /** One piece of a comma-separated list. A comma inside braces does not end it. */
 const PIECE = /(?:\{[^{}]*\}|[^,\n])+/g;
-const SURROUNDING_QUOTES = /^["'“”‘’]+|["'“”‘’]+$/g;
+const SURROUNDING_QUOTES = /^["'“”‘’]|["'“”‘’]$/g;
 /** A backslash between two names. Before a bracket or a brace it is an escape, and stays. */
 const WINDOWS_SEPARATOR = /\\(?=[\w*.]|$)/g;
 

@@ -1,19 +1,16 @@
 import { readFile, stat } from "node:fs/promises";
-import { posix } from "node:path";
 import { codeOf, messageOf } from "../../core/errors.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
 import type { FileSource } from "../../core/trees.js";
 import { SettingError } from "./error.js";
-import { resolveFrom } from "./folder.js";
 
 const LIMIT = `the limit of ${megabytes(LIMITS.configBytes)} for a config or rule file`;
-const MOST_LINKS = 4;
 
 /** A repository's files, read as settings: with `\n` line ends, and within the size limit. */
 export interface SettingFiles {
   paths: ReadonlySet<string>;
-  /** Gives `path` as the file that a symlink leads to. Throws a `SettingError`. */
-  read(path: string): Promise<{ path: string; text: string }>;
+  /** Throws a `SettingError` for a file that cannot serve. */
+  read(path: string): Promise<string>;
 }
 
 /** `likely` picks the files that are worth fetching in one batch. */
@@ -22,23 +19,19 @@ export async function openSettingFiles(
   likely: (path: string) => boolean = () => false,
 ): Promise<SettingFiles> {
   const listed = await source.list();
-  const paths = new Set(listed);
   const batch = listed.filter(likely);
   const fetched = batch.length > 0 ? await source.read(batch) : new Map<string, string>();
 
-  async function read(path: string, links = 0): ReturnType<SettingFiles["read"]> {
+  async function read(path: string): Promise<string> {
     const text = fetched.get(path) ?? (await source.read([path])).get(path);
     if (text === undefined) {
       const message = `this file is not plain text, has a secret file's name, or is over ${LIMIT}`;
       throw new SettingError({ file: path, line: 1, message }, "Save it as a smaller UTF-8 file.");
     }
     checkSize(path, Buffer.byteLength(text));
-    // A symlink reads as its link text, and `CLAUDE.md` is often a link to `AGENTS.md`.
-    const target = text.includes("\n") ? "" : resolveFrom(posix.dirname(path), text);
-    if (paths.has(target) && links < MOST_LINKS) return read(target, links + 1);
-    return { path, text: normalise(text) };
+    return normalise(text);
   }
-  return { paths, read: (path) => read(path) };
+  return { paths: new Set(listed), read };
 }
 
 /** A settings or rule file on the user's own disk, or `undefined` where there is none. */
@@ -68,6 +61,10 @@ function decode(bytes: Buffer): string {
   return Buffer.from(text).equals(bytes) ? text : bytes.toString("latin1");
 }
 
+/** Text copied from a web page has no-break spaces, which YAML and globs do not take for spaces. */
 function normalise(text: string): string {
-  return text.replace(/^\uFEFF+/, "").replace(/\r\r\n|\r\n?/g, "\n");
+  return text
+    .replace(/^\uFEFF+/, "")
+    .replace(/\r\r\n|\r\n?/g, "\n")
+    .replace(/[\u00A0\u202F]/g, " ");
 }

@@ -81,8 +81,8 @@ function loadProse({ prose }: Rulebook, circumstances: Circumstances): Load[] {
   return prose.flatMap((entry) => {
     const cause = proseCause(entry, circumstances);
     if (!cause) return [];
-    const { rule, importedBy, folder } = entry;
-    const origin = importedBy ? `Imported by ${importedBy}` : rule.source;
+    const { file, rule, importedBy, folder } = entry;
+    const origin = importedBy ? `Imported by ${importedBy}` : file;
     const precedence = folder ? `; in ${folder} it wins over the files above it` : "";
     const because = `${origin}, because ${cause.because}${precedence}`;
     return [{ rules: [rule], because, files: cause.files }];

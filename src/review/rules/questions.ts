@@ -24,8 +24,8 @@ export function sectionQuestion(section: Section): string {
   return `section:${section.id}`;
 }
 
-export function proseQuestion({ rule }: ProseRule): string {
-  return `file:${rule.id}`;
+export function proseQuestion({ file }: ProseRule): string {
+  return `file:${file}`;
 }
 
 export function questionsOf({ paths, sections, prose }: Rulebook): Question[] {

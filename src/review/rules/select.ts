@@ -59,7 +59,7 @@ function undecided(rulebook: Rulebook, selected: ReadonlySet<string>): RuleSelec
     ({ primary, secondary }) => primary.sentences.length + secondary.sentences.length > 0,
   );
   const sections = rulebook.sections.filter(({ trigger }) => trigger?.sentences.length !== 0);
-  const prose = rulebook.prose
+  const prose = uniqueBy(rulebook.prose, ({ rule }) => rule.id)
     .filter(({ trigger }) => trigger.sentences.length > 0)
     .map(({ rule }) => ({ id: rule.id, source: rule.source, rules: [rule] }));
   return [...paths, ...sections, ...prose].flatMap(({ id, source, rules }) => {
