@@ -44,7 +44,7 @@ function newReleases({ manifests, lockfiles }: DependencyFacts): NewRelease[] {
     ...manifests.map(asPinned),
     ...lockfiles,
   ];
-  const keyOf = ({ name, version }: LockedPackage): string => `${name} ${version}`;
+  const keyOf = ({ name, version }: Omit<LockedPackage, "source">): string => `${name} ${version}`;
   const releases = files.flatMap(({ source, ecosystem, before, after }) => {
     const known = new Set(before.packages.map(keyOf));
     return after.packages
