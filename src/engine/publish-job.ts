@@ -1,4 +1,4 @@
-// Where the result goes when a CI job's token may not comment.
+// Where the result goes when a CI job cannot put it on the pull request.
 import { appendFile } from "node:fs/promises";
 import type { Environment } from "../core/options.js";
 import type { Report } from "../core/report.js";

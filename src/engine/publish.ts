@@ -42,12 +42,24 @@ interface Publishing extends Publication {
 
 /** Brings a pull request's comments up to date with a report. Doing it again adds nothing. */
 export async function publishReport(input: Publication, invocation: Invocation): Promise<void> {
-  const { pullRequest, report, trees } = input;
+  const { pullRequest, report } = input;
   const connection = connect(pullRequest, invocation);
-  if (!(await mayPublish(connection, pullRequest, invocation.env))) {
-    return publishToJob(report, invocation.env);
+  let published = false;
+  try {
+    if (!(await mayPublish(connection, pullRequest, invocation.env))) return;
+    await publishToForge(connection.open(pullRequest), input, invocation);
+    published = true;
+  } finally {
+    if (!published) await publishToJob(report, invocation.env);
   }
-  const forge = connection.definition.open(connection.client, pullRequest);
+}
+
+async function publishToForge(
+  forge: Forge,
+  input: Publication,
+  invocation: Invocation,
+): Promise<void> {
+  const { pullRequest, report, trees } = input;
   await requireSameHead(forge, pullRequest);
   const record = await readRecord(forge);
   const ledger = await reconcile(report, record, trees.new);

@@ -6,6 +6,7 @@ import type { Environment, ReviewOptions } from "../core/options.js";
 import type { PullRequest } from "../core/pull-request.js";
 import { count } from "../core/text.js";
 import { explained, mayPublish } from "../forges/access.js";
+import { unlessDenied } from "../forges/client.js";
 import type { Address } from "../forges/forge.js";
 import { type Connection, connect, fromCi, fromRemote, urlOf } from "../forges/locate.js";
 import { dismissalsOf, type PublishedRecord, readRecord } from "../forges/record.js";
@@ -35,7 +36,7 @@ export async function openPullRequest(
   const name = options.scope?.kind === "pr" ? options.scope.pr : undefined;
   const address = await addressOf(objects, remotes, name);
   const connection = connect(address, objects.repository);
-  const forge = connection.definition.open(connection.client, address);
+  const forge = connection.open(address);
   const { title, body, branch, ...commits } = await explained(forge.details(), connection, address);
 
   if (options.publish && !(await mayPublish(connection, address, env))) {
@@ -47,14 +48,15 @@ export async function openPullRequest(
   await fetchCommits(objects, [baseCommit, headCommit], sources);
   const range = `${baseCommit}...${headCommit}`;
   const frozen = await freezeScope(objects, { kind: "range", range }, options.paths ?? []);
-  const record = await readRecord(forge);
+  // GitLab shows a public merge request to anyone, but not its discussion.
+  const record = await unlessDenied(readRecord(forge));
   const description = `pull request ${address.number} of ${address.repository}`;
   return {
     pullRequest: { ...address, ...commits },
     change: { ...frozen, kind: "pr", description, branch },
     description: `${title}\n\n${body}`.trim(),
-    dismissals: dismissalsOf(record),
-    earlier: record.state,
+    dismissals: record ? dismissalsOf(record) : [],
+    earlier: record?.state,
     notes: notesOn(record),
   };
 }
@@ -85,7 +87,9 @@ function sourcesOf(
   return remote ? [{ from: remote.name }, direct] : [direct];
 }
 
-function notesOn({ refused }: PublishedRecord): string[] {
+function notesOn(record: PublishedRecord | undefined): string[] {
+  if (!record) return ["The forge would not show its comments, so no dismissal in them applies."];
+  const { refused } = record;
   if (refused.length === 0) return [];
   const ignored = count(refused.length, "dismissal was", "dismissals were");
   return [`${ignored} ignored: the forge did not confirm that the author has write access.`];

@@ -1,10 +1,10 @@
-import { messageOf, UsageError } from "../core/errors.js";
+import { UsageError } from "../core/errors.js";
 import type { Environment } from "../core/options.js";
-import { isDenied, isInvalid } from "./client.js";
+import { ForgeError, isDenied, isInvalid } from "./client.js";
 import type { Address, Forge, Repository } from "./forge.js";
 import { type Connection, fromCi, tokenRemedy, urlOf } from "./locate.js";
 
-/** For the first request to a forge, whose refusal is the user's to cure. */
+/** For the first request to a forge, whose failure is the user's to cure. */
 export async function explained<T>(
   request: Promise<T>,
   connection: Connection,
@@ -13,9 +13,12 @@ export async function explained<T>(
   try {
     return await request;
   } catch (error) {
-    if (!isDenied(error)) throw error;
-    const problem = `${connection.definition.name} would not show the pull request: ${messageOf(error)}`;
-    throw new UsageError(problem, `Check that it exists. ${tokenRemedy(connection, where)}`);
+    if (!(error instanceof ForgeError)) throw error;
+    const problem = `${connection.definition.name} would not show the pull request: ${error.message}`;
+    const remedy = isDenied(error)
+      ? `Check that it exists. ${tokenRemedy(connection, where)}`
+      : "Check the forge's address, or try again later.";
+    throw new UsageError(problem, remedy);
   }
 }
 
@@ -25,8 +28,7 @@ export async function mayPublish(
   address: Address,
   env: Environment,
 ): Promise<boolean> {
-  const forge = connection.definition.open(connection.client, address);
-  if (connection.hasToken && (await canComment(forge))) return true;
+  if (connection.hasToken && (await canComment(connection.open(address)))) return true;
   if (fromCi(env)) return false;
   const who = connection.hasToken ? "The token may not" : "There is no token with which to";
   throw new UsageError(`${who} comment on ${urlOf(address)}`, tokenRemedy(connection, address));

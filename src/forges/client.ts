@@ -43,9 +43,19 @@ export function isUncertain(error: unknown): boolean {
   return error instanceof ForgeError && (error.status === undefined || error.status >= 500);
 }
 
-function hasStatus(error: unknown, statuses: number[]): boolean {
+/** Never true of a rate limit, whatever its status. */
+export function hasStatus(error: unknown, statuses: number[]): boolean {
   if (!(error instanceof ForgeError) || error.waitMs !== undefined) return false;
   return statuses.some((status) => status === error.status);
+}
+
+export async function unlessDenied<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (isDenied(error)) return undefined;
+    throw error;
+  }
 }
 
 export function pauseAfter(attempt: number, signal?: AbortSignal): Promise<void> {

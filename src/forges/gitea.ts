@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { groupBy } from "../core/lists.js";
 import { actionsSettings, isGiteaRunner } from "./actions.js";
-import { type Client, ForgeError, isDenied } from "./client.js";
+import { type Client, hasStatus, isDenied } from "./client.js";
 import { parseDiff } from "./diff.js";
 import { commitId, idText, optionalText } from "./fields.js";
 import type { Address, Comment, Details, Draft, Forge, ForgeDefinition, Thread } from "./forge.js";
@@ -117,7 +117,7 @@ async function belongsToOrganisation(client: Client, repo: string): Promise<bool
     await client.text(`${repo}/teams`);
     return true;
   } catch (error) {
-    if (error instanceof ForgeError && error.status === HAS_NO_TEAMS) return false;
+    if (hasStatus(error, [HAS_NO_TEAMS])) return false;
     throw error;
   }
 }

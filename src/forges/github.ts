@@ -2,7 +2,7 @@ import { z } from "zod";
 import { groupBy } from "../core/lists.js";
 import type { PatchLine } from "../core/patch.js";
 import { actionsSettings, isGiteaRunner } from "./actions.js";
-import { type Client, isDenied } from "./client.js";
+import { type Client, hasStatus } from "./client.js";
 import { parseHunks } from "./diff.js";
 import { commitId, idText, optionalText } from "./fields.js";
 import type {
@@ -19,6 +19,7 @@ import { resolveThreads, viewerLogin } from "./github-graphql.js";
 
 const PUBLIC_SERVER = "https://github.com";
 const COMMENTS_PER_REVIEW = 50;
+const FORBIDDEN = 403;
 
 /** A deleted fork has no `repo`. */
 const endSchema = z.object({
@@ -111,8 +112,8 @@ async function identityOf(client: Client): Promise<string> {
   try {
     return (await client.get("user", z.object({ login: z.string() }))).login;
   } catch (error) {
-    if (!isDenied(error)) throw error;
-    return `${(await viewerLogin(client)).replace(/\[bot\]$/, "")}[bot]`;
+    if (!hasStatus(error, [FORBIDDEN])) throw error;
+    return viewerLogin(client);
   }
 }
 

@@ -3,7 +3,7 @@ import { UsageError } from "../core/errors.js";
 import type { Environment, Invocation } from "../core/options.js";
 import type { ForgeKind } from "../core/pull-request.js";
 import { Client } from "./client.js";
-import type { Address, ForgeDefinition, Repository } from "./forge.js";
+import type { Address, Forge, ForgeDefinition, Repository } from "./forge.js";
 import { gitea } from "./gitea.js";
 import { github } from "./github.js";
 import { gitlab } from "./gitlab.js";
@@ -23,6 +23,7 @@ export interface Connection {
   hasToken: boolean;
   /** For git, where the token is meant for the server as well as for its API. */
   gitAuthorization?: string;
+  open(address: Address): Forge;
 }
 
 /** The server that the environment's token is meant for. */
@@ -58,7 +59,8 @@ export function connect({ forge, server }: Repository, { env, signal }: Invocati
   const client = new Client(isHome ? home.api : usualApi, token, signal);
   const forGit = token && originOf(usualApi) === originOf(client.api);
   const gitAuthorization = forGit ? `Basic ${btoa(`${definition.gitUser}:${token}`)}` : undefined;
-  return { definition, client, hasToken: Boolean(token), gitAuthorization };
+  const open = (address: Address): Forge => definition.open(client, address);
+  return { definition, client, hasToken: Boolean(token), gitAuthorization, open };
 }
 
 /** The repository, and the pull request if there is one, that a CI job runs for. */

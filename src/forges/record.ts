@@ -4,7 +4,7 @@ import type { EarlierReview } from "../core/earlier.js";
 import { uniqueBy } from "../core/lists.js";
 import type { Dismissal } from "../core/memory.js";
 import type { Posted } from "../core/pull-request.js";
-import { isDenied } from "./client.js";
+import { unlessDenied } from "./client.js";
 import type { Author, Comment, Forge, Thread } from "./forge.js";
 import { markerKind, readFindingMarker, readSummaryMarker } from "./marker.js";
 
@@ -116,13 +116,4 @@ async function keep<T extends { author: Author }>(items: T[], test: Test): Promi
   const kept: T[] = [];
   for (const item of items) if (await test(item.author)) kept.push(item);
   return kept;
-}
-
-async function unlessDenied<T>(request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (isDenied(error)) return undefined;
-    throw error;
-  }
 }
