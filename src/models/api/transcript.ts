@@ -79,7 +79,7 @@ export class Transcript {
     if (!cacheMark || shared === "")
       return [{ type: "text", text: paragraphs(shared, instructions) }];
     return [
-      { type: "text", text: shared, providerOptions: cacheMark },
+      { type: "text", text: `${shared}\n\n`, providerOptions: cacheMark },
       { type: "text", text: instructions },
     ];
   }
