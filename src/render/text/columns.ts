@@ -5,8 +5,11 @@ const WIDE =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\u30fc\uff01-\uff60]/u;
 const WIDTHLESS = /[\p{Mn}\p{Me}\p{Cf}]/u;
 
+/** Longer than any path. An unbounded match of megabytes would overflow the stack. */
+const LONGEST_WORD = 5000;
+
 /** What a line may not break within: a wide character or a word, with the space before it. */
-const UNBREAKABLE = new RegExp(` ?(?:${WIDE.source}|(?:(?!${WIDE.source})[^ ])+)`, "gu");
+const UNBREAKABLE = new RegExp(` ?(?:${WIDE.source}|(?:(?!${WIDE.source})[^ ]){1,${LONGEST_WORD}})`, "gu");
 
 export function columns(text: string): number {
   let total = 0;
