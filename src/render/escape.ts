@@ -8,10 +8,13 @@ export const HIDDEN =
 const HONEST_JOINING =
   /\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}]?(?:\u200d(?=\p{Extended_Pictographic}))?|[\p{sc=Arabic}\p{sc=Devanagari}][\u200c\u200d](?=\p{L})/u;
 const HIDDEN_UNLESS_HONEST = new RegExp(`(${HONEST_JOINING.source})|${HIDDEN.source}`, "gu");
+/** Nearly every line of a diff, and much quicker to tell. */
+const PRINTABLE_ASCII = /^[\t -~]*$/;
 const CODE_POINT_DIGITS = 4;
 
 /** Writes each hidden character as `<U+202E>`. Line feeds and tabs stay. */
 export function reveal(text: string): string {
+  if (PRINTABLE_ASCII.test(text)) return text;
   return text.replaceAll("\r\n", "\n").replace(HIDDEN_UNLESS_HONEST, (match, honest?: string) => {
     const digits = (match.codePointAt(0) ?? 0).toString(16).toUpperCase();
     return honest ?? `<U+${digits.padStart(CODE_POINT_DIGITS, "0")}>`;

@@ -3,7 +3,7 @@ import { groupBy } from "../core/lists.js";
 import type { FileRow, Report } from "../core/report.js";
 import { count, listSome } from "../core/text.js";
 import type { Usage } from "../core/usage.js";
-import { DROP_WORDS, isClosed, openFindings } from "./finding-words.js";
+import { DROP_WORDS, isClosed, openFindings, withReason } from "./finding-words.js";
 
 /** Only `clear` may look green. */
 export type Tone = "blocked" | "partial" | "open" | "clear" | "empty";
@@ -127,6 +127,17 @@ function rulesSentence({ rules }: Report): string | undefined {
   return `${rules.length} loaded (${tally(rules.map(({ verdict }) => verdict))})`;
 }
 
+/** Advisories are looked up only on request, so their absence is no news. */
+const OPT_IN_CHECK = "DEP-05";
+
+function checksSentence({ checks }: Report): string | undefined {
+  const idle = checks.filter(({ id, status }) => status === "not-run" && id !== OPT_IN_CHECK);
+  const byReason = [...groupBy(idle, ({ detail }) => detail)].map(([detail, group]) =>
+    withReason(`${listSome(group.map(({ id }) => id))} not run`, detail),
+  );
+  return byReason.join("; ");
+}
+
 export type Fact = [label: string, value: string];
 
 /** Keeps the facts that have a value. */
@@ -140,6 +151,7 @@ export function runFacts(report: Report): Fact[] {
   return factsOf([
     ["Files", ran || report.files.length > 0 ? filesSentence(report) : undefined],
     ["Rules", rulesSentence(report)],
+    ["Checks", ran ? checksSentence(report) : undefined],
     ["Found", ran ? funnelSentence(report) : undefined],
     ["Mode", rereviewSentence(report)],
     ["Loop", loopSentence(report)],

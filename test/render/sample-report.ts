@@ -283,7 +283,10 @@ export const FULL = report({
     }),
   ],
   rules: [{ id: "RE-001", source: "AGENTS.md", because: "It covers src", verdict: "violated" }],
-  checks: [{ id: "DEP-05", title: "Advisories", status: "not-run", detail: "Needs --advisories" }],
+  checks: [
+    { id: "APP-01", title: "Routes", status: "not-run", detail: "Needs --allow-commands" },
+    { id: "DEP-05", title: "Advisories", status: "not-run", detail: "Needs --advisories" },
+  ],
   leads: [
     {
       ...place("src/tax.ts", 1),

@@ -70,6 +70,7 @@ test("each optional part shows, and learning is the last line", async () => {
     "Second opinion from other:model\n  Fix the loop first.",
     "Is rounding right?\n  Yes, but it is duplicated",
     "Problem The model gave no answer (security)",
+    "Checks  APP-01 not run: Needs --allow-commands\n",
     "Mode    fast re-review after run-0",
     "Loop    waiting after 2 rounds",
     "Debt    14 of 100, healthy",

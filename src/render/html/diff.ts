@@ -1,4 +1,3 @@
-import { groupBy } from "../../core/lists.js";
 import { type Hunk, type PatchLine, patchLines } from "../../core/patch.js";
 import { count, truncate } from "../../core/text.js";
 import { type Card, cardHtml } from "./cards.js";
@@ -51,19 +50,18 @@ function isQuoted({ oldLine, newLine }: Row, { place, endLine }: Card): boolean 
 }
 
 function hunkHtml(rows: Row[]): Html {
-  // A run is a stretch of rows that are all near something of interest, or all far from it.
-  let run = 0;
-  const placed = rows.map((row, index) => {
+  const runs: { near: boolean; lines: Html[] }[] = [];
+  for (const [index, row] of rows.entries()) {
     const near = isNear(rows, index);
-    if (index > 0 && near !== isNear(rows, index - 1)) run += 1;
-    return { row, near, run };
-  });
-  const runs = [...groupBy(placed, (entry) => entry.run).values()].map((entries) => {
-    const lines = entries.map(({ row }) => rowHtml(row));
-    if (entries[0]?.near || entries.length < SHORTEST_FOLD) return lines;
+    const last = runs.at(-1);
+    if (last?.near === near) last.lines.push(rowHtml(row));
+    else runs.push({ near, lines: [rowHtml(row)] });
+  }
+  const parts = runs.map(({ near, lines }) => {
+    if (near || lines.length < SHORTEST_FOLD) return lines;
     return html`<details class="fold"><summary>${count(lines.length, "unchanged line")}</summary>${lines}</details>`;
   });
-  return html`<div class="lines">${runs}</div>\n`;
+  return html`<div class="lines">${parts}</div>\n`;
 }
 
 function isNear(rows: Row[], index: number): boolean {

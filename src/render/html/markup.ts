@@ -18,7 +18,8 @@ export function html(template: TemplateStringsArray, ...values: Content[]): Html
 function sourceOf(content: Content): string {
   if (content === false || content === undefined) return "";
   if (Array.isArray(content)) return content.map(sourceOf).join("");
-  return typeof content === "object" ? content.source : forHtml(String(content));
+  if (typeof content === "number") return String(content);
+  return typeof content === "string" ? forHtml(content) : content.source;
 }
 
 export function lineHtml(line: Line): Html {
