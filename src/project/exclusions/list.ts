@@ -2,6 +2,7 @@ import { z } from "zod";
 import { messageOf } from "../../core/errors.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
 import type { FileSource } from "../../core/trees.js";
+import { tidyGlob } from "../settings/globs.js";
 import { BUILT_IN_PATTERNS, type Pattern } from "./built-in.js";
 
 export interface ExclusionList {
@@ -21,7 +22,7 @@ const filled = (message: string): z.ZodString => z.string(message).trim().min(1,
 const globSchema = filled("needs a glob")
   // Alone, a negated glob would match every other file of the repository.
   .refine((glob) => !glob.startsWith("!"), 'cannot start with "!": list the files under "include"')
-  .transform(fromRoot);
+  .transform(tidyGlob);
 
 /** People leave the brackets off a list of one. */
 function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
@@ -69,10 +70,4 @@ function describeIssue(issue: z.core.$ZodIssue): string {
 
 function broken(cause: string): ExclusionList {
   return { patterns: [], include: [], source: "none", broken: `${FILE} cannot be used: ${cause}` };
-}
-
-/** Forgives the habits of `.gitignore` and of Windows: `/docs/api/`, `.\docs\api\**`. */
-function fromRoot(glob: string): string {
-  const slashed = glob.includes("/") ? glob : glob.replaceAll("\\", "/");
-  return slashed.replace(/^\.?\//, "").replace(/\/$/, "/**");
 }
