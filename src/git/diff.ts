@@ -10,7 +10,7 @@ import { type Objects, writeObject } from "./objects.js";
 import { checkDiffSize, checkFileCount } from "./size-limits.js";
 
 /** What a diff needs to know of a blob. Its text is not kept, since a change may be very large. */
-type Summary = TextSummary | { kind: Exclude<Content["kind"], "text"> | "lfs" };
+type Summary = TextSummary | { kind: Exclude<Content["kind"], "text"> };
 
 interface TextSummary {
   kind: "text";

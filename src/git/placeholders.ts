@@ -1,7 +1,7 @@
 import { type Entry, MODES } from "./entry.js";
 import { type Objects, writeObject } from "./objects.js";
 
-const WITHHELD = ["secret", "too-large", "nested-repository"] as const;
+const WITHHELD = ["secret", "too-large", "nested-repository", "lfs"] as const;
 
 /** What is never stored. A frozen tree has a placeholder at its path, so it still shows as changed. */
 export type Withheld = (typeof WITHHELD)[number];

@@ -1,6 +1,7 @@
 import type { Change, Scope } from "../core/change.js";
 import { describeFiles } from "./diff.js";
 import { type Difference, differences, namesOf } from "./differences.js";
+import { listTree } from "./listing.js";
 import type { Objects } from "./objects.js";
 import { fetchMissing } from "./partial-clone.js";
 import { keepPrivateCopies } from "./private-copies.js";
@@ -35,7 +36,8 @@ export async function freezeScope(
     await differences(objects, frozen.trees, { renames: true }),
     audited.map((name) => fromRoot(repository, name)),
   );
-  const kept = new Set(select(inScope, globs));
+  const existing = globs.length > 0 ? [...(await listTree(objects, frozen.trees.new)).keys()] : [];
+  const kept = new Set(select(inScope, globs, existing));
   const change: Change = {
     ...frozen,
     notes: [...frozen.notes, ...fetched],
@@ -72,7 +74,7 @@ async function freeze(start: Start, scope: LocalScope): Promise<Frozen> {
 }
 
 /** A rename is selected by either of its names. */
-function select(found: Difference[], names: string[]): Difference[] {
-  const isSelected = selector(names, found.flatMap(namesOf));
+function select(found: Difference[], names: string[], existing: string[] = []): Difference[] {
+  const isSelected = selector(names, [...existing, ...found.flatMap(namesOf)]);
   return found.filter((file) => namesOf(file).some(isSelected));
 }

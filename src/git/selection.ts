@@ -35,8 +35,13 @@ function anyOf(names: readonly string[], existing: ReadonlySet<string>): PathTes
   const tidied = names.map(tidy);
   if (tidied.includes("")) return () => true;
   const literal = new Set(tidied.filter((name) => existing.has(name)));
-  const matches = globMatcher(tidied.filter((name) => !literal.has(name)));
-  return (path) => matches(path) || withFolders(path).some((name) => literal.has(name));
+  const matches = globMatcher(tidied.filter((name) => !literal.has(name)).map(atAnyDepth));
+  return (path) => withFolders(path).some((name) => literal.has(name) || matches(name));
+}
+
+/** As in git, `*.ts` is not only about the root's own files. */
+function atAnyDepth(glob: string): string {
+  return glob.includes("*") && !glob.includes("/") ? `**/${glob}` : glob;
 }
 
 /** Drops a leading `./` and a trailing slash. The root becomes the empty name. */

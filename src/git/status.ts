@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, type Stats } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../core/errors.js";
 import { type Entry, entryOf } from "./entry.js";
-import { bytesOf, splitFields } from "./fields.js";
+import { splitFields } from "./fields.js";
+import { filtersOf, untouchedAmong } from "./filtered-files.js";
 import type { Repository } from "./repository.js";
 import { git } from "./run.js";
 
@@ -15,6 +15,8 @@ export interface Dirty {
   disk: "same" | "changed" | "deleted" | "untracked" | "nested-repository";
   /** Set on an unmerged path, with our side of the conflict if we have one. */
   conflict?: { ours?: Entry };
+  /** The filter that `git add` would put the file through. */
+  filter?: string;
 }
 
 const STATUS = [
@@ -32,7 +34,14 @@ const COLUMNS = { changed: 8, unmerged: 10 };
 /** A path that was removed from the index but not from the disk is listed twice. */
 export async function readStatus(repository: Repository): Promise<Dirty[]> {
   const rows = splitFields(await git(repository, STATUS));
-  return rows.filter((row) => !row.startsWith("#")).map(parseRow);
+  const status = rows.filter((row) => !row.startsWith("#")).map(parseRow);
+  const edited = status.filter(({ disk }) => disk === "changed" || disk === "untracked");
+  const filters = await filtersOf(repository, edited.map(({ path }) => path));
+  const untouched = await untouchedAmong(repository, [...filters.keys()]);
+  return status.flatMap((dirty): Dirty[] => {
+    if (!untouched.has(dirty.path)) return [{ ...dirty, filter: filters.get(dirty.path) }];
+    return dirty.staged ? [{ ...dirty, disk: "same" }] : [];
+  });
 }
 
 export function isTracked({ disk }: Dirty): boolean {
@@ -42,20 +51,6 @@ export function isTracked({ disk }: Dirty): boolean {
 /** Whether the index holds work that a merge or a cherry-pick brought in. */
 export function isMerging({ gitDir }: Repository): boolean {
   return ["MERGE_HEAD", "CHERRY_PICK_HEAD"].some((name) => existsSync(join(gitDir, name)));
-}
-
-export function onDisk({ root }: Repository, path: string): Buffer {
-  return Buffer.concat([Buffer.from(`${root}/`), bytesOf(path)]);
-}
-
-/** Never follows a link. Gives nothing for a path that has gone since the status was read. */
-export function statOnDisk(repository: Repository, path: string): Stats | undefined {
-  try {
-    return lstatSync(onDisk(repository, path));
-  } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
-    throw error;
-  }
 }
 
 function parseRow(row: string): Dirty {

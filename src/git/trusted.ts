@@ -8,11 +8,12 @@ import { isSecretFile } from "../core/secret-files.js";
 import type { FileSource } from "../core/trees.js";
 import { contentOf } from "./blobs.js";
 import { namesOf } from "./differences.js";
+import { onDisk, statOnDisk } from "./disk.js";
 import { MODES } from "./entry.js";
 import { type Listing, listTree, readListed } from "./listing.js";
 import { emptyTree, type Objects } from "./objects.js";
 import type { Repository } from "./repository.js";
-import { type Dirty, isMerging, onDisk, readStatus, statOnDisk } from "./status.js";
+import { type Dirty, isMerging, readStatus } from "./status.js";
 
 /** A revision, with the working tree in its place wherever the user has edited it. */
 interface Layers {

@@ -2,12 +2,13 @@ import { UsageError } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import { isSecretFile } from "../core/secret-files.js";
 import { differences } from "./differences.js";
+import { statOnDisk } from "./disk.js";
 import { joinFields } from "./fields.js";
 import type { Objects } from "./objects.js";
 import { placeholder, type Withheld } from "./placeholders.js";
 import { tryGit } from "./run.js";
 import { complaintOf } from "./spawn.js";
-import { type Dirty, readStatus, statOnDisk } from "./status.js";
+import { type Dirty, readStatus } from "./status.js";
 import {
   copyUsersIndex,
   type TemporaryIndex,
@@ -16,6 +17,9 @@ import {
   withIndex,
   writeTree,
 } from "./temporary-index.js";
+
+/** git-crypt, transcrypt and their like leave on the disk the plain text that git never stores. */
+const ENCRYPTING_FILTER = /crypt|sops|secret/i;
 
 /** The id of a tree that holds the working tree as it is now, with its untracked files. */
 export async function freezeWorkingTree(objects: Objects): Promise<string> {
@@ -59,14 +63,16 @@ export function freezeIndex(objects: Objects, status: readonly Dirty[]): Promise
   });
 }
 
-function treatmentOf(objects: Objects, { path, disk }: Dirty): "store" | "remove" | Withheld {
+function treatmentOf(objects: Objects, dirty: Dirty): "store" | "remove" | Withheld {
+  const { path, disk, filter = "" } = dirty;
   if (disk === "nested-repository") return disk;
   const stats = disk === "deleted" ? undefined : statOnDisk(objects.repository, path);
   if (!stats) return "remove";
   // A folder here is a submodule, of which git stores only the commit.
   if (stats.isDirectory()) return "store";
   if (!stats.isFile() && !stats.isSymbolicLink()) return "remove";
-  if (isSecretFile(path)) return "secret";
+  if (isSecretFile(path) || ENCRYPTING_FILTER.test(filter)) return "secret";
+  if (filter === "lfs") return "lfs";
   return stats.size > LIMITS.fileBytes ? "too-large" : "store";
 }
 

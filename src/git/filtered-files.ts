@@ -1,0 +1,45 @@
+import { chunk } from "../core/lists.js";
+import { statOnDisk } from "./disk.js";
+import { joinFields, splitFields } from "./fields.js";
+import type { Repository } from "./repository.js";
+import { git } from "./run.js";
+
+const PATHS_A_COMMAND = 200;
+const NANOSECONDS = 1_000_000_000n;
+/** An entry of `ls-files --debug -z`: its path, the time of its last edit, and its size. */
+// oxlint-disable-next-line no-control-regex
+const INDEX_ENTRY = /([^\0]+)\0.*\n +mtime: (\d+):(\d+)\n.*\n.*\n +size: (\d+).*\n/g;
+
+/** Those of the paths that one of the user's filters would rewrite, with the filter's name. */
+export async function filtersOf(
+  repository: Repository,
+  paths: readonly string[],
+): Promise<Map<string, string>> {
+  if (repository.filters.length === 0 || paths.length === 0) return new Map();
+  const args = ["check-attr", "-z", "--stdin", "filter"];
+  const rows = chunk(splitFields(await git(repository, args, { input: joinFields(paths) })), 3);
+  const filters = rows.map(([path = "", , filter = ""]) => [path, filter] as const);
+  return new Map(filters.filter(([, filter]) => repository.filters.includes(filter)));
+}
+
+/**
+ * Those of the paths whose time and size are still what the index recorded. Git compares the
+ * content of a file that was checked out in the index's own second, and with its filter switched
+ * off, that content always differs.
+ */
+export async function untouchedAmong(
+  repository: Repository,
+  paths: readonly string[],
+): Promise<Set<string>> {
+  const untouched = new Set<string>();
+  for (const batch of chunk(paths, PATHS_A_COMMAND)) {
+    const output = await git(repository, ["ls-files", "--debug", "-z", "--", ...batch]);
+    for (const entry of output.toString().matchAll(INDEX_ENTRY)) {
+      const [, path = "", seconds = "", nanoseconds = "", size = ""] = entry;
+      const recorded = BigInt(seconds) * NANOSECONDS + BigInt(nanoseconds);
+      const stats = statOnDisk(repository, path);
+      if (stats?.mtimeNs === recorded && stats.size === BigInt(size)) untouched.add(path);
+    }
+  }
+  return untouched;
+}
