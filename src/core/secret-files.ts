@@ -6,7 +6,7 @@ const SECRET_NAMES = [
   // SSH keys, with or without a suffix such as id_rsa_work
   /\/id_(rsa|dsa|ecdsa|ed25519)([_-][^/.]*)?$/,
   // Key stores and private keys. A .pem file is often a certificate, so its name must say more.
-  /\.(key|p8|p12|pfx|ppk|jks|keystore|kdbx)$/,
+  /\.(key|p8|p12|pkcs12|pfx|ppk|jks|keystore|kdbx)$/,
   /(key|priv)[^/]*\.pem$/,
   // Files in which tools keep passwords and tokens
   /\/([._]netrc|\.pgpass|\.htpasswd|\.pypirc|\.git-credentials|\.aws\/credentials)$/,

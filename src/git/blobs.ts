@@ -12,6 +12,7 @@ export type Content = ({ kind: "text" } & Decoded) | { kind: "binary" | Withheld
 /** More than the largest file that is read, so that every batch gets somewhere. */
 const BATCH_BYTES = 6 * LIMITS.fileBytes;
 const CACHED_CHARACTERS = 64 * 1024 * 1024;
+const NOT_TEXT: Content = { kind: "binary" };
 const TOO_LARGE: Content = { kind: "too-large" };
 
 interface Cache {
@@ -54,7 +55,7 @@ export async function* streamBlobs(
 export function contentOf(bytes: Buffer): Content {
   if (bytes.length > LIMITS.fileBytes) return TOO_LARGE;
   const decoded = decode(bytes);
-  if (!decoded) return { kind: "binary" };
+  if (!decoded) return NOT_TEXT;
   const withheld = withheldKind(decoded.text);
   return withheld ? { kind: withheld } : { kind: "text", ...decoded };
 }
@@ -80,10 +81,11 @@ async function readBatch(objects: Objects, ids: string[]): Promise<[string, Cont
   const args = ["cat-file", "--batch", "--buffer"];
   const result = await tryGit(objects, args, { input: asLines(ids), maxBytes: BATCH_BYTES });
   if (result.code !== 0 && !result.stopped) throw gitFailure(args, result);
-  return parseBatch(result.stdout).map(({ object }, position) => {
-    if (!object) throw new Error(`The repository has lost the object ${ids[position]}`);
-    return [object.id, contentOf(object.body)];
-  });
+  // A blob that the repository has lost is one more file with no text, and stops no other.
+  return parseBatch(result.stdout).map(({ object }, position) => [
+    ids[position] ?? "",
+    object ? contentOf(object.body) : NOT_TEXT,
+  ]);
 }
 
 async function oversizedAmong(objects: Objects, ids: string[]): Promise<Set<string>> {

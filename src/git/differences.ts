@@ -25,8 +25,13 @@ export async function differences(
   { renames }: { renames: boolean },
 ): Promise<Difference[]> {
   if (trees.old === trees.new) return [];
-  const flags = renames ? ["--find-renames", `-l${RENAME_CANDIDATES}`] : ["--no-renames"];
-  const fields = splitFields(await git(objects, [...RAW_DIFF, ...flags, trees.old, trees.new]));
+  const diff = (...flags: string[]): Promise<Buffer> =>
+    git(objects, [...RAW_DIFF, ...flags, trees.old, trees.new]);
+  // Git gives up on edited renames if one blob is lost. Exact ones need no content.
+  const output = renames
+    ? diff("--find-renames", `-l${RENAME_CANDIDATES}`).catch(() => diff("--find-renames=100%"))
+    : diff("--no-renames");
+  const fields = splitFields(await output);
   const found: Difference[] = [];
   let next = 0;
   const take = (): string => fields[next++] ?? "";

@@ -36,7 +36,10 @@ export async function readStatus(repository: Repository): Promise<Dirty[]> {
   const rows = splitFields(await git(repository, STATUS));
   const status = rows.filter((row) => !row.startsWith("#")).map(parseRow);
   const edited = status.filter(({ disk }) => disk === "changed" || disk === "untracked");
-  const filters = await filtersOf(repository, edited.map(({ path }) => path));
+  const filters = await filtersOf(
+    repository,
+    edited.map(({ path }) => path),
+  );
   const untouched = await untouchedAmong(repository, [...filters.keys()]);
   return status.flatMap((dirty): Dirty[] => {
     if (!untouched.has(dirty.path)) return [{ ...dirty, filter: filters.get(dirty.path) }];

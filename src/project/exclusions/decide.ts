@@ -35,7 +35,7 @@ const EMPTY_KINDS: Partial<Record<FileKind, string>> = {
 
 /** Kinds that leave a gap in the review when the file is source. */
 const UNREADABLE_KINDS: Partial<Record<FileKind, string>> = {
-  binary: "Binary content, which cannot be read as text",
+  binary: "Binary or missing content, which cannot be read as text",
   "too-large": `Over the size limit of ${megabytes(LIMITS.fileBytes)} a file`,
 };
 

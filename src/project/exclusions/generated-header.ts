@@ -14,13 +14,19 @@ const MARKERS = [
   /^do not (edit|modify)\b.*\b(auto-?)?generated\b/i,
 ];
 
+/** A starting point that a tool wrote once, and that people have owned since. */
+const INVITATION = /\b(can|may|free to|safe to) (safely )?(be )?(edit|modif|customi)/i;
+
 /** Whether the comments before a file's first line of code say that a tool wrote it. */
 export function hasGeneratedHeader(text: string): boolean {
-  for (const line of text.slice(0, HEADER_CHARACTERS).split("\n", HEADER_LINES)) {
-    if (line.trim() === "" || line.startsWith("<?")) continue;
-    if (!COMMENT.test(line)) return false;
-    const comment = line.replace(COMMENT, "");
-    if (MARKERS.some((marker) => marker.test(comment))) return true;
-  }
-  return false;
+  const comments = openingComments(text);
+  const isMarked = comments.some((comment) => MARKERS.some((marker) => marker.test(comment)));
+  return isMarked && !comments.some((comment) => INVITATION.test(comment));
+}
+
+function openingComments(text: string): string[] {
+  const lines = text.slice(0, HEADER_CHARACTERS).split("\n", HEADER_LINES);
+  const written = lines.filter((line) => line.trim() !== "" && !line.startsWith("<?"));
+  const code = written.findIndex((line) => !COMMENT.test(line));
+  return written.slice(0, code === -1 ? undefined : code).map((line) => line.replace(COMMENT, ""));
 }
