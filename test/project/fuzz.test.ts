@@ -10,11 +10,11 @@ import { parseSettings } from "../../src/project/settings/yaml.js";
 const RUNS = { seed: 20261201, numRuns: 300 };
 
 const PIECES = [
-  ...["---", "...", "```", "<!--", "-->", "## ", "### ", "Hard blockers", "When to load this path"],
-  ...["Coverage map", "**PRIMARY**", "- ", "- [ ] ", "**", "AB-001", "..", "§", " — ", "(", ")"],
-  ...["sections:", "primary:", "covers:", "paths:", "ignore:", "level:", "__proto__:", "<<: "],
-  ...["{", "}", "[", "]", ",", '"', "*", "&a ", "*a", "!", "#", ": ", "? ", "|", "  ", "\t"],
-];
+  ["---", "...", "```", "<!--", "-->", "## ", "### ", "Hard blockers", "When to load this path"],
+  ["Coverage map", "**PRIMARY**", "- ", "- [ ] ", "**", "AB-001", "..", "§", " — ", "(", ")"],
+  ["sections:", "primary:", "covers:", "paths:", "ignore:", "level:", "__proto__:", "<<: "],
+  ["{", "}", "[", "]", ",", '"', "*", "&a ", "*a", "!", "#", ": ", "? ", "|", "  ", "\t"],
+].flat();
 const line = fc
   .array(fc.oneof({ weight: 5, arbitrary: fc.constantFrom(...PIECES) }, fc.string()), {
     maxLength: 5,

@@ -10,7 +10,7 @@ import { parseRuleFile } from "./front-matter.js";
 import { type Block, blocksOf, withoutAsides, wordsIn } from "./markdown.js";
 import { ownerOf } from "./owner.js";
 import { parseRuleLine } from "./rule-line.js";
-import { CAPTION_KEYS, triggerSchema } from "./triggers.js";
+import { CAPTION_KEYS, isEmpty, triggerSchema } from "./triggers.js";
 
 const SECTION_LEVEL = 2;
 
@@ -27,9 +27,7 @@ export interface Checklist {
 
 export function parseChecklist(file: string, text: string): Checklist {
   const { settings, body } = parseRuleFile(file, text, frontMatterSchema);
-  const items = blocksOf(body, isRule).filter(
-    (block) => block.kind === "item" && isRule(block.text),
-  );
+  const items = blocksOf(body, looksLikeRule).filter(isRule);
   const bySection = groupBy(items, (item) => sectionNameOf(item) ?? posix.parse(file).name);
   const sections = [...bySection].map(([name, blocks]) => sectionOf(file, name, blocks));
   const warnings = items.filter(lacksId).map(({ line }) => ({
@@ -41,11 +39,13 @@ export function parseChecklist(file: string, text: string): Checklist {
   function named(key: "sections" | "owners", name: string): Section[] {
     const found = sectionsNamed(name, sections);
     if (found.length > 0) return found;
-    const message = `no section with rules is called "${name}". ${suggest(name, [...bySection.keys()])}`;
+    const advice = suggest(name, [...bySection.keys()]);
+    const message = `no section with rules is called "${name}". ${advice}`;
     warnings.push({ file, line: settings.lineOf(key, name), message });
     return [];
   }
   for (const [name, trigger] of Object.entries(settings.value.sections ?? {})) {
+    if (isEmpty(trigger)) continue;
     for (const section of named("sections", name)) section.trigger = trigger;
   }
   for (const [name, owner] of Object.entries(settings.value.owners ?? {})) {
@@ -69,13 +69,19 @@ export function writtenRule(
   return { ...rule, owner, tokens: estimateTokens(rule.text) };
 }
 
-function isRule(item: string): boolean {
-  const { certain, checkbox, text } = parseRuleLine(item);
-  return certain || (checkbox && text !== "");
+function looksLikeRule(item: string): boolean {
+  const { id, checkbox, text } = parseRuleLine(item);
+  return id !== undefined || (checkbox && text !== "");
+}
+
+/** Elsewhere a plain bullet is a remark. A hard blocker is too much to lose to a missing id. */
+function isRule(block: Block): boolean {
+  if (block.kind !== "item") return false;
+  return looksLikeRule(block.text) || isHardBlockers(sectionNameOf(block) ?? "");
 }
 
 function lacksId(item: Block): boolean {
-  return !parseRuleLine(item.text).certain;
+  return parseRuleLine(item.text).id === undefined;
 }
 
 function isHardBlockers(heading: string): boolean {
@@ -94,11 +100,7 @@ function sectionOf(source: string, heading: string, items: Block[]): Section {
   const name = withoutAsides(heading).replace(/\s+/g, " ").trim() || heading;
   const hardBlockers = isHardBlockers(heading);
   const rules = items.map((item) => {
-    const parsed = parseRuleLine(item.text);
-    // A rule with no id of its own is known by its place, and keeps every word.
-    const { id = `${source}:${item.line}`, text } = parsed.certain
-      ? parsed
-      : { text: item.text.replace(/^\[.?\]\s*/, "") };
+    const { id = `${source}:${item.line}`, text } = parseRuleLine(item.text);
     // "Hard blockers" names no subject, so there each rule's own words must show it.
     return writtenRule({ id, source, line: item.line, text }, ownerOf(hardBlockers ? text : name));
   });

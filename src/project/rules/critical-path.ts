@@ -8,7 +8,7 @@ import { type IdRange, idRangesIn } from "./id-range.js";
 import { type Block, blocksOf, wordsIn } from "./markdown.js";
 import { ownerOf } from "./owner.js";
 import { parseRuleLine } from "./rule-line.js";
-import { CAPTION_KEYS, triggerSchema } from "./triggers.js";
+import { CAPTION_KEYS, isEmpty, triggerSchema } from "./triggers.js";
 
 type TriggerKind = "primary" | "secondary" | "exclude";
 
@@ -24,7 +24,7 @@ const NOT_COVERED = /\b(?:not|doesn t) cover/;
 
 const NO_RULES = 'malformed path: it lists no rules. Write each as "- AB-001 text".';
 const NO_TRIGGER =
-  'malformed path: it has no trigger. Add "primary" to its front matter, or "## When to load this path".';
+  'malformed path: it has no trigger. Add "primary" in front matter, or "When to load this path".';
 
 const frontMatterSchema = mapOf({
   ...CAPTION_KEYS,
@@ -131,11 +131,9 @@ function coverageOf(blocks: Block[]): Coverage[] {
 
 /** A path that nothing could ever load is left to the matcher, by its name. */
 function withWarnings(path: Omit<WrittenPath, "warnings">): WrittenPath {
-  const isEmpty = path.rules.length + path.ranges.length === 0;
-  const hasTrigger = [path.primary, path.secondary].some(
-    ({ conditions, sentences }) => conditions.length + sentences.length > 0,
-  );
-  const messages = [...(isEmpty ? [NO_RULES] : []), ...(hasTrigger ? [] : [NO_TRIGGER])];
+  const hasRules = path.rules.length + path.ranges.length > 0;
+  const hasTrigger = !isEmpty(path.primary) || !isEmpty(path.secondary);
+  const messages = [...(hasRules ? [] : [NO_RULES]), ...(hasTrigger ? [] : [NO_TRIGGER])];
   const byName = { conditions: [], sentences: [`The change is of the kind "${path.id}"`] };
   return {
     ...path,

@@ -1,16 +1,20 @@
 const CHECKBOX = /^\[[ xX✓✔]?\]\s*/;
 /** Hyphens that word processors put in place of the plain one. */
 const FANCY_HYPHEN = /[\u2010-\u2013]/g;
-/** A first word, bare or in emphasis, then what parts it from the text: a dash, a colon, a space. */
-const FIRST_WORD =
-  /^(?<open>[*_`[]*)(?<word>[A-Za-z][A-Za-z\d]*(?:(?:[-.\u2010\u2011]|\u2013(?=\d))[A-Za-z\d]+)*)(?<close>[:.]?[*_`\]]*)(?<gap>\s*(?:[—–−:]|-+(?=\s))\s*|\s+|$)/;
-const NUMBERED_ID = /^[A-Za-z][A-Za-z\d-]*-\d+[a-z]?$/i;
+/** Letters and digits, joined by hyphens or dots. An en dash joins only before a digit. */
+const WORD = /[A-Za-z][A-Za-z\d]*(?:(?:[-.\u2010\u2011]|\u2013(?=\d))[A-Za-z\d]+)*/;
+/** What parts an id from its text: a dash, a colon, or only space. */
+const GAP = /\s*(?:[—–−:]|-+(?=\s))\s*|\s+|$/;
+const FIRST_WORD = new RegExp(
+  `^(?<open>[*_\`[]*)(?<word>${WORD.source})(?<close>[:.]?[*_\`\\]]*)(?<gap>${GAP.source})`,
+);
+const NUMBERED_ID = /^[a-z][a-z\d-]*-\d+[a-z]?$/i;
+/** Names that are shaped like ids, and can start a sentence. */
+const STANDARD = /^(?:UTF|SHA|AES|RSA|ISO|RFC|PEP|PSR|CWE|CVE|ADR)-[1-9]/;
 
 export interface RuleLine {
   /** Absent on an item that starts with no id. */
   id?: string;
-  /** Whether the id is set apart or zero-padded, which tells `SE-001 …` from `UTF-8 …`. */
-  certain: boolean;
   checkbox: boolean;
   text: string;
 }
@@ -24,10 +28,11 @@ export function parseRuleLine(item: string): RuleLine {
   const id = tidyRuleId(word);
   const separated = gap.trim() !== "" || close.includes(":");
   const emphasised = open !== "" && close !== "";
-  const isId = NUMBERED_ID.test(id) || (checkbox && emphasised && separated && /[\d-]/.test(id));
-  if (!match || !isId) return { certain: false, checkbox, text: body };
-  const certain = separated || emphasised || /-0\d/.test(id);
-  return { id, certain, checkbox, text: body.slice(match[0].length) };
+  const isId = NUMBERED_ID.test(id)
+    ? separated || emphasised || !STANDARD.test(id)
+    : checkbox && emphasised && separated && /[\d-]/.test(id);
+  if (!match || !isId) return { checkbox, text: body };
+  return { id, checkbox, text: body.slice(match[0].length) };
 }
 
 /** Numbered ids are upper case, however they were written. Any other id is left as it is. */

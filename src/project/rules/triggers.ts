@@ -6,13 +6,19 @@ import { splitList } from "../settings/globs.js";
 
 export const ALWAYS: Trigger = { conditions: [{}], sentences: [] };
 
+export function isEmpty({ conditions, sentences }: Trigger): boolean {
+  return conditions.length + sentences.length === 0;
+}
+
 /** No spaces, and a sign that no English word has. */
 const LOOKS_LIKE_GLOB = /^(?=.*[/*.])\S+$/;
 
-/** A trigger may be one piece of text: `always`, a glob, or a sentence for the matcher. */
+/** A trigger may be one piece of text: `always`, a role, a glob, or a sentence for the matcher. */
 function expandShorthand(value: unknown): unknown {
   if (typeof value !== "string") return value;
-  if (value.trim().toLowerCase() === "always") return {};
+  const word = value.trim().toLowerCase();
+  if (word === "always" || word === "") return {};
+  if (FILE_ROLES.some((role) => role === word)) return { roles: word };
   const isGlobs = splitList(value).every((piece) => LOOKS_LIKE_GLOB.test(piece));
   return isGlobs ? { paths: value } : { when: value };
 }

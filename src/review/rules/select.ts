@@ -1,4 +1,4 @@
-import { groupBy, sumOf, unique, uniqueBy } from "../../core/lists.js";
+import { sumOf, unique, uniqueBy } from "../../core/lists.js";
 import type { RuleSelection, SelectedRule } from "../../core/rule-selection.js";
 import type { Rulebook, WrittenRule } from "../../core/rulebook.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -37,16 +37,15 @@ export function selectRules(snapshot: Snapshot, ask: Ask | undefined): RuleSelec
 
 /** A rule that is loaded twice keeps its first cause, and governs the files of both loads. */
 function merge(loads: Load[], fileCount: number): SelectedRule[] {
-  const entries = loads.flatMap((load) => load.rules.map((rule) => ({ rule, load })));
-  return [...groupBy(entries, ({ rule }) => rule.id).values()].flatMap((group) =>
-    group.slice(0, 1).map(({ rule: { id, source, text, owner }, load: first }) => {
-      const hardBlocker = first.hardBlockers ?? false;
-      const rule = { id, source, text, because: first.because, hardBlocker, owner };
-      if (group.some(({ load }) => !load.files)) return rule;
-      const files = unique(group.flatMap(({ load }) => load.files ?? []));
-      return files.length === fileCount ? rule : { ...rule, files };
-    }),
-  );
+  const selected = new Map<string, SelectedRule>();
+  for (const { rules, because, files, hardBlockers: hardBlocker = false } of loads) {
+    for (const { id, source, text, owner } of rules) {
+      const first = selected.get(id) ?? { id, source, text, because, hardBlocker, owner, files };
+      const governed = first.files && files && unique([...first.files, ...files]);
+      selected.set(id, { ...first, files: governed?.length === fileCount ? undefined : governed });
+    }
+  }
+  return [...selected.values()];
 }
 
 function allRules({ sections, paths, prose }: Rulebook): WrittenRule[] {
