@@ -1,10 +1,12 @@
 import { z } from "zod";
-import { findingSchema } from "./finding.js";
+import { type Anchor, type Finding, findingSchema } from "./finding.js";
 import { LEVELS } from "./vocabulary.js";
 
 /** What a finished review hands to the next one of the same branch, in the store or on a forge. */
 export const earlierReviewSchema = z.object({
   run: z.string(),
+  kind: z.string(),
+  baseTree: z.string(),
   headTree: z.string(),
   model: z.string().optional(),
   level: z.enum(LEVELS),
@@ -17,5 +19,28 @@ export const earlierReviewSchema = z.object({
   areas: z.array(z.string()),
   /** The open findings of models. Checks run again in any case. */
   findings: z.array(findingSchema),
+  /** Findings that were out of scope or gone. One comes back if a review meets its very code. */
+  aside: z.array(findingSchema),
 });
 export type EarlierReview = z.infer<typeof earlierReviewSchema>;
+
+/** An earlier finding, looked up in today's tree. */
+export interface Revisited {
+  finding: Finding;
+  anchor: Anchor;
+  also: Anchor[];
+  /** Whether its code or its surroundings differ, so that a verifier must look again. */
+  changed: boolean;
+}
+
+/** What the earlier review means for this one. */
+export interface Rereview {
+  earlierRun: string;
+  mode: "full" | "fast";
+  reason: string;
+  /** In fast mode, the files that are not read again. */
+  carriedFiles: string[];
+  open: Revisited[];
+  gone: Finding[];
+  aside: Finding[];
+}

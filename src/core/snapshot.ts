@@ -1,6 +1,7 @@
 import type { Change } from "./change.js";
 import type { CheckRun, FindingHit, LeadHit } from "./check.js";
 import type { ProjectConfig } from "./config.js";
+import type { Rereview } from "./earlier.js";
 import type { FileSet } from "./file-set.js";
 import type { Anchor } from "./finding.js";
 import type { ChangeMap } from "./map.js";
@@ -48,6 +49,7 @@ export interface Snapshot {
   checks: AnchoredCheck[];
   rulebook: Rulebook;
   memory: Memory;
+  rereview?: Rereview;
   spec?: { source: string; text: string };
   /** The files of prompts/, by path without the extension, so that an upgrade shifts no key. */
   prompts: Record<string, string>;

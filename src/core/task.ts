@@ -20,12 +20,14 @@ export interface Expected {
   candidates: { id: string; file: string; line: number }[];
 }
 
+/** The part of a task that it takes to check an answer. */
+export type Question = Pick<Task, "key" | "id" | "role" | "expected" | "trees" | "renames">;
+
 export interface Task<R extends Role = Role> extends Prompt {
   /** A hash of everything that shapes the answer: no time, run id or absolute path. */
   key: string;
   /** The key of the first attempt, which a correction shares. */
   id: string;
-  isCorrection: boolean;
   role: R;
   name: string;
   model: string;
@@ -72,6 +74,9 @@ export type OutcomeBody<R extends Role = Role> =
 
 /** How one attempt at a task ended. Only `answered` is ever cached. */
 export type Outcome<R extends Role = Role> = OutcomeBody<R> & {
+  /** The task's id, which its correction shares. */
+  task: string;
+  role: R;
   model: string;
   usage: Usage;
   cached?: boolean;
@@ -79,6 +84,11 @@ export type Outcome<R extends Role = Role> = OutcomeBody<R> & {
 
 /** The outcomes so far, by task key. */
 export type Answers = ReadonlyMap<string, Outcome>;
+
+/** A task has one correction, so its key follows from the task's id. */
+export function correctionKey(id: string): string {
+  return `${id}-correction`;
+}
 
 /** The model name of tasks that a host agent answers. */
 export const HOST_MODEL = "host";

@@ -31,3 +31,8 @@ export function estimateTokens(text: string): number {
   const sample = text.slice(start, start + TOKEN_SAMPLE_CHARS);
   return Math.ceil((estimateTokenCount(sample) * text.length) / TOKEN_SAMPLE_CHARS);
 }
+
+/** Joins the parts that have something to say. */
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}

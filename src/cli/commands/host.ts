@@ -1,0 +1,61 @@
+import { Command } from "commander";
+import { hostNext, hostStart } from "../../engine/host/host.js";
+import { hostSubmit } from "../../engine/host/submit.js";
+import { EXIT } from "../../review/report/gate.js";
+import { readText } from "../input.js";
+import { type FolderFlag, folderOption, invoke } from "../invocation.js";
+import { printJson, tell } from "../output.js";
+import { addReviewOptions, type ReviewFlags, reviewOptionsOf } from "../review-flags.js";
+
+export function hostCommand(): Command {
+  const host = new Command("host").description("let a coding agent answer a review's tasks");
+  const start = host
+    .command("start")
+    .description("begin a review, and list its first tasks")
+    .option("--single-context", "declare that one context answers every task");
+  addReviewOptions(start).action(begin);
+  host
+    .command("next")
+    .description("list the tasks that are open now")
+    .addOption(folderOption())
+    .option("--run <id>", "the run; this worktree's latest by default")
+    .action(next);
+  host
+    .command("submit")
+    .description("hand in a task's answer")
+    .argument("<task>", "the task's id")
+    .argument("[file]", "the answer; stdin by default", "-")
+    .addOption(folderOption())
+    .option("--fail <reason>", "give the task up")
+    .action(submit);
+  return host;
+}
+
+async function begin(flags: ReviewFlags & { singleContext?: boolean }): Promise<void> {
+  const options = await reviewOptionsOf(flags);
+  const hosting = { singleContext: flags.singleContext ?? false };
+  printJson(await invoke(flags, (invocation) => hostStart({ ...options, ...invocation }, hosting)));
+}
+
+async function next(flags: FolderFlag & { run?: string }): Promise<void> {
+  printJson(await invoke(flags, (invocation) => hostNext(invocation, flags.run)));
+}
+
+async function submit(
+  task: string,
+  file: string,
+  flags: FolderFlag & { fail?: string },
+): Promise<void> {
+  const submission =
+    flags.fail === undefined ? { answer: await readText(file, flags) } : { fail: flags.fail };
+  const receipt = await invoke(flags, (invocation) => hostSubmit(invocation, task, submission));
+  printJson(receipt);
+  if (receipt.accepted) return;
+  const advice = receipt.correctionLeft
+    ? "One correction is left: submit the whole answer again."
+    : "No correction is left, so the task has failed.";
+  tell(
+    ["The answer was rejected:", ...receipt.faults.map((fault) => `  ${fault}`), advice].join("\n"),
+  );
+  process.exitCode = EXIT.usage;
+}

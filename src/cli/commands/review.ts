@@ -1,0 +1,66 @@
+import { Command } from "commander";
+import { count } from "../../core/text.js";
+import { type DryRun, dryRun } from "../../engine/dry-run.js";
+import { runReview } from "../../engine/review.js";
+import { invoke } from "../invocation.js";
+import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
+import { print, printJson } from "../output.js";
+import { estimateText } from "../progress.js";
+import { addOutputOptions, checkOutput, deliver, type OutputFlags } from "../report-output.js";
+import { addReviewOptions, type ReviewFlags, reviewOptionsOf } from "../review-flags.js";
+
+type Flags = ReviewFlags & ModelFlags & OutputFlags & { dryRun?: boolean };
+
+const EXAMPLES = `Examples:
+  inquest                                   the checks alone, on your current work
+  inquest --model anthropic:<id>            a full review
+  inquest --staged --model ollama:<id>      what you are about to commit, locally
+  inquest --base main --format sarif --output review.sarif
+`;
+
+const EXIT_CODES = `
+Exit codes:
+  0 nothing blocks   1 a finding blocks   2 usage or configuration   3 incomplete`;
+
+export function reviewCommand(): Command {
+  const command = new Command("review").description(
+    "review a change and print the report (the default)",
+  );
+  addReviewOptions(command);
+  addModelOptions(command).option(
+    "--dry-run",
+    "print the plan, tokens and cost, and call no model",
+  );
+  return addOutputOptions(command)
+    .addHelpText("before", EXAMPLES)
+    .addHelpText("after", EXIT_CODES)
+    .action(review);
+}
+
+async function review(flags: Flags): Promise<void> {
+  checkOutput(flags);
+  const options = { ...(await reviewOptionsOf(flags)), ...modelOptionsOf(flags) };
+  if (!flags.dryRun) {
+    await deliver(
+      await invoke(flags, (invocation) => runReview({ ...options, ...invocation })),
+      flags,
+    );
+    return;
+  }
+  const plan = await invoke(flags, (invocation) => dryRun({ ...options, ...invocation }));
+  if (flags.format === "json") printJson(plan);
+  else print(planText(plan));
+}
+
+function planText({ scope, level, model, files, shards, tasks, estimate }: DryRun): string {
+  const rows = tasks.map(({ name, files: read, tokens, cached }) => {
+    const size = cached ? "cached" : count(tokens, "token");
+    return `  ${name.padEnd(20)}${count(read, "file").padEnd(12)}${size}`;
+  });
+  return [
+    `Plan for ${scope}, at level ${level}, with ${model ?? "no model named yet"}`,
+    `${count(files.reviewed, "file")} in ${count(shards, "shard")}; ${files.excluded} excluded, ${files.skipped} skipped`,
+    ...rows,
+    `Estimate: ${estimateText(estimate)}. Nothing was sent.`,
+  ].join("\n");
+}

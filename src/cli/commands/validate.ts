@@ -1,0 +1,64 @@
+import { Command } from "commander";
+import { z } from "zod";
+import { UsageError } from "../../core/errors.js";
+import { findJson } from "../../core/find-json.js";
+import { account } from "../../review/submit/accounting.js";
+import { isFields, tidy } from "../../review/submit/tidy.js";
+import { readText } from "../input.js";
+import { type FolderFlag, folderOption } from "../invocation.js";
+import { print, printJson } from "../output.js";
+import { choice } from "../values.js";
+
+interface Flags extends FolderFlag {
+  coverage?: string;
+  criteria?: string;
+  format?: "text" | "json";
+}
+
+const FILES = z.object({ reviewed: z.array(z.string()) }).transform(({ reviewed }) => reviewed);
+const RULES = z
+  .object({ selectedRules: z.array(z.object({ id: z.string() })) })
+  .transform(({ selectedRules }) => selectedRules.map(({ id }) => id));
+
+export function validateCommand(): Command {
+  return new Command("validate")
+    .description("check that a reviewer's answer accounts for every file and rule")
+    .argument("<answer>", "the answer's file, or - for stdin")
+    .addOption(folderOption())
+    .option("--coverage <file>", "the output of `inquest files`")
+    .option("--criteria <file>", "the output of `inquest rules --format json`")
+    .addOption(choice("--format <format>", "text by default", ["text", "json"]))
+    .action(validate);
+}
+
+async function validate(file: string, flags: Flags): Promise<void> {
+  const files = await readIds(flags.coverage, flags, FILES, "inquest files");
+  const rules = await readIds(flags.criteria, flags, RULES, "inquest rules --format json");
+  const answer = tidy(findJson(await readText(file, flags)));
+  const faults = isFields(answer)
+    ? account(answer, { files, rules }).faults
+    : ["the answer holds no JSON object"];
+
+  const enforced = [files && "every file", rules && "every rule"].filter(Boolean).join(" and ");
+  const verdict = enforced
+    ? `The answer accounts for ${enforced}.`
+    : "Nothing was enforced: give --coverage or --criteria.";
+  if (flags.format === "json") printJson({ valid: faults.length === 0, faults });
+  else print(faults.length > 0 ? faults.join("\n") : verdict);
+  process.exitCode = faults.length > 0 ? 1 : 0;
+}
+
+async function readIds(
+  file: string | undefined,
+  flags: Flags,
+  schema: z.ZodType<string[]>,
+  command: string,
+): Promise<string[] | undefined> {
+  if (file === undefined) return undefined;
+  const ids = schema.safeParse(findJson(await readText(file, flags)));
+  if (ids.success) return ids.data;
+  throw new UsageError(
+    `${file} is not the output of \`${command}\`.`,
+    `Write it with \`${command} > ${file}\`.`,
+  );
+}

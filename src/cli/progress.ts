@@ -1,0 +1,73 @@
+import type { ProgressEvent } from "../core/progress.js";
+import { count, listSome } from "../core/text.js";
+import type { Estimate } from "../core/usage.js";
+import { forTerminal } from "../render/escape.js";
+import { tell } from "./output.js";
+
+export interface Progress {
+  show: (event: ProgressEvent) => void;
+  stop: () => void;
+}
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const FRAME_MS = 100;
+
+/** Progress goes to stderr: one live line on a terminal, and plain lines anywhere else. */
+export async function startProgress(): Promise<Progress> {
+  if (process.stderr.isTTY && process.env.TERM !== "dumb") return liveProgress();
+  const show = (event: ProgressEvent): void => {
+    const line = lineOf(event);
+    if (line) tell(line);
+  };
+  return { show, stop: () => {} };
+}
+
+export function estimateText({ tasks, inputTokens, costUsd }: Estimate): string {
+  const cost = costUsd === null ? "price unknown" : `about $${costUsd.toFixed(2)}`;
+  return `${count(tasks, "task")}, about ${count(inputTokens, "input token")}, ${cost}; tool calls and verification add to that`;
+}
+
+async function liveProgress(): Promise<Progress> {
+  const { logUpdateStderr: live } = await import("log-update");
+  const running = new Map<string, string>();
+  const start = Date.now();
+  let ended = 0;
+  const timer = setInterval(() => {
+    const elapsed = Date.now() - start;
+    const doing =
+      running.size > 0 ? `${listSome([...running.values()])} · ${ended} done` : "working";
+    const spinner = SPINNER[Math.floor(elapsed / FRAME_MS) % SPINNER.length];
+    live(forTerminal(`${spinner} ${doing} · ${Math.floor(elapsed / 1000)}s`));
+  }, FRAME_MS).unref();
+
+  const show = (event: ProgressEvent): void => {
+    if (event.type === "task") {
+      if (event.state === "started") running.set(event.id, event.name);
+      else if (running.delete(event.id)) ended++;
+    } else if (event.type !== "scope") {
+      live.clear();
+      tell(lineOf(event) ?? "");
+    }
+  };
+  const stop = (): void => {
+    clearInterval(timer);
+    live.clear();
+    live.done();
+  };
+  return { show, stop };
+}
+
+function lineOf(event: ProgressEvent): string | undefined {
+  switch (event.type) {
+    case "scope":
+      return `Reviewing ${event.description}: ${count(event.files, "file")}`;
+    case "estimate":
+      return `Estimate: ${estimateText(event.estimate)}`;
+    case "task":
+      return event.state === "started" ? undefined : `${event.name}: ${event.state}`;
+    case "step":
+      return event.message;
+    case "warning":
+      return `warning: ${event.message}`;
+  }
+}

@@ -1,0 +1,26 @@
+import { InvalidArgumentError, Option } from "commander";
+
+/** An option that takes one of some words, in any letter case. */
+export function choice(flags: string, description: string, words: readonly string[]): Option {
+  return new Option(flags, description).choices(words).argParser((value) => {
+    if (words.includes(value.toLowerCase())) return value.toLowerCase();
+    throw new InvalidArgumentError(`Use one of ${words.join(", ")}.`);
+  });
+}
+
+export function positiveNumber(value: string): number {
+  const number = Number(value.replaceAll("_", ""));
+  if (Number.isFinite(number) && number > 0) return number;
+  throw new InvalidArgumentError("Use a number above 0.");
+}
+
+export function wholeNumber(value: string): number {
+  const number = positiveNumber(value);
+  if (Number.isInteger(number)) return number;
+  throw new InvalidArgumentError("Use a whole number.");
+}
+
+/** For an option that may be given several times. */
+export function collected(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

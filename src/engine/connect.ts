@@ -1,0 +1,42 @@
+import type { Models } from "../core/backend.js";
+import type { Endpoint, UserConfig } from "../core/config.js";
+import { unique } from "../core/lists.js";
+import { openModels } from "../models/models.js";
+import type { Request } from "./request.js";
+import type { RunOptions } from "./store/runs.js";
+
+const DEFAULT_BUDGET_TOKENS = 3_000_000;
+
+/** The models of a request, ready to answer. Throws a `UsageError` if one cannot be used. */
+export async function connect({ options, user, invocation }: Request): Promise<Models | undefined> {
+  if (!options.model) return undefined;
+  return openModels({
+    names: unique([options.model, ...Object.values(user.models)]),
+    fallback: user.fallback,
+    endpointOf: (model) => endpointOf(model, options, user),
+    env: invocation.env,
+    cwd: invocation.cwd,
+    budgetTokens: options.budgetTokens ?? DEFAULT_BUDGET_TOKENS,
+    budgetUsd: options.budgetUsd,
+    timeoutSeconds: options.timeout,
+    concurrency: options.concurrency,
+    signal: invocation.signal,
+    onWarning: (message) => invocation.onProgress?.({ type: "warning", message }),
+  });
+}
+
+/** Flags apply to the main model's provider alone, so that no other vendor's key goes there. */
+export function endpointOf(
+  model: string,
+  options: RunOptions,
+  { endpoints }: UserConfig,
+): Endpoint {
+  const configured = { ...endpoints[providerOf(model)], ...endpoints[model] };
+  if (!options.model || providerOf(model) !== providerOf(options.model)) return configured;
+  const { baseUrl = configured.baseUrl, contextWindow = configured.contextWindow } = options;
+  return { ...configured, baseUrl, contextWindow };
+}
+
+function providerOf(model: string): string {
+  return model.split(":", 1)[0] ?? model;
+}

@@ -1,0 +1,63 @@
+import type { Invocation, ReviewOptions } from "../../core/options.js";
+import { UsageError } from "../../core/errors.js";
+import { HOST_MODEL } from "../../core/task.js";
+import { listSome } from "../../core/text.js";
+import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
+import { activate, type ActiveRun } from "../active-run.js";
+import { checkoutOf } from "../checkout.js";
+import { nextStep } from "../next.js";
+import { type Hosting, openRequest } from "../request.js";
+import { startRun } from "../start.js";
+import { readRecord, writeRecord } from "../store/records.js";
+import { openRun, openWorkplace } from "../store/runs.js";
+import { issueTicket, type Ticket } from "./tickets.js";
+
+export interface HostState {
+  run: string;
+  done: boolean;
+  /** Where agents read code: the working tree if it equals the reviewed head, else a snapshot. */
+  checkout: string;
+  tasks: Ticket[];
+}
+
+export async function hostStart(options: ReviewOptions, hosting: Hosting): Promise<HostState> {
+  return continueHosted(await startRun(await openRequest(options, hosting)));
+}
+
+export async function hostNext(where: Partial<Invocation>, id?: string): Promise<HostState> {
+  const run = await openRun(await openWorkplace(where), id);
+  if (run.manifest.options.model !== HOST_MODEL) {
+    throw new UsageError(
+      `Run ${run.id} is not a host's run.`,
+      "Name one with --run, or begin one with `inquest host start`.",
+    );
+  }
+  return continueHosted(await activate(run));
+}
+
+export async function continueHosted(run: ActiveRun): Promise<HostState> {
+  const done = { run: run.id, done: true, checkout: run.repository.root, tasks: [] };
+  if (await readRecord(run, "report")) return done;
+  const notes = await noteDrift(run);
+  const step = await nextStep(run);
+  if ("report" in step) return done;
+
+  const tree = step.tasks[0]?.trees.new ?? run.snapshot.change.trees.new;
+  const isOnDisk = (await freezeWorkingTree(run.objects)) === tree;
+  await writeRecord(run, "disk", { tree: isOnDisk ? tree : undefined, notes });
+  const checkout = isOnDisk ? run.repository.root : await checkoutOf(run, tree);
+  const tasks: Ticket[] = [];
+  for (const task of step.tasks) tasks.push(await issueTicket(run, task, checkout));
+  return { run: run.id, done: false, checkout, tasks };
+}
+
+/** Agents that were sent to the working tree may have read code that is not under review. */
+async function noteDrift(run: ActiveRun): Promise<string[]> {
+  const { tree, notes = [] } = (await readRecord(run, "disk")) ?? {};
+  const drifted = tree ? await driftedPaths(run.objects, tree) : [];
+  if (drifted.length === 0) return notes;
+  const message = `The working tree changed while agents read it: ${listSome(drifted)}. Quotes were checked against the frozen tree.`;
+  run.invocation.onProgress?.({ type: "warning", message });
+  await writeRecord(run, "disk", { notes: [...notes, message] });
+  return [...notes, message];
+}

@@ -1,0 +1,20 @@
+import type { Invocation } from "../core/options.js";
+import type { Report } from "../core/report.js";
+import { HOST_MODEL } from "../core/task.js";
+import { activate, type ActiveRun } from "./active-run.js";
+import { continueHosted } from "./host/host.js";
+import { readRecord } from "./store/records.js";
+import { openRun, openWorkplace } from "./store/runs.js";
+
+/** A stored run, with no report if it has not ended. */
+export async function openStored(
+  where: Partial<Invocation>,
+  id?: string,
+): Promise<{ run: ActiveRun; report?: Report }> {
+  const run = await activate(await openRun(await openWorkplace(where), id));
+  const report = await readRecord(run, "report");
+  if (report || run.manifest.options.model !== HOST_MODEL) return { run, report };
+  // The host may have sent its last answer without asking what comes next.
+  await continueHosted(run);
+  return { run, report: await readRecord(run, "report") };
+}

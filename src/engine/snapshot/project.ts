@@ -1,0 +1,38 @@
+import type { Change } from "../../core/change.js";
+import type { ProjectConfig, UserConfig } from "../../core/config.js";
+import type { Rulebook } from "../../core/rulebook.js";
+import { listSome } from "../../core/text.js";
+import type { FileSource } from "../../core/trees.js";
+import { trustedFiles } from "../../git/trusted.js";
+import { loadProjectConfig } from "../../project/config/project-config.js";
+import { loadRulebook } from "../../project/rules/rulebook.js";
+import { isSettingPath } from "../../project/setting-paths.js";
+import type { Run } from "../store/runs.js";
+
+/** What the repository says about its own review, read so that a change cannot excuse itself. */
+export interface Project {
+  files: FileSource;
+  config: ProjectConfig;
+  /** `.inquest` and the packs that it extends. */
+  folders: string[];
+  rulebook: Rulebook;
+  notes: string[];
+}
+
+export async function loadProject(run: Run, change: Change, user: UserConfig): Promise<Project> {
+  const { files, unapplied } = await trustedFiles(
+    run.objects,
+    change,
+    run.manifest.options.trustConfig ?? false,
+  );
+  const paths = change.files.map(({ path }) => path);
+  const [{ config, folders }, rulebook] = await Promise.all([
+    loadProjectConfig(files),
+    loadRulebook(files, paths, user),
+  ]);
+  const isSetting = (path: string): boolean =>
+    isSettingPath(path) || folders.some((folder) => path.startsWith(`${folder}/`));
+  const edited = unapplied.filter(isSetting);
+  const note = `The change's edits to ${listSome(edited)} were reviewed as files and not applied; --trust-config applies them.`;
+  return { files, config, folders, rulebook, notes: edited.length > 0 ? [note] : [] };
+}

@@ -1,0 +1,130 @@
+import { analyse } from "../../analysis/analyse.js";
+import type { Subject } from "../../analysis/subject.js";
+import type { Change } from "../../core/change.js";
+import type { UserConfig } from "../../core/config.js";
+import type { ChangeMap } from "../../core/map.js";
+import type { Dismissal } from "../../core/memory.js";
+import type { RunSettings, Snapshot } from "../../core/snapshot.js";
+import { HOST_MODEL } from "../../core/task.js";
+import { readHistory } from "../../git/history.js";
+import { openTrees } from "../../git/trees.js";
+import { ruleFileTexts } from "../../project/rules/rulebook.js";
+import { chooseLevel } from "../../review/plan/levels.js";
+import { shardTokens } from "../../review/plan/shards.js";
+import { endpointOf } from "../connect.js";
+import { decideFileSet } from "../file-set.js";
+import { maskedView, maskStrings } from "../mask.js";
+import { readChanged } from "../sources.js";
+import type { Run, RunOptions } from "../store/runs.js";
+import { anchorHits } from "./anchor-hits.js";
+import { fitFiles } from "./fit.js";
+import { loadProject, type Project } from "./project.js";
+import { readPrompts } from "./prompts.js";
+import { findBranchSpec, readSpecFile } from "./spec.js";
+
+/** What a pull request adds to a change. */
+export interface Context {
+  description?: string;
+  dismissals?: Dismissal[];
+  notes?: string[];
+}
+
+/** Does all the reading that a review needs, so that the review itself can be pure. */
+export async function takeSnapshot(
+  run: Run,
+  change: Change,
+  user: UserConfig,
+  context: Context = {},
+): Promise<Snapshot> {
+  const { options } = run.manifest;
+  const trees = openTrees(run.objects, change.trees, change.baseCommit);
+  const [project, sources] = await Promise.all([
+    loadProject(run, change, user),
+    readChanged(trees, change.files),
+  ]);
+  const fileSet = await decideFileSet(run.objects, change, sources, project.files);
+  const spec = await chooseSpec(run, { change, trees }, project, context);
+  const history = await readHistory(run.objects, change, fileSet.reviewed);
+
+  const isReviewed = new Set(fileSet.reviewed);
+  const reviewed = sources.filter(({ path }) => isReviewed.has(path));
+  const { env, signal } = run.invocation;
+  const texts = textsOf(change, spec, project);
+  const advisories = options.advisories ?? false;
+  const subject: Subject = {
+    change,
+    sources,
+    reviewed,
+    trees,
+    texts,
+    history: history.facts,
+    advisories,
+    env,
+    signal,
+  };
+  const analysis = await analyse(subject);
+  const map = await maskStrings(withNote(analysis.map, history.note));
+
+  const window = options.model ? endpointOf(options.model, options, user).contextWindow : undefined;
+  return {
+    run: run.id,
+    date: run.manifest.date,
+    settings: settingsOf(options, user, project, map),
+    change: { ...change, commits: await maskStrings(change.commits) },
+    ...(await fitFiles(reviewed, fileSet, map, shardTokens(window))),
+    ...(await maskStrings({ config: project.config, rulebook: project.rulebook, spec })),
+    map,
+    checks: await anchorHits(analysis.checks, subject, maskedView(run, change.trees)),
+    memory: { dismissals: context.dismissals ?? [], past: [], solutions: [] },
+    prompts: readPrompts(),
+    notes: [...change.notes, ...project.notes, ...(context.notes ?? [])],
+  };
+}
+
+async function chooseSpec(
+  { manifest, invocation }: Run,
+  { change, trees }: Pick<Subject, "change" | "trees">,
+  { config }: Project,
+  { description }: Context,
+): Promise<Snapshot["spec"]> {
+  if (manifest.options.spec) return readSpecFile(invocation.cwd, manifest.options.spec);
+  const described = description?.trim()
+    ? { source: "the pull request", text: description }
+    : undefined;
+  return (await findBranchSpec(config, change, trees.new)) ?? described;
+}
+
+function textsOf(
+  { commits }: Change,
+  spec: Snapshot["spec"],
+  { rulebook }: Project,
+): Subject["texts"] {
+  return [
+    ...commits.map(({ id, message }) => ({ name: `(commit ${id.slice(0, 7)})`, text: message })),
+    ...(spec ? [{ name: "(spec)", text: spec.text }] : []),
+    ...ruleFileTexts(rulebook),
+  ];
+}
+
+function withNote(map: ChangeMap, note: string | undefined): ChangeMap {
+  return note ? { ...map, notes: [...map.notes, note] } : map;
+}
+
+function settingsOf(
+  options: RunOptions,
+  user: UserConfig,
+  { config }: Project,
+  map: ChangeMap,
+): RunSettings {
+  const { model, focus } = options;
+  return {
+    level: chooseLevel(options.level ?? config.level, map),
+    failOn: options.failOn ?? config.failOn,
+    allowIncomplete: options.allowIncomplete ?? false,
+    debt: options.debt ?? false,
+    model,
+    models: model && model !== HOST_MODEL ? user.models : {},
+    singleContext: options.singleContext ?? false,
+    focus,
+  };
+}

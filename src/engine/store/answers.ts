@@ -1,0 +1,59 @@
+import { rename } from "node:fs/promises";
+import { basename, join } from "node:path";
+import type { Outcome } from "../../core/task.js";
+import { listFolder, readJson, remove, writeJson, writeJsonOnce } from "./files.js";
+import type { Run } from "./runs.js";
+import { STORE_FORMAT } from "./store.js";
+
+const RETIRED = "retired-";
+
+export async function readAnswers(run: Run): Promise<Map<string, Outcome>> {
+  const names = await listFolder(join(run.directory, "answers"));
+  const answers = new Map<string, Outcome>();
+  for (const key of names
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => basename(name, ".json"))) {
+    const outcome = await readAnswer(run, key);
+    if (outcome) answers.set(key, outcome);
+    // A torn file would keep the task's next answer out.
+    else await remove(answerPath(run, key));
+  }
+  return answers;
+}
+
+export function readAnswer(run: Run, key: string): Promise<Outcome | undefined> {
+  return readJson(answerPath(run, key));
+}
+
+/** Gives `false`, and keeps what is there, if the attempt has an outcome already. */
+export function writeAnswer(run: Run, key: string, outcome: Outcome): Promise<boolean> {
+  return writeJsonOnce(answerPath(run, key), outcome);
+}
+
+/** Makes the tasks that came to nothing runnable again. Their outcomes stay, for what they cost. */
+export async function retireFailures(run: Run): Promise<void> {
+  const answers = await readAnswers(run);
+  const answered = [...answers.values()].filter(({ status }) => status === "answered");
+  const finished = new Set(answered.map(({ task }) => task));
+  for (const [key, { task }] of answers) {
+    if (finished.has(task) || key.startsWith(RETIRED)) continue;
+    await rename(answerPath(run, key), answerPath(run, `${RETIRED}${Date.now()}-${key}`));
+  }
+}
+
+/** An earlier run's answer to the same task. */
+export function readCached({ store }: Run, taskId: string): Promise<Outcome | undefined> {
+  return readJson(cachePath(store, taskId));
+}
+
+export function writeCached({ store }: Run, outcome: Outcome): Promise<void> {
+  return writeJson(cachePath(store, outcome.task), outcome);
+}
+
+function answerPath({ directory }: Run, key: string): string {
+  return join(directory, "answers", `${key}.json`);
+}
+
+function cachePath(store: string, taskId: string): string {
+  return join(store, "cache", `v${STORE_FORMAT}-${taskId}.json`);
+}

@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import type { EarlierReview } from "../../core/earlier.js";
+import type { Report } from "../../core/report.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { readJson, remove, writeJson } from "./files.js";
+import type { Run } from "./runs.js";
+
+/** The single JSON files of a run's folder. */
+interface Records {
+  snapshot: Snapshot;
+  /** Present once the run has ended. */
+  report: Report;
+  handover: { branch?: string; review: EarlierReview };
+  /** The tree that host agents were last told to read on the disk, and any drift from it. */
+  disk: { tree?: string; notes: string[] };
+}
+
+type Folder = Pick<Run, "directory">;
+
+export function readRecord<K extends keyof Records>(
+  run: Folder,
+  name: K,
+): Promise<Records[K] | undefined> {
+  return readJson(pathOf(run, name));
+}
+
+export function writeRecord<K extends keyof Records>(
+  run: Folder,
+  name: K,
+  value: Records[K],
+): Promise<void> {
+  return writeJson(pathOf(run, name), value);
+}
+
+export function removeRecord(run: Folder, name: keyof Records): Promise<void> {
+  return remove(pathOf(run, name));
+}
+
+function pathOf({ directory }: Folder, name: keyof Records): string {
+  return join(directory, `${name}.json`);
+}

@@ -1,0 +1,19 @@
+import type { ReviewOptions } from "./core/options.js";
+import type { Report } from "./core/report.js";
+import { runReview } from "./engine/review.js";
+
+export type { Scope } from "./core/change.js";
+export { UsageError } from "./core/errors.js";
+export type { Finding } from "./core/finding.js";
+export type { ReviewOptions } from "./core/options.js";
+export type { ProgressEvent } from "./core/progress.js";
+export type { Report } from "./core/report.js";
+
+/**
+ * Reviews a change and gives its report. A model that fails makes the report `incomplete`; the
+ * promise rejects only with a `UsageError`, with the signal's reason, or on an internal fault.
+ */
+export async function review(options: ReviewOptions = {}): Promise<Report> {
+  const { report } = await runReview(options);
+  return report;
+}

@@ -1,0 +1,68 @@
+import type { Side } from "../core/change.js";
+import type { Anchor, Place } from "../core/finding.js";
+import { hash } from "../core/hash.js";
+import { enclosingSpan, type Span } from "../core/outline.js";
+import { truncate } from "../core/text.js";
+
+/** One side of a file, masked, under the name that it has in the head. */
+export interface Source {
+  file: string;
+  side: Side;
+  lines: string[];
+  outline: readonly Span[];
+}
+
+export interface LineRange {
+  start: number;
+  end: number;
+}
+
+const EXCERPT_REACH = 12;
+const MOST_QUOTED_LINES = 30;
+const MOST_LINE_CHARS = 500;
+
+export function anchorAt(source: Source, { start, end: lastQuoted }: LineRange): Anchor {
+  const { file, side, lines, outline } = source;
+  const end = Math.min(lastQuoted, start + MOST_QUOTED_LINES - 1);
+  const span = enclosingSpan(outline, start);
+  // A whole class is too wide to be a line's surroundings: any edit to it would end a dismissal.
+  const surroundings = span && span.kind !== "type" ? span : { start, end };
+  const from = Math.max(1, start - EXCERPT_REACH);
+  const shown = (first: number, last: number): string[] =>
+    lines.slice(first - 1, last).map((line) => truncate(line, MOST_LINE_CHARS));
+  return {
+    file,
+    line: start,
+    endLine: end,
+    quote: shown(start, end).join("\n"),
+    side: side === "old" ? side : undefined,
+    symbol: span?.name,
+    fingerprint: fingerprintOf(source, start, span),
+    codeHash: hash(squeeze(lines.slice(surroundings.start - 1, surroundings.end).join(""))),
+    excerpt: { start: from, lines: shown(from, end + EXCERPT_REACH) },
+  };
+}
+
+export function placeOf({ file, line, quote, side }: Place): Place {
+  return { file, line, quote, side };
+}
+
+/** Code without its white space, which is how quotes and places are compared. */
+export function squeeze(code: string): string {
+  return code.replace(/\s+/g, "");
+}
+
+function fingerprintOf(
+  { file, lines, outline }: Source,
+  line: number,
+  span: Span | undefined,
+): string {
+  const text = squeeze(lines[line - 1] ?? "");
+  let occurrence = 0;
+  for (let earlier = span?.start ?? 1; earlier < line; earlier++) {
+    const isTwin =
+      squeeze(lines[earlier - 1] ?? "") === text && enclosingSpan(outline, earlier) === span;
+    if (isTwin) occurrence++;
+  }
+  return hash(file, span?.name ?? "", text, occurrence).slice(0, 16);
+}

@@ -1,0 +1,28 @@
+import type { ChangedFile } from "../../core/change.js";
+import type { Anchor } from "../../core/finding.js";
+import { type FilePatch, type Hunk, patchLines } from "../../core/patch.js";
+import { fence } from "./fence.js";
+
+export function patchText(patch: FilePatch, file: ChangedFile | undefined): string {
+  const state = file?.oldPath ? `renamed from ${file.oldPath}` : (file?.status ?? "modified");
+  const kind = file?.kind === "symlink" ? ", a symbolic link" : "";
+  const body = patch.hunks.map(hunkText).join("\n…\n");
+  return fence(`${patch.path} (${state}${kind})`, body || "No line changed.");
+}
+
+export function hunkText(hunk: Hunk): string {
+  return patchLines(hunk)
+    .map(({ mark, text, newLine, oldLine }) => `${newLine ?? oldLine}${mark} ${text}`.trimEnd())
+    .join("\n");
+}
+
+/** The code around a place, with `>` after the numbers of the quoted lines. */
+export function excerptText(anchor: Anchor): string {
+  const lines = anchor.excerpt.lines.map((text, offset) => {
+    const line = anchor.excerpt.start + offset;
+    const isQuoted = line >= anchor.line && line <= anchor.endLine;
+    return `${line}${isQuoted ? ">" : " "} ${text}`.trimEnd();
+  });
+  const side = anchor.side === "old" ? ", before the change" : "";
+  return fence(`${anchor.file}${side}`, lines.join("\n"));
+}

@@ -1,0 +1,90 @@
+import type { Anchor, Dropped, Finding } from "../core/finding.js";
+import { compareText } from "../core/lists.js";
+import type { Problem } from "../core/report.js";
+import type { AnchoredClaim } from "../core/task.js";
+import { SEVERITIES } from "../core/vocabulary.js";
+
+/** A claim on its way to being a finding. */
+export interface Candidate extends Omit<AnchoredClaim, "rule" | "confidence" | "intent"> {
+  source: string;
+  /** `check` is proved by code, and `earlier` was settled by an earlier run. */
+  origin: "finder" | "check" | "earlier";
+  confidence?: number;
+  intent?: string;
+  rule?: Finding["rule"];
+  /** The duplicates that it stands for. */
+  merged: Candidate[];
+  notes: string[];
+}
+
+export interface Judged extends Candidate {
+  verdict: Finding["verdict"];
+  verification?: string;
+  evidence?: Finding["evidence"];
+  narrowed?: string;
+}
+
+/** A dropped candidate. One whose quote was never placed has only its row. */
+export interface Discarded extends Dropped {
+  candidate?: Candidate;
+}
+
+export interface Screened {
+  kept: Candidate[];
+  dropped: Discarded[];
+}
+
+/** The candidates judged so far. */
+export interface Docket {
+  standing: Judged[];
+  dropped: Discarded[];
+  problems: Problem[];
+}
+
+export type Objection = Pick<Dropped, "by" | "reason">;
+
+export function discard(candidate: Candidate, objection: Objection): Discarded {
+  const { anchor, summary, source } = candidate;
+  return { file: anchor.file, line: anchor.line, summary, source, ...objection, candidate };
+}
+
+/** Keeps the candidates to which there is no objection. */
+export function sift<T extends Candidate>(
+  candidates: readonly T[],
+  objectionTo: (candidate: T) => Objection | undefined,
+): { kept: T[]; dropped: Discarded[] } {
+  const kept: T[] = [];
+  const dropped: Discarded[] = [];
+  for (const candidate of candidates) {
+    const objection = objectionTo(candidate);
+    if (objection) dropped.push(discard(candidate, objection));
+    else kept.push(candidate);
+  }
+  return { kept, dropped };
+}
+
+export function placesOf(candidate: Candidate): Anchor[] {
+  return [candidate.anchor, ...candidate.also];
+}
+
+/** The candidate and all that it stands for. */
+export function membersOf(candidate: Candidate): Candidate[] {
+  return [candidate, ...candidate.merged];
+}
+
+export function byPlace(a: Candidate, b: Candidate): number {
+  return (
+    compareText(a.anchor.file, b.anchor.file) ||
+    a.anchor.line - b.anchor.line ||
+    compareText(a.summary, b.summary) ||
+    compareText(a.source, b.source)
+  );
+}
+
+export function byStrength(a: Candidate, b: Candidate): number {
+  return (
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    (b.confidence ?? 0) - (a.confidence ?? 0) ||
+    byPlace(a, b)
+  );
+}

@@ -1,0 +1,90 @@
+import type { Snapshot } from "../../core/snapshot.js";
+import type { AnchoredClaim } from "../../core/task.js";
+import {
+  byStrength,
+  type Candidate,
+  type Objection,
+  placesOf,
+  type Screened,
+  sift,
+} from "../candidate.js";
+import { LEVEL_PLANS } from "../plan/levels.js";
+import { mergeDuplicates } from "../verify/merge.js";
+import type { Pass } from "./pass.js";
+import { suppression } from "./suppress.js";
+
+const LEAST_SECURITY_CONFIDENCE = 8;
+
+/** Drops what code can rule out, and merges duplicates, before a verifier is paid for any. */
+export function screen(snapshot: Snapshot, passes: readonly Pass[]): Screened {
+  const isInScope = scopeTest(snapshot);
+  const objectionTo = (candidate: Candidate): Objection | undefined => {
+    if (!isInScope(candidate))
+      return { by: "scope", reason: "None of its places is in the change" };
+    return lowConfidence(snapshot, candidate) ?? suppression(snapshot, candidate);
+  };
+
+  const screened = passes.map((pass) => {
+    const claims = pass.result?.claims ?? [];
+    const eligible = sift(
+      claims.map((claim) => candidateOf(claim, pass)),
+      objectionTo,
+    );
+    const { kept, dropped } = withinCap(eligible.kept, pass.cap);
+    const unplaced = pass.result?.dropped.map((row) => ({ ...row, source: pass.name })) ?? [];
+    return { kept, dropped: [...unplaced, ...eligible.dropped, ...dropped] };
+  });
+  return {
+    kept: mergeDuplicates(screened.flatMap(({ kept }) => kept)),
+    dropped: screened.flatMap(({ dropped }) => dropped),
+  };
+}
+
+/** A claim may cite only the rules and leads that its finder was given. */
+function candidateOf(claim: AnchoredClaim, pass: Pass): Candidate {
+  const rule = pass.rules.find(({ id }) => id === claim.rule);
+  return {
+    ...claim,
+    rule: rule && {
+      id: rule.id,
+      source: rule.source,
+      text: rule.text,
+      hardBlocker: rule.hardBlocker,
+    },
+    lead: pass.leads.find(({ id }) => id === claim.lead)?.id,
+    source: pass.name,
+    origin: "finder",
+    merged: [],
+    notes: [],
+  };
+}
+
+function scopeTest({ change, fileSet }: Snapshot): (candidate: Candidate) => boolean {
+  const reviewed = new Set(fileSet.reviewed);
+  const changed = new Set(change.files.map(({ path }) => path));
+  return (candidate) => {
+    // A lockfile is excluded from reading, yet it is where a dependency's fault may stand.
+    const files = candidate.category === "dependency" ? changed : reviewed;
+    return candidate.lead !== undefined || placesOf(candidate).some(({ file }) => files.has(file));
+  };
+}
+
+function lowConfidence(
+  { settings }: Snapshot,
+  { category, confidence, rule }: Candidate,
+): Objection | undefined {
+  const applies =
+    LEVEL_PLANS[settings.level].stance === "strict" && category === "security" && !rule;
+  if (!applies || confidence === undefined || confidence >= LEAST_SECURITY_CONFIDENCE)
+    return undefined;
+  const reason = `Confidence ${confidence}; at level ${settings.level} a security finding needs ${LEAST_SECURITY_CONFIDENCE}`;
+  return { by: "confidence", reason };
+}
+
+/** What answers a rule or a lead was asked for, so it does not count against the cap. */
+function withinCap(candidates: Candidate[], cap: number): Screened {
+  const counted = candidates.filter(({ rule, lead }) => !rule && !lead);
+  const over = new Set(counted.toSorted(byStrength).slice(cap));
+  const objection: Objection = { by: "cap", reason: `Its finder gave more than ${cap} candidates` };
+  return sift(candidates, (candidate) => (over.has(candidate) ? objection : undefined));
+}

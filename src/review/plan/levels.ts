@@ -1,0 +1,87 @@
+import type { ChangeMap } from "../../core/map.js";
+import { sumOf } from "../../core/lists.js";
+import type { Angle, Level } from "../../core/vocabulary.js";
+
+/** A finder reads a shard from one angle, or from several. */
+export interface Finder {
+  name: string;
+  angles: readonly Angle[];
+}
+
+export type FollowUp = "interactions" | "predicate-trace" | "sweep" | "gaps" | "advisor";
+
+interface LevelPlan {
+  finders: readonly Finder[];
+  browses: boolean;
+  /** Candidates that one finder may give. */
+  cap: number;
+  /** The verifier's stance. Without one, only quotes are checked. */
+  stance?: "strict" | "recall";
+  followUps: readonly FollowUp[];
+  /** Findings that the report displays, blockers aside. */
+  shown: number;
+}
+
+const CORE: Angle[] = ["line-scan", "removed-behaviour", "cross-file", "security"];
+const TRIGGERED: Angle[] = ["spec", "state", "peers", "dependencies", "history"];
+const MECHANICAL: Angle[] = ["reuse", "simplification", "efficiency"];
+const JUDGEMENT: Angle[] = ["design", "conventions"];
+
+function oneEach(...angles: Angle[]): Finder[] {
+  return angles.map((angle) => ({ name: angle, angles: [angle] }));
+}
+
+const HIGH: LevelPlan = {
+  finders: oneEach(...CORE, ...TRIGGERED, "pitfalls", "wrappers", ...MECHANICAL, ...JUDGEMENT),
+  browses: true,
+  cap: 8,
+  stance: "recall",
+  followUps: ["interactions", "predicate-trace", "sweep"],
+  shown: 15,
+};
+
+export const LEVEL_PLANS: Record<Level, LevelPlan> = {
+  inline: {
+    finders: [{ name: "inline", angles: ["line-scan", "removed-behaviour", "security", "spec"] }],
+    browses: false,
+    cap: 4,
+    followUps: [],
+    shown: 4,
+  },
+  low: {
+    finders: [{ name: "all-angles", angles: [...CORE, ...TRIGGERED, ...MECHANICAL, ...JUDGEMENT] }],
+    browses: true,
+    cap: 8,
+    stance: "strict",
+    followUps: [],
+    shown: 4,
+  },
+  medium: {
+    finders: [
+      ...oneEach(...CORE, ...TRIGGERED),
+      { name: "mechanical-lenses", angles: MECHANICAL },
+      { name: "judgement-lenses", angles: JUDGEMENT },
+    ],
+    browses: true,
+    cap: 6,
+    stance: "strict",
+    followUps: ["interactions"],
+    shown: 8,
+  },
+  high: HIGH,
+  max: { ...HIGH, followUps: [...HIGH.followUps, "gaps", "advisor"], shown: Infinity },
+};
+
+/** Up to this many changed lines, one finder finds what several would. */
+const MOST_LINES_FOR_LOW = 400;
+
+export function chooseLevel(asked: Level | "auto", map: ChangeMap): Level {
+  if (asked !== "auto") return asked;
+  const lines = sumOf(map.files, ({ added, removed }) => added + removed);
+  const isSensitive = map.files.some(({ role }) => role === "boundary" || role === "persistence");
+  return lines <= MOST_LINES_FOR_LOW && !isSensitive ? "low" : "medium";
+}
+
+export function hasFollowUp(level: Level, followUp: FollowUp): boolean {
+  return LEVEL_PLANS[level].followUps.includes(followUp);
+}

@@ -1,0 +1,37 @@
+import type { Finding } from "../../core/finding.js";
+import { groupBy, sumOf } from "../../core/lists.js";
+import type { Report } from "../../core/report.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { isDefect } from "../../core/vocabulary.js";
+import { dimensionsOf } from "../plan/readers.js";
+
+type Debt = NonNullable<Report["debt"]>;
+
+const MOST_POINTS = 100;
+const MOST_HEALTHY = 25;
+const MOST_NEEDING_ATTENTION = 74;
+
+export function debtOf(snapshot: Snapshot, findings: readonly Finding[]): Debt {
+  const weights = { ...snapshot.config.debtWeights, info: 0 };
+  const pointsOf = (group: readonly Finding[]): number =>
+    sumOf(group, ({ severity }) => weights[severity]);
+  const dimensions = dimensionsOf(snapshot).map(({ name }) => name);
+  const groups = groupBy(findings, (finding) => dimensionOf(finding, dimensions));
+  const score = Math.min(MOST_POINTS, pointsOf(findings));
+  const byDimension = Object.fromEntries(
+    [...groups].map(([name, group]) => [name, pointsOf(group)]),
+  );
+  return { score, band: bandOf(score), byDimension };
+}
+
+function dimensionOf({ source, category }: Finding, dimensions: string[]): string {
+  if (dimensions.includes(source)) return source;
+  if (dimensions.includes(category) || category === "security") return category;
+  return isDefect(category) ? "correctness" : "design";
+}
+
+function bandOf(score: number): Debt["band"] {
+  if (score === 0) return "pristine";
+  if (score <= MOST_HEALTHY) return "healthy";
+  return score <= MOST_NEEDING_ATTENTION ? "needs attention" : "stop and fix";
+}

@@ -1,0 +1,88 @@
+import type { Anchor, Excerpt, Finding } from "../../core/finding.js";
+import { compareText, unique } from "../../core/lists.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { isDefect, SEVERITIES } from "../../core/vocabulary.js";
+import { placeOf } from "../anchor.js";
+import type { Judged } from "../candidate.js";
+import { LEVEL_PLANS } from "../plan/levels.js";
+import { blocks } from "./gate.js";
+import { settleSeverity } from "./severity.js";
+
+const VERDICTS: Finding["verdict"][] = ["confirmed", "plausible", "unverified"];
+const FRAME_REACH = 2;
+
+/** The findings by rank, numbered from `firstId`. The display cap never holds a blocker back. */
+export function rankFindings(
+  snapshot: Snapshot,
+  standing: readonly Judged[],
+  firstId = 1,
+): Finding[] {
+  const { shown } = LEVEL_PLANS[snapshot.settings.level];
+  return standing
+    .map((judged) => findingOf(settleSeverity(snapshot, judged), snapshot))
+    .sort(byRank)
+    .map((finding, index) => ({
+      ...finding,
+      id: `F${firstId + index}`,
+      held: index >= shown && !finding.blocking,
+    }));
+}
+
+function byRank(a: Finding, b: Finding): number {
+  return (
+    Number(b.blocking) - Number(a.blocking) ||
+    Number(isDefect(b.category)) - Number(isDefect(a.category)) ||
+    VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    (b.confidence ?? 10) - (a.confidence ?? 10) ||
+    compareText(a.file, b.file) ||
+    a.line - b.line ||
+    compareText(a.summary, b.summary)
+  );
+}
+
+function findingOf(judged: Judged, { settings }: Snapshot): Finding {
+  const { anchor, source } = judged;
+  return {
+    id: "",
+    fingerprint: anchor.fingerprint,
+    ...placeOf(anchor),
+    endLine: anchor.endLine,
+    symbol: anchor.symbol,
+    summary: judged.narrowed ?? judged.summary,
+    why: judged.why,
+    impact: judged.impact,
+    fix: judged.fix,
+    intent: judged.intent,
+    severity: judged.severity,
+    category: judged.category,
+    slug: judged.slug,
+    confidence: judged.confidence,
+    verdict: judged.verdict,
+    verification: judged.verification,
+    evidence: judged.evidence,
+    source,
+    alsoFoundBy: unique(judged.merged.map((duplicate) => duplicate.source)).filter(
+      (name) => name !== source,
+    ),
+    blocking: blocks(judged, settings.failOn),
+    held: false,
+    also: judged.also.map(placeOf),
+    notes: judged.notes,
+    rule: judged.rule,
+    lead: judged.lead,
+    section: judged.section,
+    suggestion: judged.suggestion,
+    safe: judged.safe,
+    frame: frameOf(anchor),
+    codeHash: anchor.codeHash,
+  };
+}
+
+export function frameOf({ excerpt, line, endLine }: Anchor): Excerpt {
+  const start = Math.max(excerpt.start, line - FRAME_REACH);
+  return {
+    start,
+    lines: excerpt.lines.slice(start - excerpt.start, endLine + FRAME_REACH + 1 - excerpt.start),
+  };
+}

@@ -1,0 +1,40 @@
+import type { Finding } from "../../core/finding.js";
+import type { Report } from "../../core/report.js";
+import { type FailOn, isAtLeast } from "../../core/vocabulary.js";
+
+export const EXIT = { passed: 0, blocked: 1, usage: 2, incomplete: 3 } as const;
+
+/** Whether a finding still stands in the way: not fixed, and not set aside by a person. */
+export function isOpen({ outcome, triage }: Pick<Finding, "outcome" | "triage">): boolean {
+  return outcome !== "fixed" && !["dismiss", "skip", "fixed"].includes(triage?.decision ?? "");
+}
+
+export function blocks(
+  finding: Pick<Finding, "verdict" | "severity" | "rule" | "outcome" | "triage">,
+  failOn: FailOn,
+): boolean {
+  if (failOn === "never" || finding.verdict !== "confirmed" || !isOpen(finding)) return false;
+  return finding.rule?.hardBlocker === true || isAtLeast(finding.severity, failOn);
+}
+
+/** Works out what blocks, and the exit code. Whatever changes a report calls this last. */
+export function applyGate(report: Report): Report {
+  const findings = report.findings.map((finding) => {
+    const blocking = blocks(finding, report.gate.failOn);
+    return { ...finding, blocking, held: finding.held && !blocking };
+  });
+  const blockers = findings.filter(({ blocking }) => blocking).length;
+  return {
+    ...report,
+    findings,
+    blockers,
+    exitCode: blockers > 0 ? EXIT.blocked : exitCodeOf(report),
+  };
+}
+
+function exitCodeOf({ gate, status, loop }: Report): number {
+  if (gate.exclusionsBroken) return EXIT.usage;
+  if (gate.publishFailed || loop?.ending === "stopped") return EXIT.incomplete;
+  const isExcused = gate.allowIncomplete && gate.tasksAnswered > 0;
+  return status === "incomplete" && !isExcused ? EXIT.incomplete : EXIT.passed;
+}

@@ -1,0 +1,120 @@
+import { compareText, sumOf, unique } from "../../core/lists.js";
+import type { CheckRow, Problem, Report } from "../../core/report.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import type { Answers } from "../../core/task.js";
+import type { Proceedings } from "../proceedings.js";
+import { debtOf } from "./debt.js";
+import { leadRows, ruleRows } from "./duties.js";
+import { fileRows } from "./files.js";
+import { rankFindings } from "./findings.js";
+import { applyGate } from "./gate.js";
+import { passRows } from "./passes.js";
+import { problemsOf } from "./problems.js";
+import { usageOf } from "./usage.js";
+
+export function buildReport(
+  snapshot: Snapshot,
+  proceedings: Proceedings,
+  answers: Answers,
+): Report {
+  const { settings, rereview } = snapshot;
+  const { passes, fixed } = proceedings;
+  const files = fileRows(snapshot, passes);
+  const rules = ruleRows(snapshot, proceedings);
+  const leads = leadRows(snapshot, proceedings);
+  const problems = problemsOf(snapshot, proceedings, { files, rules, leads });
+  const findings = rankFindings(snapshot, proceedings.standing);
+  return applyGate({
+    schemaVersion: 1,
+    run: snapshot.run,
+    date: snapshot.date,
+    status: statusOf(snapshot, problems),
+    blockers: 0,
+    exitCode: 0,
+    gate: gateOf(snapshot, answers),
+    scope: scopeOf(snapshot),
+    level: settings.level,
+    model: settings.model,
+    findings,
+    ...funnelOf(proceedings),
+    files,
+    rules,
+    checks: checkRows(snapshot),
+    leads,
+    passes: passRows(snapshot, proceedings),
+    problems,
+    notes: notesOf(snapshot, proceedings, answers),
+    usage: usageOf(answers),
+    map: snapshot.map,
+    peers: passes.flatMap(({ result }) => result?.peers ?? []),
+    predicates: passes.flatMap(({ result }) => result?.predicates ?? []),
+    gaps: proceedings.gaps,
+    advisor: proceedings.advice.given,
+    rereview: rereview && {
+      mode: rereview.mode,
+      earlierRun: rereview.earlierRun,
+      reason: rereview.reason,
+      fixed,
+    },
+    debt: settings.debt ? debtOf(snapshot, findings) : undefined,
+  });
+}
+
+function statusOf({ fileSet, checks, settings }: Snapshot, problems: Problem[]): Report["status"] {
+  if (problems.length > 0) return "incomplete";
+  const hasFiles = fileSet.reviewed.length + fileSet.skipped.length > 0;
+  if (!hasFiles && checks.every(({ hits }) => hits.length === 0)) return "empty";
+  return settings.model ? "complete" : "checks-only";
+}
+
+function gateOf({ settings, fileSet }: Snapshot, answers: Answers): Report["gate"] {
+  return {
+    failOn: settings.failOn,
+    allowIncomplete: settings.allowIncomplete,
+    exclusionsBroken: fileSet.broken !== undefined,
+    tasksAnswered: [...answers.values()].filter(({ status }) => status === "answered").length,
+  };
+}
+
+function scopeOf({ change }: Snapshot): Report["scope"] {
+  const { kind, description, branch, leftOut, trees } = change;
+  const head = change.uncommitted ? trees.new : (change.headCommit ?? trees.new);
+  return { kind, base: change.baseCommit ?? trees.old, head, description, branch, leftOut };
+}
+
+function funnelOf({
+  standing,
+  dropped,
+}: Proceedings): Pick<Report, "candidates" | "merged" | "dropped"> {
+  const leaders = [...standing, ...dropped.flatMap(({ candidate }) => candidate ?? [])];
+  const merged = sumOf(leaders, (leader) => leader.merged.length);
+  const rows = dropped.map(({ candidate: _, ...row }) => row);
+  return { candidates: standing.length + merged + dropped.length, merged, dropped: rows };
+}
+
+function checkRows({ checks, settings }: Snapshot): CheckRow[] {
+  return checks.map(({ id, title, status, detail }) => {
+    return { id, title, status: settings.debt && status === "info" ? "warn" : status, detail };
+  });
+}
+
+function notesOf(
+  { notes, settings }: Snapshot,
+  { rules }: Proceedings,
+  answers: Answers,
+): string[] {
+  const named = [settings.model, ...Object.values(settings.models)];
+  const standIns = unique([...answers.values()].map(({ model }) => model)).filter(
+    (model) => !named.includes(model),
+  );
+  return [
+    ...notes,
+    ...rules.notes,
+    ...standIns
+      .sort(compareText)
+      .map((model) => `The fallback model ${model} took over some tasks.`),
+    ...(settings.singleContext
+      ? ["One context answered every task, so verification was not independent."]
+      : []),
+  ];
+}

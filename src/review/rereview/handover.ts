@@ -1,0 +1,61 @@
+import type { EarlierReview } from "../../core/earlier.js";
+import { hash } from "../../core/hash.js";
+import { groupBy, unique, uniqueBy } from "../../core/lists.js";
+import type { Report } from "../../core/report.js";
+import type { Snapshot } from "../../core/snapshot.js";
+
+const MOST_ASIDE = 100;
+
+/** What a review covers, in a form that another run can compare itself with. */
+export type Coverage = Omit<EarlierReview, "complete" | "findings" | "aside">;
+
+export function coverageOf(snapshot: Snapshot): Coverage {
+  const { run, change, settings, rulebook, config, spec, prompts } = snapshot;
+  const { model, level, ...otherSettings } = settings;
+  return {
+    run,
+    kind: change.kind,
+    baseTree: change.trees.old,
+    headTree: change.trees.new,
+    model,
+    level,
+    criteria: hash(JSON.stringify([rulebook, config, spec, prompts, otherSettings])),
+    files: patchHashes(snapshot),
+    areas: unique(
+      snapshot.map.files.flatMap(({ role, cluster }) => [`${role} files`, `${cluster}/`]),
+    ),
+  };
+}
+
+export function handoverOf(snapshot: Snapshot, report: Report): EarlierReview {
+  const checks = new Set(report.checks.map(({ id }) => id));
+  const { gone = [], aside = [] } = snapshot.rereview ?? {};
+  return {
+    ...coverageOf(snapshot),
+    complete: report.status === "complete",
+    findings: report.findings.filter(({ source }) => !checks.has(source)),
+    aside: uniqueBy([...gone, ...aside], ({ fingerprint, slug }) => fingerprint + slug).slice(
+      0,
+      MOST_ASIDE,
+    ),
+  };
+}
+
+/** The files whose patch is new, different or gone. */
+export function changedSince(earlier: Coverage, now: Coverage): string[] {
+  const before = new Map(earlier.files);
+  const after = new Map(now.files);
+  return unique([...after.keys(), ...before.keys()]).filter(
+    (path) => before.get(path) !== after.get(path),
+  );
+}
+
+/** Of the changed lines and their numbers alone, since the context depends on the change's size. */
+function patchHashes({ shards, change }: Snapshot): Coverage["files"] {
+  const edits = new Map(change.files.map((file) => [file.path, JSON.stringify(file.edits)]));
+  return [...groupBy(shards.flat(), ({ path }) => path)].map(([path, patches]) => {
+    const lines = patches.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
+    const changed = lines.filter((line) => !line.startsWith(" "));
+    return [path, hash(edits.get(path) ?? "", changed.join("\n")).slice(0, 12)];
+  });
+}

@@ -1,0 +1,72 @@
+import type { QuotedPlace } from "../../core/answers.js";
+import type { Side } from "../../core/change.js";
+import type { Anchor } from "../../core/finding.js";
+import { splitLines } from "../../core/text.js";
+import { anchorAt, type LineRange, type Source, squeeze } from "../anchor.js";
+
+/** Gives a cited file, by any name that a model may have used for it. */
+export type SourceLookup = (file: string, side: Side) => Source | undefined;
+
+/** A line number, a diff mark or both, as copied from a patch, an excerpt or a file viewer. */
+const GUTTER = /^\s*(?:\d+\s*[:|>→\t]?\s?[+-]?|[+-])/;
+const REMOVED_LINE = /^\s*\d*\s?-/;
+/** A shorter quote is found almost anywhere, so it counts only on the cited line itself. */
+const FEWEST_DISTINCTIVE_CHARS = 3;
+
+/** Finds a quote in its file, on the side that was named if it is there and else on the other. */
+export function locate(place: QuotedPlace, lookup: SourceLookup): Anchor | { missing: string } {
+  const sides: Side[] = place.side === "old" ? ["old", "new"] : ["new", "old"];
+  const sources = sides.flatMap((side) => lookup(place.file, side) ?? []);
+  if (sources.length === 0)
+    return { missing: `${place.file} is not a readable file of the repository` };
+  for (const reading of readingsOf(place.quote)) {
+    for (const source of sources) {
+      const range = findQuote(source.lines, reading, place.line);
+      if (range) return anchorAt(source, range);
+    }
+  }
+  return { missing: `The quote is not in ${place.file}` };
+}
+
+/** The occurrence nearest the hint, whatever its white space and however many lines it spans. */
+export function findQuote(
+  lines: readonly string[],
+  quote: string,
+  hint: number,
+): LineRange | undefined {
+  const wanted = squeeze(quote);
+  if (wanted === "") return undefined;
+  let nearest: LineRange | undefined;
+  for (const range of occurrences(lines, wanted)) {
+    if (!nearest || distance(range, hint) <= distance(nearest, hint)) nearest = range;
+  }
+  const isTooVague =
+    nearest && wanted.length < FEWEST_DISTINCTIVE_CHARS && distance(nearest, hint) > 0;
+  return isTooVague ? undefined : nearest;
+}
+
+/** The quote as it is, then as it would be without what a model tends to copy along with code. */
+function readingsOf(quote: string): Set<string> {
+  const lines = splitLines(quote);
+  const bare = (kept: string[]): string => kept.map((line) => line.replace(GUTTER, "")).join("\n");
+  const added = lines.filter((line) => !REMOVED_LINE.test(line));
+  return new Set([quote, bare(lines), bare(added), quote.trim().replace(/^`+|`+$/g, "")]);
+}
+
+function* occurrences(lines: readonly string[], wanted: string): Generator<LineRange> {
+  const squeezed = lines.map(squeeze);
+  const text = squeezed.join("");
+  let line = 0;
+  let lineEnd = 0;
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, lineEnd)) {
+    while (lineEnd <= at) lineEnd += squeezed[line++]?.length ?? 0;
+    let end = line;
+    for (let reached = lineEnd; reached < at + wanted.length; )
+      reached += squeezed[end++]?.length ?? 0;
+    yield { start: line, end };
+  }
+}
+
+function distance({ start, end }: LineRange, line: number): number {
+  return Math.max(start - line, line - end, 0);
+}

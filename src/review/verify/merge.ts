@@ -1,0 +1,56 @@
+import type { Anchor } from "../../core/finding.js";
+import { groupBy, uniqueBy } from "../../core/lists.js";
+import { isDefect } from "../../core/vocabulary.js";
+import { byPlace, byStrength, type Candidate, placesOf } from "../candidate.js";
+import { similarity } from "../similarity.js";
+import { INTERACTIONS } from "../sources.js";
+
+const SAME_WORDING = 0.5;
+
+/**
+ * Merges only what is plainly the same claim on the same line. One line can hold two faults, and
+ * a wrong merge loses one, so every doubtful pair is left to the verifier's `sameAs`.
+ */
+export function mergeDuplicates(candidates: readonly Candidate[]): Candidate[] {
+  const byFile = groupBy(candidates.toSorted(byStrength), ({ anchor }) => anchor.file);
+  return [...byFile.values()].flatMap(mergeWithinFile).sort(byPlace);
+}
+
+function mergeWithinFile(strongestFirst: Candidate[]): Candidate[] {
+  const leaders: Candidate[] = [];
+  for (const candidate of strongestFirst) {
+    const index = leaders.findIndex((leader) => isSameClaim(leader, candidate));
+    const leader = leaders[index];
+    if (leader) leaders[index] = absorb(leader, candidate);
+    else leaders.push(candidate);
+  }
+  return leaders;
+}
+
+export function isSameClaim(a: Candidate, b: Candidate): boolean {
+  // A rule or an interaction is a claim of its own, which the other's verdict would not settle.
+  const sameKind =
+    a.rule?.id === b.rule?.id &&
+    isDefect(a.category) === isDefect(b.category) &&
+    (a.source === INTERACTIONS) === (b.source === INTERACTIONS);
+  const sameWords = a.slug === b.slug || similarity(a.summary, b.summary) >= SAME_WORDING;
+  return sameKind && sameWords && overlaps(a.anchor, b.anchor);
+}
+
+export function overlaps(a: Anchor, b: Anchor): boolean {
+  return a.file === b.file && a.side === b.side && a.line <= b.endLine && b.line <= a.endLine;
+}
+
+/** The leader, standing for the duplicate too, with all the places of both. */
+export function absorb<T extends Candidate>(leader: T, duplicate: Candidate): T {
+  const places = [...leader.also, ...placesOf(duplicate)].filter(
+    (place) => !overlaps(place, leader.anchor),
+  );
+  const bindsHarder = duplicate.rule?.hardBlocker && !leader.rule?.hardBlocker;
+  return {
+    ...leader,
+    rule: bindsHarder ? duplicate.rule : (leader.rule ?? duplicate.rule),
+    also: uniqueBy(places, ({ file, line, side }) => `${side}:${line}:${file}`),
+    merged: [...leader.merged, { ...duplicate, merged: [] }, ...duplicate.merged],
+  };
+}
