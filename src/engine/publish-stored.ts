@@ -1,0 +1,64 @@
+import { messageOf, UsageError } from "../core/errors.js";
+import type { Invocation } from "../core/options.js";
+import type { PullRequest } from "../core/pull-request.js";
+import type { Report } from "../core/report.js";
+import { applyGate } from "../review/report/gate.js";
+import type { ActiveRun } from "./active-run.js";
+import { publishRun } from "./finish.js";
+import { openPullRequest } from "./pull-request.js";
+import { openStored } from "./show.js";
+import { writeRecord } from "./store/records.js";
+
+export interface PublishOptions {
+  run?: string;
+  pr?: string;
+  resolveFixed?: boolean;
+}
+
+/** Posts a stored run. Gives the reason if the forge did not take it. */
+export async function publishStored(
+  invocation: Invocation,
+  options: PublishOptions,
+): Promise<{ failure?: string }> {
+  const { run, report: stored } = await openStored(invocation, options.run);
+  if (!stored) {
+    const problem = `Run ${run.id} has not ended, so it has no report.`;
+    throw new UsageError(problem, "`inquest --resume` goes on with it.");
+  }
+  const report = withoutPublishFailure(stored);
+  const pullRequest = await pullRequestOf(run, options.pr);
+  try {
+    await publishRun(run, report, pullRequest, options.resolveFixed);
+  } catch (error) {
+    invocation.signal?.throwIfAborted();
+    if (error instanceof UsageError) throw error;
+    return { failure: messageOf(error) };
+  }
+  if (report !== stored) await writeRecord(run, "report", report);
+  return {};
+}
+
+/** A run of any scope will do, if it compared the same two commits as the pull request. */
+async function pullRequestOf(run: ActiveRun, pr: string | undefined): Promise<PullRequest> {
+  if (pr === undefined && run.manifest.pullRequest) return run.manifest.pullRequest;
+  const scope = pr === undefined ? undefined : ({ kind: "pr", pr } as const);
+  const opened = await openPullRequest(run.objects, { scope, publish: true });
+  const { change } = run.snapshot;
+  const isSame =
+    !change.uncommitted &&
+    change.headCommit === opened?.change.headCommit &&
+    change.baseCommit === opened?.change.baseCommit;
+  if (opened && isSame) return opened.pullRequest;
+  throw new UsageError(
+    `Run ${run.id} did not review the pull request's commits, but ${change.description}.`,
+    "Review the pull request with --pr <number> --publish.",
+  );
+}
+
+/** An earlier attempt's failure is no part of what gets published now. */
+function withoutPublishFailure(report: Report): Report {
+  const { publishFailed, ...gate } = report.gate;
+  if (!publishFailed) return report;
+  const notes = report.notes.filter((note) => !note.startsWith("Publishing failed"));
+  return applyGate({ ...report, gate, notes });
+}
