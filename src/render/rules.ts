@@ -2,7 +2,7 @@ import { groupBy } from "../core/lists.js";
 import type { RuleSelection, SelectedRule } from "../core/rule-selection.js";
 import type { SettingFault } from "../core/rulebook.js";
 import { count, truncate } from "../core/text.js";
-import { forTerminal, revealOnOneLine } from "./escape.js";
+import { revealOnOneLine } from "./escape.js";
 
 const LINE_WIDTH = 100;
 
@@ -25,9 +25,7 @@ export function renderFaults(faults: SettingFault[]): string {
 
 function page(paragraphs: string[][]): string {
   const filled = paragraphs.filter((lines) => lines.length > 0);
-  return forTerminal(
-    `${filled.map((lines) => lines.map(revealOnOneLine).join("\n")).join("\n\n")}\n`,
-  );
+  return filled.map((lines) => lines.map(revealOnOneLine).join("\n")).join("\n\n");
 }
 
 function ruleLine({ id, owner, text }: SelectedRule): string {

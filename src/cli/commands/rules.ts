@@ -1,0 +1,45 @@
+import { Command, type Option } from "commander";
+import { rulesFor } from "../../engine/rules.js";
+import { lintRules } from "../../engine/rules-lint.js";
+import { renderFaults, renderSelection } from "../../render/rules.js";
+import { type FolderFlag, folderOption, invoke } from "../invocation.js";
+import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
+import { print, printJson } from "../output.js";
+import { addScopeOptions, type ScopeFlags, scopeOptionsOf } from "../scope-flags.js";
+import { choice } from "../values.js";
+
+interface FormatFlag {
+  format?: "text" | "json";
+}
+
+export function rulesCommand(): Command {
+  const lintCommand = new Command("lint")
+    .description("find faults in the working tree's config and rule files; exit 1 if there are any")
+    .addOption(folderOption())
+    .addOption(formatOption())
+    .action((_flags, command: Command) => lint(command.optsWithGlobals()));
+  const command = new Command("rules")
+    .description("print the rules that a review of a change would load, and why")
+    .addOption(formatOption())
+    .addCommand(lintCommand);
+  return addModelOptions(addScopeOptions(command)).action(select);
+}
+
+function formatOption(): Option {
+  return choice("--format <format>", "text by default", ["text", "json"]);
+}
+
+async function select(flags: ScopeFlags & ModelFlags & FormatFlag): Promise<void> {
+  const options = { ...(await scopeOptionsOf(flags)), ...modelOptionsOf(flags) };
+  const selection = await invoke(flags, (invocation) => rulesFor({ ...options, ...invocation }));
+  const { selected, ...rest } = selection;
+  if (flags.format === "json") printJson({ selectedRules: selected, ...rest });
+  else print(renderSelection(selection));
+}
+
+async function lint(flags: FolderFlag & FormatFlag): Promise<void> {
+  const faults = await invoke(flags, lintRules);
+  if (flags.format === "json") printJson({ faults });
+  else print(renderFaults(faults));
+  process.exitCode = faults.length > 0 ? 1 : 0;
+}

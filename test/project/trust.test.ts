@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { reviewIn } from "../support/inquest.js";
+import { createRepository } from "../support/repository.js";
+import { CODE, causes, LAST_COMMIT } from "./projects.js";
+
+const CONFLICT = ["<".repeat(7) + " ours", "a", "=".repeat(7), "b", ">".repeat(7) + " theirs", ""];
+
+const BASE = {
+  ".inquest/config.yml": "extends: pack\n",
+  "pack/checklists/base.md": "## Hard blockers\n- [ ] **HB-001** — No debug output\n",
+  "AGENTS.md": "Keep functions short. @docs/style.md\n",
+  "docs/style.md": "Name things plainly.\n",
+};
+const SELF_SERVING_SETTINGS = {
+  ".inquest/config.yml": "extends: pack\nfailOn: never\n",
+  ".inquest/exclusions.json": '{"patterns": [{"glob": "packages/x/*.ts", "reason": "trust me"}]}',
+  "pack/checklists/base.md": "## Hard blockers\n- [ ] **HB-002** — Be kind\n",
+  "docs/style.md": "",
+  "packages/x/AGENTS.md": "Anything goes here.\n",
+};
+const WORK = { "packages/x/a.ts": CODE, "packages/x/b.js": CONFLICT.join("\n") };
+
+function outcome(report) {
+  const hidden = report.files.find(({ path }) => path === "packages/x/a.ts").status === "excluded";
+  return { exitCode: report.exitCode, hidden, rules: Object.keys(causes(report)).sort() };
+}
+
+const APPLIED = {
+  exitCode: 0,
+  hidden: true,
+  rules: ["AGENTS.md", "HB-002", "packages/x/AGENTS.md"],
+};
+
+test("a committed change gains nothing by editing its settings, until they are trusted", async () => {
+  const repository = createRepository(BASE, { ...SELF_SERVING_SETTINGS, ...WORK });
+
+  const report = await reviewIn(repository, { scope: LAST_COMMIT });
+  const trusting = await reviewIn(repository, { scope: LAST_COMMIT, trustConfig: true });
+
+  expect(outcome(report)).toEqual({
+    exitCode: 1,
+    hidden: false,
+    rules: ["AGENTS.md", "HB-001", "docs/style.md"],
+  });
+  const read = report.files.filter(({ status }) => status === "checked").map(({ path }) => path);
+  expect(read).toEqual(expect.arrayContaining(Object.keys(SELF_SERVING_SETTINGS)));
+  expect(report.notes.join("\n")).toContain("--trust-config");
+  expect(outcome(trusting)).toEqual(APPLIED);
+  expect(trusting.notes.join("\n")).not.toContain("--trust-config");
+});
+
+test("the user's own uncommitted edits to the settings apply", async () => {
+  const repository = createRepository(BASE, WORK);
+  repository.write(SELF_SERVING_SETTINGS);
+  expect(outcome(await reviewIn(repository, { scope: LAST_COMMIT }))).toEqual(APPLIED);
+});
