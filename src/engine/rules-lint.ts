@@ -21,6 +21,9 @@ export async function lintRules(invocation: Invocation): Promise<SettingFault[]>
     const { files } = await trustedFiles(objects, change, true);
     return Promise.all(LINTERS.map((lint) => lint(files)));
   });
-  const distinct = uniqueBy(faults.flat(), ({ file, line, message }) => `${file}:${line}:${message}`);
+  const distinct = uniqueBy(
+    faults.flat(),
+    ({ file, line, message }) => `${file}:${line}:${message}`,
+  );
   return distinct.sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
 }
