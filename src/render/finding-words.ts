@@ -31,8 +31,9 @@ export const DROP_WORDS: Record<Dropped["by"], string> = {
   verifier: "refuted",
 };
 
-/** Whether nothing is left to do about it. */
-export function isClosed({ outcome, triage }: Finding): boolean {
+/** Whether nothing is left to do about it. What the gate still counts is open, whatever was said. */
+export function isClosed({ blocking, outcome, triage }: Finding): boolean {
+  if (blocking) return false;
   if (outcome === "fixed" || outcome === "no-change-needed") return true;
   return triage?.decision === "dismiss" || triage?.decision === "fixed";
 }

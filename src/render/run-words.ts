@@ -16,8 +16,9 @@ export function lacksModel({ status, model }: Report): boolean {
 
 export function toneOf(report: Report): Tone {
   if (report.blockers > 0) return "blocked";
+  if (report.loop?.ending === "stopped" || warnings(report).length > 0) return "partial";
   if (report.status === "empty") return "empty";
-  if (report.status !== "complete" || warnings(report).length > 0) return "partial";
+  if (report.status !== "complete") return "partial";
   return openFindings(report.findings).length > 0 ? "open" : "clear";
 }
 
@@ -69,7 +70,7 @@ export function wasRead({ status }: FileRow): boolean {
   return status === "reviewed" || status === "checked";
 }
 
-export function filesSentence(report: Report): string {
+function filesSentence(report: Report): string {
   const { files, scope } = report;
   const verb = lacksModel(report) ? "checked" : "reviewed";
   const done = files.filter(({ status }) => status === verb);
@@ -80,7 +81,7 @@ export function filesSentence(report: Report): string {
   return rest ? `${main} (${rest})` : main;
 }
 
-export function funnelSentence({ candidates, merged, dropped, findings }: Report): string {
+function funnelSentence({ candidates, merged, dropped, findings }: Report): string {
   const lost = [
     merged > 0 ? `${merged} merged` : "",
     tally(dropped.map(({ by }) => DROP_WORDS[by])),
@@ -97,10 +98,10 @@ export function price({ costUsd }: Usage): string {
   return costUsd > 0 && costUsd < CENT ? "under $0.01" : `$${costUsd.toFixed(2)}`;
 }
 
-export function costSentence({ model, usage }: Report): string {
-  if (model === "host") return "not counted: the host agent answered the tasks";
+function costSentence({ model, usage }: Report): string {
+  if (model === "host") return "not counted (the host agent answered the tasks)";
   const reused = usage.reusedTasks > 0 ? `${count(usage.reusedTasks, "answer")} reused` : "";
-  if (usage.requests === 0) return `none: ${reused || "no model was called"}`;
+  if (usage.requests === 0) return `none (${reused || "no model was called"})`;
   const cached = usage.cachedTokens > 0 ? ` (${COMPACT.format(usage.cachedTokens)} cached)` : "";
   const tokens = `${COMPACT.format(usage.inputTokens)} tokens in${cached}, ${COMPACT.format(usage.outputTokens)} out`;
   const isCounted = usage.inputTokens + usage.outputTokens > 0;
@@ -147,16 +148,19 @@ export function factsOf(rows: [string, string | undefined][]): Fact[] {
 
 /** The account of a run, a line for each fact. */
 export function runFacts(report: Report): Fact[] {
-  const ran = report.status !== "empty";
+  if (report.status === "empty") {
+    const hasFiles = report.files.length + report.scope.leftOut.length > 0;
+    return hasFiles ? [["Files", filesSentence(report)]] : [];
+  }
   return factsOf([
-    ["Files", ran || report.files.length > 0 ? filesSentence(report) : undefined],
+    ["Files", filesSentence(report)],
     ["Rules", rulesSentence(report)],
-    ["Checks", ran ? checksSentence(report) : undefined],
-    ["Found", ran ? funnelSentence(report) : undefined],
+    ["Checks", checksSentence(report)],
+    ["Found", funnelSentence(report)],
     ["Mode", rereviewSentence(report)],
     ["Loop", loopSentence(report)],
     ["Debt", debtSentence(report)],
-    ["Cost", ran ? costSentence(report) : undefined],
+    ["Cost", costSentence(report)],
   ]);
 }
 

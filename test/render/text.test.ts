@@ -39,6 +39,7 @@ test.each<[string, Partial<Report>]>([
   ["No model read this change: add --model", { ...noModel, status: "incomplete" }],
   ["○ Nothing to review", { status: "empty", files: [] }],
   ["The exclusion list is broken", { gate: { ...clean.gate, exclusionsBroken: true } }],
+  ["Loop    stopped", { loop: { ending: "stopped", reason: "No budget is left", rounds: 1 } }],
   ["Publishing failed", { gate: { ...clean.gate, publishFailed: true } }],
 ])("%s does not look like a pass", async (words, fields) => {
   const output = await text(report(fields));
@@ -49,9 +50,9 @@ test.each<[string, Partial<Report>]>([
 test.each<[string, Partial<Report>]>([
   ["unknown · 7 requests", { usage: { ...clean.usage, costUsd: null } }],
   ["under $0.01 · 7 requests", { usage: { ...clean.usage, costUsd: 0.0004 } }],
-  ["not counted: the host agent answered the tasks\n", { model: "host" }],
-  ["none: 3 answers reused\n", { usage: { ...UNUSED, reusedTasks: 3 } }],
-  ["none: no model was called\n", noModel],
+  ["not counted (the host agent answered the tasks)\n", { model: "host" }],
+  ["none (3 answers reused)\n", { usage: { ...UNUSED, reusedTasks: 3 } }],
+  ["none (no model was called)\n", noModel],
 ])("the cost can be %j", async (words, fields) => {
   expect(await text(report(fields))).toContain(`  Cost    ${words}`);
 });
@@ -79,6 +80,11 @@ test("each optional part shows, and learning is the last line", async () => {
   }
   expect(output).not.toContain("A lock was removed");
   expect(output.endsWith(`${FULL.learning}\n`)).toBe(true);
+});
+
+test("a finding that still blocks is never shown as closed", async () => {
+  const findings = [finding({ outcome: "no-change-needed", blocking: true })];
+  expect(await text(report({ findings }))).toMatch(/Impact[^]*✗ 1 finding, 1 blocking/);
 });
 
 test("held and dropped findings show only with `all`", async () => {
