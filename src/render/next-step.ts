@@ -15,7 +15,7 @@ export function nextStep(report: Report): string {
   if (report.findings.some(({ outcome }) => outcome === "fixed")) {
     return "read the edits with `git diff`; `inquest undo` takes them back";
   }
-  if (lacksModel(report)) return "`inquest --model <provider>:<id>` for a full review";
+  if (lacksModel(report)) return "run again with `--model <provider>:<id>`";
   if (report.dropped.length > 0)
     return "nothing to fix; `inquest show --all` lists what was dropped";
   return "nothing to fix";

@@ -30,7 +30,7 @@ export function headline(report: Report): string {
     case "incomplete":
       return `Incomplete review: ${found ?? "this is not a pass"}`;
     case "checks-only":
-      return `Checks only: ${found ?? "nothing proved"}${leadsPhrase(report)}`;
+      return `Checks only: ${found ?? "no fault proved"}${leadsPhrase(report)}`;
     case "complete":
       return found ?? "No findings";
   }

@@ -1,4 +1,5 @@
 // What the map and the finders say about the code around the change.
+import { unique } from "../../core/lists.js";
 import type { Capped, ChangeMap, Site } from "../../core/map.js";
 import type { Report } from "../../core/report.js";
 import { dayOf } from "../finding-words.js";
@@ -111,7 +112,7 @@ function precedentBlocks({ history }: ChangeMap): Block[] {
   if (!history) return [];
   const header = ["Lines", "Commit", "Date", "Subject", "Fixed soon after by"];
   return cappedTable(header, history.precedents, (precedent) => [
-    code(`${precedent.file}:${precedent.start}-${precedent.end}`),
+    code(`${precedent.file}:${unique([precedent.start, precedent.end]).join("-")}`),
     code(precedent.commit.slice(0, SHORT_COMMIT)),
     dayOf(precedent.date),
     precedent.subject,
