@@ -35,7 +35,10 @@ test("gets through 4 MB that opens objects and never finishes one", () => {
 });
 
 test("finds any object after any reasoning, and gives only objects for any text", () => {
-  const noise = fc.string({ unit: fc.constantFrom(...'{}[]":,\\ \na1', "<think>"), maxLength: 60 });
+  const noise = fc.string({
+    unit: fc.constantFrom(...'{}[]":,\\ \na1'.split(""), "<think>"),
+    maxLength: 60,
+  });
   const object = fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 3 }), { minKeys: 1 });
   const property = fc.property(noise, object, (reasoning, value) => {
     const text = JSON.stringify(value);

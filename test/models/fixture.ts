@@ -2,8 +2,15 @@ import { createServer, type IncomingHttpHeaders, type ServerResponse } from "nod
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import type { ReviewOptions } from "../../src/index.js";
 import { type Asked, claim, finderAnswer, usualAnswer } from "../support/answers.js";
-import { createRepository, type Files } from "../support/repository.js";
+import { reviewIn } from "../support/inquest.js";
+import {
+  createRepository,
+  type Files,
+  scratchFolder,
+  type TestRepository,
+} from "../support/repository.js";
 
 export const FAULTY_LINE = "for (let i = 0; i <= items.length; i++) sum += items[i].price;";
 
@@ -24,8 +31,14 @@ export function longFile(lines: number) {
   return Array.from({ length: lines }, (_, n) => line(n)).join("");
 }
 
-/** One finder, and a verifier if it finds anything. Tests that share a repository share no run. */
-export const LOW = { level: "low", cache: false, full: true } as const;
+/**
+ * By default one finder, and a verifier if it finds anything. Each review has a store of its own,
+ * so that tests can share a repository.
+ */
+export function reviewAfresh(repository: TestRepository, options: ReviewOptions) {
+  const env = { INQUEST_STATE_DIR: scratchFolder("state"), ...options.env };
+  return reviewIn(repository, { level: "low", ...options, env });
+}
 
 /** Finds the off-by-one error, and confirms it. */
 export function rightAnswer(asked: Asked) {

@@ -1,0 +1,125 @@
+import { execFileSync } from "node:child_process";
+import { symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { beforeAll, describe, expect, test } from "vitest";
+import type { ReviewOptions } from "../../src/index.js";
+import { type Asked, parseBrief, usualAnswer } from "../support/answers.js";
+import { scratchFolder, type TestRepository } from "../support/repository.js";
+import { cartRepository, KEY, reviewAfresh, rightAnswer, startRecorder } from "./fixture.js";
+
+const STAND_IN = `"${process.execPath}" "${fileURLToPath(new URL("stand-in.js", import.meta.url))}"`;
+
+let repository: TestRepository;
+/** Holds git and the stand-in alone, so that no real agent can be found. */
+let PATH: string;
+
+beforeAll(() => {
+  repository = cartRepository({}, { ".claude/settings.json": "{}\n" });
+  PATH = scratchFolder("bin");
+  const git = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
+  symlinkSync(git, join(PATH, "git"));
+  writeFileSync(join(PATH, "claude"), `#!/bin/sh\nexec ${STAND_IN} "$@"\n`, { mode: 0o755 });
+});
+
+type Program = (asked: Asked) => { stdout?: string; stderr?: string; code?: number } | undefined;
+
+/** A program that gives nothing hangs. */
+async function reviewWith(model: string, program: Program, options: ReviewOptions = {}) {
+  const { url, requests } = await startRecorder(({ body }, response) => {
+    const output = program(parseBrief(body.brief));
+    if (output) response.end(JSON.stringify(output));
+  });
+  const env = { PATH, STAND_IN_URL: url, SOME_TOKEN: KEY };
+  const report = await reviewAfresh(repository, { model, env, ...options });
+  return { report, runs: requests.map(({ body }) => body) };
+}
+
+describe("exec", () => {
+  const model = `exec:${STAND_IN}`;
+
+  test("gets the whole brief on stdin, and answers on stdout", async () => {
+    const { report, runs } = await reviewWith(model, (asked) => ({
+      stdout: `Here it is:\n${JSON.stringify(rightAnswer(asked))}`,
+    }));
+    expect(report).toMatchObject({ status: "complete", findings: [{ verdict: "confirmed" }] });
+    expect(report.usage).toMatchObject({ requests: 2, costUsd: null });
+    expect(runs[0]!.cwd).toBe(repository.cwd);
+    expect(runs[0]!.brief).toMatch(
+      /cart\.js.*JSON Schema.*"fileCoverage".*\nAnswer for: [^\n]*\n?$/s,
+    );
+  });
+
+  test.each<[string, Program, string, ReviewOptions?]>([
+    ["prints prose", () => ({ stdout: "Fine." }), "no JSON object"],
+    ["crashes", () => ({ code: 4, stderr: `Bad ${KEY}` }), "code 4: Bad <SOME_TOKEN>"],
+    ["floods", () => ({ stdout: "x".repeat(5e6) }), "limit of 4 MB"],
+    ["hangs", () => undefined, "--timeout", { timeout: 1 }],
+  ])("fails its task when it %s", async (_, program, cause, options) => {
+    const { report } = await reviewWith(model, program, options);
+    expect(report).toMatchObject({ status: "incomplete", exitCode: 3 });
+    expect(JSON.stringify(report.problems)).toContain(cause);
+  });
+});
+
+describe("claude-code", () => {
+  const result = (fields: object) => ({
+    stdout: JSON.stringify({ type: "result", subtype: "success", is_error: false, ...fields }),
+  });
+
+  test("runs read-only, in a checkout without the change's agent settings", async () => {
+    const usage = { input_tokens: 10, cache_read_input_tokens: 900, output_tokens: 5 };
+    const { report, runs } = await reviewWith("claude-code:opus", (asked) =>
+      result({ structured_output: rightAnswer(asked), usage, total_cost_usd: 0.25 }),
+    );
+    expect(report).toMatchObject({ status: "complete", findings: [{ verdict: "confirmed" }] });
+    expect(report.usage).toMatchObject({ inputTokens: 1820, cachedTokens: 1800, costUsd: 0.5 });
+    const { args, cwd, files } = runs[0]!;
+    const valueOf = (flag: string) => args[args.indexOf(flag) + 1];
+    expect(["--tools", "--setting-sources", "--model"].map(valueOf)).toEqual([
+      "Read,Grep,Glob",
+      "user",
+      "opus",
+    ]);
+    expect(args).toContain("--strict-mcp-config");
+    expect(JSON.parse(valueOf("--json-schema")).required).toContain("findings");
+    expect(cwd).not.toBe(repository.cwd);
+    expect(files).toContain("cart.js");
+    expect(files).not.toContain(".claude");
+  });
+
+  test("gets no tools and no files for a task that may not browse", async () => {
+    const answers: Program = (asked) => result({ structured_output: usualAnswer(asked) });
+    const { runs } = await reviewWith("claude-code", answers, { level: "inline" });
+    const { args, files } = runs[0]!;
+    expect([args[args.indexOf("--tools") + 1], files]).toEqual(["", []]);
+  });
+
+  test.each<[Program, string]>([
+    [() => result({ result: "No issues found." }), "no structured answer"],
+    [() => ({ stdout: "" }), "printed no result"],
+    [
+      () => ({ ...result({ subtype: "error_max_turns", is_error: true }), code: 1 }),
+      "error_max_turns",
+    ],
+  ])("fails its task with no structured answer (%#)", async (program, cause) => {
+    const { report } = await reviewWith("claude-code", program);
+    expect(report).toMatchObject({ status: "incomplete", exitCode: 3 });
+    expect(JSON.stringify(report.problems)).toContain(cause);
+  });
+
+  test("that is not signed in is a usage error", async () => {
+    const signedOut = () => result({ is_error: true, result: "Not logged in · Please run /login" });
+    await expect(reviewWith("claude-code", signedOut)).rejects.toThrow(/not signed in/);
+  });
+});
+
+test.each(["codex", "exec:no-such-program"])(
+  "%s, when missing, is a usage error",
+  async (model) => {
+    await expect(reviewWith(model, () => ({}))).rejects.toMatchObject({
+      name: "UsageError",
+      message: expect.stringMatching(/not on PATH|not found/),
+    });
+  },
+);

@@ -1,0 +1,74 @@
+import { expect, test } from "vitest";
+import { chatReply, startModelServer, toolCall } from "../support/model-server.js";
+import { cartRepository, longFile, reviewAfresh } from "./fixture.js";
+
+const TOKEN = ["ghp", "wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx"].join("_");
+
+/** A tool, its input, and what the model is told. */
+const CALLS: [string, object, string | RegExp][] = [
+  ["read", { path: "./cart.js", start: 2, end: "2" }, "2   let sum = 0;\n(The file has 5 lines.)"],
+  ["read", { path: "cart.js", side: "old", start: null }, /3 +for \(const item of items\)/],
+  ["read", { path: "src/café/文件.go" }, "1 package café"],
+  ["read", { path: "-rf.ts" }, "1 dash"],
+  ["read", { path: "app/[id]/p.ts" }, "1 page by id"],
+  ["read", { path: "rates.js" }, /\(No room for \d+ more lines\.\)$/],
+  ["read", { path: "client.js" }, /^1 const token = /],
+  ["read", { path: ".env" }, /^No readable file/],
+  ["read", { path: "../outside" }, /^No readable file/],
+  ["read", { file: "cart.js" }, /^The call failed.*path/s],
+  ["search", { pattern: "page", path: "app/[id]/p.ts" }, "app/[id]/p.ts:1: page by id"],
+  ["search", { pattern: "pa.e by i$", regex: true, path: "." }, "app/i/p.ts:1: page by i"],
+  ["search", { pattern: "lookUp(" }, /rates\.js:60: .*\n\(There are more/],
+  ["search", { pattern: "token =" }, /^client\.js:1: /],
+  ["search", { pattern: "hunter2" }, "Nothing found."],
+  ["list", { path: "app/" }, "app/[id]/\napp/i/"],
+  ["list", { path: "app/[id]" }, "app/[id]/p.ts"],
+  ["list", { path: "**/*.go" }, "src/café/文件.go"],
+  ["history", { path: "cart.js" }, /^[\da-f]{10} \d{4}-\d\d-\d\d Change$/],
+  ["write", { path: "cart.js" }, "There is no tool named write."],
+];
+const CALLS_A_ROUND = 10;
+
+test("the tools read the frozen, masked trees", async () => {
+  const repository = cartRepository({
+    "src/café/文件.go": "package café\n",
+    "-rf.ts": "dash\n",
+    "app/[id]/p.ts": "page by id\n",
+    "app/i/p.ts": "page by i\n",
+    "rates.js": longFile(1000),
+    "client.js": `const token = "${TOKEN}";\n`,
+    ".env": "PASSWORD=hunter2\n",
+  });
+  const resultsIn = ({ body }) => body.messages.filter(({ role }) => role === "tool");
+  const server = await startModelServer((received) => {
+    const done = resultsIn(received).length;
+    const calls = CALLS.slice(done, done + CALLS_A_ROUND).map(([name, input], index) => ({
+      index,
+      id: `call-${done + index}`,
+      function: { name, arguments: JSON.stringify(input) },
+    }));
+    return calls.length > 0 ? chatReply(received, { tool_calls: calls }, "tool_calls") : undefined;
+  });
+  const report = await reviewAfresh(repository, server.options);
+
+  expect(report.status).toBe("complete");
+  const results = resultsIn(server.requests.at(-1)!).map(({ content }) => content);
+  expect(results).toEqual(
+    CALLS.map(([, , told]) => (told instanceof RegExp ? expect.stringMatching(told) : told)),
+  );
+  expect(results.join()).not.toContain(TOKEN);
+});
+
+test("a task that may not browse gets no tool but submit", async () => {
+  const server = await startModelServer((received) =>
+    received.body.messages.length === 2
+      ? toolCall(received, "read", { path: "notes.txt" })
+      : undefined,
+  );
+  const repository = cartRepository({ "notes.txt": "Prices are in cents" });
+  const report = await reviewAfresh(repository, { ...server.options, level: "inline" });
+
+  expect(report.status).toBe("complete");
+  expect(server.requests[0]!.body.tools.map((tool) => tool.function.name)).toEqual(["submit"]);
+  expect(JSON.stringify(server.requests)).not.toContain("in cents");
+});
