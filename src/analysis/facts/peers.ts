@@ -13,9 +13,10 @@ const NEIGHBOURS = 20;
 const SIMILAR_STEM = 0.5;
 /** Words that mark an interface or its implementation: `IStore`, `StoreImpl`, `base_store`. */
 const ROLE_MARKERS = new Set(["i", "impl", "interface", "abstract", "base", "default"]);
-/** Names that say nothing of a file's job, so that only its place can relate it to another. */
-const PLAIN_NAME =
-  /^(index|main|mod|lib|init|types?|utils?|helpers?|constants|config|common|package info)$/;
+/** The entry to a folder, whose peers are the entries to the folders beside it. */
+const ENTRY_WORD = /^(index|main|mod|lib|init)$/;
+/** Files that end in these words have no common shape to follow. */
+const SHAPELESS_WORD = /^(types?|utils?|helpers?|constants|common|info|doc|d)$/;
 
 /** The existing files that each new file most likely takes after, larger new files first. */
 export async function findPeers(subject: Subject): Promise<PeerFact[]> {
@@ -47,6 +48,7 @@ function survivors(paths: string[], sources: ChangedSource[]): string[] {
 function comparableName(path: string): FileName[] {
   const name = parseFileName(path);
   if (!isCode(name) || isTestPath(path) || isSamplePath(path)) return [];
+  if (SHAPELESS_WORD.test(name.words.at(-1) ?? "")) return [];
   return [{ ...name, words: name.words.filter((word) => !ROLE_MARKERS.has(word)) }];
 }
 
@@ -86,7 +88,7 @@ function around(sorted: FileName[], path: string): FileName[] {
 
 /** How alike two names are: 0 if they are unrelated, and up to 2. */
 function likeness(a: FileName, b: FileName): number {
-  if (PLAIN_NAME.test(a.words.join(" ")) || PLAIN_NAME.test(b.words.join(" "))) {
+  if (ENTRY_WORD.test(a.words.join()) || ENTRY_WORD.test(b.words.join())) {
     const areCousins = posix.dirname(a.folder) === posix.dirname(b.folder);
     return areCousins && a.words.join() === b.words.join() ? 1 : 0;
   }

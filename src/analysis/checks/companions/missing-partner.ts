@@ -2,11 +2,13 @@ import type { Hit } from "../../../core/check.js";
 import { groupBy } from "../../../core/lists.js";
 import { isProsePath, isTestPath } from "../../../core/path-kinds.js";
 import { listSome } from "../../../core/text.js";
-import { lockKind } from "../../facts/dependencies/reader.js";
+import { lockKind, manifestKind } from "../../facts/dependencies/reader.js";
 import type { Check } from "../check.js";
 import { firstEdit } from "./first-edit.js";
 
 const MOST_LEADS = 3;
+/** The map lists looser partners too, but a lead costs a finder's attention. */
+const LEAST_SHARE = 0.9;
 
 export const missingPartner: Check = {
   id: "GIT-04",
@@ -16,8 +18,11 @@ export const missingPartner: Check = {
   skip: ({ history }) => (history ? undefined : "no history was read"),
   async run({ history, change, reviewed, trees }) {
     const changed = new Set([...change.files.map(({ path }) => path), ...change.leftOut]);
-    const absent = (history?.coChanges.items ?? []).filter(
-      ({ partner }) => !changed.has(partner) && isWorthAsking(partner),
+    const close = history?.coChanges.items.filter(
+      ({ together, of }) => together >= of * LEAST_SHARE,
+    );
+    const absent = (close ?? []).filter(
+      ({ file, partner }) => !changed.has(partner) && isTelling(file) && isTelling(partner),
     );
     if (absent.length === 0) return [];
 
@@ -39,7 +44,11 @@ export const missingPartner: Check = {
   },
 };
 
-/** DEP-01 knows when a lockfile is due, and a missing test or changelog entry breaks nothing. */
-function isWorthAsking(partner: string): boolean {
-  return !lockKind(partner) && !isTestPath(partner) && !isProsePath(partner);
+/**
+ * Manifests and workflows change together because bots bump them together, and a test or a
+ * changelog entry may well come alone or stay away.
+ */
+function isTelling(path: string): boolean {
+  const isBumped = lockKind(path) ?? manifestKind(path) ?? path.startsWith(".github/");
+  return !isBumped && !isTestPath(path) && !isProsePath(path);
 }

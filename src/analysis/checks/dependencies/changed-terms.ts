@@ -19,8 +19,7 @@ export const licenceChange: Check = {
     leadsFor(
       context,
       context.dependencies.changes.filter(({ change }) => change === "licence"),
-      (names, { from = "none", to = "none" }) =>
-        `The licence of ${names} changes from ${from} to ${to}`,
+      (names, { from, to }) => `The licence of ${names} changes from ${from} to ${to}`,
     ),
 };
 

@@ -16,8 +16,8 @@ export function manifestChanges(file: Changed<Manifest>): DependencyFact[] {
     const direct = (is.length > 0 ? is : was).some(({ indirect }) => !indirect);
     return declarationDifferences(was, is).map((each) => ({ ...place, name, ...each, direct }));
   });
-  const isKept = source.before !== undefined && source.after !== undefined;
-  const ownLicence = isKept ? differ("licence", before.licence, after.licence) : [];
+  const isStated = before.licence !== undefined && after.licence !== undefined;
+  const ownLicence = isStated ? differ("licence", before.licence, after.licence) : [];
   const name = after.name ?? source.path;
   return [...changes, ...ownLicence.map((each) => ({ ...place, name, ...each, direct: true }))];
 }
