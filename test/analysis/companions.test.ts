@@ -64,7 +64,11 @@ describe("REF-04", () => {
       before: tables(BASE, ["open"]),
       after: tables(MORE, ["open"]),
     },
-    { name: "a table catches up", before: tables(MORE, BASE), after: tables(MORE, MORE) },
+    {
+      name: "one of two lagging tables catches up",
+      before: { ...tables(MORE, BASE), "locales/fr.json": asJson(BASE) },
+      after: tables(MORE, MORE),
+    },
     {
       name: "a plural form that one language needs",
       before: tables(["item_one"], ["item_one"]),

@@ -1,4 +1,5 @@
 const TABLE_EXTENSION = /\.(json|arb|ya?ml|toml|properties|ftl|strings|xml|resx|[jt]s|php)$/;
+const DEFAULT_TABLE_EXTENSION = /\.(json|properties|xml|resx)$/;
 /** A language, perhaps with a script and a region: `de`, `pt-BR`, `zh_Hans_CN`, `es-rMX`. */
 const LOCALE =
   /(?<=^|[/_.-])([a-z]{2})(?:[-_](?:[A-Z][a-z]{3}|r?[A-Z]{2}|\d{3}|(?:cn|tw|hk|br|us|gb)(?=[/.]))){0,2}(?=[/.])/g;
@@ -26,8 +27,9 @@ export function defaultTableOf(family: string): string | undefined {
   return DEFAULT_VARIANT.test(family) ? family.replace(DEFAULT_VARIANT, "") : undefined;
 }
 
+/** Whether a file names a locale, or is of a format in which the default table need not. */
 export function mayBeTable(path: string): boolean {
-  return TABLE_EXTENSION.test(path);
+  return DEFAULT_TABLE_EXTENSION.test(path) || variantsOf(path, () => true).length > 0;
 }
 
 /** Tells the codes of ISO 639-1 from other pairs of letters, such as `db` and `ui`. */

@@ -1,6 +1,5 @@
-import type { ChangedSource } from "../../../core/change.js";
 import type { Hit } from "../../../core/check.js";
-import { groupBy, unique } from "../../../core/lists.js";
+import { groupBy } from "../../../core/lists.js";
 import { isTestPath } from "../../../core/path-kinds.js";
 import { count, listSome } from "../../../core/text.js";
 import type { Tree } from "../../../core/trees.js";
@@ -19,7 +18,8 @@ interface Table {
   after: Keys;
 }
 
-type Direction = "added" | "removed";
+const DIRECTIONS = ["added", "removed"] as const;
+type Direction = (typeof DIRECTIONS)[number];
 
 export const parallelTables: Check = {
   id: "REF-04",
@@ -31,25 +31,29 @@ export const parallelTables: Check = {
       ({ path, status }) => status === "modified" && mayBeTable(path) && !isTestPath(path),
     );
     if (edited.length === 0) return [];
-    const tree = await context.trees.new.list();
-    if (tree.some((path) => TRANSLATION_SERVICE.test(path))) return [];
-
-    const sources = new Map(edited.map((source) => [source.path, source]));
+    const sources = new Set(edited.map(({ path }) => path));
+    const families = familiesIn(keptByHand(await context.trees.new.list()));
     const hits: Hit[] = [];
-    for (const family of familiesIn(tree).filter((paths) =>
-      paths.some((path) => sources.has(path)),
-    )) {
+    for (const family of families.filter((paths) => paths.some((path) => sources.has(path)))) {
       const tables = await readTables(context, family.slice(0, MOST_TABLES));
-      for (const parallel of groupBy(tables, ({ before }) => signature(before)).values()) {
+      const editedTables = tables.filter(({ path }) => sources.has(path));
+      for (const direction of DIRECTIONS) {
+        // The first is enough: the same keys would be reported for each table that has them.
         hits.push(
-          ...outOfStep(parallel, sources, "added"),
-          ...outOfStep(parallel, sources, "removed"),
+          ...editedTables.flatMap((table) => outOfStep(table, tables, direction)).slice(0, 1),
         );
       }
     }
     return hits;
   },
 };
+
+function keptByHand(tree: string[]): string[] {
+  const served = tree
+    .filter((path) => TRANSLATION_SERVICE.test(path))
+    .map((path) => path.replace(TRANSLATION_SERVICE, "$1"));
+  return tree.filter((path) => !served.some((folder) => path.startsWith(folder)));
+}
 
 /** The sets of files whose paths differ only in a locale. */
 function familiesIn(tree: string[]): string[][] {
@@ -81,27 +85,23 @@ async function readTables({ trees }: CheckContext, paths: string[]): Promise<Tab
 }
 
 /** Tables are parallel if they had the very same keys at the base. One that lags is left to lag. */
-function signature(keys: Keys): string {
-  return JSON.stringify([...keys.keys()].toSorted());
+function areParallel({ before: a }: Table, { before: b }: Table): boolean {
+  return a.size === b.size && [...a.keys()].every((key) => b.has(key));
 }
 
-function outOfStep(
-  tables: Table[],
-  sources: Map<string, ChangedSource>,
-  direction: Direction,
-): Hit[] {
-  const isFollowed = (table: Table, key: string): boolean =>
-    table.after.has(key) === (direction === "added");
-  for (const table of tables.filter(({ path }) => sources.has(path))) {
-    const [from, to] =
-      direction === "added" ? [table.before, table.after] : [table.after, table.before];
-    const keys = [...to].filter(
-      ([key]) => !from.has(key) && tables.some((other) => !isFollowed(other, key)),
-    );
-    const behind = tables.filter((other) => keys.some(([key]) => !isFollowed(other, key)));
-    if (keys.length > 0) return [finding(table.path, keys, behind, direction)];
-  }
-  return [];
+function outOfStep(table: Table, family: Table[], direction: Direction): Hit[] {
+  const isWanted = direction === "added";
+  const [from, to] = isWanted ? [table.before, table.after] : [table.after, table.before];
+  // A table that only catches up with another is no further out of step than it was.
+  const moved = [...to].filter(
+    ([key]) => !from.has(key) && family.every(({ before }) => before.has(key) !== isWanted),
+  );
+  const misses = (other: Table, key: string): boolean => other.after.has(key) !== isWanted;
+  const behind = family.filter(
+    (other) => moved.some(([key]) => misses(other, key)) && areParallel(table, other),
+  );
+  const keys = moved.filter(([key]) => behind.some((other) => misses(other, key)));
+  return keys.length > 0 ? [finding(table.path, keys, behind, direction)] : [];
 }
 
 function finding(
@@ -110,7 +110,7 @@ function finding(
   behind: Table[],
   direction: Direction,
 ): Hit {
-  const names = listSome(unique(keys.map(([key]) => key)));
+  const names = listSome(keys.map(([key]) => key));
   const others = listSome(behind.map(({ path }) => path));
   const isAdded = direction === "added";
   return {

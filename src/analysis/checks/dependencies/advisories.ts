@@ -1,11 +1,12 @@
 import type { ChangedSource } from "../../../core/change.js";
 import type { Hit } from "../../../core/check.js";
-import { uniqueBy } from "../../../core/lists.js";
+import { groupBy, uniqueBy } from "../../../core/lists.js";
 import { count, listSome } from "../../../core/text.js";
 import { SEVERITIES, type Severity } from "../../../core/vocabulary.js";
 import type { Changed } from "../../facts/dependencies/changed-files.js";
 import type { DependencyFacts } from "../../facts/dependencies/dependency-facts.js";
 import type { LockedPackage, Manifest } from "../../facts/dependencies/model.js";
+import { LOCAL } from "../../facts/dependencies/sources.js";
 import { compareVersions } from "../../facts/dependencies/versions.js";
 import type { Check } from "../check.js";
 import { severityOf } from "./advisory-severity.js";
@@ -38,25 +39,34 @@ export const advisories: Check = {
   },
 };
 
-/** The exact versions that the change brings in. A package of another source may be private. */
+/** The exact versions that the change brings in, without those that may be private. */
 function newReleases({ manifests, lockfiles }: DependencyFacts): NewRelease[] {
   const files: Changed<{ packages: LockedPackage[] }>[] = [
     ...manifests.map(asPinned),
     ...lockfiles,
   ];
-  const keyOf = ({ name, version }: Omit<LockedPackage, "source">): string => `${name} ${version}`;
+  const keyOf = (each: Omit<LockedPackage, "source">): string => `${each.name} ${each.version}`;
+  const withheld = new Set(files.flatMap(({ after }) => unpublished(after.packages).map(keyOf)));
   const releases = files.flatMap(({ source, ecosystem, before, after }) => {
     const known = new Set(before.packages.map(keyOf));
     return after.packages
-      .filter((each) => each.source === undefined && each.version !== "" && !known.has(keyOf(each)))
+      .filter((each) => each.version && !known.has(keyOf(each)) && !withheld.has(keyOf(each)))
       .map(({ name, version }) => ({ ecosystem: ecosystem.name, name, version, source }));
   });
-  const elsewhere = new Set(
-    lockfiles.flatMap(({ after }) => after.packages.filter(({ source }) => source).map(keyOf)),
+  return uniqueBy(releases, (each) => `${each.ecosystem} ${keyOf(each)}`).map((each) => ({
+    ...each,
+    version: each.version.replace(/^v(?=\d)/, ""),
+  }));
+}
+
+/** Packages from outside the registry. A source that most of them share is a mirror of it. */
+function unpublished(packages: LockedPackage[]): LockedPackage[] {
+  const fetched = packages.filter(({ source }) => source !== LOCAL);
+  const isMirrored = (source: string, group: LockedPackage[]): boolean =>
+    source !== LOCAL && group.length > Math.max(1, fetched.length / 2);
+  return [...groupBy(packages, ({ source }) => source)].flatMap(([source, group]) =>
+    source === undefined || isMirrored(source, group) ? [] : group,
   );
-  return uniqueBy(releases, (each) => `${each.ecosystem} ${keyOf(each)}`)
-    .filter((each) => !elsewhere.has(keyOf(each)))
-    .map((each) => ({ ...each, version: each.version.replace(/^v(?=\d)/, "") }));
 }
 
 function asPinned(file: Changed<Manifest>): Changed<{ packages: LockedPackage[] }> {

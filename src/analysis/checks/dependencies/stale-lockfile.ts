@@ -101,7 +101,7 @@ async function readLock(
 }
 
 function finding(path: string, lock: Lock, source: ChangedSource, found: Disagreement[]): Hit[] {
-  const [first, ...also] = found.map((each) => placeOf(each, source));
+  const [first, ...also] = found.slice(0, MOST_PROBLEMS).map((each) => placeOf(each, source));
   if (!first) return [];
   const problems = found.map(({ problem }) => problem);
   return [

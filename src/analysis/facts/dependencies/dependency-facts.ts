@@ -3,6 +3,7 @@ import { compareText, unique } from "../../../core/lists.js";
 import type { DependencyFact } from "../../../core/map.js";
 import { listSome } from "../../../core/text.js";
 import type { Subject } from "../../subject.js";
+import { foldersAbove } from "../clusters.js";
 import { type Changed, type ChangedFiles, readChangedFiles } from "./changed-files.js";
 import { lockChanges, manifestChanges } from "./differences.js";
 import { licenceNotes } from "./licence-notes.js";
@@ -34,10 +35,9 @@ export async function dependencyFacts(subject: Subject): Promise<DependencyFacts
   const files = await readChangedFiles(subject.sources, readers);
   const declared = files.manifests.flatMap(manifestChanges);
   const locked = await Promise.all(
-    files.lockfiles.map(async (file) => lockChanges(file, await directNames(file, readers))),
+    files.lockfiles.map((file) => furtherChanges(file, declared, readers)),
   );
-  const known = new Set(declared.map(keyOf));
-  const changes = [...declared, ...locked.flat().filter((fact) => !known.has(keyOf(fact)))];
+  const changes = [...declared, ...locked.flat()];
   const locksteps = await findLocksteps(subject, files.manifests, readers);
   return {
     ...files,
@@ -48,7 +48,20 @@ export async function dependencyFacts(subject: Subject): Promise<DependencyFacts
   };
 }
 
-/** A lockfile repeats what the manifest says, and only the manifest's version is kept. */
+/** A lockfile's changes, without those that only repeat what its manifests say. */
+async function furtherChanges(
+  file: Changed<Lockfile>,
+  declared: DependencyFact[],
+  readers: Readers,
+): Promise<DependencyFact[]> {
+  const folder = posix.dirname(file.source.path);
+  const known = new Set(
+    declared.filter((fact) => foldersAbove(fact.file).includes(folder)).map(keyOf),
+  );
+  const changes = lockChanges(file, await directNames(file, readers));
+  return changes.filter((fact) => !known.has(keyOf(fact)));
+}
+
 function keyOf({ ecosystem, name, change, to }: DependencyFact): string {
   const isTelling = change === "source" || change === "licence";
   return JSON.stringify([ecosystem, name, change, isTelling ? to : ""]);

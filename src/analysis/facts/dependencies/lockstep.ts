@@ -19,10 +19,13 @@ export interface Lockstep {
   values: { path: string; value: string }[];
 }
 
+/** A manifest's range for each dependency, and under `undefined` its own version. */
+type Values = Map<string | undefined, string>;
+
 interface Package {
   path: string;
-  before?: Manifest;
-  after?: Manifest;
+  before: Values;
+  after: Values;
 }
 
 export async function findLocksteps(
@@ -59,30 +62,30 @@ async function packagesNamed(name: string, subject: Subject, readers: Readers): 
   ]);
   return paths.map((path) => ({
     path,
-    before: before.get(path)?.value,
-    after: after.get(path)?.value,
+    before: valuesOf(before.get(path)?.value),
+    after: valuesOf(after.get(path)?.value),
   }));
 }
 
-/** The dependencies whose range a file changes, and `undefined` if it changes its own version. */
 function movedValues({ before, after }: Changed<Manifest>): (string | undefined)[] {
-  return [undefined, ...before.declarations.map(({ name }) => name)].filter((dependency) => {
-    const [from, to] = [valueOf(before, dependency), valueOf(after, dependency)];
-    return from !== undefined && to !== undefined && from !== to;
-  });
+  const current = valuesOf(after);
+  return [...valuesOf(before)]
+    .filter(([key, from]) => (current.get(key) ?? from) !== from)
+    .map(([key]) => key);
 }
 
-function valueOf(manifest: Manifest | undefined, dependency?: string): string | undefined {
-  if (dependency === undefined) return manifest?.unpublished ? undefined : manifest?.version;
-  const declared = manifest?.declarations.find(
-    ({ name, provided, indirect }) => name === dependency && !provided && !indirect,
+function valuesOf(manifest?: Manifest): Values {
+  const stated = (manifest?.declarations ?? []).filter(
+    ({ range, provided, indirect, inherited }) => range && !provided && !indirect && !inherited,
   );
-  return declared?.range && !declared.inherited ? declared.range : undefined;
+  const values: Values = new Map(stated.map(({ name, range }) => [name, range]));
+  if (manifest?.version && !manifest.unpublished) values.set(undefined, manifest.version);
+  return values;
 }
 
 function lockstepOf(packages: Package[], dependency?: string): Lockstep[] {
   const sides = packages.flatMap(({ path, before, after }) => {
-    const [from, value] = [valueOf(before, dependency), valueOf(after, dependency)];
+    const [from, value] = [before.get(dependency), after.get(dependency)];
     return from === undefined || value === undefined ? [] : [{ path, from, value }];
   });
   const [from, ...others] = unique(sides.map((each) => each.from));

@@ -2,7 +2,7 @@
 const PUBLIC_REGISTRY =
   /^(registry\.(npmjs\.org|yarnpkg\.com)|pypi\.(python\.)?org|(index\.)?crates\.io|github\.com\/rust-lang\/crates\.io-index|rubygems\.org)(\/|$)/;
 /** `git+https://user:token@`, `sparse+https://`, `git@`. */
-const SCHEME_AND_LOGIN = /^([\w+]+:\/\/)?([^/@]+@(?=[\w.-]+\.\w+[:/]))?/;
+const SCHEME_AND_LOGIN = /^([\w+]+:\/\/([^/]*@)?|git@)/;
 /** A query, a fragment, or the revision that follows the name of a repository. */
 const REVISION = /[?#].*|(?<=[^/])@[^@]*$|\/(tar\.gz|archive|tarball|releases)\/.*/;
 

@@ -1,4 +1,5 @@
 const EXACT_VERSION = /^v?\d+(\.\d+)*([-+.]?[a-z][\w.+-]*|[-+]\d[\w.+-]*)?$/i;
+const LONGEST_RANGE = 200;
 const WILDCARD = /\.[x*+]/i;
 const RELEASE = /^v?(\d+(?:\.\d+)*)$/;
 /** An operator, the numbers of a release, and perhaps a wildcard: `>= 1.2`, `^3`, `1.x`. */
@@ -24,7 +25,7 @@ export function compareVersions(a: string, b: string): number {
  */
 export function rangeExcludes(range: string, version: string, bare: BareOperator): boolean {
   const release = RELEASE.exec(version)?.[1];
-  if (release === undefined) return false;
+  if (release === undefined || range.length > LONGEST_RANGE) return false;
   return range.split("||").every((alternative) => {
     if (/[^\s,]/.test(alternative.replace(COMPARATOR, ""))) return false;
     return [...alternative.matchAll(COMPARATOR)].some(([, operator, bound = "", wildcard]) =>

@@ -10,6 +10,7 @@ const REQUIREMENT =
   /^([a-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(\S+)|([(<>=!~][^;]*))?\s*(;.*)?$/i;
 /** A comment, or an option of pip's such as `--hash`, at the end of a line. */
 const TRAILER = /(^|\s)(#|--|\\$).*/;
+const INDEX_OPTION = /^(?:-i|--index-url)[ =]+(\S+)/m;
 const EGG_ADDRESS = /^(?:-e\s+)?(\S+)#egg=([\w.-]+)/;
 
 export const python: Ecosystem = {
@@ -31,7 +32,10 @@ function parseRequirements(text: string): Manifest {
   const lines = splitLines(text).map((line) =>
     line.replace(TRAILER, "").replace(EGG_ADDRESS, "$2 @ $1"),
   );
-  return { declarations: fromRequirements(lines, "requirements") };
+  const index = INDEX_OPTION.exec(text)?.[1];
+  const source = index === undefined ? undefined : sourceOf(index);
+  const declarations = fromRequirements(lines, "requirements");
+  return { declarations: declarations.map((each) => ({ ...each, source: each.source ?? source })) };
 }
 
 async function parsePipfile(text: string): Promise<Manifest> {
@@ -82,7 +86,8 @@ function poetryDeclarations(poetry: unknown): Declaration[] {
 
 function fromRequirements(requirements: string[], scope: string): Declaration[] {
   return requirements.flatMap((requirement) => {
-    const [, name, address, range = "", marker] = REQUIREMENT.exec(requirement.trim()) ?? [];
+    const [, name, address, range = "", marker] =
+      REQUIREMENT.exec(requirement.trim().replace(/\s+/g, " ")) ?? [];
     if (name === undefined) return [];
     const remote = address === undefined ? undefined : sourceOf(address);
     return {
