@@ -5,8 +5,9 @@ import { isTable } from "../../facts/dependencies/documents.js";
 /** The keys of a table, nested ones joined by dots, each with its line. */
 export type Keys = Map<string, number>;
 
-/** The start of a line that defines a key, in each format that has one key to a line. */
-const NESTED_KEY = /^(\s*)(?:"([^"]+)"|'([^']+)'|([\w$.-]+))\s*(?::|=>)/;
+/** An indent and a key, quoted or not, as JSON, YAML, TOML, JavaScript and PHP write them. */
+const NESTED_KEY = /^(\s*)(?:"([^"]+)"|'([^']+)'|([\w$.-]+)|\[([\w.-]+)\]$)\s*(?:[:=]|(?<=\])$)/;
+/** The start of a line that defines a key, in the formats that do not nest. */
 const FLAT_KEYS: Record<string, RegExp> = {
   ".properties": /^\s*([^\s#!=:]+)\s*[=:]/,
   ".ftl": /^([a-zA-Z][\w-]*)\s*=/,
@@ -44,7 +45,13 @@ async function nestedKeys(extension: string, text: string): Promise<[string, num
   const data = await parseData(extension, text);
   if (data === undefined) return written;
   const lines = new Map(written);
-  const keys = leaves(data, "").map((key): [string, number] => [key, lines.get(key) ?? 1]);
+  // TOML nests without indenting, so there a key is found by its table or by its last part.
+  const lineOf = (key: string): number =>
+    lines.get(key) ??
+    lines.get(key.replace(PLURAL_FORM, "")) ??
+    lines.get(key.slice(key.lastIndexOf(".") + 1)) ??
+    1;
+  const keys = leaves(data, "").map((key): [string, number] => [key, lineOf(key)]);
   // Rails puts each table under the name of its locale.
   const isWrapped = /^\.ya?ml$/.test(extension) && Object.keys(data ?? {}).length === 1;
   return isWrapped
