@@ -3,6 +3,15 @@ import { isUtf8 } from "node:buffer";
 /** How a byte of a name that is not UTF-8 is written in a path: `caf\xE9.txt`. */
 const ESCAPED_BYTE = /\\x([89A-F][0-9A-F]|5C)/g;
 const BYTE_TO_ESCAPE = /[\\\x80-\xff]/g;
+const C_ESCAPES: Record<string, string> = {
+  a: "\x07",
+  b: "\b",
+  f: "\f",
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  v: "\v",
+};
 
 /** Splits the output of a `-z` command. Distinct file names stay distinct, whatever their bytes. */
 export function splitFields(output: Buffer): string[] {
@@ -24,6 +33,17 @@ export function bytesOf(field: string): Buffer {
     .toString("latin1")
     .replace(ESCAPED_BYTE, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
   return Buffer.from(unescaped, "latin1");
+}
+
+/** Reads a path as git prints it without `-z`, where `café` is `"caf\303\251"`. */
+export function unquotePath(printed: string): string {
+  if (!/^".*"$/.test(printed)) return printed;
+  const quoted = Buffer.from(printed.slice(1, -1)).toString("latin1");
+  return readField(
+    quoted.replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+      code.length > 1 ? String.fromCharCode(Number.parseInt(code, 8)) : (C_ESCAPES[code] ?? code),
+    ),
+  );
 }
 
 function readField(latin1: string): string {

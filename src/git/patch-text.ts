@@ -11,6 +11,10 @@ export interface PreparedPatch {
 
 /** Git ends a header with a bare line feed even in a patch of CRLF files. */
 const HEADER_WITH_CRLF = /^(diff --git |@@ -\d).*\r\n/m;
+/* oxlint-disable no-control-regex -- a terminal's colour codes start with an escape */
+const HEADER_IN_COLOUR = /^\x1b\[[\d;]*m(diff --git |@@ -\d)/m;
+const COLOUR = /\x1b\[[\d;]*m/g;
+/* oxlint-enable no-control-regex */
 const BEFORE_EACH_FILE = /(?<=\n)(?=diff --git )/;
 const BINARY_WITHOUT_CONTENT = /\nBinary files (.+) differ\n/;
 /** `diff --git a.ts a.ts`, as `--no-prefix` writes it. */
@@ -20,8 +24,8 @@ const CONTEXT_LINE = /^ /m;
 /** Undoes what a shell, an editor or a mail program does to a patch on its way. */
 export function preparePatch(patch: string | Uint8Array): PreparedPatch {
   const raw = asByteString(patch);
-  const wasConverted = HEADER_WITH_CRLF.test(raw);
-  const text = wasConverted ? raw.replaceAll("\r\n", "\n") : raw;
+  const plain = HEADER_IN_COLOUR.test(raw) ? raw.replace(COLOUR, "") : raw;
+  const text = HEADER_WITH_CRLF.test(plain) ? plain.replaceAll("\r\n", "\n") : plain;
   const sections = (text.endsWith("\n") ? text : `${text}\n`).split(BEFORE_EACH_FILE);
   const kept = sections.filter((section) => !BINARY_WITHOUT_CONTENT.test(section)).join("");
   const binaries = sections.flatMap((section) => BINARY_WITHOUT_CONTENT.exec(section)?.[1] ?? []);
@@ -29,7 +33,7 @@ export function preparePatch(patch: string | Uint8Array): PreparedPatch {
   const strips = HEADER_WITHOUT_PREFIX.test(kept) ? ["-p0"] : ["-p1", "-p0"];
   const firstHunk = kept.indexOf("\n@@ ");
   const context = CONTEXT_LINE.test(kept.slice(firstHunk)) ? [] : ["--unidiff-zero"];
-  // Once line ends were converted, those of the patched files can no longer be told.
+  // A patch whose line ends were converted no longer shows which of its files have CRLF.
   const tolerances = [[], ["--ignore-whitespace"]];
   return {
     bytes: Buffer.from(kept.trim() === "" ? "" : kept, "latin1"),

@@ -37,7 +37,8 @@ function apply(objects: Objects, tree: string, patch: PreparedPatch): Promise<st
       const args = ["apply", "--cached", "--whitespace=nowarn", ...flags];
       const result = await tryGit(objects, args, { ...index.options, input: patch.bytes });
       if (result.code === 0) return writeTree(index);
-      complaints.push(complaintOf(result));
+      // Some malformed headers make git abort, with a message about its own source.
+      complaints.push(result.code === null ? "a file's header is malformed" : complaintOf(result));
     }
     throw new UsageError(
       `The patch does not apply to HEAD: ${truncate(complaints[0] ?? "", COMPLAINT_LENGTH)}`,

@@ -17,9 +17,9 @@ export interface ExclusionList {
 
 const FILE = ".inquest/exclusions.json";
 
-const filled = (message: string): z.ZodString => z.string(message).trim().min(1, message);
+const filled = z.string("is missing, or is not text").trim().min(1, "is empty");
 
-const globSchema = filled("needs a glob")
+const globSchema = filled
   // Alone, a negated glob would match every other file of the repository.
   .refine((glob) => !glob.startsWith("!"), 'cannot start with "!": list the files under "include"')
   .transform(tidyGlob);
@@ -29,10 +29,7 @@ function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.preprocess((value) => [value ?? []].flat(), z.array(item));
 }
 
-const patternSchema = z.object(
-  { glob: globSchema, reason: filled("needs a reason") },
-  'must be {"glob", "reason"}',
-);
+const patternSchema = z.object({ glob: globSchema, reason: filled }, 'must be {"glob", "reason"}');
 
 const fileSchema = z.strictObject({
   $schema: z.string().optional(),
@@ -55,7 +52,7 @@ function parseList(text: string): ExclusionList {
   try {
     data = JSON.parse(text);
   } catch (error) {
-    return broken(`it is not valid JSON (${messageOf(error)})`);
+    return broken(`it is not valid JSON (${messageOf(error).replace(/\s+/g, " ")})`);
   }
   const parsed = fileSchema.safeParse(data);
   if (!parsed.success) return broken(parsed.error.issues.map(describeIssue).join("; "));
