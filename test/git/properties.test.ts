@@ -1,0 +1,125 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { decode, encode } from "../../src/core/encoding.js";
+import { splitLines } from "../../src/core/text.js";
+import { parseBatch } from "../../src/git/batch.js";
+import { joinFields, splitFields } from "../../src/git/fields.js";
+import { preparePatch } from "../../src/git/patch-text.js";
+import { freezeScope } from "../../src/git/scope.js";
+import { loadExclusions } from "../../src/project/exclusions/list.js";
+import { createRepository } from "../support/repository.js";
+import { objectsOf } from "./support.js";
+
+const SEEDED = { seed: 2, numRuns: 300 };
+
+const joined = (...pieces: string[]) =>
+  fc.array(fc.constantFrom(...pieces)).map((all) => all.join(""));
+const bytesOf = (...pieces: string[]) =>
+  joined(...pieces).map((text) => Buffer.from(text, "latin1"));
+const awkwardBytes = fc.oneof(
+  fc.uint8Array().map((bytes) => Buffer.from(bytes)),
+  bytesOf(
+    "\xff\xfe",
+    "\xfe\xff",
+    "\xef\xbb\xbf",
+    "a\0",
+    "\0a",
+    "\xc3\xa9",
+    "\xe9",
+    "\0\xd8",
+    "text\r\n",
+  ),
+);
+
+test("whatever decodes, encodes to the same bytes", () => {
+  const roundTrip = (bytes) => {
+    const decoded = decode(bytes);
+    if (decoded) expect(Buffer.from(encode(decoded))).toEqual(bytes);
+  };
+  fc.assert(fc.property(awkwardBytes, roundTrip), SEEDED);
+  expect(() => encode({ text: "→", encoding: "latin1", bom: false })).toThrow(RangeError);
+});
+
+test("any file name survives the way from git and back", () => {
+  const names = bytesOf("\\", "x", "E9", "5C", "\xe9", "\xc3\xa9", "\n", "\0");
+  const roundTrip = (name) => {
+    const output = Buffer.concat([name, Buffer.from([0])]);
+    expect(joinFields(splitFields(output))).toEqual(output);
+  };
+  fc.assert(fc.property(names, roundTrip), SEEDED);
+});
+
+test("a batch that is cut off anywhere gives only whole objects", () => {
+  const onlyWhole = (bodies, cut) => {
+    const records = bodies.flatMap((body) => [
+      Buffer.from(`ab blob ${body.length}\n`),
+      body,
+      Buffer.from("\n"),
+    ]);
+    const output = Buffer.concat(records);
+    const read = (bytes) => parseBatch(bytes).map(({ object }) => object.body);
+    expect(read(output)).toEqual(bodies);
+    const some = read(output.subarray(0, cut));
+    expect(some).toEqual(bodies.slice(0, some.length));
+  };
+  fc.assert(fc.property(fc.array(awkwardBytes), fc.nat(200), onlyWhole), SEEDED);
+});
+
+test("a patch is prepared the same with either line end", () => {
+  const lines = joined("diff --git a b\n", "Binary files a and b differ\n", " a\n", "+é\n", "\n");
+  const same = (body) => {
+    const patch = `@@ -1 +1 @@\n${body}`;
+    expect(preparePatch(patch.replaceAll("\n", "\r\n"))).toEqual(preparePatch(patch));
+  };
+  fc.assert(fc.property(lines, same), SEEDED);
+});
+
+test("any exclusion list is used whole or not at all", async () => {
+  const value = fc.oneof(fc.string(), fc.jsonValue({ maxDepth: 1 }));
+  const pattern = fc.record({ glob: value, reason: value }, { requiredKeys: [] });
+  const json = fc
+    .record({ patterns: fc.array(pattern, { maxLength: 2 }) })
+    .map((list) => JSON.stringify(list));
+  const wholeOrNothing = async (text) => {
+    const read = async ([path]) => new Map([[path, text]]);
+    const { patterns, broken } = await loadExclusions({ list: async () => [], read });
+    expect(patterns.length === 0).toBe(broken !== undefined);
+    expect(patterns.filter(({ glob, reason }) => !glob || !reason)).toEqual([]);
+  };
+  await fc.assert(fc.asyncProperty(fc.oneof(json, fc.json(), fc.string()), wholeOrNothing), SEEDED);
+});
+
+test("the edits turn the old text into the new, in any pair of encodings", async () => {
+  const lines = [
+    "a\n",
+    "b\r\n",
+    "é\n",
+    "\n",
+    "-- c\n",
+    "++ d\n",
+    "@@ -1 +1 @@\n",
+    "diff --git 0 0\n",
+    "x\r",
+    "y",
+  ];
+  const encoding = fc.constantFrom("utf-8", "utf-16le", "utf-16be", "latin1");
+  const side = fc.record({ text: joined(...lines), encoding });
+  const pairs = fc.sample(fc.tuple(side, side), { ...SEEDED, numRuns: 150 });
+  const filesOf = (index) =>
+    Object.fromEntries(
+      pairs.map((pair, name) => [
+        name,
+        encode({ ...pair[index], bom: pair[index].encoding !== "latin1" }),
+      ]),
+    );
+  const repository = createRepository(filesOf(0), filesOf(1));
+  const { files } = await freezeScope(await objectsOf(repository), { kind: "auto" }, []);
+  expect(files.length).toBeGreaterThan(140);
+  for (const { path, edits } of files) {
+    const [before, after] = pairs[Number(path)].map(({ text }) => splitLines(text));
+    for (const { oldStart, oldLines, newStart, newLines } of edits.toReversed()) {
+      before.splice(oldStart - 1, oldLines, ...after.slice(newStart - 1, newStart - 1 + newLines));
+    }
+    expect(before).toEqual(after);
+  }
+});

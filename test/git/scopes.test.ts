@@ -1,0 +1,159 @@
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { reviewIn } from "../support/inquest.js";
+import { createRepository, type TestRepository } from "../support/repository.js";
+import { cloneOf, countsOf, pathsIn, pathsOf, refusal } from "./support.js";
+
+describe("on a branch with staged, unstaged and untracked work", () => {
+  let repository: TestRepository;
+  let root: string;
+  let commits: string[];
+
+  beforeAll(() => {
+    repository = createRepository({ "staged.ts": "a\n", "src/unstaged.ts": "a\n" });
+    root = repository.git("rev-parse", "HEAD");
+    repository.git("checkout", "-q", "-b", "other");
+    repository.commit({ "other.ts": "a\n" });
+    repository.git("checkout", "-q", "-b", "feature", "main");
+    commits = ["one", "two", "three"].map((name) => repository.commit({ [`${name}.ts`]: "a\n" }));
+    repository.write({ "staged.ts": "b\n" });
+    repository.git("add", "staged.ts");
+    repository.write({ "src/unstaged.ts": "b\n", "src/new.ts": "a\n" });
+  });
+
+  const uncommitted = ["src/new.ts", "src/unstaged.ts", "staged.ts"];
+  const committed = ["one.ts", "three.ts", "two.ts"];
+
+  test.each([
+    [{ kind: "uncommitted" }, uncommitted],
+    [{ kind: "staged" }, ["staged.ts"]],
+    [{ kind: "unstaged" }, ["src/new.ts", "src/unstaged.ts"]],
+    [{ kind: "commit", revisions: ["HEAD~1"] }, ["two.ts"]],
+    [{ kind: "commit", revisions: ["main"] }, ["src/unstaged.ts", "staged.ts"]],
+    [{ kind: "range", range: "other..feature" }, committed],
+    [{ kind: "range", range: "feature...other" }, ["other.ts"]],
+    [{ kind: "branch" }, committed],
+    [{ kind: "branch", branch: "other" }, ["other.ts"]],
+    [{ kind: "branch", base: "HEAD~1" }, ["three.ts"]],
+    [{ kind: "since", ref: "HEAD~1" }, [...uncommitted, "three.ts"]],
+    [{ kind: "tree" }, [...uncommitted, ...committed].sort()],
+    [{ kind: "tree", paths: ["src", "o*.ts"] }, ["one.ts", "src/new.ts", "src/unstaged.ts"]],
+  ])("%j", async (scope, paths) => {
+    expect(await pathsIn(repository, scope)).toEqual(paths);
+  });
+
+  test("the default is the uncommitted work, and says that commits were left out", async () => {
+    const report = await reviewIn(repository);
+    expect(pathsOf(report)).toEqual(uncommitted);
+    expect(report.notes).toContainEqual(expect.stringContaining("3 commits ahead of main"));
+  });
+
+  test("a list of commits, in any order, is limited to their own files", async () => {
+    const revisions = [commits[2], commits[0]];
+    const report = await reviewIn(repository, { scope: { kind: "commit", revisions } });
+    expect(pathsOf(report)).toEqual(["one.ts", "three.ts"]);
+    expect(report.scope).toMatchObject({ base: root, head: commits[2] });
+    expect(report.notes).toContainEqual(expect.stringMatching(/Left out.*two\.ts/));
+  });
+
+  test("a reversed range is turned round", async () => {
+    const report = await reviewIn(repository, { scope: { kind: "range", range: "HEAD..main" } });
+    expect(pathsOf(report)).toEqual(committed);
+    expect(report.notes).toContainEqual(expect.stringContaining("reversed"));
+  });
+
+  test("--path narrows a scope and lists the rest", async () => {
+    const report = await reviewIn(repository, { paths: ["src", "!**/new.ts"] });
+    expect(pathsOf(report)).toEqual(["src/unstaged.ts"]);
+    expect(report.scope.leftOut).toEqual(["src/new.ts", "staged.ts"]);
+  });
+
+  test("in a subfolder, the scope is whole and an audit's paths start there", async () => {
+    const inside = { ...repository, cwd: join(repository.cwd, "src") };
+    expect(await pathsIn(inside)).toEqual(uncommitted);
+    expect(await pathsIn(inside, { kind: "tree", paths: ["new.ts"] })).toEqual(["src/new.ts"]);
+  });
+
+  test.each([
+    [{ kind: "commit", revisions: ["nowhere"] }, /"nowhere" does not name a commit/],
+    [{ kind: "commit", revisions: ["--output=x"] }, /does not name a commit/],
+    [{ kind: "commit", revisions: ["@{upstream}"] }, /does not name a commit/],
+    [{ kind: "commit", revisions: ["other", "feature"] }, /not on one line of history/],
+    [{ kind: "range", range: "main" }, /is not a range/],
+    [{ kind: "branch", base: "nowhere" }, /The base "nowhere"/],
+    [{ kind: "tree", paths: ["nowhere"] }, /No file .* matches "nowhere"/],
+  ])("%j is refused", async (scope, message) => {
+    await expect(reviewIn(repository, { scope })).rejects.toSatisfy(refusal(message));
+  });
+});
+
+test("with no edits, the default is the branch, else untracked files, else the last commit", async () => {
+  const repository = createRepository({ "a.ts": "a\n" }, { "last.ts": "a\n" });
+  expect(await pathsIn(repository)).toEqual(["last.ts"]);
+  const nothing = await reviewIn(repository, { scope: { kind: "staged" } });
+  expect(nothing).toMatchObject({ status: "empty", exitCode: 0 });
+
+  repository.write({ "new.ts": "a\n" });
+  expect(await pathsIn(repository)).toEqual(["new.ts"]);
+
+  repository.git("checkout", "-q", "-b", "feature");
+  repository.commit();
+  repository.write({ "untracked.ts": "a\n" });
+  const report = await reviewIn(repository);
+  expect(pathsOf(report)).toEqual(["new.ts", "untracked.ts"]);
+  expect(report.scope).toMatchObject({ kind: "branch", branch: "feature" });
+});
+
+test("only a branch's own work is reviewed, wherever its base has moved", async () => {
+  const origin = createRepository({ "shared.ts": "a\n" });
+  const clone = cloneOf(origin);
+  const branch = { kind: "branch" };
+
+  origin.commit({ "remote.ts": "a\n" });
+  clone.git("fetch", "-q");
+  clone.git("checkout", "-q", "--no-track", "-b", "feature", "origin/main");
+  const first = clone.commit({ "own.ts": "a\n" });
+  expect(await pathsIn(clone, branch), "main behind origin/main").toEqual(["own.ts"]);
+
+  clone.git("checkout", "-q", "-B", "main", "origin/main");
+  clone.commit({ "local.ts": "a\n" });
+  clone.commit({ "shared.ts": "b\n" });
+  expect(await pathsIn(clone), "unpushed commits on main").toEqual(["local.ts", "shared.ts"]);
+
+  clone.git("checkout", "-q", "feature");
+  clone.git("merge", "-q", "--no-edit", "main");
+  clone.commit({ "later.ts": "a\n" });
+  expect(await pathsIn(clone), "main ahead, and merged in").toEqual(["later.ts", "own.ts"]);
+  expect(await pathsIn(clone, { kind: "since", ref: first })).toEqual(["later.ts"]);
+});
+
+test("a shallow clone is refused with the command that cures it", async () => {
+  const origin = createRepository({ "a.ts": "a\n" }, { "b.ts": "a\n" });
+  origin.git("checkout", "-q", "-b", "feature", "HEAD~1");
+  origin.commit({ "own.ts": "a\n" });
+  const clone = cloneOf(origin, "--depth=1", "--no-single-branch");
+  const branch = { kind: "branch", base: "main" } as const;
+
+  await expect(reviewIn(clone, { scope: branch })).rejects.toSatisfy(
+    refusal(/shallow/, /git fetch --unshallow/),
+  );
+  await expect(pathsIn(clone, { kind: "commit", revisions: ["HEAD"] })).rejects.toSatisfy(
+    refusal(/lacks the parent/, /git fetch --deepen=1/),
+  );
+  clone.git("fetch", "-q", "--unshallow");
+  expect(await pathsIn(clone, branch)).toEqual(["own.ts"]);
+});
+
+test("a partial clone fetches what it lacks once, and not into its own store", async () => {
+  const origin = createRepository(
+    { "a.ts": "a\n", "b.ts": "b\n" },
+    { "a.ts": "c\n", "b.ts": "d\n" },
+  );
+  origin.git("config", "uploadpack.allowFilter", "true");
+  const clone = cloneOf(origin, "--filter=blob:none");
+  const stored = clone.git("count-objects", "-v");
+  const report = await reviewIn(clone);
+  expect(countsOf(report)).toEqual({ "a.ts": "+1 -1", "b.ts": "+1 -1" });
+  expect(report.notes).toContainEqual(expect.stringContaining("Fetched 2 files"));
+  expect(clone.git("count-objects", "-v")).toBe(stored);
+});
