@@ -1,0 +1,10 @@
+export type Status = "open" | "paid" | "shipped";
+
+export interface Order {
+  status: Status;
+  items: { name: string; cents: number }[];
+}
+
+export function total(order: Order): number {
+  return order.items.reduce((sum, item) => sum + item.cents, 0);
+}

@@ -1,0 +1,237 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { checkAnswer } from "../../src/review/submit/check-answer.js";
+import { tidy } from "../../src/review/submit/tidy.js";
+import { finderAnswer, verifierAnswer } from "../support/answers.js";
+import { cartRepository, offByOne } from "../support/cart.js";
+import { reviewIn } from "../support/inquest.js";
+import { startModelServer } from "../support/model-server.js";
+
+/** Reviews with one finder that gives these findings, each under a summary and slug of its own. */
+async function reviewClaims(claims, repository = cartRepository()) {
+  const findings = Object.entries(claims).map(([name, fields]) =>
+    offByOne({ summary: name, slug: name, ...fields }),
+  );
+  const server = await startModelServer((asked) =>
+    asked.role === "finder" ? finderAnswer(asked, findings) : undefined,
+  );
+  const report = await reviewIn(repository, server.options);
+  return Object.fromEntries([
+    ...report.findings.map(({ summary, line, endLine, side }) => [
+      summary,
+      `${side ?? "new"} ${line}-${endLine}`,
+    ]),
+    ...report.dropped.map(({ summary, by }) => [summary, by]),
+  ]);
+}
+
+describe("quotes", () => {
+  it("are found despite white space, gutters and a wrong line", async () => {
+    const places = await reviewClaims({
+      spacing: { quote: "for(let i=0;i<=items.length;i++){" },
+      part: { quote: "i <= items.length", line: 40 },
+      several: { quote: "  let sum = 0;\r\n  for (let i = 0;" },
+      gutter: { quote: "3+   for (let i = 0; i <= items.length; i++) {" },
+      diff: {
+        quote:
+          "-  for (let i = 0; i < items.length; i++) {\n+  for (let i = 0; i <= items.length; i++) {",
+      },
+      removed: { quote: "i < items.length" },
+      path: { file: "./src/cart.js", line: "3", severity: "High", also: null },
+      absolute: { file: "/some/checkout/src/cart.js" },
+    });
+    expect(places).toEqual({
+      spacing: "new 3-3",
+      part: "new 3-3",
+      several: "new 2-3",
+      gutter: "new 3-3",
+      diff: "new 3-3",
+      removed: "old 3-3",
+      path: "new 3-3",
+      absolute: "new 3-3",
+    });
+  });
+
+  it("sit on the second of two equal statements when that is meant", async () => {
+    const twice =
+      "export function a() {\n  close(file);\n}\n\nexport function b() {\n  close(file);\n}\n";
+    const at = (line) => ({ file: "src/twice.js", quote: "close(file);", line });
+    const places = await reviewClaims(
+      { first: at(2), second: at(6), near: at(5) },
+      cartRepository({}, { "src/twice.js": twice }),
+    );
+    expect(places).toEqual({ first: "new 2-2", second: "new 6-6", near: "new 6-6" });
+  });
+
+  it("drop what cannot be placed, is out of scope or breaks the contract, each alone", async () => {
+    const caller = { file: "src/page.js", line: 1, quote: "show(total(cart));" };
+    const places = await reviewClaims(
+      {
+        invented: { quote: "items.forEach(add);" },
+        nowhere: { file: "src/basket.js" },
+        outside: caller,
+        caller: { ...caller, also: [{ file: "src/cart.js", line: 3, quote: "i <= items.length" }] },
+        bare: { impact: undefined },
+        minor: { impact: undefined, severity: "low" },
+        unsure: { category: "security", confidence: 7 },
+        oddExtra: { safe: "perhaps" },
+      },
+      cartRepository({ "src/page.js": "show(total(cart));\n" }),
+    );
+    expect(places).toEqual({
+      invented: "quote",
+      nowhere: "quote",
+      outside: "scope",
+      caller: "new 1-1",
+      bare: "contract",
+      minor: "new 3-3",
+      unsure: "confidence",
+      oddExtra: "new 3-3",
+    });
+  });
+});
+
+describe("accounting", () => {
+  const row = { path: "src/cart.js", verdict: "reviewed" };
+  it.each([
+    ["a missing row", { fileCoverage: [] }, "no row for src/cart.js"],
+    [
+      "a row outside the set",
+      { fileCoverage: [row, { ...row, path: "x.js" }] },
+      "x.js was not asked for",
+    ],
+    ["a duplicate row", { fileCoverage: [row, row] }, "has 2 rows"],
+    [
+      "a skip with no reason",
+      { fileCoverage: [{ ...row, verdict: "skipped" }] },
+      "skipped with no reason",
+    ],
+    ["no list of findings", { findings: undefined }, "findings: expected a list"],
+  ])("asks once for a correction of %s", async (_, fault, message) => {
+    const server = await startModelServer((asked) =>
+      server.requests.length === 1 ? { ...finderAnswer(asked), ...fault } : undefined,
+    );
+    const report = await reviewIn(cartRepository(), server.options);
+    expect(server.requests[1].brief).toContain(message);
+    expect(report).toMatchObject({ status: "complete", usage: { requests: 2 } });
+  });
+
+  it("fails the task after that, and keeps its well-formed findings", async () => {
+    const server = await startModelServer(({ role }) =>
+      role === "finder" ? { findings: [offByOne()] } : undefined,
+    );
+    const report = await reviewIn(cartRepository(), server.options);
+    expect(server.requests.map(({ role }) => role)).toEqual(["finder", "finder", "verifier"]);
+    expect(report).toMatchObject({
+      status: "incomplete",
+      exitCode: 1,
+      files: [{ status: "unread" }],
+      findings: [{ verdict: "confirmed" }],
+    });
+  });
+
+  it("counts a verdict with invented evidence as none", async () => {
+    const evidence = { file: "src/cart.js", line: 3, quote: "if (!items[i]) continue;" };
+    const server = await startModelServer((asked) =>
+      asked.role === "finder"
+        ? finderAnswer(asked, [offByOne()])
+        : verifierAnswer(asked, () => ({ verdict: "refuted", evidence })),
+    );
+    const report = await reviewIn(cartRepository(), server.options);
+    expect(report).toMatchObject({
+      status: "incomplete",
+      dropped: [],
+      findings: [{ verdict: "unverified" }],
+    });
+  });
+});
+
+describe("rules and leads", () => {
+  const base = {
+    ".inquest/checklists/all.md":
+      "## Hard blockers\n\n- [ ] **HB-001** — Loops stay within bounds\n",
+  };
+  const change = { "src/run.js": "export const run = (request) => eval(request.body.code);\n" };
+
+  it.each([
+    [
+      "stands",
+      {},
+      "confirmed",
+      { rule: "violated", lead: "confirmed", status: "complete", exitCode: 1 },
+    ],
+    [
+      "is refuted",
+      {},
+      "refuted",
+      { rule: "pass", lead: "dismissed", status: "complete", exitCode: 0 },
+    ],
+    [
+      "has an invented quote",
+      { quote: "nothing like it" },
+      "confirmed",
+      { rule: "unanswered", lead: "unanswered", status: "incomplete", exitCode: 3 },
+    ],
+  ])("follow a finding that %s", async (_, fields, verdict, expected) => {
+    const server = await startModelServer((asked) => {
+      if (asked.role === "verifier") return verifierAnswer(asked, () => verdict);
+      const cite = (field) => (id) =>
+        offByOne({ [field]: id, slug: field, summary: field, severity: "low", ...fields });
+      return finderAnswer(asked, [
+        ...asked.rules.map(cite("rule")),
+        ...asked.leads.map(cite("lead")),
+      ]);
+    });
+    const { rules, leads, status, exitCode } = await reviewIn(cartRepository(base, change), {
+      ...server.options,
+      level: "medium",
+    });
+
+    expect({ rule: rules[0].verdict, lead: leads[0].verdict, status, exitCode }).toEqual(expected);
+    expect(
+      server.requests.filter((asked) => asked.leads.length > 0).map(({ name }) => name),
+    ).toEqual(["security"]);
+    expect(server.requests.flatMap((asked) => asked.rules)).toEqual(["HB-001"]);
+  });
+});
+
+it("never throws on an answer, and never takes arbitrary data for one", () => {
+  const fields = [
+    "fileCoverage",
+    "findings",
+    "verdicts",
+    "decisions",
+    "leads",
+    "also",
+    "file",
+    "quote",
+    "line",
+    "severity",
+    "id",
+    "__proto__",
+  ];
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 4 },
+      fc.jsonValue({ maxDepth: 1 }),
+      fc.array(tie("value")),
+      fc.dictionary(fc.constantFrom(...fields), tie("value")),
+    ),
+  }));
+  const expected = {
+    files: ["a.js"],
+    rules: ["R1"],
+    leads: [],
+    candidates: [{ id: "C1", file: "a.js", line: 1 }],
+  };
+  const property = fc.property(
+    fc.constantFrom("finder", "verifier", "matcher", "arbiter"),
+    value,
+    (role, answer) => {
+      expect(
+        checkAnswer({ role, expected, renames: [] }, tidy(answer), () => undefined).status,
+      ).toBe("rejected");
+    },
+  );
+  fc.assert(property, { seed: 7, numRuns: 500 });
+});

@@ -1,0 +1,136 @@
+import { describe, expect, it } from "vitest";
+import { finderAnswer, verifierAnswer } from "../support/answers.js";
+import { BROKEN_CART, CART, cartRepository, offByOne } from "../support/cart.js";
+import { reviewIn } from "../support/inquest.js";
+import { httpError, startModelServer } from "../support/model-server.js";
+
+const other = (name, value = 1) => ({ [`src/${name}.js`]: `export const ${name} = ${value};\n` });
+const OTHERS = [..."abcdef"];
+const others = (value) => Object.assign({}, ...OTHERS.map((name) => other(name, value)));
+
+/** Reviews once with the bug found. After that, finders are blind and rechecks do as told. */
+async function afterFirstReview({ claims = [offByOne()], base = {}, change = {} } = {}) {
+  const model = { claims, recheck: "confirmed" };
+  const server = await startModelServer((asked) => {
+    if (asked.role === "finder") return finderAnswer(asked, model.claims);
+    return model.recheck === "down" ? httpError(400) : verifierAnswer(asked, () => model.recheck);
+  });
+  const repository = cartRepository(base, { ...others(1), ...change });
+  await reviewIn(repository, server.options);
+  model.claims = [];
+  const again = async (files, options = {}) => {
+    server.requests.length = 0;
+    repository.write(files);
+    return reviewIn(repository, { ...server.options, ...options });
+  };
+  return { again, model, repository, requests: server.requests };
+}
+
+describe("fast mode", () => {
+  it("reads only what changed, walks hard blockers, and repeats from the cache", async () => {
+    const base = {
+      ".inquest/checklists/all.md": "## Hard blockers\n\n- [ ] **HB-001** — No globals\n",
+    };
+    const { again, requests } = await afterFirstReview({ base, claims: [] });
+    const report = await again(other("a", 2));
+    expect(requests).toMatchObject([{ files: ["src/a.js"], rules: ["HB-001"] }]);
+    expect(report).toMatchObject({ status: "complete", rereview: { mode: "fast" } });
+    expect(report.files.filter(({ carried }) => carried)).toHaveLength(6);
+    expect((await again({})).usage.requests).toBe(0);
+  });
+
+  it.each([
+    ["asked for", other("a", 2), { full: true }],
+    ["6 files", others(2), {}],
+    ["now reaches", { "test/cart.test.js": "check();\n" }, {}],
+    ["model or level", other("a", 2), { level: "inline" }],
+    ["rules or settings", other("a", 2), { focus: "speed" }],
+  ])("gives way to a whole review: %s", async (reason, files, options) => {
+    const { again } = await afterFirstReview({ claims: [] });
+    expect((await again(files, options)).rereview).toMatchObject({
+      mode: "full",
+      reason: expect.stringContaining(reason),
+    });
+  });
+
+  it("gives way after a structural finding", async () => {
+    const { again } = await afterFirstReview({
+      claims: [offByOne({ category: "design", impact: "3 copies" })],
+    });
+    expect((await again(other("a", 2))).rereview.reason).toContain("structural");
+  });
+});
+
+describe("an earlier finding", () => {
+  const stillBlocks = (line) => ({ exitCode: 1, findings: [{ line, verdict: "confirmed" }] });
+
+  it("stays open while its code is unchanged, however lucky the next run", async () => {
+    const { again, model, requests } = await afterFirstReview();
+    model.recheck = "refuted";
+    expect(await again({}, { cache: false })).toMatchObject(stillBlocks(3));
+    expect(
+      await again({ "src/cart.js": `// moved\n\n${BROKEN_CART.replace("=== 0", "< 1")}` }),
+    ).toMatchObject(stillBlocks(5));
+    expect(requests.map(({ role }) => role)).toEqual(["finder"]);
+    expect(await again({}, { model: undefined })).toMatchObject(stillBlocks(5));
+
+    model.claims = [offByOne({ summary: "Reworded", slug: "bound", severity: "low" })];
+    model.recheck = "confirmed";
+    expect(await again({}, { cache: false })).toMatchObject(stillBlocks(5));
+  });
+
+  it("outlasts a narrower review in between", async () => {
+    const { again } = await afterFirstReview();
+    expect(await again({}, { paths: ["src/a.js"] })).toMatchObject({
+      exitCode: 0,
+      rereview: { fixed: [] },
+    });
+    expect(await again({}, { cache: false })).toMatchObject(stillBlocks(3));
+  });
+
+  it("goes back to a verifier when its line changes, and is fixed only when refuted", async () => {
+    const { again, model } = await afterFirstReview();
+    const withBound = (bound) => ({
+      "src/cart.js": BROKEN_CART.replace("i <= items.length", bound),
+    });
+    expect(await again(withBound("i < items.length + 1"))).toMatchObject(stillBlocks(3));
+    model.recheck = "down";
+    expect(await again(withBound("i < items.length + 2"))).toMatchObject({
+      exitCode: 3,
+      findings: [{ verdict: "unverified" }],
+    });
+    model.recheck = "refuted";
+    expect(await again(withBound("items.length > i"))).toMatchObject({
+      exitCode: 0,
+      findings: [],
+      rereview: { fixed: [{ reason: "Traced it" }] },
+    });
+  });
+
+  it("is fixed when its code is gone, and back when the code is", async () => {
+    const { again } = await afterFirstReview();
+    expect(await again({ "src/cart.js": CART })).toMatchObject({
+      exitCode: 0,
+      rereview: { fixed: [{ reason: "Its code is gone" }] },
+    });
+    expect(await again({ "src/cart.js": BROKEN_CART }, { cache: false })).toMatchObject(
+      stillBlocks(3),
+    );
+  });
+
+  it("about a removed line goes back to a verifier when its file changes", async () => {
+    const { again, model } = await afterFirstReview({
+      claims: [offByOne({ quote: "i < items.length", side: "old" })],
+    });
+    model.recheck = "refuted";
+    expect(
+      await again({ "src/cart.js": BROKEN_CART.replace("items[i].", "items[i]?.") }),
+    ).toMatchObject({ findings: [] });
+  });
+
+  it("does not follow the user to another branch", async () => {
+    const { again, repository } = await afterFirstReview();
+    repository.git("checkout", "-qb", "elsewhere");
+    expect((await again({}, { cache: false })).findings).toEqual([]);
+  });
+});
