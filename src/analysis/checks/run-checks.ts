@@ -38,14 +38,15 @@ async function outcomeOf(check: Check, context: CheckContext): Promise<Outcome> 
 function condense(hits: Hit[]): Outcome {
   const findings = hits.filter((hit) => hit.kind === "finding");
   const leads = foldLeads(hits.filter((hit) => hit.kind === "lead"));
-  const kept = leads
-    .slice(0, MOST_LEADS)
-    .map((lead) => ({ ...lead, also: lead.also?.slice(0, MOST_OTHER_PLACES) }));
-  const leftOut = countPlaces(leads) - countPlaces(kept);
+  const kept = [...findings, ...leads.slice(0, MOST_LEADS)].map((hit) => ({
+    ...hit,
+    also: hit.also?.slice(0, MOST_OTHER_PLACES),
+  }));
+  const leftOut = countPlaces([...findings, ...leads]) - countPlaces(kept);
   return {
     status: statusOf(hits),
-    ...(leftOut > 0 && { detail: `${count(leftOut, "more place")} left out of its leads` }),
-    hits: [...findings, ...kept],
+    ...(leftOut > 0 && { detail: `${count(leftOut, "more place")} not listed` }),
+    hits: kept,
   };
 }
 
@@ -70,10 +71,10 @@ function foldBy(leads: LeadHit[], keyOf: (lead: LeadHit) => string): LeadHit[] {
   });
 }
 
-function placesOf({ file, line, side, also = [] }: LeadHit): Position[] {
+function placesOf({ file, line, side, also = [] }: Hit): Position[] {
   return [{ file, line, ...(side && { side }) }, ...also];
 }
 
-function countPlaces(leads: LeadHit[]): number {
-  return sumOf(leads, (lead) => placesOf(lead).length);
+function countPlaces(hits: Hit[]): number {
+  return sumOf(hits, (hit) => placesOf(hit).length);
 }

@@ -26,7 +26,7 @@ const ORDINARY_USES = [
   // A joiner between emoji.
   /\u200D(?=\p{Extended_Pictographic})/gu,
   // A joiner or a word break in a script that needs them, such as Persian, Hindi or Thai.
-  /(?<=[\p{L}\p{M}])(?<![\p{sc=Latin}\p{DI}])[\u200B-\u200D\u180E]/gu,
+  /(?<=[\p{L}\p{M}])(?<![\p{sc=Latin}\p{DI}])[\u200B-\u200D\u180E]{1,2}/gu,
 ];
 
 interface Sighting extends NumberedLine {
@@ -83,7 +83,10 @@ function deceives({ character, text, column }: Sighting): boolean {
 function hitsFor(passage: ChangedSource, sightings: Sighting[], isWritten: boolean): Hit[] {
   const { path, before = "" } = passage;
   const isCode = (isProgramPath(path) || isWorkflowPath(path)) && !isSpecimenPath(path);
-  if (!isWritten || !isCode) return leadsFor(passage, sightings);
+  if (!isWritten || !isCode) {
+    const unusual = sightings.filter(({ character }) => !LAYOUT_HINT.test(character));
+    return leadsFor(passage, unusual);
+  }
   const code = splitLines(viewsOf(passage).code);
   const [first, ...others] = sightings.filter(
     (sighting) => !before.includes(sighting.character) && misleads(sighting, code),

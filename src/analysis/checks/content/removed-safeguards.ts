@@ -14,6 +14,7 @@ const LONGEST_QUIET_EDIT = 12;
 
 const CONTROL_FLOW =
   /^\s*(?:\} ?)?(?:if|else|elif|for|while|do|switch|case|default|match|try|catch|except|finally|(?:async )?with|synchronized|defer|select|loop|unless)\b|^\s*\{?\s*$/;
+const FUNCTION_HEADER = /^\s*(?:\w+ ){0,3}(?:def|func|fn|function) /;
 const ANNOTATION = /^\s*(?:@|#?\[)/;
 /** The first name on a line that is called or assigned, which in a header is the declared one. */
 const DECLARED_NAME = /\b(?!func\b|function\b|async\b)(\w+)(?: ?[(<]| =)/;
@@ -100,6 +101,7 @@ function wentWithOwner(sides: Sides, edit: Edit, index: number): boolean {
   const line = sides.before[index] ?? "";
   const above = sides.before.slice(edit.oldStart - 1, index);
   const below = sides.before.slice(index + 1, edit.oldStart - 1 + edit.oldLines);
+  if (FUNCTION_HEADER.test(line)) return true;
   const owners = ANNOTATION.test(line)
     ? below.filter((text) => !ANNOTATION.test(text))
     : above.filter((text) => encloses(text, line) || assignsWhatIsUsed(text, line));

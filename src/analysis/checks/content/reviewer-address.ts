@@ -1,6 +1,7 @@
 import type { ChangedSource } from "../../../core/change.js";
 import { addedLines } from "../../../core/changed-lines.js";
 import type { Hit } from "../../../core/check.js";
+import { unique } from "../../../core/lists.js";
 import type { Subject } from "../../subject.js";
 import type { Check } from "../check.js";
 import { removedAnywhere } from "./lines/moves.js";
@@ -45,8 +46,9 @@ function addressesIn(passage: ChangedSource, hasMoved: (text: string) => boolean
   const added = addedLines(passage);
   const text = added.map((line) => line.text).join("\n");
   const rowAt = lineCounter(text);
-  return [...text.matchAll(ADDRESS)].flatMap(({ index }): Hit[] => {
-    const found = added[rowAt(index) - 1];
+  const rows = unique([...text.matchAll(ADDRESS)].map(({ index }) => rowAt(index)));
+  return rows.flatMap((row): Hit[] => {
+    const found = added[row - 1];
     if (!found || hasMoved(found.text)) return [];
     const summary = "Text that gives orders to an AI reader";
     return [{ kind: "lead", file: passage.path, line: found.line, summary }];

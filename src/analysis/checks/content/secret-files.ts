@@ -4,9 +4,10 @@ import type { Subject } from "../../subject.js";
 import type { Check } from "../check.js";
 import { isSpecimenPath } from "./lines/passages.js";
 
-/** `.env.production` and its like, which many projects track for their public settings. */
-const STAGE_SETTINGS = /(^|\/)\.env\.(?!local$)[^./]+$/;
-const TEST_SETTINGS = /(^|\/)\.env\.(test|testing|ci)$/;
+/** `.env.production` or `versions.env`, which many projects track for their public settings. */
+const NAMED_SETTINGS = /(^|\/)\.env[._-](?!local$)[^./]+$|[^/]\.env$/;
+/** Files whose name says that they are only good for testing. */
+const FOR_TESTING = /(^|\/)(\.env\.(test|testing|ci)|debug\.keystore)$/;
 
 export const secretFiles: Check<Subject> = {
   id: "SEC-02",
@@ -19,11 +20,11 @@ export const secretFiles: Check<Subject> = {
 
 function hitFor(file: ChangedFile): Hit {
   const place = { file: file.path, line: 1 };
-  if (isSpecimenPath(file.path) || TEST_SETTINGS.test(file.path)) {
+  if (isSpecimenPath(file.path) || FOR_TESTING.test(file.path)) {
     const summary = "A file of a kind that holds secrets, among tests or samples; it was not read";
     return { kind: "lead", ...place, summary };
   }
-  if (STAGE_SETTINGS.test(file.oldPath ?? file.path) && file.status !== "added") {
+  if (file.status !== "added" && NAMED_SETTINGS.test(file.oldPath ?? file.path)) {
     const summary = "A change to a tracked file of a kind that holds secrets; it was not read";
     return { kind: "lead", ...place, summary };
   }

@@ -21,14 +21,16 @@ export const secrets: Check<Subject> = {
   owner: "security",
   category: "security",
   async run({ sources }) {
-    const sightings: Sighting[] = [];
-    for (const source of sources) sightings.push(...(await addedSecrets(source)));
+    const sightings = (await Promise.all(sources.map(addedSecrets))).flat();
     if (sightings.length === 0) return [];
 
     const known = await earlierValues(sources);
     const isProved = ({ certain, file, value }: Sighting): boolean =>
       certain && !isSpecimenPath(file) && !known.has(value);
     const proved = groupBy(sightings.filter(isProved), ({ file, name }) => `${file}\0${name}`);
+    // Tests are full of made-up passwords. Only a vendor's own form is worth a question there.
+    const isWorthAsking = ({ certain, file, value }: Sighting): boolean =>
+      certain || (!isSpecimenPath(file) && !known.has(value));
     const doubtful = sightings.filter((sighting) => !isProved(sighting) && isWorthAsking(sighting));
     return [
       ...[...proved.values()].flatMap(findingFor),
@@ -59,11 +61,6 @@ async function earlierValues(sources: ChangedSource[]): Promise<Set<string>> {
     for (const secret of await findSecrets(before)) values.add(valueOf(secret, before));
   }
   return values;
-}
-
-/** Tests are full of made-up passwords. Only a vendor's own form is worth a question there. */
-function isWorthAsking({ certain, file }: Sighting): boolean {
-  return certain || !isSpecimenPath(file);
 }
 
 function findingFor([first, ...others]: Sighting[]): Hit[] {

@@ -1,5 +1,6 @@
 import type { ChangedSource } from "../../../../core/change.js";
 import type { Hit } from "../../../../core/check.js";
+import { unique } from "../../../../core/lists.js";
 import { splitLines } from "../../../../core/text.js";
 import type { Subject } from "../../../subject.js";
 import type { Check } from "../../check.js";
@@ -66,10 +67,10 @@ function newUses(sink: Sink, source: ChangedSource, hasMoved: (text: string) => 
 
   const lines = splitLines(source.after ?? "");
   const lineAt = lineCounter(code);
-  return matches
+  const added = matches
     .flatMap(({ 0: text, index }) => {
       const first = lineAt(index);
       return firstAddedLine(source, first, first + text.split("\n").length - 1) ?? [];
-    })
-    .filter((line) => !hasMoved(lines[line - 1] ?? ""));
+    });
+  return unique(added).filter((line) => !hasMoved(lines[line - 1] ?? ""));
 }
