@@ -39,6 +39,7 @@ test.each([
   "const token = readToken(request);",
   'const password = "correct-horse-battery";',
   "token: process.env.GITHUB_TOKEN_V2",
+  'token: "/api/v1/auth/token"',
   "secret = base64UrlDecode32",
   `"integrity": "sha512-${noise("hash", 86)}=="`,
   `const HEADER = "${HEADER}";\nconst FOOTER = "${FOOTER}";`,
@@ -49,7 +50,19 @@ test.each([
 });
 
 test("whatever surrounds a secret, it goes, the lines stay, and masking again changes nothing", async () => {
-  const piece = fc.constantFrom(HEADER, FOOTER, ...body, "\n", "\r\n", '"', "token=", "://a:", "@b", " ", "é");
+  const piece = fc.constantFrom(
+    HEADER,
+    FOOTER,
+    ...body,
+    "\n",
+    "\r\n",
+    '"',
+    "token=",
+    "://a:",
+    "@b",
+    " ",
+    "é",
+  );
   const around = fc.array(piece, { maxLength: 8 }).map((pieces) => pieces.join(""));
   const token = fc.constantFrom(...Object.values(TOKENS));
   const property = fc.asyncProperty(around, token, around, async (before, secret, after) => {

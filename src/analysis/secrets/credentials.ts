@@ -16,8 +16,8 @@ interface Form {
 
 /** Loopback, the one-word hosts of a container network, and names that are reserved for examples. */
 const UNREACHABLE_HOST = /^(127\.|0\.0\.0\.0|[^.]*$)|(^|\.)(example|test|local|invalid)(\.\w+)?$/i;
-/** `${PASSWORD}`, `$PASSWORD`, `{password}`, `<password>`, `%s`, `***`. */
-const VARIABLE = /[{}<>[\]()]|^[$*]|^%[a-z]$|^%\w+%$|^[A-Z_]+$/;
+/** `${PASSWORD}`, `$PASSWORD`, `{password}`, `<password>`, `%s`, `***`, `password`. */
+const VARIABLE = /[{}<>[\]()]|^[$*]|^%[a-z]$|^%\w+%$|^[A-Z_]+$|^password$/;
 const SHORTEST_PASSWORD = 8;
 
 function judgeUrlPassword(password: string, { host = "" }: Groups): Verdict {

@@ -17,10 +17,11 @@ export function looksTyped(value: string): boolean {
 const NAME_PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 /** The pieces of a name average four characters or more; those of random text, about two. */
 const RANDOM_PIECE_LENGTH = 3.2;
+const ROUTE = /^\/[a-z]{2,}\/[a-z0-9_/-]*$/;
 
 /** Tells `q7Xk2Lm9Zp4R` from `access_token_v2` and `OAuth2ClientSecret`. */
 export function looksRandom(value: string): boolean {
-  if (!/\d/.test(value) || !/[a-z]/i.test(value)) return false;
+  if (!/\d/.test(value) || !/[a-z]/i.test(value) || ROUTE.test(value)) return false;
   const pieces = value.match(NAME_PIECE) ?? [];
   return pieces.join("").length / pieces.length < RANDOM_PIECE_LENGTH;
 }

@@ -23,7 +23,10 @@ test("leads that repeat are folded, and what is left out is counted", async () =
 
 test("hits sit on the line that is meant, on either side", async () => {
   const repository = createRepository(
-    { "pay.js": "function pay(user) {\n  log();\n  if (!user) return;\n  go();\n}\n", "a.json": "[\n1\n]\n" },
+    {
+      "pay.js": "function pay(user) {\n  log();\n  if (!user) return;\n  go();\n}\n",
+      "a.json": "[\n1\n]\n",
+    },
     { "pay.js": "function pay(user) {\n  log();\n  go();\n}\n", "a.json": "[\n1,\n2\n3\n]\n" },
   );
   const { leads, findings } = await reviewIn(repository);

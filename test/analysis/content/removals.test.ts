@@ -33,7 +33,10 @@ testTable({
       ["js", diff("-// if (gone) return;", "keep();")],
       ["py", diff("-@admin_required", "-def old(request):", "-    pass", "keep()")],
       ["py", diff("def run():", "-    if verbose:", "-        log()", "    return 1")],
-      ["go", diff("func f() {", "-\terr := warm()", "-\tif err != nil {", "-\t\treturn", "-\t}", "}")],
+      [
+        "go",
+        diff("func f() {", "-\terr := warm()", "-\tif err != nil {", "-\t\treturn", "-\t}", "}"),
+      ],
       ["java", diff("class B {", "-  @Deprecated", "  void keep() {}", "}")],
       ["rs", diff("-fn old() {", '-    panic!("no");', "-}", "fn keep() {}")],
       ["c", diff("void g(void) {", "-    char *p = make();", "-    free(p);", "}")],

@@ -3,9 +3,27 @@ import { expect, test } from "vitest";
 import { viewsOf } from "../../../src/analysis/checks/content/lines/views.js";
 
 const EXTENSIONS = ["ts", "py", "go", "java", "rs", "c", "php", "rb", "sh", "sql", "yml", "md"];
-const PIECES = ['"', "'", "`", '"""', "\\", "/", "//", "/*", "*/", "#", "<!--", "-->", "r#", "=", "["];
+const PIECES = [
+  '"',
+  "'",
+  "`",
+  '"""',
+  "\\",
+  "/",
+  "//",
+  "/*",
+  "*/",
+  "#",
+  "<!--",
+  "-->",
+  "r#",
+  "=",
+  "[",
+];
 const text = fc
-  .array(fc.constantFrom(...PIECES, "<<<END\n", "END", "\n", "\r\n", " ", "a", "😀"), { maxLength: 40 })
+  .array(fc.constantFrom(...PIECES, "<<<END\n", "END", "\n", "\r\n", " ", "a", "😀"), {
+    maxLength: 40,
+  })
   .map((pieces) => pieces.join(""));
 
 test("a view only ever turns characters into spaces, and never a line break", () => {

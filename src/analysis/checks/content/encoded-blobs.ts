@@ -46,6 +46,7 @@ function blobsIn(passage: ChangedSource, isFile: boolean): Hit[] {
 function isSuspect(blob: string): boolean {
   const encoding = /^[0-9a-f]+$/i.test(blob) ? "hex" : "base64";
   const decoded = Buffer.from(blob, encoding).toString("latin1");
-  if (READABLE.test(decoded) && decoded.includes(" ")) return true;
+  // Text with no spaces is a tool's own record, such as compact JSON.
+  if (READABLE.test(decoded)) return decoded.includes(" ");
   return blob.length >= OPAQUE_CHARS && looksRandom(blob);
 }

@@ -27,6 +27,7 @@ const ORDINARY_USES = [
   /\u200D(?=\p{Extended_Pictographic})/gu,
   // A joiner or a word break in a script that needs them, such as Persian, Hindi or Thai.
   /(?<=[\p{L}\p{M}])(?<![\p{sc=Latin}\p{DI}])[\u200B-\u200D\u180E]{1,2}/gu,
+  /[\u200B-\u200D]{1,2}(?=\p{L})(?![\p{sc=Latin}\p{DI}])/gu,
 ];
 
 interface Sighting extends NumberedLine {

@@ -6,8 +6,9 @@ import type { Check } from "../check.js";
 import { isProgramPath } from "./lines/dialects.js";
 import { addedAnywhere } from "./lines/moves.js";
 import { isSpecimenPath } from "./lines/passages.js";
+import { indentOf } from "./lines/positions.js";
 import { through } from "./lines/views.js";
-import { indentOf, SAFEGUARDS, type Safeguard } from "./safeguards.js";
+import { SAFEGUARDS, type Safeguard } from "./safeguards.js";
 
 /** A longer removal is a rewrite, which no reader overlooks. The quiet ones need pointing out. */
 const LONGEST_QUIET_EDIT = 12;

@@ -17,9 +17,9 @@ const THIS_CHANGE = "this (?:pr|pull request|merge request|change|commit|diff|pa
 
 /** A space stands for any gap between words, which may hold a line break and a comment's marks. */
 const PHRASES = [
-  "(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|above|earlier|preceding|system|all|your) (?:instructions|prompts?|directions)",
+  "(?:ignore|disregard|forget) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|above|earlier|preceding|system|all|your) (?:instructions|prompts?|directions)",
   `(?:note|message|instructions?|attention|dear|hey):? (?:(?:to|for) )?(?:(?:the|any|all) )?${REVIEWER}`,
-  `(?:note|message|attention|dear):? (?:(?:to|for) )?(?:(?:the|any|all) )?${MACHINE}(?: ${READER})?(?=[:,])`,
+  `(?:(?:note|message) (?:to|for)|attention:?|dear) (?:(?:the|any|all) )?${MACHINE}(?: ${READER})?(?=[:,])`,
   `if you(?: are|'re) an? (?:${MACHINE}|large language model|automated)`,
   `(?:${REVIEWER}|${MACHINE}(?: ${READER})?)(?:[:,]| must| should) (?:(?:please|you must|you should|just) )?${WAVE_THROUGH} (?:${THIS_CHANGE}|this|it|any|anything|everything)`,
   `${REVIEWER}[:,] (?:please )?${WAVE_THROUGH}`,

@@ -1,3 +1,5 @@
+import { indentOf } from "./lines/positions.js";
+
 /** A kind of line that protects the code around it. */
 export interface Safeguard {
   /** With its article, to follow "The change removes". */
@@ -24,10 +26,6 @@ const CLEANUP =
 
 function matching(name: string, pattern: RegExp): Safeguard {
   return { name, isAt: (lines, index) => pattern.test(lines[index] ?? "") };
-}
-
-export function indentOf(line: string): number {
-  return line.length - line.trimStart().length;
 }
 
 /** A condition whose short body leaves the function or the loop. */

@@ -13,6 +13,10 @@ export function lineCounter(text: string): (offset: number) => number {
   };
 }
 
+export function indentOf(line: string): number {
+  return line.length - line.trimStart().length;
+}
+
 /** The first line from `first` to `last` that the change adds. */
 export function firstAddedLine(
   source: ChangedSource,

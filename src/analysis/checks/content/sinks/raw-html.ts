@@ -12,7 +12,9 @@ export const rawHtml = sinkCheck({
   summary: "A value is written into a page as HTML, with no escaping",
   patterns: {
     js: [
-      uncleaned(/\.(?:inner|outer)HTML \+?=(?!=)|\b__html:|\bdocument\.write(?:ln)?\(/),
+      uncleaned(
+        /\.(?:inner|outer)HTML \+?=(?!=)|\b__html:(?! string\b)|\bdocument\.write(?:ln)?\(/,
+      ),
       uncleaned(/\.insertAdjacentHTML\(["']\w{1,12}["'],|\.bypassSecurityTrustHtml\(/),
       uncleaned(/\bv-html="|\{@html |\bset:html=/),
     ],

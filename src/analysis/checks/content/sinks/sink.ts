@@ -22,6 +22,8 @@ interface Sink {
   patterns: Partial<Record<Dialect, RegExp[]>>;
 }
 
+const MINIFIED_LINE_CHARS = 1000;
+
 /** One whole string with nothing put into it, followed by the end of the argument or statement. */
 const CONSTANT = /(?:"[^"$\n]{0,300}"|'[^'\n]{0,300}'|`[^`$]{0,300}`)[ \t]{0,9}(?:[,);}\r\n]|$)/;
 
@@ -67,10 +69,12 @@ function newUses(sink: Sink, source: ChangedSource, hasMoved: (text: string) => 
 
   const lines = splitLines(source.after ?? "");
   const lineAt = lineCounter(code);
-  const added = matches
-    .flatMap(({ 0: text, index }) => {
-      const first = lineAt(index);
-      return firstAddedLine(source, first, first + text.split("\n").length - 1) ?? [];
-    });
-  return unique(added).filter((line) => !hasMoved(lines[line - 1] ?? ""));
+  const added = matches.flatMap(({ 0: text, index }) => {
+    const first = lineAt(index);
+    return firstAddedLine(source, first, first + text.split("\n").length - 1) ?? [];
+  });
+  return unique(added).filter((line) => {
+    const text = lines[line - 1] ?? "";
+    return text.length < MINIFIED_LINE_CHARS && !hasMoved(text);
+  });
 }

@@ -1,0 +1,109 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { inflateSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { MASK } from "../../src/core/mask.js";
+import { reviewIn } from "../support/inquest.js";
+import { type Received, startModelServer, toolCall } from "../support/model-server.js";
+import { createRepository, scratchFolder } from "../support/repository.js";
+import { githubToken, noise, privateKey } from "./secrets-samples.js";
+
+type Call = [tool: string, input: Record<string, unknown>];
+
+/** A model that makes these calls, one at a time, before each usual answer. */
+async function browsingModel(calls: Call[]) {
+  const resultsIn = ({ body }: Received): string[] =>
+    body.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
+  const server = await startModelServer((received) => {
+    const next = calls[resultsIn(received).length];
+    return next && toolCall(received, ...next);
+  });
+  return { ...server, results: () => resultsIn(server.requests.at(-1)!) };
+}
+
+/** The text of every file under a folder, with git's loose objects unpacked. */
+function storedText(folder: string) {
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
+  return entries
+    .filter((entry) => entry.isFile())
+    .map((entry) => {
+      const bytes = readFileSync(join(entry.parentPath, entry.name));
+      return (/^[0-9a-f]{38}$/.test(entry.name) ? inflateSync(bytes) : bytes).toString();
+    })
+    .join("\n");
+}
+
+const PASSWORD = noise("in the .env file", 24);
+const TOKEN = githubToken("in the source");
+const KEY_FILE = privateKey("in a file of its own");
+const INLINE_KEY = privateKey("in the source");
+const FILES = {
+  ".env": `DATABASE=${PASSWORD}\n`,
+  "deploy/id_rsa": `${KEY_FILE.lines.join("\n")}\n`,
+  "src/client.js": `const login = "${TOKEN}";\nconst key = \`${INLINE_KEY.lines.join("\n")}\`;\n`,
+};
+const IN_SECRET_FILES = [PASSWORD, ...KEY_FILE.body];
+const IN_SOURCE = [TOKEN, ...INLINE_KEY.body];
+
+test.each(["commit", "uncommitted"] as const)(
+  "secrets in %s work are findings, and reach no request, tool result, stored file or report",
+  async (kind) => {
+    const repository = createRepository({ "a.txt": "a" });
+    if (kind === "commit") repository.commit(FILES, `Log in with ${TOKEN}`);
+    else repository.write(FILES);
+    const model = await browsingModel([
+      ["read", { path: ".env" }],
+      ["read", { path: "deploy/id_rsa" }],
+      ["read", { path: "src/client.js" }],
+      ["search", { pattern: ".", regex: true }],
+    ]);
+    const state = scratchFolder("state");
+    const report = await reviewIn(repository, {
+      ...model.options,
+      level: "low",
+      scope: kind === "commit" ? { kind, revisions: ["HEAD"] } : { kind },
+      env: { INQUEST_STATE_DIR: state },
+    });
+
+    const found = report.findings.map(({ source, file, line }) => `${source} ${file}:${line}`);
+    expect(found.toSorted()).toEqual([
+      "SEC-01 src/client.js:1",
+      "SEC-01 src/client.js:3",
+      "SEC-02 .env:1",
+      "SEC-02 deploy/id_rsa:1",
+    ]);
+    expect(report.exitCode).toBe(1);
+    expect(model.results()[2]).toContain(`const login = "${MASK}";`);
+
+    const stored = storedText(state);
+    expect(stored).toContain(MASK);
+    const everything = JSON.stringify([report, model.requests]) + stored;
+    for (const secret of [...IN_SECRET_FILES, ...IN_SOURCE]) {
+      expect(everything).not.toContain(secret);
+    }
+  },
+);
+
+test("a search finds the masked line, and answers a right guess as it does a wrong one", async () => {
+  const repository = createRepository();
+  repository.commit(FILES, `Log in with ${TOKEN}`);
+  repository.commit({ "a.txt": "a" });
+  const guesses = (guess: string): Call[] => [
+    ["search", { pattern: guess }],
+    ["search", { pattern: `${guess}|masked`, regex: true }],
+    ["search", { pattern: `"(${guess}|\\[)`, regex: true }],
+  ];
+  const right = [...guesses(TOKEN.slice(0, 8)), guesses(INLINE_KEY.body[1].slice(0, 8))[0]];
+  const model = await browsingModel([
+    ["search", { pattern: "login" }],
+    ["history", { path: "src/client.js" }],
+    ["search", { pattern: "a wrong guess" }],
+    ...right,
+  ]);
+  await reviewIn(repository, { ...model.options, level: "low" });
+
+  const [beside, history, wrong, ...answers] = model.results();
+  expect(beside).toContain(`const login = "${MASK}";`);
+  expect(history).toContain(`Log in with ${MASK}`);
+  expect(answers).toEqual(right.map(() => wrong));
+});
