@@ -28,6 +28,7 @@ testTable({
       [".hidden/notes*.txt", `a ${OVERRIDE} b`],
       ["ts", `// pasted${ZERO_WIDTH} from a page`],
       ["ts", `const caret = "${ZERO_WIDTH}";`],
+      ["js", 'text.replace(/^\uFEFF/, "");'],
       ["test/row*.test.ts", `strip("a${OVERRIDE}b");`],
       ["vendor/row*.min.js", `run("${OVERRIDE}")`],
       ["ts", diff(`-let one = "a${ZERO_WIDTH}b";`, `+const one = "a${ZERO_WIDTH}b";`)],

@@ -54,7 +54,9 @@ testTable({
       [GO_TEST, 'FIt("adds", func() {})'],
       [PHP_TEST, "<?php\nit('adds', function () {\n})->only();"],
     ],
+    lead: [["tests/format/row*.js", 'it.only("may be input to a test", () => {});']],
     nothing: [
+      [JS_TEST, "test.only = (name, run) => {\n  it.only(name, run);\n};"],
       [JS_TEST, 'fit(points, 2);\nfit("cover");\nmodel.fit("a", b);'],
       [JS_TEST, '// it.only("adds", () => {});'],
       [JS_TEST, 'lint(`\nit.only("in a string", () => {});\n`);'],

@@ -7,6 +7,7 @@ import type { Subject } from "../../subject.js";
 import type { Check } from "../check.js";
 import { type Dialect, dialectOf } from "./lines/dialects.js";
 import { removedAnywhere } from "./lines/moves.js";
+import { enclosingLine } from "./lines/positions.js";
 import { viewsOf } from "./lines/views.js";
 
 /** Matched against a line with no comments, and only the opening quote of each string. */
@@ -17,6 +18,9 @@ const FOCUS: Partial<Record<Dialect, RegExp>> = {
   php: /^\s*\}\)->only\(\)/,
   ruby: /^\s*(?:f(?:describe|context|it) ["']|(?:describe|context|it) .{1,200}(?::focus|focus: true) do\b)/,
 };
+
+/** A test helper that offers focus to its callers: `test.only = …`, `if (config.solo)`. */
+const FOCUS_HELPER = /\bonly ?[=:]|^\s*if\b/;
 
 export const focusedTests: Check<Subject> = {
   id: "TEST-01",
@@ -36,16 +40,27 @@ function focusIn(source: ChangedSource, hasMoved: (text: string) => boolean): Hi
   const focus = dialect && FOCUS[dialect];
   if (!focus) return [];
   const bare = splitLines(viewsOf(source).bare);
-  return addedLines(source)
+  const [first, ...also] = addedLines(source)
     .filter(({ line, text }) => focus.test(bare[line - 1] ?? "") && !hasMoved(text))
-    .map(({ line }) => ({
+    .filter(({ line }) => !FOCUS_HELPER.test(enclosingLine(bare, line)))
+    .map(({ line }) => ({ file: source.path, line }));
+  if (!first) return [];
+  const hit = { ...first, also, summary: "A focused test switches the other tests off" };
+  if (!isSurelyRun(source.path)) return [{ kind: "lead", ...hit }];
+  return [
+    {
       kind: "finding",
-      file: source.path,
-      line,
-      summary: "A focused test switches the other tests off",
+      ...hit,
       severity: "medium",
       why: "While one test is focused, the runner skips those that are not.",
       impact: "The suite can pass while the skipped tests would fail.",
       fix: "Take the focus off this test.",
-    }));
+    },
+  ];
+}
+
+/** Deeper in a test folder, a file that is not named as a test may be only input to one. */
+function isSurelyRun(path: string): boolean {
+  const folderAndName = path.split("/").slice(-2).join("/");
+  return isTestPath(folderAndName);
 }

@@ -88,9 +88,10 @@ function hitsFor(passage: ChangedSource, sightings: Sighting[], isWritten: boole
     const unusual = sightings.filter(({ character }) => !LAYOUT_HINT.test(character));
     return leadsFor(passage, unusual);
   }
-  const code = splitLines(viewsOf(passage).code);
+  const views = viewsOf(passage);
+  const [code, bare] = [splitLines(views.code), splitLines(views.bare)];
   const [first, ...others] = sightings.filter(
-    (sighting) => !before.includes(sighting.character) && misleads(sighting, code),
+    (sighting) => !before.includes(sighting.character) && misleads(sighting, code, bare),
   );
   if (!first) return leadsFor(passage, sightings);
   return [
@@ -108,14 +109,15 @@ function hitsFor(passage: ChangedSource, sightings: Sighting[], isWritten: boole
   ];
 }
 
-/** One that takes no space misleads in code, but not in a comment or as a literal of its own. */
-function misleads(sighting: Sighting, code: string[]): boolean {
+/** One that takes no space misleads in code, or beside a word in a literal. Not in a comment. */
+function misleads(sighting: Sighting, code: string[], bare: string[]): boolean {
   if (deceives(sighting)) return true;
   const { character, column, line, text } = sighting;
-  const isComment = code[line - 1]?.[column] === " ";
+  const isBlankIn = (view: string[]): boolean => view[line - 1]?.[column] === " ";
+  if (isBlankIn(code) || LAYOUT_HINT.test(character)) return false;
   const neighbours = text.charAt(column - 1) + text.charAt(column + character.length);
-  const standsAlone = /^["'`[\]/|>][[\]"'`/|<]$/.test(neighbours);
-  return !isComment && !standsAlone && !LAYOUT_HINT.test(character);
+  const isLiteral = isBlankIn(bare) || neighbours === "><";
+  return !isLiteral || /\w/.test(neighbours);
 }
 
 function leadsFor({ path }: ChangedSource, sightings: Sighting[]): Hit[] {

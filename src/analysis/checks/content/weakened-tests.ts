@@ -8,7 +8,7 @@ import type { Subject } from "../../subject.js";
 import type { Check } from "../check.js";
 import { type Dialect, dialectOf } from "./lines/dialects.js";
 import { addedAnywhere, removedAnywhere } from "./lines/moves.js";
-import { indentOf } from "./lines/positions.js";
+import { enclosingLine } from "./lines/positions.js";
 import { through } from "./lines/views.js";
 
 /** The lines that declare a test, and those that skip one whatever the circumstances. */
@@ -39,7 +39,6 @@ const ASSERTION =
   /\b(?:assert(?:_\w+|[A-Z]\w*|\.\w+)?[!(]|assert |(?:expect|verify|(?:ASSERT|EXPECT|TEST_ASSERT)\w*|require\.\w+|t\.(?:Error|Fatal)f?|pytest\.raises)\()/;
 /** The start of a branch, or the last line of a long condition. */
 const CONDITION = /^\s*(?:(?:\} )?(?:if|elif|else|except|catch|case|default)\b|\)(?::| \{))/;
-const LONGEST_BRANCH = 20;
 
 interface Moves {
   wasAdded: (text: string) => boolean;
@@ -95,15 +94,10 @@ function newSkips(suite: ChangedSource, skip: RegExp | undefined, moves: Moves):
   const bare = splitLines(through("bare", suite).after ?? "");
   return addedLines(through("code", suite)).filter(
     ({ line, text }) =>
-      skip.test(bare[line - 1] ?? "") && !isConditional(bare, line) && !moves.wasRemoved(text),
+      skip.test(bare[line - 1] ?? "") &&
+      !CONDITION.test(enclosingLine(bare, line)) &&
+      !moves.wasRemoved(text),
   );
-}
-
-function isConditional(lines: string[], line: number): boolean {
-  const indent = indentOf(lines[line - 1] ?? "");
-  const above = lines.slice(Math.max(0, line - 1 - LONGEST_BRANCH), line - 1);
-  const header = above.findLast((text) => text.trim() !== "" && indentOf(text) < indent);
-  return CONDITION.test(header ?? "");
 }
 
 /** A lead if the file has fewer such lines than it had, and some went nowhere else. */

@@ -17,6 +17,15 @@ export function indentOf(line: string): number {
   return line.length - line.trimStart().length;
 }
 
+const FURTHEST_HEADER_LINES = 20;
+
+/** The text of the nearby line that opens the block around a line, going by indentation. */
+export function enclosingLine(lines: readonly string[], line: number): string {
+  const indent = indentOf(lines[line - 1] ?? "");
+  const above = lines.slice(Math.max(0, line - 1 - FURTHEST_HEADER_LINES), line - 1);
+  return above.findLast((text) => text.trim() !== "" && indentOf(text) < indent) ?? "";
+}
+
 /** The first line from `first` to `last` that the change adds. */
 export function firstAddedLine(
   source: ChangedSource,
