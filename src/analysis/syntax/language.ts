@@ -74,6 +74,8 @@ export interface Language {
   imports?: readonly string[];
   /** The children that introduce a variable. */
   bindings?: ByKind<Select>;
+  /** The node after which a variable exists. By default it does in the whole of its scope. */
+  visibleAfter?(binding: SgNode): SgNode | null;
   /** The children that look like references and are not, such as an argument's keyword. */
   labels?: ByKind<Select>;
   /** The names of a method's own object. */

@@ -12,6 +12,7 @@ const MOST_CHARS_PER_LINE = 1000;
 
 export interface Parsed {
   language: Language;
+  text: string;
   root: SgNode;
   /** The nodes of these kinds in source order, if their text matches the Rust regular expression. */
   find(kinds: readonly string[], regex?: string): SgNode[];
@@ -76,7 +77,7 @@ export async function parseFile(path: string, text: string): Promise<Parsed | un
     if (known.length === 0) return [];
     return root.findAll({ rule: { any: known.map((kind) => ({ kind })), regex } });
   };
-  return { language, root, find };
+  return { language, text, root, find };
 }
 
 /** A regular expression, for `find`, that matches any of these names and nothing longer. */

@@ -34,8 +34,10 @@ const MOST_LINE_CHARS = 300;
 const TYPE = /^\s*(?:[a-z]+ )*(?:class|struct|enum|trait|interface|object|(?:def)?module) +(\w+)/;
 /** Modifiers, a keyword that declares a function, perhaps an owner, and its name. */
 const FUNCTION = /^\s*(?:[a-z]+ )*(?:function|func|fun|fn|defp?|sub|proc) +(?:\w+[.:])*(\w+)/;
-/** C's way, and the shell's: a name and parameters, then an opening brace or nothing. */
+/** C's way, and the shell's: a name, parameters and an opening brace. */
 const BARE_FUNCTION = /^\s*(?:[\w<>[\]*&:?]+ +[*&]*)*(?:\w+::)*(\w+) ?\([^;()]*\)[\w ]*\{\s*$/;
+/** C's way where the brace comes later: a type and a name from the first column on. */
+const OPEN_FUNCTION = /^(?:[\w:<>]+ +[*&]*)+(?:\w+::)*(\w+)\([^;]*$/;
 const CONTROL_WORD = /^(?:if|for|foreach|while|switch|catch|when|using|lock|function)$/;
 const CLOSER = /^\s*(?:[}\])]|end\b)/;
 
@@ -49,7 +51,7 @@ export function declaredOn(text: string): Pick<Declaration, "word" | "kind"> | u
   if (text.length > MOST_LINE_CHARS) return undefined;
   const type = TYPE.exec(text)?.[1];
   if (type) return { word: type, kind: "type" };
-  const word = (FUNCTION.exec(text) ?? BARE_FUNCTION.exec(text))?.[1];
+  const word = (FUNCTION.exec(text) ?? BARE_FUNCTION.exec(text) ?? OPEN_FUNCTION.exec(text))?.[1];
   return word && !CONTROL_WORD.test(word) ? { word, kind: "function" } : undefined;
 }
 

@@ -1,9 +1,41 @@
-import { addedLines } from "../../../core/changed-lines.js";
-import { unique } from "../../../core/lists.js";
+import { unique, uniqueBy } from "../../../core/lists.js";
 import { type ChangeMap, cap } from "../../../core/map.js";
-import { enclosingSpan } from "../../../core/outline.js";
+import { isTestPath } from "../../../core/path-kinds.js";
+import type { SearchHit } from "../../../core/trees.js";
+import { openCodebases } from "../../imports/codebase.js";
+import { Resolver } from "../../imports/resolver.js";
 import type { Subject } from "../../subject.js";
-import { outlineOf } from "../../syntax/outline.js";
+import { languageNameOf } from "../../syntax/text-outline.js";
+import { isDistinctive } from "../../syntax/words.js";
+import { filesWith } from "./candidates.js";
+import { consumersOf } from "./consumers.js";
+import { calleesOf, definitionsOf, unplacedWords } from "./definitions.js";
+import { type ChangedSymbol, type FileChange, fileChangeOf, lastName } from "./file-changes.js";
+import { isGone } from "./importers.js";
+import { type Inquiry, inBatches, ranked } from "./inquiry.js";
+import { isWiringFile, Mentions } from "./mentions.js";
+import { plainTextNotes, untracedNotes } from "./notes.js";
+import { type Predicate, predicateFact, predicateOf } from "./predicates.js";
+import type { Reference } from "./references.js";
+import { symbolFact } from "./symbol-facts.js";
+import { type Trace, trace } from "./trace.js";
+import { type Users, usersFinder } from "./users.js";
+import {
+  extendedTypes,
+  siteWords,
+  type TestedLabel,
+  testedLabels,
+  typeOfLabel,
+  type VariantType,
+} from "./variant-types.js";
+import {
+  isAsset,
+  MOST_LISTED_SYMBOLS,
+  MOST_URGENT_NAMES,
+  rankSymbols,
+  searchWords,
+  wantedNames,
+} from "./wanted.js";
 
 export interface CodeFacts extends Pick<ChangeMap, "symbols" | "definitions" | "predicates"> {
   /** Up to three touched symbols of each file. */
@@ -11,25 +43,125 @@ export interface CodeFacts extends Pick<ChangeMap, "symbols" | "definitions" | "
   /** How many other files use each changed file. */
   consumers: Map<string, number>;
   notes: string[];
+  /** What the reference checks judge. It is not capped for display. */
+  evidence: Evidence;
 }
 
+export interface Evidence {
+  inquiry: Inquiry;
+  symbols: ChangedSymbol[];
+  references: Reference[];
+  usersOf(symbol: ChangedSymbol): Users;
+  predicates: Predicate[];
+}
+
+const MOST_TOUCHED = 3;
+const MOST_DEFINITIONS = 20;
+const MOST_LISTED_PREDICATES = 6;
+const MOST_TYPES = { extended: 20, tested: 4 };
+/** The files whose new calls and new tests are followed. */
+const MOST_FOLLOWED_FILES = 30;
+
+/** Parses the changed files, searches once for every name that matters, and parses the hits. */
 export async function codeFacts(subject: Subject): Promise<CodeFacts> {
-  const touched = new Map<string, string[]>();
-  for (const source of subject.reviewed) {
-    const outline = await outlineOf(source.path, source.after ?? "");
-    const names = addedLines(source).flatMap(
-      ({ line }) => enclosingSpan(outline, line)?.name ?? [],
-    );
-    touched.set(source.path, unique(names).slice(0, 3));
-  }
-  const none = cap([], 0);
-  const notes = ["Callers were not traced."];
+  const inquiry = await openInquiry(subject);
+  const changes = [...inquiry.changes.values()];
+  const symbols = rankSymbols(changes.flatMap((change) => change.symbols));
+  const followed = ranked(changes, ({ source }) =>
+    isTestPath(source.path) ? 0 : source.added,
+  ).slice(0, MOST_FOLLOWED_FILES);
+
+  const [named, callees, labels] = await Promise.all([
+    wantedNames(symbols, inquiry),
+    calleesOf(subject.change.kind === "tree" ? [] : followed, inquiry),
+    testedLabels(followed),
+  ]);
+  const wanted = named.slice(0, MOST_URGENT_NAMES);
+  await inquiry.mentions.search([
+    ...searchWords(wanted, inquiry),
+    ...unplacedWords(callees),
+    ...(await variantTypes(labels, inquiry)).flatMap(siteWords),
+    ...labels.flatMap(({ user, qualifier }) => (user.links ? [] : (qualifier ?? []))),
+  ]);
+
+  const traced = await trace(wanted, inquiry);
+  const usersOf = usersFinder(traced.references);
+  const predicates = await predicatesOf(labels, inquiry);
+  const listed = cap(symbols, MOST_LISTED_SYMBOLS);
+  const facts = listed.items.map((each) =>
+    symbolFact(each, usersOf(each), unreadLines(each, traced, inquiry)),
+  );
+  const untraced = named.filter(
+    (each, at) => each.urgent && (at >= wanted.length || inquiry.mentions.crowded.has(each.word)),
+  );
   return {
-    symbols: none,
-    definitions: none,
-    predicates: none,
-    touched,
-    consumers: new Map(),
-    notes,
+    symbols: { ...listed, items: facts },
+    definitions: cap(await definitionsOf(callees, inquiry), MOST_DEFINITIONS),
+    predicates: cap(predicates.map(predicateFact), MOST_LISTED_PREDICATES),
+    touched: new Map(changes.map((change) => [change.source.path, touchedBy(change)])),
+    consumers: consumersOf(inquiry, traced.importers, usersOf),
+    notes: [
+      ...(await plainTextNotes(changes)),
+      ...untracedNotes(unique([...traced.cut, ...untraced.map((each) => each.word)])),
+    ],
+    evidence: { inquiry, symbols, references: traced.references, usersOf, predicates },
   };
+}
+
+async function openInquiry(subject: Subject): Promise<Inquiry> {
+  const codebases = openCodebases(subject);
+  const sources = subject.reviewed.filter(
+    ({ path, kind }) => kind === "text" && languageNameOf(path),
+  );
+  const changes = await inBatches(sources, subject.signal, (each) => fileChangeOf(each, codebases));
+  const paths = sources.flatMap(({ path, oldPath }) => [path, oldPath ?? path]);
+  // Any script may import an asset that has gone.
+  if (subject.sources.some((source) => isGone(source) && isAsset(source.path)))
+    paths.push("any.js");
+  return {
+    subject,
+    codebases,
+    resolvers: { old: new Resolver(codebases.old), new: new Resolver(codebases.new) },
+    changes: new Map(changes.map((change) => [change.source.path, change])),
+    mentions: new Mentions(subject.trees.new, paths),
+  };
+}
+
+/** Run before the search it finds what imports lead to, and after it also what names do. */
+async function variantTypes(labels: TestedLabel[], inquiry: Inquiry): Promise<VariantType[]> {
+  const extended = [...inquiry.changes.values()]
+    .flatMap(extendedTypes)
+    .slice(0, MOST_TYPES.extended);
+  const tested = await Promise.all(labels.map((label) => typeOfLabel(label, inquiry)));
+  const all = uniqueBy([...extended, ...tested.flat()], (type) => type.declaration);
+  return all.slice(0, extended.length + MOST_TYPES.tested);
+}
+
+async function predicatesOf(labels: TestedLabel[], inquiry: Inquiry): Promise<Predicate[]> {
+  const predicates: Predicate[] = [];
+  for (const type of await variantTypes(labels, inquiry))
+    predicates.push(await predicateOf(type, inquiry));
+  return predicates.filter(({ sites }) => sites.length > 0);
+}
+
+/** The lines that hold a symbol's name in files that may use it and were not parsed. */
+function unreadLines(
+  symbol: ChangedSymbol,
+  { importers, read }: Trace,
+  inquiry: Inquiry,
+): SearchHit[] {
+  const { word, file, isShared, declaration } = symbol;
+  if (!isShared) return [];
+  const owner = declaration.owner && lastName(declaration.owner);
+  const likely = new Set(filesWith({ word, file, owner, urgent: false }, importers, inquiry));
+  return inquiry.mentions
+    .of(word)
+    .filter(({ path }) =>
+      isWiringFile(path) ? isDistinctive(word) : likely.has(path) && !read.has(path),
+    );
+}
+
+function touchedBy({ symbols }: FileChange): string[] {
+  const largest = ranked(symbols, (symbol) => symbol.editedLines);
+  return largest.slice(0, MOST_TOUCHED).map((symbol) => symbol.name);
 }

@@ -66,7 +66,13 @@ export const go: Language = {
     const_spec: { kind: "value", name: child("identifier") },
     var_spec: { kind: "value", name: child("identifier") },
   },
-  scopes: ["function_declaration", "method_declaration", "func_literal"],
+  scopes: [
+    "function_declaration",
+    "method_declaration",
+    "func_literal",
+    "method_elem",
+    "function_type",
+  ],
   owner(node) {
     const [type] = path(field("receiver"), parts, field("type"))(node);
     return type && /\w+/.exec(type.text())?.[0];
@@ -112,6 +118,11 @@ export const go: Language = {
     var_spec: field("name"),
     const_spec: field("name"),
     expression_list: declaredInList,
+  },
+  // In `server := server.New()`, the second `server` is still the package.
+  visibleAfter(binding) {
+    const statement = kindOf(binding) === "expression_list" ? binding.parent() : binding;
+    return kindOf(statement) === "type_switch_statement" ? binding : statement;
   },
   labels: { literal_element: fieldKey },
   passing(argument, count) {

@@ -41,7 +41,7 @@ export const java: Language = {
   },
   isPrivate: (node) => path(child("modifiers"), child("private"))(node).length > 0,
   isOpaque: (node) =>
-    kindOf(node) === "record_declaration" ||
+    [node, node.parent()?.parent()].some((each) => kindOf(each) === "record_declaration") ||
     child("superclass", "super_interfaces", "extends_interfaces")(node).length > 0,
 
   identifiers: ["identifier", "type_identifier"],

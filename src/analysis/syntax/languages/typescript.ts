@@ -38,6 +38,15 @@ export const typescript: Language = {
     abstract_method_signature: { kind: "function", member: true },
     public_field_definition: { kind: "value", member: true },
   },
+  scopes: [
+    ...javascript.scopes,
+    "function_signature",
+    "method_signature",
+    "abstract_method_signature",
+    "call_signature",
+    "construct_signature",
+    "function_type",
+  ],
   variants(node) {
     const value = node.field("value");
     if (!value) return [];

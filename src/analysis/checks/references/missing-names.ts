@@ -1,0 +1,122 @@
+import { addedLines } from "../../../core/changed-lines.js";
+import type { Position } from "../../../core/check.js";
+import type { Evidence } from "../../facts/code/code-facts.js";
+import type { ChangedSymbol } from "../../facts/code/file-changes.js";
+import type { Inquiry } from "../../facts/code/inquiry.js";
+import type { Reference } from "../../facts/code/references.js";
+import type { Target } from "../../imports/target.js";
+import { languageOf } from "../../syntax/languages/index.js";
+import { hasWord, isDistinctive } from "../../syntax/words.js";
+import type { Check } from "../check.js";
+import { type Fault, hitsOf, isBinding } from "./faults.js";
+import { namesakesOf } from "./namesakes.js";
+
+/** Sources from which a build writes code. */
+const SCHEMA = /\.(?:proto|thrift|graphqls?|avsc|xsd|g4|templ|tmpl|in|pyx|sql)$/;
+const GENERATED = /\bgenerated\b.*\b(?:by|do not edit)\b|@generated/i;
+const HEADER_CHARS = 1000;
+const MOST_NAMES_JUDGED = 100;
+
+export const missingNames: Check = {
+  id: "REF-01",
+  title: "A removed export or file that is still used",
+  owner: "cross-file",
+  category: "correctness",
+  async run({ code: { evidence } }) {
+    const broken = evidence.references.filter(
+      ({ now, before }) => now.state === "missing" && ["declared", "module"].includes(before.state),
+    );
+    const removed = evidence.symbols.filter((symbol) => symbol.change === "removed");
+    const faults = await Promise.all([
+      ...broken.map((reference) => resolvedFault(reference, evidence.inquiry)),
+      ...removed.slice(0, MOST_NAMES_JUDGED).map((symbol) => unresolvedFaults(symbol, evidence)),
+    ]);
+    return hitsOf(faults.flat());
+  },
+};
+
+async function resolvedFault(reference: Reference, inquiry: Inquiry): Promise<Fault[]> {
+  const goneModule = await goneModuleOf(reference, inquiry);
+  const cause = await originOf(goneModule ?? reference.before);
+  if (!cause || (await isLeftToTheBuild(cause.file, inquiry))) return [];
+
+  const { specifier, word } = reference;
+  const name = word === "default" ? `the default export of \`${specifier}\`` : `\`${word}\``;
+  const summary = goneModule
+    ? `Imports \`${specifier}\`, which no longer leads to a file`
+    : `Uses ${name}, which is no longer there`;
+  if (!isProvable(reference) || (await mayBeGenerated(word, cause, inquiry))) {
+    return [{ reference, cause, summary }];
+  }
+  const movedTo = inquiry.subject.sources.find((source) => source.oldPath === cause.file)?.path;
+  const proof = {
+    why: `Before the change it led to ${cause.file}, and now it leads nowhere.`,
+    impact: "It fails when this file is compiled, loaded or run.",
+    fix: movedTo
+      ? `Take it from ${movedTo}.`
+      : "Point it at what replaces it, or restore the original.",
+  };
+  return [{ reference, cause, summary, proof }];
+}
+
+function isProvable(reference: Reference): boolean {
+  const { now, before, user, role } = reference;
+  const isDoubtful = [now, before].some((target) => "doubtful" in target && target.doubtful);
+  // JavaScript reads an absent property as undefined, which the code may be testing for.
+  const isHarmless = languageOf(user.path)?.name === "JavaScript" && role === "value";
+  return !isDoubtful && !isHarmless && isBinding(reference);
+}
+
+/** What an import led to in the base, if its whole module is missing now. */
+async function goneModuleOf(reference: Reference, inquiry: Inquiry): Promise<Target | undefined> {
+  const { specifier, user } = reference;
+  if (specifier === undefined) return undefined;
+  const now = await inquiry.resolvers.new.module(specifier, user.path);
+  const oldPath = inquiry.changes.get(user.path)?.source.oldPath ?? user.path;
+  return now.state === "missing" ? inquiry.resolvers.old.module(specifier, oldPath) : undefined;
+}
+
+async function originOf(target: Target): Promise<Position | undefined> {
+  if (target.state === "declared") return { file: target.file, line: target.line, side: "old" };
+  const [file] = target.state === "module" ? await target.files("") : [];
+  return file === undefined ? undefined : { file, line: 1, side: "old" };
+}
+
+/** A file that left git for `.gitignore` is still on the disk, or is written by the build. */
+async function isLeftToTheBuild(path: string, { codebases }: Inquiry): Promise<boolean> {
+  const files = await codebases.new.files();
+  return !files.paths.has(path) && files.ignores(path);
+}
+
+async function mayBeGenerated(word: string, cause: Position, inquiry: Inquiry): Promise<boolean> {
+  const header = (await inquiry.codebases.old.read(cause.file))?.slice(0, HEADER_CHARS) ?? "";
+  if (GENERATED.test(header)) return true;
+  return inquiry.subject.sources.some((source) => {
+    const after = source.after ?? "";
+    if (SCHEMA.test(source.path)) return hasWord(after, word);
+    const isDirective = (text: string): boolean => text.includes("//go:generate");
+    return isDirective(after) && addedLines(source).some(({ text }) => isDirective(text));
+  });
+}
+
+/** Uses that imports cannot settle are suspect only if nothing of that name is left. */
+async function unresolvedFaults(symbol: ChangedSymbol, evidence: Evidence): Promise<Fault[]> {
+  const { name, word, oldFile, declaration } = symbol;
+  const { resolved, byName } = evidence.usersOf(symbol);
+  const isCallable = declaration.kind === "function";
+  const suspects = [
+    ...resolved.filter(({ now }) => now.state === "unknown"),
+    ...byName.filter(({ via }) => isDistinctive(word) || via === "scope" || via === "nothing"),
+  ].filter((use) => !use.guarded && (!isCallable || declaration.level === "module" || use.call));
+  // Fields and constructors come into being in too many ways for their absence to mean much.
+  const isField =
+    declaration.kind === "value" && declaration.level === "member" && !declaration.isVariant;
+  if (suspects.length === 0 || isField || declaration.isConstructor) return [];
+  if ((await namesakesOf(symbol, evidence)).length > 0) return [];
+
+  return suspects.map((reference) => ({
+    reference,
+    cause: { file: oldFile, line: declaration.line, side: "old" },
+    summary: `May still use \`${name}\`, which the change removes`,
+  }));
+}

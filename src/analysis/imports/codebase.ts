@@ -1,0 +1,112 @@
+import type { Side } from "../../core/change.js";
+import { groupBy } from "../../core/lists.js";
+import type { Subject } from "../subject.js";
+import { type Declaration, type Structure, structureOf } from "../syntax/declarations.js";
+import { type Parsed, parseFile } from "../syntax/parse.js";
+import { textDeclarations } from "../syntax/text-outline.js";
+import type { Links, Locator, ModuleSystem } from "./module-system.js";
+import { moduleSystemOf } from "./systems.js";
+import { batchedReader, memoised, once, type ReadText, TreeFiles } from "./tree-files.js";
+
+/** One version of a file, read once. */
+export interface Unit extends Structure {
+  path: string;
+  text: string;
+  /** It has no syntax tree, and its declarations come from its text. */
+  isPlain: boolean;
+  links?: Links;
+  /** Its declarations by qualified name: several where a name is overloaded. */
+  named(name: string): Declaration[];
+  parsed(): Promise<Parsed | undefined>;
+}
+
+/** One side of the change, read and parsed on demand. */
+export interface Codebase {
+  read: ReadText;
+  unit(path: string): Promise<Unit | undefined>;
+  files(): Promise<TreeFiles>;
+  locator(system: ModuleSystem): Promise<Locator>;
+}
+
+/** Syntax trees are kept for this much text. Past it, a file that is needed again is parsed again. */
+const KEPT_CHARS = 2_000_000;
+
+/** The two sides share each file that the change left alone. */
+export function openCodebases({ change, sources, trees }: Subject): Record<Side, Codebase> {
+  const before = new Map(sources.map((source) => [source.oldPath ?? source.path, source.before]));
+  const after = new Map(sources.map((source) => [source.path, source.after]));
+  const leftOut = new Set(change.leftOut);
+  const readHead = batchedReader(trees.new);
+  const readBase = batchedReader(trees.old);
+
+  let room = KEPT_CHARS;
+  const keeps = (text: string): boolean => (room -= text.length) >= 0;
+  const readNew: ReadText = async (path) => (after.has(path) ? after.get(path) : readHead(path));
+  const newUnit = memoised(async (path) => unitOf(path, await readNew(path), keeps));
+
+  const differs = (path: string): boolean => before.has(path) || leftOut.has(path);
+  const readOld: ReadText = async (path) => {
+    if (leftOut.has(path)) return readBase(path);
+    return before.has(path) ? before.get(path) : readNew(path);
+  };
+  const oldUnit = memoised(async (path) =>
+    differs(path) ? unitOf(path, await readOld(path), () => false) : newUnit(path),
+  );
+
+  return {
+    old: codebaseOf(() => trees.old.list(), readOld, oldUnit),
+    new: codebaseOf(() => trees.new.list(), readNew, newUnit),
+  };
+}
+
+function codebaseOf(
+  list: () => Promise<string[]>,
+  read: ReadText,
+  unit: Codebase["unit"],
+): Codebase {
+  const files = once(async () => new TreeFiles(await list(), read));
+  const locators = new Map<ModuleSystem, Promise<Locator>>();
+  const locator = (system: ModuleSystem): Promise<Locator> => {
+    const found = locators.get(system) ?? files().then((tree) => system.locatorIn(tree));
+    locators.set(system, found);
+    return found;
+  };
+  return { read, unit, files, locator };
+}
+
+async function unitOf(
+  path: string,
+  text: string | undefined,
+  keeps: (text: string) => boolean,
+): Promise<Unit | undefined> {
+  if (text === undefined) return undefined;
+  const parsed = await parseFile(path, text);
+  const structure = parsed
+    ? structureOf(parsed)
+    : { declarations: textDeclarations(path, text), damaged: false };
+  const links = parsed && moduleSystemOf(path)?.linksOf(parsed, path);
+  const kept = parsed && keeps(text) ? parsed : undefined;
+  return {
+    path,
+    text,
+    isPlain: !parsed,
+    links,
+    ...structure,
+    ...lookups(path, text, structure, kept),
+  };
+}
+
+/** Apart from `unitOf`, so that these closures hold no tree but the one that is meant to be kept. */
+function lookups(
+  path: string,
+  text: string,
+  { declarations }: Structure,
+  kept: Parsed | undefined,
+): Pick<Unit, "named" | "parsed"> {
+  const shared = declarations.filter((each) => each.level !== "local");
+  const byName = once(() => groupBy(shared, (each) => each.name));
+  return {
+    named: (name) => byName().get(name) ?? [],
+    parsed: async () => kept ?? parseFile(path, text),
+  };
+}

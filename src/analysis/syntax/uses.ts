@@ -1,0 +1,185 @@
+import { groupBy } from "../../core/lists.js";
+import type { Declaration } from "./declarations.js";
+import type { Language } from "./language.js";
+import {
+  holds,
+  kindOf,
+  type Lines,
+  lineOf,
+  linesOf,
+  parts,
+  type SgNode,
+  selects,
+} from "./nodes.js";
+import { exactly, type Parsed } from "./parse.js";
+import type { Arguments } from "./signature.js";
+import { agreedType, type Variable, variableAt } from "./variables.js";
+
+/** One mention of a name that is no declaration, local variable, comment or string. */
+export interface Use {
+  word: string;
+  line: number;
+  role: "call" | "import" | "type" | "value";
+  /** What stands before it: nothing, the method's own object, a type or module, or any value. */
+  via: "nothing" | "self" | "name" | "scope" | "value";
+  /** The names that lead to it, ending in its own. Absent after a value of unknown type. */
+  route?: string[];
+  call?: Lines & { arguments?: Arguments };
+  /** The code around it expects that it may fail, or assigns to it. */
+  guarded?: boolean;
+}
+
+/** An identifier together with what stands before its dot. */
+interface Mention {
+  name: SgNode;
+  expression: SgNode;
+  object?: string;
+  scoped?: boolean;
+}
+
+const MOST_MENTIONS_OF_A_WORD = 200;
+/** `a.b.c`: an object that is reached by names alone. */
+const DOTTED = /^[\p{L}_$][\p{L}\p{N}_$]*(?:\s*\??\.\s*[\p{L}\p{N}_$]+)*$/u;
+/** A comment that silences a checker on its own line or the next. */
+const SILENCER = /@ts-(?:expect-error|ignore)|type: *ignore|pylint: *disable/;
+
+export function usesIn(parsed: Parsed, declarations: Declaration[], words: Set<string>): Use[] {
+  if (words.size === 0) return [];
+  const { language } = parsed;
+  const names = parsed.find(
+    [...language.identifiers, ...(language.properties ?? [])],
+    exactly(words),
+  );
+  const kept = [...groupBy(names, (name) => name.text()).values()].flatMap((same) =>
+    same.slice(0, MOST_MENTIONS_OF_A_WORD),
+  );
+  const mentions = kept.flatMap((name) => mentionOf(name, language) ?? []);
+  const variables = variablesNamed(parsed, new Set(mentions.map((each) => namesOf(each)[0] ?? "")));
+  const lines = parsed.text.split("\n");
+
+  const uses = mentions.flatMap((mention): Use[] => {
+    const reach = reachOf(mention, language, variables, declarations);
+    if (!reach) return [];
+    const line = lineOf(mention.name);
+    const ancestors = mention.expression.ancestors();
+    const call = callOf(mention, language);
+    const isSilenced = SILENCER.test(lines.slice(Math.max(0, line - 2), line).join());
+    const guarded = isSilenced || isGuarded(mention.expression, ancestors, language);
+    const role = call ? "call" : roleOf(mention.name, ancestors, language);
+    return [{ word: mention.name.text(), line, role, ...reach, call, guarded }];
+  });
+  return uses.sort((a, b) => a.line - b.line);
+}
+
+/** The names that are called on these lines, in source order. */
+export function calleesOn(parsed: Parsed, isWanted: (line: number) => boolean): string[] {
+  const { calls, members } = parsed.language;
+  return parsed.find(Object.keys(calls)).flatMap((call) => {
+    const [callee] = isWanted(lineOf(call)) ? (calls[kindOf(call)]?.callee(call) ?? []) : [];
+    const [name] = callee ? (members[kindOf(callee)]?.name(callee) ?? [callee]) : [];
+    return /^\.?([\w$]+)(?:<|$)/.exec(name?.text() ?? "")?.[1] ?? [];
+  });
+}
+
+/** A node, or the outermost of the transparent nodes around it. */
+function unwrapped(node: SgNode, language: Language): SgNode {
+  const parent = language.transparent && node.parent();
+  const isWrapped = parent && language.transparent?.includes(kindOf(parent));
+  return isWrapped ? unwrapped(parent, language) : node;
+}
+
+function mentionOf(name: SgNode, language: Language): Mention | undefined {
+  const outer = unwrapped(name, language);
+  const parent = outer.parent();
+  if (!parent) return undefined;
+  const kind = kindOf(parent);
+  const member = language.members[kind];
+  const object = member && selects(member.name, parent, outer) ? member.object(parent)[0] : null;
+  if (object) return { name, expression: parent, object: object.text(), scoped: member?.scoped };
+
+  const isReference =
+    !language.properties?.includes(kindOf(name)) &&
+    !selects(language.labels?.[kind], parent, name) &&
+    !variableAt(name, language);
+  return isReference ? { name, expression: name } : undefined;
+}
+
+/** The dotted names of a mention, or none if it follows anything but names. */
+function namesOf({ name, object }: Mention): string[] {
+  if (object === undefined) return [name.text()];
+  return DOTTED.test(object) ? [...object.split(/\s*\??\.\s*/), name.text()] : [];
+}
+
+function variablesNamed(parsed: Parsed, words: Set<string>): Map<string, Variable[]> {
+  const { language } = parsed;
+  for (const word of ["", ...(language.selves ?? [])]) words.delete(word);
+  const names = words.size > 0 ? parsed.find(language.identifiers, exactly(words)) : [];
+  const variables = names.flatMap((name) => variableAt(name, language) ?? []);
+  return groupBy(variables, (variable) => variable.word);
+}
+
+/** How a mention is reached. Nothing if it is a local variable. */
+function reachOf(
+  mention: Mention,
+  language: Language,
+  variables: Map<string, Variable[]>,
+  declarations: Declaration[],
+): Pick<Use, "via" | "route"> | undefined {
+  const names = namesOf(mention);
+  const [head, ...rest] = names;
+  if (mention.object !== undefined && language.selves?.includes(mention.object)) {
+    const line = lineOf(mention.name);
+    const method = declarations.findLast((each) => each.level === "member" && holds(each, line));
+    const route = method?.owner ? [...method.owner.split("."), ...rest] : undefined;
+    return { via: mention.scoped ? "scope" : "self", route };
+  }
+  if (mention.scoped) return { via: "scope", route: head ? names : undefined };
+  if (!head || (rest.length > 0 && language.selves?.includes(head))) return { via: "value" };
+
+  const at = mention.name.range().start.index;
+  const inSight = (variables.get(head) ?? []).filter((each) => each.from <= at && at < each.to);
+  const isLocal = inSight.some((variable) => variable.isLocal);
+  if (rest.length === 0) return isLocal ? undefined : { via: "nothing", route: names };
+
+  const type = agreedType(inSight);
+  if (type) return { via: "value", route: [...type, ...rest] };
+  return isLocal ? { via: "value" } : { via: "name", route: names };
+}
+
+function callOf({ name, expression }: Mention, language: Language): Use["call"] {
+  // In some grammars one node is both the member access and the call.
+  for (const callee of [unwrapped(name, language), unwrapped(expression, language)]) {
+    const call = callee.parent();
+    const rule = language.calls[kindOf(call)];
+    if (!call || !rule || !selects(rule.callee, call, callee)) continue;
+    const [list] = rule.arguments?.(call) ?? [];
+    return { ...linesOf(call), arguments: list && argumentsIn(list, language) };
+  }
+  return undefined;
+}
+
+function argumentsIn(list: SgNode, language: Language): Arguments | undefined {
+  const nodes = parts(list).filter((node) => kindOf(node) !== "line_continuation");
+  if (nodes.some((node) => kindOf(node) === "ERROR")) return undefined;
+  const ways = nodes.map((node) => language.passing?.(node, nodes.length) ?? "position");
+  return {
+    positional: ways.filter((way) => way === "position").length,
+    keywords: ways.flatMap((way) => (typeof way === "string" ? [] : [way.keyword])),
+    spread: ways.includes("spread"),
+  };
+}
+
+function roleOf(name: SgNode, ancestors: SgNode[], language: Language): Use["role"] {
+  const kinds = ancestors.map(kindOf);
+  if (kinds.some((kind) => language.imports?.includes(kind))) return "import";
+  return kindOf(name) === "type_identifier" || kinds.includes("type") ? "type" : "value";
+}
+
+function isGuarded(expression: SgNode, ancestors: SgNode[], language: Language): boolean {
+  const [parent] = ancestors;
+  const isAssigned =
+    kindOf(parent) === "assignment" && parent?.field("left")?.id() === expression.id();
+  return (
+    isAssigned || ancestors.some((node) => kindOf(node) === "ERROR" || language.isGuard?.(node))
+  );
+}
