@@ -1,6 +1,9 @@
 import type { Command } from "commander";
+import { filesCommand } from "./files.js";
 import { hostCommand } from "./host.js";
+import { publishCommand } from "./publish.js";
 import { reviewCommand } from "./review.js";
+import { rulesCommand } from "./rules.js";
 import { showCommand } from "./show.js";
 import { validateCommand } from "./validate.js";
 
@@ -9,5 +12,8 @@ export const COMMANDS: (() => Command)[] = [
   reviewCommand,
   showCommand,
   hostCommand,
+  filesCommand,
+  rulesCommand,
   validateCommand,
+  publishCommand,
 ];
