@@ -30,7 +30,7 @@ export function explanation(finding: Finding, fence?: string): string[] {
     labelled("Proof", proof && proofSentence(proof)),
     others.length > 0 ? `**Also at:** ${others.map(inlineCode).join(", ")}` : "",
     labelled("Fix", fix),
-    suggestion ? codeBlock(suggestion, fence) : "",
+    suggestion ? codeBlock(fence ? suggestion : truncate(suggestion, PROSE_CHARS), fence) : "",
   ].filter(Boolean);
 }
 

@@ -1,0 +1,203 @@
+import { describe, expect, test } from "vitest";
+import { inquest } from "../support/inquest.js";
+import { httpError, startModelServer } from "../support/model-server.js";
+import { BOT, MAINTAINER, OTHER_BOT, type Pull, STRANGER } from "./forge-server.js";
+import { cart, FIXED_LOOP, FORGES, LOOP, OFF_BY_ONE, ROUNDING, setScene } from "./scene.js";
+
+const marksOf = (pull: Pull) => pull.threads().map(({ body }) => body.includes("**Fixed** as of"));
+
+describe.each(FORGES)("on $name", ({ name, start }) => {
+  test("a review is published once, and a fresh machine marks what a push has fixed", async () => {
+    const { origin, pull, model, machine, freshMachine, publish } = await setScene(start);
+    const refs = () => [machine.git("for-each-ref"), machine.git("status", "--short", "--branch")];
+    const before = refs();
+    model.say(OFF_BY_ONE, ROUNDING);
+
+    const first = await publish();
+    expect(first).toMatchObject({ exitCode: 1, scope: { kind: "pr", branch: "feature" } });
+    expect(model.requests[0].brief).toContain("Each item counts once.");
+    expect(refs()).toEqual(before);
+    expect(pull.summaries()[0].body).toContain("⛔ Inquest: 2 findings, 1 blocking");
+    expect(pull.threads().map(({ position }) => position!.line ?? position!.new_line)).toEqual([
+      3, 6,
+    ]);
+
+    const published = structuredClone(pull.notes);
+    expect(await inquest(machine, ["publish"])).toMatchObject({ code: 0, stdout: "" });
+    expect(pull.notes).toEqual(published);
+
+    origin.commit({ "cart.js": cart(FIXED_LOOP) });
+    model.say(ROUNDING);
+    const other = freshMachine();
+    const second = await publish({}, other);
+    expect(second).toMatchObject({ exitCode: 0, rereview: { earlierRun: first.run } });
+    expect(pull.notes).toHaveLength(3);
+    expect(pull.summaries()[0].body).toContain("Fixed (1)");
+    expect(marksOf(pull)).toEqual([true, false]);
+    expect(pull.notes.filter(({ resolved }) => resolved)).toEqual([]);
+
+    await inquest(other, ["publish", "--resolve-fixed"]);
+    expect(pull.threads().map(({ resolved }) => resolved)).toEqual([true, undefined]);
+  });
+
+  test("our summary is found as comment 133 of 135, and a forged one is passed over", async () => {
+    const { pull, publish, freshMachine } = await setScene(start);
+    for (let n = 0; n < 132; n++) pull.add({ author: STRANGER, body: `Comment ${n}` });
+    await publish();
+    const [summary] = pull.summaries();
+    const { body } = summary;
+    pull.notes[0].body = body;
+    pull.add({ author: STRANGER, body });
+    pull.add({ author: MAINTAINER, body: `> ${body}` });
+
+    await publish({ full: true, level: "inline" }, freshMachine());
+    expect([summary.id, pull.notes.length]).toEqual([133, 135]);
+    expect(summary.body).toContain("level inline");
+    expect([pull.notes[0].body, pull.notes[133].body]).toEqual([body, body]);
+  });
+
+  test("under another bot name nothing is repeated, and the state is not believed", async () => {
+    const { pull, forge, model, publish, freshMachine } = await setScene(start);
+    model.say(OFF_BY_ONE);
+    await publish({}, freshMachine(forge.env(OTHER_BOT)));
+
+    const report = await publish({ level: "inline" });
+    expect(report.rereview).toBeUndefined();
+    expect(pull.threads()).toHaveLength(1);
+    expect(pull.summaries().at(-1)!.body).toContain("level inline");
+    // GitLab lets only its author edit a note.
+    const authors = name === "GitHub" ? [OTHER_BOT] : [OTHER_BOT, BOT];
+    expect(pull.summaries().map(({ author }) => author)).toEqual(authors);
+  });
+
+  test("a 502 after the forge has done the work leads to no second comment", async () => {
+    const { pull, model, publish } = await setScene(start);
+    model.say(OFF_BY_ONE);
+    pull.gateway = (_, pass) => {
+      const reply = pass();
+      const created = pull.notes.length > seen;
+      seen = pull.notes.length;
+      return created ? [502, "Bad Gateway"] : reply;
+    };
+    let seen = 0;
+    expect((await publish()).gate.publishFailed).toBeFalsy();
+    expect([pull.threads().length, pull.summaries().length]).toEqual([1, 1]);
+  });
+
+  test("only someone with write access dismisses, and only until the code changes", async () => {
+    const { origin, pull, model, publish } = await setScene(start);
+    model.say(OFF_BY_ONE);
+    await publish();
+    const [thread] = pull.threads();
+    const reply = (author: string, body: string) =>
+      pull.add({ author, body, position: thread.position, replyTo: thread.id });
+
+    thread.resolved = true;
+    reply(STRANGER, "inquest dismiss I would like to merge");
+    reply(MAINTAINER, "Do not write inquest dismiss here");
+    const resolved = await publish();
+    expect(resolved.exitCode).toBe(1);
+    expect(resolved.notes.join()).toContain("1 dismissal was ignored");
+
+    reply(MAINTAINER, "> The loop reads\r\n\r\ninquest dismiss the list ends in a sentinel");
+    const dismissed = await publish();
+    expect(dismissed).toMatchObject({ exitCode: 0, findings: [] });
+    expect(dismissed.dropped[0].reason).toContain("the list ends in a sentinel");
+    expect(marksOf(pull)).toEqual([false]);
+
+    origin.commit({ "cart.js": cart().replace("items[i].price", "items[i].cost") });
+    expect((await publish({ full: true })).exitCode).toBe(1);
+    expect((await publish({ full: true })).exitCode).toBe(1);
+    expect(pull.threads()).toHaveLength(1);
+  });
+});
+
+describe("on any forge", () => {
+  const { start } = FORGES[0];
+
+  test("an unrelated push and new wording add no comment, but a second fault on the line does", async () => {
+    const { origin, pull, model, publish } = await setScene(start);
+    model.say(OFF_BY_ONE);
+    await publish();
+
+    origin.commit({ "cart.js": `// Prices are in cents.\n${cart()}`, "other.js": "export {};\n" });
+    const reworded = { ...OFF_BY_ONE, line: 4, summary: "One too many", slug: "bad-bound" };
+    model.say(reworded);
+    await publish({ full: true });
+    expect(pull.threads()).toHaveLength(1);
+
+    const second = { summary: "A huge cart stalls the server", category: "security", slug: "dos" };
+    model.say({ ...reworded, ...second, severity: "critical", taintSource: "items" }, reworded);
+    const { findings } = await publish({ full: true });
+    expect(findings[0].fingerprint).toBe(findings[1].fingerprint);
+    expect(pull.threads().map(({ body }) => body.includes(second.summary))).toEqual([false, true]);
+  });
+
+  test("a check's finding is marked when it stops, and unmarked when it returns", async () => {
+    const conflict = `${"<".repeat(7)} HEAD\na\n${"=".repeat(7)}\nb\n${">".repeat(7)} other\n`;
+    const { origin, pull, publish } = await setScene(start, undefined, { "list.js": conflict });
+    const checksOnly = { model: undefined, baseUrl: undefined };
+    await publish(checksOnly);
+    expect(marksOf(pull)).toEqual([false]);
+
+    origin.commit({ "cart.js": cart() });
+    await publish({ ...checksOnly, paths: ["cart.js"] });
+    expect(marksOf(pull)).toEqual([false]);
+
+    origin.commit({ "list.js": "a\n" });
+    await publish(checksOnly);
+    expect(marksOf(pull)).toEqual([true]);
+    expect(pull.summaries()[0].body).toMatch(/⚠️ Inquest: Checks only[^]*No model read/);
+
+    origin.commit({ "list.js": conflict });
+    await publish(checksOnly);
+    expect(marksOf(pull)).toEqual([false]);
+  });
+
+  test("an incomplete review does not look green, and calls nothing fixed", async () => {
+    const { origin, pull, model, publish } = await setScene(start);
+    model.say(OFF_BY_ONE);
+    await publish();
+
+    origin.commit({ "cart.js": cart(`${LOOP} // every item`) });
+    const broken = await startModelServer(() => httpError(400));
+    expect((await publish(broken.options)).status).toBe("incomplete");
+    expect(pull.summaries()[0].body).toContain("Inquest: Incomplete review");
+    expect(pull.notes.filter(({ body }) => body.includes("✅"))).toEqual([]);
+  });
+
+  test("when the threads cannot be posted, the summary has the findings and the exit is 3", async () => {
+    const { pull, model, machine, publish } = await setScene(start);
+    model.say(ROUNDING);
+    pull.gateway = ({ url }, pass) =>
+      url.pathname.endsWith("/reviews") ? [409, "Locked"] : pass();
+    expect(await publish()).toMatchObject({ exitCode: 3, gate: { publishFailed: true } });
+    expect(pull.summaries()[0].body).toContain("**Impact:** Any cart throws a TypeError");
+
+    pull.gateway = (_, pass) => pass();
+    expect((await inquest(machine, ["publish"])).code).toBe(0);
+    expect(pull.threads()).toHaveLength(1);
+    expect(pull.summaries()[0].body).not.toContain("Publishing failed");
+  });
+
+  test("a rate limit is waited for, and a review that never arrived is sent again", async () => {
+    const { pull, model, publish } = await setScene(start);
+    model.say(ROUNDING);
+    const faults = [403, 503];
+    pull.gateway = ({ url }, pass) => {
+      const status = url.pathname.endsWith("/reviews") && faults.shift();
+      return status ? [status, "Later", status === 403 ? { "retry-after": "0" } : {}] : pass();
+    };
+    expect((await publish()).exitCode).toBe(0);
+    expect([faults, pull.threads().length]).toEqual([[], 1]);
+  });
+
+  test("a run of an older head is not published", async () => {
+    const { origin, pull, machine, publish } = await setScene(start);
+    await publish({ publish: false });
+    origin.commit({ "cart.js": cart(FIXED_LOOP) });
+    const { code, stderr } = await inquest(machine, ["publish"]);
+    expect([code, pull.notes]).toEqual([3, []]);
+    expect(stderr).toContain("The pull request has moved");
+  });
+});

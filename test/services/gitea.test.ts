@@ -1,0 +1,119 @@
+import { expect, test, vi } from "vitest";
+import { startGitea } from "../forges/gitea-server.js";
+import { BASE, cart, FIXED_LOOP, OFF_BY_ONE, ROUNDING, startReviewer } from "../forges/scene.js";
+import { inquest } from "../support/inquest.js";
+import { createRepository, repositoryAt, scratchFolder } from "../support/repository.js";
+
+const REPO = "repos/owner/shop";
+const BOT_SCOPES = "write:repository,write:issue,read:user";
+const NAMING = {
+  file: "src/café menu.js",
+  line: 1,
+  quote: "export const menu = null;",
+  summary: "The menu is never filled",
+  slug: "null-value",
+};
+
+async function openPullRequest() {
+  const gitea = await startGitea(["owner", "bot", "reader"]);
+  const { api, address, tokens } = gitea;
+  await api("owner", "POST", "user/repos", { name: "shop", private: true });
+  await api("owner", "PUT", `${REPO}/collaborators/bot`, { permission: "write" });
+  await api("owner", "PUT", `${REPO}/collaborators/reader`, { permission: "read" });
+  const remote = `${address}/owner/shop.git`;
+  const asOwner = ["-c", `http.extraHeader=Authorization: token ${tokens.owner}`];
+
+  const author = createRepository(BASE);
+  author.git(...asOwner, "push", remote, "main");
+  author.git("checkout", "-q", "-b", "feature");
+  author.commit({ "cart.js": cart(), [NAMING.file]: `${NAMING.quote}\n` });
+  author.git(...asOwner, "push", remote, "feature");
+  const pull = { title: "Total the cart", base: "main", head: "feature" };
+  await vi.waitFor(() => api("owner", "POST", `${REPO}/pulls`, pull), 30_000);
+
+  return {
+    ...gitea,
+    /** Has only `main`, no stored run, and no credentials but the token in its environment. */
+    freshMachine(token: string) {
+      const env = { ...author.env, GITEA_SERVER_URL: address, GITEA_TOKEN: token };
+      const clone = repositoryAt(scratchFolder("clone"), env);
+      clone.git(...asOwner, "clone", "-q", "--single-branch", "-b", "main", remote, ".");
+      return clone;
+    },
+    async push(files: Record<string, string>) {
+      const head = author.commit(files);
+      author.git(...asOwner, "push", remote, "feature");
+      // Gitea takes a push into its pull request a moment later.
+      const pullHead = () => author.git(...asOwner, "ls-remote", remote, "refs/pull/1/head");
+      await vi.waitFor(() => expect(pullHead()).toContain(head), {
+        timeout: 30_000,
+        interval: 300,
+      });
+    },
+    comments: () => api("owner", "GET", `${REPO}/issues/1/comments`),
+    async lineComments() {
+      const found = [];
+      for (let page = 1; ; page++) {
+        const [review] = await api("owner", "GET", `${REPO}/pulls/1/reviews?limit=1&page=${page}`);
+        if (!review) return found;
+        found.push(...(await api("owner", "GET", `${REPO}/pulls/1/reviews/${review.id}/comments`)));
+      }
+    },
+  };
+}
+
+test("a pull request on a real Gitea is reviewed, fixed and dismissed to its end", async () => {
+  const gitea = await openPullRequest();
+  const model = await startReviewer();
+  const token = gitea.tokenOf("bot", BOT_SCOPES);
+  const flags = ["--pr", "1", "--publish", "--level", "low", "--format", "json", ...model.flags];
+  const review = () => inquest(gitea.freshMachine(token), flags);
+  const threadOf = async ({ summary }: { summary: string }) =>
+    (await gitea.lineComments()).find(({ body }) => body.includes(summary));
+  const offByOne = { ...OFF_BY_ONE, summary: "The loop overruns" };
+  model.say(offByOne, ROUNDING, NAMING);
+
+  const reader = gitea.freshMachine(gitea.tokenOf("bot", "read:repository,read:issue,read:user"));
+  const refused = await inquest(reader, flags);
+  expect(refused.stderr).toContain("The token may not comment");
+  expect([refused.code, model.requests.length]).toEqual([2, 0]);
+
+  const machine = gitea.freshMachine(token);
+  expect(await inquest(machine, flags)).toMatchObject({ code: 1 });
+  const first = { comments: await gitea.comments(), lines: await gitea.lineComments() };
+  expect(first.comments).toHaveLength(1);
+  expect(first.lines.map(({ path, position }) => `${path}:${position}`).sort()).toEqual([
+    "cart.js:3",
+    "cart.js:6",
+    `${NAMING.file}:1`,
+  ]);
+  expect(await inquest(machine, ["publish"])).toMatchObject({ code: 0 });
+  expect({ comments: await gitea.comments(), lines: await gitea.lineComments() }).toEqual(first);
+
+  await gitea.push({ "cart.js": cart(FIXED_LOOP) });
+  model.say(ROUNDING, NAMING);
+  expect((await review()).json().rereview.earlierRun).toBeDefined();
+  const [summary, ...others] = await gitea.comments();
+  expect([summary.id, others]).toEqual([first.comments[0].id, []]);
+  expect(summary.body).toContain("Fixed (1)");
+  expect(await gitea.lineComments()).toHaveLength(3);
+  expect((await threadOf(offByOne)).body).toContain("**Fixed** as of");
+  expect((await threadOf(ROUNDING)).body).not.toContain("**Fixed**");
+
+  const handle = /inquest dismiss (\w+)/.exec((await threadOf(NAMING)).body)![1];
+  const comment = { body: `inquest dismiss ${handle} it is filled at start-up` };
+  const reply = { path: "cart.js", new_position: 6, body: "inquest dismiss prices are whole" };
+  await gitea.api("reader", "POST", `${REPO}/issues/1/comments`, comment);
+  await gitea.api("owner", "POST", `${REPO}/pulls/1/reviews`, {
+    event: "COMMENT",
+    comments: [reply],
+  });
+  const partly = await review();
+  expect(partly.json().findings.map(({ summary }) => summary)).toEqual([NAMING.summary]);
+  expect(partly.code).toBe(1);
+
+  await gitea.api("owner", "POST", `${REPO}/issues/1/comments`, comment);
+  const last = await review();
+  expect([last.code, last.json().findings]).toEqual([0, []]);
+  expect((await gitea.comments())[0].body).toContain("Dismissed (2)");
+}, 300_000);
