@@ -7,7 +7,7 @@ import type { ProjectFile } from "./project-schema.js";
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 
-export interface LoadedProjectConfig {
+interface LoadedProjectConfig {
   config: ProjectConfig;
   /** The top-level keys that a file set. */
   given: string[];

@@ -1,6 +1,8 @@
 // The user's own `config.yml` as it is written. The descriptions are what an editor shows.
 import { z } from "zod";
+import { ANGLES, ROLES } from "../../core/vocabulary.js";
 import { listOf, mapOf, text, tidied, wholeNumber } from "../settings/fields.js";
+import { nearest } from "../settings/suggest.js";
 
 const PROJECT_KEY = /^(?:extends|level|failOn|commands|specs|ignore|thresholds|checks)$/;
 const SECRET_KEY = /^(?:api.?)?(?:key|token|secret)$/i;
@@ -30,11 +32,20 @@ const endpoint = mapOf(
   adviceOn,
 );
 
+/** Any name may be a project's dimension, so only a near miss of a built-in one is refused. */
+const modelsByName = z.record(z.string(), text).superRefine((models, context) => {
+  for (const name of Object.keys(models)) {
+    const meant = nearest(name, [...ROLES, ...ANGLES]) ?? name;
+    if (meant === name) continue;
+    const message = `Did you mean "${meant}"?`;
+    context.addIssue({ code: "custom", path: [name], message, params: { unknownKey: true } });
+  }
+});
+
 export const userFileSchema = mapOf(
   {
     model: text.optional().describe("Used when neither --model nor INQUEST_MODEL names one"),
-    models: z
-      .record(z.string(), text)
+    models: modelsByName
       .optional()
       .describe("A model for a role, an angle or a finder, by its name"),
     fallback: text.optional().describe("Answers a task that its own model could not"),

@@ -20,7 +20,7 @@ const frontMatterSchema = mapOf({
   owners: z.record(z.string(), oneOf(ANGLES)).optional(),
 });
 
-export interface Checklist {
+interface Checklist {
   sections: Section[];
   warnings: SettingFault[];
 }

@@ -1,6 +1,8 @@
-/** `AZ-001`, or a range such as `AZ-001..AZ-012`, `AZ-001…012` or `AZ-001 to AZ-012`. */
-const ID_RANGE =
-  /\b([A-Z][A-Z\d]*(?:-[A-Z]+){0,3})-(\d+)(?:(?:\.{2,3}|…|(?: ?(?:\.{2,3}|…|–|-| to ) ?)(?=\1-))(?:\1-)?(\d+))?\b/gi;
+/** `AZ-001`, as its prefix and its number. */
+const ID = String.raw`\b([A-Z][A-Z\d]*(?:-[A-Z]+){0,3})-(\d+)`;
+/** `..012`, `..AZ-012` or ` to AZ-012`. A dash starts an end only where the prefix follows. */
+const END = String.raw`(?:\.{2,3}|…| ?(?:\.{2,3}|…|–|-|to) ?\1-)(\d+)`;
+const ID_RANGE = new RegExp(String.raw`${ID}(?:${END})?\b`, "gi");
 
 export interface IdRange {
   written: string;

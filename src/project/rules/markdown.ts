@@ -9,7 +9,7 @@ const THEMATIC_BREAK = /^\s*([-*_])(?:\s*\1){2,}\s*$/;
 /** A bullet of any kind or a number, then a space; or a bullet that runs into a checkbox. */
 const BULLET = /^\s*(?:(?:[-*+•◦▪‣·–—−]|\d+[.)])\s+|[-*+•](?=\[.?\])|(?=\[[ xX]\]\s))(.*)$/u;
 
-export interface Heading {
+interface Heading {
   level: number;
   text: string;
 }

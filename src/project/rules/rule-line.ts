@@ -12,7 +12,7 @@ const NUMBERED_ID = /^[a-z][a-z\d-]*-\d+[a-z]?$/i;
 /** Names that are shaped like ids, and can start a sentence. */
 const STANDARD = /^(?:UTF|SHA|AES|RSA|ISO|RFC|PEP|PSR|CWE|CVE|ADR)-[1-9]/;
 
-export interface RuleLine {
+interface RuleLine {
   /** Absent on an item that starts with no id. */
   id?: string;
   checkbox: boolean;
