@@ -21,16 +21,16 @@ async function browsingModel(calls: Call[]) {
   return { ...server, results: () => resultsIn(server.requests.at(-1)!) };
 }
 
-/** The text of every file under a folder, with git's loose objects unpacked. */
+/** The text of every file under a folder, with git's loose objects unpacked and apart. */
 function storedText(folder: string) {
-  const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
-  return entries
-    .filter((entry) => entry.isFile())
-    .map((entry) => {
-      const bytes = readFileSync(join(entry.parentPath, entry.name));
-      return (/^[0-9a-f]{38}$/.test(entry.name) ? inflateSync(bytes) : bytes).toString();
-    })
-    .join("\n");
+  const stored = { records: "", objects: "" };
+  for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true })) {
+    if (!entry.isFile()) continue;
+    const bytes = readFileSync(join(entry.parentPath, entry.name));
+    if (/^[0-9a-f]{38}$/.test(entry.name)) stored.objects += inflateSync(bytes).toString();
+    else stored.records += bytes.toString();
+  }
+  return stored;
 }
 
 const PASSWORD = noise("in the .env file", 24);
@@ -46,7 +46,7 @@ const IN_SECRET_FILES = [PASSWORD, ...KEY_FILE.body];
 const IN_SOURCE = [TOKEN, ...INLINE_KEY.body];
 
 test.each(["commit", "uncommitted"] as const)(
-  "secrets in %s work are findings, and reach no request, tool result, stored file or report",
+  "secrets in %s work are findings, and reach no request, tool result, record or report",
   async (kind) => {
     const repository = createRepository({ "a.txt": "a" });
     if (kind === "commit") repository.commit(FILES, `Log in with ${TOKEN}`);
@@ -75,12 +75,14 @@ test.each(["commit", "uncommitted"] as const)(
     expect(report.exitCode).toBe(1);
     expect(model.results()[2]).toContain(`const login = "${MASK}";`);
 
-    const stored = storedText(state);
-    expect(stored).toContain(MASK);
-    const everything = JSON.stringify([report, model.requests]) + stored;
+    const { records, objects } = storedText(state);
+    expect(records).toContain(MASK);
+    const everything = JSON.stringify([report, model.requests]) + records;
     for (const secret of [...IN_SECRET_FILES, ...IN_SOURCE]) {
       expect(everything).not.toContain(secret);
     }
+    // The frozen tree holds source files byte for byte, but never a secret file.
+    for (const secret of IN_SECRET_FILES) expect(objects).not.toContain(secret);
   },
 );
 

@@ -1,4 +1,5 @@
 import { groupBy } from "../../core/lists.js";
+import type { PredicateFact } from "../../core/map.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
 import { paragraphs } from "../../core/text.js";
@@ -15,7 +16,7 @@ import { type Pass, runFinders } from "./pass.js";
 export function tracePredicates(snapshot: Snapshot, ask: Ask, shards: Shard[]): Pass[] | undefined {
   const { level } = snapshot.settings;
   if (!hasFollowUp(level, PREDICATE_TRACE)) return [];
-  const shared = snapshot.map.predicates.items.filter(({ sites }) => sites.items.length >= 2);
+  const shared = snapshot.map.predicates.items.filter((fact) => countPredicates(fact) >= 2);
   const byShard = groupBy(shared, ({ sites }) => homeOf(shards, sites.items));
   const assignments = shards.flatMap((shard, index) => {
     const facts = byShard.get(index);
@@ -25,4 +26,9 @@ export function tracePredicates(snapshot: Snapshot, ask: Ask, shards: Shard[]): 
     return [followUp(PREDICATE_TRACE, shard, job, LEVEL_PLANS[level].cap)];
   });
   return runFinders(snapshot, ask, assignments);
+}
+
+/** Comparisons on one line are parts of one predicate. */
+function countPredicates({ sites }: PredicateFact): number {
+  return new Set(sites.items.map(({ file, line }) => `${file}:${line}`)).size;
 }
