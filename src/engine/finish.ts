@@ -6,7 +6,7 @@ import { handoverOf } from "../review/rereview/handover.js";
 import type { ActiveRun } from "./active-run.js";
 import { removeCheckouts } from "./checkout.js";
 import { maskedView } from "./mask.js";
-import { publishReport } from "./publish.js";
+import { publishReport } from "./pull-requests/publish.js";
 import { readRecord, writeRecord } from "./store/records.js";
 
 /** Stores a run's report, hands over to the next review, and publishes if that was asked for. */

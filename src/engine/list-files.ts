@@ -13,7 +13,7 @@ import { freezeScope } from "../git/scope.js";
 import { globFromRoot, selector } from "../git/selection.js";
 import { trustedFiles } from "../git/trusted.js";
 import { decideFileSet } from "./file-set.js";
-import { openPullRequest } from "./pull-request.js";
+import { openPullRequest } from "./pull-requests/open.js";
 
 export interface ListOptions
   extends Invocation,

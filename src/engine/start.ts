@@ -2,7 +2,7 @@ import type { Change } from "../core/change.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { freezeScope } from "../git/scope.js";
 import { activate, type ActiveRun } from "./active-run.js";
-import { type OpenedPullRequest, openPullRequest } from "./pull-request.js";
+import { type OpenedPullRequest, openPullRequest } from "./pull-requests/open.js";
 import type { Request } from "./request.js";
 import { relateToEarlier } from "./snapshot/rereview.js";
 import { takeSnapshot } from "./snapshot/snapshot.js";

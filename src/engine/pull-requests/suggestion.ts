@@ -1,10 +1,10 @@
 // One click commits a suggestion unread, so only one that is sure to fit is offered that way.
-import { parseFile } from "../analysis/syntax/parse.js";
-import type { Finding } from "../core/finding.js";
-import { containsMask } from "../core/mask.js";
-import { splitLines } from "../core/text.js";
-import type { FileSource } from "../core/trees.js";
-import { codeBlock } from "../render/escape.js";
+import { parseFile } from "../../analysis/syntax/parse.js";
+import type { Finding } from "../../core/finding.js";
+import { containsMask } from "../../core/mask.js";
+import { splitLines } from "../../core/text.js";
+import type { FileSource } from "../../core/trees.js";
+import { codeBlock } from "../../render/escape.js";
 
 export async function canBeApplied(finding: Finding, head: FileSource): Promise<boolean> {
   const { file, line, endLine, suggestion } = finding;

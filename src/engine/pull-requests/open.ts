@@ -1,19 +1,19 @@
-import type { Change } from "../core/change.js";
-import type { EarlierReview } from "../core/earlier.js";
-import { UsageError } from "../core/errors.js";
-import type { Dismissal } from "../core/memory.js";
-import type { Environment, ReviewOptions } from "../core/options.js";
-import type { PullRequest } from "../core/pull-request.js";
-import { count } from "../core/text.js";
-import { explained, mayPublish } from "../forges/access.js";
-import { unlessDenied } from "../forges/client.js";
-import type { Address } from "../forges/forge.js";
-import { type Connection, connect, fromCi, fromRemote, urlOf } from "../forges/locate.js";
-import { dismissalsOf, type PublishedRecord, readRecord } from "../forges/record.js";
-import type { Objects } from "../git/objects.js";
-import { fetchCommits, listRemotes, type Remote, type Source } from "../git/pull-request.js";
-import { freezeScope } from "../git/scope.js";
-import { addressOf } from "./pull-request-address.js";
+import type { Change } from "../../core/change.js";
+import type { EarlierReview } from "../../core/earlier.js";
+import { UsageError } from "../../core/errors.js";
+import type { Dismissal } from "../../core/memory.js";
+import type { Environment, ReviewOptions } from "../../core/options.js";
+import type { PullRequest } from "../../core/pull-request.js";
+import { count } from "../../core/text.js";
+import { explained, mayPublish } from "../../forges/access.js";
+import { unlessDenied } from "../../forges/client.js";
+import type { Address } from "../../forges/forge.js";
+import { type Connection, connect, fromCi, fromRemote, urlOf } from "../../forges/locate.js";
+import { dismissalsOf, type PublishedRecord, readRecord } from "../../forges/record.js";
+import type { Objects } from "../../git/objects.js";
+import { fetchCommits, listRemotes, type Remote, type Source } from "../../git/pull-request.js";
+import { freezeScope } from "../../git/scope.js";
+import { addressOf } from "./address.js";
 
 export interface OpenedPullRequest {
   pullRequest: PullRequest;

@@ -1,9 +1,9 @@
 // Where the result goes when a CI job cannot put it on the pull request.
 import { appendFile } from "node:fs/promises";
-import type { Environment } from "../core/options.js";
-import type { Report } from "../core/report.js";
-import { annotations } from "../render/comments/annotations.js";
-import { summaryComment } from "../render/comments/summary.js";
+import type { Environment } from "../../core/options.js";
+import type { Report } from "../../core/report.js";
+import { annotations } from "../../render/comments/annotations.js";
+import { summaryComment } from "../../render/comments/summary.js";
 
 /** A step's summary may have 1 MiB, and a character can take three bytes. */
 const JOB_SUMMARY_CHARS = 300_000;

@@ -1,13 +1,13 @@
-import { messageOf, UsageError } from "../core/errors.js";
-import type { Invocation } from "../core/options.js";
-import type { PullRequest } from "../core/pull-request.js";
-import type { Report } from "../core/report.js";
-import { applyGate } from "../review/report/gate.js";
-import type { ActiveRun } from "./active-run.js";
-import { publishRun } from "./finish.js";
-import { openPullRequest } from "./pull-request.js";
-import { openStored } from "./show.js";
-import { writeRecord } from "./store/records.js";
+import { messageOf, UsageError } from "../../core/errors.js";
+import type { Invocation } from "../../core/options.js";
+import type { PullRequest } from "../../core/pull-request.js";
+import type { Report } from "../../core/report.js";
+import { applyGate } from "../../review/report/gate.js";
+import type { ActiveRun } from "../active-run.js";
+import { publishRun } from "../finish.js";
+import { openPullRequest } from "./open.js";
+import { openStored } from "../show.js";
+import { writeRecord } from "../store/records.js";
 
 export interface PublishOptions {
   run?: string;

@@ -1,12 +1,12 @@
 // Which pull request is meant: by a URL, a number, the CI job, or the current branch.
-import { UsageError } from "../core/errors.js";
-import type { Environment } from "../core/options.js";
-import { explained } from "../forges/access.js";
-import type { Address, Repository } from "../forges/forge.js";
-import { connect, fromCi, fromRemote, fromUrl } from "../forges/locate.js";
-import type { Objects } from "../git/objects.js";
-import type { Remote } from "../git/pull-request.js";
-import { readHead } from "../git/revisions.js";
+import { UsageError } from "../../core/errors.js";
+import type { Environment } from "../../core/options.js";
+import { explained } from "../../forges/access.js";
+import type { Address, Repository } from "../../forges/forge.js";
+import { connect, fromCi, fromRemote, fromUrl } from "../../forges/locate.js";
+import type { Objects } from "../../git/objects.js";
+import type { Remote } from "../../git/pull-request.js";
+import { readHead } from "../../git/revisions.js";
 
 const NAME_IT = "Name it with --pr <number or URL>.";
 
