@@ -1,9 +1,11 @@
+import { faultsOf } from "../analysis/checks/project/patterns.js";
 import { compareText, uniqueBy } from "../core/lists.js";
 import type { Invocation } from "../core/options.js";
 import type { SettingFault } from "../core/rulebook.js";
 import type { FileSource } from "../core/trees.js";
 import { freezeScope } from "../git/scope.js";
 import { trustedFiles } from "../git/trusted.js";
+import { lintCheckFiles } from "../project/lint/checks.js";
 import { lintExclusions } from "../project/lint/exclusions.js";
 import { lintRuleFiles } from "../project/lint/lint.js";
 import { openRequest } from "./request.js";
@@ -12,7 +14,11 @@ import { withScratchRun } from "./start.js";
 /** A linter lists what is wrong, and never throws for a fault in the files. */
 type Linter = (files: FileSource) => Promise<SettingFault[]>;
 
-const LINTERS: Linter[] = [lintRuleFiles, lintExclusions];
+const LINTERS: Linter[] = [
+  lintRuleFiles,
+  lintExclusions,
+  (files) => lintCheckFiles(files, faultsOf),
+];
 
 /** The faults of the settings and rule files as they are in the working tree, in file order. */
 export async function lintRules(invocation: Invocation): Promise<SettingFault[]> {

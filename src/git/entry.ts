@@ -1,4 +1,9 @@
-export const MODES = { file: "100644", symlink: "120000", submodule: "160000" } as const;
+export const MODES = {
+  file: "100644",
+  executable: "100755",
+  symlink: "120000",
+  submodule: "160000",
+} as const;
 
 /** What a tree or an index holds at one path. */
 export interface Entry {

@@ -1,4 +1,4 @@
-import type { Hit } from "../../core/check.js";
+import type { CheckStatus, Hit } from "../../core/check.js";
 import type { Angle, Category } from "../../core/vocabulary.js";
 import type { CodeFacts } from "../facts/code/code-facts.js";
 import type { DependencyFacts } from "../facts/dependencies/dependency-facts.js";
@@ -9,7 +9,14 @@ export interface CheckContext extends Subject {
   dependencies: DependencyFacts;
 }
 
-/** One thing that code looks for in a change. Each has a row in docs/checks.md. */
+/** For a check that has more to say than its hits. By default they decide the status. */
+export interface Outcome {
+  hits: Hit[];
+  status?: CheckStatus;
+  detail?: string;
+}
+
+/** One thing that code looks for in a change. Each built-in one has a row in docs/checks.md. */
 export interface Check<Context = CheckContext> {
   id: string;
   title: string;
@@ -19,5 +26,5 @@ export interface Check<Context = CheckContext> {
   /** Why the check is not run on this change, if it is not. */
   skip?(context: Context): string | undefined;
   /** Most telling first: leads that repeat a summary are folded, and the rest capped. */
-  run(context: Context): Hit[] | Promise<Hit[]>;
+  run(context: Context): Hit[] | Outcome | Promise<Hit[] | Outcome>;
 }

@@ -2,40 +2,45 @@ import type { CheckRun, CheckStatus, Hit, LeadHit, Position } from "../../core/c
 import { messageOf } from "../../core/errors.js";
 import { groupBy, sumOf, uniqueBy } from "../../core/lists.js";
 import { count } from "../../core/text.js";
-import type { Check, CheckContext } from "./check.js";
+import type { Subject } from "../subject.js";
+import type { Check, Outcome } from "./check.js";
 
 /** Each lead costs a finder's attention, so a check that has many to give gives its first few. */
 const MOST_LEADS = 8;
 const MOST_OTHER_PLACES = 24;
 
 /** Gives one result for each check, in order. It rejects only when the review is aborted. */
-export async function runChecks(
-  checks: readonly Check[],
-  context: CheckContext,
+export async function runChecks<Context extends Subject>(
+  checks: readonly Check<Context>[],
+  context: Context,
 ): Promise<CheckRun[]> {
   return Promise.all(
     checks.map(async (check) => {
       const { id, title, owner, category } = check;
-      return { id, title, owner, category, ...(await outcomeOf(check, context)) };
+      return { id, title, owner, category, ...(await resultOf(check, context)) };
     }),
   );
 }
 
-type Outcome = Pick<CheckRun, "status" | "detail" | "hits">;
+type Result = Pick<CheckRun, "status" | "detail" | "hits">;
 
-async function outcomeOf(check: Check, context: CheckContext): Promise<Outcome> {
+async function resultOf<Context extends Subject>(
+  check: Check<Context>,
+  context: Context,
+): Promise<Result> {
   try {
     context.signal?.throwIfAborted();
     const reason = check.skip?.(context);
     if (reason !== undefined) return { status: "not-run", detail: reason, hits: [] };
-    return condense(await check.run(context));
+    const outcome = await check.run(context);
+    return condense(Array.isArray(outcome) ? { hits: outcome } : outcome);
   } catch (error) {
     context.signal?.throwIfAborted();
     return { status: "error", detail: messageOf(error), hits: [] };
   }
 }
 
-function condense(hits: Hit[]): Outcome {
+function condense({ hits, status = statusOf(hits), detail }: Outcome): Result {
   const findings = hits.filter((hit) => hit.kind === "finding");
   const leads = foldLeads(hits.filter((hit) => hit.kind === "lead"));
   const kept = [...findings, ...leads.slice(0, MOST_LEADS)].map((hit) => ({
@@ -43,11 +48,10 @@ function condense(hits: Hit[]): Outcome {
     also: hit.also?.slice(0, MOST_OTHER_PLACES),
   }));
   const leftOut = countPlaces([...findings, ...leads]) - countPlaces(kept);
-  return {
-    status: statusOf(hits),
-    ...(leftOut > 0 && { detail: `${count(leftOut, "more place")} not listed` }),
-    hits: kept,
-  };
+  const details = [detail, leftOut > 0 && `${count(leftOut, "more place")} not listed`].filter(
+    Boolean,
+  );
+  return { status, ...(details.length > 0 && { detail: details.join("; ") }), hits: kept };
 }
 
 function statusOf(hits: Hit[]): CheckStatus {

@@ -16,6 +16,8 @@ export interface Project {
   /** `.inquest` and the packs that it extends. */
   folders: string[];
   rulebook: Rulebook;
+  /** The setting files whose edits by the change do not count. */
+  unapplied: string[];
   notes: string[];
 }
 
@@ -34,5 +36,12 @@ export async function loadProject(run: Run, change: Change, user: UserConfig): P
     isSettingPath(path) || folders.some((folder) => path.startsWith(`${folder}/`));
   const edited = unapplied.filter(isSetting);
   const note = `The change's edits to ${listSome(edited)} were reviewed as files and not applied; --trust-config applies them.`;
-  return { files, config, folders, rulebook, notes: edited.length > 0 ? [note] : [] };
+  return {
+    files,
+    config,
+    folders,
+    rulebook,
+    unapplied: edited,
+    notes: edited.length > 0 ? [note] : [],
+  };
 }

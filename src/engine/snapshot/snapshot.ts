@@ -14,6 +14,7 @@ import { shardTokens } from "../../review/plan/shards.js";
 import { endpointOf } from "../connect.js";
 import { decideFileSet } from "../file-set.js";
 import { maskedView, maskStrings } from "../mask.js";
+import { runProjectChecks } from "../project-checks.js";
 import { readChanged } from "../sources.js";
 import type { Run, RunOptions } from "../store/runs.js";
 import { anchorHits } from "./anchor-hits.js";
@@ -62,7 +63,11 @@ export async function takeSnapshot(
     env,
     signal,
   };
-  const analysis = await analyse(subject);
+  const [analysis, own] = await Promise.all([
+    analyse(subject),
+    runProjectChecks(run, subject, project, user),
+  ]);
+  const checks = [...analysis.checks, ...own.checks];
   const map = await maskStrings(withNote(analysis.map, history.note));
 
   const window = options.model ? endpointOf(options.model, options, user).contextWindow : undefined;
@@ -74,10 +79,10 @@ export async function takeSnapshot(
     ...(await fitFiles(reviewed, fileSet, map, shardTokens(window))),
     ...(await maskStrings({ config: project.config, rulebook: project.rulebook, spec })),
     map,
-    checks: await anchorHits(analysis.checks, subject, maskedView(run, change.trees)),
+    checks: await anchorHits(checks, subject, maskedView(run, change.trees)),
     memory: { dismissals: context.dismissals ?? [], past: [], solutions: [] },
     prompts: readPrompts(),
-    notes: [...change.notes, ...project.notes, ...(context.notes ?? [])],
+    notes: [...change.notes, ...project.notes, ...own.notes, ...(context.notes ?? [])],
   };
 }
 

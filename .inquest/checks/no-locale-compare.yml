@@ -1,0 +1,13 @@
+id: no-locale-compare
+language: typescript
+severity: error
+message: localeCompare orders by the machine's locale
+note: Use compareText from src/core/lists.ts, so that task keys and reports are the same everywhere.
+files: ["src/**"]
+rule:
+  pattern: $TEXT.localeCompare($$$)
+examples:
+  invalid:
+    - names.sort((a, b) => a.localeCompare(b));
+  valid:
+    - names.sort(compareText);

@@ -1,0 +1,111 @@
+// What a scan of the whole repository means for one change.
+import type { Edit } from "../../../core/change.js";
+import type { Hit, Position } from "../../../core/check.js";
+import type { ProjectChecksConfig } from "../../../core/config.js";
+import { groupBy } from "../../../core/lists.js";
+import type { Weight } from "../../../core/project-check.js";
+import { count } from "../../../core/text.js";
+import type { Outcome } from "../check.js";
+import { type Match, type Tally, totalOf } from "./tally.js";
+
+type Baseline = ProjectChecksConfig["baselines"][string];
+
+export interface Standard {
+  /** The edits of each reviewed file. */
+  edits: ReadonlyMap<string, readonly Edit[]>;
+  baseline?: Baseline;
+  debt: boolean;
+}
+
+/** Beyond this many, a check gives one finding for each file. */
+const MOST_SINGLE_FINDINGS = 10;
+
+/** A change answers for the lines that it touches. Other matches count against a baseline only. */
+export function judge(tally: Tally, { edits, baseline, debt }: Standard): Outcome {
+  if (tally.unknown) return { ...tally.unknown, hits: [] };
+  const total = totalOf(tally);
+  const own = tally.matches.filter((match) => isTouched(match, edits));
+  if (baseline && total > baseline.count) return aboveBaseline(tally, own, edits, baseline);
+
+  const weightOf = ({ weight, place }: Match): Weight => {
+    if (weight === "info" && !debt) return "info";
+    // Within the baseline, a match on a changed line may be an old one that has moved.
+    if (baseline) return place ? "lead" : "info";
+    return weight === "info" ? "lead" : weight;
+  };
+  const weighed = own.map((match) => ({ ...match, weight: weightOf(match) }));
+  const hits = hitsOf(tally, weighed, `Reported by ${tally.source}.`);
+  const doubt = doubtAbout(tally, baseline);
+  if (doubt) return { hits, status: "warn", detail: doubt };
+  if (baseline) return { hits, detail: against(total, "at", baseline) };
+  if (total === 0 && own.length === 0) return { hits };
+  const placed = own.filter(({ place }) => place).length;
+  const detail = `${count(total, "match", "matches")}, ${placed} on changed lines`;
+  return { hits, detail, ...(hits.length === 0 && { status: "info" }) };
+}
+
+/** Fewer matches than were accepted is progress, or a check that no longer sees the code. */
+export function doubtAbout(tally: Tally, baseline: Baseline | undefined): string | undefined {
+  if (!baseline || tally.unknown || totalOf(tally) >= baseline.count) return undefined;
+  const fact = against(totalOf(tally), "below", baseline);
+  return `${fact} Confirm that it still works, then lower the baseline.`;
+}
+
+function against(total: number, relation: string, { count: accepted, date }: Baseline): string {
+  return `${count(total, "match", "matches")}, ${relation} the baseline of ${accepted} from ${date}.`;
+}
+
+/** With no match on a changed line, one finding stands for all, in a changed file if it can. */
+function aboveBaseline(
+  tally: Tally,
+  own: Match[],
+  edits: Standard["edits"],
+  baseline: Baseline,
+): Outcome {
+  const { matches, title } = tally;
+  const detail = against(totalOf(tally), "above", baseline);
+  const asFinding = (match: Match): Match =>
+    match.weight === "lead" || match.weight === "info" ? { ...match, weight: "high" } : match;
+  if (own.length > 0) return { detail, hits: hitsOf(tally, own.map(asFinding), detail) };
+
+  const isNear = ({ place }: Match): number => Number(edits.has(place?.file ?? ""));
+  const nearestFirst = matches.toSorted((a, b) => isNear(b) - isNear(a));
+  const [first = { message: title, weight: "high" }, ...others] = nearestFirst;
+  const why = `${detail} None is on a changed line, so this place may not be the new one.`;
+  return { detail, hits: [hitOf(tally, asFinding(first), others, why)] };
+}
+
+/** A match with no place cannot be shown to be old. */
+function isTouched({ place }: Match, edits: Standard["edits"]): boolean {
+  if (!place) return true;
+  return (edits.get(place.file) ?? []).some(
+    ({ newStart, newLines }) => newStart <= place.endLine && newStart + newLines > place.line,
+  );
+}
+
+function hitsOf(tally: Tally, matches: Match[], why: string): Hit[] {
+  const leads = matches.filter(({ weight }) => weight === "lead");
+  const proved = matches.filter(({ weight }) => weight !== "lead" && weight !== "info");
+  const groups =
+    proved.length > MOST_SINGLE_FINDINGS
+      ? [...groupBy(proved, ({ place, weight }) => `${place?.file}\0${weight}`).values()]
+      : proved.map((match) => [match]);
+  return [...groups, ...leads.map((match) => [match])].flatMap(([first, ...others]) =>
+    first ? [hitOf(tally, first, others, why)] : [],
+  );
+}
+
+function hitOf(tally: Tally, match: Match, others: Match[], why: string): Hit {
+  const positionOf = ({ place }: Match): Position =>
+    place ? { file: place.file, line: place.line } : { file: `(${tally.id})`, line: 1 };
+  const seen = { ...positionOf(match), summary: match.message, also: others.map(positionOf) };
+  if (match.weight === "lead") return { ...seen, kind: "lead" };
+  return {
+    ...seen,
+    kind: "finding",
+    severity: match.weight,
+    why,
+    impact: `The project's check ${tally.id} fails.`,
+    fix: tally.advice ?? `Change the code so that ${tally.source} no longer reports it.`,
+  };
+}

@@ -1,0 +1,119 @@
+import type { NapiConfig } from "@ast-grep/napi";
+import { messageOf } from "../../../core/errors.js";
+import { globMatcher } from "../../../core/glob.js";
+import { chunk } from "../../../core/lists.js";
+import type { PatternCheck } from "../../../core/project-check.js";
+import type { SettingFault } from "../../../core/rulebook.js";
+import { truncate } from "../../../core/text.js";
+import type { Subject } from "../../subject.js";
+import type { Language } from "../../syntax/language.js";
+import { LANGUAGES, languageOf } from "../../syntax/languages/index.js";
+import type { SgNode } from "../../syntax/nodes.js";
+import { grammarNamed, parseFile } from "../../syntax/parse.js";
+import type { Match, Tally } from "./tally.js";
+
+const FILES_PER_READ = 200;
+const LONGEST_CAPTURE = 60;
+
+interface Scanner {
+  check: PatternCheck;
+  faults: SettingFault[];
+  reads(path: string): boolean;
+  matches: Match[];
+}
+
+/** Runs the checks over these files of the head, each of which is parsed once. */
+export async function scanPatterns(
+  checks: readonly PatternCheck[],
+  paths: readonly string[],
+  { trees, signal }: Subject,
+): Promise<Tally[]> {
+  const scanners = await Promise.all(checks.map(scannerFor));
+  const working = scanners.filter(({ faults }) => faults.length === 0);
+  const wanted = paths.filter((path) => working.some((scanner) => scanner.reads(path)));
+  for (const batch of chunk(wanted, FILES_PER_READ)) {
+    signal?.throwIfAborted();
+    for (const [path, text] of await trees.new.read(batch)) {
+      const parsed = await parseFile(path, text);
+      if (!parsed) continue;
+      for (const { check, matches } of working.filter((scanner) => scanner.reads(path))) {
+        for (const node of find(check, parsed.root)) matches.push(matchAt(check, path, node));
+      }
+    }
+  }
+  return scanners.map(tallyOf);
+}
+
+/** Why a check cannot be relied on: ast-grep refuses it, or an example says that it is wrong. */
+export async function faultsOf(check: PatternCheck): Promise<SettingFault[]> {
+  const fault = (line: number, text: string): SettingFault => ({
+    file: check.source,
+    line,
+    message: `check ${check.id} ${text}`,
+  });
+  try {
+    const languages = await Promise.all(check.languages.map(languageNamed));
+    // Each language is tried, so that one which refuses the rule is found out here.
+    const isMatched = async (code: string): Promise<boolean> =>
+      (await Promise.all(languages.map((each) => matchesIn(check, each, code)))).includes(true);
+    const faults: SettingFault[] = [];
+    for (const { code, line } of check.examples.invalid) {
+      if (!(await isMatched(code))) faults.push(fault(line, "misses this invalid example."));
+    }
+    for (const { code, line } of check.examples.valid) {
+      if (await isMatched(code)) faults.push(fault(line, "matches this valid example."));
+    }
+    return faults;
+  } catch (error) {
+    return [
+      fault(check.line, `cannot run: ${messageOf(error).replace(/\s*(?:\|->|\n)\s*/g, " ")}`),
+    ];
+  }
+}
+
+async function languageNamed(name: string): Promise<Language> {
+  const grammar = await grammarNamed(name);
+  const language = LANGUAGES.find((each) => each.grammar === grammar);
+  if (language) return language;
+  const known = LANGUAGES.map((each) => each.name).join(", ");
+  throw new Error(`no grammar for "${name}" is installed. The languages are ${known}.`);
+}
+
+async function matchesIn(check: PatternCheck, language: Language, code: string): Promise<boolean> {
+  const parsed = await parseFile(`example.${language.extensions[0]}`, `${code}\n`);
+  return parsed !== undefined && find(check, parsed.root).length > 0;
+}
+
+function find({ matcher }: PatternCheck, root: SgNode): SgNode[] {
+  return root.findAll(matcher as unknown as NapiConfig);
+}
+
+async function scannerFor(check: PatternCheck): Promise<Scanner> {
+  const grammars = await Promise.all(check.languages.map(grammarNamed));
+  const isWanted = globMatcher(check.paths);
+  const reads = (path: string): boolean => {
+    const language = languageOf(path);
+    return language !== undefined && grammars.includes(language.grammar) && isWanted(path);
+  };
+  return { check, faults: await faultsOf(check), reads, matches: [] };
+}
+
+function matchAt({ message, weight }: PatternCheck, file: string, node: SgNode): Match {
+  const { start, end } = node.range();
+  const filledIn = message.replace(/\$([A-Z][A-Z\d_]*)/g, (written, name: string) => {
+    const captured = node.getMatch(name)?.text() ?? node.getTransformed(name) ?? written;
+    return truncate(captured.replace(/\s+/g, " "), LONGEST_CAPTURE);
+  });
+  return {
+    place: { file, line: start.line + 1, endLine: end.line + 1 },
+    message: filledIn,
+    weight,
+  };
+}
+
+function tallyOf({ check, faults: [fault], matches }: Scanner): Tally {
+  const { id, message: title, source, note: advice } = check;
+  if (!fault) return { id, title, source, advice, matches };
+  const detail = `${fault.file}:${fault.line}: ${fault.message}`;
+  return { id, title, source, matches: [], unknown: { status: "error", detail } };
+}

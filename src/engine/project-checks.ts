@@ -1,0 +1,99 @@
+import { existsSync, realpathSync } from "node:fs";
+import { commandTally, runCommand } from "../analysis/checks/project/commands.js";
+import { judgeTallies, type ProjectResults } from "../analysis/checks/project/index.js";
+import { scanPatterns } from "../analysis/checks/project/patterns.js";
+import type { Tally } from "../analysis/checks/project/tally.js";
+import type { Subject } from "../analysis/subject.js";
+import type { UserConfig } from "../core/config.js";
+import { messageOf } from "../core/errors.js";
+import { MODES } from "../git/entry.js";
+import { listTree } from "../git/listing.js";
+import { writeObject } from "../git/objects.js";
+import { editTree, type Update } from "../git/temporary-index.js";
+import { baseRevision } from "../git/trusted.js";
+import { withWorkingCopy } from "../git/working-copy.js";
+import { loadChecks } from "../project/checks/check-files.js";
+import { withoutKeys } from "../system/environment.js";
+import type { Project } from "./snapshot/project.js";
+import type { Run } from "./store/runs.js";
+
+const NOT_ALLOWED = "Commands run only with --allow-commands, or in a repository that you trust";
+
+/** Runs a project's own checks on the head. */
+export async function runProjectChecks(
+  run: Run,
+  subject: Subject,
+  project: Project,
+  user: UserConfig,
+): Promise<ProjectResults> {
+  const config = project.config.checks;
+  const patterns = await loadChecks(project.files, project.folders);
+  const scanned =
+    config.scan === "change"
+      ? subject.reviewed.map(({ path }) => path)
+      : await subject.trees.new.list();
+  const tallies = await Promise.all([
+    scanPatterns(patterns, scanned, subject),
+    runCommands(run, subject, project, user),
+  ]);
+  return judgeTallies(tallies.flat(), subject, config, run.manifest.options.debt ?? false);
+}
+
+/** One at a time, as they share a folder and may write into it. */
+async function runCommands(
+  run: Run,
+  { change, env, signal }: Subject,
+  project: Project,
+  user: UserConfig,
+): Promise<Tally[]> {
+  const { commands } = project.config.checks;
+  const without = (status: "error" | "not-run", detail: string): Tally[] =>
+    commands.map((command) => commandTally(command, { status, detail }));
+  if (commands.length === 0 || !mayRunCommands(run, user)) return without("not-run", NOT_ALLOWED);
+  if (change.files.length === 0) return without("not-run", "Nothing has changed");
+
+  const keyVariables = Object.values(user.endpoints).flatMap(
+    ({ keyVariable }) => keyVariable ?? [],
+  );
+  try {
+    const head = {
+      tree: await withTrustedSettings(run, change, project),
+      commit: change.headCommit,
+    };
+    return await withWorkingCopy(run.objects, head, async (folder, files) => {
+      const bench = { folder, files: new Set(files), env: withoutKeys(env, keyVariables), signal };
+      const tallies: Tally[][] = [];
+      for (const command of commands) tallies.push(await runCommand(command, bench));
+      return tallies.flat();
+    });
+  } catch (error) {
+    signal?.throwIfAborted();
+    return without("error", `The command could not be started: ${messageOf(error)}`);
+  }
+}
+
+function mayRunCommands({ manifest, objects }: Run, { trusted }: UserConfig): boolean {
+  const { allowCommands, fix, loop } = manifest.options;
+  const isThisOne = (path: string): boolean =>
+    existsSync(path) && realpathSync(path) === objects.repository.root;
+  return [allowCommands, fix, loop].includes(true) || trusted.some(isThisOne);
+}
+
+/** The head, without the change's edits to the scripts and settings that the checks keep. */
+async function withTrustedSettings(
+  { objects }: Run,
+  change: Subject["change"],
+  { files, unapplied }: Project,
+): Promise<string> {
+  const [texts, base] = await Promise.all([
+    files.read(unapplied),
+    listTree(objects, baseRevision(objects, change)),
+  ]);
+  const updates = unapplied.map((path): Update => {
+    const text = texts.get(path);
+    if (text === undefined) return [path, base.get(path)];
+    const mode = base.get(path)?.mode === MODES.executable ? MODES.executable : MODES.file;
+    return [path, { mode, id: writeObject(objects, "blob", Buffer.from(text)) }];
+  });
+  return editTree(objects, change.trees.new, updates);
+}

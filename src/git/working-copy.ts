@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join, posix } from "node:path";
+import { isSecretFile } from "../core/secret-files.js";
+import { listTree } from "./listing.js";
+import type { Objects } from "./objects.js";
+import { git } from "./run.js";
+import { editTree, type Update } from "./temporary-index.js";
+
+/** What a package manager installs beside its manifest. No tree holds it, and tools need it. */
+const INSTALLED = ["node_modules", ".venv", "venv", "vendor"];
+const MANIFEST = /(?:^|\/)(?:package\.json|pyproject\.toml|composer\.json|Gemfile|go\.mod)$/;
+
+/**
+ * Lends a temporary repository with `tree` checked out and staged, but for its secret files, and
+ * with links to the packages that the user has installed.
+ */
+export async function withWorkingCopy<T>(
+  objects: Objects,
+  { tree, commit }: { tree: string; commit?: string },
+  use: (folder: string, files: string[]) => Promise<T>,
+): Promise<T> {
+  const paths = [...(await listTree(objects, tree)).keys()];
+  const secret = paths.filter(isSecretFile).map((path): Update => [path, undefined]);
+  const folder = await realpath(await mkdtemp(join(tmpdir(), "inquest-")));
+  try {
+    await checkOut(objects, await editTree(objects, tree, secret), folder);
+    if (commit) await writeFile(join(folder, ".git", "HEAD"), `${commit}\n`);
+    await linkInstalled(objects.repository.root, folder, paths);
+    return await use(folder, paths);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function checkOut(objects: Objects, tree: string, folder: string): Promise<void> {
+  const { repository } = objects;
+  const gitDir = join(folder, ".git");
+  const copy = { ...repository, root: folder, gitDir, indexFile: join(gitDir, "index") };
+  await git(copy, ["init", "-q", "--template=", `--object-format=${repository.objectFormat}`]);
+  await writeFile(join(gitDir, "objects", "info", "alternates"), `${objects.directory}\n`);
+  await mkdir(join(gitDir, "info"), { recursive: true });
+  // A link is no folder, so the usual `node_modules/` of a .gitignore would not hide it.
+  await writeFile(join(gitDir, "info", "exclude"), `${INSTALLED.join("\n")}\n`);
+  await git(copy, ["read-tree", "--reset", "-u", tree], { settings: ["core.autocrlf=false"] });
+}
+
+async function linkInstalled(root: string, folder: string, paths: string[]): Promise<void> {
+  const homes = paths.filter((path) => MANIFEST.test(path)).map((path) => posix.dirname(path));
+  for (const home of new Set([".", ...homes])) {
+    for (const name of INSTALLED) {
+      const [installed, link] = [join(root, home, name), join(folder, home, name)];
+      const isWanted = existsSync(installed) && existsSync(dirname(link)) && !existsSync(link);
+      if (isWanted) await symlink(installed, link, "junction");
+    }
+  }
+}
