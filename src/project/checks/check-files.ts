@@ -1,9 +1,10 @@
+import { z } from "zod";
 import type { Example, PatternCheck } from "../../core/project-check.js";
 import type { FileSource } from "../../core/trees.js";
 import { SettingError } from "../settings/error.js";
 import { openSettingFiles } from "../settings/read.js";
 import { parseSettings } from "../settings/yaml.js";
-import { checkFileSchema } from "./check-schema.js";
+import { checkFileSchema, switchedOffSchema } from "./check-schema.js";
 
 const CHECK_FILE = /^checks\/.+\.ya?ml$/i;
 const WEIGHTS = {
@@ -66,11 +67,13 @@ function parseCheck(
   source: string,
   text: string,
 ): { id: string; line: number; check?: PatternCheck } {
+  const header = parseSettings(source, text, z.unknown());
+  const line = header.lineOf("id");
+  const off = switchedOffSchema.safeParse(header.value);
+  if (off.success) return { id: off.data.id, line };
+
   const parsed = parseSettings(source, text, checkFileSchema);
   const { id, severity = "warning", files = ["**"], ignores = [], ...written } = parsed.value;
-  const line = parsed.lineOf("id");
-  if (severity === "off") return { id, line };
-
   const examples = (kind: "valid" | "invalid"): Example[] =>
     written.examples[kind].map((code, index) => ({
       code,

@@ -8,7 +8,6 @@ const SEVERITY_WORDS = [
   "warning",
   "info",
   "hint",
-  "off",
   "critical",
   "high",
   "medium",
@@ -19,6 +18,9 @@ const SEVERITY_WORDS = [
 const forAstGrep = z.record(z.string(), z.unknown());
 const unused = z.unknown().optional();
 const snippets = listOf(text).refine((list) => list.length > 0, "Give at least one example.");
+
+/** All that it takes to switch a pack's check off. */
+export const switchedOffSchema = z.object({ id: text, severity: oneOf(["off"]) });
 
 export const checkFileSchema = mapOf({
   id: text,

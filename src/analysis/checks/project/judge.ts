@@ -34,7 +34,7 @@ export function judge(tally: Tally, { edits, baseline, debt }: Standard): Outcom
     return weight === "info" ? "lead" : weight;
   };
   const weighed = own.map((match) => ({ ...match, weight: weightOf(match) }));
-  const hits = hitsOf(tally, weighed, `Reported by ${tally.source}.`);
+  const hits = hitsOf(tally, weighed, `The project's check ${tally.id} fails.`);
   const doubt = doubtAbout(tally, baseline);
   if (doubt) return { hits, status: "warn", detail: doubt };
   if (baseline) return { hits, detail: against(total, "at", baseline) };
@@ -64,15 +64,16 @@ function aboveBaseline(
 ): Outcome {
   const { matches, title } = tally;
   const detail = against(totalOf(tally), "above", baseline);
+  const impact = `The project's check ${tally.id} has ${detail}`;
   const asFinding = (match: Match): Match =>
     match.weight === "lead" || match.weight === "info" ? { ...match, weight: "high" } : match;
-  if (own.length > 0) return { detail, hits: hitsOf(tally, own.map(asFinding), detail) };
+  if (own.length > 0) return { detail, hits: hitsOf(tally, own.map(asFinding), impact) };
 
   const isNear = ({ place }: Match): number => Number(edits.has(place?.file ?? ""));
   const nearestFirst = matches.toSorted((a, b) => isNear(b) - isNear(a));
   const [first = { message: title, weight: "high" }, ...others] = nearestFirst;
-  const why = `${detail} None is on a changed line, so this place may not be the new one.`;
-  return { detail, hits: [hitOf(tally, asFinding(first), others, why)] };
+  const unsure = `${impact} None is on a changed line, so this place may not be the new one.`;
+  return { detail, hits: [hitOf(tally, asFinding(first), others, unsure)] };
 }
 
 /** A match with no place cannot be shown to be old. */
@@ -83,7 +84,7 @@ function isTouched({ place }: Match, edits: Standard["edits"]): boolean {
   );
 }
 
-function hitsOf(tally: Tally, matches: Match[], why: string): Hit[] {
+function hitsOf(tally: Tally, matches: Match[], impact: string): Hit[] {
   const leads = matches.filter(({ weight }) => weight === "lead");
   const proved = matches.filter(({ weight }) => weight !== "lead" && weight !== "info");
   const groups =
@@ -91,11 +92,11 @@ function hitsOf(tally: Tally, matches: Match[], why: string): Hit[] {
       ? [...groupBy(proved, ({ place, weight }) => `${place?.file}\0${weight}`).values()]
       : proved.map((match) => [match]);
   return [...groups, ...leads.map((match) => [match])].flatMap(([first, ...others]) =>
-    first ? [hitOf(tally, first, others, why)] : [],
+    first ? [hitOf(tally, first, others, impact)] : [],
   );
 }
 
-function hitOf(tally: Tally, match: Match, others: Match[], why: string): Hit {
+function hitOf(tally: Tally, match: Match, others: Match[], impact: string): Hit {
   const positionOf = ({ place }: Match): Position =>
     place ? { file: place.file, line: place.line } : { file: `(${tally.id})`, line: 1 };
   const seen = { ...positionOf(match), summary: match.message, also: others.map(positionOf) };
@@ -104,8 +105,8 @@ function hitOf(tally: Tally, match: Match, others: Match[], why: string): Hit {
     ...seen,
     kind: "finding",
     severity: match.weight,
-    why,
-    impact: `The project's check ${tally.id} fails.`,
+    why: `Reported by ${tally.source}.`,
+    impact,
     fix: tally.advice ?? `Change the code so that ${tally.source} no longer reports it.`,
   };
 }
