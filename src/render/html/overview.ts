@@ -9,11 +9,16 @@ export function funnelHtml({ candidates, merged, dropped, findings, blockers }: 
   if (candidates === 0) return html``;
   const refuted = dropped.filter(({ by }) => by === "verifier").length;
   const screened = dropped.length - refuted;
+  const distinct = candidates - screened - merged;
   const stages: [amount: number, label: string, isDrawn: boolean][] = [
     [candidates, candidates === 1 ? "candidate" : "candidates", true],
     [candidates - screened, `after ${screened} dropped`, screened > 0],
-    [candidates - screened - merged, `after ${count(merged, "duplicate")}`, merged > 0],
-    [findings.length, refuted > 0 ? `kept, ${refuted} refuted` : "kept", true],
+    [distinct, `after ${count(merged, "duplicate")}`, merged > 0],
+    [
+      findings.length,
+      refuted > 0 ? `kept, ${refuted} refuted` : "kept",
+      findings.length !== distinct,
+    ],
     [blockers, "blocking", true],
   ];
   const rows = stages
