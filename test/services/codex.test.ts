@@ -91,13 +91,13 @@ test("answers to a strict schema, and reports its tokens", async () => {
   expect(requests.map(({ body }) => body.model)).toEqual(["scripted", "scripted"]);
 });
 
-test("cannot write", async () => {
+test("reads the reviewed tree, and cannot write", async () => {
   const target = join(scratchFolder("outside"), "written");
   const command = {
     type: "function_call",
     call_id: "c",
     name: "exec_command",
-    arguments: JSON.stringify({ cmd: `touch ${target}` }),
+    arguments: JSON.stringify({ cmd: `wc -l cart.js; touch ${target}`, login: false }),
   };
   const hasRun = ({ body }: Recorded) =>
     body.input.some(({ type }) => type === "function_call_output");
@@ -106,7 +106,8 @@ test("cannot write", async () => {
   );
   expect(report.status).toBe("complete");
   expect(requests[0]!.body.tools).toContainEqual(expect.objectContaining({ name: command.name }));
-  expect(textsIn(requests[0]!.body.input)).toContain("read-only");
+  const { output } = requests[1]!.body.input.find(({ type }) => type === "function_call_output");
+  expect(textsIn(output)).toMatch(/5 cart\.js[^]*touch: .*(Read-only|denied)/);
   expect(existsSync(target)).toBe(false);
 });
 
@@ -118,5 +119,8 @@ test("exit 0 with no structured answer is a failed task", async () => {
 
 test("a refused key is a usage error", async () => {
   const refused = reviewWith((_, response) => response.writeHead(401).end("{}"));
-  await expect(refused).rejects.toMatchObject({ name: "UsageError" });
+  await expect(refused).rejects.toMatchObject({
+    name: "UsageError",
+    message: expect.stringContaining("its key was refused"),
+  });
 });
