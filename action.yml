@@ -56,6 +56,6 @@ runs:
           ${BUDGET_USD:+"--budget-usd=$BUDGET_USD"} || status=$?
         # After exit 2 there may be no run to publish.
         if [ "$RESOLVE_FIXED" = true ] && [ "$status" -ne 2 ]; then
-          inquest publish --resolve-fixed
+          inquest publish --resolve-fixed || status=$((status ? status : $?))
         fi
         exit "$status"

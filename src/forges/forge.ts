@@ -92,6 +92,8 @@ export interface ForgeDefinition {
   publicServers: [string, ...string[]];
   /** What stands between the repository and the number in a pull request's URL. */
   urlSegment: string;
+  /** What stands between the repository and the commit in the URL of a file. */
+  fileSegment: string;
   tokenVariable: string;
   serverVariable: string;
   /** The user name that goes with a token when git fetches. */

@@ -35,6 +35,7 @@ export const gitea: ForgeDefinition = {
   name: "Gitea",
   publicServers: ["https://gitea.com", "https://codeberg.org"],
   urlSegment: "pulls",
+  fileSegment: "src/commit",
   tokenVariable: "GITEA_TOKEN",
   serverVariable: "GITEA_SERVER_URL",
   gitUser: "oauth2",

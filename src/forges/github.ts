@@ -51,6 +51,7 @@ export const github: ForgeDefinition = {
   name: "GitHub",
   publicServers: [PUBLIC_SERVER],
   urlSegment: "pull",
+  fileSegment: "blob",
   tokenVariable: "GITHUB_TOKEN",
   serverVariable: "GITHUB_SERVER_URL",
   gitUser: "x-access-token",

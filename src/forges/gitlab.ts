@@ -43,6 +43,7 @@ export const gitlab: ForgeDefinition = {
   name: "GitLab",
   publicServers: ["https://gitlab.com"],
   urlSegment: "-/merge_requests",
+  fileSegment: "-/blob",
   tokenVariable: "GITLAB_TOKEN",
   serverVariable: "CI_SERVER_URL",
   gitUser: "oauth2",

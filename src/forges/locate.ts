@@ -1,7 +1,8 @@
 // Which pull request is meant, and which token may go to its server.
 import { UsageError } from "../core/errors.js";
+import type { Finding } from "../core/finding.js";
 import type { Environment, Invocation } from "../core/options.js";
-import type { ForgeKind } from "../core/pull-request.js";
+import type { ForgeKind, PullRequest } from "../core/pull-request.js";
 import { Client } from "./client.js";
 import type { Address, Forge, ForgeDefinition, Repository } from "./forge.js";
 import { gitea } from "./gitea.js";
@@ -117,6 +118,20 @@ function knownServers(env: Environment): Omit<Repository, "repository">[] {
 
 export function urlOf({ forge, server, repository, number }: Address): string {
   return `${server}/${repository}/${FORGES[forge].urlSegment}/${number}`;
+}
+
+/** The page of a finding's line, in a form that no file name can break out of a Markdown link. */
+export function urlOfLine(pull: PullRequest, { file, line, side }: Finding): string | undefined {
+  if (side === "old") return undefined;
+  const path = [...Buffer.from(file)].map(percentEncoded).join("");
+  const segment = FORGES[pull.forge].fileSegment;
+  return `${pull.server}/${pull.repository}/${segment}/${pull.headCommit}/${path}#L${line}`;
+}
+
+/** `encodeURIComponent` keeps parentheses, and throws on a name that is not valid text. */
+function percentEncoded(byte: number): string {
+  const character = String.fromCharCode(byte);
+  return /[\w./-]/.test(character) ? character : `%${Buffer.of(byte).toString("hex")}`;
 }
 
 export function tokenRemedy({ definition }: Connection, { server }: Repository): string {

@@ -17,7 +17,7 @@ describe.each(FORGES)("on $name", ({ name, start }) => {
     const edit = (line: string) => line.replace("= ", "= -");
     const after = before.map((line, index) => ([5, 6, 14].includes(index + 1) ? edit(line) : line));
     after.splice(39, 1);
-    const { pull, model, publish } = await setScene(
+    const { forge, pull, model, publish } = await setScene(
       start,
       { "old.js": fileOf(before) },
       { "old.js": null, "new.js": fileOf(after) },
@@ -52,7 +52,11 @@ describe.each(FORGES)("on $name", ({ name, start }) => {
       expect(threadOf(pull, summary)?.position).toMatchObject(position);
     }
     expect(pull.threads()).toHaveLength(3);
-    expect(pull.summaries()[0].body.match(/\*\*Impact:/g)).toHaveLength(3);
+    const [{ body }] = pull.summaries();
+    expect(body.match(/\*\*Impact:/g)).toHaveLength(3);
+    const files = `${forge.address}/team/shop/${name === "GitHub" ? "blob" : "-/blob"}`;
+    expect(body).toContain(`[\`new.js:27\`](${files}/${pull.head()}/new.js#L27)`);
+    expect(body).toContain("<br>`new.js:40 (removed)`");
   });
 
   test("a suggestion is offered only if it applies and still parses", async () => {
@@ -100,6 +104,13 @@ describe("on any forge", () => {
       expect(body).not.toMatch(/^\s*\/merge|@all|^\s*::error|<script|.<!--/m);
       expect(body).not.toContain("\u001b");
     }
+  });
+
+  test("a lead that no model has judged is listed in the summary", async () => {
+    const change = { "run.js": "export const run = (request) => eval(request.body.code);\n" };
+    const { pull, publish } = await setScene(start, undefined, change);
+    await publish({ model: undefined, baseUrl: undefined });
+    expect(pull.summaries()[0].body).toMatch(/Leads for a person to judge \(1\).*- run\.js:1: /s);
   });
 
   test("a comment that the forge refuses goes to the summary, and the others are posted", async () => {

@@ -138,7 +138,7 @@ describe("on any forge", () => {
     const { origin, pull, publish } = await setScene(start, undefined, { "list.js": conflict });
     const checksOnly = { model: undefined, baseUrl: undefined };
     await publish(checksOnly);
-    expect(marksOf(pull)).toEqual([false]);
+    const [{ body }] = pull.threads();
 
     origin.commit({ "cart.js": cart() });
     await publish({ ...checksOnly, paths: ["cart.js"] });
@@ -151,7 +151,7 @@ describe("on any forge", () => {
 
     origin.commit({ "list.js": conflict });
     await publish(checksOnly);
-    expect(marksOf(pull)).toEqual([false]);
+    expect(pull.threads()).toMatchObject([{ body }]);
   });
 
   test("an incomplete review does not look green, and calls nothing fixed", async () => {

@@ -1,13 +1,13 @@
 import { expect, test, vi } from "vitest";
 import { startGitea } from "../forges/gitea-server.js";
 import { BASE, cart, FIXED_LOOP, OFF_BY_ONE, ROUNDING, startReviewer } from "../forges/scene.js";
-import { inquest } from "../support/inquest.js";
+import { inquest, reviewIn } from "../support/inquest.js";
 import { createRepository, repositoryAt, scratchFolder } from "../support/repository.js";
 
 const REPO = "repos/owner/shop";
 const BOT_SCOPES = "write:repository,write:issue,read:user";
 const NAMING = {
-  file: "src/café menu.js",
+  file: "src/café (menu) #1.js",
   line: 1,
   quote: "export const menu = null;",
   summary: "The menu is never filled",
@@ -87,6 +87,13 @@ test("a pull request on a real Gitea is reviewed, fixed and dismissed to its end
     "cart.js:6",
     `${NAMING.file}:1`,
   ]);
+  const links = first.comments[0].body.match(/(?<=\]\()http[^)]+/g);
+  const headers = { authorization: `token ${token}` };
+  const raw = links.map((link) => link.replace("/src/commit/", "/raw/commit/"));
+  const statuses = await Promise.all(
+    raw.map(async (url) => (await fetch(url, { headers })).status),
+  );
+  expect(statuses).toEqual([200, 200, 200]);
   expect(await inquest(machine, ["publish"])).toMatchObject({ code: 0 });
   expect({ comments: await gitea.comments(), lines: await gitea.lineComments() }).toEqual(first);
 
@@ -116,4 +123,44 @@ test("a pull request on a real Gitea is reviewed, fixed and dismissed to its end
   const last = await review();
   expect([last.code, last.json().findings]).toEqual([0, []]);
   expect((await gitea.comments())[0].body).toContain("Dismissed (2)");
+}, 300_000);
+
+test("a fork's pull request to an organisation is reviewed, and only its writers dismiss", async () => {
+  const { api, address, tokens, tokenOf } = await startGitea(["owner", "bot", "visitor"]);
+  const repo = "repos/team/shop";
+  await api("owner", "POST", "orgs", { username: "team" });
+  await api("owner", "POST", "orgs/team/repos", { name: "shop" });
+  await api("owner", "PUT", `${repo}/collaborators/bot`, { permission: "admin" });
+  const author = createRepository(BASE);
+  const pushAs = (name: string, owner: string, refs: string) => {
+    const header = `http.extraHeader=Authorization: token ${tokens[name]}`;
+    author.git("-c", header, "push", `${address}/${owner}/shop.git`, refs);
+  };
+  pushAs("owner", "team", "main");
+  await vi.waitFor(async () => expect((await api("owner", "GET", repo)).empty).toBe(false), 30_000);
+  await api("visitor", "POST", `${repo}/forks`, {});
+  const env = { ...author.env, GITEA_SERVER_URL: address, GITEA_TOKEN: tokenOf("bot", BOT_SCOPES) };
+  const machine = repositoryAt(scratchFolder("clone"), env);
+  machine.git("clone", "-q", `${address}/team/shop.git`, ".");
+  const head = author.commit({ "cart.js": cart() });
+  pushAs("visitor", "visitor", "main:feature");
+  const pull = { title: "Total the cart", base: "main", head: "visitor:feature" };
+  await vi.waitFor(() => api("visitor", "POST", `${repo}/pulls`, pull), 30_000);
+
+  const model = await startReviewer();
+  model.say(OFF_BY_ONE);
+  const scope = { kind: "pr", pr: `${address}/team/shop/pulls/1` } as const;
+  const review = () => reviewIn(machine, { ...model.options, scope, level: "low", publish: true });
+  expect(await review()).toMatchObject({ exitCode: 1, scope: { head } });
+
+  const page = await (await fetch(`${address}/team/shop/pulls/1`)).text();
+  const [, link] = /href="([^"]+)#[\w-]*L3"/.exec(page)!;
+  expect(await (await fetch(new URL(link, address))).text()).toContain("items");
+
+  const [summary] = await api("owner", "GET", `${repo}/issues/1/comments`);
+  const body = `inquest dismiss ${/id `(\w+)`/.exec(summary.body)![1]} it ends in a sentinel`;
+  await api("visitor", "POST", `${repo}/issues/1/comments`, { body });
+  expect((await review()).exitCode).toBe(1);
+  await api("owner", "POST", `${repo}/issues/1/comments`, { body });
+  expect((await review()).exitCode).toBe(0);
 }, 300_000);

@@ -10,7 +10,7 @@ import { mayPublish } from "../../forges/access.js";
 import { place } from "../../forges/diff.js";
 import type { Forge } from "../../forges/forge.js";
 import { isDismissed, type Ledger, reconcile } from "../../forges/ledger.js";
-import { connect, urlOf } from "../../forges/locate.js";
+import { connect, urlOf, urlOfLine } from "../../forges/locate.js";
 import { findingMarker, summaryMarker, withoutMarker } from "../../forges/marker.js";
 import { type FindingDraft, postSummary, postThreads } from "../../forges/post.js";
 import { type FindingThread, type PublishedRecord, readRecord } from "../../forges/record.js";
@@ -114,9 +114,14 @@ async function draftThreads(
 }
 
 async function writeSummary(publishing: Publishing, threaded: Set<string>): Promise<void> {
-  const { forge, record, ledger, report, state, invocation } = publishing;
+  const { forge, record, ledger, report, state, pullRequest, invocation } = publishing;
   const rows = ledger.current.map(({ finding, posted: { handle } }) => {
-    return { finding, handle, hasThread: threaded.has(handle) };
+    return {
+      finding,
+      handle,
+      link: urlOfLine(pullRequest, finding),
+      hasThread: threaded.has(handle),
+    };
   });
   const fixed = ledger.absent.filter(({ fixedAt }) => fixedAt);
   const dismissed = ledger.absent.filter((entry) => !entry.fixedAt && isDismissed(entry, record));

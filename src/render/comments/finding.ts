@@ -8,15 +8,21 @@ const PROSE_CHARS = 2000;
 const TITLE_CHARS = 300;
 const MOST_OTHER_PLACES = 10;
 const SHORT_COMMIT_CHARS = 10;
-const FIXED_NOTICE = /^✅ \*\*Fixed\*\* as of \w+\.\s*/;
+const MARKED_FIXED =
+  /^✅ \*\*Fixed\*\* as of \w+\.\s*<details>.*?<\/summary>\s*(.*?)\s*<\/details>\s*$/s;
 
 export function shortCommit(commit: string): string {
   return commit.slice(0, SHORT_COMMIT_CHARS);
 }
 
+export function folded(label: string, markdown: string, { open = false } = {}): string {
+  return `<details${open ? " open" : ""}><summary>${label}</summary>\n\n${markdown}\n\n</details>`;
+}
+
 export function title(finding: Finding): string {
   const weight = finding.blocking ? `${finding.severity}, blocking` : finding.severity;
-  return `**${weight}:** ${inlineMarkdown(truncate(finding.summary, TITLE_CHARS))}`;
+  const label = weight.replace(/^./, (initial) => initial.toUpperCase());
+  return `**${label}:** ${inlineMarkdown(truncate(finding.summary, TITLE_CHARS))}`;
 }
 
 /** With a `fence`, the suggestion is offered for one click; without, it is only shown. */
@@ -48,8 +54,9 @@ export function inlineComment(finding: Finding, handle: string, fence?: string):
   return [title(finding), ...explanation(finding, fence), footer].join("\n\n");
 }
 
-/** Adds the notice, or takes it away. The text stays, since the replies refer to it. */
+/** Adds the notice, or takes it away. The text is folded but stays, since replies refer to it. */
 export function withFixedNotice(comment: string, fixedAt: string | undefined): string {
-  const notice = fixedAt ? `✅ **Fixed** as of ${shortCommit(fixedAt)}.\n\n` : "";
-  return notice + comment.replace(FIXED_NOTICE, "");
+  const text = MARKED_FIXED.exec(comment)?.[1] ?? comment;
+  if (!fixedAt) return text;
+  return `✅ **Fixed** as of ${shortCommit(fixedAt)}.\n\n${folded("What was found", text)}`;
 }

@@ -3,11 +3,10 @@ import type { Finding } from "../../core/finding.js";
 import type { Posted } from "../../core/pull-request.js";
 import type { Report } from "../../core/report.js";
 import { count, truncate } from "../../core/text.js";
-import { isAtLeast } from "../../core/vocabulary.js";
 import { asParagraph, codeBlock, inlineCode, inlineMarkdown } from "../escape.js";
-import { isClosed, placeName } from "../finding-words.js";
+import { isClosed, isWorthShowing, placeName } from "../finding-words.js";
 import { headline, lacksModel, runFacts, type Tone, toneOf, warnings } from "../run-words.js";
-import { explanation, provenance, shortCommit, title } from "./finding.js";
+import { explanation, folded, provenance, shortCommit, title } from "./finding.js";
 
 const SIGNS: Record<Tone, string> = {
   blocked: "⛔",
@@ -27,6 +26,8 @@ export interface SummaryRow {
   finding: Finding;
   /** Absent in a job's summary, where nothing can be dismissed. */
   handle?: string;
+  /** The address of its lines on the forge, already encoded. */
+  link?: string;
   /** Whether a comment on its lines has the details. */
   hasThread?: boolean;
 }
@@ -44,7 +45,7 @@ export function summaryComment(summary: Summary, limit: number): string {
   const top = opening(summary.report);
   const bottom = fitting(closing(summary), limit / 2);
   const open = summary.rows.filter(({ finding }) => !isClosed(finding));
-  const blocks = open.filter(({ finding }) => !finding.held).map(findingBlock);
+  const blocks = open.filter(({ finding }) => !finding.held).map(findingItem);
   const shown = fitting(blocks, limit - [...top, ...bottom].join(BREAK).length - OMISSION_CHARS);
   const omitted = open.length - shown.length;
   const omission = `Not shown: ${count(omitted, "finding")} of lower rank. The JSON report has all.`;
@@ -65,22 +66,33 @@ function opening(report: Report): string[] {
     ...(lacksModel(report) ? ["No model read this change."] : []),
     ...warnings(report),
   ];
-  return causes.length > 0 ? [heading, list(causes)] : [heading];
+  // Quoted, or Markdown would join this list to that of the findings.
+  return causes.length > 0 ? [heading, list(causes).replace(/^/gm, "> ")] : [heading];
 }
 
-function findingBlock({ finding, handle, hasThread }: SummaryRow): string {
-  const names = [placeName(finding), ...(handle ? [handle] : [])].map(inlineCode).join(" · ");
-  const line = `${title(finding)}<br>${names} · ${provenance(finding)}`;
-  if (hasThread) return `${line} · commented on the line`;
+/** An item of a list. Only what blocks is unfolded, so that the list can be taken in at a glance. */
+function findingItem({ finding, handle, link, hasThread }: SummaryRow): string {
+  const place = inlineCode(placeName(finding));
+  const where = link ? `[${place}](${link})` : place;
+  const about = [
+    provenance(finding),
+    handle && `id ${inlineCode(handle)}`,
+    hasThread && "commented on the line",
+  ].filter(Boolean);
+  const item = `- ${title(finding)}<br>${where} <sub>${about.join(" · ")}</sub>`;
+  if (hasThread) return item;
   const details = [codeBlock(truncate(finding.quote, QUOTE_CHARS)), ...explanation(finding)];
-  const unfolded = finding.blocking || isAtLeast(finding.severity, "medium");
-  return [line, ...(unfolded ? details : [folded("Details", details.join(BREAK))])].join(BREAK);
+  const fold = folded("Details", details.join(BREAK), { open: finding.blocking });
+  return item + BREAK + fold.replace(/^(?=.)/gm, "  ");
 }
 
 function closing({ report, rows, fixed, dismissed }: Summary): string[] {
   const unread = report.files
     .filter(({ status }) => status === "skipped" || status === "unread")
     .map(({ path, status, reason }) => `${path}: ${reason ?? status}`);
+  const leads = report.leads
+    .filter(isWorthShowing)
+    .map((lead) => `${placeName(lead)}: ${lead.summary} (${lead.check}, ${lead.verdict})`);
   const facts = runFacts(report).map(([label, value]) => `${label}: ${value}`);
   const by = report.model ? ` by ${inlineCode(report.model)} at level ${report.level}` : "";
   const hint = rows.some(({ handle }) => handle)
@@ -88,20 +100,17 @@ function closing({ report, rows, fixed, dismissed }: Summary): string[] {
     : "";
   const named = ({ file, summary }: Posted): string => `${file}: ${summary}`;
   return [
-    `<sub>Reviewed ${shortCommit(report.scope.head)}${by}.${hint}</sub>`,
+    section(`Leads for a person to judge (${leads.length})`, leads),
     section(`Not read (${unread.length})`, unread),
     section(`Fixed (${fixed.length})`, fixed.map(named)),
     section(`Dismissed (${dismissed.length})`, dismissed.map(named)),
     section("The record", [...facts, ...report.notes]),
+    `<sub>Reviewed ${shortCommit(report.scope.head)}${by}.${hint}</sub>`,
   ].filter(Boolean);
 }
 
 function section(label: string, items: string[]): string {
   return items.length > 0 ? folded(label, list(items)) : "";
-}
-
-function folded(label: string, markdown: string): string {
-  return [`<details><summary>${label}</summary>`, markdown, "</details>"].join(BREAK);
 }
 
 function list(items: string[]): string {
