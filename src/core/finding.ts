@@ -27,8 +27,10 @@ export interface Anchor extends Place {
 export const OUTCOMES = ["fixed", "no-change-needed", "skipped", "routed", "parked"] as const;
 export type FindingOutcome = (typeof OUTCOMES)[number];
 
+export const DECISIONS = ["dismiss", "skip", "fixed", "queue", "route-code", "route-spec"] as const;
+
 const triageSchema = z.object({
-  decision: z.enum(["dismiss", "skip", "fixed", "queue", "route-code", "route-spec"]),
+  decision: z.enum(DECISIONS),
   reason: z.string().optional(),
   date: z.string(),
 });

@@ -1,11 +1,68 @@
-import type { Finding } from "./finding.js";
-import type { Category } from "./vocabulary.js";
+import { z } from "zod";
+import { DECISIONS, type Finding } from "./finding.js";
+import { CATEGORIES, type Category, isDefect } from "./vocabulary.js";
+
+/** The version of a log's lines. A later one must go on reading these. */
+export const LOG_FORMAT = 1;
+
+const objectId = z.string().regex(/^[0-9a-f]{7,64}$/);
+
+/** One line of the log: a review found something, or something was decided about it. */
+export const logEntrySchema = z.object({
+  format: z.literal(LOG_FORMAT),
+  file: z.string(),
+  fingerprint: z.string(),
+  date: z.union([z.iso.datetime({ offset: true }), z.iso.date()]),
+  event: z.enum(["found", ...DECISIONS]),
+  slug: z.string(),
+  line: z.number(),
+  summary: z.string(),
+  reason: z.string().optional(),
+  category: z.enum(CATEGORIES),
+  quote: z.string().optional(),
+  fix: z.string().optional(),
+  /** The id of the check that found it, or of the rule that it breaks. */
+  check: z.string().optional(),
+  rule: z.string().optional(),
+  codeHash: z.string(),
+  /** The fingerprint that it had before its line was edited. */
+  was: z.string().optional(),
+  /** The slugs of the other findings on its line. */
+  besides: z.array(z.string()).optional(),
+  run: z.string(),
+  /** The tree that the run reviewed. */
+  head: z.string(),
+  /** For `fixed`, the commit that claims the fix. */
+  commit: objectId.optional(),
+});
+export type LogEntry = z.infer<typeof logEntrySchema>;
+
+/** What tells one finding from another across runs. */
+export interface Identity {
+  fingerprint: string;
+  category: Category;
+  slug?: string;
+  besides?: string[];
+}
+
+/**
+ * Wording, slug and category all vary from run to run, so one kind of claim about one line is one
+ * finding, unless a review has reported the two side by side.
+ */
+export function isSameFinding(a: Identity, b: Identity): boolean {
+  const standsBeside = ({ besides = [] }: Identity, { slug = "" }: Identity): boolean =>
+    besides.includes(slug);
+  return (
+    a.fingerprint === b.fingerprint &&
+    isDefect(a.category) === isDefect(b.category) &&
+    !standsBeside(a, b) &&
+    !standsBeside(b, a)
+  );
+}
 
 /** A person's "not this one". It holds while the code around the place is unchanged. */
-export interface Dismissal {
-  fingerprint: string;
+export interface Dismissal extends Identity {
   codeHash: string;
-  category: Category;
   reason: string;
 }
 
@@ -22,4 +79,6 @@ export interface Memory {
   past: PastFinding[];
   /** Notes from `docs/solutions/` that bear on the change. */
   solutions: { path: string; text: string }[];
+  /** The team's log, as the trusted revision has it. */
+  shared: LogEntry[];
 }

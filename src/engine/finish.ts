@@ -6,19 +6,15 @@ import { handoverOf } from "../review/rereview/handover.js";
 import type { ActiveRun } from "./active-run.js";
 import { removeCheckouts } from "./checkout.js";
 import { maskedView } from "./mask.js";
+import { saveReport } from "./memory/save-report.js";
 import { publishReport } from "./pull-requests/publish.js";
 import { readRecord, writeRecord } from "./store/records.js";
 
 /** Stores a run's report, hands over to the next review, and publishes if that was asked for. */
 export async function finish(run: ActiveRun, reviewed: Report): Promise<Report> {
-  const { snapshot, manifest } = run;
+  const { manifest } = run;
   const drift = (await readRecord(run, "disk"))?.notes ?? [];
-  const report = { ...reviewed, notes: [...reviewed.notes, ...drift] };
-  await writeRecord(run, "handover", {
-    branch: snapshot.change.branch,
-    review: handoverOf(snapshot, report),
-  });
-  await writeRecord(run, "report", report);
+  const report = await saveReport(run, { ...reviewed, notes: [...reviewed.notes, ...drift] });
   await removeCheckouts(run);
   if (!manifest.options.publish || !manifest.pullRequest) return report;
 

@@ -1,3 +1,4 @@
+import type { Change } from "../core/change.js";
 import type { Objects } from "./objects.js";
 import type { Repository } from "./repository.js";
 import { tryGit } from "./run.js";
@@ -10,4 +11,27 @@ export async function isAncestor(
 ): Promise<boolean> {
   const { code } = await tryGit(where, ["merge-base", "--is-ancestor", "--", commit, of]);
   return code === 0;
+}
+
+/** The newest commit of HEAD that touches a file, if it came after a change and alters that file. */
+export async function commitThatChanged(
+  objects: Objects,
+  path: string,
+  { headCommit, trees }: Change,
+): Promise<string | undefined> {
+  const range = headCommit ? `${headCommit}..HEAD` : "HEAD";
+  const newest = await tryGit(objects, ["rev-list", "-1", range, "--", path]);
+  const commit = newest.stdout.toString().trim();
+  if (newest.code !== 0 || !commit) return undefined;
+  // The commit may hold just the uncommitted work that was reviewed.
+  const { code } = await tryGit(objects, [
+    "diff-tree",
+    "-r",
+    "--quiet",
+    trees.new,
+    commit,
+    "--",
+    path,
+  ]);
+  return code === 1 ? commit : undefined;
 }

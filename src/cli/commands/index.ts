@@ -5,12 +5,14 @@ import { publishCommand } from "./publish.js";
 import { reviewCommand } from "./review.js";
 import { rulesCommand } from "./rules.js";
 import { showCommand } from "./show.js";
+import { triageCommand } from "./triage.js";
 import { validateCommand } from "./validate.js";
 
 /** In the order of `--help`. */
 export const COMMANDS: (() => Command)[] = [
   reviewCommand,
   showCommand,
+  triageCommand,
   hostCommand,
   filesCommand,
   rulesCommand,

@@ -14,6 +14,7 @@ import { shardTokens } from "../../review/plan/shards.js";
 import { endpointOf } from "../connect.js";
 import { decideFileSet } from "../file-set.js";
 import { maskedView, maskStrings } from "../mask.js";
+import { recall } from "../memory/recall.js";
 import { runProjectChecks } from "../project-checks.js";
 import { readChanged } from "../sources.js";
 import type { Run, RunOptions } from "../store/runs.js";
@@ -69,6 +70,11 @@ export async function takeSnapshot(
   ]);
   const checks = [...analysis.checks, ...own.checks];
   const map = await maskStrings(withNote(analysis.map, history.note));
+  const { memory, notes: memoryNotes } = await recall(run, project.files, {
+    change,
+    map,
+    dismissals: context.dismissals,
+  });
 
   const window = options.model ? endpointOf(options.model, options, user).contextWindow : undefined;
   return {
@@ -80,9 +86,15 @@ export async function takeSnapshot(
     ...(await maskStrings({ config: project.config, rulebook: project.rulebook, spec })),
     map,
     checks: await anchorHits(checks, subject, maskedView(run, change.trees)),
-    memory: { dismissals: context.dismissals ?? [], past: [], solutions: [] },
+    memory,
     prompts: readPrompts(),
-    notes: [...change.notes, ...project.notes, ...own.notes, ...(context.notes ?? [])],
+    notes: [
+      ...change.notes,
+      ...project.notes,
+      ...own.notes,
+      ...memoryNotes,
+      ...(context.notes ?? []),
+    ],
   };
 }
 

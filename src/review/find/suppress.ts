@@ -1,7 +1,8 @@
 import type { IgnoreEntry } from "../../core/config.js";
 import { globMatcher } from "../../core/glob.js";
+import { isSameFinding } from "../../core/memory.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { type Category, isAtLeast, isDefect } from "../../core/vocabulary.js";
+import { type Category, isAtLeast } from "../../core/vocabulary.js";
 import type { Candidate, Objection } from "../candidate.js";
 
 interface Flag {
@@ -14,12 +15,10 @@ interface Flag {
 
 /** What people have said that they do not want to hear. It applies to checks and models alike. */
 export function suppression(snapshot: Snapshot, candidate: Candidate): Objection | undefined {
-  const { anchor, category } = candidate;
+  const { anchor, category, slug } = candidate;
+  const identity = { fingerprint: anchor.fingerprint, category, slug };
   const dismissal = snapshot.memory.dismissals.find(
-    (entry) =>
-      entry.fingerprint === anchor.fingerprint &&
-      entry.codeHash === anchor.codeHash &&
-      isDefect(entry.category) === isDefect(category),
+    (entry) => entry.codeHash === anchor.codeHash && isSameFinding(entry, identity),
   );
   if (dismissal) return { by: "memory", reason: `Dismissed earlier: ${dismissal.reason}` };
 

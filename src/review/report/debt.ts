@@ -4,6 +4,7 @@ import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { isDefect } from "../../core/vocabulary.js";
 import { dimensionsOf } from "../plan/readers.js";
+import { isOpen } from "./gate.js";
 
 type Debt = NonNullable<Report["debt"]>;
 
@@ -11,7 +12,9 @@ const MOST_POINTS = 100;
 const MOST_HEALTHY = 25;
 const MOST_NEEDING_ATTENTION = 74;
 
-export function debtOf(snapshot: Snapshot, findings: readonly Finding[]): Debt {
+/** A skipped finding is debt all the more; a dismissed or fixed one is none. */
+export function debtOf(snapshot: Snapshot, all: readonly Finding[]): Debt {
+  const findings = all.filter((finding) => isOpen(finding) || finding.triage?.decision === "skip");
   const weights = { ...snapshot.config.debtWeights, info: 0 };
   const pointsOf = (group: readonly Finding[]): number =>
     sumOf(group, ({ severity }) => weights[severity]);

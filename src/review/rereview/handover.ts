@@ -33,7 +33,9 @@ export function handoverOf(snapshot: Snapshot, report: Report): EarlierReview {
   return {
     ...coverageOf(snapshot),
     complete: report.status === "complete",
-    findings: report.findings.filter(({ source }) => !checks.has(source)),
+    findings: report.findings.filter(
+      ({ source, triage }) => !checks.has(source) && triage?.decision !== "fixed",
+    ),
     aside: uniqueBy([...gone, ...aside], ({ fingerprint, slug }) => fingerprint + slug).slice(
       0,
       MOST_ASIDE,

@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import { UsageError } from "../../core/errors.js";
+import type { Report } from "../../core/report.js";
+import { HOST_MODEL } from "../../core/task.js";
+import { dossiersOf } from "../../project/memory/dossiers.js";
+import { newsOf, withDecision } from "../../project/memory/entries.js";
+import { overdueLine, uncoveredPatterns } from "../../project/memory/patterns.js";
+import { debtOf } from "../../review/report/debt.js";
+import { applyGate } from "../../review/report/gate.js";
+import { handoverOf } from "../../review/rereview/handover.js";
+import type { ActiveRun } from "../active-run.js";
+import { readRecord, writeRecord } from "../store/records.js";
+import { appendToLog, readOwnLog } from "./logs.js";
+
+const LOCK_RETRIES = { retries: 150, minTimeout: 10, maxTimeout: 100 };
+
+/**
+ * Stores a report with all that follows from its findings: people's decisions about them, the
+ * gate, the debt, the log and the next review's starting point. Saving twice changes nothing.
+ */
+export async function saveReport(run: ActiveRun, given: Report): Promise<Report> {
+  const { snapshot } = run;
+  const { shared } = snapshot.memory;
+  const own = await readOwnLog(run);
+  const known = dossiersOf({ own, shared });
+  const findings = given.findings.map((finding) => withDecision(finding, given, known));
+  const decided = { ...given, findings };
+  const news = newsOf({ snapshot, report: decided }, known, new Date().toISOString());
+  await appendToLog(run, news);
+
+  const dossiers = news.length > 0 ? dossiersOf({ own: [...own, ...news], shared }) : known;
+  const report = applyGate({
+    ...decided,
+    learning: overdueLine(uncoveredPatterns(dossiers, snapshot)),
+    debt: given.debt && debtOf(snapshot, findings),
+  });
+  const review = handoverOf(snapshot, report);
+  await writeRecord(run, "handover", { branch: snapshot.change.branch, review });
+  await writeRecord(run, "report", report);
+  return report;
+}
+
+/** Changes a finished run's report. Commands that do so at once take turns, so none is lost. */
+export async function amendReport(
+  run: ActiveRun,
+  amend: (report: Report) => Report | Promise<Report>,
+): Promise<Report> {
+  const { lock } = await import("proper-lockfile");
+  const path = join(run.directory, "report.json");
+  const release = await lock(path, { realpath: false, retries: LOCK_RETRIES });
+  try {
+    return await saveReport(run, await amend(await finishedReport(run)));
+  } finally {
+    await release();
+  }
+}
+
+export async function finishedReport(run: ActiveRun): Promise<Report> {
+  const report = await readRecord(run, "report");
+  if (report) return report;
+  const isHosted = run.manifest.options.model === HOST_MODEL;
+  throw new UsageError(
+    `Run ${run.id} has not ended, so it has no report.`,
+    isHosted ? "`inquest host next` lists its open tasks." : "`inquest --resume` goes on with it.",
+  );
+}

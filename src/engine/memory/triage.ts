@@ -1,0 +1,83 @@
+import { posix, relative, resolve, sep } from "node:path";
+import { realpathSync } from "node:fs";
+import { UsageError } from "../../core/errors.js";
+import type { Finding, Triage } from "../../core/finding.js";
+import type { Invocation } from "../../core/options.js";
+import type { Report } from "../../core/report.js";
+import { listSome } from "../../core/text.js";
+import { commitThatChanged } from "../../git/ancestry.js";
+import { entryOf } from "../../project/memory/entries.js";
+import type { ActiveRun } from "../active-run.js";
+import { maskStrings } from "../mask.js";
+import { openStored } from "../show.js";
+import { appendToLog } from "./logs.js";
+import { amendReport } from "./save-report.js";
+
+export interface TriageOptions extends Omit<Triage, "date"> {
+  /** A finding's id, or its `file:line`. */
+  finding: string;
+  /** This worktree's latest by default. */
+  run?: string;
+}
+
+const MOST_LISTED = 10;
+
+/** Records a person's decision beside a finding and in the log. A later one replaces it. */
+export async function triage(
+  where: Partial<Invocation>,
+  { finding: target, run: id, decision, reason: given }: TriageOptions,
+): Promise<{ report: Report; finding: Finding }> {
+  const reason = await maskStrings(given?.trim() || undefined);
+  if (!reason && (decision === "dismiss" || decision === "skip")) {
+    throw new UsageError(
+      `--${decision} needs a reason.`,
+      "Say why in a few words; the next reader of this finding sees them.",
+    );
+  }
+  const { run } = await openStored(where, id);
+  const report = await amendReport(run, async (stored) => {
+    const finding = findingAt(target, stored, run);
+    const date = new Date().toISOString();
+    const commit = decision === "fixed" ? await fixingCommit(run, finding) : undefined;
+    const event = { event: decision, reason, date, commit };
+    await appendToLog(run, [entryOf({ snapshot: run.snapshot, report: stored }, finding, event)]);
+    const decided = { ...finding, triage: { decision, reason, date } };
+    return { ...stored, findings: stored.findings.map((it) => (it === finding ? decided : it)) };
+  });
+  return { report, finding: findingAt(target, report, run) };
+}
+
+function findingAt(target: string, { findings }: Report, run: ActiveRun): Finding {
+  const [finding, ...others] = findings.filter(matcherOf(target.trim(), run));
+  if (finding && others.length === 0) return finding;
+  const listed = (some: Finding[]): string =>
+    listSome(
+      some.map(({ id, file, line }) => `${id} (${file}:${line})`),
+      MOST_LISTED,
+    );
+  if (finding) {
+    const problem = `${target} fits several findings: ${listed([finding, ...others])}.`;
+    throw new UsageError(problem, "Name one by its id.");
+  }
+  throw new UsageError(
+    `Run ${run.id} has no finding ${target}.`,
+    findings.length > 0 ? `It has ${listed(findings)}.` : "It has none; --run names another run.",
+  );
+}
+
+/** A path may be given from the repository's root, as reports print it, or from the caller's folder. */
+function matcherOf(
+  target: string,
+  { invocation, repository }: ActiveRun,
+): (it: Finding) => boolean {
+  const place = /^(?<path>.+?):(?<line>\d+)(?:[-:]\d+)?$/.exec(target)?.groups;
+  if (!place?.path) return ({ id }) => id === target.toUpperCase();
+  const fromHere = relative(repository.root, resolve(realpathSync(invocation.cwd), place.path));
+  const paths = [place.path, fromHere].map((path) => posix.normalize(path.replaceAll(sep, "/")));
+  const at = Number(place.line);
+  return ({ file, line, endLine }) => paths.includes(file) && line <= at && at <= endLine;
+}
+
+function fixingCommit(run: ActiveRun, { file }: Finding): Promise<string | undefined> {
+  return commitThatChanged(run.objects, file, run.snapshot.change);
+}

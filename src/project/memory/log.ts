@@ -1,0 +1,64 @@
+// The log is JSON lines. People edit and merge it, so no bad line may cost another line.
+import { LOG_FORMAT, type LogEntry, logEntrySchema } from "../../core/memory.js";
+import type { SettingFault } from "../../core/rulebook.js";
+import { PROJECT_FOLDER } from "../settings/folder.js";
+
+export const SHARED_LOG = `${PROJECT_FOLDER}/log.jsonl`;
+
+export interface LogLine {
+  line: number;
+  text: string;
+}
+
+export interface Log {
+  entries: (LogLine & { entry: LogEntry })[];
+  unreadable: (LogLine & { problem: string })[];
+}
+
+/** A blank line, or what a merge conflict leaves between its sides, both of which count. */
+const FILLER = /^(?:|={7}|[<>|]{7}(?: .*)?)$/;
+
+export function parseLog(content: string): Log {
+  const log: Log = { entries: [], unreadable: [] };
+  for (const [index, written] of content.split(/\r\n?|\n/).entries()) {
+    const where = { line: index + 1, text: written.trim() };
+    if (FILLER.test(where.text)) continue;
+    const result = parseLine(where.text);
+    if (typeof result === "string") log.unreadable.push({ ...where, problem: result });
+    else log.entries.push({ ...where, entry: result });
+  }
+  return log;
+}
+
+export function entriesOf(log: Log): LogEntry[] {
+  return log.entries.map(({ entry }) => entry);
+}
+
+/** The schema puts the fields in one order, so an entry is the same line on every machine. */
+export function lineOf(entry: LogEntry): string {
+  return JSON.stringify(logEntrySchema.parse(entry));
+}
+
+export function faultsOf({ unreadable }: Log): SettingFault[] {
+  return unreadable.map(({ line, problem }) => ({
+    file: SHARED_LOG,
+    line,
+    message: `This line is not used: ${problem}.`,
+  }));
+}
+
+/** The entry, or what is wrong with the line. */
+function parseLine(text: string): LogEntry | string {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return "it is not one whole JSON object";
+  }
+  if (typeof value !== "object" || value === null) return "it is not one whole JSON object";
+  if ("format" in value && Number(value.format) > LOG_FORMAT)
+    return "a later version of Inquest wrote it";
+  const given = Object.entries(value).filter(([, field]) => field !== null);
+  const { data, error } = logEntrySchema.safeParse(Object.fromEntries(given));
+  return data ?? `its field "${error.issues[0]?.path.join(".")}" is missing or wrong`;
+}

@@ -1,0 +1,107 @@
+import { describe, expect, it } from "vitest";
+import { BROKEN_CART, cartRepository, offByOne } from "../support/cart.js";
+import { inquest } from "../support/inquest.js";
+import { logLines, reviewer } from "./support.js";
+
+const MOVED = `// Totals.\n\n${BROKEN_CART.replaceAll("  ", "\t")}`;
+const EDITED = BROKEN_CART.replace("sum = 0", "sum = 1");
+
+describe("a dismissal", () => {
+  it("survives moved lines and new wording, and ends when the code changes", async () => {
+    const repository = cartRepository();
+    const { review, decide, stored } = await reviewer(repository);
+    expect((await review([offByOne()])).exitCode).toBe(1);
+    await decide("F1", "dismiss", "The list ends in a sentinel");
+    expect(await stored()).toMatchObject({ exitCode: 0, blockers: 0 });
+
+    repository.write({ "src/cart.js": MOVED });
+    const reworded = offByOne({ line: 5, summary: "Overrun", slug: "overrun", category: "spec" });
+    const moved = await review([reworded]);
+    expect(moved).toMatchObject({ exitCode: 0, findings: [] });
+    expect(moved.dropped[0]).toMatchObject({
+      line: 5,
+      by: "memory",
+      reason: "Dismissed earlier: The list ends in a sentinel",
+    });
+
+    repository.write({ "src/cart.js": EDITED });
+    const edited = await review([offByOne()]);
+    expect(edited).toMatchObject({ exitCode: 1, dropped: [] });
+    expect(edited.findings[0]!.triage).toBeUndefined();
+  });
+
+  it("spares the other finding on its line, and gives way to a later decision", async () => {
+    const repository = cartRepository();
+    const { review, decide } = await reviewer(repository);
+    const both = [offByOne(), offByOne({ summary: "Null crashes", slug: "null", confidence: 8 })];
+    const first = await review(both);
+    await expect(decide("src/cart.js:3", "queue")).rejects.toThrow("fits several findings: F1");
+    await decide("F1", "dismiss", "Meant");
+    expect((await review(both)).findings).toMatchObject([{ slug: "null", blocking: true }]);
+
+    await inquest(repository, ["triage", "F1", "--queue", "--run", first.run]);
+    expect(
+      (await review(both)).findings.map(({ slug, triage }) => [slug, triage?.decision]),
+    ).toEqual([
+      ["off-by-one", "queue"],
+      ["null", undefined],
+    ]);
+  });
+});
+
+describe("the other decisions", () => {
+  it("a skip holds through re-review and --resume until the code changes, and is still debt", async () => {
+    const repository = cartRepository();
+    const { review, decide } = await reviewer(repository);
+    await review([offByOne()], { debt: true });
+    const { report } = await decide("f1", "skip", "After the release");
+    expect(report).toMatchObject({ exitCode: 0, debt: { score: 4 } });
+    const skipped = { exitCode: 0, findings: [{ triage: { reason: "After the release" } }] };
+    expect(await review([], { resume: true })).toMatchObject(skipped);
+    expect((await decide("F1", "dismiss", "Meant")).report.debt?.score).toBe(0);
+    await decide("F1", "skip", "After the release");
+
+    repository.write({ "src/cart.js": MOVED });
+    expect(await review([])).toMatchObject(skipped);
+    repository.write({ "src/cart.js": EDITED });
+    expect((await review([])).exitCode).toBe(1);
+  });
+
+  it("a fixed finding is not carried over, but blocks if it is found again", async () => {
+    const repository = cartRepository();
+    const { review, decide } = await reviewer(repository);
+    await review([offByOne()]);
+    expect((await decide("src/cart.js:3", "fixed")).report.exitCode).toBe(0);
+    repository.write({ "src/cart.js": MOVED });
+    expect((await review([])).findings).toEqual([]);
+    repository.write({ "src/cart.js": BROKEN_CART });
+    expect((await review([offByOne()])).exitCode).toBe(1);
+    expect(logLines(repository).map(({ event }) => event)).toEqual(["found", "fixed", "found"]);
+  });
+});
+
+it("the command keeps decisions made at once, `show` follows, and a slip is named", async () => {
+  const repository = cartRepository();
+  const { review } = await reviewer(repository);
+  await review([offByOne(), offByOne({ line: 4, quote: "sum += items[i].price;", slug: "nan" })]);
+  const [dismissed, routed, none, unknown] = await Promise.all([
+    inquest(repository, ["triage", "-C", "src", "cart.js:3", "--dismiss", "Meant"]),
+    inquest(repository, ["triage", "F2", "--route", "spec", "--format", "json"]),
+    inquest(repository, ["triage", "F1"]),
+    inquest(repository, ["triage", "F9", "--fixed"]),
+  ]);
+  expect(dismissed).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("F1 (src/cart.js:3)"),
+  });
+  expect(routed.json().finding.triage.decision).toBe("route-spec");
+  expect(none).toMatchObject({ code: 2, stderr: expect.stringContaining("No decision was given") });
+  expect(unknown).toMatchObject({ code: 2, stderr: expect.stringContaining("F2 (src/cart.js:4)") });
+
+  const shown = await inquest(repository, ["show", "--format", "json"]);
+  expect(shown.code).toBe(1);
+  expect(shown.json().findings).toMatchObject([
+    { blocking: false, triage: { decision: "dismiss" } },
+    { blocking: true, triage: { decision: "route-spec" } },
+  ]);
+});
