@@ -18,6 +18,8 @@ export interface SearchQuery {
   ignoreCase?: boolean;
   /** Files, folders or globs to search. A path that exists is always taken literally. */
   paths?: readonly string[];
+  /** Narrows the search before any file is read. `line` sees each match as if it were UTF-8. */
+  sieve?: { path: (path: string) => boolean; line: (text: string) => boolean };
   /** The search stops after this many hits. */
   limit: number;
 }

@@ -1,7 +1,8 @@
 import { UsageError } from "../core/errors.js";
-import { chunk, groupBy } from "../core/lists.js";
+import { chunk, compareText, groupBy, unique } from "../core/lists.js";
 import { splitLines } from "../core/text.js";
 import type { SearchHit, SearchQuery } from "../core/trees.js";
+import type { ProcessResult } from "../system/process.js";
 import { asLines } from "./batch.js";
 import { type Listing, readListed } from "./listing.js";
 import { numberedTree, type Objects } from "./objects.js";
@@ -24,8 +25,10 @@ const GREP = [
 const MATCH_FLAGS = { word: ["-F", "-w"], text: ["-F"], regex: ["-E"] };
 /** A search that prints more, or takes longer, is cut off and says so. */
 const GREP_LIMITS = { maxBytes: 32 * 1024 * 1024, timeoutMs: 60_000 };
-/** `<tree>:<file number>␀<line number>␀`, before the text of each matching line. */
-const MATCH = /(?:^|\n)[0-9a-f]+:(\d+)\0(\d+)\0/g; // oxlint-disable-line no-control-regex
+/** An expression has a limit to its size. */
+const WORDS_PER_EXPRESSION = 400;
+/** `<tree>:<file number>␀<line number>␀<text>`, for each matching line. */
+const MATCH = /(?:^|\n)[0-9a-f]+:(\d+)\0(\d+)\0([^\n]*)/g; // oxlint-disable-line no-control-regex
 
 /** Git finds the lines. Their files are then read, to drop binaries and to decode the text. */
 export async function searchListed(
@@ -34,7 +37,7 @@ export async function searchListed(
   query: SearchQuery,
 ): Promise<{ hits: SearchHit[]; truncated: boolean }> {
   const all = [...listing.keys()];
-  const paths = all.filter(selector(query.paths ?? [], all));
+  const paths = all.filter(selector(query.paths ?? [], all)).filter(query.sieve?.path ?? Boolean);
   const { places, wasCut } = await grep(objects, listing, paths, query);
   const byPath = groupBy(places, ({ path }) => path);
   const hits: SearchHit[] = [];
@@ -58,20 +61,53 @@ async function grep(
   const patterns = query.patterns.flatMap(splitLines).filter((pattern) => pattern !== "");
   if (patterns.length === 0 || paths.length === 0) return { places: [], wasCut: false };
   const blobs = paths.map((path) => listing.get(path)?.id ?? "");
-  const flags = [...MATCH_FLAGS[query.match], ...(query.ignoreCase ? ["-i"] : [])];
-  const args = [...GREP, ...flags, numberedTree(objects, blobs), "--"];
-  const result = await tryGit(objects, args, { ...GREP_LIMITS, input: asLines(patterns) });
-  const hasAnswered = result.code === 0 || result.code === 1 || result.stopped !== undefined;
-  if (!hasAnswered && query.match === "regex") {
-    throw new UsageError(
-      `The pattern cannot be searched for: ${complaintOf(result)}`,
-      "Write it as a POSIX extended regular expression.",
-    );
-  }
-  if (!hasAnswered) throw gitFailure(args, result);
-  const places = [...result.stdout.toString("latin1").matchAll(MATCH)].map(([, file, line]) => ({
-    path: paths[Number(file)] ?? "",
-    line: Number(line),
-  }));
+  const result = await runGrep(objects, numberedTree(objects, blobs), { ...query, patterns });
+  const places = [...result.stdout.toString().matchAll(MATCH)]
+    .filter(([, , , text = ""]) => query.sieve?.line(text) ?? true)
+    .map(([, file, line]) => ({ path: paths[Number(file)] ?? "", line: Number(line) }));
   return { places, wasCut: result.stopped !== undefined };
+}
+
+async function runGrep(objects: Objects, tree: string, query: SearchQuery): Promise<ProcessResult> {
+  const common = [...GREP, ...(query.ignoreCase ? ["-i"] : [])];
+  const attempt = (flags: string[], patterns: readonly string[]): Promise<ProcessResult> =>
+    tryGit(objects, [...common, ...flags, tree, "--"], {
+      ...GREP_LIMITS,
+      input: asLines(patterns),
+    });
+
+  // Git reads each file once for each pattern, so many words are far quicker as one expression.
+  // A git that was built without Perl's expressions refuses it, and gets the words one by one.
+  if (query.match === "word" && query.patterns.length > 1) {
+    const result = await attempt(["-P"], wordExpressions(query.patterns));
+    if (hasAnswered(result)) return result;
+  }
+  const result = await attempt(MATCH_FLAGS[query.match], query.patterns);
+  if (hasAnswered(result)) return result;
+  if (query.match !== "regex") throw gitFailure(common, result);
+  throw new UsageError(
+    `The pattern cannot be searched for: ${complaintOf(result)}`,
+    "Write it as a POSIX extended regular expression.",
+  );
+}
+
+function hasAnswered({ code, stopped }: ProcessResult): boolean {
+  return code === 0 || code === 1 || stopped !== undefined;
+}
+
+/** Perl expressions that together match what `-F -w` would. */
+function wordExpressions(words: readonly string[]): string[] {
+  const batches = chunk(unique(words).sort(compareText), WORDS_PER_EXPRESSION);
+  return batches.map((batch) => String.raw`(?<!\w)${anyOf(batch)}(?!\w)`);
+}
+
+/** Words that start alike share a branch, so that one character rules most of them out. */
+function anyOf(words: string[]): string {
+  const literal = (text: string): string => text.replace(/[^\w\P{ASCII}]/gu, "\\$&");
+  if (words.length === 1) return literal(words[0] ?? "");
+  const byFirst = groupBy(words, ([first = ""]) => first);
+  const branches = [...byFirst].map(
+    ([first, same]) => literal(first) + anyOf(same.map((word) => word.slice(first.length))),
+  );
+  return branches.length > 1 ? `(?:${branches.join("|")})` : branches.join("");
 }

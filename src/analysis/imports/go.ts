@@ -51,7 +51,8 @@ function locatorIn(files: TreeFiles): Locator {
   return {
     async locate(specifier, from) {
       const all = await modules();
-      const own = all.find(({ file }) => file === files.above(from, "go.mod")[0]);
+      const [nearest] = files.above(from, "go.mod");
+      const own = all.find(({ file }) => file === nearest);
       const holders = all.filter(({ name }) => isWithin(specifier, name));
       const longest = holders.filter(({ name }) => name === holders[0]?.name);
       const holder = longest.find((each) => each === own) ?? longest[0];

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { unique } from "../../core/lists.js";
+import { groupBy } from "../../core/lists.js";
 import { child, lineOf, type SgNode } from "../syntax/nodes.js";
 import type { Parsed } from "../syntax/parse.js";
 import type { Import, Links, Locator, Module, ModuleSystem } from "./module-system.js";
@@ -56,16 +56,16 @@ function locatorIn(files: TreeFiles): Locator {
       return found.length > 0 ? found : others;
     },
   });
-  const folders = once(() => unique(files.withExtension(".java").map(posix.dirname)));
-  const isHere = memoised((home) => folders().some((folder) => isFolderOf(home, folder)));
-  const kotlinIn = memoised((home) =>
-    files.withExtension(".kt").filter((file) => isFolderOf(home, posix.dirname(file))),
-  );
+  const inJava = packageFiles(files, ".java");
+  const kotlinIn = packageFiles(files, ".kt");
 
   return {
     // A package that has left the repository may have gone to a library.
     locate: (home, from) =>
-      Promise.resolve({ ...packageOf(home, from, kotlinIn(home)), doubtful: !isHere(home) }),
+      Promise.resolve({
+        ...packageOf(home, from, kotlinIn(home)),
+        doubtful: inJava(home).length === 0,
+      }),
     home(path, { home = "" }) {
       const siblings = files.inFolder(posix.dirname(path)).filter((file) => file.endsWith(".java"));
       return packageOf(home, path, [...siblings, ...kotlinIn(home)]);
@@ -73,8 +73,16 @@ function locatorIn(files: TreeFiles): Locator {
   };
 }
 
-function isFolderOf(home: string, folder: string): boolean {
-  return `/${folder}`.endsWith(`/${home.replaceAll(".", "/")}`);
+/** Gives the files of one language whose folder ends in a package's name. */
+function packageFiles(files: TreeFiles, extension: string): (home: string) => string[] {
+  const lastFolderOf = (file: string): string => file.split("/").at(-2) ?? "";
+  const byLastFolder = once(() => groupBy(files.withExtension(extension), lastFolderOf));
+  return memoised((home) => {
+    const names = home.split(".");
+    const ending = `/${names.join("/")}`;
+    const likely = byLastFolder().get(names.at(-1) ?? "") ?? [];
+    return likely.filter((file) => `/${posix.dirname(file)}`.endsWith(ending));
+  });
 }
 
 export const javaModules: ModuleSystem = {

@@ -72,9 +72,10 @@ function linksOf(parsed: Parsed): Links {
 
 function locatorIn(files: TreeFiles): Locator {
   const folders = once(() => new Set(files.withExtension(".py").flatMap(foldersAbove)));
-  const projects = once(() =>
-    unique(PROJECT_FILES.flatMap((name) => files.named(name)).map(posix.dirname)).flatMap(withSrc),
-  );
+  const projects = once(() => {
+    const markers = PROJECT_FILES.flatMap((name) => files.named(name));
+    return unique(markers.map((file) => posix.dirname(file))).flatMap(withSrc);
+  });
   const rootsAbove = memoised((from) =>
     foldersAbove(from)
       .filter((folder) => folder === "." || !files.paths.has(posix.join(folder, "__init__.py")))

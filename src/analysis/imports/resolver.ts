@@ -12,6 +12,7 @@ import {
   FOREIGN,
   MISSING,
   merged,
+  passedOn,
   type Target,
   UNKNOWN,
 } from "./target.js";
@@ -139,7 +140,8 @@ export class Resolver {
   async #inAny(imports: Import[], name: string, from: string, seen: Seen): Promise<Target> {
     const targets = imports.map(async (each) => {
       const source = await this.import(each, from, seen);
-      return source.state === "missing" ? UNKNOWN : this.#walk(source, [name], from, seen);
+      if (source.state === "missing") return UNKNOWN;
+      return passedOn(await this.#walk(source, [name], from, seen), from, each.line);
     });
     return merged(await Promise.all(targets));
   }
@@ -184,7 +186,8 @@ export class Resolver {
     if (from) target = await this.import(from, unit.path, seen);
     if (local) target = await this.#bound(local, unit, unit.links?.imports ?? [], seen);
     const isFound = target.state === "declared" || target.state === "module";
-    return isFound ? target : { state: "declared", file: unit.path, line, declarations: [] };
+    if (!isFound) return { state: "declared", file: unit.path, line, declarations: [] };
+    return passedOn(target, unit.path, line);
   }
 
   async #inType({ file, declarations }: Declared, word: string): Promise<Target> {

@@ -1,3 +1,4 @@
+import type { Position } from "../../core/check.js";
 import type { Declaration } from "../syntax/declarations.js";
 import type { Missing, Module } from "./module-system.js";
 
@@ -7,6 +8,8 @@ export interface Declared {
   line: number;
   /** Several for overloads. None for an export whose declaration cannot be read. */
   declarations: Declaration[];
+  /** The re-exports that lead to it, from the user's side. */
+  through?: Position[];
   /** The name may mean something else as well, or instead. */
   doubtful?: boolean;
 }
@@ -15,7 +18,7 @@ export interface Declared {
  * What a name leads to. `foreign` is anything outside the repository, or behind a link that is
  * itself broken; `unknown` is anything that cannot be followed.
  */
-export type Target = Declared | Module | Missing | { state: "foreign" | "unknown" };
+export type Target = Declared | Module | Missing | { state: "foreign" } | { state: "unknown" };
 
 export const UNKNOWN: Target = { state: "unknown" };
 export const FOREIGN: Target = { state: "foreign" };
@@ -31,13 +34,20 @@ export function doubting(target: Target, isDoubtful: boolean | undefined): Targe
   return isDoubtful && canDoubt ? { ...target, doubtful: true } : target;
 }
 
+export function passedOn(target: Target, file: string, line: number): Target {
+  if (target.state !== "declared") return target;
+  return { ...target, through: [{ file, line }, ...(target.through ?? [])] };
+}
+
 /** One answer from several places that may each hold a name. It is missing only if all say so. */
 export function merged(targets: Target[]): Target {
   const found = targets.filter((target) => target.state === "declared");
   const [first] = found;
   if (first) {
     const declarations = found.flatMap((target) => target.declarations);
-    const doubtful = found.some((target) => target.doubtful || target.declarations.length === 0);
+    // A rival whose declaration cannot be read may be the one that is meant.
+    const hasHiddenRival = found.length > 1 && found.some((each) => each.declarations.length === 0);
+    const doubtful = hasHiddenRival || found.some((target) => target.doubtful);
     return { ...first, declarations, doubtful };
   }
   const isDoubtful = targets.some((target) => target.state === "missing" && target.doubtful);

@@ -20,7 +20,7 @@ export class TreeFiles {
   }
 
   inFolder(folder: string): string[] {
-    this.#byFolder ??= groupBy(this.paths, posix.dirname);
+    this.#byFolder ??= groupBy(this.paths, (path) => posix.dirname(path));
     return this.#byFolder.get(folder) ?? [];
   }
 
@@ -30,7 +30,7 @@ export class TreeFiles {
   }
 
   withExtension(extension: string): string[] {
-    this.#byExtension ??= groupBy(this.paths, posix.extname);
+    this.#byExtension ??= groupBy(this.paths, (path) => posix.extname(path));
     return this.#byExtension.get(extension) ?? [];
   }
 

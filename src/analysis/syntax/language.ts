@@ -61,6 +61,8 @@ export interface Language {
   variants?(node: SgNode): string[];
   /** Whether no other file can name it. */
   isPrivate?(node: SgNode, name: string): boolean;
+  /** Matches the names that only files of the same folder can use. */
+  folderPrivate?: RegExp;
   /** Whether it may be more than it shows: a decorated function, a type that inherits members. */
   isOpaque?(node: SgNode): boolean;
 

@@ -24,7 +24,7 @@ export interface Use {
   via: "nothing" | "self" | "name" | "scope" | "value";
   /** The names that lead to it, ending in its own. Absent after a value of unknown type. */
   route?: string[];
-  call?: Lines & { arguments?: Arguments };
+  call?: Lines & { arguments?: Arguments; ignoresResult: boolean };
   /** The code around it expects that it may fail, or assigns to it. */
   guarded?: boolean;
 }
@@ -40,6 +40,7 @@ interface Mention {
 const MOST_MENTIONS_OF_A_WORD = 200;
 /** `a.b.c`: an object that is reached by names alone. */
 const DOTTED = /^[\p{L}_$][\p{L}\p{N}_$]*(?:\s*\??\.\s*[\p{L}\p{N}_$]+)*$/u;
+const BARE_STATEMENT = /^(?:expression|defer|go)_statement$/;
 /** A comment that silences a checker on its own line or the next. */
 const SILENCER = /@ts-(?:expect-error|ignore)|type: *ignore|pylint: *disable/;
 
@@ -153,7 +154,8 @@ function callOf({ name, expression }: Mention, language: Language): Use["call"] 
     const rule = language.calls[kindOf(call)];
     if (!call || !rule || !selects(rule.callee, call, callee)) continue;
     const [list] = rule.arguments?.(call) ?? [];
-    return { ...linesOf(call), arguments: list && argumentsIn(list, language) };
+    const ignoresResult = BARE_STATEMENT.test(kindOf(call.parent()));
+    return { ...linesOf(call), arguments: list && argumentsIn(list, language), ignoresResult };
   }
   return undefined;
 }

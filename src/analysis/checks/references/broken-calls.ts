@@ -125,7 +125,8 @@ function isTouched({ reference: { user, line, call } }: Call, { inquiry }: Evide
 function reshapedFault({ reference, file, before, after }: Call, retired: Set<string>): Fault[] {
   const [old] = fitting(before, reference);
   const candidates = fitting(after, reference);
-  const passed = old && argumentsFor(reference, old);
+  const given = old && argumentsFor(reference, old);
+  const passed = given && { ...given, ignoresResult: reference.call?.ignoresResult };
   const reasonFor = (signature: Signature | undefined): string | undefined =>
     old?.signature && signature && passed && reshaping(old.signature, signature, passed, retired);
   const [declaration] = candidates;

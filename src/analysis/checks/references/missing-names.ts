@@ -1,5 +1,6 @@
 import { addedLines } from "../../../core/changed-lines.js";
 import type { Position } from "../../../core/check.js";
+import { splitLines } from "../../../core/text.js";
 import type { Evidence } from "../../facts/code/code-facts.js";
 import type { ChangedSymbol } from "../../facts/code/file-changes.js";
 import type { Inquiry } from "../../facts/code/inquiry.js";
@@ -37,7 +38,7 @@ export const missingNames: Check = {
 
 async function resolvedFault(reference: Reference, inquiry: Inquiry): Promise<Fault[]> {
   const goneModule = await goneModuleOf(reference, inquiry);
-  const cause = await originOf(goneModule ?? reference.before);
+  const cause = await originOf(goneModule ?? reference.before, inquiry);
   if (!cause || (await isLeftToTheBuild(cause.file, inquiry))) return [];
 
   const { specifier, word } = reference;
@@ -76,8 +77,16 @@ async function goneModuleOf(reference: Reference, inquiry: Inquiry): Promise<Tar
   return now.state === "missing" ? inquiry.resolvers.old.module(specifier, oldPath) : undefined;
 }
 
-async function originOf(target: Target): Promise<Position | undefined> {
-  if (target.state === "declared") return { file: target.file, line: target.line, side: "old" };
+/** Where a name stood in the base: the last step on the way to it that the change took away. */
+async function originOf(target: Target, { codebases }: Inquiry): Promise<Position | undefined> {
+  if (target.state === "declared") {
+    for (const { file, line } of [target, ...(target.through ?? []).toReversed()]) {
+      const [old, now] = await Promise.all([codebases.old.read(file), codebases.new.read(file)]);
+      const text = splitLines(old ?? "")[line - 1] ?? "";
+      if (!splitLines(now ?? "").includes(text)) return { file, line, side: "old" };
+    }
+    return { file: target.file, line: target.line, side: "old" };
+  }
   const [file] = target.state === "module" ? await target.files("") : [];
   return file === undefined ? undefined : { file, line: 1, side: "old" };
 }

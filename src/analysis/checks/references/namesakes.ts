@@ -1,7 +1,6 @@
 import type { Evidence } from "../../facts/code/code-facts.js";
-import { declaringLines } from "../../facts/code/definitions.js";
 import type { ChangedSymbol } from "../../facts/code/file-changes.js";
-import { familyOf } from "../../facts/code/mentions.js";
+import { canName } from "../../facts/code/mentions.js";
 import type { Declaration } from "../../syntax/declarations.js";
 
 const MOST_NAMESAKE_FILES = 12;
@@ -13,16 +12,17 @@ export async function namesakesOf(
 ): Promise<Declaration[]> {
   const { inquiry, references } = evidence;
   const { word, file } = symbol;
-  const declaring = declaringLines(word, file, inquiry.mentions).map((hit) => hit.path);
-  const mentioning = [...inquiry.mentions.byFile(word).keys()];
+  const declaring = inquiry.mentions.declaring(word, file).map((hit) => hit.path);
+  const isInReach = (path: string): boolean => canName(path, word, file);
+  const mentioning = [...inquiry.mentions.byFile(word).keys()].filter(isInReach);
   const using = new Set(
     references.filter((each) => each.word === word).map((each) => each.user.path),
   );
   // A file that has the word and does not use it most likely declares it.
-  const silent = mentioning.filter((path) => !using.has(path) && familyOf(path) === familyOf(file));
+  const silent = mentioning.filter((path) => !using.has(path));
   const paths = new Set([
     file,
-    ...using,
+    ...[...using].filter(isInReach),
     ...[...declaring, ...silent].slice(0, MOST_NAMESAKE_FILES),
   ]);
   const units = await Promise.all([...paths].map((path) => inquiry.codebases.new.unit(path)));

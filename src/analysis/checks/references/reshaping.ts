@@ -1,7 +1,8 @@
 import type { Arguments, Parameter, Signature } from "../../syntax/signature.js";
 import { hasWord, wordsIn } from "../../syntax/words.js";
 
-const ACCEPTS_ANYTHING = /^(?:any|unknown|Any|object|Object|mixed|interface\s*\{\}|[A-Z])$/;
+/** A type that takes any value, or one that holds a type parameter. */
+const ACCEPTS_ANYTHING = /^(?:any|unknown|Any|object|Object|mixed|interface\s*\{\})$|\b[A-Z]\b/;
 
 /**
  * What about a signature has changed such that a call which still has the right number of
@@ -10,10 +11,12 @@ const ACCEPTS_ANYTHING = /^(?:any|unknown|Any|object|Object|mixed|interface\s*\{
 export function reshaping(
   before: Signature,
   after: Signature,
-  passed: Arguments,
+  passed: Arguments & { ignoresResult?: boolean },
   retired: Set<string>,
 ): string | undefined {
-  if (before.results !== after.results) return "it returns a different number of values";
+  if (before.results !== after.results && !passed.ignoresResult) {
+    return "it returns a different number of values";
+  }
   if (!before.isAsync && after.isAsync) return "it has become asynchronous";
 
   for (const [at, old] of before.parameters.slice(0, passed.positional).entries()) {

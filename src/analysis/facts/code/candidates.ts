@@ -5,7 +5,7 @@ import { languageOf } from "../../syntax/languages/index.js";
 import { hasWord, isDistinctive } from "../../syntax/words.js";
 import { importWordOf, isGone } from "./importers.js";
 import { type Inquiry, ranked } from "./inquiry.js";
-import { familyOf } from "./mentions.js";
+import { canName } from "./mentions.js";
 import type { Wanted } from "./wanted.js";
 
 /** The files that are parsed for one name, and for all names together. */
@@ -26,9 +26,7 @@ export interface Candidates {
 export function filesWith(wanted: Wanted, importers: Importers, inquiry: Inquiry): string[] {
   const { word, owner, file } = wanted;
   const { mentions, changes } = inquiry;
-  const hits = [...mentions.byFile(word).keys()].filter(
-    (path) => familyOf(path) === familyOf(file),
-  );
+  const hits = [...mentions.byFile(word).keys()].filter((path) => canName(path, word, file));
   const oldFile = changes.get(file)?.source.oldPath ?? file;
   const importing = new Set(importers.get(file));
   const naming = mentions.byFile(owner ?? importWordOf(oldFile));

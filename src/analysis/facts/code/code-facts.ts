@@ -77,12 +77,12 @@ export async function codeFacts(subject: Subject): Promise<CodeFacts> {
     testedLabels(followed),
   ]);
   const wanted = named.slice(0, MOST_URGENT_NAMES);
-  await inquiry.mentions.search([
+  const words = [
     ...searchWords(wanted, inquiry),
-    ...unplacedWords(callees),
     ...(await variantTypes(labels, inquiry)).flatMap(siteWords),
     ...labels.flatMap(({ user, qualifier }) => (user.links ? [] : (qualifier ?? []))),
-  ]);
+  ];
+  await inquiry.mentions.search(words, unplacedWords(callees));
 
   const traced = await trace(wanted, inquiry);
   const usersOf = usersFinder(traced.references);
@@ -94,16 +94,21 @@ export async function codeFacts(subject: Subject): Promise<CodeFacts> {
   const untraced = named.filter(
     (each, at) => each.urgent && (at >= wanted.length || inquiry.mentions.crowded.has(each.word)),
   );
+  const unchecked = [
+    ...traced.cut,
+    ...untraced.map((each) => each.word),
+    ...changes
+      .flatMap(extendedTypes)
+      .slice(MOST_TYPES.extended)
+      .map((each) => each.declaration.word),
+  ];
   return {
     symbols: { ...listed, items: facts },
     definitions: cap(await definitionsOf(callees, inquiry), MOST_DEFINITIONS),
     predicates: cap(predicates.map(predicateFact), MOST_LISTED_PREDICATES),
     touched: new Map(changes.map((change) => [change.source.path, touchedBy(change)])),
     consumers: consumersOf(inquiry, traced.importers, usersOf),
-    notes: [
-      ...(await plainTextNotes(changes)),
-      ...untracedNotes(unique([...traced.cut, ...untraced.map((each) => each.word)])),
-    ],
+    notes: [...(await plainTextNotes(changes)), ...untracedNotes(unique(unchecked))],
     evidence: { inquiry, symbols, references: traced.references, usersOf, predicates },
   };
 }

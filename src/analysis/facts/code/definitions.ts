@@ -1,14 +1,11 @@
 import { unique, uniqueBy } from "../../../core/lists.js";
 import type { Definition } from "../../../core/map.js";
 import { splitLines } from "../../../core/text.js";
-import type { SearchHit } from "../../../core/trees.js";
 import { declared, type Target } from "../../imports/target.js";
-import { declaredOn } from "../../syntax/text-outline.js";
 import { calleesOn, usesIn } from "../../syntax/uses.js";
 import { isDistinctive } from "../../syntax/words.js";
 import { type FileChange, isEdited } from "./file-changes.js";
 import { type Inquiry, ranked, siteOf } from "./inquiry.js";
-import { familyOf, type Mentions } from "./mentions.js";
 
 /** Following a call may cost a parse, and searching for one makes the search slower. */
 const MOST_FOLLOWED = 60;
@@ -62,7 +59,7 @@ export function unplacedWords(callees: Callee[]): string[] {
 export async function definitionsOf(callees: Callee[], inquiry: Inquiry): Promise<Definition[]> {
   const lists = callees.map(async ({ word, calledFrom, target }): Promise<Definition[]> => {
     if (target.state === "unknown") {
-      const hits = declaringLines(word, calledFrom, inquiry.mentions);
+      const hits = inquiry.mentions.declaring(word, calledFrom);
       const sites = hits.map(({ path, line, text }) => siteOf(path, line, text, true));
       return sites.length > MOST_NAMESAKES
         ? []
@@ -83,13 +80,4 @@ export async function definitionsOf(callees: Callee[], inquiry: Inquiry): Promis
     distinct,
     (each) => Number(each.file !== each.calledFrom) * 2 + Number(!each.byName),
   );
-}
-
-/** The lines that seem to declare a word, in files that `user` could take it from. */
-export function declaringLines(word: string, user: string, mentions: Mentions): SearchHit[] {
-  return mentions
-    .of(word)
-    .filter(
-      ({ path, text }) => familyOf(path) === familyOf(user) && declaredOn(text)?.word === word,
-    );
 }

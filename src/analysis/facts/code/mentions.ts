@@ -1,7 +1,9 @@
+import { posix } from "node:path";
 import { groupBy, unique } from "../../../core/lists.js";
 import type { SearchHit, Tree } from "../../../core/trees.js";
 import { extensionOf, LANGUAGES, languageOf } from "../../syntax/languages/index.js";
-import { wordsIn } from "../../syntax/words.js";
+import { declaredOn } from "../../syntax/text-outline.js";
+import { escapeRegExp, wordsIn } from "../../syntax/words.js";
 
 const MOST_HITS = 60_000;
 /** A word with this share of a search's hits is dropped when the search is cut short. */
@@ -19,6 +21,13 @@ export function familyOf(path: string): string {
   return languageOf(path)?.family ?? (COMPONENTS.includes(extension) ? "javascript" : extension);
 }
 
+/** Whether `user` could write a name that `file` declares, and mean that declaration. */
+export function canName(user: string, word: string, file: string): boolean {
+  if (familyOf(user) !== familyOf(file)) return false;
+  const isPrivate = languageOf(file)?.folderPrivate?.test(word);
+  return !isPrivate || posix.dirname(user) === posix.dirname(file);
+}
+
 export function isWiringFile(path: string): boolean {
   return WIRING.includes(extensionOf(path));
 }
@@ -28,29 +37,21 @@ export class Mentions {
   /** Words that were so common that only some of their places are known. */
   readonly crowded = new Set<string>();
   readonly #hits = new Map<string, SearchHit[]>();
+  readonly #declarations = new Map<string, SearchHit[]>();
   readonly #tree: Tree;
-  readonly #paths: string[];
+  readonly #extensions: Set<string>;
 
   /** Only files that can use the names of the `changed` ones are searched. */
   constructor(tree: Tree, changed: string[]) {
     const families = new Set(changed.map(familyOf));
     const related = LANGUAGES.filter((language) => families.has(language.family));
-    const extensions = [
+    this.#tree = tree;
+    this.#extensions = new Set([
       ...related.flatMap((language) => language.extensions),
       ...changed.map(extensionOf),
       ...COMPONENTS,
       ...WIRING,
-    ];
-    this.#tree = tree;
-    this.#paths = [
-      `**/*.{${unique(extensions)
-        .filter((each) => /^\w+$/.test(each))
-        .join()}}`,
-    ];
-  }
-
-  has(word: string): boolean {
-    return this.#hits.has(word);
+    ]);
   }
 
   of(word: string): SearchHit[] {
@@ -61,30 +62,61 @@ export class Mentions {
     return groupBy(this.of(word), (hit) => hit.path);
   }
 
-  /** One search for all the words that have not been searched for yet. */
-  async search(words: string[]): Promise<void> {
-    const fresh = unique(words).filter((word) => /^\S+$/.test(word) && !this.has(word));
-    if (fresh.length === 0 || (await this.#collect(fresh))) return;
+  /** The lines that seem to declare a word, in files that `user` could take it from. */
+  declaring(word: string, user: string): SearchHit[] {
+    return (this.#hits.get(word) ?? this.#declarations.get(word) ?? []).filter(
+      ({ path, text }) => declares(text, word) && canName(user, word, path),
+    );
+  }
+
+  /**
+   * One search for all the words that have not been searched for yet. Of the `declared` ones only
+   * the declarations are kept, as a method such as `toEqual` may stand on any number of lines.
+   */
+  async search(words: string[], declared: string[] = []): Promise<void> {
+    const fresh = unique(words).filter((word) => /^\S+$/.test(word) && !this.#hits.has(word));
+    if (await this.#collect(fresh, declared)) return;
 
     // Hits come in path order, so a common word would hide the later places of all the others.
     const others = fresh.filter((word) => this.of(word).length < MOST_HITS * CROWDING_SHARE);
-    const isWhole = others.length < fresh.length && (await this.#collect(others));
+    const isWhole = others.length < fresh.length && (await this.#collect(others, declared));
     const whole = new Set(isWhole ? others : []);
     for (const word of fresh) if (!whole.has(word)) this.crowded.add(word);
   }
 
   /** Whether the search ran to its end. */
-  async #collect(words: string[]): Promise<boolean> {
-    const query = { patterns: words, match: "word", paths: this.#paths, limit: MOST_HITS } as const;
+  async #collect(words: string[], declared: string[]): Promise<boolean> {
+    const patterns = [...words, ...declared];
+    if (patterns.length === 0) return true;
+    const anyWord = new RegExp(words.map(escapeRegExp).join("|") || "(?!)");
+    const sieve = {
+      path: (path: string) => this.#extensions.has(extensionOf(path)),
+      line: (text: string) =>
+        text.length <= MOST_LINE_CHARS &&
+        (anyWord.test(text) || declared.some((word) => declares(text, word))),
+    };
+    const query = { patterns, match: "word", sieve, limit: MOST_HITS } as const;
     const { hits, truncated } = await this.#tree.search(query);
-    const found = new Map(words.map((word): [string, SearchHit[]] => [word, []]));
-    // A file's name, such as `cart-item`, may be more than one word.
-    const phrases = words.filter((word) => wordsIn(word)[0] !== word);
-    for (const hit of hits.filter(({ text }) => text.length <= MOST_LINE_CHARS)) {
-      const present = [...wordsIn(hit.text), ...phrases.filter((each) => hit.text.includes(each))];
-      for (const word of new Set(present)) found.get(word)?.push(hit);
-    }
-    for (const [word, places] of found) this.#hits.set(word, places);
+    const found = byWord(hits, patterns);
+    for (const word of words) this.#hits.set(word, found.get(word) ?? []);
+    for (const word of declared) this.#declarations.set(word, found.get(word) ?? []);
     return !truncated;
   }
+}
+
+function byWord(hits: SearchHit[], words: string[]): Map<string, SearchHit[]> {
+  const found = new Map(words.map((word): [string, SearchHit[]] => [word, []]));
+  // A file's name, such as `cart-item`, may be more than one word.
+  const phrases = words.filter((word) => wordsIn(word)[0] !== word);
+  for (const hit of hits) {
+    const present = [...wordsIn(hit.text), ...phrases.filter((each) => hit.text.includes(each))];
+    for (const word of new Set(present)) found.get(word)?.push(hit);
+  }
+  return found;
+}
+
+function declares(text: string, word: string): boolean {
+  // Most lines are calls, which are ruled out here at less cost than `declaredOn` has.
+  const isCall = text.includes(`.${word}(`) && !text.includes("function ");
+  return !isCall && text.includes(word) && declaredOn(text)?.word === word;
 }

@@ -3,7 +3,7 @@ import type { Target } from "../../imports/target.js";
 import { languageOf } from "../../syntax/languages/index.js";
 import { hasWord, isDistinctive } from "../../syntax/words.js";
 import { type ChangedSymbol, lastName } from "./file-changes.js";
-import { familyOf } from "./mentions.js";
+import { canName } from "./mentions.js";
 import type { Reference } from "./references.js";
 
 /** The references that lead to a symbol, and those that could not be followed but have its name. */
@@ -54,7 +54,7 @@ function mayMean(reference: Reference, symbol: ChangedSymbol): boolean {
   const { user, via, role } = reference;
   const { declaration, file, isShared, word } = symbol;
   const isOwnFile = user.path === file;
-  if (familyOf(user.path) !== familyOf(file) || !(isShared || isOwnFile)) return false;
+  if (!canName(user.path, word, file) || !(isShared || isOwnFile)) return false;
   if (declaration.isConstructor) return role === "call" && via !== "value";
   if (declaration.level === "module") {
     const isOwnName = !isOwnFile && user.named(word).length > 0;

@@ -4,7 +4,6 @@ import { testsOn } from "../../syntax/branchings.js";
 import type { Declaration } from "../../syntax/declarations.js";
 import type { Label } from "../../syntax/labels.js";
 import { escapeRegExp, isDistinctive } from "../../syntax/words.js";
-import { declaringLines } from "./definitions.js";
 import { type FileChange, isEdited } from "./file-changes.js";
 import { type Inquiry, ranked } from "./inquiry.js";
 
@@ -80,7 +79,8 @@ export async function typeOfLabel(label: TestedLabel, inquiry: Inquiry): Promise
 async function homesOf(label: TestedLabel, inquiry: Inquiry): Promise<string[]> {
   const { value, qualifier, quoted, user, line } = label;
   if (!user.links) {
-    return declaringLines(qualifier ?? "", user.path, inquiry.mentions)
+    return inquiry.mentions
+      .declaring(qualifier ?? "", user.path)
       .slice(0, 1)
       .map((hit) => hit.path);
   }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { groupBy } from "../../../core/lists.js";
+import { isSamplePath, isTestPath } from "../../../core/path-kinds.js";
 import { memoised, once, type TreeFiles } from "../tree-files.js";
 import { asObject, type Json, mapped, readJson, stringsIn } from "./manifests.js";
 
@@ -34,7 +35,9 @@ export function packageResolver(
     }
 
     const [, name = "", subpath = ""] = PACKAGE_SPECIFIER.exec(specifier) ?? [];
-    const named = (await byName()).get(name) ?? [];
+    const all = (await byName()).get(name) ?? [];
+    // A test may keep a stand-in for a package, under the package's name.
+    const named = all.length > 1 ? all.filter(({ path }) => !isStandIn(path)) : all;
     const target = named.length === 1 ? named[0] : above.find(({ json }) => json.name === name);
     if (!target) return undefined;
     const version = above.map(({ json }) => versionOf(name, json)).find(Boolean);
@@ -43,6 +46,10 @@ export function packageResolver(
       linked: version ? LINKED_VERSION.test(version) : target === own,
     };
   };
+}
+
+function isStandIn(manifest: string): boolean {
+  return isTestPath(manifest) || isSamplePath(manifest);
 }
 
 function versionOf(name: string, manifest: Json): string | undefined {

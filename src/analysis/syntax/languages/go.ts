@@ -94,6 +94,7 @@ export const go: Language = {
       : [];
     return names.filter((name) => name !== "_");
   },
+  folderPrivate: /^\P{Lu}/u,
   isOpaque(node) {
     if (kindOf(node) === "type_alias") return true;
     if (kindOf(node) !== "type_spec") return false;
