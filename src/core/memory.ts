@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { IgnoreEntry } from "./config.js";
 import { DECISIONS, type Finding } from "./finding.js";
 import { CATEGORIES, type Category, isDefect } from "./vocabulary.js";
 
@@ -21,6 +22,7 @@ export const logEntrySchema = z.object({
   category: z.enum(CATEGORIES),
   quote: z.string().optional(),
   fix: z.string().optional(),
+  suggestion: z.string().optional(),
   /** The id of the check that found it, or of the rule that it breaks. */
   check: z.string().optional(),
   rule: z.string().optional(),
@@ -81,4 +83,30 @@ export interface Memory {
   solutions: { path: string; text: string }[];
   /** The team's log, as the trusted revision has it. */
   shared: LogEntry[];
+}
+
+export interface NewFile {
+  path: string;
+  text: string;
+}
+
+interface Grounds {
+  slug: string;
+  /** The findings, or the dismissals, that it comes from. */
+  places: { file: string; line: number; date: string; text: string }[];
+}
+
+export type Proposal =
+  | (Grounds & { kind: "rule"; rule: NewFile; check?: NewFile })
+  | (Grounds & { kind: "ignore"; entry: IgnoreEntry });
+
+/** What `learn` makes of the logs. */
+export interface Lessons {
+  /** How many distinct findings the logs hold. */
+  findings: number;
+  proposals: Proposal[];
+  nearDuplicates: { slug: string; like: string }[];
+  /** The paths that were written. */
+  written: string[];
+  notes: string[];
 }

@@ -8,13 +8,15 @@ import { removeCheckouts } from "./checkout.js";
 import { maskedView } from "./mask.js";
 import { saveReport } from "./memory/save-report.js";
 import { publishReport } from "./pull-requests/publish.js";
+import { withStoredFollowUps } from "./question.js";
 import { readRecord, writeRecord } from "./store/records.js";
 
 /** Stores a run's report, hands over to the next review, and publishes if that was asked for. */
 export async function finish(run: ActiveRun, reviewed: Report): Promise<Report> {
   const { manifest } = run;
   const drift = (await readRecord(run, "disk"))?.notes ?? [];
-  const report = await saveReport(run, { ...reviewed, notes: [...reviewed.notes, ...drift] });
+  const noted = { ...reviewed, notes: [...reviewed.notes, ...drift] };
+  const report = await saveReport(run, await withStoredFollowUps(run, noted));
   await removeCheckouts(run);
   if (!manifest.options.publish || !manifest.pullRequest) return report;
 

@@ -8,6 +8,7 @@ import { trustedFiles } from "../git/trusted.js";
 import { lintCheckFiles } from "../project/lint/checks.js";
 import { lintExclusions } from "../project/lint/exclusions.js";
 import { lintRuleFiles } from "../project/lint/lint.js";
+import { lintSharedLog } from "../project/memory/log.js";
 import { openRequest } from "./request.js";
 import { withScratchRun } from "./start.js";
 
@@ -17,6 +18,7 @@ type Linter = (files: FileSource) => Promise<SettingFault[]>;
 const LINTERS: Linter[] = [
   lintRuleFiles,
   lintExclusions,
+  lintSharedLog,
   (files) => lintCheckFiles(files, faultsOf),
 ];
 

@@ -12,9 +12,7 @@ export async function openStored(
   id?: string,
 ): Promise<{ run: ActiveRun; report?: Report }> {
   const run = await activate(await openRun(await openWorkplace(where), id));
-  const report = await readRecord(run, "report");
-  if (report || run.manifest.options.model !== HOST_MODEL) return { run, report };
   // The host may have sent its last answer without asking what comes next.
-  await continueHosted(run);
+  if (run.manifest.options.model === HOST_MODEL) await continueHosted(run);
   return { run, report: await readRecord(run, "report") };
 }

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
+import { askCommand } from "./ask.js";
 import { filesCommand } from "./files.js";
 import { hostCommand } from "./host.js";
+import { learnCommand } from "./learn.js";
 import { publishCommand } from "./publish.js";
 import { reviewCommand } from "./review.js";
 import { rulesCommand } from "./rules.js";
@@ -13,6 +15,8 @@ export const COMMANDS: (() => Command)[] = [
   reviewCommand,
   showCommand,
   triageCommand,
+  askCommand,
+  learnCommand,
   hostCommand,
   filesCommand,
   rulesCommand,

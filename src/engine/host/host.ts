@@ -6,6 +6,7 @@ import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
 import { activate, type ActiveRun } from "../active-run.js";
 import { checkoutOf } from "../checkout.js";
 import { nextStep } from "../next.js";
+import { hostedQuestionStep } from "../question.js";
 import { type Hosting, openRequest } from "../request.js";
 import { startRun } from "../start.js";
 import { readRecord, writeRecord } from "../store/records.js";
@@ -37,9 +38,9 @@ export async function hostNext(where: Partial<Invocation>, id?: string): Promise
 
 export async function continueHosted(run: ActiveRun): Promise<HostState> {
   const done = { run: run.id, done: true, checkout: run.repository.root, tasks: [] };
-  if (await readRecord(run, "report")) return done;
-  const notes = await noteDrift(run);
-  const step = await nextStep(run);
+  const report = await readRecord(run, "report");
+  const notes = report ? [] : await noteDrift(run);
+  const step = report ? await hostedQuestionStep(run, report) : await nextStep(run);
   if ("report" in step) return done;
 
   const tree = step.tasks[0]?.trees.new ?? run.snapshot.change.trees.new;

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { EarlierReview } from "../../core/earlier.js";
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
+import type { FollowUp, Question } from "../../review/follow-up.js";
 import { readJson, remove, writeJson } from "./files.js";
 import type { Run } from "./runs.js";
 
@@ -11,6 +12,10 @@ interface Records {
   /** Present once the run has ended. */
   report: Report;
   handover: { branch?: string; review: EarlierReview };
+  /** What `ask` has added to the report. */
+  followUps: FollowUp[];
+  /** One that a host has yet to answer. */
+  question: Question;
   /** The tree that host agents were last told to read on the disk, and any drift from it. */
   disk: { tree?: string; notes: string[] };
 }

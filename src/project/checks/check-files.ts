@@ -63,7 +63,7 @@ function isCheckFile(folder: string, path: string): boolean {
 }
 
 /** `check` is absent where the file switches it off. */
-function parseCheck(
+export function parseCheck(
   source: string,
   text: string,
 ): { id: string; line: number; check?: PatternCheck } {

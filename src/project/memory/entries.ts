@@ -26,6 +26,7 @@ export function entryOf({ snapshot, report }: Review, finding: Finding, event: E
     summary: truncate(finding.summary, MOST_CHARS),
     quote: truncate(finding.quote.trim(), MOST_CHARS),
     fix: truncate(finding.fix, MOST_CHARS),
+    suggestion: finding.suggestion && truncate(finding.suggestion.trim(), MOST_CHARS),
     check: report.checks.some(({ id }) => id === source) ? source : undefined,
     rule: finding.rule?.id,
     besides: besides.length > 0 ? besides : undefined,

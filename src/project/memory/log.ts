@@ -1,6 +1,7 @@
 // The log is JSON lines. People edit and merge it, so no bad line may cost another line.
 import { LOG_FORMAT, type LogEntry, logEntrySchema } from "../../core/memory.js";
 import type { SettingFault } from "../../core/rulebook.js";
+import type { FileSource } from "../../core/trees.js";
 import { PROJECT_FOLDER } from "../settings/folder.js";
 
 export const SHARED_LOG = `${PROJECT_FOLDER}/log.jsonl`;
@@ -45,6 +46,10 @@ export function faultsOf({ unreadable }: Log): SettingFault[] {
     line,
     message: `This line is not used: ${problem}.`,
   }));
+}
+
+export async function lintSharedLog(files: FileSource): Promise<SettingFault[]> {
+  return faultsOf(parseLog((await files.read([SHARED_LOG])).get(SHARED_LOG) ?? ""));
 }
 
 /** The entry, or what is wrong with the line. */

@@ -2,6 +2,7 @@ import { compareText, sumOf, unique } from "../../core/lists.js";
 import type { CheckRow, Problem, Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Answers } from "../../core/task.js";
+import type { Docket } from "../candidate.js";
 import type { Proceedings } from "../proceedings.js";
 import { debtOf } from "./debt.js";
 import { leadRows, ruleRows } from "./duties.js";
@@ -82,10 +83,10 @@ function scopeOf({ change }: Snapshot): Report["scope"] {
   return { kind, base: change.baseCommit ?? trees.old, head, description, branch, leftOut };
 }
 
-function funnelOf({
+export function funnelOf({
   standing,
   dropped,
-}: Proceedings): Pick<Report, "candidates" | "merged" | "dropped"> {
+}: Docket): Pick<Report, "candidates" | "merged" | "dropped"> {
   const leaders = [...standing, ...dropped.flatMap(({ candidate }) => candidate ?? [])];
   const merged = sumOf(leaders, (leader) => leader.merged.length);
   const rows = dropped.map(({ candidate: _, ...row }) => row);

@@ -1,0 +1,51 @@
+import { Command } from "commander";
+import { ask } from "../../engine/ask.js";
+import type { HostState } from "../../engine/host/host.js";
+import { unanswered } from "../../engine/question.js";
+import { renderReply } from "../../render/text/reply.js";
+import { EXIT } from "../../review/report/gate.js";
+import { type FolderFlag, folderOption, invoke } from "../invocation.js";
+import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
+import { hasColor, printJson, tell } from "../output.js";
+import { choice } from "../values.js";
+
+type Flags = FolderFlag & ModelFlags & { run?: string; format?: "text" | "json" };
+
+export function askCommand(): Command {
+  const command = new Command("ask")
+    .description("ask a question about a finished run, and add the answer to it")
+    .argument("<question...>", "the question; it may name findings by id")
+    .addOption(folderOption())
+    .option("--run <id>", "the run; this worktree's latest by default")
+    .addOption(choice("--format <format>", "text by default", ["text", "json"]));
+  return addModelOptions(command).action(put);
+}
+
+async function put(words: string[], flags: Flags): Promise<void> {
+  const options = { question: words.join(" "), run: flags.run, ...modelOptionsOf(flags) };
+  const asked = await invoke(flags, (invocation) => ask({ ...options, ...invocation }));
+  if ("host" in asked) return handOver(asked.host);
+
+  const { report, failure } = asked;
+  const followUp = report.followUps?.at(-1);
+  if (failure || !followUp) {
+    tell(unanswered(failure ?? "nothing came back"));
+    process.exitCode = EXIT.incomplete;
+    return;
+  }
+  const findings = report.findings.filter(({ id }) => followUp.findings.includes(id));
+  const { run, blockers, exitCode } = report;
+  const screen = { color: hasColor(process.stdout), width: process.stdout.columns };
+  if (flags.format === "json") printJson({ run, ...followUp, findings, blockers, exitCode });
+  else process.stdout.write(renderReply(report, followUp.reply, findings, screen));
+  process.exitCode = exitCode;
+}
+
+function handOver(state: HostState): void {
+  printJson(state);
+  tell(
+    "This is a host's run, so the question is a task for the host. Answer it with `inquest host submit`, " +
+      "and call `inquest host next` until it is done; `inquest show` then has the reply. " +
+      "With --model, a model answers instead.",
+  );
+}

@@ -1,0 +1,47 @@
+import { Command, type Option } from "commander";
+import { count } from "../../core/text.js";
+import { exportLog } from "../../engine/memory/export.js";
+import { learn } from "../../engine/memory/learn.js";
+import { renderLessons } from "../../render/lessons.js";
+import { type FolderFlag, folderOption, invoke } from "../invocation.js";
+import { print, printJson, tell } from "../output.js";
+import { choice } from "../values.js";
+
+interface Flags extends FolderFlag {
+  format?: "text" | "json";
+  write?: true | string[];
+}
+
+export function learnCommand(): Command {
+  const exportCommand = new Command("export")
+    .description("add this machine's log to .inquest/log.jsonl, for the team to commit")
+    .addOption(folderOption())
+    .addOption(formatOption())
+    .action((_flags, command: Command) => share(command.optsWithGlobals()));
+  return new Command("learn")
+    .description("propose rules, checks and do-not-flag entries from past reviews")
+    .addOption(folderOption())
+    .addOption(formatOption())
+    .option("--write [slugs...]", "write all proposals, or those for these slugs")
+    .addCommand(exportCommand)
+    .action(propose);
+}
+
+function formatOption(): Option {
+  return choice("--format <format>", "text by default", ["text", "json"]);
+}
+
+async function propose(flags: Flags): Promise<void> {
+  const lessons = await invoke(flags, (invocation) => learn(invocation, flags.write));
+  if (flags.format === "json") printJson(lessons);
+  else print(renderLessons(lessons));
+}
+
+async function share(flags: Flags): Promise<void> {
+  const exported = await invoke(flags, exportLog);
+  const { path, added, total, faults } = exported;
+  for (const { file, line, message } of faults) tell(`${file}:${line}: ${message}`);
+  if (flags.format === "json") printJson(exported);
+  else if (total === 0) print("The log is empty, so there is nothing to export.");
+  else print(`Added ${count(added, "entry", "entries")} to ${path}, which now has ${total}.`);
+}

@@ -1,0 +1,112 @@
+import { UsageError } from "../../core/errors.js";
+import { groupBy, unique } from "../../core/lists.js";
+import type { Lessons, LogEntry, NewFile, Proposal } from "../../core/memory.js";
+import type { Invocation } from "../../core/options.js";
+import type { Rulebook } from "../../core/rulebook.js";
+import type { FileSource } from "../../core/trees.js";
+import type { Repository } from "../../git/repository.js";
+import { freezeScope } from "../../git/scope.js";
+import { trustedFiles } from "../../git/trusted.js";
+import { loadProjectConfig } from "../../project/config/project-config.js";
+import { withListItems } from "../../project/memory/config-edit.js";
+import { type Dossier, dossiersOf } from "../../project/memory/dossiers.js";
+import { deservesRule, type Knowledge, uncoveredPatterns } from "../../project/memory/patterns.js";
+import { ignoreProposals, ruleProposal } from "../../project/memory/proposals.js";
+import { nearDuplicates } from "../../project/memory/slugs.js";
+import { loadRulebook } from "../../project/rules/rulebook.js";
+import { PROJECT_FOLDER } from "../../project/settings/folder.js";
+import { maskStrings } from "../mask.js";
+import { openRequest } from "../request.js";
+import { withScratchRun } from "../start.js";
+import { readOwnLog, readSharedLog } from "./logs.js";
+import { readProjectFile, writeProjectFile } from "./project-files.js";
+import { proposeCheck } from "./propose-check.js";
+
+const CONFIG = /^\.inquest\/config\.ya?ml$/i;
+
+/** What the logs suggest. `write` applies all of it, or the proposals for the given slugs. */
+export async function learn(
+  where: Partial<Invocation>,
+  write: boolean | string[] = false,
+): Promise<Lessons> {
+  const request = await openRequest(where);
+  return withScratchRun(request, async (run) => {
+    const change = await freezeScope(run.objects, { kind: "uncommitted" }, []);
+    const { files } = await trustedFiles(run.objects, change, true);
+    const { entries: shared, notes } = await readSharedLog(files);
+    const logs = await maskStrings({ own: await readOwnLog(run), shared });
+    const dossiers = dossiersOf(logs);
+    const { config } = await loadProjectConfig(files);
+    const paths = unique(dossiers.map(({ latest }) => latest.file));
+    const known = { config, rulebook: await loadRulebook(files, paths, request.user) };
+
+    const proposals = await propose(dossiers, known, files);
+    const edits = await editsFor(chosen(proposals, write), known, files, run.repository);
+    for (const edit of edits) await writeProjectFile(run.repository, edit);
+    return {
+      findings: dossiers.length,
+      proposals,
+      nearDuplicates: nearDuplicates(unique([...config.slugs, ...slugsByUse(dossiers)])),
+      written: edits.map(({ path }) => path),
+      notes,
+    };
+  });
+}
+
+async function propose(
+  dossiers: Dossier[],
+  known: Knowledge,
+  files: FileSource,
+): Promise<Proposal[]> {
+  const paths = await files.list();
+  const rules: Proposal[] = [];
+  for (const pattern of uncoveredPatterns(dossiers, known).filter(deservesRule)) {
+    rules.push({ ...ruleProposal(pattern, paths), check: await proposeCheck(pattern, files) });
+  }
+  const mayBeSilenced = (entry: LogEntry): boolean => !outranksProject(entry, known.rulebook);
+  return [...rules, ...ignoreProposals(dossiers, known.config, mayBeSilenced)];
+}
+
+/** The do-not-flag list has no power over these. */
+function outranksProject({ check, rule }: LogEntry, { sections }: Rulebook): boolean {
+  const hardBlockers = sections.filter((it) => it.hardBlockers).flatMap(({ rules }) => rules);
+  return check?.startsWith("INJ-") === true || hardBlockers.some(({ id }) => id === rule);
+}
+
+function slugsByUse(dossiers: Dossier[]): string[] {
+  const fromModels = dossiers.filter(({ latest }) => !latest.check);
+  return [...groupBy(fromModels, ({ latest }) => latest.slug)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([slug]) => slug);
+}
+
+function chosen(proposals: Proposal[], write: boolean | string[]): Proposal[] {
+  if (typeof write === "boolean") return write ? proposals : [];
+  const unknown = write.find((slug) => !proposals.some((proposal) => proposal.slug === slug));
+  if (unknown === undefined) return proposals.filter(({ slug }) => write.includes(slug));
+  throw new UsageError(
+    `Nothing is proposed for ${unknown}.`,
+    "`inquest learn` lists the proposals.",
+  );
+}
+
+/** All are worked out before any is written, so that a refusal leaves nothing half done. */
+async function editsFor(
+  proposals: Proposal[],
+  { config }: Knowledge,
+  files: FileSource,
+  repository: Repository,
+): Promise<NewFile[]> {
+  const rules = proposals.filter((proposal) => proposal.kind === "rule");
+  const created = rules.flatMap(({ rule, check }) => (check ? [rule, check] : [rule]));
+  for (const { path } of created) {
+    if ((await readProjectFile(repository, path)) === undefined) continue;
+    throw new UsageError(`${path} exists already, so nothing was written.`, "Rename or remove it.");
+  }
+  const ignore = proposals.filter((it) => it.kind === "ignore").map(({ entry }) => entry);
+  const slugs = rules.map(({ slug }) => slug).filter((slug) => !config.slugs.includes(slug));
+  if (ignore.length + slugs.length === 0) return created;
+  const path = (await files.list()).find((it) => CONFIG.test(it)) ?? `${PROJECT_FOLDER}/config.yml`;
+  const text = (await readProjectFile(repository, path)) ?? "";
+  return [...created, { path, text: withListItems(path, text, { ignore, slugs }) }];
+}

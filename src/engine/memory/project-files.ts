@@ -1,0 +1,44 @@
+// `learn` is the one command that writes into a repository's `.inquest` folder.
+import { lstatSync } from "node:fs";
+import { mkdir, readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { decode } from "../../core/encoding.js";
+import { codeOf, UsageError } from "../../core/errors.js";
+import type { NewFile } from "../../core/memory.js";
+import type { Repository } from "../../git/repository.js";
+
+/** The file as the disk has it, or `undefined` where there is none. */
+export async function readProjectFile(
+  repository: Repository,
+  path: string,
+): Promise<string | undefined> {
+  try {
+    const decoded = decode(await readFile(withoutLinks(repository, path)));
+    if (decoded) return decoded.text;
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return undefined;
+    throw error;
+  }
+  throw new UsageError(`${path} is not text.`, "Restore it with git, or remove it.");
+}
+
+export async function writeProjectFile(
+  repository: Repository,
+  { path, text }: NewFile,
+): Promise<void> {
+  const target = withoutLinks(repository, path);
+  await mkdir(dirname(target), { recursive: true });
+  await writeFileAtomic(target, text);
+}
+
+/** A link in a repository can point anywhere on the user's disk. */
+function withoutLinks({ root }: Repository, path: string): string {
+  for (let part = path; part !== "."; part = dirname(part)) {
+    if (lstatSync(join(root, part), { throwIfNoEntry: false })?.isSymbolicLink()) {
+      const problem = `${part} is a symbolic link, and nothing is written through one.`;
+      throw new UsageError(problem, "Put the real file or folder in its place.");
+    }
+  }
+  return join(root, path);
+}
