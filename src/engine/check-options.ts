@@ -8,18 +8,23 @@ const texts = z.array(text);
 const flag = z.boolean();
 const whole = z.int().positive();
 
-const scopeSchema = z.discriminatedUnion("kind", [
+/** The scopes that are only named. A patch brings its text along. */
+export const namedScopeSchema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.enum(["auto", "uncommitted", "staged", "unstaged"]) }),
   z.strictObject({ kind: z.literal("commit"), revisions: texts.min(1) }),
   z.strictObject({ kind: z.literal("range"), range: text }),
   z.strictObject({ kind: z.literal("branch"), branch: text.optional(), base: text.optional() }),
   z.strictObject({ kind: z.literal("since"), ref: text }),
   z.strictObject({ kind: z.literal("tree"), paths: texts.optional() }),
+  z.strictObject({ kind: z.literal("pr"), pr: text }),
+]);
+
+const scopeSchema = z.discriminatedUnion("kind", [
+  ...namedScopeSchema.options,
   z.strictObject({
     kind: z.literal("patch"),
     patch: z.union([z.string(), z.instanceof(Uint8Array)]),
   }),
-  z.strictObject({ kind: z.literal("pr"), pr: text }),
 ]);
 
 const optionsSchema = z

@@ -39,6 +39,8 @@ export interface Provider {
   timeoutMinutes: number;
   /** Whether a reply's start can be seen, so that siblings can wait for a warm cache. */
   streams: boolean;
+  /** Moves its API to another address, unless the user gave one. */
+  addressVariable?: string;
   /** Its id in the price list. */
   pricedAs?: string;
   /** Throws a `UsageError` for a missing key, address or program. Sends nothing. */

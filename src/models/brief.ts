@@ -1,9 +1,5 @@
 import type { Job } from "../core/backend.js";
 
-export function paragraphs(...parts: string[]): string {
-  return parts.filter((part) => part !== "").join("\n\n");
-}
-
 /** Stands in for the `submit` tool where there is none. */
 export function answerFormat({ schema }: Job): string {
   return `Reply with one JSON object that fits this JSON Schema:\n${JSON.stringify(schema)}`;

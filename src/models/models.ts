@@ -107,7 +107,9 @@ async function openModel(
     );
   }
   const { env, cwd } = options;
-  const endpoint = options.endpointOf(name);
+  const given = options.endpointOf(name);
+  const moved = provider.addressVariable && env[provider.addressVariable];
+  const endpoint = { ...given, baseUrl: given.baseUrl ?? (moved || undefined) };
   const warn = (message: string): void => run.warn(message);
   const backend = await provider.open({ name, id, endpoint, env, cwd, price, warn });
   return new Model({ name, provider, backend, price, slots: slotsOf(provider) }, run);

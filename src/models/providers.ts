@@ -13,8 +13,19 @@ const SELF_HOSTED = { ...HOSTED, concurrency: 8, timeoutMinutes: 60 };
 const PROGRAM = { concurrency: 4, timeoutMinutes: 30, streams: false };
 
 const PROVIDERS = new Map<string, Provider>([
-  ["anthropic", { ...HOSTED, pricedAs: "anthropic", open: apiBackend(anthropic) }],
-  ["openai", { ...HOSTED, pricedAs: "openai", open: apiBackend(openai) }],
+  [
+    "anthropic",
+    {
+      ...HOSTED,
+      pricedAs: "anthropic",
+      addressVariable: "ANTHROPIC_BASE_URL",
+      open: apiBackend(anthropic),
+    },
+  ],
+  [
+    "openai",
+    { ...HOSTED, pricedAs: "openai", addressVariable: "OPENAI_BASE_URL", open: apiBackend(openai) },
+  ],
   ["google", { ...HOSTED, pricedAs: "google", open: apiBackend(google) }],
   ["azure", { ...HOSTED, pricedAs: "azure", open: apiBackend(azure) }],
   ["bedrock", { ...HOSTED, pricedAs: "aws", open: apiBackend(bedrock) }],

@@ -6,9 +6,8 @@ import type { Invocation } from "../../core/options.js";
 import { correctionKey, HOST_MODEL } from "../../core/task.js";
 import { NO_USAGE } from "../../core/usage.js";
 import { readAnswer } from "../store/answers.js";
-import { openRun, openWorkplace } from "../store/runs.js";
 import { ANSWER_TOO_LARGE, submit } from "../submit.js";
-import { parseTicketId, readTicket } from "./tickets.js";
+import { openTicket } from "./tickets.js";
 
 /** An agent's reply as text, or the reason why the host gives the task up. */
 export type Submission = { answer: string } | { fail: string };
@@ -26,15 +25,7 @@ export async function hostSubmit(
   ticket: string,
   submission: Submission,
 ): Promise<Receipt> {
-  const ids = parseTicketId(ticket);
-  const run = ids && (await openRun(await openWorkplace(where), ids.run));
-  const question = run && (await readTicket(run, ids.task));
-  if (!question)
-    throw new UsageError(
-      `There is no task ${ticket}.`,
-      "Use an id that `inquest host next` lists.",
-    );
-
+  const { run, question } = await openTicket(where, ticket);
   const isCorrection = (await readAnswer(run, question.id))?.status === "rejected";
   const key = isCorrection ? correctionKey(question.id) : question.id;
   const reply = { ...replyOf(submission), model: HOST_MODEL, usage: NO_USAGE };

@@ -1,5 +1,8 @@
 // A ticket is a task as a host knows it: an id, a brief on the disk, and what `submit` needs.
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { UsageError } from "../../core/errors.js";
+import type { Invocation } from "../../core/options.js";
 import type { Question, Task } from "../../core/task.js";
 import { paragraphs } from "../../core/text.js";
 import type { Role } from "../../core/vocabulary.js";
@@ -7,7 +10,7 @@ import { prompt } from "../../review/brief/prompt.js";
 import { answerSchemaText } from "../../review/submit/schemas.js";
 import type { ActiveRun } from "../active-run.js";
 import { readJson, writeJson, writeText } from "../store/files.js";
-import type { Run } from "../store/runs.js";
+import { openRun, openWorkplace, type Run } from "../store/runs.js";
 
 export interface Ticket {
   id: string;
@@ -21,7 +24,7 @@ const TICKET_ID = /^(?<run>[\w-]+)\.(?<task>[0-9a-f]{10})$/;
 
 export async function issueTicket(run: ActiveRun, task: Task, checkout: string): Promise<Ticket> {
   const { id, role, name, expected, trees, renames } = task;
-  const short = id.slice(0, 10);
+  const short = shortId(id);
   const brief = pathOf(run, `${short}.md`);
   const question: Question = { id, key: id, role, expected, trees, renames };
   await writeJson(pathOf(run, `${short}.json`), question);
@@ -29,13 +32,25 @@ export async function issueTicket(run: ActiveRun, task: Task, checkout: string):
   return { id: `${run.id}.${short}`, role, name, brief };
 }
 
-export function parseTicketId(id: string): { run: string; task: string } | undefined {
-  const { run, task } = TICKET_ID.exec(id)?.groups ?? {};
-  return run && task ? { run, task } : undefined;
+export async function openTicket(
+  where: Partial<Invocation>,
+  ticket: string,
+): Promise<{ run: Run; question: Question }> {
+  const ids = TICKET_ID.exec(ticket)?.groups;
+  const run = ids && (await openRun(await openWorkplace(where), ids.run));
+  const question = run && (await readJson<Question>(pathOf(run, `${ids.task}.json`)));
+  if (question) return { run, question };
+  throw new UsageError(`There is no task ${ticket}.`, "Use an id that `inquest host next` lists.");
 }
 
-export function readTicket(run: Run, task: string): Promise<Question | undefined> {
-  return readJson(pathOf(run, `${task}.json`));
+/** For a host that cannot open the brief's file. */
+export async function readBrief(where: Partial<Invocation>, ticket: string): Promise<string> {
+  const { run, question } = await openTicket(where, ticket);
+  return readFile(pathOf(run, `${shortId(question.id)}.md`), "utf8");
+}
+
+function shortId(id: string): string {
+  return id.slice(0, 10);
 }
 
 function briefOf({ snapshot }: ActiveRun, task: Task, checkout: string): string {

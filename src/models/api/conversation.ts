@@ -3,6 +3,7 @@ import type { LanguageModelV3ToolCallPart } from "@ai-sdk/provider";
 import type { Job, ReplyBody } from "../../core/backend.js";
 import { count } from "../../core/text.js";
 import { type Attempt, failed } from "../backend.js";
+import { LONGEST_RESULT } from "../browsing.js";
 import { LEAST_OUTPUT_TOKENS } from "../meter.js";
 import type { Tokens } from "../prices.js";
 import { answerIn } from "./answer.js";
@@ -27,7 +28,6 @@ const USABLE_WINDOW = 0.95;
 const BROWSING_WINDOW = 0.7;
 const MOST_TOOL_ROUNDS = 16;
 const MOST_CALLS_A_ROUND = 12;
-const LONGEST_RESULT = 16_000;
 /** With less room than this many characters, another round would show nothing of use. */
 const SHORTEST_RESULT = 1_500;
 /** Numbered code is dense. */

@@ -6,7 +6,8 @@ import type {
 } from "@ai-sdk/provider";
 import type { Job } from "../../core/backend.js";
 import { hash } from "../../core/hash.js";
-import { answerFormat, paragraphs } from "../brief.js";
+import { paragraphs } from "../../core/text.js";
+import { answerFormat } from "../brief.js";
 import type { Connection } from "./connection.js";
 import type { Dialect } from "./dialect.js";
 import type { Received } from "./stream.js";

@@ -11,7 +11,7 @@ const FIRST_GPT_WITH_CACHE_MARKS = 5.6;
 
 export const anthropic: Connect = async (setting) => {
   const { apiKey, keyVariable } = requireKey(setting, "ANTHROPIC_API_KEY");
-  const root = baseUrlOf(setting, setting.env.ANTHROPIC_BASE_URL || "https://api.anthropic.com");
+  const root = baseUrlOf(setting, "https://api.anthropic.com");
   // Anthropic's own clients take the address without its version; either form works here.
   const baseURL = root.replace(/(\/v1)?\/?$/, "/v1");
   const { createAnthropic } = await import("@ai-sdk/anthropic");
@@ -27,7 +27,7 @@ const responsesOptions: Connection["optionsFor"] = (promptCacheKey) => ({
 
 export const openai: Connect = async (setting) => {
   const { apiKey, keyVariable } = requireKey(setting, "OPENAI_API_KEY");
-  const baseURL = baseUrlOf(setting, setting.env.OPENAI_BASE_URL || "https://api.openai.com/v1");
+  const baseURL = baseUrlOf(setting, "https://api.openai.com/v1");
   const { createOpenAI } = await import("@ai-sdk/openai");
   const model = createOpenAI({ apiKey, baseURL, fetch }).responses(setting.id);
   const version = Number.parseFloat(setting.id.replace(/^gpt-/, ""));

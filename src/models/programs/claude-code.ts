@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Job, ReplyBody } from "../../core/backend.js";
 import { findJson } from "../../core/find-json.js";
+import { paragraphs } from "../../core/text.js";
 import type { ProcessResult } from "../../system/process.js";
 import { type Backend, failed, type Setting } from "../backend.js";
-import { paragraphs } from "../brief.js";
 import type { Spent } from "../meter.js";
 import { agentFailure } from "./agent-failure.js";
 import { describeExit, findProgram, inEmptyFolder, launch } from "./program.js";

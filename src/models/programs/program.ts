@@ -4,6 +4,7 @@ import { delimiter, isAbsolute, join } from "node:path";
 import type { ReplyBody } from "../../core/backend.js";
 import { UsageError } from "../../core/errors.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
+import type { Environment } from "../../core/options.js";
 import { estimateTokens, splitLines } from "../../core/text.js";
 import { type ProcessResult, runProcess } from "../../system/process.js";
 import { type Attempt, failed, type Setting } from "../backend.js";
@@ -56,13 +57,19 @@ export function describeExit(program: string, { code, stderr }: ProcessResult): 
 }
 
 /** An absolute path. Relative entries of PATH are passed over: they lead into reviewed code. */
-export async function findProgram(program: string, { name, env }: Setting): Promise<string> {
+export async function findOnPath(program: string, env: Environment): Promise<string | undefined> {
   const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(isAbsolute);
   const endings = process.platform === "win32" ? [".exe", ".cmd"] : [""];
   const paths = folders.flatMap((folder) => endings.map((end) => join(folder, program + end)));
   for (const path of paths) {
     if (await isExecutable(path)) return path;
   }
+  return undefined;
+}
+
+export async function findProgram(program: string, { name, env }: Setting): Promise<string> {
+  const path = await findOnPath(program, env);
+  if (path) return path;
   throw new UsageError(
     `The model ${name} needs the program "${program}", which is not on PATH.`,
     "Install it and sign in, or name another model.",

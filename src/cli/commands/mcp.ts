@@ -1,0 +1,18 @@
+import { Command } from "commander";
+import { packageVersion } from "../../system/package.js";
+import { type FolderFlag, folderOption, invoke } from "../invocation.js";
+
+export function mcpCommand(): Command {
+  return new Command("mcp")
+    .description("serve host mode to an MCP client, on stdin and stdout")
+    .addOption(folderOption())
+    .option("--allow-commands", "run the project's own check commands in every review")
+    .action(run);
+}
+
+async function run(flags: FolderFlag & { allowCommands?: boolean }): Promise<void> {
+  // No other command should pay for loading the SDK.
+  const { serve } = await import("../../mcp/server.js");
+  const settings = { version: packageVersion(), allowCommands: flags.allowCommands };
+  await invoke(flags, (invocation) => serve({ ...invocation, ...settings }));
+}

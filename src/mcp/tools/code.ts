@@ -1,0 +1,15 @@
+import { HOST_BROWSERS } from "../../engine/host/browse.js";
+import { taskId, tool } from "../tool.js";
+
+/** `code_read` and its siblings, for an agent with no file access. */
+export const codeTools = HOST_BROWSERS.map((browser) =>
+  tool({
+    name: `code_${browser.name}`,
+    description: `${browser.description} It sees the code that a task reviews.`,
+    isReadOnly: true,
+    input: { task: taskId, ...browser.parameters.shape },
+    run: async ({ task, ...input }, { invocation }) => ({
+      texts: [await browser.browse(invocation, task, input)],
+    }),
+  }),
+);

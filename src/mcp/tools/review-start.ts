@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { FAIL_ON, LEVELS } from "../../core/vocabulary.js";
+import { namedScopeSchema } from "../../engine/check-options.js";
+import { hostStart } from "../../engine/host/host.js";
+import { tool } from "../tool.js";
+
+const flag = (description: string) => z.boolean().optional().describe(description);
+
+export const reviewStart = tool({
+  name: "review_start",
+  description:
+    "Begin a code review of a git change, and list its first tasks. Give each task's id to a " +
+    "fresh agent, which calls task_brief and then task_submit. Then call review_next.",
+  isReadOnly: false,
+  input: {
+    singleContext: z
+      .boolean()
+      .describe(
+        "False if every task will get a fresh agent; true if you will answer them yourself",
+      ),
+    scope: namedScopeSchema
+      .optional()
+      .describe("By default uncommitted work, else the branch, else the last commit"),
+    paths: z.array(z.string()).optional().describe("Globs that narrow the scope"),
+    level: z
+      .enum(["auto", ...LEVELS])
+      .optional()
+      .describe("How much to spend"),
+    spec: z.string().optional().describe("The path of a file that says what the change should do"),
+    focus: z.string().optional().describe("What the user wants particular attention paid to"),
+    failOn: z.enum(FAIL_ON).optional().describe("The lowest severity that blocks"),
+    debt: flag("Add a score of technical debt"),
+    full: flag("Read every file again, even after a small fix"),
+    resume: flag("Go on with the latest run, and retry what failed"),
+    prove: flag("Reproduce findings with a failing test. Runs the project's tests"),
+    fix: flag("Fix the findings. Edits the working tree and runs the project's commands"),
+    loop: flag("Fix, check and review again until green"),
+  },
+  async run({ singleContext, ...options }, { invocation, allowCommands }) {
+    return {
+      data: await hostStart({ ...options, allowCommands, ...invocation }, { singleContext }),
+    };
+  },
+});

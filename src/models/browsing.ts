@@ -1,0 +1,115 @@
+// The read-only tools with which a model looks through the frozen trees.
+import { z } from "zod";
+import { globMatcher } from "../core/glob.js";
+import { unique } from "../core/lists.js";
+import { count, splitLines, truncate } from "../core/text.js";
+import type { Trees } from "../core/trees.js";
+
+/** In characters. */
+export const LONGEST_RESULT = 16_000;
+
+const MOST_LINES = 400;
+const MOST_HITS = 60;
+const MOST_COMMITS = 15;
+const LONGEST_LINE = 500;
+
+interface Tool {
+  /** Paid for in every request, so it is short. */
+  description: string;
+  parameters: z.ZodObject;
+  run(input: unknown, trees: Trees): Promise<string[]>;
+}
+
+function tool<Shape extends z.ZodRawShape>(
+  description: string,
+  shape: Shape,
+  run: (input: z.output<z.ZodObject<Shape>>, trees: Trees) => Promise<string[]>,
+): Tool {
+  const parameters = z.object(shape);
+  return { description, parameters, run: (input, trees) => run(parameters.parse(input), trees) };
+}
+
+const side = z.enum(["old", "new"]).optional();
+const lineNumber = z.coerce.number().optional();
+
+const read = tool(
+  "Read lines of a file. Side old is before the change.",
+  { path: z.string(), start: lineNumber, end: lineNumber, side },
+  async ({ path, start = 1, end = Infinity, side = "new" }, trees) => {
+    const name = fromRoot(path);
+    const text = (await trees[side].read([name])).get(name);
+    if (text === undefined) return [`No readable file ${name} on the ${side} side.`];
+    const lines = splitLines(text);
+    const first = Math.max(1, Math.floor(start));
+    const last = Math.min(lines.length, Math.floor(end), first + MOST_LINES - 1);
+    const shown = lines.slice(first - 1, Math.max(0, last));
+    const numbered = shown.map((line, index) => `${first + index} ${line}`);
+    if (shown.length === lines.length) return numbered;
+    return [...numbered, `(The file has ${count(lines.length, "line")}.)`];
+  },
+);
+
+const search = tool(
+  "Find text in the repository. Path is a file, folder or glob.",
+  { pattern: z.string(), regex: z.boolean().optional(), path: z.string().optional(), side },
+  async ({ pattern, regex, path = "", side = "new" }, trees) => {
+    const { hits, truncated } = await trees[side].search({
+      patterns: [pattern],
+      match: regex ? "regex" : "text",
+      paths: fromRoot(path) === "" ? undefined : [fromRoot(path)],
+      limit: MOST_HITS,
+    });
+    const lines = hits.map((hit) => `${hit.path}:${hit.line}: ${hit.text}`);
+    return truncated ? [...lines, "(There are more. Narrow the search.)"] : lines;
+  },
+);
+
+const list = tool(
+  "List a folder, or the files that match a glob.",
+  { path: z.string().optional() },
+  async ({ path = "" }, trees) => {
+    const name = fromRoot(path);
+    const folder = name === "" ? "" : `${name}/`;
+    const paths = await trees.new.list();
+    const inside = paths.filter((file) => file.startsWith(folder));
+    if (inside.length === 0)
+      return paths.includes(name) ? [name] : paths.filter(globMatcher([name]));
+    return unique(
+      inside.map((file) => file.slice(0, file.indexOf("/", folder.length) + 1) || file),
+    );
+  },
+);
+
+const history = tool(
+  "List earlier commits to a file.",
+  { path: z.string() },
+  async ({ path }, trees) => {
+    const commits = await trees.history(fromRoot(path), MOST_COMMITS);
+    return commits.map(
+      ({ id, date, subject }) => `${id.slice(0, 10)} ${date.slice(0, 10)} ${subject}`,
+    );
+  },
+);
+
+export const BROWSING_TOOLS = new Map(Object.entries({ read, search, list, history }));
+
+/** Drops the `./` and the slashes that models put around a path. */
+function fromRoot(path: string): string {
+  return path
+    .split("/")
+    .filter((part) => part !== "" && part !== ".")
+    .join("/");
+}
+
+/** The lines that fit in about `room` characters. */
+export function fit(lines: string[], room: number): string {
+  let text = "";
+  for (const [index, line] of lines.entries()) {
+    const next = `${truncate(line, LONGEST_LINE)}\n`;
+    if (text.length + next.length > room) {
+      return `${text}(No room for ${count(lines.length - index, "more line")}.)`;
+    }
+    text += next;
+  }
+  return text.trimEnd() || "Nothing found.";
+}
