@@ -5,7 +5,7 @@ import { openModels } from "../models/models.js";
 import type { Request } from "./request.js";
 import type { RunOptions } from "./store/runs.js";
 
-const DEFAULT_BUDGET_TOKENS = 3_000_000;
+export const DEFAULT_BUDGET_TOKENS = 3_000_000;
 
 /** The models of a request, ready to answer. Throws a `UsageError` if one cannot be used. */
 export async function connect({ options, user, invocation }: Request): Promise<Models | undefined> {

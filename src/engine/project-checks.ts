@@ -72,11 +72,13 @@ async function runCommands(
   }
 }
 
-function mayRunCommands({ manifest, objects }: Run, { trusted }: UserConfig): boolean {
+function mayRunCommands({ manifest, repository }: Run, user: UserConfig): boolean {
   const { allowCommands, fix, loop } = manifest.options;
-  const isThisOne = (path: string): boolean =>
-    existsSync(path) && realpathSync(path) === objects.repository.root;
-  return [allowCommands, fix, loop].includes(true) || trusted.some(isThisOne);
+  return [allowCommands, fix, loop].includes(true) || isTrusted(repository, user);
+}
+
+export function isTrusted({ root }: Run["repository"], { trusted }: UserConfig): boolean {
+  return trusted.some((path) => existsSync(path) && realpathSync(path) === root);
 }
 
 /** The head, without the change's edits to the scripts and settings that the checks keep. */

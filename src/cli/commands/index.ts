@@ -1,8 +1,11 @@
 import type { Command } from "commander";
 import { askCommand } from "./ask.js";
+import { doctorCommand } from "./doctor.js";
 import { filesCommand } from "./files.js";
 import { hostCommand } from "./host.js";
+import { initCommand } from "./init.js";
 import { learnCommand } from "./learn.js";
+import { mcpCommand } from "./mcp.js";
 import { publishCommand } from "./publish.js";
 import { reviewCommand } from "./review.js";
 import { rulesCommand } from "./rules.js";
@@ -22,4 +25,7 @@ export const COMMANDS: (() => Command)[] = [
   rulesCommand,
   validateCommand,
   publishCommand,
+  initCommand,
+  doctorCommand,
+  mcpCommand,
 ];

@@ -5,7 +5,7 @@ import { nearest } from "../settings/suggest.js";
 import { type Parsed, parseSettings } from "../settings/yaml.js";
 import { type ProjectFile, projectFileSchema } from "./project-schema.js";
 
-const CONFIG_NAME = /^config\.ya?ml$/i;
+export const CONFIG_NAME = /^config\.ya?ml$/i;
 /** What a folder must hold some of to be a pack. */
 const PACK_CONTENT = /^(?:config\.ya?ml$|(?:checklists|paths|rules|checks)\/)/i;
 

@@ -1,0 +1,61 @@
+import { Command } from "commander";
+import type { ReviewOptions } from "../../core/options.js";
+import { FAIL_ON, LEVELS } from "../../core/vocabulary.js";
+import type { Diagnosis } from "../../engine/doctor/doctor.js";
+import { EXIT } from "../../review/report/gate.js";
+import { type FolderFlag, folderOption, invoke } from "../invocation.js";
+import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
+import { print, printJson } from "../output.js";
+import { choice } from "../values.js";
+
+interface DoctorFlags
+  extends FolderFlag,
+    ModelFlags,
+    Pick<ReviewOptions, "level" | "failOn" | "allowCommands"> {
+  format?: "text" | "json";
+}
+
+/** A longer cell pushes the rest of its own row along, and no other's. */
+const WIDEST_COLUMN = 36;
+
+export function doctorCommand(): Command {
+  const command = new Command("doctor")
+    .description("print the settings in effect, their origin, and what is missing")
+    .addOption(folderOption())
+    .addOption(choice("--format <format>", "text by default", ["text", "json"]))
+    .addOption(choice("--level <level>", "as for a review", ["auto", ...LEVELS]))
+    .addOption(choice("--fail-on <severity>", "as for a review", FAIL_ON))
+    .option("--allow-commands", "as for a review");
+  return addModelOptions(command).action(run);
+}
+
+async function run(flags: DoctorFlags): Promise<void> {
+  const { diagnose } = await import("../../engine/doctor/doctor.js");
+  const { level, failOn, allowCommands } = flags;
+  const options = { ...modelOptionsOf(flags), level, failOn, allowCommands };
+  const diagnosis = await invoke(flags, (invocation) => diagnose(invocation, options));
+  if (flags.format === "json") printJson(diagnosis);
+  else print(describe(diagnosis));
+  if (diagnosis.needs.some(({ status }) => status === "broken")) process.exitCode = EXIT.usage;
+}
+
+function describe({ settings, needs }: Diagnosis): string {
+  const settingRows = settings.map(({ name, value, origin, source }) => [
+    name,
+    String(value ?? "-"),
+    source ? `${origin} ${source}` : origin,
+  ]);
+  const needRows = needs.flatMap(({ name, status, detail, remedy }) => [
+    [status, name, detail],
+    ...(remedy ? [["", "", remedy]] : []),
+  ]);
+  return ["Settings", ...aligned(settingRows), "", "Needs", ...aligned(needRows)].join("\n");
+}
+
+function aligned(rows: string[][]): string[] {
+  const widthOf = (column: number): number =>
+    Math.max(0, ...rows.map((row) => row[column]?.length ?? 0).filter((n) => n <= WIDEST_COLUMN));
+  return rows.map((row) =>
+    `  ${row.map((cell, column) => cell.padEnd(widthOf(column))).join("  ")}`.trimEnd(),
+  );
+}

@@ -1,0 +1,36 @@
+import { Command, Option } from "commander";
+import { init, type InitOptions, type PlacedFile, WORKFLOWS } from "../../engine/init/init.js";
+import { type FolderFlag, folderOption, invoke } from "../invocation.js";
+import { print } from "../output.js";
+import { choice } from "../values.js";
+
+interface InitFlags extends FolderFlag, Pick<InitOptions, "workflow"> {
+  skill?: string;
+}
+
+export function initCommand(): Command {
+  const workflow = choice("--workflow [forge]", "add a CI job", Object.keys(WORKFLOWS));
+  const skill = new Option("--skill [folder]", "add the agent skill to this folder of skills");
+  return new Command("init")
+    .description("write a config with the project's test commands; nothing is overwritten")
+    .addOption(folderOption())
+    .addOption(workflow.preset("github"))
+    .addOption(skill.preset(".claude/skills"))
+    .action(run);
+}
+
+async function run(flags: InitFlags): Promise<void> {
+  const options = { workflow: flags.workflow, skills: flags.skill };
+  const { commands, files } = await invoke(flags, (invocation) => init(invocation, options));
+  const lines = [
+    `Detected commands.check:    ${commands.check ?? "none"}`,
+    `Detected commands.testFile: ${commands.testFile ?? "none"}`,
+    ...files.map(describe),
+    "Next: `inquest doctor` shows what is still missing.",
+  ];
+  print(lines.join("\n"));
+}
+
+function describe({ path, isNew, advice = "" }: PlacedFile): string {
+  return isNew ? `Wrote ${path}. ${advice}`.trim() : `Kept ${path}, which was there already.`;
+}

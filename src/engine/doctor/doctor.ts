@@ -1,0 +1,123 @@
+import type { UserConfig } from "../../core/config.js";
+import { unique } from "../../core/lists.js";
+import type { Invocation } from "../../core/options.js";
+import { openRepository, type Repository } from "../../git/repository.js";
+import { keyHider } from "../../models/hide-keys.js";
+import { loadUserConfig } from "../../project/config/user-config.js";
+import { isTrusted } from "../project-checks.js";
+import type { RunOptions } from "../store/runs.js";
+import { storeOf } from "../store/store.js";
+import { withWorkingFiles } from "../working-files.js";
+import {
+  broken,
+  commandNeed,
+  gitNeed,
+  grammarNeeds,
+  missing,
+  modelNeed,
+  type Need,
+  stateNeed,
+} from "./needs.js";
+import {
+  byDefault,
+  byFlag,
+  byUser,
+  byVariable,
+  modelChoice,
+  modelSettings,
+  projectSettings,
+  type Setting,
+  settle,
+} from "./settings.js";
+
+export interface Diagnosis {
+  settings: Setting[];
+  needs: Need[];
+}
+
+interface Visit extends Diagnosis {
+  flags: RunOptions;
+  invocation: Invocation;
+  user: UserConfig;
+}
+
+const NO_USER_CONFIG: UserConfig = { models: {}, endpoints: {}, trusted: [], rules: [] };
+
+/** What a review with these flags would use and lack. One fault does not hide the next. */
+export async function diagnose(invocation: Invocation, flags: RunOptions): Promise<Diagnosis> {
+  const visit: Visit = { flags, invocation, user: NO_USER_CONFIG, settings: [], needs: [] };
+  await attempt(visit, "user config", async () => {
+    visit.user = await loadUserConfig(invocation.env);
+  });
+  await examineModels(visit);
+  await attempt(visit, "git", async () => {
+    visit.needs.push(await gitNeed(invocation));
+    await attempt(visit, "repository", async () => {
+      const repository = await openRepository(invocation);
+      await examineProject(visit, repository);
+      await examineMachine(visit, repository);
+    });
+  });
+  return withKeysHidden(visit);
+}
+
+async function attempt(visit: Visit, name: string, look: () => Promise<void>): Promise<void> {
+  await look().catch((error: unknown) => visit.needs.push(broken(name, error)));
+}
+
+async function examineModels(visit: Visit): Promise<void> {
+  const { flags, user, invocation, settings, needs } = visit;
+  const choice = modelChoice(flags, user, invocation.env);
+  settings.push(...choice);
+  const main = choice[0]?.value;
+  if (typeof main !== "string") {
+    const remedy = "Name one with --model, INQUEST_MODEL or your own config, or use the skill.";
+    needs.push(missing("model", "None is named, so only the checks run.", remedy));
+    return;
+  }
+  for (const model of unique(choice.map(({ value }) => String(value)))) {
+    await attempt(visit, "model", async () => {
+      if (model === main) settings.push(...modelSettings(main, flags, user, invocation.env));
+      needs.push(await modelNeed(model, { ...flags, model: main }, user, invocation));
+    });
+  }
+}
+
+function examineProject(visit: Visit, repository: Repository): Promise<void> {
+  return withWorkingFiles(repository, async (files) => {
+    visit.needs.push(...(await grammarNeeds(await files.list())));
+    await attempt(visit, "project config", async () => {
+      const settings = await projectSettings(files, visit.flags);
+      visit.settings.push(...settings);
+      for (const { name, value } of settings.filter((each) => each.name.startsWith("commands.")))
+        visit.needs.push(await commandNeed(name, value?.toString(), repository));
+    });
+  });
+}
+
+async function examineMachine(visit: Visit, repository: Repository): Promise<void> {
+  const { env } = repository;
+  const store = storeOf(repository);
+  visit.settings.push(
+    settle(
+      "allowCommands",
+      byFlag("--allow-commands", visit.flags.allowCommands),
+      byUser(env, isTrusted(repository, visit.user) || undefined),
+      byDefault(false),
+    ),
+    { ...settle("stateFolder", byVariable(env, "INQUEST_STATE_DIR")), value: store },
+  );
+  await attempt(visit, "state folder", async () => void visit.needs.push(stateNeed(store)));
+}
+
+/** A key can stand where it should not, as in an `exec:` command. */
+function withKeysHidden({ settings, needs, user, invocation }: Visit): Diagnosis {
+  const keyVariables = Object.values(user.endpoints).flatMap((each) => each.keyVariable ?? []);
+  const hide = keyHider(invocation.env, keyVariables);
+  return {
+    settings: settings.map((setting) =>
+      typeof setting.value === "string" ? { ...setting, value: hide(setting.value) } : setting,
+    ),
+    needs: needs.map((need) => ({ ...need, detail: hide(need.detail) })),
+  };
+}
