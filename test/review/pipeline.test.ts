@@ -267,6 +267,15 @@ describe("verdicts", () => {
     expect(report).toMatchObject({ candidates: 4, merged: 2 });
   });
 
+  it("let a bug speak for a claim about quality with the same cause, however sure that is", async () => {
+    const design = offByOne({ summary: "A bound in the wrong layer", category: "design" });
+    const bug = offByOne({ confidence: 6 });
+    const report = await reviewWith({ C1: { sameAs: "C2" } }, [design, bug]);
+    expect(report.findings).toMatchObject([
+      { category: "correctness", severity: "high", blocking: true },
+    ]);
+  });
+
   it("never drop a true claim for being likened to a refuted one", async () => {
     const report = await reviewWith({ C1: "refuted", C2: { sameAs: "C1" } });
     expect(report.findings.map(({ summary }) => summary)).toEqual(["beta", "gamma", "delta"]);

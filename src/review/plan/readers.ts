@@ -23,16 +23,22 @@ export function readersOf(snapshot: Snapshot, shard: Shard): Reader[] {
   const readers =
     snapshot.change.kind === "tree" ? auditors(snapshot) : diffReaders(snapshot, shard);
   const { browses } = LEVEL_PLANS[snapshot.settings.level];
-  const opening = prompt(snapshot, readers.length === 1 ? "passes/alone" : "passes/one-of-several");
   return readers.map((reader) => ({
     ...reader,
     job: paragraphs(
-      opening,
+      prompt(snapshot, openingOf(reader, readers)),
       reader.job,
       reader.angles.some((angle) => LENSES.includes(angle)) && prompt(snapshot, "lenses/cost"),
       !browses && prompt(snapshot, "passes/no-tools"),
     ),
   }));
+}
+
+/** Left to itself, a lens retells the bugs that the other finders report, and each costs a verdict. */
+function openingOf({ angles }: Reader, readers: Reader[]): string {
+  if (readers.length === 1) return "passes/alone";
+  const isLens = angles.length > 0 && angles.every((angle) => LENSES.includes(angle));
+  return isLens ? "passes/quality-only" : "passes/one-of-several";
 }
 
 function diffReaders(snapshot: Snapshot, shard: Shard): Reader[] {

@@ -1,4 +1,5 @@
 import { groupBy } from "../../core/lists.js";
+import { isDefect } from "../../core/vocabulary.js";
 import { byStrength, type Candidate, type Judged } from "../candidate.js";
 import { absorb, isSameClaim } from "./merge.js";
 import type { Ruling } from "./rulings.js";
@@ -38,6 +39,8 @@ function byWeight(a: Judged, b: Judged): number {
   return (
     VERDICTS_BY_WEIGHT.indexOf(a.verdict) - VERDICTS_BY_WEIGHT.indexOf(b.verdict) ||
     Number(b.origin === "check") - Number(a.origin === "check") ||
+    // A lens may restate a bug as a matter of design, which would rank and block as less.
+    Number(isDefect(b.category)) - Number(isDefect(a.category)) ||
     Number(Boolean(b.cascade)) - Number(Boolean(a.cascade)) ||
     Number(Boolean(a.narrowed)) - Number(Boolean(b.narrowed)) ||
     byStrength(a, b)
