@@ -1,10 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
+import { blame } from "../analysis/checks/project/blame.js";
 import { commandTally, runCommand } from "../analysis/checks/project/commands.js";
 import { judgeTallies, type ProjectResults } from "../analysis/checks/project/index.js";
 import { scanPatterns } from "../analysis/checks/project/patterns.js";
 import type { Tally } from "../analysis/checks/project/tally.js";
 import type { Subject } from "../analysis/subject.js";
-import type { UserConfig } from "../core/config.js";
+import type { Change, Side } from "../core/change.js";
+import type { CheckCommand, UserConfig } from "../core/config.js";
 import { messageOf } from "../core/errors.js";
 import { MODES } from "../git/entry.js";
 import { listTree } from "../git/listing.js";
@@ -17,9 +19,16 @@ import { withoutKeys } from "../system/environment.js";
 import type { Project } from "./snapshot/project.js";
 import type { Run } from "./store/runs.js";
 
-const NOT_ALLOWED = "Commands run only with --allow-commands, or in a repository that you trust";
+const NOT_ALLOWED = "it needs --allow-commands, or a repository that you trust";
 
-/** Runs a project's own checks on the head. */
+interface Setting {
+  run: Run;
+  subject: Subject;
+  project: Project;
+  user: UserConfig;
+}
+
+/** Runs a project's own checks on the head, and on the base where that tells old from new. */
 export async function runProjectChecks(
   run: Run,
   subject: Subject,
@@ -28,40 +37,54 @@ export async function runProjectChecks(
 ): Promise<ProjectResults> {
   const config = project.config.checks;
   const patterns = await loadChecks(project.files, project.folders);
-  const scanned =
-    config.scan === "change"
-      ? subject.reviewed.map(({ path }) => path)
-      : await subject.trees.new.list();
-  const tallies = await Promise.all([
-    scanPatterns(patterns, scanned, subject),
-    runCommands(run, subject, project, user),
-  ]);
-  return judgeTallies(tallies.flat(), subject, config, run.manifest.options.debt ?? false);
+  const scan = async (
+    side: Side,
+    paths: string[],
+    sources?: ReadonlySet<string>,
+  ): Promise<Tally[]> => {
+    const commands = config.commands.filter(
+      (each) => sources?.has(commandTally(each).source) ?? true,
+    );
+    const tallies = await Promise.all([
+      scanPatterns(patterns, paths, subject.trees[side], subject.signal),
+      runCommands(commands, side, { run, subject, project, user }),
+    ]);
+    return tallies.flat();
+  };
+  const reviewed = subject.reviewed.map(({ path }) => path);
+  const head = await scan(
+    "new",
+    config.scan === "change" ? reviewed : await subject.trees.new.list(),
+  );
+  const tallies = await blame(head, subject.reviewed, (sources, paths) =>
+    scan("old", paths, sources),
+  );
+  return judgeTallies(tallies, subject, config, run.manifest.options.debt ?? false);
 }
 
 /** One at a time, as they share a folder and may write into it. */
 async function runCommands(
-  run: Run,
-  { change, env, signal }: Subject,
-  project: Project,
-  user: UserConfig,
+  commands: CheckCommand[],
+  side: Side,
+  { run, subject: { change, env, signal }, project, user }: Setting,
 ): Promise<Tally[]> {
-  const { commands } = project.config.checks;
   const without = (status: "error" | "not-run", detail: string): Tally[] =>
     commands.map((command) => commandTally(command, { status, detail }));
   if (commands.length === 0 || !mayRunCommands(run, user)) return without("not-run", NOT_ALLOWED);
-  if (change.files.length === 0) return without("not-run", "Nothing has changed");
+  if (change.files.length === 0) return without("not-run", "nothing has changed");
 
   const keyVariables = Object.values(user.endpoints).flatMap(
     ({ keyVariable }) => keyVariable ?? [],
   );
   try {
-    const head = {
-      tree: await withTrustedSettings(run, change, project),
-      commit: change.headCommit,
-    };
-    return await withWorkingCopy(run.objects, head, async (folder, files) => {
-      const bench = { folder, files: new Set(files), env: withoutKeys(env, keyVariables), signal };
+    const tree = await editTree(
+      run.objects,
+      change.trees[side],
+      await trustedSettings(run, change, project),
+    );
+    const commit = side === "new" ? change.headCommit : change.baseCommit;
+    return await withWorkingCopy(run.objects, { tree, commit }, async (folder, files) => {
+      const bench = { folder, files, env: withoutKeys(env, keyVariables), signal };
       const tallies: Tally[][] = [];
       for (const command of commands) tallies.push(await runCommand(command, bench));
       return tallies.flat();
@@ -81,21 +104,20 @@ export function isTrusted({ root }: Run["repository"], { trusted }: UserConfig):
   return trusted.some((path) => existsSync(path) && realpathSync(path) === root);
 }
 
-/** The head, without the change's edits to the scripts and settings that the checks keep. */
-async function withTrustedSettings(
+/** Takes back the change's edits to the scripts and settings that the checks keep. */
+async function trustedSettings(
   { objects }: Run,
-  change: Subject["change"],
+  change: Change,
   { files, unapplied }: Project,
-): Promise<string> {
+): Promise<Update[]> {
   const [texts, base] = await Promise.all([
     files.read(unapplied),
     listTree(objects, baseRevision(objects, change)),
   ]);
-  const updates = unapplied.map((path): Update => {
+  return unapplied.map((path): Update => {
     const text = texts.get(path);
     if (text === undefined) return [path, base.get(path)];
     const mode = base.get(path)?.mode === MODES.executable ? MODES.executable : MODES.file;
     return [path, { mode, id: writeObject(objects, "blob", Buffer.from(text)) }];
   });
-  return editTree(objects, change.trees.new, updates);
 }

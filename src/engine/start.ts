@@ -1,5 +1,6 @@
 import type { Change } from "../core/change.js";
 import type { Snapshot } from "../core/snapshot.js";
+import { HOST_MODEL } from "../core/task.js";
 import { freezeScope } from "../git/scope.js";
 import { activate, type ActiveRun } from "./active-run.js";
 import { type OpenedPullRequest, openPullRequest } from "./pull-requests/open.js";
@@ -73,6 +74,7 @@ async function resume(request: Request): Promise<ActiveRun | undefined> {
     request.invocation.onProgress?.({ type: "warning", message });
     return undefined;
   }
+  if (needsFreshChecks(run)) return undefined;
   await retireFailures(run);
   await removeRecord(run, "report");
   const { failOn = run.snapshot.settings.failOn, allowIncomplete = false } = request.options;
@@ -84,6 +86,12 @@ async function resume(request: Request): Promise<ActiveRun | undefined> {
   await writeRecord(resumed, "snapshot", snapshot);
   await saveManifest(resumed);
   return resumed;
+}
+
+/** A check's result is part of the snapshot, so only a new run retries it. The cache pays the rest. */
+function needsFreshChecks({ manifest: { options }, snapshot }: ActiveRun): boolean {
+  const wouldLoseWork = options.model === HOST_MODEL || options.fix || options.loop;
+  return !wouldLoseWork && snapshot.checks.some(({ status }) => status === "error");
 }
 
 async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> {
@@ -98,6 +106,7 @@ async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> 
     "trustConfig",
     "debt",
     "advisories",
+    "allowCommands",
   ] as const;
   if (shaping.some((name) => JSON.stringify(before[name]) !== JSON.stringify(now[name])))
     return false;

@@ -1,11 +1,11 @@
-import { symlinkSync } from "node:fs";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { Report } from "../../src/core/report.js";
 import { lintRules } from "../../src/engine/rules-lint.js";
 import { packagePath } from "../../src/system/package.js";
 import { reviewIn } from "../support/inquest.js";
-import { createRepository, writeFiles } from "../support/repository.js";
+import { createRepository, scratchFolder, writeFiles } from "../support/repository.js";
 import { CODE, LAST_COMMIT, withExamplePack } from "./projects.js";
 
 const CONFIG = ".inquest/config.yml";
@@ -290,18 +290,35 @@ test("a command runs only when allowed, on the head, with the base's script and 
   expect(repository.git("status", "--porcelain")).toBe("M word.txt");
 });
 
-test("oxlint runs from the installed packages, and only its new errors block", async () => {
-  const run = "node_modules/.bin/oxlint --deny no-debugger --threads 1 --format sarif";
+test("oxlint runs from the installed packages, and only what the change causes blocks", async () => {
+  const oxlint = "../node_modules/.bin/oxlint -D no-debugger -D no-unused-vars --threads 1";
+  const imports = 'import { tax } from "./tax.js";\ndebugger;\n';
   const repository = createRepository(
     {
-      ...commands({ name: "oxlint", format: "sarif", run }),
+      ...commands({ name: "oxlint", format: "sarif", run: `cd web && ${oxlint} --format sarif` }),
       ".gitignore": "node_modules\n",
-      "old.js": "debugger;\n",
+      "web/old.js": "debugger;\n",
+      "web/cart.js": `${imports}export const total = tax(1);\n`,
     },
-    { "src/new.js": `${CODE}debugger;\n` },
+    { "web/new.js": `${CODE}debugger;\n`, "web/cart.js": `// Totals\n${imports}${CODE}` },
   );
   symlinkSync(packagePath("node_modules"), join(repository.cwd, "node_modules"));
   const report = await reviewIn(repository, { scope: LAST_COMMIT, allowCommands: true });
-  expect(findings(report)).toEqual(["eslint(no-debugger) src/new.js:2 high"]);
-  expect(detail(report, "eslint(no-debugger)")).toBe("2 matches, 1 on changed lines");
+  expect(findings(report)).toEqual([
+    "eslint(no-debugger) web/new.js:2 high",
+    "eslint(no-unused-vars) web/cart.js:2 high",
+  ]);
+  expect(detail(report, "eslint(no-debugger)")).toBe("3 matches, 1 from this change");
+});
+
+test("resuming runs a command that was not allowed, or that failed", async () => {
+  const output = join(scratchFolder(), "output.json");
+  const run = `cat '${output}'`;
+  const repository = createRepository(commands({ name: "flaky", format: "status", run }));
+  repository.write({ "a.ts": CODE });
+  await reviewIn(repository);
+  const allowed = await reviewIn(repository, { resume: true, allowCommands: true });
+  expect(statuses(allowed)).toEqual({ flaky: "error" });
+  writeFileSync(output, "{}");
+  expect(statuses(await reviewIn(repository, { resume: true }))).toEqual({ flaky: "pass" });
 });

@@ -132,6 +132,7 @@ test.each([
   ["endpoints: { a: { apiKey: hush-1 } }", /:1: unknown key .* from the environment only/],
   ["endpoints: { a: { keyVariable: hush-1 } }", /:1: .* not the key itself/],
   ["models:\n  gaps: a:b\n  verifer: a:b", /:3: unknown key "models.verifer" .*"verifier"/],
+  ["```yaml\nmodel: codex\n```\n", /:1: .* Markdown code fence/],
   ["failOn: low", /put it in \.inquest\/config\.yml/],
   ["#".repeat(MB + 1), /limit of 1 MB/],
 ])("user config %# is refused, without repeating a key", async (text, message) => {

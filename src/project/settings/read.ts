@@ -1,4 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
+import { stripVTControlCharacters } from "node:util";
 import { codeOf, messageOf } from "../../core/errors.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
 import type { FileSource } from "../../core/trees.js";
@@ -61,9 +62,9 @@ function decode(bytes: Buffer): string {
   return Buffer.from(text).equals(bytes) ? text : bytes.toString("latin1");
 }
 
-/** Text copied from a web page has no-break spaces, which YAML and globs do not take for spaces. */
+/** Copied text has a terminal's colours, or no-break spaces, which YAML does not take for spaces. */
 function normalise(text: string): string {
-  return text
+  return stripVTControlCharacters(text)
     .replace(/^\uFEFF+/, "")
     .replace(/\r\r\n|\r\n?/g, "\n")
     .replace(/[\u00A0\u202F]/g, " ");

@@ -44,6 +44,10 @@ export function parseSettings<T>(file: string, text: string, schema: z.ZodType<T
   const lineOf = (...path: KeyPath): number => lineAt(offsetOf(document.contents, path));
 
   const syntax = syntaxFault(document);
+  if (syntax && /^\s*```/.test(text)) {
+    const message = "this file starts with a Markdown code fence";
+    throw new SettingError({ file, line: 1, message }, "Remove the two lines of backticks.");
+  }
   if (syntax) {
     const message = `this is not valid YAML (${syntax.cause})`;
     throw new SettingError({ file, line: lineAt(syntax.offset), message }, syntax.remedy);

@@ -39,12 +39,17 @@ export function changeIntroduction(snapshot: Snapshot): string {
   );
 }
 
-function projectNotes({ config }: Snapshot, paths: string[]): string {
+function projectNotes({ config, rulebook }: Snapshot, paths: string[]): string {
   const applies = (globs: string[] | undefined): boolean =>
     !globs || paths.some(globMatcher(globs));
+  const ignored = config.ignore.filter((entry) => !entry.check && applies(entry.paths));
+  const hard = rulebook.sections.flatMap(({ hardBlockers, rules }) => (hardBlockers ? rules : []));
   const notes = [
     ...config.stackNotes.filter((note) => applies(note.paths)).map((note) => note.text),
-    ...config.ignore.filter((entry) => !entry.check && applies(entry.paths)).map(doNotFlagLine),
+    ...ignored.map(doNotFlagLine),
+    ...(ignored.length > 0 && hard.length > 0
+      ? [`Whatever the lines above say, flag violations of ${hard.map(({ id }) => id).join(", ")}.`]
+      : []),
     ...(config.slugs.length > 0
       ? [`Use these slugs where they fit: ${config.slugs.join(", ")}`]
       : []),

@@ -1,5 +1,3 @@
-import { isAbsolute, relative, resolve, sep } from "node:path";
-import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import type { CheckCommand } from "../../../core/config.js";
 import { messageOf } from "../../../core/errors.js";
@@ -11,16 +9,17 @@ import type { Format, Locate, Reported } from "./formats/format.js";
 import { rdjson } from "./formats/rdjson.js";
 import { sarif } from "./formats/sarif.js";
 import { status } from "./formats/status.js";
+import { locatorIn } from "./locate.js";
 import type { Tally } from "./tally.js";
 
 const FORMATS: Record<CheckCommand["format"], Format> = { sarif, rdjson, status };
 const MOST_OUTPUT_BYTES = 64 * 1024 * 1024;
 const LONGEST_COMPLAINT = 300;
 
-/** A copy of the head, in which commands run. */
+/** A copy of a tree, in which commands run. */
 export interface Workbench {
   folder: string;
-  files: ReadonlySet<string>;
+  files: readonly string[];
   env: Environment;
   signal?: AbortSignal;
 }
@@ -37,7 +36,7 @@ export async function runCommand(command: CheckCommand, bench: Workbench): Promi
   });
   const own = commandTally(command);
   try {
-    const reported = readResult(command, result, locatorIn(bench));
+    const reported = readResult(command, result, locatorIn(bench.folder, bench.files));
     return [
       own,
       ...reported.map((each) => ({ ...each, id: each.id ?? own.id, source: own.source })),
@@ -87,25 +86,4 @@ function failure({ code, stderr }: ProcessResult, what: string): Error {
   const ending = code === null ? "was ended by a signal" : `exited with ${code}`;
   const complaint = truncate(stderr.replace(/\s+/g, " ").trim(), LONGEST_COMPLAINT);
   return new Error(`The command ${ending}, and ${what}${complaint ? `: ${complaint}` : "."}`);
-}
-
-/** A place that is no file of the head is no place: the result then counts as the change's own. */
-function locatorIn({ folder, files }: Workbench): Locate {
-  const fromRoot = (path: string): string =>
-    relative(folder, isAbsolute(path) ? path : resolve(folder, path)).replaceAll(sep, "/");
-  return (written, line, endLine) => {
-    if (written === undefined) return undefined;
-    const file = [written, decoded(written)].map(fromRoot).find((path) => files.has(path));
-    if (file === undefined) return undefined;
-    if (!line || line < 1) return { file, line: 1, endLine: Infinity };
-    return { file, line, endLine: Math.max(line, endLine ?? line) };
-  };
-}
-
-function decoded(uri: string): string {
-  try {
-    return uri.startsWith("file:") ? fileURLToPath(uri) : decodeURIComponent(uri);
-  } catch {
-    return uri;
-  }
 }

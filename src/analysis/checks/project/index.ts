@@ -21,17 +21,17 @@ export async function judgeTallies(
   config: ProjectChecksConfig,
   debt: boolean,
 ): Promise<ProjectResults> {
-  const edits = new Map(subject.reviewed.map((file) => [file.path, file.edits]));
+  const reviewed = new Set(subject.reviewed.map(({ path }) => path));
   const isWhole = config.scan === "repository";
   // A baseline is a count of the whole repository.
   const baselines = new Map(isWhole ? Object.entries(config.baselines) : []);
   const tallies = isWhole
     ? addUp([...reported, ...silent(reported, [...baselines.keys()])])
-    : addUp(reported).map((tally) => within(edits, tally));
+    : addUp(reported).map((tally) => within(reviewed, tally));
 
   const checks = tallies.map((tally): Check<Subject> => {
     const owner = routeOf(tally.id, config.routes);
-    const run = (): Outcome => judge(tally, { edits, baseline: baselines.get(tally.id), debt });
+    const run = (): Outcome => judge(tally, { reviewed, baseline: baselines.get(tally.id), debt });
     return { id: tally.id, title: tally.title, owner, category: categoryOf(owner), run };
   });
   const notes = tallies.flatMap((tally) => {
@@ -41,7 +41,7 @@ export async function judgeTallies(
   return { checks: await runChecks(checks, subject), notes };
 }
 
-function within(files: ReadonlyMap<string, unknown>, tally: Tally): Tally {
+function within(files: ReadonlySet<string>, tally: Tally): Tally {
   const matches = tally.matches.filter(({ place }) => !place || files.has(place.file));
   return matches.length === tally.matches.length ? tally : { ...tally, matches, total: undefined };
 }

@@ -1,5 +1,4 @@
 // What a scan of the whole repository means for one change.
-import type { Edit } from "../../../core/change.js";
 import type { Hit, Position } from "../../../core/check.js";
 import type { ProjectChecksConfig } from "../../../core/config.js";
 import { groupBy } from "../../../core/lists.js";
@@ -11,8 +10,7 @@ import { type Match, type Tally, totalOf } from "./tally.js";
 type Baseline = ProjectChecksConfig["baselines"][string];
 
 export interface Standard {
-  /** The edits of each reviewed file. */
-  edits: ReadonlyMap<string, readonly Edit[]>;
+  reviewed: ReadonlySet<string>;
   baseline?: Baseline;
   debt: boolean;
 }
@@ -20,12 +18,12 @@ export interface Standard {
 /** Beyond this many, a check gives one finding for each file. */
 const MOST_SINGLE_FINDINGS = 10;
 
-/** A change answers for the lines that it touches. Other matches count against a baseline only. */
-export function judge(tally: Tally, { edits, baseline, debt }: Standard): Outcome {
+/** Matches that the change does not answer for count against a baseline only. */
+export function judge(tally: Tally, { reviewed, baseline, debt }: Standard): Outcome {
   if (tally.unknown) return { ...tally.unknown, hits: [] };
   const total = totalOf(tally);
-  const own = tally.matches.filter((match) => isTouched(match, edits));
-  if (baseline && total > baseline.count) return aboveBaseline(tally, own, edits, baseline);
+  const own = tally.matches.filter((match) => match.own);
+  if (baseline && total > baseline.count) return aboveBaseline(tally, reviewed, baseline);
 
   const weightOf = ({ weight, place }: Match): Weight => {
     if (weight === "info" && !debt) return "info";
@@ -40,7 +38,7 @@ export function judge(tally: Tally, { edits, baseline, debt }: Standard): Outcom
   if (baseline) return { hits, detail: against(total, "at", baseline) };
   if (total === 0 && own.length === 0) return { hits };
   const placed = own.filter(({ place }) => place).length;
-  const detail = `${count(total, "match", "matches")}, ${placed} on changed lines`;
+  const detail = `${count(total, "match", "matches")}, ${placed} from this change`;
   return { hits, detail, ...(hits.length === 0 && { status: "info" }) };
 }
 
@@ -55,33 +53,21 @@ function against(total: number, relation: string, { count: accepted, date }: Bas
   return `${count(total, "match", "matches")}, ${relation} the baseline of ${accepted} from ${date}.`;
 }
 
-/** With no match on a changed line, one finding stands for all, in a changed file if it can. */
-function aboveBaseline(
-  tally: Tally,
-  own: Match[],
-  edits: Standard["edits"],
-  baseline: Baseline,
-): Outcome {
-  const { matches, title } = tally;
+/** Where no match is known to be new, one finding stands for all, in a changed file if it can. */
+function aboveBaseline(tally: Tally, reviewed: ReadonlySet<string>, baseline: Baseline): Outcome {
   const detail = against(totalOf(tally), "above", baseline);
   const impact = `The project's check ${tally.id} has ${detail}`;
   const asFinding = (match: Match): Match =>
     match.weight === "lead" || match.weight === "info" ? { ...match, weight: "high" } : match;
-  if (own.length > 0) return { detail, hits: hitsOf(tally, own.map(asFinding), impact) };
+  const placed = tally.matches.filter(({ place }) => place);
+  const fresh = placed.filter(({ own }) => own);
+  if (fresh.length > 0) return { detail, hits: hitsOf(tally, fresh.map(asFinding), impact) };
 
-  const isNear = ({ place }: Match): number => Number(edits.has(place?.file ?? ""));
-  const nearestFirst = matches.toSorted((a, b) => isNear(b) - isNear(a));
-  const [first = { message: title, weight: "high" }, ...others] = nearestFirst;
-  const unsure = `${impact} None is on a changed line, so this place may not be the new one.`;
-  return { detail, hits: [hitOf(tally, asFinding(first), others, unsure)] };
-}
-
-/** A match with no place cannot be shown to be old. */
-function isTouched({ place }: Match, edits: Standard["edits"]): boolean {
-  if (!place) return true;
-  return (edits.get(place.file) ?? []).some(
-    ({ newStart, newLines }) => newStart <= place.endLine && newStart + newLines > place.line,
-  );
+  const isNear = ({ place }: Match): number => Number(reviewed.has(place?.file ?? ""));
+  const [first, ...others] = placed.toSorted((a, b) => isNear(b) - isNear(a));
+  const shown = asFinding(first ?? { message: tally.title, weight: "high" });
+  const caveat = first ? " None was traced to this change, so this place may be an old one." : "";
+  return { detail, hits: [hitOf(tally, shown, others, `${impact}${caveat}`)] };
 }
 
 function hitsOf(tally: Tally, matches: Match[], impact: string): Hit[] {

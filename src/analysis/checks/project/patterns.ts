@@ -5,7 +5,7 @@ import { chunk } from "../../../core/lists.js";
 import type { PatternCheck } from "../../../core/project-check.js";
 import type { SettingFault } from "../../../core/rulebook.js";
 import { truncate } from "../../../core/text.js";
-import type { Subject } from "../../subject.js";
+import type { FileSource } from "../../../core/trees.js";
 import type { Language } from "../../syntax/language.js";
 import { LANGUAGES, languageOf } from "../../syntax/languages/index.js";
 import type { SgNode } from "../../syntax/nodes.js";
@@ -22,18 +22,19 @@ interface Scanner {
   matches: Match[];
 }
 
-/** Runs the checks over these files of the head, each of which is parsed once. */
+/** Runs the checks over these files of a tree, each of which is parsed once. */
 export async function scanPatterns(
   checks: readonly PatternCheck[],
   paths: readonly string[],
-  { trees, signal }: Subject,
+  tree: FileSource,
+  signal?: AbortSignal,
 ): Promise<Tally[]> {
   const scanners = await Promise.all(checks.map(scannerFor));
   const working = scanners.filter(({ faults }) => faults.length === 0);
   const wanted = paths.filter((path) => working.some((scanner) => scanner.reads(path)));
   for (const batch of chunk(wanted, FILES_PER_READ)) {
     signal?.throwIfAborted();
-    for (const [path, text] of await trees.new.read(batch)) {
+    for (const [path, text] of await tree.read(batch)) {
       const parsed = await parseFile(path, text);
       if (!parsed) continue;
       for (const { check, matches } of working.filter((scanner) => scanner.reads(path))) {

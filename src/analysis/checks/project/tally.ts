@@ -1,13 +1,21 @@
 import type { Weight } from "../../../core/project-check.js";
 
-export interface Match {
-  /** Absent where a command names no place. */
-  place?: { file: string; line: number; endLine: number };
-  message: string;
-  weight: Weight;
+export interface Place {
+  file: string;
+  line: number;
+  endLine: number;
 }
 
-/** All that one check of the project found in the head, old and new alike. */
+export interface Match {
+  /** Absent where a command names no place. */
+  place?: Place;
+  message: string;
+  weight: Weight;
+  /** Whether the change answers for it. */
+  own?: boolean;
+}
+
+/** All that one check of the project found in a tree, old and new alike. */
 export interface Tally {
   id: string;
   title: string;

@@ -1,11 +1,11 @@
-import type { Match, Tally } from "../tally.js";
+import type { Place, Tally } from "../tally.js";
 
-/** Turns a place as a tool writes it into one of the head. Lines are optional in every format. */
+/** Turns a place as a tool writes it into one of the tree. Lines are optional in every format. */
 export type Locate = (
   file: string | undefined,
   line: number | undefined,
   endLine?: number,
-) => Match["place"];
+) => Place | undefined;
 
 /** A tally may be a single result. Those of one id are added up afterwards. */
 export type Reported = Omit<Tally, "id" | "source"> & { id?: string };

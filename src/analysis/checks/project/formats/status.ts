@@ -1,7 +1,7 @@
 // `{ID: {status, count, message, locations}}`, which a short script can print.
 import { z } from "zod";
 import { CHECK_STATUSES } from "../../../../core/check.js";
-import type { Match } from "../tally.js";
+import type { Match, Place } from "../tally.js";
 import type { Format, Locate, Reported } from "./format.js";
 
 const WEIGHTS = { fail: "high", warn: "lead", info: "info", pass: "info" } as const;
@@ -31,20 +31,21 @@ function reported(id: string, written: z.output<typeof entry>, locate: Locate): 
   if (written.status === "error" || written.status === "not-run") {
     return { id, title: id, matches: [], unknown: { status: written.status, detail: message } };
   }
-  const places = (written.locations ?? []).map((each) => placeOf(each, locate));
-  const total = written.count ?? undefined;
-  // A verdict on the whole repository has no place, and still counts.
-  if (places.length === 0 && written.status !== "pass") places.push(undefined);
   const weight = WEIGHTS[written.status];
-  return {
-    id,
-    title: message,
-    total,
-    matches: places.map((place) => ({ place, message, weight })),
-  };
+  const total = written.count ?? undefined;
+  const matches = (written.locations ?? []).map(
+    (each): Match => ({ place: placeOf(each, locate), message, weight }),
+  );
+  const unlisted = (total ?? 0) - matches.length;
+  // A verdict on the whole repository has no place, and still counts.
+  if (matches.length === 0 && written.status !== "pass") matches.push({ message, weight });
+  else if (unlisted > 0 && weight !== "info") {
+    matches.push({ message: `${message} (${unlisted} more, with no location)`, weight: "lead" });
+  }
+  return { id, title: message, total, matches };
 }
 
-function placeOf(written: z.output<typeof location>, locate: Locate): Match["place"] {
+function placeOf(written: z.output<typeof location>, locate: Locate): Place | undefined {
   if (typeof written !== "string") {
     return locate("file" in written ? written.file : written.path, written.line);
   }
