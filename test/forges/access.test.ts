@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { publishStored } from "../../src/engine/pull-requests/publish-stored.js";
 import { inquest, reviewIn } from "../support/inquest.js";
 import { scratchFolder } from "../support/repository.js";
 import { BOT, READ_ONLY, serve } from "./forge-server.js";
@@ -136,8 +137,10 @@ describe("on any forge", () => {
     const { pull, machine } = await setScene(start);
     machine.git("fetch", "-q", "origin", "feature:feature");
     await reviewIn(machine, { scope: { kind: "commit", revisions: ["main"] } });
-    const refused = await inquest(machine, ["publish", "--pr", "7"]);
-    expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("did not review") });
+    await expect(publishStored(machine, { pr: "7" })).rejects.toMatchObject({
+      name: "UsageError",
+      message: expect.stringContaining("did not review"),
+    });
 
     await reviewIn(machine, { scope: { kind: "branch", branch: "feature" } });
     expect(await inquest(machine, ["publish", "--pr", "7"])).toMatchObject({ code: 0 });

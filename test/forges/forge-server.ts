@@ -65,6 +65,8 @@ export function pullRequestOf(origin: TestRepository) {
   return {
     notes,
     fork: false,
+    /** Commenting needs less: GitHub asks for `contents: write`, and GitLab for a Developer. */
+    mayResolve: true,
     gateway: ((_, pass) => pass()) as Gateway,
     base: () => origin.git("merge-base", "main", "feature"),
     head: () => origin.git("rev-parse", "feature"),

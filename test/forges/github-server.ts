@@ -77,6 +77,7 @@ function edit(pull: Pull, { body, token }: Request, id: string, onLines: boolean
 function graphql(pull: Pull, { body: { query, variables }, token }: Request): Reply {
   if (query.includes("viewer")) return [200, { data: { viewer: { login: loginOf(token) } } }];
   if (query.includes("resolveReviewThread")) {
+    if (!pull.mayResolve) return [200, { errors: [FORBIDDEN[1]] }];
     pull.threads().find(({ id }) => `thread-${id}` === variables.id)!.resolved = true;
     return [200, { data: {} }];
   }

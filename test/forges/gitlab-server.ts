@@ -69,6 +69,7 @@ function editNote(pull: Pull, { body, token }: Request, id: string): Reply {
 
 function member(id: string): Reply {
   const account = ACCOUNTS[Number(id) - 1];
+  if (account === STRANGER) return [404, { message: "404 Not found" }];
   return [200, { access_level: [MAINTAINER, OTHER_BOT].includes(account) ? 40 : 20 }];
 }
 
@@ -88,6 +89,7 @@ export async function startGitLab(pull: Pull) {
     head_commit_sha: pull.head(),
   });
   const resolve = ({ body }: Request, id: string): Reply => {
+    if (!pull.mayResolve) return [403, { message: "403 Forbidden" }];
     pull.notes[Number(id) - 1].resolved = body.resolved;
     return [200, {}];
   };

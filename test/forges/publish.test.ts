@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { publishStored } from "../../src/engine/pull-requests/publish-stored.js";
 import { inquest } from "../support/inquest.js";
 import { httpError, startModelServer } from "../support/model-server.js";
 import { BOT, MAINTAINER, OTHER_BOT, type Pull, STRANGER } from "./forge-server.js";
@@ -23,7 +24,7 @@ describe.each(FORGES)("on $name", ({ name, start }) => {
     ]);
 
     const published = structuredClone(pull.notes);
-    expect(await inquest(machine, ["publish"])).toMatchObject({ code: 0, stdout: "" });
+    expect(await publishStored(machine, {})).toEqual({});
     expect(pull.notes).toEqual(published);
 
     origin.commit({ "cart.js": cart(FIXED_LOOP) });
@@ -36,7 +37,11 @@ describe.each(FORGES)("on $name", ({ name, start }) => {
     expect(marksOf(pull)).toEqual([true, false]);
     expect(pull.notes.filter(({ resolved }) => resolved)).toEqual([]);
 
-    await inquest(other, ["publish", "--resolve-fixed"]);
+    pull.mayResolve = false;
+    const { failure } = await publishStored(other, { resolveFixed: true });
+    expect(failure).toContain("The token may not resolve threads");
+    pull.mayResolve = true;
+    await publishStored(other, { resolveFixed: true });
     expect(pull.threads().map(({ resolved }) => resolved)).toEqual([true, undefined]);
   });
 
@@ -175,7 +180,7 @@ describe("on any forge", () => {
     expect(pull.summaries()[0].body).toContain("**Impact:** Any cart throws a TypeError");
 
     pull.gateway = (_, pass) => pass();
-    expect((await inquest(machine, ["publish"])).code).toBe(0);
+    expect(await publishStored(machine, {})).toEqual({});
     expect(pull.threads()).toHaveLength(1);
     expect(pull.summaries()[0].body).not.toContain("Publishing failed");
   });

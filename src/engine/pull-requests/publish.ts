@@ -7,6 +7,7 @@ import { count } from "../../core/text.js";
 import type { Trees } from "../../core/trees.js";
 import { isAtLeast } from "../../core/vocabulary.js";
 import { mayPublish } from "../../forges/access.js";
+import { isDenied } from "../../forges/client.js";
 import { place } from "../../forges/diff.js";
 import type { Forge } from "../../forges/forge.js";
 import { isDismissed, type Ledger, reconcile } from "../../forges/ledger.js";
@@ -146,7 +147,17 @@ async function markThreads({ forge, record, ledger }: Publishing): Promise<Findi
 }
 
 async function resolve({ forge, invocation }: Publishing, fixed: FindingThread[]): Promise<void> {
-  if (forge.resolveThreads) return forge.resolveThreads(fixed);
-  const message = `This forge's API cannot resolve threads: ${count(fixed.length, "thread")} only marked fixed.`;
-  invocation.onProgress?.({ type: "warning", message });
+  const marked = `${count(fixed.length, "thread")} only marked fixed`;
+  if (!forge.resolveThreads) {
+    const message = `This forge's API cannot resolve threads: ${marked}.`;
+    invocation.onProgress?.({ type: "warning", message });
+    return;
+  }
+  try {
+    await forge.resolveThreads(fixed);
+  } catch (error) {
+    if (!isDenied(error)) throw error;
+    const problem = `The token may not resolve threads, which takes the right to push: ${marked}.`;
+    throw new Error(problem, { cause: error });
+  }
 }
