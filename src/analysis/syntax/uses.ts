@@ -55,7 +55,8 @@ export function usesIn(parsed: Parsed, declarations: Declaration[], words: Set<s
     same.slice(0, MOST_MENTIONS_OF_A_WORD),
   );
   const mentions = kept.flatMap((name) => mentionOf(name, language) ?? []);
-  const variables = variablesNamed(parsed, new Set(mentions.map((each) => namesOf(each)[0] ?? "")));
+  const heads = mentions.map((each) => (fieldRouteOf(each, language) ?? namesOf(each))[0] ?? "");
+  const variables = variablesNamed(parsed, new Set(heads));
   const lines = parsed.text.split("\n");
 
   const uses = mentions.flatMap((mention): Use[] => {
@@ -111,6 +112,12 @@ function namesOf({ name, object }: Mention): string[] {
   return DOTTED.test(object) ? [...object.split(/\s*\??\.\s*/), name.text()] : [];
 }
 
+/** `till.pay` of `this.till.pay`, where a field is declared like any other variable. */
+function fieldRouteOf(mention: Mention, { implicitSelf, selves }: Language): string[] | undefined {
+  const [head = "", ...rest] = namesOf(mention);
+  return implicitSelf && selves?.includes(head) && rest.length > 1 ? rest : undefined;
+}
+
 function variablesNamed(parsed: Parsed, words: Set<string>): Map<string, Variable[]> {
   const { language } = parsed;
   for (const word of ["", ...(language.selves ?? [])]) words.delete(word);
@@ -135,6 +142,10 @@ function reachOf(
     return { via: mention.scoped ? "scope" : "self", route };
   }
   if (mention.scoped) return { via: "scope", route: head ? names : undefined };
+  const [fieldName, ...members] = fieldRouteOf(mention, language) ?? [];
+  const fields = variables.get(fieldName ?? "")?.filter((variable) => !variable.isLocal);
+  const fieldType = agreedType(fields ?? []);
+  if (fieldType) return { via: "value", route: [...fieldType, ...members] };
   if (!head || (rest.length > 0 && language.selves?.includes(head))) return { via: "value" };
 
   const at = mention.name.range().start.index;

@@ -189,6 +189,7 @@ testTable({
     nothing: [
       [WORKFLOW, step('run: echo "$TITLE"', "env:", "  TITLE: ${{ github.event.issue.title }}")],
       [WORKFLOW, step("run: echo ${{ github.event.pull_request.number }}")],
+      [WORKFLOW, step("run: make ${{ contains(github.event.issue.title, 'x') && 'all' }}")],
       [WORKFLOW, `on: pull_request\n${step("with:", "  ref: ${{ github.head_ref }}")}`],
       ["yml", step("run: echo ${{ github.event.issue.body }}")],
     ],

@@ -21,6 +21,11 @@ describe("REF-01 in Python", () => {
       "src/shop§/till§.py": pay,
       "main.py": "from shop§ import pay§ # FINDING",
     },
+    "a module that is loaded by its path": {
+      "tool§.py": ["def load_cases§(): pass", ""],
+      "main.py": `def f():\n  tool = load("tool§.py")\n  tool.load_cases§() # LEAD`,
+      "other.py": "def f(tool):\n  tool.load_cases§()",
+    },
     "a guarded import": shop(renamed, `try:\n  ${imported} # LEAD\nexcept ImportError:\n  pass`),
     "a module that may now be installed": {
       "solo§.py": [pay, null],

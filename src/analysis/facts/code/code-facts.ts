@@ -2,19 +2,16 @@ import { unique, uniqueBy } from "../../../core/lists.js";
 import { type ChangeMap, cap } from "../../../core/map.js";
 import { isTestPath } from "../../../core/path-kinds.js";
 import type { SearchHit } from "../../../core/trees.js";
-import { openCodebases } from "../../imports/codebase.js";
-import { Resolver } from "../../imports/resolver.js";
 import type { Subject } from "../../subject.js";
-import { languageNameOf } from "../../syntax/text-outline.js";
 import { isDistinctive } from "../../syntax/words.js";
 import { filesWith } from "./candidates.js";
 import { consumersOf } from "./consumers.js";
 import { calleesOf, definitionsOf, unplacedWords } from "./definitions.js";
-import { type ChangedSymbol, type FileChange, fileChangeOf, lastName } from "./file-changes.js";
-import { isGone } from "./importers.js";
-import { type Inquiry, inBatches, ranked } from "./inquiry.js";
-import { isWiringFile, Mentions } from "./mentions.js";
+import { type ChangedSymbol, type FileChange, lastName, mayBreakUsers } from "./file-changes.js";
+import { type Inquiry, ranked } from "./inquiry.js";
+import { isWiringFile } from "./mentions.js";
 import { plainTextNotes, untracedNotes } from "./notes.js";
+import { openInquiry } from "./open-inquiry.js";
 import { type Predicate, predicateFact, predicateOf } from "./predicates.js";
 import type { Reference } from "./references.js";
 import { symbolFact } from "./symbol-facts.js";
@@ -29,7 +26,6 @@ import {
   type VariantType,
 } from "./variant-types.js";
 import {
-  isAsset,
   MOST_LISTED_SYMBOLS,
   MOST_URGENT_NAMES,
   rankSymbols,
@@ -65,8 +61,12 @@ const MOST_FOLLOWED_FILES = 30;
 /** Parses the changed files, searches once for every name that matters, and parses the hits. */
 export async function codeFacts(subject: Subject): Promise<CodeFacts> {
   const inquiry = await openInquiry(subject);
-  const changes = [...inquiry.changes.values()];
-  const symbols = rankSymbols(changes.flatMap((change) => change.symbols));
+  const reviewed = new Set(subject.reviewed);
+  const all = [...inquiry.changes.values()];
+  const changes = all.filter(({ source }) => reviewed.has(source));
+  const shown = rankSymbols(changes.flatMap((change) => change.symbols));
+  const unseen = all.flatMap(({ source, symbols }) => (reviewed.has(source) ? [] : symbols));
+  const symbols = [...shown, ...unseen.filter(mayBreakUsers)];
   const followed = ranked(changes, ({ source }) =>
     isTestPath(source.path) ? 0 : source.added,
   ).slice(0, MOST_FOLLOWED_FILES);
@@ -87,7 +87,7 @@ export async function codeFacts(subject: Subject): Promise<CodeFacts> {
   const traced = await trace(wanted, inquiry);
   const usersOf = usersFinder(traced.references);
   const predicates = await predicatesOf(labels, inquiry);
-  const listed = cap(symbols, MOST_LISTED_SYMBOLS);
+  const listed = cap(shown, MOST_LISTED_SYMBOLS);
   const facts = listed.items.map((each) =>
     symbolFact(each, usersOf(each), unreadLines(each, traced, inquiry)),
   );
@@ -97,7 +97,7 @@ export async function codeFacts(subject: Subject): Promise<CodeFacts> {
   const unchecked = [
     ...traced.cut,
     ...untraced.map((each) => each.word),
-    ...changes
+    ...all
       .flatMap(extendedTypes)
       .slice(MOST_TYPES.extended)
       .map((each) => each.declaration.word),
@@ -110,25 +110,6 @@ export async function codeFacts(subject: Subject): Promise<CodeFacts> {
     consumers: consumersOf(inquiry, traced.importers, usersOf),
     notes: [...(await plainTextNotes(changes)), ...untracedNotes(unique(unchecked))],
     evidence: { inquiry, symbols, references: traced.references, usersOf, predicates },
-  };
-}
-
-async function openInquiry(subject: Subject): Promise<Inquiry> {
-  const codebases = openCodebases(subject);
-  const sources = subject.reviewed.filter(
-    ({ path, kind }) => kind === "text" && languageNameOf(path),
-  );
-  const changes = await inBatches(sources, subject.signal, (each) => fileChangeOf(each, codebases));
-  const paths = sources.flatMap(({ path, oldPath }) => [path, oldPath ?? path]);
-  // Any script may import an asset that has gone.
-  if (subject.sources.some((source) => isGone(source) && isAsset(source.path)))
-    paths.push("any.js");
-  return {
-    subject,
-    codebases,
-    resolvers: { old: new Resolver(codebases.old), new: new Resolver(codebases.new) },
-    changes: new Map(changes.map((change) => [change.source.path, change])),
-    mentions: new Mentions(subject.trees.new, paths),
   };
 }
 

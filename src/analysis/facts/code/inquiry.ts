@@ -13,7 +13,7 @@ export interface Inquiry {
   subject: Subject;
   codebases: Record<Side, Codebase>;
   resolvers: Record<Side, Resolver>;
-  /** The reviewed source files, by path. */
+  /** The changed source files that were parsed, by path. */
   changes: Map<string, FileChange>;
   mentions: Mentions;
 }

@@ -1,7 +1,9 @@
 import { groupBy } from "../../../core/lists.js";
+import type { Unit } from "../../imports/codebase.js";
+import { moduleSystemOf } from "../../imports/systems.js";
 import type { Target } from "../../imports/target.js";
 import { languageOf } from "../../syntax/languages/index.js";
-import { hasWord, isDistinctive } from "../../syntax/words.js";
+import { escapeRegExp, hasWord, isDistinctive } from "../../syntax/words.js";
 import { type ChangedSymbol, lastName } from "./file-changes.js";
 import { canName } from "./mentions.js";
 import type { Reference } from "./references.js";
@@ -58,7 +60,8 @@ function mayMean(reference: Reference, symbol: ChangedSymbol): boolean {
   if (declaration.isConstructor) return role === "call" && via !== "value";
   if (declaration.level === "module") {
     const isOwnName = !isOwnFile && user.named(word).length > 0;
-    return !isOwnName && via !== "value" && via !== "self";
+    if (via === "value") return !isOwnName && mayHoldModule(user, symbol);
+    return !isOwnName && via !== "self";
   }
 
   const owner = lastName(declaration.owner ?? "");
@@ -69,4 +72,12 @@ function mayMean(reference: Reference, symbol: ChangedSymbol): boolean {
     return false;
   if (via === "nothing" && !languageOf(user.path)?.implicitSelf) return false;
   return isOwnFile || isDistinctive(word) || hasWord(user.text, owner);
+}
+
+/** A script can load a module by its path into a variable, and then has the file's name in it. */
+function mayHoldModule(user: Unit, { word, oldFile }: ChangedSymbol): boolean {
+  const system = moduleSystemOf(oldFile);
+  if (!system || system.closedTypes || !isDistinctive(word)) return false;
+  const name = escapeRegExp(system.importWord(oldFile));
+  return new RegExp(`["'/]${name}\\.\\w+["']`).test(user.text);
 }

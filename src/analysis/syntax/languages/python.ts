@@ -107,7 +107,9 @@ export const python: Language = {
   },
   typeOf: (binding) => fieldText(binding, "type") ?? fieldText(binding.field("right"), "function"),
   isGuard(node) {
-    const handlers = child("except_clause", "with_clause")(node);
+    // This is asked of every ancestor of every use, and a module may have thousands of children.
+    const canHandle = ["try_statement", "with_statement"].includes(kindOf(node));
+    const handlers = canHandle ? child("except_clause", "with_clause")(node) : [];
     if (handlers.some((handler) => EXPECTS_FAILURE.test(handler.text()))) return true;
     return PROBE.test(fieldText(node, "condition") ?? "");
   },

@@ -10,6 +10,8 @@ import { removedAnywhere } from "../lines/moves.js";
 /** An expression for text that anyone can write: a title, a body, a branch's or author's name. */
 const UNTRUSTED =
   /\$\{\{[^}]{0,200}\bgithub\.(?:head_ref|event\.[\w.*[\]]{0,80}\b(?:title|body|message|head\.(?:ref|label)|head_branch|page_name|(?:author|committer)\.(?:name|email)))\b/;
+/** A function that gives only true or false, whatever text it is handed. */
+const TEXT_TEST = /\b(?:startsWith|endsWith|contains)\([^()]{0,200}\)/g;
 const SCRIPT_KEY = /^(?<indent>[\s-]*)(?:run|script):/;
 const CHECKS_OUT_HEAD = /^\s*ref:.{0,200}\bgithub\.(?:head_ref|event\.pull_request\.head\.)/;
 const PRIVILEGED_TRIGGER = /^[^#\n]{0,80}\bpull_request_target\b/m;
@@ -32,7 +34,7 @@ function exposuresIn(workflow: ChangedSource, hasMoved: (text: string) => boolea
   const inScript = scriptLines(after);
   const isPrivileged = PRIVILEGED_TRIGGER.test(after);
   return addedLines(workflow).flatMap(({ line, text }): Hit[] => {
-    if (inScript[line - 1] && UNTRUSTED.test(text) && !hasMoved(text)) {
+    if (inScript[line - 1] && UNTRUSTED.test(text.replace(TEXT_TEST, "")) && !hasMoved(text)) {
       const summary = "Text that anyone can write is expanded into a script before it runs";
       return [{ kind: "lead", file, line, summary }];
     }
