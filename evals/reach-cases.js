@@ -27,15 +27,28 @@ const LANGUAGES = [
     declaration: /^\s*public (?:static |final |abstract )*(?:class (\w+)|[\w<>[\]?, .]+ (\w+)\()/,
   },
 ];
+const SOURCES = ["ts", "tsx", "js", "jsx", "mjs", "py", "go", "java"].map((end) => `*.${end}`);
+const COMMITS_AT_ONCE = 25;
 const MOST_FILES = 40;
 const TEST = /(?:^|\/)tests?\/|[._]test\.|(?:^|\/)test_/;
 const COMMENT = /^\s*(?:\/\/|\/?\*|#)/;
 /** A parameter that a caller may leave out: it has a default, a question mark or a spread. */
 const OPTIONAL = /=(?!>)|^\w+\?|^\*|\.\.\./;
 
+/** At most one case for each of the commits, in their order. */
+export function* casesIn(git, commits) {
+  const show = ["show", "-U0", "--format=commit %H", "--no-renames", "--no-ext-diff"];
+  for (let at = 0; at < commits.length; at += COMMITS_AT_ONCE) {
+    const batch = git(...show, ...commits.slice(at, at + COMMITS_AT_ONCE), "--", ...SOURCES);
+    for (const patch of batch.split(/^commit /m).slice(1)) {
+      const found = caseIn(git, patch.slice(0, patch.indexOf("\n")), changedFiles(patch));
+      if (found) yield found;
+    }
+  }
+}
+
 /** The first declaration in a commit that broke a user which the same commit repaired. */
-export function caseIn(git, commit) {
-  const files = changedFiles(git, commit);
+function caseIn(git, commit, files) {
   if (files.length < 2 || files.length > MOST_FILES) return undefined;
 
   for (const file of files) {
@@ -75,8 +88,7 @@ function hasMovedHarmlessly({ files, user, language, name }) {
   return (language.name === "Go" && isBeside) || user.added.some((line) => hasWord(line, name));
 }
 
-function changedFiles(git, commit) {
-  const patch = git("show", "-U0", "--format=", "--no-renames", "--no-ext-diff", commit);
+function changedFiles(patch) {
   return patch
     .split(/^diff --git /m)
     .slice(1)

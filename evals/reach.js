@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { review } from "../dist/index.js";
-import { caseIn } from "./reach-cases.js";
+import { casesIn } from "./reach-cases.js";
 
 const USAGE = "Usage: npm run reach -- [--cases 40] [--skip 0] <repository>…";
 const COMMITS_SEARCHED = 3000;
@@ -34,7 +34,9 @@ try {
   const results = [];
   for (const [at, repository] of repositories.entries()) {
     const share = Math.ceil((Number(values.cases) - results.length) / (repositories.length - at));
-    results.push(...(await measure(resolve(repository), join(scratch, `clone-${at}`), share)));
+    // npm runs a script in the package's folder, and says in INIT_CWD where the user stood.
+    const folder = resolve(process.env.INIT_CWD ?? ".", repository);
+    results.push(...(await measure(folder, join(scratch, `clone-${at}`), share)));
   }
   for (const language of new Set(results.map((result) => result.language))) {
     printTotal(
@@ -63,21 +65,20 @@ async function measure(repository, cwd, share) {
   const window = [`--skip=${values.skip}`, `--max-count=${COMMITS_SEARCHED}`];
   const commits = git("rev-list", "--min-parents=1", "--max-parents=1", ...window, "HEAD");
   const results = [];
-  for (const commit of commits.split("\n").filter(Boolean)) {
-    if (results.length >= share) break;
-    const found = caseIn(git, commit);
-    if (!found) continue;
+  if (share === 0) return results;
+  for (const found of casesIn(git, commits.split("\n").filter(Boolean))) {
     const report = await review({
       cwd,
       env,
       scope: { kind: "commit", revisions: [forgetUser(git, found)] },
     });
     const outcome = outcomeOf(report, found.user);
-    const { kind, name, user } = found;
+    const { commit, kind, name, user } = found;
     console.log(
       [outcome.padEnd(7), basename(repository), commit.slice(0, 10), kind, name, user].join(" "),
     );
     results.push({ ...found, outcome });
+    if (results.length === share) break;
   }
   return results;
 }
