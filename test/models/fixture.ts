@@ -1,10 +1,11 @@
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { afterAll, onTestFinished } from "vitest";
 import type { ReviewOptions } from "../../src/index.js";
 import { type Asked, claim, finderAnswer, usualAnswer } from "../support/answers.js";
 import { reviewIn } from "../support/inquest.js";
+import { chatReply, type Received } from "../support/model-server.js";
 import {
   createRepository,
   type Files,
@@ -49,6 +50,16 @@ export function rightAnswer(asked: Asked) {
 /** A made-up key, put together here so that no scanner takes it for a real one. */
 export const KEY = ["made", "up", "0123456789"].join("-");
 
+export const say = (received: Received, content: string, finish = "stop") =>
+  chatReply(received, { content }, finish);
+
+/** In place of `onTestFinished`, which cannot tell concurrent tests apart. */
+export function afterThisFile() {
+  const endings: (() => void)[] = [];
+  afterAll(() => endings.forEach((end) => end()));
+  return (end: () => void) => void endings.push(end);
+}
+
 export interface Recorded {
   path: string;
   headers: IncomingHttpHeaders;
@@ -58,6 +69,7 @@ export interface Recorded {
 /** A loopback server for any wire format, which keeps each request exactly as it came. */
 export async function startRecorder(
   respond: (request: Recorded, response: ServerResponse) => unknown,
+  atEnd = onTestFinished,
 ) {
   const requests: Recorded[] = [];
   const server = createServer(async (incoming, response) => {
@@ -67,7 +79,7 @@ export async function startRecorder(
     await respond(request, response);
   });
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => {
+  atEnd(() => {
     server.closeAllConnections();
     server.close();
   });

@@ -6,10 +6,18 @@ import { beforeAll, describe, expect, test } from "vitest";
 import type { ReviewOptions } from "../../src/index.js";
 import { type Asked, parseBrief, usualAnswer } from "../support/answers.js";
 import { scratchFolder, type TestRepository } from "../support/repository.js";
-import { cartRepository, KEY, reviewAfresh, rightAnswer, startRecorder } from "./fixture.js";
+import {
+  afterThisFile,
+  cartRepository,
+  KEY,
+  reviewAfresh,
+  rightAnswer,
+  startRecorder,
+} from "./fixture.js";
 
 const STAND_IN = `"${process.execPath}" "${fileURLToPath(new URL("stand-in.js", import.meta.url))}"`;
 
+const atEnd = afterThisFile();
 let repository: TestRepository;
 /** Holds git and the stand-in alone, so that no real agent can be found. */
 let PATH: string;
@@ -29,13 +37,13 @@ async function reviewWith(model: string, program: Program, options: ReviewOption
   const { url, requests } = await startRecorder(({ body }, response) => {
     const output = program(parseBrief(body.brief));
     if (output) response.end(JSON.stringify(output));
-  });
+  }, atEnd);
   const env = { PATH, STAND_IN_URL: url, SOME_TOKEN: KEY };
   const report = await reviewAfresh(repository, { model, env, ...options });
   return { report, runs: requests.map(({ body }) => body) };
 }
 
-describe("exec", () => {
+describe.concurrent("exec", () => {
   const model = `exec:${STAND_IN}`;
 
   test("gets the whole brief on stdin, and answers on stdout", async () => {
@@ -62,7 +70,7 @@ describe("exec", () => {
   });
 });
 
-describe("claude-code", () => {
+describe.concurrent("claude-code", () => {
   const result = (fields: object) => ({
     stdout: JSON.stringify({ type: "result", subtype: "success", is_error: false, ...fields }),
   });

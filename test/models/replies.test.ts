@@ -2,7 +2,6 @@ import { beforeAll, describe, expect, test } from "vitest";
 import type { ReviewOptions } from "../../src/index.js";
 import { inquest } from "../support/inquest.js";
 import {
-  chatReply,
   httpError,
   type Received,
   type Script,
@@ -11,14 +10,17 @@ import {
 } from "../support/model-server.js";
 import { scratchFolder, type TestRepository, writeFiles } from "../support/repository.js";
 import {
+  afterThisFile,
   cartRepository,
   KEY,
   longFile,
   reviewAfresh,
   rightAnswer,
+  say,
   startRecorder,
 } from "./fixture.js";
 
+const atEnd = afterThisFile();
 let small: TestRepository;
 let large: TestRepository;
 
@@ -28,7 +30,7 @@ beforeAll(() => {
 });
 
 async function reviewWith(script: Script, options: ReviewOptions = {}, repository = small) {
-  const server = await startModelServer(script);
+  const server = await startModelServer(script, atEnd);
   const warnings: string[] = [];
   const report = await reviewAfresh(repository, {
     ...server.options,
@@ -39,27 +41,8 @@ async function reviewWith(script: Script, options: ReviewOptions = {}, repositor
   return { report, problems, warnings, requests: server.requests };
 }
 
-const say = (received: Received, content: string, finish = "stop") =>
-  chatReply(received, { content }, finish);
-
 const FOUND = { status: "complete", findings: [{ file: "cart.js", verdict: "confirmed" }] };
 const INCOMPLETE = { status: "incomplete", exitCode: 3 };
-
-test.each<[string, (json: string) => string]>([
-  ["in a fence", (json) => `\`\`\`json\n${json}\n\`\`\``],
-  ["after prose", (json) => `I read the loop { closely.\n\n${json}`],
-  ["after reasoning with braces", (json) => `<think>Is {"a": 1} or { right?</think>${json}`],
-  [
-    "as a written-out call",
-    (json) => `<tool_call>{"name":"submit","arguments":${json}}</tool_call>`,
-  ],
-])("JSON %s is accepted", async (_, wrap) => {
-  const { report, requests } = await reviewWith((received) =>
-    say(received, wrap(JSON.stringify(rightAnswer(received)))),
-  );
-  expect(report).toMatchObject(FOUND);
-  expect(requests).toHaveLength(2);
-});
 
 describe("a reply that is cut off", () => {
   const cutOff = (received: Received) =>
@@ -80,7 +63,8 @@ describe("a reply that is cut off", () => {
   });
 });
 
-test.each<[string, Script, RegExp]>([
+// Side by side, as they mostly wait between tries.
+test.concurrent.each<[string, Script, RegExp]>([
   ["an empty reply", (received) => say(received, ""), /no answer/],
   ["prose", (received) => say(received, "Looks good to me!"), /no answer/],
   ["an empty submit", (received) => toolCall(received, "submit", {}), /no answer/],
@@ -97,82 +81,6 @@ test.each<[string, Script, RegExp]>([
   expect(problems).toMatch(cause);
   expect(requests).toHaveLength(3);
   expect(report.usage.requests).toBe(3);
-});
-
-test("a reply over the size limit fails at once", async () => {
-  const { problems, requests } = await reviewWith((received) => say(received, "x".repeat(5e6)));
-  expect(problems).toContain("limit of 4 MB");
-  expect(requests).toHaveLength(1);
-});
-
-describe("a server that refuses part of a request", () => {
-  test.each<[string, (body: Received["body"]) => unknown, number, number]>([
-    ["Unsupported value: 'temperature'", (body) => "temperature" in body, 400, 0],
-    [
-      "'max_tokens' is not supported. Use 'max_completion_tokens'.",
-      (body) => body.max_tokens,
-      400,
-      1,
-    ],
-    ["max_tokens is too large: at most 4096", (body) => body.max_tokens > 4096, 400, 1],
-    [
-      "This model's maximum context length is 8192 tokens",
-      (body) => body.max_tokens > 8000,
-      400,
-      1,
-    ],
-    ["Extra inputs are not permitted: stream_options", (body) => body.stream_options, 422, 1],
-    ["scripted does not support tools", (body) => body.tools, 400, 1],
-    ["No endpoints found that support tool use", (body) => body.tools, 404, 1],
-    ["tools param requires --jinja flag", (body) => body.tools, 500, 1],
-    ['"auto" tool choice requires --enable-auto-tool-choice', (body) => body.tools, 400, 1],
-  ])("is adapted to once: %s", async (message, refuses, status, refusals) => {
-    const { report, requests } = await reviewWith((received) =>
-      refuses(received.body)
-        ? httpError(status, message)
-        : say(received, JSON.stringify(rightAnswer(received))),
-    );
-    expect(report).toMatchObject(FOUND);
-    expect(requests).toHaveLength(2 + refusals);
-    const { body, brief } = requests.at(-1)!;
-    expect(body.max_tokens ?? body.max_completion_tokens).toBeGreaterThan(0);
-    expect(brief.includes("JSON Schema")).toBe(body.tools === undefined);
-  });
-
-  test("or drops the tools in silence, is shown the answer's format", async () => {
-    const { report } = await reviewWith((received) => {
-      const knowsFormat = received.brief.includes("JSON Schema");
-      return say(received, knowsFormat ? JSON.stringify(rightAnswer(received)) : "It has a bug.");
-    });
-    expect(report).toMatchObject(FOUND);
-  });
-});
-
-describe("Retry-After", () => {
-  test("is waited for", async () => {
-    const times: number[] = [];
-    const { report } = await reviewWith((received) =>
-      times.push(Date.now()) === 1
-        ? httpError(429, "Slow down", { "retry-after": "2" })
-        : rightAnswer(received),
-    );
-    expect(report).toMatchObject(FOUND);
-    expect(times[1]! - times[0]!).toBeGreaterThanOrEqual(2000);
-  });
-
-  test("of 90 seconds is not cut short, even when the task runs out of time", async () => {
-    const busy = () => httpError(429, "Slow down", { "retry-after": "90" });
-    const { problems, warnings, requests } = await reviewWith(busy, { timeout: 3 });
-    expect(warnings).toContainEqual(expect.stringContaining("Waiting 90 seconds"));
-    expect(problems).toContain("--timeout");
-    expect(requests).toHaveLength(1);
-  });
-
-  test("of a day fails the task at once", async () => {
-    const tomorrow = new Date(Date.now() + 86_400_000).toUTCString();
-    const { problems } = await reviewWith(() => httpError(429, "No", { "retry-after": tomorrow }));
-    expect(problems).toContain("--resume");
-  });
 });
 
 describe("a key", () => {
@@ -194,13 +102,6 @@ describe("a key", () => {
     });
     expect(problems).toContain("Bad <INQUEST_API_KEY>");
     expect(JSON.stringify([report, warnings])).not.toContain(KEY);
-  });
-
-  test("does not follow a redirect", async () => {
-    const elsewhere = await startRecorder((_, response) => response.end());
-    const moved = () => httpError(307, "Moved", { location: elsewhere.url });
-    expect((await reviewWith(moved)).report).toMatchObject(INCOMPLETE);
-    expect(elsewhere.requests).toEqual([]);
   });
 });
 

@@ -2,45 +2,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Job } from "../../src/core/backend.js";
 import { estimate } from "../../src/models/estimate.js";
-import { type ModelsOptions, openModels } from "../../src/models/models.js";
-import { httpError, type Script, startModelServer, toolCall } from "../support/model-server.js";
+import { httpError, type Script, toolCall } from "../support/model-server.js";
 import { longFile } from "./fixture.js";
-
-const MODEL = "compatible:scripted";
-const ANSWER = { opinion: "Fine" };
-
-function job(name: string, fields: Partial<Job> = {}): Job {
-  return {
-    model: MODEL,
-    system: "Review.",
-    prefix: "A change.",
-    instructions: `Answer for: ${JSON.stringify({ role: "advisor", name })}`,
-    schema: { type: "object" },
-    checkout: () => Promise.reject(new Error("An API needs no checkout")),
-    ...fields,
-  };
-}
-
-const jobs = (amount: number, fields: Partial<Job> = {}) =>
-  Array.from({ length: amount }, (_, index) => job(String(index), fields));
-
-async function open(script: Script, options: Partial<ModelsOptions> = {}) {
-  const { requests, options: reach } = await startModelServer(script);
-  const warnings: string[] = [];
-  const models = await openModels({
-    names: [MODEL],
-    endpointOf: () => ({ baseUrl: reach.baseUrl }),
-    env: {},
-    cwd: ".",
-    budgetTokens: 3e6,
-    onWarning: (message) => warnings.push(message),
-    ...options,
-  });
-  const answerAll = (all: Job[]) => Promise.all(all.map((one) => models.answer(one)));
-  return { requests, warnings, answerAll };
-}
+import { ANSWER, job, jobs, MODEL, open } from "./jobs.js";
 
 test("siblings wait until the first reply begins, but not until it ends", async () => {
   const order: string[] = [];

@@ -1,7 +1,9 @@
 // Stands in for a program that answers a brief. It tells the test what it was given, and prints
 // what the test sends back.
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
-import { text } from "node:stream/consumers";
+import { request } from "node:http";
+import { json, text } from "node:stream/consumers";
 
 const given = {
   args: process.argv.slice(2),
@@ -9,11 +11,10 @@ const given = {
   files: readdirSync("."),
   brief: await text(process.stdin),
 };
-const reply = await fetch(process.env.STAND_IN_URL, {
-  method: "POST",
-  body: JSON.stringify(given),
-});
-const { stdout = "", stderr = "", code = 0 } = await reply.json();
+// Loading `fetch` would take longer than all the rest.
+const sent = request(process.env.STAND_IN_URL, { method: "POST", agent: false });
+const [reply] = await once(sent.end(JSON.stringify(given)), "response");
+const { stdout = "", stderr = "", code = 0 } = await json(reply);
 process.stdout.write(stdout);
 process.stderr.write(stderr);
 process.exitCode = code;

@@ -67,7 +67,7 @@ async function receive(request: IncomingMessage): Promise<Received> {
 }
 
 /** A scripted OpenAI-compatible server on loopback, which stops when the test ends. */
-export async function startModelServer(script: Script = () => undefined) {
+export async function startModelServer(script: Script = () => undefined, atEnd = onTestFinished) {
   const requests: Received[] = [];
   const server = createServer(async (request, response) => {
     const received = await receive(request);
@@ -77,7 +77,7 @@ export async function startModelServer(script: Script = () => undefined) {
     respond(response);
   });
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => {
+  atEnd(() => {
     server.closeAllConnections();
     server.close();
   });
