@@ -4,7 +4,7 @@ import { namedScopeSchema } from "../../engine/check-options.js";
 import { hostStart } from "../../engine/host/host.js";
 import { tool } from "../tool.js";
 
-const flag = (description: string) => z.boolean().optional().describe(description);
+const flag = z.boolean().optional();
 
 export const reviewStart = tool({
   name: "review_start",
@@ -29,12 +29,12 @@ export const reviewStart = tool({
     spec: z.string().optional().describe("The path of a file that says what the change should do"),
     focus: z.string().optional().describe("What the user wants particular attention paid to"),
     failOn: z.enum(FAIL_ON).optional().describe("The lowest severity that blocks"),
-    debt: flag("Add a score of technical debt"),
-    full: flag("Read every file again, even after a small fix"),
-    resume: flag("Go on with the latest run, and retry what failed"),
-    prove: flag("Reproduce findings with a failing test. Runs the project's tests"),
-    fix: flag("Fix the findings. Edits the working tree and runs the project's commands"),
-    loop: flag("Fix, check and review again until green"),
+    debt: flag.describe("Add a score of technical debt"),
+    full: flag.describe("Read every file again, even after a small fix"),
+    resume: flag.describe("Go on with the latest run, and retry what failed"),
+    prove: flag.describe("Reproduce findings with a failing test. Runs the project's tests"),
+    fix: flag.describe("Fix the findings. Edits the working tree and runs the project's commands"),
+    loop: flag.describe("Fix, check and review again until green"),
   },
   async run({ singleContext, ...options }, { invocation, allowCommands }) {
     return {
