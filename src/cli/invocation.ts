@@ -20,8 +20,9 @@ export function folderOption(): Option {
 export async function invoke<T>(
   flags: FolderFlag,
   work: (invocation: Invocation) => Promise<T>,
+  reports: NodeJS.WriteStream = process.stderr,
 ): Promise<T> {
-  const progress = await startProgress();
+  const progress = await startProgress(reports);
   const controller = new AbortController();
   let exit: (() => never) | undefined;
   const stop = (signal: NodeJS.Signals): void => {

@@ -2,7 +2,8 @@ import type { ProgressEvent } from "../core/progress.js";
 import { count, listSome } from "../core/text.js";
 import type { Estimate } from "../core/usage.js";
 import { forTerminal } from "../render/escape.js";
-import { tell } from "./output.js";
+import { renderText } from "../render/text/report.js";
+import { hasColor, tell } from "./output.js";
 
 export interface Progress {
   show: (event: ProgressEvent) => void;
@@ -12,14 +13,20 @@ export interface Progress {
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
 
-/** Progress goes to stderr: one live line on a terminal, and plain lines anywhere else. */
-export async function startProgress(): Promise<Progress> {
-  if (process.stderr.isTTY && process.env.TERM !== "dumb") return liveProgress();
+/**
+ * Progress goes to stderr: one live line on a terminal, and plain lines anywhere else. The report
+ * that is shown before the first fix goes to `reports`.
+ */
+export async function startProgress(reports: NodeJS.WriteStream): Promise<Progress> {
   const show = (event: ProgressEvent): void => {
     const line = lineOf(event);
     if (line) tell(line);
+    if (event.type !== "reviewed") return;
+    const view = { color: hasColor(reports), width: reports.columns, interim: true };
+    reports.write(`${renderText(event.report, view)}\n`);
   };
-  return { show, stop: () => {} };
+  const isLive = process.stderr.isTTY && process.env.TERM !== "dumb";
+  return isLive ? liveProgress(show) : { show, stop: () => {} };
 }
 
 export function estimateText({ tasks, inputTokens, costUsd }: Estimate): string {
@@ -27,7 +34,7 @@ export function estimateText({ tasks, inputTokens, costUsd }: Estimate): string 
   return `${count(tasks, "task")}, about ${count(inputTokens, "input token")}, ${cost}; tool calls and verification add to that`;
 }
 
-async function liveProgress(): Promise<Progress> {
+async function liveProgress(showPlainly: Progress["show"]): Promise<Progress> {
   const { logUpdateStderr: live } = await import("log-update");
   const running = new Map<string, string>();
   const start = Date.now();
@@ -46,7 +53,7 @@ async function liveProgress(): Promise<Progress> {
       else if (running.delete(event.id)) ended++;
     } else if (event.type !== "scope") {
       live.clear();
-      tell(lineOf(event) ?? "");
+      showPlainly(event);
     }
   };
   const stop = (): void => {
@@ -65,6 +72,8 @@ function lineOf(event: ProgressEvent): string | undefined {
       return `Estimate: ${estimateText(event.estimate)}`;
     case "task":
       return event.state === "started" ? undefined : `${event.name}: ${event.state}`;
+    case "reviewed":
+      return undefined;
     case "step":
       return event.message;
     case "warning":

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { editSchema } from "./fix-answers.js";
 import { CATEGORIES, SEVERITIES } from "./vocabulary.js";
 
 export const placeSchema = z.object({
@@ -42,6 +43,7 @@ const proofSchema = z.object({
   testFile: z.string().optional(),
   output: z.string(),
   patch: z.string(),
+  edits: z.array(editSchema).optional().describe("The patch, as `inquest fix` applies it"),
   reason: z.string().optional().describe("Why it was not reproduced"),
 });
 export type Proof = z.infer<typeof proofSchema>;

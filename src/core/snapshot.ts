@@ -50,6 +50,8 @@ export interface Snapshot {
   rulebook: Rulebook;
   memory: Memory;
   rereview?: Rereview;
+  /** In a review of fixes: a line for each finding that is not to be raised again. */
+  settled?: string[];
   spec?: { source: string; text: string };
   /** The files of prompts/, by path without the extension, so that an upgrade shifts no key. */
   prompts: Record<string, string>;

@@ -1,4 +1,5 @@
 import { messageOf } from "../core/errors.js";
+import { unique } from "../core/lists.js";
 import type { PullRequest } from "../core/pull-request.js";
 import type { Report } from "../core/report.js";
 import { applyGate } from "../review/report/gate.js";
@@ -15,7 +16,7 @@ import { readRecord, writeRecord } from "./store/records.js";
 export async function finish(run: ActiveRun, reviewed: Report): Promise<Report> {
   const { manifest } = run;
   const drift = (await readRecord(run, "disk"))?.notes ?? [];
-  const noted = { ...reviewed, notes: [...reviewed.notes, ...drift] };
+  const noted = { ...reviewed, notes: unique([...reviewed.notes, ...drift]) };
   const report = await saveReport(run, await withStoredFollowUps(run, noted));
   await removeCheckouts(run);
   if (!manifest.options.publish || !manifest.pullRequest) return report;

@@ -1,8 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Change } from "../core/change.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { HOST_MODEL } from "../core/task.js";
 import { freezeScope } from "../git/scope.js";
 import { activate, type ActiveRun } from "./active-run.js";
+import { checkReadiness, modeOf, refuseFork } from "./fix/readiness.js";
+import { hasFixingLeft, resumeSitting } from "./fix/sittings.js";
 import { type OpenedPullRequest, openPullRequest } from "./pull-requests/open.js";
 import type { Request } from "./request.js";
 import { relateToEarlier } from "./snapshot/rereview.js";
@@ -48,6 +51,8 @@ export async function freeze(
 export async function examine(run: Run, request: Request): Promise<ActiveRun> {
   const { change, pullRequest, earlier, ...context } = await freeze(run, request);
   const manifest = { ...run.manifest, pullRequest };
+  // A run that fixes also runs the project's own checks, as part of its snapshot.
+  if (modeOf(manifest.options)) refuseFork({ manifest });
   const snapshot = await takeSnapshot({ ...run, manifest }, change, request.user, context);
   const rereview = await relateToEarlier(run, snapshot, earlier);
   return { ...run, manifest, snapshot: { ...snapshot, rereview } };
@@ -57,6 +62,7 @@ async function begin(request: Request): Promise<ActiveRun> {
   const created = await createRun(request, request.options);
   try {
     const run = await examine(created, request);
+    await checkReadiness(run);
     await saveManifest(run);
     await writeRecord(run, "snapshot", run.snapshot);
     return run;
@@ -76,13 +82,16 @@ async function resume(request: Request): Promise<ActiveRun | undefined> {
   }
   if (needsFreshChecks(run)) return undefined;
   await retireFailures(run);
-  await removeRecord(run, "report");
   const { failOn = run.snapshot.settings.failOn, allowIncomplete = false } = request.options;
   const snapshot = {
     ...run.snapshot,
     settings: { ...run.snapshot.settings, failOn, allowIncomplete },
   };
   const resumed = { ...run, snapshot, manifest: { ...run.manifest, options: request.options } };
+  if (!(await resumeSitting(resumed))) {
+    await checkReadiness(resumed);
+    await removeRecord(resumed, "report");
+  }
   await writeRecord(resumed, "snapshot", snapshot);
   await saveManifest(resumed);
   return resumed;
@@ -111,8 +120,9 @@ async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> 
   if (shaping.some((name) => JSON.stringify(before[name]) !== JSON.stringify(now[name])))
     return false;
   // A run that fixes has changed the working tree itself, and a patch's text is not kept.
-  const cannotFreezeAgain = before.fix || before.loop || before.scope?.kind === "patch";
-  if (cannotFreezeAgain && now.scope === before.scope) return true;
+  const fixes = before.fix || before.loop || (await hasFixingLeft(run));
+  if (fixes && isDeepStrictEqual(now.scope, before.scope)) return true;
+  if (before.scope?.kind === "patch" && now.scope === before.scope) return true;
   const { trees } = (await freeze(run, request)).change;
   return trees.old === run.snapshot.change.trees.old && trees.new === run.snapshot.change.trees.new;
 }

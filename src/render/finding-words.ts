@@ -34,7 +34,7 @@ export const DROP_WORDS: Record<Dropped["by"], string> = {
 /** Whether nothing is left to do about it. What the gate still counts is open, whatever was said. */
 export function isClosed({ blocking, outcome, triage }: Finding): boolean {
   if (blocking) return false;
-  if (outcome === "fixed" || outcome === "no-change-needed") return true;
+  if (outcome === "fixed" || outcome === "no-change-needed" || outcome === "routed") return true;
   return triage?.decision === "dismiss" || triage?.decision === "fixed";
 }
 

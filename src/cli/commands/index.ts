@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { askCommand } from "./ask.js";
 import { doctorCommand } from "./doctor.js";
 import { filesCommand } from "./files.js";
+import { fixCommand } from "./fix.js";
 import { hostCommand } from "./host.js";
 import { initCommand } from "./init.js";
 import { learnCommand } from "./learn.js";
@@ -11,6 +12,7 @@ import { reviewCommand } from "./review.js";
 import { rulesCommand } from "./rules.js";
 import { showCommand } from "./show.js";
 import { triageCommand } from "./triage.js";
+import { undoCommand } from "./undo.js";
 import { validateCommand } from "./validate.js";
 
 /** In the order of `--help`. */
@@ -20,6 +22,8 @@ export const COMMANDS: (() => Command)[] = [
   triageCommand,
   askCommand,
   learnCommand,
+  fixCommand,
+  undoCommand,
   hostCommand,
   filesCommand,
   rulesCommand,

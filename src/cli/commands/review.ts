@@ -41,8 +41,11 @@ async function review(flags: Flags): Promise<void> {
   checkOutput(flags);
   const options = { ...(await reviewOptionsOf(flags)), ...modelOptionsOf(flags) };
   if (!flags.dryRun) {
+    // A machine format stays one document, so the report before the fixes goes beside it.
+    const reports =
+      (flags.format ?? "text") === "text" && !flags.output ? process.stdout : process.stderr;
     await deliver(
-      await invoke(flags, (invocation) => runReview({ ...options, ...invocation })),
+      await invoke(flags, (invocation) => runReview({ ...options, ...invocation }), reports),
       flags,
     );
     return;

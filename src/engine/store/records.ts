@@ -3,6 +3,8 @@ import type { EarlierReview } from "../../core/earlier.js";
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { FollowUp, Question } from "../../review/follow-up.js";
+import type { Checked } from "../../fix/runners.js";
+import type { SittingRecord } from "../fix/record.js";
 import { readJson, remove, writeJson } from "./files.js";
 import type { Run } from "./runs.js";
 
@@ -18,6 +20,9 @@ interface Records {
   question: Question;
   /** The tree that host agents were last told to read on the disk, and any drift from it. */
   disk: { tree?: string; notes: string[] };
+  sitting: SittingRecord;
+  /** How `commands.check` last ended, and on which tree. */
+  checks: { tree: string; command: string; checked: Checked };
 }
 
 type Folder = Pick<Run, "directory">;

@@ -6,6 +6,7 @@ import type { Invocation, ReviewOptions } from "../../core/options.js";
 import type { PullRequest } from "../../core/pull-request.js";
 import { type Objects, openObjects } from "../../git/objects.js";
 import { openRepository, type Repository } from "../../git/repository.js";
+import { recover } from "../fix/journal.js";
 import { listFolder, readJson, writeJson } from "./files.js";
 import { prune, STORE_FORMAT, storeOf } from "./store.js";
 
@@ -40,11 +41,14 @@ export interface Run extends Workplace {
 
 const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{7}$/;
 
+/** Every command starts here, so none sees the edits of a batch that crashed. */
 export async function openWorkplace(given: Partial<Invocation>): Promise<Workplace> {
   const { cwd = process.cwd(), env = process.env, signal, onProgress } = given;
   const invocation = { cwd, env, signal, onProgress };
   const repository = await openRepository(invocation);
-  return { invocation, repository, store: storeOf(repository) };
+  const workplace = { invocation, repository, store: storeOf(repository) };
+  await recover(workplace);
+  return workplace;
 }
 
 export async function createRun(workplace: Workplace, options: RunOptions): Promise<Run> {

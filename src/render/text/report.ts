@@ -29,6 +29,8 @@ interface TextView {
   /** Adds held and dropped findings, and shortens no list. */
   all?: boolean;
   color?: boolean;
+  /** Fixing follows, so the account of the run and the next step wait for the final report. */
+  interim?: boolean;
   width?: number;
 }
 
@@ -47,7 +49,7 @@ export function renderText(report: Report, view: TextView): string {
     ...shown.map((finding) => findingLines(page, finding)),
     heldNotice(page, report.findings.length - shown.length),
     ...asides(page, report, all),
-    [...verdict(page, report, all), ...account(page, report)],
+    [...verdict(page, report, all), ...(view.interim ? [] : account(page, report))],
   ];
   const paragraphs = blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n"));
   return `${disarmCommands(paragraphs.join("\n\n"))}\n`;

@@ -21,6 +21,7 @@ export function shardPrefix(snapshot: Snapshot, shard: Shard): string {
     surroundings && fence("the map", surroundings),
     projectNotes(snapshot, [...paths]),
     provedText(snapshot),
+    settledText(snapshot),
     "# The patch",
     ...shard.map((patch) => patchText(patch, fileOf.get(patch.path))),
   );
@@ -68,4 +69,10 @@ function provedText({ checks }: Snapshot): string {
   return lines.length > 0
     ? fence("faults that a program has reported already", lines.join("\n"))
     : "";
+}
+
+function settledText(snapshot: Snapshot): string {
+  if (!snapshot.settled?.length) return "";
+  const ledger = fence("settled findings", snapshot.settled.join("\n"));
+  return `${prompt(snapshot, "fixing/settled")}\n${ledger}`;
 }

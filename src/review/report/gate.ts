@@ -6,7 +6,8 @@ export const EXIT = { passed: 0, blocked: 1, usage: 2, incomplete: 3 } as const;
 
 /** Whether a finding still stands in the way: not fixed, and not set aside by a person. */
 export function isOpen({ outcome, triage }: Pick<Finding, "outcome" | "triage">): boolean {
-  return outcome !== "fixed" && !["dismiss", "skip", "fixed"].includes(triage?.decision ?? "");
+  if (outcome === "fixed" || outcome === "routed") return false;
+  return !["dismiss", "skip", "fixed"].includes(triage?.decision ?? "");
 }
 
 export function blocks(

@@ -1,0 +1,36 @@
+import { Command } from "commander";
+import { EXIT } from "../../review/report/gate.js";
+import { folderOption, invoke } from "../invocation.js";
+import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
+import { tell } from "../output.js";
+import { addOutputOptions, checkOutput, deliver, type OutputFlags } from "../report-output.js";
+
+type Flags = ModelFlags & OutputFlags & { run?: string; safe?: boolean };
+
+const HOST_GOES_ON = `A host answered this run, so fixing waits for its tasks.
+\`inquest host next\` lists them, and \`inquest show\` then prints the result.
+With --model, that model answers them instead.`;
+
+export function fixCommand(): Command {
+  const command = new Command("fix")
+    .description("fix findings of a stored run in the working tree")
+    .argument("[id...]", "the findings; by default, the open ones that the arbiter finds worth it")
+    .addOption(folderOption())
+    .option("--run <id>", "the run; this worktree's latest by default")
+    .option("--safe", "only the findings whose fix changes no logic");
+  return addOutputOptions(addModelOptions(command)).action(fix);
+}
+
+async function fix(ids: string[], flags: Flags): Promise<void> {
+  checkOutput(flags);
+  const { fixStored } = await import("../../engine/fix/fix.js");
+  const { run, report } = await invoke(flags, (invocation) =>
+    fixStored(
+      { ...modelOptionsOf(flags), ...invocation },
+      { run: flags.run, ids, safe: flags.safe },
+    ),
+  );
+  if (report) return deliver({ run, report }, flags);
+  tell(HOST_GOES_ON);
+  process.exitCode = EXIT.incomplete;
+}

@@ -1,0 +1,22 @@
+import { Command } from "commander";
+import { count } from "../../core/text.js";
+import type { UndoOptions } from "../../engine/fix/undo.js";
+import { type FolderFlag, folderOption, invoke } from "../invocation.js";
+import { print } from "../output.js";
+
+export function undoCommand(): Command {
+  return new Command("undo")
+    .description("take a run's fixes back")
+    .addOption(folderOption())
+    .option("--run <id>", "the run; by default, this worktree's latest that has edits")
+    .option("--force", "restore files that have changed since, too, and keep a copy of each")
+    .action(takeBack);
+}
+
+async function takeBack(flags: FolderFlag & UndoOptions): Promise<void> {
+  const { undo } = await import("../../engine/fix/undo.js");
+  const undone = await invoke(flags, (invocation) => undo(invocation, flags));
+  if (!undone) return print("Nothing to undo.");
+  const heading = `Took back the fixes of run ${undone.run} in ${count(undone.files.length, "file")}:`;
+  print([heading, ...undone.files.map((path) => `  ${path}`)].join("\n"));
+}

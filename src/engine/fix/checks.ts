@@ -1,0 +1,52 @@
+import { UsageError } from "../../core/errors.js";
+import { listSome } from "../../core/text.js";
+import { type Checked, didNotStart, readChecks } from "../../fix/runners.js";
+import { freezeWorkingTree } from "../../git/working-tree.js";
+import { maskStrings } from "../mask.js";
+import { readRecord, writeRecord } from "../store/records.js";
+import { excerptOf, runCheckCommand, type Shop } from "./commands.js";
+import { announce } from "./site.js";
+
+/** How the checks stand with no edit of this batch in the tree. They run once for each tree. */
+export async function baseline(shop: Shop, command: string): Promise<Checked> {
+  const { run, notes } = shop;
+  const known = await readRecord(run, "checks");
+  const isKnown =
+    known?.command === command && known.tree === (await freezeWorkingTree(run.objects));
+  const checked = isKnown ? known.checked : await measure(shop, command);
+  if (checked.code !== 0) {
+    const failures = listSome(checked.complaints) || `exit code ${checked.code}`;
+    notes.push(`The checks failed before the fixes, so only new failures counted: ${failures}`);
+  }
+  return checked;
+}
+
+/** Makes this result the baseline of the tree as it is now. */
+export async function remember({ run }: Shop, command: string, checked: Checked): Promise<void> {
+  await writeRecord(run, "checks", {
+    tree: await freezeWorkingTree(run.objects),
+    command,
+    checked,
+  });
+}
+
+export async function runChecks(
+  shop: Shop,
+  command: string,
+): Promise<{ checked: Checked; output: string }> {
+  const ran = await runCheckCommand(shop, command);
+  return { checked: await maskStrings(readChecks(ran)), output: await excerptOf(ran.output) };
+}
+
+async function measure(shop: Shop, command: string): Promise<Checked> {
+  announce(shop.run, "Running the checks for a baseline");
+  const { checked, output } = await runChecks(shop, command);
+  if (checked.stopped || didNotStart(checked)) {
+    throw new UsageError(
+      `commands.check ${checked.stopped ? "did not end" : `did not start: ${output}`}`,
+      "Correct it in .inquest/config.yml: it must run from the repository's root, and end by itself.",
+    );
+  }
+  await remember(shop, command, checked);
+  return checked;
+}

@@ -1,0 +1,128 @@
+import { UsageError } from "../../core/errors.js";
+import type { Finding } from "../../core/finding.js";
+import type { Invocation, ReviewOptions } from "../../core/options.js";
+import type { Report } from "../../core/report.js";
+import { HOST_MODEL } from "../../core/task.js";
+import { listSome } from "../../core/text.js";
+import { isProvable } from "../../fix/attempt.js";
+import type { Docket } from "../../fix/docket.js";
+import { chosen, hasStoredPatch } from "../../fix/rulings.js";
+import { isProsePath } from "../../core/path-kinds.js";
+import { activate, type ActiveRun } from "../active-run.js";
+import { connect } from "../connect.js";
+import { drive } from "../driver.js";
+import { continueHosted } from "../host/host.js";
+import { nextStep } from "../next.js";
+import { openRequest, type Request } from "../request.js";
+import { readRecord } from "../store/records.js";
+import { openRun } from "../store/runs.js";
+import type { Commands } from "./commands.js";
+import { withJournal } from "./journal.js";
+import {
+  loadCommands,
+  refuseFork,
+  requireCommand,
+  requireOwnWorktree,
+  requireTreeOnDisk,
+} from "./readiness.js";
+import { beginSitting, standingDocket } from "./sittings.js";
+
+export interface FixOptions {
+  /** This worktree's latest by default. */
+  run?: string;
+  /** Every open finding by default. */
+  ids?: string[];
+  /** Only the findings whose fix changes no logic. */
+  safe?: boolean;
+}
+
+type ModelOptions = Pick<ReviewOptions, "model" | "baseUrl" | "contextWindow" | "timeout">;
+
+/** Fixes findings of a stored run. It has no report yet while a host has tasks to answer. */
+export async function fixStored(
+  where: Partial<Invocation> & ModelOptions,
+  options: FixOptions,
+): Promise<{ run: ActiveRun; report?: Report }> {
+  const asked = await openRequest(where);
+  const stored = await activate(await openRun(asked, options.run));
+  refuseFork(stored);
+  requireOwnWorktree(stored);
+  const request = withRunsModel(asked, stored, where);
+  // The review's own options stay behind, so that its report is not published a second time.
+  const run = { ...stored, manifest: { ...stored.manifest, options: request.options } };
+  const isHosted = request.options.model === HOST_MODEL;
+
+  const models = await withJournal(run, async () => {
+    const docket = await openDocket(run);
+    const findings = select(docket, options);
+    const commands = await loadCommands(run);
+    const { model } = request.options;
+    checkMeans(findings, commands, model);
+    // Stored patches need no key, so a model that cannot be reached does not hold them up.
+    const isNeeded = !findings.every(hasStoredPatch);
+    const connected = isNeeded && !isHosted ? await connect(request) : undefined;
+    const ids = options.ids?.length || options.safe ? findings.map(({ id }) => id) : undefined;
+    const hasModel = isNeeded && model !== undefined;
+    await beginSitting(run, {
+      order: { mode: "fix", ids, hasModel, hasChecks: commands.check !== undefined },
+      opening: { ...docket, tree: await requireTreeOnDisk(run, docket.tree) },
+      commands,
+      answerers: { model, models: isHosted ? {} : request.user.models },
+    });
+    return connected;
+  });
+  if (!isHosted) return { run, ...(await drive(run, models, () => nextStep(run))) };
+  await continueHosted(run);
+  return { run, report: await readRecord(run, "report") };
+}
+
+/** The flag first, then whoever answered the review, then the user's usual model. */
+function withRunsModel(request: Request, { manifest }: ActiveRun, given: ModelOptions): Request {
+  const { model, baseUrl, contextWindow, timeout, trustConfig, cache } = manifest.options;
+  const isInherited = given.model === undefined && model !== undefined;
+  const endpoint = isInherited || given.model === model ? { baseUrl, contextWindow } : {};
+  const options = { ...endpoint, timeout, trustConfig, cache, ...request.options };
+  return { ...request, options: isInherited ? { ...options, model } : options };
+}
+
+async function openDocket(run: ActiveRun): Promise<Docket> {
+  const docket = await standingDocket(run);
+  if (docket) return docket;
+  const isHosted = run.manifest.options.model === HOST_MODEL;
+  throw new UsageError(
+    `The review of run ${run.id} has not ended.`,
+    isHosted ? "`inquest host next` goes on with it." : "`inquest --resume` goes on with it.",
+  );
+}
+
+function select(docket: Docket, { ids = [], safe }: FixOptions): Finding[] {
+  const { findings, run } = docket.report;
+  const named = ids.map((id) => id.toUpperCase());
+  const unknown = named.filter((id) => !findings.some((finding) => finding.id === id));
+  if (unknown.length > 0) {
+    const known =
+      listSome(
+        findings.map(({ id }) => id),
+        10,
+      ) || "none";
+    throw new UsageError(`Run ${run} has no finding ${listSome(unknown)}.`, `It has ${known}.`);
+  }
+  return chosen(docket, { mode: "fix", ids: named.length > 0 ? named : undefined }).filter(
+    (finding) => finding.outcome !== "fixed" && (!safe || finding.safe),
+  );
+}
+
+/** Refuses, before anything is spent, work that could not be done. */
+function checkMeans(findings: Finding[], commands: Commands, model?: string): void {
+  const unpatched = findings.filter((finding) => !hasStoredPatch(finding));
+  const [first] = unpatched;
+  if (first && unpatched.length === findings.length && !model) {
+    throw new UsageError(
+      `${first.id} has no stored patch, and no model is named to write one.`,
+      "Add --model, or let your coding agent do it: `inquest host start --fix`.",
+    );
+  }
+  for (const finding of findings.filter(({ file }) => !isProsePath(file))) {
+    requireCommand(commands, isProvable(finding) ? "testFile" : "check", `Fixing ${finding.id}`);
+  }
+}

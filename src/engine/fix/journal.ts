@@ -1,0 +1,181 @@
+// Every write to the working tree is entered here first, with what it replaces. A journal that is
+// still there when its process is not is a batch that crashed.
+import { existsSync } from "node:fs";
+import { rename } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { UsageError } from "../../core/errors.js";
+import { groupBy, unique } from "../../core/lists.js";
+import { count } from "../../core/text.js";
+import { makeFolder, readJson, remove } from "../store/files.js";
+import {
+  bytesOf,
+  digestOf,
+  type Image,
+  missingFolders,
+  obstacleAt,
+  readImage,
+  removeDraft,
+  removeEmptyFolders,
+  writeDurably,
+  writeImage,
+} from "./disk.js";
+import { claim } from "./lock.js";
+import { rescue } from "./rescue.js";
+import { folderOf, type Site, warn } from "./site.js";
+
+export interface Entry {
+  /** The finding whose fix this is part of. */
+  owner: string;
+  path: string;
+  before?: Image;
+  after?: Image;
+  /** The folders that the write creates. */
+  folders: string[];
+}
+
+/** Something other than the journal has changed a file. The message says which. */
+export class Interference extends Error {}
+
+const PRIVATE_FILE = 0o600;
+
+export class Journal {
+  readonly #site: Site;
+  #entries: Entry[];
+
+  constructor(site: Site, entries: Entry[] = []) {
+    this.#site = site;
+    this.#entries = entries;
+  }
+
+  get entries(): readonly Entry[] {
+    return this.#entries;
+  }
+
+  /** Throws an `Interference`, and writes nothing, unless the file is still as `before` has it. */
+  async write(change: Omit<Entry, "folders">): Promise<void> {
+    const { root } = this.#site.repository;
+    const { path, before, after } = change;
+    this.#entries.push({ ...change, folders: missingFolders(root, path) });
+    await this.#save();
+    // The look comes last, so that the user's editor has the least time to get in between.
+    if (!isAmong(root, path, [before])) {
+      this.#entries.pop();
+      throw new Interference(`${path} changed while Inquest was editing`);
+    }
+    await writeImage(root, path, after);
+  }
+
+  /**
+   * Takes back every write from the `mark`th on. A file that something else has changed is left as
+   * it is, and the notes that are given back say where its earlier content has been put.
+   */
+  async rollBack(mark = 0): Promise<string[]> {
+    const undone = this.#entries.slice(mark);
+    const notes: string[] = [];
+    for (const [path, writes] of groupBy(undone, (entry) => entry.path)) {
+      if (!(await this.#restore(path, writes))) notes.push(await this.#leave(path, writes));
+    }
+    const folders = unique(undone.flatMap((entry) => entry.folders));
+    await removeEmptyFolders(this.#site.repository.root, folders);
+    this.#entries = this.#entries.slice(0, mark);
+    await (mark === 0 ? this.discard() : this.#save());
+    return notes;
+  }
+
+  /** Lets the writes stand, in one step that also files their record and its result at `path`. */
+  async commit(path: string, result: unknown): Promise<void> {
+    await this.#save(result);
+    await makeFolder(dirname(path));
+    await rename(journalPath(this.#site), path);
+    this.#entries = [];
+  }
+
+  /** Lets the writes stand, with no record. */
+  async discard(): Promise<void> {
+    await remove(journalPath(this.#site));
+    this.#entries = [];
+  }
+
+  /** It can be run twice, since a rollback can itself be cut short. */
+  async #restore(path: string, writes: Entry[]): Promise<boolean> {
+    const { root } = this.#site.repository;
+    const original = writes[0]?.before;
+    if (obstacleAt(root, path)) return false;
+    await removeDraft(join(root, path));
+    if (isAmong(root, path, [original])) return true;
+    const isOurs = isAmong(
+      root,
+      path,
+      writes.map(({ after }) => after),
+    );
+    if (isOurs) await writeImage(root, path, original);
+    return isOurs;
+  }
+
+  async #leave(path: string, writes: Entry[]): Promise<string> {
+    const original = bytesOf(writes[0]?.before);
+    const left = `${path} was changed while it held an edit of Inquest's, so it was left as it is.`;
+    if (!original) return left;
+    return `${left} Its content from before that edit is in ${await rescue(this.#site, path, original)}`;
+  }
+
+  async #save(result?: unknown): Promise<void> {
+    await makeFolder(folderOf(this.#site));
+    const record = Buffer.from(JSON.stringify({ entries: this.#entries, result }));
+    await writeDurably(journalPath(this.#site), record, PRIVATE_FILE);
+  }
+}
+
+/** Gives `work` the working tree to itself. What it does not commit is rolled back. */
+export async function withJournal<T>(
+  site: Site,
+  work: (journal: Journal) => Promise<T>,
+): Promise<T> {
+  const claimed = await claim(site);
+  if ("holder" in claimed) {
+    const { pid, host } = claimed.holder;
+    throw new UsageError(
+      `Another Inquest (process ${pid} on ${host}) is editing this working tree.`,
+      `Wait for it, then try again. If that process is gone, remove ${claimed.file}`,
+    );
+  }
+  try {
+    await rollBackCrashed(site);
+    const journal = new Journal(site);
+    try {
+      return await work(journal);
+    } finally {
+      for (const note of await journal.rollBack()) warn(site, note);
+    }
+  } finally {
+    await claimed.release();
+  }
+}
+
+/** Rolls back the batch of a process that has died. That of a live one is left alone. */
+export async function recover(site: Site): Promise<void> {
+  if (!existsSync(journalPath(site))) return;
+  const claimed = await claim(site);
+  if ("holder" in claimed) {
+    warn(site, `Another Inquest (process ${claimed.holder.pid}) is editing this working tree.`);
+    return;
+  }
+  await rollBackCrashed(site).finally(claimed.release);
+}
+
+async function rollBackCrashed(site: Site): Promise<void> {
+  const { entries = [] } = (await readJson<{ entries: Entry[] }>(journalPath(site))) ?? {};
+  if (entries.length === 0) return;
+  const files = count(unique(entries.map(({ path }) => path)).length, "file");
+  const notes = await new Journal(site, entries).rollBack();
+  warn(site, `An earlier command was cut short while it edited ${files}. That was rolled back.`);
+  for (const note of notes) warn(site, note);
+}
+
+function isAmong(root: string, path: string, images: (Image | undefined)[]): boolean {
+  return !obstacleAt(root, path) && images.map(digestOf).includes(digestOf(readImage(root, path)));
+}
+
+function journalPath(site: Site): string {
+  return join(folderOf(site), "journal.json");
+}

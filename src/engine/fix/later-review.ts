@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import type { Change } from "../../core/change.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { count } from "../../core/text.js";
+import type { LaterReview } from "../../fix/script.js";
+import { changedFiles } from "../../git/diff.js";
+import { loadUserConfig } from "../../project/config/user-config.js";
+import type { ActiveRun } from "../active-run.js";
+import { takeSnapshot } from "../snapshot/snapshot.js";
+import { readJson, writeJson } from "../store/files.js";
+import { announce } from "./site.js";
+
+/** The snapshot of a review of fixes, for the same pipeline as the first. It is taken once. */
+export async function laterSnapshot(
+  run: ActiveRun,
+  review: LaterReview,
+  step: string,
+): Promise<Snapshot> {
+  const path = join(run.directory, "reviews", `${step}.json`);
+  const stored = await readJson<Snapshot>(path);
+  if (stored) return stored;
+
+  const first = run.snapshot;
+  const isWhole = review.extent === "whole";
+  const change = await changeOf(run, review);
+  announce(run, `Reviewing ${change.description}: ${count(change.files.length, "file")}`);
+  const level = isWhole ? first.settings.level : ("auto" as const);
+  const options = { ...run.manifest.options, level, spec: undefined };
+  const taken = await takeSnapshot(
+    { ...run, manifest: { ...run.manifest, options } },
+    change,
+    await loadUserConfig(run.invocation.env),
+    { dismissals: first.memory.dismissals },
+  );
+  const snapshot: Snapshot = {
+    ...taken,
+    settings: { ...first.settings, level: taken.settings.level },
+    // A few edits cannot be held to all that the spec asks of the change.
+    spec: isWhole ? first.spec : undefined,
+    settled: review.settled,
+    prompts: first.prompts,
+  };
+  await writeJson(path, snapshot);
+  return snapshot;
+}
+
+async function changeOf(run: ActiveRun, { extent, trees, paths }: LaterReview): Promise<Change> {
+  const { change } = run.snapshot;
+  const inScope = new Set(paths);
+  const files = (await changedFiles(run.objects, trees)).filter(({ path }) => inScope.has(path));
+  const later = { ...change, trees, files, uncommitted: true, notes: [], leftOut: [] };
+  if (extent === "whole") return { ...later, description: "the whole change again" };
+  // This kind reads its settings from the base, never from its old tree, which holds the change.
+  const baseCommit = change.kind === "tree" ? change.headCommit : change.baseCommit;
+  return { ...later, kind: "unstaged", baseCommit, commits: [], description: "the fixes" };
+}

@@ -1,0 +1,110 @@
+// From a fixer's edits to the bytes of whole files.
+import { createTwoFilesPatch, diffArrays, FILE_HEADERS_ONLY } from "diff";
+import { decode, type Decoded, encode } from "../core/encoding.js";
+import { messageOf } from "../core/errors.js";
+import type { FileEdit } from "../core/fix-answers.js";
+import { groupBy } from "../core/lists.js";
+import { splitLines, truncate } from "../core/text.js";
+
+const QUOTED_CHARS = 60;
+
+/** One file before and after a fix. A side on which it does not exist is absent. */
+export interface Rewrite {
+  path: string;
+  before?: string;
+  after?: string;
+  /** `after`, in the file's own encoding. */
+  bytes?: Uint8Array;
+}
+
+/** Edits that do not fit their file. The message says why. */
+export class Misfit extends Error {}
+
+/** Applies the edits in order, in memory. Throws a `Misfit` unless every one fits. */
+export function planRewrites(
+  edits: readonly FileEdit[],
+  bytesOf: (path: string) => Uint8Array | undefined,
+): Rewrite[] {
+  const rewrites = [...groupBy(edits, ({ file }) => file)]
+    .map(([path, own]) => rewrite(path, own, bytesOf(path)))
+    .filter(({ before, after }) => before !== after);
+  if (rewrites.length === 0) throw new Misfit("The edits change nothing");
+  return rewrites;
+}
+
+function rewrite(path: string, edits: FileEdit[], bytes: Uint8Array | undefined): Rewrite {
+  const decoded = bytes && decode(bytes);
+  if (bytes && !decoded) throw new Misfit(`${path} is not a text file`);
+  const before = decoded?.text;
+  const after = edits.reduce(applyEdit, before);
+  if (after === undefined) return { path, before };
+  const form: Decoded = { encoding: "utf-8", bom: false, ...decoded, text: after };
+  try {
+    return { path, before, after, bytes: encode(form) };
+  } catch (error) {
+    throw new Misfit(`${path}: ${messageOf(error)}`);
+  }
+}
+
+function applyEdit(text: string | undefined, edit: FileEdit): string | undefined {
+  const { file, find, replace } = edit;
+  const creates = find === "" && !edit.delete;
+  if (creates && text) throw new Misfit(`${file} exists, so its edit needs a find`);
+  if (creates) return replace;
+  if (text === undefined) throw new Misfit(`${file} does not exist`);
+  if (edit.delete) return undefined;
+
+  const { start, end } = onlyMatch(text, edit);
+  const ending = /\r?\n/.exec(text.slice(start))?.[0] ?? /\r?\n/.exec(text)?.[0] ?? "\n";
+  const replacement = withEndings(replace, text.slice(start, end), ending);
+  return text.slice(0, start) + replacement + text.slice(end);
+}
+
+/** Line ends are forgiven, since a model cannot see them. Nothing else is. */
+function onlyMatch(text: string, { file, find }: FileEdit): { start: number; end: number } {
+  const plain = text.replaceAll("\r\n", "\n");
+  const wanted = find.replaceAll("\r\n", "\n");
+  const at = plain.indexOf(wanted);
+  const quoted = JSON.stringify(truncate(find, QUOTED_CHARS));
+  if (at < 0) throw new Misfit(`${file} does not have the text ${quoted}`);
+  if (plain.includes(wanted, at + 1))
+    throw new Misfit(`${file} has the text ${quoted} more than once`);
+  return { start: offsetIn(text, at), end: offsetIn(text, at + wanted.length) };
+}
+
+/** Where an offset that counts CRLF as one character lies in the real text. */
+function offsetIn(text: string, plainOffset: number): number {
+  let offset = 0;
+  for (let step = 0; step < plainOffset; step++) offset += text.startsWith("\r\n", offset) ? 2 : 1;
+  return offset;
+}
+
+/** A line that the edit keeps also keeps its own ending, in a file that mixes them. */
+function withEndings(replacement: string, replaced: string, usual: string): string {
+  const endings = groupBy(replaced.matchAll(/([^\n]*?)(\r?\n)/g), ([, line]) => line);
+  const lines = replacement.split(/\r?\n/);
+  const ended = lines.slice(0, -1).map((line) => line + (endings.get(line)?.shift()?.[2] ?? usual));
+  return ended.join("") + (lines.at(-1) ?? "");
+}
+
+export function changedLines({
+  before = "",
+  after = "",
+}: Rewrite): Record<"added" | "removed", string[]> {
+  const parts = diffArrays(splitLines(before), splitLines(after));
+  return {
+    added: parts.flatMap(({ added, value }) => (added ? value : [])),
+    removed: parts.flatMap(({ removed, value }) => (removed ? value : [])),
+  };
+}
+
+/** A unified diff, as `git apply` reads it. */
+export function patchOf(rewrites: readonly Rewrite[]): string {
+  const patches = rewrites.map(({ path, before, after }) => {
+    const from = before === undefined ? "/dev/null" : `a/${path}`;
+    const to = after === undefined ? "/dev/null" : `b/${path}`;
+    const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+    return createTwoFilesPatch(from, to, before ?? "", after ?? "", undefined, undefined, options);
+  });
+  return patches.join("");
+}

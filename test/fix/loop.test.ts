@@ -1,0 +1,230 @@
+import { describe, expect, it } from "vitest";
+import { triage } from "../../src/engine/memory/triage.js";
+import { toolCall } from "../support/model-server.js";
+import {
+  bugIn,
+  editOf,
+  fixOf,
+  moduleOf,
+  nodeTest,
+  outcomes,
+  play,
+  project,
+  QUICK,
+  rulings,
+} from "./support.js";
+
+const loop = { loop: true };
+const where = ({ cwd, env }) => ({ cwd, env });
+const quality = { category: "design", severity: "medium" };
+const again = (name, fields = {}) => bugIn(name, { quote: "return 2;", ...fields });
+const touchUp = (name) =>
+  fixOf(name, { edits: [editOf(name, "return 2; // sure", "return 2;")], proof: undefined });
+
+describe("green", () => {
+  it("fixes in batches of the display cap, and reviews only each batch's edits", async () => {
+    const names = ["a", "b", "c", "d", "e"];
+    const repository = project(names);
+    const { report, asked } = await play(repository, loop, {
+      found: names.map((name) => bugIn(name)),
+    });
+    expect(report).toMatchObject({
+      exitCode: 0,
+      status: "complete",
+      loop: { ending: "green", rounds: 2 },
+    });
+    const [, second, third] = asked("finder");
+    expect([second!.files.length, third!.files]).toEqual([4, ["src/e.js"]]);
+    expect(second!.brief).toMatch(
+      /\[fixed\] src\/a.js:2 wrong-a[^]*\[known\] src\/e.js[^]*2- {3}return 1;\n2\+ {3}return 2;/,
+    );
+    expect(asked("arbiter").at(-1)!.brief).toContain("These fixes change 10 lines");
+    expect(report.usage.byRole.fixer!.requests).toBe(5);
+  });
+
+  it("counts only new failures on a red baseline, and narrows a red batch to one edit", async () => {
+    const names = ["a", "breaks", "c"];
+    const repository = project(
+      names,
+      { ...QUICK, check: "node --test test/all.test.js" },
+      {
+        "test/all.test.js": `${nodeTest("assert.ok(breaks() < 2);", 'import { breaks } from "../src/breaks.js";')}test("old", () => assert.fail());\n`,
+      },
+    );
+    const { report, asked } = await play(repository, loop, {
+      found: names.map((name) => bugIn(name)),
+    });
+    expect(outcomes(report)).toEqual({
+      a: "fixed: It gives 2 now",
+      breaks: "parked: The edit broke the checks: holds",
+      c: "fixed: It gives 2 now",
+    });
+    expect(repository.read("src/breaks.js")).toBe(moduleOf("breaks"));
+    expect(
+      asked("fixer")
+        .filter(({ name }) => name === "fix-F2")
+        .map(({ brief }) => brief.includes("broke the checks")),
+    ).toEqual([false, true]);
+    expect(report.notes.join()).toMatch(/failed before the fixes.*: old/);
+    expect(report).toMatchObject({ exitCode: 1, loop: { ending: "waiting" } });
+  });
+
+  it("lets the arbiter shrink one fix and back another out from under a third", async () => {
+    const repository = project([]);
+    const lines = ["one", "two", "three"].map(
+      (name) => `export const ${name} = 1;\n// a\n// b\n// c\n// d\n// e\n// f\n`,
+    );
+    repository.write({ "src/a.js": lines.join("") });
+    const found = ["one", "two", "three"].map((name, index) =>
+      bugIn("a", {
+        ...quality,
+        quote: `${name} = 1`,
+        line: 1 + 7 * index,
+        slug: name,
+        summary: name,
+      }),
+    );
+    const { report } = await play(repository, loop, {
+      found,
+      fixer: (_, __, { brief }) => {
+        const name = /design: (\w+)/.exec(brief)![1];
+        return fixOf("a", {
+          proof: undefined,
+          edits: [editOf("a", `${name} = ${brief.includes("smaller") ? 2 : 2222}`, `${name} = 1`)],
+        });
+      },
+      arbiter: () => ({
+        revisit: [
+          { id: "F1", ruling: "back-out", opinion: "Not worth it" },
+          { id: "F2", ruling: "shrink", opinion: "Too long" },
+        ],
+      }),
+    });
+    expect(repository.read("src/a.js").match(/\d+/g)).toEqual(["1", "2", "2222"]);
+    expect(report.findings.map(({ outcome }) => outcome)).toEqual(["skipped", "fixed", "fixed"]);
+    expect(report.loop!.ending).toBe("green");
+  });
+});
+
+describe("waiting", () => {
+  it("retries a fix that is found again once, then parks it", async () => {
+    const repository = project(["a"]);
+    const { report, asked } = await play(repository, loop, {
+      found: [bugIn("a", quality)],
+      later: () => [again("a", quality)],
+      fixer: (name, tries) => (tries > 1 ? touchUp(name) : undefined),
+    });
+    expect(asked("fixer")).toHaveLength(2);
+    expect(report).toMatchObject({
+      exitCode: 0,
+      loop: { ending: "waiting" },
+      findings: [{ id: "F1", outcome: "parked" }],
+    });
+  });
+
+  it("goes on through triage and --resume, and reviews what the user edited by hand", async () => {
+    const repository = project(["code", "hand", "spec"]);
+    const { report, again, asked } = await play(repository, loop, {
+      found: [
+        bugIn("code", { category: "spec" }),
+        bugIn("hand"),
+        bugIn("spec", { category: "spec" }),
+      ],
+      arbiter: (asked) => rulings(asked, { ruling: "decline" }),
+    });
+    expect(report).toMatchObject({
+      exitCode: 1,
+      loop: { ending: "waiting", reason: "F1, F2, F3 need you" },
+    });
+    repository.write({ "src/hand.js": moduleOf("hand", 2) });
+    for (const [finding, decision] of [
+      ["F1", "route-code"],
+      ["F2", "fixed"],
+      ["F3", "route-spec"],
+    ] as const)
+      await triage(where(repository), { finding, decision });
+
+    const resumed = await again({ resume: true });
+    expect(resumed).toMatchObject({ run: report.run, exitCode: 0, loop: { ending: "green" } });
+    expect(resumed.findings.map(({ outcome }) => outcome)).toEqual(["fixed", "parked", "routed"]);
+    expect(
+      asked("finder")
+        .slice(1)
+        .map(({ files }) => files),
+    ).toEqual([["src/hand.js"], ["src/code.js"]]);
+  });
+});
+
+describe("stopped", () => {
+  it("when a whole pass finds a fixed finding again", async () => {
+    const repository = project(["a", "untouched"]);
+    const { report, asked } = await play(repository, loop, {
+      found: [bugIn("a")],
+      arbiter: () => ({ wholePass: true }),
+      later: (review) => (review === 2 ? [again("a")] : []),
+    });
+    expect(asked("finder").at(-1)!.files).toHaveLength(2);
+    expect(report).toMatchObject({
+      exitCode: 1,
+      loop: { ending: "stopped", reason: "a whole pass found F1 again after its fix" },
+    });
+  });
+
+  it("when an answered question returns", async () => {
+    const repository = project(["a"]);
+    const spec = { category: "spec", severity: "medium" };
+    const { again: resume } = await play(repository, loop, {
+      found: [bugIn("a", spec)],
+      later: () => [again("a", spec)],
+    });
+    await triage(where(repository), { finding: "F1", decision: "route-code" });
+    expect(await resume({ resume: true })).toMatchObject({
+      exitCode: 3,
+      loop: { ending: "stopped", reason: "F1 came back after you had answered it" },
+    });
+  });
+
+  it("when a fourth round brings new findings, each with an id of its own", async () => {
+    const repository = project(["a"]);
+    const { report } = await play(repository, loop, {
+      found: [bugIn("a", quality)],
+      later: (review) => [
+        bugIn("a", { ...quality, quote: `return ${review + 1};`, slug: `fault-${review}` }),
+      ],
+      fixer: (name, tries) =>
+        fixOf(name, {
+          proof: undefined,
+          edits: [editOf(name, `return ${tries + 1};`, `return ${tries};`)],
+        }),
+    });
+    expect(report.findings.map(({ id }) => id)).toEqual(["F1", "F2", "F3", "F4", "F5"]);
+    expect(report).toMatchObject({
+      exitCode: 3,
+      candidates: 5,
+      loop: { ending: "stopped", rounds: 4, reason: "round 4 still brought F5" },
+    });
+  });
+
+  it("when the budget ends, and --resume takes it to green", async () => {
+    const cast = { found: [bugIn("a", { severity: "medium" })] };
+    const { report, again } = await play(
+      project(["a"]),
+      { loop: true, budgetTokens: 200_000 },
+      {
+        ...cast,
+        fixer: (name, _, asked) =>
+          toolCall(asked, "submit", fixOf(name), { prompt_tokens: 200_000 }),
+      },
+    );
+    expect(report).toMatchObject({
+      exitCode: 3,
+      status: "incomplete",
+      loop: { ending: "stopped", reason: expect.stringContaining("budget") },
+    });
+    expect(await again({ resume: true })).toMatchObject({
+      exitCode: 0,
+      status: "complete",
+      loop: { ending: "green" },
+    });
+  });
+});

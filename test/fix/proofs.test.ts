@@ -1,0 +1,342 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { fixStored } from "../../src/engine/fix/fix.js";
+import { undo } from "../../src/engine/fix/undo.js";
+import { verifierAnswer } from "../support/answers.js";
+import { reviewIn } from "../support/inquest.js";
+import { httpError, startModelServer } from "../support/model-server.js";
+import {
+  bugIn,
+  config,
+  editOf,
+  everyByte,
+  fixOf,
+  moduleOf,
+  NODE,
+  nodeProof,
+  nodeTest,
+  outcomes,
+  play,
+  project,
+  QUICK,
+  quickProof,
+  rulings,
+} from "./support.js";
+
+const where = ({ cwd, env }) => ({ cwd, env });
+
+describe("red, then green", () => {
+  it("lands a fix under node --test, and skips each proof that shows nothing", async () => {
+    const names = ["good", "passes", "fails", "unloaded"];
+    const repository = project(names, { testFile: NODE.testFile });
+    const before = everyByte(repository.cwd);
+    const proof = (name, content) => ({ ...nodeProof(name), content });
+    const answers = {
+      good: { proof: nodeProof("good") },
+      passes: { proof: proof("passes", nodeTest("")) },
+      fails: { proof: nodeProof("fails"), edits: [editOf("fails", "return 3;")] },
+      // It would pass with the edit, which adds the export that it imports.
+      unloaded: {
+        proof: proof("unloaded", nodeTest("", 'import { two } from "../../src/unloaded.js";')),
+        edits: [editOf("unloaded", "export const two = 2;\nexport function", "export function")],
+      },
+    };
+    const giveUp = (asked) => ({
+      outcome: "cannot",
+      reason: /Not applied: (.*)/.exec(asked.brief)![1],
+    });
+    const { report } = await play(
+      repository,
+      { fix: true },
+      {
+        found: names.map((name) => bugIn(name)),
+        fixer: (name, tries, asked) =>
+          name === "fails" && tries > 1 ? giveUp(asked) : fixOf(name, answers[name]),
+      },
+    );
+
+    expect(outcomes(report)).toEqual({
+      good: "fixed: It gives 2 now",
+      passes: "skipped: Its proof passes before the edit",
+      fails: "skipped: The fixer could not: Its proof still fails after the edit",
+      unloaded: "skipped: Its proof fails to load, which shows nothing",
+    });
+    const proofs = Object.fromEntries(report.findings.map(({ file, proof }) => [file, proof]));
+    expect(proofs["src/good.js"]).toMatchObject({
+      reproduced: true,
+      output: expect.stringContaining("ERR_ASSERTION"),
+    });
+    expect(proofs["src/unloaded.js"].output).toContain("does not provide an export");
+    expect(report).toMatchObject({ blockers: 3, exitCode: 1 });
+    const fixed = before["src/good.js"]!.replace("return 1", "return 2");
+    expect(everyByte(repository.cwd)).toEqual({ ...before, "src/good.js": fixed });
+  });
+
+  it("does so under vitest, and keeps the proof that the arbiter wants", async () => {
+    const testFile = "node node_modules/vitest/vitest.mjs run --no-cache --pool threads {file}";
+    const repository = project(
+      ["good", "unloaded"],
+      { testFile },
+      { ".gitignore": "node_modules\n" },
+    );
+    symlinkSync(
+      join(import.meta.dirname, "../../node_modules"),
+      join(repository.cwd, "node_modules"),
+    );
+    const proof = (name, from) => ({
+      file: `test/${name}.test.js`,
+      content: `import { expect, it } from "vitest";\nimport { ${name} } from "../src/${from}.js";\nit("holds", () => expect(${name}()).toBe(2));\n`,
+    });
+    const { report, asked } = await play(
+      repository,
+      { fix: true },
+      {
+        found: [bugIn("good"), bugIn("unloaded")],
+        arbiter: (asked) => rulings(asked, { keepProof: true }),
+        fixer: (name, tries) =>
+          tries > 1
+            ? { outcome: "cannot", reason: "No" }
+            : fixOf(name, { proof: proof(name, name === "good" ? name : "absent") }),
+      },
+    );
+    expect(outcomes(report).good).toMatch(/^fixed/);
+    expect(asked("fixer").at(-1)!.brief).toMatch(/fails to load[^]*Failed Suites/);
+    expect(repository.git("ls-files", "-o", "test")).toBe("test/good.test.js");
+  });
+
+  it("stops a proof that hangs, withholds keys, and keeps what a proof overwrites", async () => {
+    const names = ["hangs", "keyless", "meddles"];
+    const repository = project(names);
+    repository.write({ "notes.txt": "an hour of work\n" });
+    const first = {
+      hangs: "sleep 60",
+      keyless: 'test -z "$OPENAI_API_KEY$GITHUB_TOKEN" || exit 0',
+      meddles: "echo gone > notes.txt",
+    };
+    const env = { OPENAI_API_KEY: "made-up", GITHUB_TOKEN: "made-up" };
+    const { report, again } = await play(
+      repository,
+      { env },
+      {
+        found: names.map((name) => bugIn(name)),
+        fixer: (name) => fixOf(name, { proof: quickProof(name, first[name]) }),
+      },
+    );
+    expect(report.blockers).toBe(3);
+    const fixed = await again({ env, fix: true, resume: true, timeout: 2 });
+    expect(outcomes(fixed)).toEqual({
+      hangs: "skipped: Its proof timed out after 2 s",
+      keyless: "fixed: It gives 2 now",
+      meddles: "skipped: notes.txt changed while its proof ran",
+    });
+    const copy = /earlier content is in (.*)/.exec(fixed.notes.join("\n"))![1]!;
+    expect(repository.read(copy.slice(repository.cwd.length))).toBe("an hour of work\n");
+    expect(repository.read("src/hangs.js")).toBe(moduleOf("hangs"));
+    expect(everyByte(repository.cwd)).not.toHaveProperty(["test"]);
+  });
+
+  it("credits one fix with a second finding that it cures, and redoes an edit that it overtakes", async () => {
+    const repository = project([]);
+    repository.write({
+      "src/a.js":
+        "export const a = () => 1;\n\n\nexport const b = () => 3;\n\n\nexport const c = () => 5;\n",
+    });
+    const found = ["a = () => 1", "b = () => 3", "c = () => 5"].map((quote, index) =>
+      bugIn("a", { quote, line: 1 + 3 * index, slug: `kind-${index}`, summary: quote }),
+    );
+    const answer = (edits, wanted) =>
+      fixOf("a", { edits, proof: { file: "p.sh", content: `grep -q "${wanted}" src/a.js` } });
+    const { report } = await play(
+      repository,
+      { fix: true },
+      {
+        found,
+        fixer: (_, __, { name, brief }) =>
+          ({
+            "fix-F1": answer(
+              [
+                editOf("a", "=> 2", "=> 1"),
+                editOf("a", "=> 4", "=> 3"),
+                editOf("a", "=> 7", "=> 5"),
+              ],
+              "=> 2",
+            ),
+            "fix-F2": answer([editOf("a", "=> 4", "=> 3")], "=> 4"),
+            "fix-F3": answer(
+              [editOf("a", "=> 6", brief.includes("=> 7") ? "=> 7" : "=> 5")],
+              "=> 6",
+            ),
+          })[name],
+      },
+    );
+    expect(report.findings.map(({ outcomeReason }) => outcomeReason)).toEqual([
+      "It gives 2 now",
+      "The fix of F1 cured it too",
+      "It gives 2 now",
+    ]);
+    expect(repository.read("src/a.js").match(/\d/g)).toEqual(["2", "4", "6"]);
+    expect(report.exitCode).toBe(0);
+  });
+});
+
+describe("--prove", () => {
+  it("changes nothing, confirms what it reproduces, and leaves a patch for fix", async () => {
+    const repository = project(["real", "doubtful"]);
+    const before = everyByte(repository.cwd);
+    const { report, server, asked } = await play(
+      repository,
+      { prove: true },
+      {
+        found: [bugIn("real", { confidence: 10 }), bugIn("doubtful")],
+        verifier: (asked) => verifierAnswer(asked, () => "plausible"),
+        fixer: (name) => fixOf(name, name === "real" ? {} : { proof: quickProof(name, "exit 0") }),
+      },
+    );
+    expect(report.findings).toMatchObject([
+      { verdict: "confirmed", blocking: true, proof: { reproduced: true } },
+      {
+        verdict: "plausible",
+        proof: { reproduced: false, reason: "Its proof passes before the edit" },
+      },
+    ]);
+    expect(asked("arbiter")).toEqual([]);
+    expect(everyByte(repository.cwd)).toEqual(before);
+    repository.write({ ".git/fix.patch": report.findings[0]!.proof!.patch });
+    expect(repository.git("apply", "--check", "--numstat", ".git/fix.patch")).toBe(
+      "1\t1\tsrc/real.js",
+    );
+
+    const requests = server.requests.length;
+    const fixed = await fixStored(where(repository), { ids: ["f1"] });
+    expect(fixed.report).toMatchObject({ exitCode: 0, findings: [{ outcome: "fixed" }, {}] });
+    expect(repository.read("src/real.js")).toBe(moduleOf("real", 2));
+    expect(server.requests).toHaveLength(requests);
+
+    expect(await undo(where(repository))).toMatchObject({ files: ["src/real.js"] });
+    expect(everyByte(repository.cwd)).toEqual(before);
+    expect(await undo(where(repository))).toBeUndefined();
+    expect((await fixStored(where(repository), { ids: ["F1"] })).report!.blockers).toBe(0);
+  });
+});
+
+describe("rulings", () => {
+  it("binds a decline, parks a declined blocker and a spec finding, and fixes what is named or safe", async () => {
+    const repository = project(["blocker", "minor", "spec", "sound"]);
+    const { report, asked } = await play(
+      repository,
+      { fix: true },
+      {
+        found: [
+          bugIn("blocker"),
+          bugIn("minor", { severity: "low" }),
+          bugIn("spec", { category: "spec" }),
+          bugIn("sound", { severity: "low" }),
+        ],
+        arbiter: ({ candidates }) => ({
+          rulings: candidates.map(({ id, file }) => ({
+            id,
+            ruling: file.includes("sound") ? "fix" : "decline",
+            opinion: "Too costly",
+          })),
+        }),
+        fixer: (name) =>
+          name === "sound" ? { outcome: "no-change-needed", reason: "1 is right" } : undefined,
+      },
+    );
+    expect(outcomes(report)).toEqual({
+      blocker: "parked: The arbiter declined: Too costly",
+      minor: "skipped: The arbiter declined: Too costly",
+      spec: expect.stringMatching(/^parked/),
+      sound: "no-change-needed: 1 is right",
+    });
+    expect(report.findings[1]!.options).toEqual([
+      expect.stringContaining("--route code"),
+      expect.stringContaining("--route spec"),
+    ]);
+    const named = await fixStored(where(repository), { ids: ["F1"] });
+    expect(outcomes(named.report!).blocker).toMatch(/^fixed/);
+    expect(asked("arbiter")).toHaveLength(1);
+    await expect(fixStored(where(repository), { ids: ["F9"] })).rejects.toThrow(
+      "has no finding F9",
+    );
+  });
+
+  it("applies only safe findings with --safe, and has edited prose read again", async () => {
+    const repository = project(["logic", "tidy"]);
+    repository.write({ "guide.md": "It gives one.\n" });
+    const prose = bugIn("guide", { file: "guide.md", line: 1, quote: "It gives one.", safe: true });
+    const { asked } = await play(
+      repository,
+      {},
+      {
+        found: [
+          bugIn("logic"),
+          bugIn("tidy", { category: "simplification", severity: "low", safe: true }),
+          prose,
+        ],
+        fixer: (name) =>
+          fixOf(name, {
+            proof: undefined,
+            ...(name === "guide" && { edits: [{ file: "guide.md", find: "one", replace: "two" }] }),
+          }),
+      },
+    );
+    const { report } = await fixStored(where(repository), { safe: true });
+    expect(outcomes(report!)).toMatchObject({
+      logic: "undefined: undefined",
+      tidy: "fixed: It gives 2 now",
+      guide: "fixed: It gives 2 now",
+    });
+    expect(asked("finder").at(-1)).toMatchObject({
+      files: ["guide.md"],
+      brief: expect.stringContaining("1+ It gives two."),
+    });
+  });
+
+  it("is incomplete when a fixer fails, and --resume asks again", async () => {
+    const repository = project(["a"]);
+    let isDown = true;
+    const { report, again } = await play(
+      repository,
+      { fix: true },
+      {
+        found: [bugIn("a", { severity: "low" })],
+        fixer: () => (isDown ? httpError(400) : undefined),
+      },
+    );
+    expect(report).toMatchObject({
+      status: "incomplete",
+      exitCode: 3,
+      problems: [{ task: "fix-F1" }],
+    });
+    isDown = false;
+    expect(await again({ resume: true })).toMatchObject({
+      run: report.run,
+      status: "complete",
+      findings: [{ outcome: "fixed" }],
+    });
+  });
+});
+
+describe("before anything is spent", () => {
+  it("refuses missing commands, a check that cannot start, and another head", async () => {
+    const server = await startModelServer();
+    const repository = project(["a"], {});
+    const attempt = (options) => reviewIn(repository, { ...server.options, ...options });
+    await expect(attempt({ prove: true })).rejects.toMatchObject({
+      message: "--prove needs commands.testFile, which is unset.",
+      remedy: expect.stringContaining("inquest init"),
+    });
+    repository.write(config({ testFile: QUICK.testFile }));
+    await expect(attempt({ loop: true })).rejects.toThrow("needs commands.check");
+    repository.write(config({ ...QUICK, check: "./no-such-script" }));
+    await expect(attempt({ loop: true })).rejects.toThrow("commands.check did not start");
+    const commit = repository.commit();
+    repository.commit({ "src/a.js": moduleOf("a", 5) });
+    await expect(
+      attempt({ fix: true, scope: { kind: "commit", revisions: [commit] } }),
+    ).rejects.toThrow("it differs in src/a.js");
+    expect(server.requests).toEqual([]);
+  });
+});
