@@ -1,5 +1,4 @@
 // The project's own commands, run in the working tree.
-import { posix } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { ProjectConfig } from "../../core/config.js";
 import type { Environment } from "../../core/options.js";
@@ -43,9 +42,7 @@ export function proofSeconds({ manifest }: Run): number {
 
 /** `file` is a plain path, so it needs no quoting in any shell. */
 export function runProof(shop: Shop, file: string): Promise<Ran> {
-  const line = (shop.commands.testFile ?? "")
-    .replaceAll("{file}", file)
-    .replaceAll("{dir}", `./${posix.dirname(file)}`);
+  const line = (shop.commands.testFile ?? "").replaceAll("{file}", file);
   return runWatched(shop, line, proofSeconds(shop.run));
 }
 

@@ -97,7 +97,7 @@ export function requireCommand(commands: Commands, name: keyof Commands, needer:
       `Run \`inquest init\` to detect it, or write a line such as ${example}.`,
     );
   }
-  if (name === "testFile" && !/\{(file|dir)\}/.test(command)) {
+  if (name === "testFile" && !command.includes("{file}")) {
     throw new UsageError("commands.testFile has no {file} in it.", `Write it like ${example}.`);
   }
 }
