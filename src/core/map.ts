@@ -41,6 +41,7 @@ const symbolSchema = z.object({
   file: z.string(),
   line: z.number(),
   change: z.enum(["added", "changed", "signature", "removed"]),
+  private: z.literal(true).optional().describe("No other file can name it"),
   callers: capped(siteSchema).describe("Callers and importers"),
   wiring: capped(siteSchema).describe("Registrations, and other uses as a value"),
   tests: capped(z.string()),

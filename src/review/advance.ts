@@ -14,7 +14,7 @@ import { planFinders } from "./plan/plan.js";
 import type { Proceedings } from "./proceedings.js";
 import { buildReport } from "./report/report.js";
 import { selectRules } from "./rules/select.js";
-import { carryOver, recheck } from "./verify/earlier.js";
+import { carryOver, recheck, withoutEchoes } from "./verify/earlier.js";
 import { verify } from "./verify/verify.js";
 
 export type Step = { tasks: Task[] } | { report: Report };
@@ -61,7 +61,7 @@ function conduct(snapshot: Snapshot, ask: Ask): Proceedings | undefined {
   if (!advice) return undefined;
 
   const passes = [...finders, ...trace, ...interactions, ...secondLook, ...swept];
-  const dropped = [found, late, supported, docket].flatMap((stage) => stage.dropped);
+  const dropped = withoutEchoes([found, late, supported, docket].flatMap((stage) => stage.dropped));
   const { standing, problems } = docket;
   const { fixed } = rechecked;
   return { rules, leads, plan, passes, standing, dropped, problems, fixed, gaps, advice };

@@ -18,6 +18,7 @@ describe("a dismissal", () => {
     const reworded = offByOne({ line: 5, summary: "Overrun", slug: "overrun", category: "spec" });
     const moved = await review([reworded]);
     expect(moved).toMatchObject({ exitCode: 0, findings: [] });
+    expect(moved.dropped).toHaveLength(1);
     expect(moved.dropped[0]).toMatchObject({
       line: 5,
       by: "memory",

@@ -15,7 +15,6 @@ import { ignoreProposals, ruleProposal } from "../../project/memory/proposals.js
 import { nearDuplicates } from "../../project/memory/slugs.js";
 import { loadRulebook } from "../../project/rules/rulebook.js";
 import { PROJECT_FOLDER } from "../../project/settings/folder.js";
-import { maskStrings } from "../mask.js";
 import { openRequest } from "../request.js";
 import { withScratchRun } from "../start.js";
 import { readOwnLog, readSharedLog } from "./logs.js";
@@ -34,8 +33,7 @@ export async function learn(
     const change = await freezeScope(run.objects, { kind: "uncommitted" }, []);
     const { files } = await trustedFiles(run.objects, change, true);
     const { entries: shared, notes } = await readSharedLog(files);
-    const logs = await maskStrings({ own: await readOwnLog(run), shared });
-    const dossiers = dossiersOf(logs);
+    const dossiers = dossiersOf({ own: await readOwnLog(run), shared });
     const { config } = await loadProjectConfig(files);
     const paths = unique(dossiers.map(({ latest }) => latest.file));
     const known = { config, rulebook: await loadRulebook(files, paths, request.user) };

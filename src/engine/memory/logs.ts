@@ -1,5 +1,6 @@
 import { open, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { maskSecrets } from "../../analysis/secrets/mask.js";
 import { codeOf } from "../../core/errors.js";
 import { hash } from "../../core/hash.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
@@ -47,7 +48,7 @@ export async function readSharedLog(
     const note = `${SHARED_LOG} was not used: it is not text, or is over the limit of ${megabytes(LIMITS.fileBytes)}.`;
     return { entries: [], notes: [note] };
   }
-  const log = parseLog(text);
+  const log = parseLog(await maskSecrets(text));
   const notes = log.unreadable.slice(0, 1).map(({ line, problem }) => {
     const lines = count(log.unreadable.length, "line");
     return `${lines} of ${SHARED_LOG} could not be used. At line ${line}, ${problem}.`;

@@ -20,6 +20,11 @@ import { commonShapes, type Shape } from "./shape.js";
 const MOST_MATCHES_A_PLACE = 4;
 const FILES_PER_READ = 200;
 
+type Frame = (code: string) => string;
+
+/** Some grammars read a bare expression as something else. */
+const EXAMPLE_FRAMES: Frame[] = [(code) => code, (code) => `${code};`, (code) => `<?php ${code};`];
+
 interface Site {
   entry: LogEntry;
   parsed: Parsed;
@@ -42,9 +47,8 @@ export async function proposeCheck(
   if (!rule || (await matchesAFix(rule, sites))) return undefined;
   if (await isIdiom(rule, shape, sites, files)) return undefined;
 
-  // Some grammars read a bare expression as something else, unless it ends as a statement.
-  for (const ending of ["", ";"]) {
-    const file = checkFile(pattern.slug, rule, shape, sites, ending);
+  for (const frame of EXAMPLE_FRAMES) {
+    const file = checkFile(pattern.slug, rule, shape, sites, frame);
     const { check } = parseCheck(file.path, file.text);
     if (check && (await faultsOf(check)).length === 0) return file;
   }
@@ -57,10 +61,7 @@ async function siteOf(entry: LogEntry, files: FileSource): Promise<Site | undefi
   if (!quote) return undefined;
   const text = await maskSecrets((await files.read([file])).get(file) ?? "");
   const inFile = findQuote(splitLines(text), quote, line);
-  const parsed = await parseFile(
-    file,
-    inFile ? text : `${quote}${quote.endsWith("{") ? "}" : ""}\n`,
-  );
+  const parsed = await (inFile ? parseFile(file, text) : parseLines(file, quote));
   if (!parsed) return undefined;
   const { start, end } = inFile ?? { start: 1, end: Infinity };
   const within = (node: SgNode): SgNode[] => {
@@ -71,10 +72,20 @@ async function siteOf(entry: LogEntry, files: FileSource): Promise<Site | undefi
   return { entry, parsed, nodes: within(parsed.root) };
 }
 
+function parseLines(file: string, code: string): Promise<Parsed | undefined> {
+  const opening = languageOf(file)?.grammar === "php" ? "<?php " : "";
+  return parseFile(file, `${opening}${code}${code.endsWith("{") ? "}" : ""}\n`);
+}
+
 /** C, PHP and Go need a pattern to stand in some context. */
 function spellingsOf({ pattern, nodes }: Shape): Rule[] {
   const selector = String(nodes[0]?.kind());
-  const contexts = [`${pattern};`, `func f() { _ = ${pattern} }`, `void f() { ${pattern}; }`];
+  const contexts = [
+    `${pattern};`,
+    `<?php ${pattern};`,
+    `func f() { _ = ${pattern} }`,
+    `void f() { ${pattern}; }`,
+  ];
   return [{ pattern }, ...contexts.map((context) => ({ pattern: { context, selector } }))];
 }
 
@@ -96,7 +107,7 @@ function matchesIn(parsed: Parsed | undefined, rule: Rule): SgNode[] {
 /** If the mended line has the shape too, the fault lies in something else. */
 async function matchesAFix(rule: Rule, sites: Site[]): Promise<boolean> {
   const fixes = await Promise.all(
-    sites.map(({ entry }) => parseFile(entry.file, `${entry.suggestion ?? ""}\n`)),
+    sites.map(({ entry }) => parseLines(entry.file, entry.suggestion ?? "")),
   );
   return fixes.some((fix) => matchesIn(fix, rule).length > 0);
 }
@@ -123,9 +134,9 @@ async function isIdiom(
   return false;
 }
 
-function checkFile(slug: string, rule: Rule, shape: Shape, sites: Site[], ending: string): NewFile {
+function checkFile(slug: string, rule: Rule, shape: Shape, sites: Site[], frame: Frame): NewFile {
   const id = fileNameOf(slug);
-  const examples = (nodes: SgNode[]): string[] => unique(nodes.map((node) => node.text() + ending));
+  const examples = (nodes: SgNode[]): string[] => unique(nodes.map((node) => frame(node.text())));
   const check = {
     id,
     language: unique(sites.map(({ parsed }) => parsed.language.grammar.toLowerCase())),

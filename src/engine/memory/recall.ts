@@ -39,8 +39,9 @@ export async function recall(
   ]);
   const logged = dossiersOf({ own, shared }).flatMap(dismissalsIn).map(asDismissal);
   const past = await pastFindings(run, change, { own, shared });
-  const told = await maskStrings({ dismissals: [...logged, ...dismissals], past, solutions });
-  return { memory: { ...told, shared }, notes };
+  const masked = await maskStrings({ dismissals, solutions });
+  const memory = { ...masked, dismissals: [...logged, ...masked.dismissals], past, shared };
+  return { memory, notes };
 }
 
 /**

@@ -59,7 +59,8 @@ function quietFile({ path, role, added, removed }: MappedFile): Gaps[number] {
 function unguardedSymbols(snapshot: Snapshot, files: MappedFile[]): Gaps {
   const paths = new Set(files.map(({ path }) => path));
   return snapshot.map.symbols.items
-    .filter((symbol) => paths.has(symbol.file) && symbol.tests.items.length === 0)
+    .filter((symbol) => paths.has(symbol.file) && !symbol.private)
+    .filter((symbol) => symbol.tests.items.length === 0)
     .filter((symbol) => !ERROR_PATH.test(bodyOf(snapshot, symbol)))
     .map(({ file, name }) => ({ file, note: `${name} has no test and no error path` }));
 }

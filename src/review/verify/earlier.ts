@@ -7,7 +7,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
 import { isAtLeast, isDefect } from "../../core/vocabulary.js";
 import { placeOf } from "../anchor.js";
-import { type Candidate, type Docket, type Judged, sift } from "../candidate.js";
+import { type Candidate, type Discarded, type Docket, type Judged, sift } from "../candidate.js";
 import { suppression } from "../find/suppress.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { absorb, isSameClaim, overlaps } from "./merge.js";
@@ -70,6 +70,14 @@ export function carryOver(docket: Docket, earlier: Docket): Docket {
     dropped: [...docket.dropped, ...earlier.dropped],
     problems: [...docket.problems, ...earlier.problems],
   };
+}
+
+/** A dismissed finding that is both carried over and found again is listed once. */
+export function withoutEchoes(dropped: Discarded[]): Discarded[] {
+  const isCarried = ({ candidate }: Discarded): boolean => candidate?.origin === "earlier";
+  const keyOf = ({ file, line, reason }: Discarded): string => `${file}:${line}:${reason}`;
+  const foundAgain = new Set(dropped.filter((row) => !isCarried(row)).map(keyOf));
+  return dropped.filter((row) => !isCarried(row) || !foundAgain.has(keyOf(row)));
 }
 
 /** Wording varies from run to run, so the same kind of claim on the same line is enough. */

@@ -39,6 +39,7 @@ export function symbolFact(symbol: ChangedSymbol, users: Users, unread: SearchHi
     file,
     line: declaration.line,
     change,
+    ...(!symbol.isShared && { private: true as const }),
     callers: cap(
       sites.filter((each) => !isWiring(each)).map(({ site }) => site),
       MOST_CALLERS,
