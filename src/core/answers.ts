@@ -77,7 +77,7 @@ export const verifierAnswerSchema = z.object({
       reason: z.string(),
       evidence: quotedPlace.describe("The line that decides it"),
       verdict: z.enum(["confirmed", "plausible", "refuted"]),
-      narrowed: z.string().optional().describe("A new summary, if the claim is true but smaller"),
+      narrowed: z.string().optional().describe("A new one-line summary, if the fault is smaller"),
       sameAs: z.string().optional().describe("The id of a candidate with the same root cause"),
     }),
   ),
