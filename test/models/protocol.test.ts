@@ -67,6 +67,13 @@ describe("a server that refuses part of a request", () => {
     expect(brief.includes("JSON Schema")).toBe(body.tools === undefined);
   });
 
+  test("for its window, has the user told of that window", async () => {
+    const refusal = "request (9000 tokens) exceeds the available context size (8192 tokens)";
+    const { replies, warnings } = await ask(() => httpError(400, refusal));
+    expect(replies).toMatchObject([{ kind: "too-large" }]);
+    expect(warnings).toEqual([expect.stringMatching(/window of 8,192 tokens.*--context-window/)]);
+  });
+
   test("or drops the tools in silence, is shown the answer's format", async () => {
     const { replies } = await ask((received) => {
       const knowsFormat = received.brief.includes("JSON Schema");

@@ -65,6 +65,12 @@ export class Server {
     if (change.takesTools === false) {
       this.#setting.warn(`${this.#setting.name} takes no tools, so it reads only its briefs.`);
     }
+    if (change.contextWindow !== undefined) {
+      this.#setting.warn(
+        `${this.#setting.name} has a window of ${count(change.contextWindow, "token")}. State it ` +
+          "with --context-window, so that tasks are planned to fit.",
+      );
+    }
     return true;
   }
 
