@@ -86,10 +86,8 @@ test("each key of a config and of its pack has its effect on a review", async ()
   expect(finder("security")).toMatchObject({ leads: ["L1"] });
 
   expect(report.status).toBe("complete");
-  expect(report.findings.map(({ summary, blocking }) => [summary, blocking]).sort()).toEqual([
-    ["float", true],
-    ["wrong", false],
-  ]);
+  const blocks = report.findings.map(({ summary, blocking }) => [summary, blocking]);
+  expect(Object.fromEntries(blocks)).toEqual({ float: true, wrong: false });
   expect(report.dropped.map(({ reason }) => reason).sort()).toEqual([
     "On the do-not-flag list: old names stay",
     "On the do-not-flag list: tariffs",

@@ -18,6 +18,14 @@ const WEIGHTS = {
   low: "low",
 } as const;
 
+interface Definition {
+  id: string;
+  file: string;
+  line: number;
+  /** Absent where the file switches the check off. */
+  check?: PatternCheck;
+}
+
 interface CheckFiles {
   checks: PatternCheck[];
   errors: SettingError[];
@@ -35,42 +43,40 @@ export async function collectChecks(source: FileSource, folders: string[]): Prom
   const files = await openSettingFiles(source, (path) =>
     folders.some((folder) => isCheckFile(folder, path)),
   );
-  const byId = new Map<string, PatternCheck | undefined>();
+  const byId = new Map<string, Definition>();
   const errors: SettingError[] = [];
+
+  async function add(folder: string, file: string): Promise<void> {
+    const definition = parseCheck(file, await files.read(file));
+    const { id, line } = definition;
+    const first = byId.get(id)?.file;
+    if (first !== undefined && isCheckFile(folder, first)) {
+      const message = `duplicate id ${id}, first used in ${first}`;
+      throw new SettingError({ file, line, message }, "Give each check an id of its own.");
+    }
+    byId.set(id, definition);
+  }
+
   for (const folder of folders) {
-    const definedIn = new Map<string, string>();
-    for (const path of [...files.paths].filter((each) => isCheckFile(folder, each))) {
-      try {
-        const { id, line, check } = parseCheck(path, await files.read(path));
-        const first = definedIn.get(id);
-        if (first) {
-          const fault = { file: path, line, message: `duplicate id ${id}, first used in ${first}` };
-          throw new SettingError(fault, "Give each check an id of its own.");
-        }
-        definedIn.set(id, path);
-        byId.set(id, check);
-      } catch (error) {
+    for (const file of [...files.paths].filter((path) => isCheckFile(folder, path))) {
+      await add(folder, file).catch((error: unknown) => {
         if (!(error instanceof SettingError)) throw error;
         errors.push(error);
-      }
+      });
     }
   }
-  return { checks: [...byId.values()].filter((check) => check !== undefined), errors };
+  return { checks: [...byId.values()].flatMap(({ check }) => check ?? []), errors };
 }
 
 function isCheckFile(folder: string, path: string): boolean {
   return path.startsWith(`${folder}/`) && CHECK_FILE.test(path.slice(folder.length + 1));
 }
 
-/** `check` is absent where the file switches it off. */
-export function parseCheck(
-  source: string,
-  text: string,
-): { id: string; line: number; check?: PatternCheck } {
+export function parseCheck(source: string, text: string): Definition {
   const header = parseSettings(source, text, z.unknown());
   const line = header.lineOf("id");
   const off = switchedOffSchema.safeParse(header.value);
-  if (off.success) return { id: off.data.id, line };
+  if (off.success) return { id: off.data.id, file: source, line };
 
   const parsed = parseSettings(source, text, checkFileSchema);
   const { id, severity = "warning", files = ["**"], ignores = [], ...written } = parsed.value;
@@ -92,5 +98,5 @@ export function parseCheck(
     matcher: { rule, constraints, utils, transform },
     examples: { valid: examples("valid"), invalid: examples("invalid") },
   };
-  return { id, line, check };
+  return { id, file: source, line, check };
 }

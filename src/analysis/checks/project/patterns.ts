@@ -35,14 +35,18 @@ export async function scanPatterns(
   for (const batch of chunk(wanted, FILES_PER_READ)) {
     signal?.throwIfAborted();
     for (const [path, text] of await tree.read(batch)) {
-      const parsed = await parseFile(path, text);
-      if (!parsed) continue;
-      for (const { check, matches } of working.filter((scanner) => scanner.reads(path))) {
-        for (const node of find(check, parsed.root)) matches.push(matchAt(check, path, node));
-      }
+      await scanFile(path, text, working);
     }
   }
   return scanners.map(tallyOf);
+}
+
+async function scanFile(path: string, text: string, scanners: Scanner[]): Promise<void> {
+  const parsed = await parseFile(path, text);
+  if (!parsed) return;
+  for (const { check, matches } of scanners.filter((scanner) => scanner.reads(path))) {
+    for (const node of find(check, parsed.root)) matches.push(matchAt(check, path, node));
+  }
 }
 
 /** Why a check cannot be relied on: ast-grep refuses it, or an example says that it is wrong. */
