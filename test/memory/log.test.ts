@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { exportLog } from "../../src/engine/memory/export.js";
 import { entriesOf, parseLog } from "../../src/project/memory/log.js";
+import { MAINTAINER } from "../forges/forge-server.js";
+import { FORGES, OFF_BY_ONE, setScene } from "../forges/scene.js";
 import { BROKEN_CART, CART, cartRepository, offByOne } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
 import { createRepository, repositoryAt, scratchFolder } from "../support/repository.js";
@@ -76,6 +78,19 @@ describe("the log", () => {
     expect((await elsewhere.review([offByOne()], { scope, trustConfig: true })).blockers).toBe(0);
   });
 
+  it("takes in a dismissal that was made on a pull request", async () => {
+    const { pull, model, machine, publish } = await setScene(FORGES[0].start);
+    model.say(OFF_BY_ONE);
+    await publish();
+    const [{ position, id }] = pull.threads();
+    pull.add({ author: MAINTAINER, body: "inquest dismiss a sentinel", position, replyTo: id });
+    await publish();
+    expect(logLines(machine)).toMatchObject([
+      { event: "found" },
+      { event: "dismiss", reason: expect.stringContaining("a sentinel"), slug: "off-by-one" },
+    ]);
+  });
+
   it("is kept apart for repositories that share a store", async () => {
     const env = { INQUEST_STATE_DIR: scratchFolder("state") };
     const [first, second] = [
@@ -103,6 +118,17 @@ describe("a shared log that people have edited", () => {
       faults: [{ line: 3 }, { line: 4 }],
     });
     expect(repository.read(SHARED)).toBe(`${a}${b}${later}\n${torn}\n`);
+  });
+
+  it("reads a retyped line as the clean one", () => {
+    const retyped = logLine({
+      format: "1",
+      line: "1",
+      event: "Found",
+      category: " Correctness ",
+      date: "2019-12-31 19:00:00-0500",
+    });
+    expect(entriesOf(parseLog(retyped.replace("}", "},")))).toEqual([JSON.parse(logLine({}))]);
   });
 
   it("is not written through a link", async () => {

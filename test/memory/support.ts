@@ -18,7 +18,7 @@ export async function reviewer(repository: TestRepository) {
   const { cwd, env } = repository;
   return {
     server,
-    review(found: Claims, options = {}) {
+    review: (found: Claims, options = {}) => {
       claims = found;
       server.requests.length = 0;
       return reviewIn(repository, { ...server.options, level: "low", ...options });

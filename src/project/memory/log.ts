@@ -18,6 +18,7 @@ export interface Log {
 
 /** A blank line, or what a merge conflict leaves between its sides, both of which count. */
 const FILLER = /^(?:|={7}|[<>|]{7}(?: .*)?)$/;
+const ZONED_TIME = /^\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)$/;
 
 export function parseLog(content: string): Log {
   const log: Log = { entries: [], unreadable: [] };
@@ -54,16 +55,32 @@ export async function lintSharedLog(files: FileSource): Promise<SettingFault[]> 
 
 /** The entry, or what is wrong with the line. */
 function parseLine(text: string): LogEntry | string {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
+  const value = jsonOf(text.replace(/,\s*(?=\}$|$)/, ""));
+  if (typeof value !== "object" || value === null || Array.isArray(value))
     return "it is not one whole JSON object";
-  }
-  if (typeof value !== "object" || value === null) return "it is not one whole JSON object";
   if ("format" in value && Number(value.format) > LOG_FORMAT)
     return "a later version of Inquest wrote it";
   const given = Object.entries(value).filter(([, field]) => field !== null);
-  const { data, error } = logEntrySchema.safeParse(Object.fromEntries(given));
+  const fields = given.map(([name, field]) => [name, tidied(name, field)]);
+  const { data, error } = logEntrySchema.safeParse(Object.fromEntries(fields));
   return data ?? `its field "${error.issues[0]?.path.join(".")}" is missing or wrong`;
+}
+
+function jsonOf(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A value as Inquest would have written it. Days are counted in UTC, so times are put in it. */
+function tidied(name: string, value: unknown): unknown {
+  if (typeof value !== "string" || name === "file") return value;
+  const text = value.trim();
+  if (name === "format" || name === "line") return Number(text);
+  if (name === "event" || name === "category") return text.toLowerCase();
+  if (name !== "date" || !ZONED_TIME.test(text)) return text;
+  const time = new Date(text.replace(" ", "T"));
+  return Number.isNaN(time.getTime()) ? text : time.toISOString();
 }
