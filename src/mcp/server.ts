@@ -5,6 +5,7 @@ import { z } from "zod";
 import type { Invocation } from "../core/options.js";
 import type { ProgressEvent } from "../core/progress.js";
 import { readPrompts } from "../engine/snapshot/prompts.js";
+import { renderText } from "../render/text/report.js";
 import { failed, succeeded } from "./results.js";
 import type { Tool } from "./tool.js";
 import { TOOLS } from "./tools/index.js";
@@ -56,6 +57,7 @@ async function call(
   const showStep = stepNotifier(request);
   const onProgress = (event: ProgressEvent): void => {
     if (event.type === "warning") notices.push(`Warning: ${event.message}`);
+    if (event.type === "reviewed") notices.push(renderText(event.report, { interim: true }));
     if (event.type === "step") showStep(event.message);
   };
   const invocation = { cwd: resolve(cwd, directory), env, signal: request.signal, onProgress };

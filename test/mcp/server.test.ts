@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Asked, finderAnswer, usualAnswer } from "../support/answers.js";
-import { cartRepository, offByOne } from "../support/cart.js";
+import { CART, cartRepository, offByOne } from "../support/cart.js";
 import { BIN } from "../support/inquest.js";
 import { connect } from "./client.js";
 
@@ -72,6 +72,33 @@ test("takes a review of A to its end, then one of B, and nothing of A reaches B"
   expect(heardOfB).toContain("Runs on bittern");
   for (const trace of ["aardvark", a.cwd, offByOne().summary])
     expect(heardOfB).not.toContain(trace);
+});
+
+test("passes a fix through: the report comes first, then a proven edit", async () => {
+  const repository = cartRepository({
+    "package.json": '{"type": "module"}',
+    ".inquest/config.yml": "commands: { check: 'true', testFile: 'node --test {file}' }\n",
+  });
+  const proof = {
+    file: "src/cart.test.js",
+    content: `import test from "node:test";
+import { total } from "./cart.js";
+test("totals an empty cart", () => void total([]));\n`,
+  };
+  const edits = [{ file: "src/cart.js", find: "i <= items", replace: "i < items" }];
+  const fixing = (asked: Asked) => {
+    const rulings = asked.candidates.map(({ id }) => ({ id, ruling: "fix", opinion: "Worth it" }));
+    if (asked.role === "arbiter") return { rulings };
+    if (asked.role === "fixer") return { outcome: "edit", reason: "The bound", edits, proof };
+    return findsTheBug(asked);
+  };
+  server.heard.length = 0;
+  const report = await server.review(repository.cwd, fixing, { level: "low", fix: true });
+
+  expect(report.exitCode).toBe(0);
+  expect(repository.read("src/cart.js")).toBe(CART);
+  const beforeFixing = server.heard.findIndex((text) => text.includes('"role":"arbiter"'));
+  expect(server.heard[beforeFixing + 1]).toContain(offByOne().summary);
 });
 
 test("gives a client with no file access a long brief whole, and the code with secrets masked", async () => {
