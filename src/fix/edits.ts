@@ -79,11 +79,17 @@ function offsetIn(text: string, plainOffset: number): number {
   return offset;
 }
 
-/** A line that the edit keeps also keeps its own ending, in a file that mixes them. */
+/** In a file that mixes endings, a line keeps its own, or takes that of the line in its place. */
 function withEndings(replacement: string, replaced: string, usual: string): string {
-  const endings = groupBy(replaced.matchAll(/([^\n]*?)(\r?\n)/g), ([, line]) => line);
+  const old = replaced.split(/(?<=\n)/).map((line) => ({
+    text: line.replace(/\r?\n$/, ""),
+    ending: /\r?\n$/.exec(line)?.[0],
+  }));
+  const twins = groupBy(old, ({ text }) => text);
   const lines = replacement.split(/\r?\n/);
-  const ended = lines.slice(0, -1).map((line) => line + (endings.get(line)?.shift()?.[2] ?? usual));
+  const ended = lines.slice(0, -1).map((line, index) => {
+    return line + (twins.get(line)?.shift()?.ending ?? old[index]?.ending ?? usual);
+  });
   return ended.join("") + (lines.at(-1) ?? "");
 }
 

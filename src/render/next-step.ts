@@ -9,7 +9,12 @@ export function nextStep(report: Report): string {
   if (report.status === "incomplete") return towardComplete(report);
   const open = openFindings(report.findings);
   const parked = open.find(({ outcome, triage }) => outcome === "parked" && !triage);
-  if (parked) return `decide on ${parked.id}, and record it with \`inquest triage ${parked.id}\``;
+  if (parked) {
+    const goOn = report.loop ? `; \`${resumeCommand(report)}\` then goes on` : "";
+    return `decide on ${parked.id}, and record it with \`inquest triage ${parked.id}\`${goOn}`;
+  }
+  if (report.loop && report.loop.ending !== "green" && !open.some(isUnsettledByFixer))
+    return `read the edits with \`git diff\`; \`${resumeCommand(report)}\` goes on`;
   const first = open.find(({ blocking, triage }) => blocking || !triage);
   if (first) return towardFixed(first, report);
   if (report.findings.some(({ outcome }) => outcome === "fixed")) {
@@ -27,9 +32,19 @@ function towardComplete(report: Report): string {
   return "run again with `--resume`, which pays only for what is missing";
 }
 
-function towardFixed({ id, outcome }: Finding, report: Report): string {
+function resumeCommand({ model }: Report): string {
+  return model === "host" ? "inquest host start --resume" : "inquest --resume";
+}
+
+/** The loop would not take it up again. */
+function isUnsettledByFixer({ blocking, outcome }: Finding): boolean {
+  return blocking && outcome === "no-change-needed";
+}
+
+function towardFixed({ id, outcome, proof }: Finding, report: Report): string {
   const dismiss = `\`inquest triage ${id} --dismiss <reason>\``;
-  // `inquest fix` needs a model of its own, and has already had its turn where there is an outcome.
-  const canFix = !lacksModel(report) && report.model !== "host" && !outcome;
+  // `inquest fix` needs a stored patch or a model of its own, and has already had its turn where there is an outcome.
+  const hasModel = !lacksModel(report) && report.model !== "host";
+  const canFix = (hasModel || proof?.edits !== undefined) && !outcome;
   return canFix ? `\`inquest fix ${id}\`, or ${dismiss}` : `fix ${id}, or ${dismiss}`;
 }

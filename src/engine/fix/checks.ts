@@ -14,11 +14,14 @@ export async function baseline(shop: Shop, command: string): Promise<Checked> {
   const isKnown =
     known?.command === command && known.tree === (await freezeWorkingTree(run.objects));
   const checked = isKnown ? known.checked : await measure(shop, command);
-  if (checked.code !== 0) {
-    const failures = listSome(checked.complaints) || `exit code ${checked.code}`;
-    notes.push(`The checks failed before the fixes, so only new failures counted: ${failures}`);
-  }
+  notes.push(...redBaselineNotes(checked));
   return checked;
+}
+
+export function redBaselineNotes({ code, complaints }: Checked): string[] {
+  if (code === 0) return [];
+  const failures = listSome(complaints) || `exit code ${code}`;
+  return [`The checks failed before the fixes, so only new failures counted: ${failures}`];
 }
 
 /** Makes this result the baseline of the tree as it is now. */

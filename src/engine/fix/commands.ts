@@ -2,11 +2,13 @@
 import { stripVTControlCharacters } from "node:util";
 import type { ProjectConfig } from "../../core/config.js";
 import type { Environment } from "../../core/options.js";
+import { isSecretFile } from "../../core/secret-files.js";
 import { listSome } from "../../core/text.js";
 import type { CommandResult } from "../../fix/runners.js";
+import { readBlobs } from "../../git/blobs.js";
 import { type Difference, differences } from "../../git/differences.js";
+import { type Entry, MODES } from "../../git/entry.js";
 import { git } from "../../git/run.js";
-import { isSecretFile } from "../../core/secret-files.js";
 import { freezeWorkingTree } from "../../git/working-tree.js";
 import { loadUserConfig } from "../../project/config/user-config.js";
 import { withoutKeys } from "../../system/environment.js";
@@ -91,12 +93,18 @@ async function accountFor(run: Run, changed: Difference[], line: string): Promis
   for (const { path, old } of changed) {
     if (!old) continue;
     const left = `${path} changed while \`${line}\` ran, and was left so.`;
-    const isKept = old.mode.startsWith("100") && !isSecretFile(path);
-    const copy =
-      isKept && (await rescue(run, path, await git(run.objects, ["cat-file", "blob", old.id])));
+    const copy = await keepCopy(run, path, old);
     notes.push(copy ? `${left} Its earlier content is in ${copy}` : left);
   }
   return notes;
+}
+
+/** A frozen tree holds only a placeholder for a secret or a huge file. */
+async function keepCopy(run: Run, path: string, { id, mode }: Entry): Promise<string | undefined> {
+  if (mode === MODES.submodule || isSecretFile(path)) return undefined;
+  const kind = (await readBlobs(run.objects, [id])).get(id)?.kind;
+  if (kind !== "text" && kind !== "binary") return undefined;
+  return rescue(run, path, await git(run.objects, ["cat-file", "blob", id]));
 }
 
 async function environmentOf({ invocation: { env } }: Run): Promise<Environment> {

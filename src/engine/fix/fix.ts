@@ -1,13 +1,13 @@
 import { UsageError } from "../../core/errors.js";
 import type { Finding } from "../../core/finding.js";
 import type { Invocation, ReviewOptions } from "../../core/options.js";
+import { isProsePath } from "../../core/path-kinds.js";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { listSome } from "../../core/text.js";
 import { isProvable } from "../../fix/attempt.js";
 import type { Docket } from "../../fix/docket.js";
 import { chosen, hasStoredPatch } from "../../fix/rulings.js";
-import { isProsePath } from "../../core/path-kinds.js";
 import { activate, type ActiveRun } from "../active-run.js";
 import { connect } from "../connect.js";
 import { drive } from "../driver.js";

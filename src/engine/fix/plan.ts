@@ -1,8 +1,7 @@
 // Everything that can be held against a fix before a byte is written.
-import type { Attempt, Failure, Objection } from "../../fix/attempt.js";
-import { isProvable } from "../../fix/attempt.js";
 import { containsMask } from "../../core/mask.js";
 import { isProsePath } from "../../core/path-kinds.js";
+import { type Attempt, type Failure, isProvable, type Objection } from "../../fix/attempt.js";
 import { changesRunningCode, trespass } from "../../fix/boundary.js";
 import { Misfit, planRewrites, type Rewrite } from "../../fix/edits.js";
 import { isPlainPath, pathFault, tidyPath } from "../../fix/paths.js";

@@ -1,12 +1,13 @@
 // How a sitting begins.
 import type { Report } from "../../core/report.js";
-import type { Docket, Order } from "../../fix/docket.js";
+import { type Docket, note, type Order } from "../../fix/docket.js";
 import { advanceSitting, carryOver, firstDocket, reportOf } from "../../fix/sitting.js";
 import { freezeWorkingTree } from "../../git/working-tree.js";
 import type { Step } from "../../review/advance.js";
 import type { ActiveRun } from "../active-run.js";
 import { retireFailures } from "../store/answers.js";
 import { readRecord, removeRecord, writeRecord } from "../store/records.js";
+import { redBaselineNotes } from "./checks.js";
 import { readCommitted } from "./committed.js";
 import { withJournal } from "./journal.js";
 import { proceed } from "./proceed.js";
@@ -27,9 +28,12 @@ export async function sitAfterReview(run: ActiveRun, report: Report): Promise<St
   }
   if (mode !== "prove" && report.findings.length > 0)
     run.invocation.onProgress?.({ type: "reviewed", report });
+  const docket = firstDocket(run.snapshot, report);
+  const checks = await readRecord(run, "checks");
+  if (checks) note(docket, redBaselineNotes(checks.checked));
   await withJournal(run, async () => {
     const hasBegun = (await readRecord(run, "sitting")) !== undefined;
-    if (!hasBegun) await sitAsAsked(run, { mode }, firstDocket(run.snapshot, report));
+    if (!hasBegun) await sitAsAsked(run, { mode }, docket);
   });
   return proceed(run);
 }

@@ -91,6 +91,7 @@ function frameRows(page: Page, finding: Finding, row: FrameLine, digits: number)
 function explanation(finding: Finding): Fact[] {
   const { also, proof, verdict } = finding;
   const rule = ruleSentence(finding);
+  const isToldAsResult = proof?.reason !== undefined && proof.reason === finding.outcomeReason;
   return factsOf([
     ["Impact", finding.impact],
     ["Fix", finding.fix],
@@ -98,7 +99,7 @@ function explanation(finding: Finding): Fact[] {
     ["Rule", rule && truncate(rule.replace(/\s+/g, " "), LONGEST_RULE)],
     ["Spec", finding.section],
     ["Doubt", verdict === "confirmed" ? undefined : finding.verification],
-    ["Proof", proof && proofSentence(proof)],
+    ["Proof", proof && !isToldAsResult ? proofSentence(proof) : undefined],
   ]);
 }
 

@@ -1,0 +1,66 @@
+import { readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { hostNext, hostStart } from "../../src/engine/host/host.js";
+import { hostSubmit } from "../../src/engine/host/submit.js";
+import { fixStored } from "../../src/engine/fix/fix.js";
+import { openStored } from "../../src/engine/show.js";
+import { parseBrief, usualAnswer } from "../support/answers.js";
+import { inquest, reviewIn } from "../support/inquest.js";
+import { startModelServer } from "../support/model-server.js";
+import { bugIn, moduleOf, project, scriptOf } from "./support.js";
+
+const hosting = { singleContext: false };
+
+/** Answers a host's tasks until the run is done, and gives the roles of each round. */
+async function host(where, script) {
+  const rounds: string[] = [];
+  for (let state = await hostNext(where); !state.done; state = await hostNext(where)) {
+    expect(state.checkout).toBe(where.cwd);
+    rounds.push(state.tasks.map(({ role }) => role).join("+"));
+    for (const { id, brief } of state.tasks) {
+      const asked = parseBrief(readFileSync(brief, "utf8"));
+      const answer = JSON.stringify(script(asked) ?? usualAnswer(asked));
+      expect(await hostSubmit(where, id, { answer })).toMatchObject({ accepted: true });
+    }
+  }
+  return rounds;
+}
+
+it("loops to green through a host", async () => {
+  const { cwd, env, read } = project(["a", "b"]);
+  await hostStart({ cwd, env, loop: true }, hosting);
+  const rounds = await host({ cwd, env }, scriptOf({ found: [bugIn("a"), bugIn("b")] }));
+  expect(rounds.slice(-4)).toEqual(["arbiter", "fixer+fixer", "finder", "arbiter"]);
+  expect((await openStored({ cwd, env })).report).toMatchObject({ exitCode: 0, notes: [], loop: { ending: "green" } });
+  expect(read("src/b.js")).toBe(moduleOf("b", 2));
+});
+
+it("hands `fix` on a host's run back to the host", async () => {
+  const repository = project(["a"]);
+  const where = { cwd: repository.cwd, env: repository.env };
+  const script = scriptOf({ found: [bugIn("a")] });
+  await hostStart(where, hosting);
+  await host(where, script);
+  expect(await inquest(repository, ["fix", "F1"])).toMatchObject({ code: 3, stderr: expect.stringContaining("inquest host next") });
+  expect(await host(where, script)).toEqual(["fixer"]);
+  expect((await openStored(where)).report!.findings).toMatchObject([{ outcome: "fixed" }]);
+});
+
+it("asks for a model where a run has none, and for a new review where the tree has moved", async () => {
+  const repository = project([]);
+  const where = { cwd: repository.cwd, env: repository.env };
+  repository.write({ "data.json": "{ broken\n" });
+  await reviewIn(repository);
+  await expect(fixStored(where, {})).rejects.toThrow("F1 has no stored patch, and no model is named");
+  repository.write({ "data.json": "{}\n" });
+  const { options } = await startModelServer();
+  await expect(fixStored({ ...where, ...options }, {})).rejects.toThrow("it differs in data.json");
+});
+
+it("shows the report before the first edit, beside the one JSON document", async () => {
+  const repository = project(["a"]);
+  const server = await startModelServer(scriptOf({ found: [bugIn("a")] }));
+  const { code, stderr, json } = await inquest(repository, ["--fix", "--format", "json", ...server.flags]);
+  expect(stderr).toMatch(/a gives 1 where 2 is due[^]*1 blocking[^]*which must fail/);
+  expect([code, json().findings[0].outcome]).toEqual([0, "fixed"]);
+});

@@ -1,0 +1,89 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it, vi } from "vitest";
+import { fixStored } from "../../src/engine/fix/fix.js";
+import { undo } from "../../src/engine/fix/undo.js";
+import { openStored } from "../../src/engine/show.js";
+import { inquest, startInquest } from "../support/inquest.js";
+import { scratchFolder } from "../support/repository.js";
+import { bugIn, editOf, everyByte, fixOf, moduleOf, play, project } from "./support.js";
+
+/** A run with a stored patch, whose commands first run the script in `$HOOK`. */
+async function provenRun() {
+  const commands = { testFile: 'eval "$HOOK"; sh {file}', check: 'eval "$HOOK"' };
+  const repository = project(["a", "old"], commands);
+  const edits = [editOf("a"), { file: "src/old.js", find: "", replace: "", delete: true }];
+  await play(repository, { prove: true }, { found: [bugIn("a")], fixer: () => fixOf("a", { edits }) });
+  const where = { cwd: repository.cwd, env: repository.env };
+  return { repository, where, before: everyByte(repository.cwd) };
+}
+
+const NODE_OPTIONS = `--import ${new URL("kill-at.js", import.meta.url).href}`;
+const ONCE_EDITED = 'grep -q "return 2" src/a.js && test ! -e test';
+
+it("restores the tree after SIGKILL at each write of a batch", async () => {
+  const { repository, where, before } = await provenRun();
+  let dirty = 0;
+  for (let step = 1; ; step++) {
+    const { code } = await inquest(repository, ["fix"], { env: { NODE_OPTIONS, KILL_AT: String(step) } });
+    if (code === 0) break;
+    expect(code).toBeNull();
+    if (JSON.stringify(everyByte(repository.cwd)) !== JSON.stringify(before)) dirty++;
+    await openStored(where);
+    expect(everyByte(repository.cwd), `killed at write ${step}`).toEqual(before);
+  }
+  expect(dirty).toBeGreaterThan(6);
+  expect(existsSync(join(repository.cwd, "src/old.js"))).toBe(false);
+  await undo(where);
+  expect(everyByte(repository.cwd)).toEqual(before);
+}, 300_000);
+
+it("keeps the journal while the disk is too full even to roll back", async () => {
+  const { repository, where, before } = await provenRun();
+  const full = await inquest(repository, ["fix"], { env: { NODE_OPTIONS, FULL_AT: "5" } });
+  expect(full).toMatchObject({ code: 3, stderr: expect.stringContaining("The disk is full") });
+  expect(repository.read("src/a.js")).toBe(moduleOf("a", 2));
+  await openStored(where);
+  expect(everyByte(repository.cwd)).toEqual(before);
+});
+
+it("rolls back a batch that died in its checks, but never over what the user wrote since", async () => {
+  const { repository, before } = await provenRun();
+  const HOOK = `if ${ONCE_EDITED}; then kill -9 $PPID; fi`;
+  expect((await inquest(repository, ["fix"], { env: { HOOK } })).code).toBeNull();
+  repository.write({ "src/a.js": "typed after the crash\n" });
+
+  const { stderr } = await inquest(repository, ["files"]);
+  expect(stderr).toContain("rolled back");
+  expect(everyByte(repository.cwd)).toEqual({ ...before, "src/a.js": expect.stringContaining("typed after") });
+  expect(readFileSync(/before that edit is in (.*)/.exec(stderr)![1]!, "utf8")).toBe(moduleOf("a"));
+});
+
+it("leaves a live batch alone, keeps a second fixer out, and rolls back on Ctrl-C", async () => {
+  const { repository, where, before } = await provenRun();
+  const flag = join(scratchFolder(), "checking");
+  const HOOK = `if ${ONCE_EDITED}; then touch ${flag}; sleep 100; fi`;
+  const first = startInquest(repository, ["fix"], { env: { HOOK } });
+  await vi.waitUntil(() => existsSync(flag), { timeout: 100_000 });
+
+  await expect(fixStored(where, {})).rejects.toThrow(`process ${first.child.pid}`);
+  await expect(undo(where)).rejects.toThrow("is editing this working tree");
+  expect(repository.read("src/a.js")).toBe(moduleOf("a", 2));
+  first.child.kill("SIGINT");
+  expect((await first.ended).code).toBe(130);
+  expect(everyByte(repository.cwd)).toEqual(before);
+});
+
+it("undoes nothing over later work, unless forced, and then keeps that work", async () => {
+  const { repository, where, before } = await provenRun();
+  await fixStored(where, {});
+  writeFileSync(join(repository.cwd, "src/a.js"), "// later work\n", { flag: "a" });
+  const edited = everyByte(repository.cwd);
+  await expect(undo(where)).rejects.toThrow("src/a.js changed since the fixes");
+  expect(everyByte(repository.cwd)).toEqual(edited);
+
+  const { stderr } = await inquest(repository, ["undo", "--force"]);
+  expect(everyByte(repository.cwd)).toEqual(before);
+  expect(readFileSync(/kept in (.*)/.exec(stderr)![1]!, "utf8")).toContain("// later work");
+  expect((await openStored(where)).report).toMatchObject({ exitCode: 1, findings: [{ blocking: true }] });
+});
