@@ -8,12 +8,12 @@ import type { Invocation, ReviewOptions } from "../core/options.js";
 import { isSecretFile } from "../core/secret-files.js";
 import { unquotePath } from "../git/fields.js";
 import { type Objects, openObjects } from "../git/objects.js";
-import { openRepository } from "../git/repository.js";
 import { freezeScope } from "../git/scope.js";
 import { globFromRoot, selector } from "../git/selection.js";
 import { trustedFiles } from "../git/trusted.js";
 import { decideFileSet } from "./file-set.js";
 import { openPullRequest } from "./pull-requests/open.js";
+import { openWorkplace } from "./store/runs.js";
 
 export interface ListOptions
   extends Invocation,
@@ -24,7 +24,7 @@ export interface ListOptions
 
 /** The file set that a review would have. It stores no run. */
 export async function listFiles(options: ListOptions): Promise<FileSet> {
-  const repository = await openRepository(options);
+  const { repository } = await openWorkplace(options);
   const directory = await mkdtemp(join(tmpdir(), "inquest-files-"));
   try {
     const objects = await openObjects(repository, directory);

@@ -4,6 +4,7 @@ import { hostNext, hostStart } from "../../src/engine/host/host.js";
 import { hostSubmit } from "../../src/engine/host/submit.js";
 import { fixStored } from "../../src/engine/fix/fix.js";
 import { openStored } from "../../src/engine/show.js";
+import { FORGES, setScene } from "../forges/scene.js";
 import { parseBrief, usualAnswer } from "../support/answers.js";
 import { inquest, reviewIn } from "../support/inquest.js";
 import { startModelServer } from "../support/model-server.js";
@@ -31,7 +32,11 @@ it("loops to green through a host", async () => {
   await hostStart({ cwd, env, loop: true }, hosting);
   const rounds = await host({ cwd, env }, scriptOf({ found: [bugIn("a"), bugIn("b")] }));
   expect(rounds.slice(-4)).toEqual(["arbiter", "fixer+fixer", "finder", "arbiter"]);
-  expect((await openStored({ cwd, env })).report).toMatchObject({ exitCode: 0, notes: [], loop: { ending: "green" } });
+  expect((await openStored({ cwd, env })).report).toMatchObject({
+    exitCode: 0,
+    notes: [],
+    loop: { ending: "green" },
+  });
   expect(read("src/b.js")).toBe(moduleOf("b", 2));
 });
 
@@ -41,7 +46,10 @@ it("hands `fix` on a host's run back to the host", async () => {
   const script = scriptOf({ found: [bugIn("a")] });
   await hostStart(where, hosting);
   await host(where, script);
-  expect(await inquest(repository, ["fix", "F1"])).toMatchObject({ code: 3, stderr: expect.stringContaining("inquest host next") });
+  expect(await inquest(repository, ["fix", "F1"])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("inquest host next"),
+  });
   expect(await host(where, script)).toEqual(["fixer"]);
   expect((await openStored(where)).report!.findings).toMatchObject([{ outcome: "fixed" }]);
 });
@@ -49,18 +57,32 @@ it("hands `fix` on a host's run back to the host", async () => {
 it("asks for a model where a run has none, and for a new review where the tree has moved", async () => {
   const repository = project([]);
   const where = { cwd: repository.cwd, env: repository.env };
-  repository.write({ "data.json": "{ broken\n" });
+  repository.write({ "notes.md": "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n" });
   await reviewIn(repository);
-  await expect(fixStored(where, {})).rejects.toThrow("F1 has no stored patch, and no model is named");
-  repository.write({ "data.json": "{}\n" });
+  await expect(fixStored(where, {})).rejects.toThrow(
+    "F1 has no stored patch, and no model is named",
+  );
+  repository.write({ "notes.md": "a\n" });
   const { options } = await startModelServer();
-  await expect(fixStored({ ...where, ...options }, {})).rejects.toThrow("it differs in data.json");
+  await expect(fixStored({ ...where, ...options }, {})).rejects.toThrow("it differs in notes.md");
 });
 
 it("shows the report before the first edit, beside the one JSON document", async () => {
   const repository = project(["a"]);
   const server = await startModelServer(scriptOf({ found: [bugIn("a")] }));
-  const { code, stderr, json } = await inquest(repository, ["--fix", "--format", "json", ...server.flags]);
+  const { code, stderr, json } = await inquest(repository, [
+    "--fix",
+    "--format",
+    "json",
+    ...server.flags,
+  ]);
   expect(stderr).toMatch(/a gives 1 where 2 is due[^]*1 blocking[^]*which must fail/);
   expect([code, json().findings[0].outcome]).toEqual([0, "fixed"]);
+});
+
+it("refuses a fork's pull request before anything runs", async () => {
+  const { pull, model, publish } = await setScene(FORGES[0].start);
+  pull.fork = true;
+  await expect(publish({ publish: false, prove: true })).rejects.toThrow("comes from a fork");
+  expect(model.requests).toEqual([]);
 });

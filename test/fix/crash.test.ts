@@ -13,7 +13,11 @@ async function provenRun() {
   const commands = { testFile: 'eval "$HOOK"; sh {file}', check: 'eval "$HOOK"' };
   const repository = project(["a", "old"], commands);
   const edits = [editOf("a"), { file: "src/old.js", find: "", replace: "", delete: true }];
-  await play(repository, { prove: true }, { found: [bugIn("a")], fixer: () => fixOf("a", { edits }) });
+  await play(
+    repository,
+    { prove: true },
+    { found: [bugIn("a")], fixer: () => fixOf("a", { edits }) },
+  );
   const where = { cwd: repository.cwd, env: repository.env };
   return { repository, where, before: everyByte(repository.cwd) };
 }
@@ -25,7 +29,9 @@ it("restores the tree after SIGKILL at each write of a batch", async () => {
   const { repository, where, before } = await provenRun();
   let dirty = 0;
   for (let step = 1; ; step++) {
-    const { code } = await inquest(repository, ["fix"], { env: { NODE_OPTIONS, KILL_AT: String(step) } });
+    const { code } = await inquest(repository, ["fix"], {
+      env: { NODE_OPTIONS, KILL_AT: String(step) },
+    });
     if (code === 0) break;
     expect(code).toBeNull();
     if (JSON.stringify(everyByte(repository.cwd)) !== JSON.stringify(before)) dirty++;
@@ -55,7 +61,10 @@ it("rolls back a batch that died in its checks, but never over what the user wro
 
   const { stderr } = await inquest(repository, ["files"]);
   expect(stderr).toContain("rolled back");
-  expect(everyByte(repository.cwd)).toEqual({ ...before, "src/a.js": expect.stringContaining("typed after") });
+  expect(everyByte(repository.cwd)).toEqual({
+    ...before,
+    "src/a.js": expect.stringContaining("typed after"),
+  });
   expect(readFileSync(/before that edit is in (.*)/.exec(stderr)![1]!, "utf8")).toBe(moduleOf("a"));
 });
 
@@ -85,5 +94,8 @@ it("undoes nothing over later work, unless forced, and then keeps that work", as
   const { stderr } = await inquest(repository, ["undo", "--force"]);
   expect(everyByte(repository.cwd)).toEqual(before);
   expect(readFileSync(/kept in (.*)/.exec(stderr)![1]!, "utf8")).toContain("// later work");
-  expect((await openStored(where)).report).toMatchObject({ exitCode: 1, findings: [{ blocking: true }] });
+  expect((await openStored(where)).report).toMatchObject({
+    exitCode: 1,
+    findings: [{ blocking: true }],
+  });
 });

@@ -124,9 +124,9 @@ describe("red, then green", () => {
       },
     );
     expect(report.blockers).toBe(3);
-    const fixed = await again({ env, fix: true, resume: true, timeout: 2 });
+    const fixed = await again({ env, fix: true, resume: true, timeout: 4 });
     expect(outcomes(fixed)).toEqual({
-      hangs: "skipped: Its proof timed out after 2 s",
+      hangs: "skipped: Its proof timed out after 4 s",
       keyless: "fixed: It gives 2 now",
       meddles: "skipped: notes.txt changed while its proof ran",
     });

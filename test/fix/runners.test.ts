@@ -20,7 +20,12 @@ const red = (output, code = 1) => readChecks({ code, output });
 const typeError = (line, name) => `a.ts(${line},1): error TS2304: Cannot find name '${name}'.\n`;
 
 it.each([
-  ["the same failure, timed anew", printed("node-spec-failed"), printed("node-spec-failed").replace(/\d+ms/g, "1ms"), 0],
+  [
+    "the same failure, timed anew",
+    printed("node-spec-failed"),
+    printed("node-spec-failed").replace(/\d+ms/g, "1ms"),
+    0,
+  ],
   ["an old error that has moved", typeError(3, "x"), typeError(9, "x"), 0],
   ["a new error beside an old one", typeError(3, "x"), typeError(3, "x") + typeError(4, "y"), 1],
   ["a file that stops loading", printed("jest-failed"), printed("jest-missing"), 1],

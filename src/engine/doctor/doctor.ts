@@ -1,7 +1,7 @@
 import type { UserConfig } from "../../core/config.js";
 import { unique } from "../../core/lists.js";
 import type { Invocation } from "../../core/options.js";
-import { openRepository, type Repository } from "../../git/repository.js";
+import { type Repository } from "../../git/repository.js";
 import { keyHider } from "../../models/hide-keys.js";
 import { loadUserConfig } from "../../project/config/user-config.js";
 import { isTrusted } from "../project-checks.js";
@@ -29,6 +29,7 @@ import {
   type Setting,
   settle,
 } from "./settings.js";
+import { openWorkplace } from "../store/runs.js";
 
 export interface Diagnosis {
   settings: Setting[];
@@ -53,7 +54,7 @@ export async function diagnose(invocation: Invocation, flags: RunOptions): Promi
   await attempt(visit, "git", async () => {
     visit.needs.push(await gitNeed(invocation));
     await attempt(visit, "repository", async () => {
-      const repository = await openRepository(invocation);
+      const { repository } = await openWorkplace(invocation);
       await examineProject(visit, repository);
       await examineMachine(visit, repository);
     });

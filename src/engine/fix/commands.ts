@@ -33,7 +33,7 @@ export interface Ran extends CommandResult {
   disturbed: string[];
 }
 
-const PROOF_SECONDS = 120;
+const PROOF_SECONDS = 5 * 60;
 const CHECK_SECONDS = 30 * 60;
 const MOST_OUTPUT_BYTES = 32 * 1024 * 1024;
 const SHOWN_CHARS = 2500;

@@ -25,6 +25,7 @@ import {
   requireOwnWorktree,
   requireTreeOnDisk,
 } from "./readiness.js";
+import { warn } from "./site.js";
 import { beginSitting, standingDocket } from "./sittings.js";
 
 export interface FixOptions {
@@ -55,6 +56,7 @@ export async function fixStored(
   const models = await withJournal(run, async () => {
     const docket = await openDocket(run);
     const findings = select(docket, options);
+    if (findings.length === 0) warn(run, `No ${options.safe ? "safe " : ""}finding awaits a fix.`);
     const commands = await loadCommands(run);
     const { model } = request.options;
     checkMeans(findings, commands, model);

@@ -3,7 +3,6 @@ import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, posix, resolve } from "node:path";
 import { codeOf, messageOf, UsageError } from "../../core/errors.js";
 import type { Invocation } from "../../core/options.js";
-import { openRepository } from "../../git/repository.js";
 import { CONFIG_NAME } from "../../project/config/layers.js";
 import { detectCommands } from "../../project/detect/detect.js";
 import type { Commands } from "../../project/detect/toolchain.js";
@@ -11,6 +10,7 @@ import { PROJECT_FOLDER } from "../../project/settings/folder.js";
 import { packagePath } from "../../system/package.js";
 import { withWorkingFiles } from "../working-files.js";
 import { configText } from "./config-text.js";
+import { openWorkplace } from "../store/runs.js";
 
 export const WORKFLOWS = {
   github: {
@@ -45,7 +45,7 @@ export async function init(
   invocation: Invocation,
   { workflow, skills }: InitOptions,
 ): Promise<{ commands: Commands; files: PlacedFile[] }> {
-  const repository = await openRepository(invocation);
+  const { repository } = await openWorkplace(invocation);
   const { root } = repository;
   const commands = await withWorkingFiles(repository, detectCommands);
   const schema = existsSync(join(root, INSTALLED_SCHEMA)) ? `../${INSTALLED_SCHEMA}` : undefined;
