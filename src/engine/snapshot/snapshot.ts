@@ -50,31 +50,17 @@ export async function takeSnapshot(
 
   const isReviewed = new Set(fileSet.reviewed);
   const reviewed = sources.filter(({ path }) => isReviewed.has(path));
-  const { env, signal } = run.invocation;
   const texts = textsOf(change, spec, project);
-  const advisories = options.advisories ?? false;
-  const subject: Subject = {
-    change,
-    sources,
-    reviewed,
-    trees,
-    texts,
-    history: history.facts,
-    advisories,
-    env,
-    signal,
-  };
+  const read = { change, sources, reviewed, trees, texts, history: history.facts };
+  const { env, signal } = run.invocation;
+  const subject: Subject = { ...read, advisories: options.advisories ?? false, env, signal };
   const [analysis, own] = await Promise.all([
     analyse(subject),
     runProjectChecks(run, subject, project, user),
   ]);
   const checks = [...analysis.checks, ...own.checks];
   const map = await maskStrings(withNote(analysis.map, history.note));
-  const { memory, notes: memoryNotes } = await recall(run, project.files, {
-    change,
-    map,
-    dismissals: context.dismissals,
-  });
+  const recalled = await recall(run, project.files, { ...context, change, map });
 
   const window = options.model ? endpointOf(options.model, options, user).contextWindow : undefined;
   return {
@@ -86,15 +72,9 @@ export async function takeSnapshot(
     ...(await maskStrings({ config: project.config, rulebook: project.rulebook, spec })),
     map,
     checks: await anchorHits(checks, subject, maskedView(run, change.trees)),
-    memory,
+    memory: recalled.memory,
     prompts: readPrompts(),
-    notes: [
-      ...change.notes,
-      ...project.notes,
-      ...own.notes,
-      ...memoryNotes,
-      ...(context.notes ?? []),
-    ],
+    notes: [change, project, own, recalled, context].flatMap(({ notes = [] }) => notes),
   };
 }
 

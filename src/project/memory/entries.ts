@@ -21,7 +21,12 @@ export function entryOf({ snapshot, report }: Review, finding: Finding, event: E
   const besides = neighbourSlugs(finding, report);
   return {
     format: LOG_FORMAT,
-    ...{ file, line, fingerprint, codeHash, slug, category },
+    file,
+    line,
+    fingerprint,
+    codeHash,
+    slug,
+    category,
     ...event,
     summary: truncate(finding.summary, MOST_CHARS),
     quote: truncate(finding.quote.trim(), MOST_CHARS),
