@@ -107,6 +107,11 @@ describe("REF-01 in TypeScript and JavaScript", () => {
       "rates§/index.ts": [null, "export const rate§: number = 2 * 21;"],
       "b.ts": `import { rate§ } from "./rates§";`,
     },
+    "a file that an old pattern of .gitignore fits": {
+      ".gitignore": "build\n!src/build",
+      "src/build/rates§.ts": deleted,
+      "b.ts": `import { rate§ } from "./src/build/rates§"; // LEAD`,
+    },
     "not a file that is now ignored": {
       "rates§.ts": deleted,
       ".gitignore": [null, "/rates§.ts"],

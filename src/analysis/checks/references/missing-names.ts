@@ -39,14 +39,16 @@ export const missingNames: Check = {
 async function resolvedFault(reference: Reference, inquiry: Inquiry): Promise<Fault[]> {
   const goneModule = await goneModuleOf(reference, inquiry);
   const cause = await originOf(goneModule ?? reference.before, inquiry);
-  if (!cause || (await isLeftToTheBuild(cause.file, inquiry))) return [];
+  if (!cause) return [];
+  const ignored = await ignoredSince(cause.file, inquiry);
+  if (ignored === "now") return [];
 
   const { specifier, word } = reference;
   const name = word === "default" ? `the default export of \`${specifier}\`` : `\`${word}\``;
   const summary = goneModule
     ? `Imports \`${specifier}\`, which no longer leads to a file`
     : `Uses ${name}, which is no longer there`;
-  if (!isProvable(reference) || (await mayBeGenerated(word, cause, inquiry))) {
+  if (ignored || !isProvable(reference) || (await mayBeGenerated(word, cause, inquiry))) {
     return [{ reference, cause, summary }];
   }
   const movedTo = inquiry.subject.sources.find((source) => source.oldPath === cause.file)?.path;
@@ -91,10 +93,17 @@ async function originOf(target: Target, { codebases }: Inquiry): Promise<Positio
   return file === undefined ? undefined : { file, line: 1, side: "old" };
 }
 
-/** A file that left git for `.gitignore` is still on the disk, or is written by the build. */
-async function isLeftToTheBuild(path: string, { codebases }: Inquiry): Promise<boolean> {
-  const files = await codebases.new.files();
-  return !files.paths.has(path) && files.ignores(path);
+/**
+ * A file that left git for `.gitignore` is still on the disk, or is written by the build. A pattern
+ * that covered it while it was tracked says less: `build` also fits a package of that name.
+ */
+async function ignoredSince(
+  path: string,
+  { codebases }: Inquiry,
+): Promise<"now" | "before" | undefined> {
+  const [old, now] = await Promise.all([codebases.old.files(), codebases.new.files()]);
+  if (now.paths.has(path) || !(await now.ignores(path))) return undefined;
+  return (await old.ignores(path)) ? "before" : "now";
 }
 
 async function mayBeGenerated(word: string, cause: Position, inquiry: Inquiry): Promise<boolean> {
