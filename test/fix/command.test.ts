@@ -41,9 +41,9 @@ it("loops to green through a host", async () => {
 });
 
 it("hands `fix` on a host's run back to the host", async () => {
-  const repository = project(["a"]);
+  const repository = project(["a", "b"]);
   const where = { cwd: repository.cwd, env: repository.env };
-  const script = scriptOf({ found: [bugIn("a")] });
+  const script = scriptOf({ found: [bugIn("a"), bugIn("b")] });
   await hostStart(where, hosting);
   await host(where, script);
   expect(await inquest(repository, ["fix", "F1"])).toMatchObject({
@@ -51,7 +51,9 @@ it("hands `fix` on a host's run back to the host", async () => {
     stderr: expect.stringContaining("inquest host next"),
   });
   expect(await host(where, script)).toEqual(["fixer"]);
-  expect((await openStored(where)).report!.findings).toMatchObject([{ outcome: "fixed" }]);
+  await fixStored(where, { ids: ["F2"] });
+  await host(where, script);
+  expect((await openStored(where)).report).toMatchObject({ exitCode: 0, notes: [] });
 });
 
 it("asks for a model where a run has none, and for a new review where the tree has moved", async () => {

@@ -91,6 +91,8 @@ export async function standingDocket(run: ActiveRun): Promise<Docket | undefined
 export async function beginSitting(run: ActiveRun, terms: Terms): Promise<void> {
   const number = ((await readRecord(run, "sitting"))?.number ?? 0) + 1;
   await retireFailures(run);
+  // No agent is reading the tree now, so what has changed in it since the last task is no drift.
+  await writeRecord(run, "disk", { notes: (await readRecord(run, "disk"))?.notes ?? [] });
   await writeRecord(run, "sitting", { ...terms, number, began: Date.now(), log: [] });
   await removeRecord(run, "report");
 }
