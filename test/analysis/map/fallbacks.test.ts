@@ -56,3 +56,15 @@ test("a git without Perl's expressions gives the same map", async () => {
   expect(existsSync(join(bin, "git.refused"))).toBe(true);
   expect(plain.map).toEqual(map);
 });
+
+test("the report names the extended types that were too many to follow", async () => {
+  const types = (more: string) =>
+    Array.from({ length: 21 }, (_, at) => `export enum State${at} { Open, Paid${more} }\n`).join(
+      "",
+    );
+  const repository = createRepository({ "states.ts": types("") });
+  repository.write({ "states.ts": types(", Void") });
+
+  const { map } = await reviewIn(repository);
+  expect(map.notes).toEqual([expect.stringMatching(/not checked, for State20\.$/)]);
+});

@@ -30,6 +30,7 @@ import {
   MOST_URGENT_NAMES,
   rankSymbols,
   searchWords,
+  type Wanted,
   wantedNames,
 } from "./wanted.js";
 
@@ -91,17 +92,7 @@ export async function codeFacts(subject: Subject): Promise<CodeFacts> {
   const facts = listed.items.map((each) =>
     symbolFact(each, usersOf(each), unreadLines(each, traced, inquiry)),
   );
-  const untraced = named.filter(
-    (each, at) => each.urgent && (at >= wanted.length || inquiry.mentions.crowded.has(each.word)),
-  );
-  const unchecked = [
-    ...traced.cut,
-    ...untraced.map((each) => each.word),
-    ...all
-      .flatMap(extendedTypes)
-      .slice(MOST_TYPES.extended)
-      .map((each) => each.declaration.word),
-  ];
+  const unchecked = [...traced.cut, ...namesPastLimits(named, inquiry)];
   return {
     symbols: { ...listed, items: facts },
     definitions: cap(await definitionsOf(callees, inquiry), MOST_DEFINITIONS),
@@ -111,6 +102,15 @@ export async function codeFacts(subject: Subject): Promise<CodeFacts> {
     notes: [...(await plainTextNotes(changes)), ...untracedNotes(unique(unchecked))],
     evidence: { inquiry, symbols, references: traced.references, usersOf, predicates },
   };
+}
+
+/** Names whose users may be broken, and were not all looked for. */
+function namesPastLimits(named: Wanted[], { mentions, changes }: Inquiry): string[] {
+  const names = named.filter(
+    ({ urgent, word }, at) => urgent && (at >= MOST_URGENT_NAMES || mentions.crowded.has(word)),
+  );
+  const types = [...changes.values()].flatMap(extendedTypes).slice(MOST_TYPES.extended);
+  return [...names.map(({ word }) => word), ...types.map(({ declaration }) => declaration.word)];
 }
 
 /** Run before the search it finds what imports lead to, and after it also what names do. */
