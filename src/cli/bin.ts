@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import module from "node:module";
 import { packageVersion } from "../system/package.js";
 
 const args = process.argv.slice(2);
@@ -7,6 +8,8 @@ const args = process.argv.slice(2);
 if (args.length === 1 && args[0] === "--version") {
   console.log(packageVersion());
 } else {
+  // From Node 22 on, the compiled program is kept for the next start.
+  (module as { enableCompileCache?(): unknown }).enableCompileCache?.();
   const { main } = await import("./main.js");
   await main(args);
 }

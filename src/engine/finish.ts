@@ -8,7 +8,6 @@ import type { ActiveRun } from "./active-run.js";
 import { removeCheckouts } from "./checkout.js";
 import { maskedView } from "./mask.js";
 import { saveReport } from "./memory/save-report.js";
-import { publishReport } from "./pull-requests/publish.js";
 import { withStoredFollowUps } from "./question.js";
 import { readRecord, writeRecord } from "./store/records.js";
 
@@ -32,7 +31,7 @@ export async function finish(run: ActiveRun, reviewed: Report): Promise<Report> 
   }
 }
 
-export function publishRun(
+export async function publishRun(
   run: ActiveRun,
   report: Report,
   pullRequest: PullRequest,
@@ -40,6 +39,7 @@ export function publishRun(
 ): Promise<void> {
   const state = handoverOf(run.snapshot, report);
   const trees = maskedView(run, run.snapshot.change.trees);
+  const { publishReport } = await import("./pull-requests/publish.js");
   return publishReport({ pullRequest, report, state, trees, resolveFixed }, run.invocation);
 }
 

@@ -2,7 +2,6 @@ import type { UserConfig } from "../core/config.js";
 import { UsageError } from "../core/errors.js";
 import type { ReviewOptions } from "../core/options.js";
 import { HOST_MODEL } from "../core/task.js";
-import { checkModelName } from "../models/models.js";
 import { loadUserConfig } from "../project/config/user-config.js";
 import { checkOptions } from "./check-options.js";
 import {
@@ -44,7 +43,7 @@ export async function openRequest(given: ReviewOptions, hosting?: Hosting): Prom
 
   // A key in the environment or a program on PATH never picks a model by itself.
   const model = options.model ?? (workplace.invocation.env.INQUEST_MODEL || user.model);
-  if (model) checkModelName(model);
+  if (model) (await import("../models/models.js")).checkModelName(model);
   else refuseIfModelIsNeeded(options);
   return { ...workplace, user, earlier, options: { ...options, model } };
 }

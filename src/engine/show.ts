@@ -2,7 +2,6 @@ import type { Invocation } from "../core/options.js";
 import type { Report } from "../core/report.js";
 import { HOST_MODEL } from "../core/task.js";
 import { activate, type ActiveRun } from "./active-run.js";
-import { continueHosted } from "./host/host.js";
 import { readRecord } from "./store/records.js";
 import { openRun, openWorkplace } from "./store/runs.js";
 
@@ -13,6 +12,13 @@ export async function openStored(
 ): Promise<{ run: ActiveRun; report?: Report }> {
   const run = await activate(await openRun(await openWorkplace(where), id));
   // The host may have sent its last answer without asking what comes next.
-  if (run.manifest.options.model === HOST_MODEL) await continueHosted(run);
+  if (run.manifest.options.model === HOST_MODEL && (await isOpen(run))) {
+    const { continueHosted } = await import("./host/host.js");
+    await continueHosted(run);
+  }
   return { run, report: await readRecord(run, "report") };
+}
+
+async function isOpen(run: ActiveRun): Promise<boolean> {
+  return !(await readRecord(run, "report")) || (await readRecord(run, "question")) !== undefined;
 }

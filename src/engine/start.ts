@@ -5,7 +5,6 @@ import { HOST_MODEL } from "../core/task.js";
 import { freezeScope } from "../git/scope.js";
 import { activate, type ActiveRun } from "./active-run.js";
 import { checkReadiness, modeOf, refuseFork } from "./fix/readiness.js";
-import { hasFixingLeft, resumeSitting } from "./fix/sittings.js";
 import { type OpenedPullRequest, openPullRequest } from "./pull-requests/open.js";
 import type { Request } from "./request.js";
 import { relateToEarlier } from "./snapshot/rereview.js";
@@ -88,6 +87,7 @@ async function resume(request: Request): Promise<ActiveRun | undefined> {
     settings: { ...run.snapshot.settings, failOn, allowIncomplete },
   };
   const resumed = { ...run, snapshot, manifest: { ...run.manifest, options: request.options } };
+  const { resumeSitting } = await import("./fix/sittings.js");
   if (!(await resumeSitting(resumed))) {
     await checkReadiness(resumed);
     await removeRecord(resumed, "report");
@@ -119,6 +119,7 @@ async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> 
   ] as const;
   if (shaping.some((name) => JSON.stringify(before[name]) !== JSON.stringify(now[name])))
     return false;
+  const { hasFixingLeft } = await import("./fix/sittings.js");
   // A run that fixes has changed the working tree itself, and a patch's text is not kept.
   const fixes = before.fix || before.loop || (await hasFixingLeft(run));
   if (fixes && isDeepStrictEqual(now.scope, before.scope)) return true;

@@ -1,7 +1,5 @@
 import { Command } from "commander";
-import { ask } from "../../engine/ask.js";
 import type { HostState } from "../../engine/host/host.js";
-import { unanswered } from "../../engine/question.js";
 import { renderReply } from "../../render/text/reply.js";
 import { EXIT } from "../../review/report/gate.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
@@ -23,12 +21,14 @@ export function askCommand(): Command {
 
 async function put(words: string[], flags: Flags): Promise<void> {
   const options = { question: words.join(" "), run: flags.run, ...modelOptionsOf(flags) };
+  const { ask } = await import("../../engine/ask.js");
   const asked = await invoke(flags, (invocation) => ask({ ...options, ...invocation }));
   if ("host" in asked) return handOver(asked.host);
 
   const { report, failure } = asked;
   const followUp = report.followUps?.at(-1);
   if (failure || !followUp) {
+    const { unanswered } = await import("../../engine/question.js");
     tell(unanswered(failure ?? "nothing came back"));
     process.exitCode = EXIT.incomplete;
     return;

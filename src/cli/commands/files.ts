@@ -1,7 +1,6 @@
 import { Command } from "commander";
 import { UsageError } from "../../core/errors.js";
 import { splitLines } from "../../core/text.js";
-import { listFiles } from "../../engine/list-files.js";
 import { EXIT } from "../../review/report/gate.js";
 import { readText } from "../input.js";
 import { invoke } from "../invocation.js";
@@ -27,6 +26,7 @@ async function files(flags: Flags): Promise<void> {
     throw new UsageError("--stdin takes the place of a scope.", "Give only one of the two.");
   }
   const given = flags.stdin ? await pathsOnStdin(flags) : undefined;
+  const { listFiles } = await import("../../engine/list-files.js");
   const fileSet = await invoke(flags, (invocation) =>
     listFiles({ ...invocation, ...options, given }),
   );

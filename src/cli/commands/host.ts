@@ -1,6 +1,4 @@
 import { Command } from "commander";
-import { hostNext, hostStart } from "../../engine/host/host.js";
-import { hostSubmit } from "../../engine/host/submit.js";
 import { EXIT } from "../../review/report/gate.js";
 import { readText } from "../input.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
@@ -34,10 +32,12 @@ export function hostCommand(): Command {
 async function begin(flags: ReviewFlags & { singleContext?: boolean }): Promise<void> {
   const options = await reviewOptionsOf(flags);
   const hosting = { singleContext: flags.singleContext ?? false };
+  const { hostStart } = await import("../../engine/host/host.js");
   printJson(await invoke(flags, (invocation) => hostStart({ ...options, ...invocation }, hosting)));
 }
 
 async function next(flags: FolderFlag & { run?: string }): Promise<void> {
+  const { hostNext } = await import("../../engine/host/host.js");
   printJson(await invoke(flags, (invocation) => hostNext(invocation, flags.run)));
 }
 
@@ -48,6 +48,7 @@ async function submit(
 ): Promise<void> {
   const submission =
     flags.fail === undefined ? { answer: await readText(file, flags) } : { fail: flags.fail };
+  const { hostSubmit } = await import("../../engine/host/submit.js");
   const receipt = await invoke(flags, (invocation) => hostSubmit(invocation, task, submission));
   printJson(receipt);
   if (receipt.accepted) return;

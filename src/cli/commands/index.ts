@@ -15,7 +15,7 @@ import { triageCommand } from "./triage.js";
 import { undoCommand } from "./undo.js";
 import { validateCommand } from "./validate.js";
 
-/** In the order of `--help`. */
+/** In the order of `--help`. Every start loads them all, so each imports its engine when it runs. */
 export const COMMANDS: (() => Command)[] = [
   reviewCommand,
   showCommand,

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { init, type InitOptions, type PlacedFile, WORKFLOWS } from "../../engine/init/init.js";
+import type { InitOptions, PlacedFile } from "../../engine/init/init.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { print } from "../output.js";
 import { choice } from "../values.js";
@@ -8,8 +8,10 @@ interface InitFlags extends FolderFlag, Pick<InitOptions, "workflow"> {
   skill?: string;
 }
 
+const FORGES = ["github", "gitlab"] satisfies InitOptions["workflow"][];
+
 export function initCommand(): Command {
-  const workflow = choice("--workflow [forge]", "add a CI job", Object.keys(WORKFLOWS));
+  const workflow = choice("--workflow [forge]", "add a CI job", FORGES);
   const skill = new Option("--skill [folder]", "add the agent skill to this folder of skills");
   return new Command("init")
     .description("write a config with the project's test commands; nothing is overwritten")
@@ -21,6 +23,7 @@ export function initCommand(): Command {
 
 async function run(flags: InitFlags): Promise<void> {
   const options = { workflow: flags.workflow, skills: flags.skill };
+  const { init } = await import("../../engine/init/init.js");
   const { commands, files } = await invoke(flags, (invocation) => init(invocation, options));
   const lines = [
     `Detected commands.check:    ${commands.check ?? "none"}`,

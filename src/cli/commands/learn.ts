@@ -1,8 +1,5 @@
 import { Command, type Option } from "commander";
 import { count } from "../../core/text.js";
-import { exportLog } from "../../engine/memory/export.js";
-import { learn } from "../../engine/memory/learn.js";
-import { renderLessons } from "../../render/lessons.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { print, printJson, tell } from "../output.js";
 import { choice } from "../values.js";
@@ -32,12 +29,15 @@ function formatOption(): Option {
 }
 
 async function propose(flags: Flags): Promise<void> {
+  const { learn } = await import("../../engine/memory/learn.js");
+  const { renderLessons } = await import("../../render/lessons.js");
   const lessons = await invoke(flags, (invocation) => learn(invocation, flags.write));
   if (flags.format === "json") printJson(lessons);
   else print(renderLessons(lessons));
 }
 
 async function share(flags: Flags): Promise<void> {
+  const { exportLog } = await import("../../engine/memory/export.js");
   const exported = await invoke(flags, exportLog);
   const { path, added, total, faults } = exported;
   for (const { file, line, message } of faults) tell(`${file}:${line}: ${message}`);

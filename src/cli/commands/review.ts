@@ -1,7 +1,6 @@
 import { Command } from "commander";
 import { count } from "../../core/text.js";
-import { type DryRun, dryRun } from "../../engine/dry-run.js";
-import { runReview } from "../../engine/review.js";
+import type { DryRun } from "../../engine/dry-run.js";
 import { invoke } from "../invocation.js";
 import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
 import { print, printJson } from "../output.js";
@@ -41,6 +40,7 @@ async function review(flags: Flags): Promise<void> {
   checkOutput(flags);
   const options = { ...(await reviewOptionsOf(flags)), ...modelOptionsOf(flags) };
   if (!flags.dryRun) {
+    const { runReview } = await import("../../engine/review.js");
     // A machine format stays one document, so the report before the fixes goes beside it.
     const reports =
       (flags.format ?? "text") === "text" && !flags.output ? process.stdout : process.stderr;
@@ -50,6 +50,7 @@ async function review(flags: Flags): Promise<void> {
     );
     return;
   }
+  const { dryRun } = await import("../../engine/dry-run.js");
   const plan = await invoke(flags, (invocation) => dryRun({ ...options, ...invocation }));
   if (flags.format === "json") printJson(plan);
   else print(planText(plan));

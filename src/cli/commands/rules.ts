@@ -1,6 +1,4 @@
 import { Command, type Option } from "commander";
-import { rulesFor } from "../../engine/rules.js";
-import { lintRules } from "../../engine/rules-lint.js";
 import { renderFaults, renderSelection } from "../../render/rules.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
@@ -31,6 +29,7 @@ function formatOption(): Option {
 
 async function select(flags: ScopeFlags & ModelFlags & FormatFlag): Promise<void> {
   const options = { ...(await scopeOptionsOf(flags)), ...modelOptionsOf(flags) };
+  const { rulesFor } = await import("../../engine/rules.js");
   const selection = await invoke(flags, (invocation) => rulesFor({ ...options, ...invocation }));
   const { selected, ...rest } = selection;
   if (flags.format === "json") printJson({ selectedRules: selected, ...rest });
@@ -38,6 +37,7 @@ async function select(flags: ScopeFlags & ModelFlags & FormatFlag): Promise<void
 }
 
 async function lint(flags: FolderFlag & FormatFlag): Promise<void> {
+  const { lintRules } = await import("../../engine/rules-lint.js");
   const faults = await invoke(flags, lintRules);
   if (flags.format === "json") printJson({ faults });
   else print(renderFaults(faults));

@@ -1,6 +1,5 @@
 import { Command } from "commander";
 import { HOST_MODEL } from "../../core/task.js";
-import { openStored } from "../../engine/show.js";
 import { EXIT } from "../../review/report/gate.js";
 import { folderOption, invoke } from "../invocation.js";
 import { tell } from "../output.js";
@@ -15,6 +14,7 @@ export function showCommand(): Command {
 }
 
 async function show(id: string | undefined, flags: OutputFlags): Promise<void> {
+  const { openStored } = await import("../../engine/show.js");
   const { run, report } = await invoke(flags, (invocation) => openStored(invocation, id));
   if (report) return deliver({ run, report }, flags);
   const isHosted = run.manifest.options.model === HOST_MODEL;

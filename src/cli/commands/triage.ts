@@ -1,7 +1,6 @@
 import { Command } from "commander";
 import { UsageError } from "../../core/errors.js";
 import type { Triage } from "../../core/finding.js";
-import { triage } from "../../engine/memory/triage.js";
 import { headline } from "../../render/run-words.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { print, printJson } from "../output.js";
@@ -46,6 +45,7 @@ export function triageCommand(): Command {
 
 async function decide(target: string, flags: Flags): Promise<void> {
   const options = { finding: target, run: flags.run, ...decisionOf(flags) };
+  const { triage } = await import("../../engine/memory/triage.js");
   const { report, finding } = await invoke(flags, (invocation) => triage(invocation, options));
   const { run, blockers, exitCode } = report;
   if (flags.format === "json") return printJson({ run, finding, blockers, exitCode });

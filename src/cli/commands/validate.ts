@@ -1,9 +1,5 @@
 import { Command } from "commander";
-import { z } from "zod";
 import { UsageError } from "../../core/errors.js";
-import { findJson } from "../../core/find-json.js";
-import { account } from "../../review/submit/accounting.js";
-import { isFields, tidy } from "../../review/submit/tidy.js";
 import { readText } from "../input.js";
 import { type FolderFlag, folderOption } from "../invocation.js";
 import { print, printJson } from "../output.js";
@@ -14,11 +10,6 @@ interface Flags extends FolderFlag {
   criteria?: string;
   format?: "text" | "json";
 }
-
-const FILES = z.object({ reviewed: z.array(z.string()) }).transform(({ reviewed }) => reviewed);
-const RULES = z
-  .object({ selectedRules: z.array(z.object({ id: z.string() })) })
-  .transform(({ selectedRules }) => selectedRules.map(({ id }) => id));
 
 export function validateCommand(): Command {
   return new Command("validate")
@@ -32,12 +23,10 @@ export function validateCommand(): Command {
 }
 
 async function validate(file: string, flags: Flags): Promise<void> {
-  const files = await readIds(flags.coverage, flags, FILES, "inquest files");
-  const rules = await readIds(flags.criteria, flags, RULES, "inquest rules --format json");
-  const answer = tidy(findJson(await readText(file, flags)));
-  const faults = isFields(answer)
-    ? account(answer, { files, rules }).faults
-    : ["the answer holds no JSON object"];
+  const { faultsIn, filesIn, rulesIn } = await import("../../engine/validate.js");
+  const files = await readIds(flags.coverage, flags, filesIn, "inquest files");
+  const rules = await readIds(flags.criteria, flags, rulesIn, "inquest rules --format json");
+  const faults = faultsIn(await readText(file, flags), { files, rules });
 
   const enforced = [files && "every file", rules && "every rule"].filter(Boolean).join(" and ");
   const verdict = enforced
@@ -51,12 +40,12 @@ async function validate(file: string, flags: Flags): Promise<void> {
 async function readIds(
   file: string | undefined,
   flags: Flags,
-  schema: z.ZodType<string[]>,
+  idsIn: (text: string) => string[] | undefined,
   command: string,
 ): Promise<string[] | undefined> {
   if (file === undefined) return undefined;
-  const ids = schema.safeParse(findJson(await readText(file, flags)));
-  if (ids.success) return ids.data;
+  const ids = idsIn(await readText(file, flags));
+  if (ids) return ids;
   throw new UsageError(
     `${file} is not the output of \`${command}\`.`,
     `Write it with \`${command} > ${file}\`.`,

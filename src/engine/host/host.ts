@@ -7,8 +7,7 @@ import { activate, type ActiveRun } from "../active-run.js";
 import { checkoutOf } from "../checkout.js";
 import { nextStep } from "../next.js";
 import { hostedQuestionStep } from "../question.js";
-import { type Hosting, openRequest } from "../request.js";
-import { startRun } from "../start.js";
+import type { Hosting } from "../request.js";
 import { readRecord, writeRecord } from "../store/records.js";
 import { openRun, openWorkplace } from "../store/runs.js";
 import { issueTicket, type Ticket } from "./tickets.js";
@@ -21,7 +20,10 @@ export interface HostState {
   tasks: Ticket[];
 }
 
+/** Only the start reads the change, so the calls that follow do without the code for that. */
 export async function hostStart(options: ReviewOptions, hosting: Hosting): Promise<HostState> {
+  const { openRequest } = await import("../request.js");
+  const { startRun } = await import("../start.js");
   return continueHosted(await startRun(await openRequest(options, hosting)));
 }
 
