@@ -7,6 +7,8 @@ import type { Objects } from "./objects.js";
 import { tryGit } from "./run.js";
 import { searchListed } from "./search.js";
 
+const caches = new WeakMap<Objects, Map<string, Promise<Listing>>>();
+
 export function openTrees(objects: Objects, ids: TreeIds, baseCommit?: string): Trees {
   return {
     old: openTree(objects, ids, "old"),
@@ -17,13 +19,22 @@ export function openTrees(objects: Objects, ids: TreeIds, baseCommit?: string): 
 }
 
 function openTree(objects: Objects, ids: TreeIds, side: Side): Tree {
-  let cached: Promise<Listing> | undefined;
-  const readable = (): Promise<Listing> => (cached ??= withoutSecrets(objects, ids, side));
+  const readable = (): Promise<Listing> => readableListing(objects, ids, side);
   return {
     list: async () => [...(await listTree(objects, ids[side])).keys()],
     read: async (paths) => readListed(objects, await readable(), paths),
     search: async (query) => searchListed(objects, await readable(), query),
   };
+}
+
+/** Kept, because the trees are opened anew for every answer, and this looks at every path. */
+function readableListing(objects: Objects, ids: TreeIds, side: Side): Promise<Listing> {
+  const cache = caches.get(objects) ?? new Map<string, Promise<Listing>>();
+  caches.set(objects, cache);
+  const key = `${side} of ${ids.old}..${ids.new}`;
+  const listing = cache.get(key) ?? withoutSecrets(objects, ids, side);
+  cache.set(key, listing);
+  return listing;
 }
 
 /** A file that the change renames from or to a secret name is secret under both. */

@@ -39,10 +39,8 @@ export function buildShards(
   budget: number,
 ): { shards: Shard[]; skipped: FileSet["skipped"] } {
   const ordered = inClusterOrder(sources, map);
-  const wide = ordered.map((source) => pieceOf(source, WIDE_CONTEXT, source.outline));
-  // Each further shard costs a further set of finders, which wide context is not worth.
-  const fitsOne = sumOf(wide, ({ tokens }) => tokens) <= budget;
-  const files = fitsOne ? wide : ordered.map((source) => pieceOf(source, NARROW_CONTEXT));
+  const files =
+    widePieces(ordered, budget) ?? ordered.map((source) => pieceOf(source, NARROW_CONTEXT));
 
   const pieces: Piece[] = [];
   const skipped: FileSet["skipped"] = [];
@@ -76,6 +74,19 @@ function inClusterOrder(sources: readonly OutlinedSource[], map: ChangeMap): Out
   const clusters = groupBy(map.files, ({ cluster }) => cluster);
   const rank = new Map([...clusters.values()].flat().map(({ path }, index) => [path, index]));
   return sources.toSorted((a, b) => (rank.get(a.path) ?? 0) - (rank.get(b.path) ?? 0));
+}
+
+/** Only if they fit one shard. Another costs a further set of finders, which context is not worth. */
+function widePieces(sources: readonly OutlinedSource[], budget: number): Piece[] | undefined {
+  const pieces: Piece[] = [];
+  let tokens = 0;
+  for (const source of sources) {
+    const piece = pieceOf(source, WIDE_CONTEXT, source.outline);
+    tokens += piece.tokens;
+    if (tokens > budget) return undefined;
+    pieces.push(piece);
+  }
+  return pieces;
 }
 
 function pieceOf(source: ChangedSource, lines: number, outline?: readonly Span[]): Piece {
