@@ -181,6 +181,10 @@ describe("REF-01 in Java and in languages that are matched by name", () => {
       "c.rs": [null, "pub fn pay_up§() { other() }"],
       "b.rs": "fn f() { pay_up§(); }",
     },
+    "not a C variable with a plain name": {
+      "a.c": ["int size§ = 1;", ""],
+      "b.c": "int f(void) { EACH(size§); }",
+    },
     "not a C comment or string": {
       "a.c": ["void pay_up§(void) {}", ""],
       "b.c": `/* pay_up§() */ char *s = "pay_up§";`,

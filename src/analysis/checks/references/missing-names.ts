@@ -122,9 +122,13 @@ async function unresolvedFaults(symbol: ChangedSymbol, evidence: Evidence): Prom
   const { name, word, oldFile, declaration } = symbol;
   const { resolved, byName } = evidence.usersOf(symbol);
   const isCallable = declaration.kind === "function";
+  // Where a macro derails the parser, a function's `i` or `size` reads as the module's.
+  const mayBeLocal = declaration.kind === "value" && /^[a-z\d]+$/.test(word);
   const suspects = [
     ...resolved.filter(({ now }) => now.state === "unknown"),
-    ...byName.filter(({ via }) => isDistinctive(word) || via === "scope" || via === "nothing"),
+    ...byName.filter(
+      ({ via }) => isDistinctive(word) || via === "scope" || (via === "nothing" && !mayBeLocal),
+    ),
   ].filter((use) => !use.guarded && (!isCallable || declaration.level === "module" || use.call));
   // Fields and constructors come into being in too many ways for their absence to mean much.
   const isField =
