@@ -106,10 +106,12 @@ describe("levels", () => {
   });
 
   it.each([
-    ["many lines", { "src/table.js": numbered(2000, (n) => `export const v${n} = ${n};`) }],
-    ["a migration", { "db/migrations/001_users.sql": "ALTER TABLE users ADD age int;\n" }],
-  ])("auto is medium for %s", async (_, change) => {
-    expect((await reviewIn(cartRepository({}, change))).level).toBe("medium");
+    // The cart's own edit is two more.
+    ["low", "1,000 changed lines", { "notes.txt": numbered(998, String) }],
+    ["medium", "1,001 changed lines", { "notes.txt": numbered(999, String) }],
+    ["medium", "a migration", { "db/migrations/001_users.sql": "ALTER TABLE users ADD a int;\n" }],
+  ])("auto is %s for %s", async (level, _, change) => {
+    expect((await reviewIn(cartRepository({}, change))).level).toBe(level);
   });
 
   it("gives the spec to its own finder alone, from the flag or from the branch's file", async () => {

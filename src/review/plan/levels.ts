@@ -72,8 +72,8 @@ export const LEVEL_PLANS: Record<Level, LevelPlan> = {
   max: { ...HIGH, followUps: [...HIGH.followUps, "gaps", "advisor"], shown: Infinity },
 };
 
-/** Up to this many changed lines, one finder finds what several would. */
-const MOST_LINES_FOR_LOW = 400;
+/** Up to this many changed lines, one finder finds what several would: see docs/measurements.md. */
+const MOST_LINES_FOR_LOW = 1000;
 
 export function chooseLevel(asked: Level | "auto", map: ChangeMap): Level {
   if (asked !== "auto") return asked;
