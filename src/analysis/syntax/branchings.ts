@@ -1,6 +1,7 @@
+import { groupBy } from "../../core/lists.js";
 import { headsOf, isDefault, type Label, labelOf } from "./labels.js";
 import type { Language } from "./language.js";
-import { kindOf, type Lines, linesOf, parts, type SgNode } from "./nodes.js";
+import { fieldText, kindOf, type Lines, linesOf, parts, type SgNode } from "./nodes.js";
 import type { Parsed } from "./parse.js";
 import { escapeRegExp } from "./words.js";
 
@@ -8,6 +9,8 @@ import { escapeRegExp } from "./words.js";
 export interface Branching extends Lines {
   form: "switch" | "table" | "list" | "equal" | "unequal";
   labels: Label[];
+  /** The text of the expression that it tests. */
+  subject?: string;
   /** It provides for values that it does not list. */
   hasDefault: boolean;
 }
@@ -16,6 +19,8 @@ export interface Branching extends Lines {
 const MOST_ENTRIES = 200;
 const EQUAL = ["==", "===", "is"];
 const UNEQUAL = ["!=", "!==", "is not"];
+/** The operators that join comparisons into a test for any of some values, or for none of them. */
+const JOINERS = { equal: ["||", "or"], unequal: ["&&", "and"] };
 /** A statement that answers for whatever the switch before it let through. */
 const FALLBACK = /^(?:return|throw|raise|panic|assert|abort|unreachable)/i;
 
@@ -24,7 +29,28 @@ export function branchingsWith(parsed: Parsed, values: Iterable<string>): Branch
   const { switches, comparisons, tables = [], lists = [] } = parsed.language;
   const regex = [...values].map(escapeRegExp).join("|");
   const nodes = regex ? parsed.find([...switches, ...comparisons, ...tables, ...lists], regex) : [];
-  return nodes.flatMap((node) => branchingOf(node, parsed.language) ?? []);
+  const found = nodes.flatMap((node) => {
+    const branching = branchingOf(node, parsed.language);
+    return branching ? [{ branching, key: chainKeyOf(node, branching) }] : [];
+  });
+  const chains = groupBy(found, ({ key }) => key).values();
+  return [...chains].map((chain) => chain.map(({ branching }) => branching).reduce(joined));
+}
+
+/** The same for each comparison in `a === "x" || a === "y"`, and for nothing else. */
+function chainKeyOf(node: SgNode, { form, subject }: Branching): string {
+  const joiners = form === "equal" || form === "unequal" ? JOINERS[form] : [];
+  let chain = node;
+  for (let outer = node.parent(); outer; outer = outer.parent()) {
+    const isLink = joiners.includes(kindOf(outer.child(1)));
+    if (!isLink && kindOf(outer) !== "parenthesized_expression") break;
+    chain = outer;
+  }
+  return `${chain.id()} ${form} ${subject}`;
+}
+
+function joined(first: Branching, next: Branching): Branching {
+  return { ...first, end: next.end, labels: [...first.labels, ...next.labels] };
 }
 
 /** The switches and comparisons on the wanted lines. */
@@ -46,7 +72,19 @@ function branchingOf(node: SgNode, language: Language): Branching | undefined {
   const texts = entries.map((entry) => entry.text());
   const heads = texts.map((text) => headsOf(text)[0] ?? "");
   const isList = language.lists?.includes(kind) || heads.every((head, at) => head === texts[at]);
-  return { ...linesOf(node), ...labelsOf(heads), form: isList ? "list" : "table" };
+  const form = isList ? "list" : "table";
+  return { ...linesOf(node), ...labelsOf(heads), form, ...membershipOf(node) };
+}
+
+/** What is looked up in a list, as in `x in ("a", "b")` and `["a", "b"].includes(x)`. */
+function membershipOf(list: SgNode): Partial<Branching> {
+  const parent = list.parent();
+  const operator = kindOf(parent?.child(1));
+  if (operator === "in") return { subject: parent?.child(0)?.text() };
+  if (operator === "not in")
+    return { subject: parent?.child(0)?.text(), form: "unequal", hasDefault: true };
+  const isAsked = fieldText(parent, "property") === "includes";
+  return isAsked ? { subject: fieldText(parent?.parent(), "arguments") } : {};
 }
 
 function switchOf(node: SgNode, language: Language): Branching {
@@ -57,7 +95,14 @@ function switchOf(node: SgNode, language: Language): Branching {
   const statement = kindOf(node).endsWith("block") ? (node.parent() ?? node) : node;
   const next = statement.nextAll().find((each) => each.isNamed() && kindOf(each) !== "comment");
   const fallsBack = FALLBACK.test(next?.text() ?? "");
-  return { ...linesOf(statement), form: "switch", labels, hasDefault: hasDefault || fallsBack };
+  const subject = fieldText(statement, "value") ?? fieldText(statement, "subject");
+  return {
+    ...linesOf(statement),
+    form: "switch",
+    subject,
+    labels,
+    hasDefault: hasDefault || fallsBack,
+  };
 }
 
 function labelsOf(heads: string[]): Pick<Branching, "labels" | "hasDefault"> {
@@ -68,7 +113,20 @@ function labelsOf(heads: string[]): Pick<Branching, "labels" | "hasDefault"> {
 function comparisonOf(node: SgNode): Branching | undefined {
   const operator = kindOf(node.child(1));
   if (!EQUAL.includes(operator) && !UNEQUAL.includes(operator)) return undefined;
-  const labels = parts(node).flatMap((side) => labelOf(side.text()) ?? []);
+  const [left = "", right = ""] = parts(node).map((side) => side.text());
+  const isReversed = rankAsValue(left) > rankAsValue(right);
+  const [subject, value] = isReversed ? [right, left] : [left, right];
+  // Where both sides look alike, either may be the value.
+  const sides = rankAsValue(left) === rankAsValue(right) ? [left, right] : [value];
+  const labels = sides.flatMap((side) => labelOf(side) ?? []);
   const form = EQUAL.includes(operator) ? "equal" : "unequal";
-  return { ...linesOf(node), form, labels, hasDefault: true };
+  return { ...linesOf(node), form, subject, labels, hasDefault: true };
+}
+
+/** Of two sides, the value is a string before a constant, and a constant before a variable. */
+function rankAsValue(side: string): number {
+  const label = labelOf(side);
+  if (!label) return 0;
+  if (label.quoted) return 3;
+  return /^[A-Z]/.test(label.qualifier ?? "") || /^[A-Z]/.test(label.value) ? 2 : 1;
 }

@@ -54,7 +54,8 @@ export function surroundingsText(map: ChangeMap, paths: ReadonlySet<string>): st
 export function predicateText(fact: PredicateFact): string {
   const added = fact.added.length > 0 ? `; new: ${fact.added.join(", ")}` : "";
   const sites = fact.sites.items.map(
-    ({ file, line, accepts }) => `  ${file}:${line} accepts ${accepts.join(", ")}`,
+    ({ file, line, byName, accepts }) =>
+      `  ${byName ? "~" : ""}${file}:${line} accepts ${accepts.join(", ")}`,
   );
   return [
     `${fact.type}: ${fact.values.join(", ")}${added}`,

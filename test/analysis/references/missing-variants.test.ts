@@ -25,6 +25,12 @@ describe("REF-03 in TypeScript", () => {
     ),
     "a list": union(`const all: State§[] = ["open§", "paid§"]; // LEAD`),
     "a default": union(choice("// LEAD", `case "paid§": break;\ndefault: break;`)),
+    "a switch on a field of the type": {
+      "a.ts": extended(
+        `export type State§ = "open§" | "paid§"« | "void§"»;\nexport interface Bill§ { state: State§ }`,
+      ),
+      "b.ts": `import type { Bill§ } from "./a";\nswitch (bill.state) { // LEAD\ncase "open§": case "paid§": }`,
+    },
     "not a switch that lacks others too": union(choice("", "")),
     "not a switch that has it": union(choice("", `case "paid§":\ncase "void§":`)),
     "not a value that is handled first": union(

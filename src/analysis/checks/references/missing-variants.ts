@@ -44,10 +44,11 @@ function hitAt(site: VariantSite, { file, declaration, values, added }: Predicat
   if (absent.length === 0) return [];
 
   const names = listSome(absent.map((value) => `\`${value}\``));
+  const noun = form === "equal" || form === "unequal" ? "condition" : form;
   const hit = {
     file: user.path,
     line: start,
-    summary: `This ${form} has every value of \`${declaration.name}\` but the new ${names}`,
+    summary: `This ${noun} has every value of \`${declaration.name}\` but the new ${names}`,
     also: [{ file, line: declaration.line }],
   };
   const mayBePartial = form === "list" || PARTIAL.test(lines[start - 1] ?? "");

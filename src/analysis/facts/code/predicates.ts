@@ -4,10 +4,12 @@ import { isTestPath } from "../../../core/path-kinds.js";
 import { splitLines } from "../../../core/text.js";
 import type { Unit } from "../../imports/codebase.js";
 import { type Branching, branchingsWith } from "../../syntax/branchings.js";
+import type { Label } from "../../syntax/labels.js";
 import { holds } from "../../syntax/nodes.js";
-import { hasWord, isDistinctive } from "../../syntax/words.js";
+import { hasWord, isDistinctive, wordsIn } from "../../syntax/words.js";
 import { type Inquiry, inBatches, ranked, siteOf } from "./inquiry.js";
 import { familyOf } from "./mentions.js";
+import { fieldsOf, hasNamesake, knowsHolder, type TypedField } from "./typed-fields.js";
 import { isValueOf, siteWords, type VariantType } from "./variant-types.js";
 
 /** A place that branches on a type. */
@@ -15,8 +17,10 @@ export interface VariantSite extends Branching {
   user: Unit;
   /** The type's values among its labels. */
   listed: string[];
-  /** More than the values themselves ties it to the type. */
+  /** It names the type, or has values that can belong to no other. */
   isTied: boolean;
+  /** Only its values, or the name of the field that it tests, suggest the type. */
+  byName: boolean;
 }
 
 export interface Predicate extends VariantType {
@@ -31,22 +35,28 @@ const MOST_LISTED_VALUES = 40;
 const TELLING_VALUES = 3;
 
 export async function predicateOf(type: VariantType, inquiry: Inquiry): Promise<Predicate> {
-  const paths = await filesToRead(type, inquiry);
+  const fields = await fieldsOf(type, inquiry);
+  const paths = await filesToRead(type, fields, inquiry);
   const sites = await inBatches(paths, inquiry.subject.signal, (path) =>
-    sitesIn(path, type, inquiry),
+    sitesIn(path, type, fields, inquiry),
   );
   return { ...type, sites: sites.flat() };
 }
 
 /** Those with the most of the type's values come first. */
-async function filesToRead(type: VariantType, { mentions, codebases }: Inquiry): Promise<string[]> {
+async function filesToRead(
+  type: VariantType,
+  fields: TypedField[],
+  { mentions, codebases }: Inquiry,
+): Promise<string[]> {
   const hits = unique(siteWords(type).flatMap((word) => [...mentions.byFile(word).keys()]));
   const related = hits.filter((path) => familyOf(path) === familyOf(type.file));
   const paths = unique([type.file, ...related.slice(0, MOST_READ_FILES)]);
+  const names = unique([type.declaration.word, ...fields.map(({ word }) => word)]);
   const scored = paths.map(async (path) => {
     const text = (await codebases.new.read(path)) ?? "";
     const present = type.values.filter((value) => hasWord(text, value)).length;
-    const isNamed = present > 0 && hasWord(text, type.declaration.word);
+    const isNamed = present > 0 && names.some((name) => hasWord(text, name));
     return { path, score: present + (isNamed ? TELLING_VALUES : 0) - Number(isTestPath(path)) / 2 };
   });
   const likely = (await Promise.all(scored)).filter(({ score }) => score > 0);
@@ -56,52 +66,55 @@ async function filesToRead(type: VariantType, { mentions, codebases }: Inquiry):
     .map(({ path }) => path);
 }
 
-async function sitesIn(path: string, type: VariantType, inquiry: Inquiry): Promise<VariantSite[]> {
+async function sitesIn(
+  path: string,
+  type: VariantType,
+  fields: TypedField[],
+  inquiry: Inquiry,
+): Promise<VariantSite[]> {
   const user = await inquiry.codebases.new.unit(path);
   const parsed = await user?.parsed();
   if (!user || !parsed || (await hasNamesake(user, type, inquiry))) return [];
-  const namesType = hasWord(user.text, type.declaration.word);
+  const telling = Math.min(TELLING_VALUES, type.values.length - type.added.length);
 
-  return branchingsWith(parsed, type.values).flatMap((branching) => {
+  const sites: VariantSite[] = [];
+  for (const branching of branchingsWith(parsed, type.values)) {
     const labels = branching.labels.filter((label) => isValueOf(label, type));
     const listed = unique(labels.map((label) => label.value));
-    const isOwnList = path === type.file && holds(type.declaration, branching.start);
-    const isCollection = branching.form === "table" || branching.form === "list";
     const hasStrangers = labels.length < branching.labels.length;
-    if (listed.length === 0 || (isCollection && (isOwnList || hasStrangers || listed.length < 2)))
-      return [];
+    const isOwnList = path === type.file && holds(type.declaration, branching.start);
+    const isDoubtful = isOwnList || hasStrangers || listed.length < 2;
+    if (listed.length === 0 || (isCollection(branching) && isDoubtful)) continue;
 
-    const isTied =
-      labels.every((label) => label.qualifier || (!label.quoted && isDistinctive(label.value))) ||
-      (isCollection ? isDeclaredWith(user, branching, type) : namesType);
-    if (!isTied && listed.length < Math.min(TELLING_VALUES, type.values.length - type.added.length))
-      return [];
-    return [
-      { ...branching, hasDefault: branching.hasDefault || hasStrangers, user, listed, isTied },
-    ];
-  });
+    const isTied = labels.every(speaksForItself) || namesType(user, branching, type);
+    const tested = hasStrangers
+      ? []
+      : fields.filter(({ word }) => word === nameTestedBy(branching));
+    if (!isTied && tested.length === 0 && listed.length < telling) continue;
+    const byName = !isTied && !(await knowsHolder(user, tested, inquiry));
+    const hasDefault = branching.hasDefault || hasStrangers;
+    sites.push({ ...branching, hasDefault, user, listed, isTied, byName });
+  }
+  return sites;
 }
 
-/** Whether the type's name means another type in this file. */
-async function hasNamesake(
-  user: Unit,
-  type: VariantType,
-  { resolvers }: Inquiry,
-): Promise<boolean> {
-  const { word } = type.declaration;
-  if (user.path === type.file || !hasWord(user.text, word)) return false;
-  if (user.named(word).some((each) => each.variants?.length)) return true;
-  const target = await resolvers.new.use({ route: [word], line: 0 }, user, user.path);
-  const isElsewhere = target.state === "declared" && target.file !== type.file;
-  return (
-    target.state === "foreign" ||
-    (isElsewhere && target.declarations.some((each) => each.variants?.length))
-  );
+function isCollection({ form }: Branching): boolean {
+  return form === "table" || form === "list";
 }
 
-/** `Record<Status, string>` on the line that opens a table. */
-function isDeclaredWith(user: Unit, { start }: Branching, type: VariantType): boolean {
-  return hasWord(splitLines(user.text)[start - 1] ?? "", type.declaration.word);
+function speaksForItself({ qualifier, quoted, value }: Label): boolean {
+  return Boolean(qualifier) || (!quoted && isDistinctive(value));
+}
+
+/** A table must name the type on its first line, as in `Record<Status, string>`. */
+function namesType(user: Unit, branching: Branching, type: VariantType): boolean {
+  const text = isCollection(branching) ? splitLines(user.text)[branching.start - 1] : user.text;
+  return hasWord(text ?? "", type.declaration.word);
+}
+
+/** `status` of `order.status`, of `order["status"]` and of a variable of that name. */
+function nameTestedBy({ subject = "" }: Branching): string | undefined {
+  return wordsIn(subject).at(-1);
 }
 
 export function predicateFact({ declaration, values, added, sites }: Predicate): PredicateFact {
@@ -113,9 +126,9 @@ export function predicateFact({ declaration, values, added, sites }: Predicate):
     uniqueBy(byReach, (site) => `${site.user.path}\0${site.start}\0${site.listed.join()}`),
     MOST_LISTED_SITES,
   );
-  const listedSites = items.map(({ user, start, form, listed, isTied }) => {
+  const listedSites = items.map(({ user, start, form, listed, byName }) => {
     const accepts = form === "unequal" ? values.filter((value) => !listed.includes(value)) : listed;
-    const site = siteOf(user.path, start, splitLines(user.text)[start - 1] ?? "", !isTied);
+    const site = siteOf(user.path, start, splitLines(user.text)[start - 1] ?? "", byName);
     return { ...site, accepts: accepts.slice(0, MOST_LISTED_VALUES) };
   });
   return {

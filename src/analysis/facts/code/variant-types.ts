@@ -14,6 +14,8 @@ export interface VariantType {
   values: string[];
   /** The values that the change adds. */
   added: string[];
+  /** The mark around its values, if they are strings. */
+  quote?: string;
 }
 
 /** A value that a changed line tests. */
@@ -23,6 +25,8 @@ export interface TestedLabel extends Label {
 }
 
 const MOST_TESTED_LABELS = 24;
+const MOST_SOUGHT_STRINGS = 8;
+const QUOTES = ['"', "'"];
 
 export function extendedTypes({ source, before, after }: FileChange): VariantType[] {
   return typesIn(after).flatMap((type) => {
@@ -35,7 +39,11 @@ export function extendedTypes({ source, before, after }: FileChange): VariantTyp
 function typesIn(unit: Unit | undefined): VariantType[] {
   return (unit?.declarations ?? []).flatMap((declaration) => {
     const values = declaration.variants ?? [];
-    return unit && values.length > 1 ? [{ file: unit.path, declaration, values, added: [] }] : [];
+    if (!unit || values.length < 2) return [];
+    const quote = QUOTES.find((mark) =>
+      values.every((each) => unit.text.includes(mark + each + mark)),
+    );
+    return [{ file: unit.path, declaration, values, added: [], quote }];
   });
 }
 
@@ -102,9 +110,13 @@ async function homesOf(label: TestedLabel, inquiry: Inquiry): Promise<string[]> 
   return (await Promise.all(homes)).flat();
 }
 
-/** Words to find a type's sites by. A site that lists all the old values has each of them. */
-export function siteWords({ declaration, values, added }: VariantType): string[] {
+/**
+ * Words to find a type's sites by. A site that lists all the old values has each of them, but one
+ * that tests a field against a string may have that string and nothing else.
+ */
+export function siteWords({ declaration, values, added, quote }: VariantType): string[] {
   const old = values.filter((value) => !added.includes(value));
   const rarest = ranked(old, (value) => value.length + (isDistinctive(value) ? 100 : 0));
-  return [declaration.word, ...rarest.slice(0, 2)];
+  const strings = quote ? [...rarest.slice(2), ...added].map((value) => quote + value + quote) : [];
+  return [declaration.word, ...rarest.slice(0, 2), ...strings.slice(0, MOST_SOUGHT_STRINGS)];
 }
