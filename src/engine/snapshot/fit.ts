@@ -10,13 +10,8 @@ import { buildShards, type OutlinedSource } from "../../review/plan/shards.js";
 /** A larger change cannot fit one shard, so it gets narrow context and needs no outlines. */
 const MOST_LINES_TO_OUTLINE = 3000;
 
-/** Masks the reviewed files and fits them into shards. What cannot fit moves to `skipped`. */
-export async function fitFiles(
-  reviewed: ChangedSource[],
-  fileSet: FileSet,
-  map: ChangeMap,
-  budget: number,
-): Promise<Pick<Snapshot, "shards" | "fileSet">> {
+/** The reviewed files as patches show them. */
+export async function maskAndOutline(reviewed: ChangedSource[]): Promise<OutlinedSource[]> {
   const isSmall = sumOf(reviewed, ({ added, removed }) => added + removed) <= MOST_LINES_TO_OUTLINE;
   const sources: OutlinedSource[] = [];
   for (const source of reviewed) {
@@ -26,7 +21,16 @@ export async function fitFiles(
     const outline = hasContext && after ? await outlineOf(source.path, after) : [];
     sources.push({ ...source, before, after, outline });
   }
+  return sources;
+}
 
+/** Fits the files into shards. What cannot fit moves to `skipped`. */
+export function fitFiles(
+  sources: OutlinedSource[],
+  fileSet: FileSet,
+  map: ChangeMap,
+  budget: number,
+): Pick<Snapshot, "shards" | "fileSet"> {
   const { shards, skipped } = buildShards(sources, map, budget);
   const unfit = new Set(skipped.map(({ path }) => path));
   const kept = fileSet.reviewed.filter((path) => !unfit.has(path));

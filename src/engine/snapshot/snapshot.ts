@@ -1,4 +1,3 @@
-import { analyse } from "../../analysis/analyse.js";
 import type { Subject } from "../../analysis/subject.js";
 import type { Change } from "../../core/change.js";
 import type { UserConfig } from "../../core/config.js";
@@ -19,7 +18,7 @@ import { runProjectChecks } from "../project-checks.js";
 import { readChanged } from "../sources.js";
 import type { Run, RunOptions } from "../store/runs.js";
 import { anchorHits } from "./anchor-hits.js";
-import { fitFiles } from "./fit.js";
+import { fitFiles, maskAndOutline } from "./fit.js";
 import { loadProject, type Project } from "./project.js";
 import { readPrompts } from "./prompts.js";
 import { findBranchSpec, readSpecFile } from "./spec.js";
@@ -40,16 +39,22 @@ export async function takeSnapshot(
 ): Promise<Snapshot> {
   const { options } = run.manifest;
   const trees = openTrees(run.objects, change.trees, change.baseCommit);
-  const [project, sources] = await Promise.all([
+  const [project, sources, { analyse }] = await Promise.all([
     loadProject(run, change, user),
     readChanged(trees, change.files),
+    // A quarter of the program, loaded while git looks through the working tree.
+    import("../../analysis/analyse.js"),
   ]);
   const fileSet = await decideFileSet(run.objects, change, sources, project.files);
   const spec = await chooseSpec(run, { change, trees }, project, context);
-  const history = await readHistory(run.objects, change, fileSet.reviewed);
-
   const isReviewed = new Set(fileSet.reviewed);
   const reviewed = sources.filter(({ path }) => isReviewed.has(path));
+  // One waits for git while the other computes.
+  const [history, outlined] = await Promise.all([
+    readHistory(run.objects, change, fileSet.reviewed),
+    maskAndOutline(reviewed),
+  ]);
+
   const texts = textsOf(change, spec, project);
   const read = { change, sources, reviewed, trees, texts, history: history.facts };
   const { env, signal } = run.invocation;
@@ -68,7 +73,7 @@ export async function takeSnapshot(
     date: run.manifest.date,
     settings: settingsOf(options, user, project, map),
     change: { ...change, commits: await maskStrings(change.commits) },
-    ...(await fitFiles(reviewed, fileSet, map, shardTokens(window))),
+    ...fitFiles(outlined, fileSet, map, shardTokens(window)),
     ...(await maskStrings({ config: project.config, rulebook: project.rulebook, spec })),
     map,
     checks: await anchorHits(checks, subject, maskedView(run, change.trees)),
