@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
+import { parse } from "yaml";
 import { connect } from "../mcp/client.js";
 import { finderAnswer, usualAnswer } from "../support/answers.js";
 import { cartRepository, offByOne } from "../support/cart.js";
@@ -120,4 +121,19 @@ test("installed from a git URL, the command works", { timeout: INSTALL_TIMEOUT }
   writeFiles(project, { "package.json": "{}" });
   await npm(project, ...INSTALL, `git+${pathToFileURL(freshClone()).href}`);
   await expectToWork(join(project, "node_modules/.bin/inquest"));
+});
+
+test("the pre-commit hook builds its clone, and runs", { timeout: INSTALL_TIMEOUT }, async () => {
+  const clone = freshClone();
+  const hooks = parse(readFileSync(join(clone, ".pre-commit-hooks.yaml"), "utf8"));
+  // `node` would be installed with --global.
+  expect(hooks.map(({ language }) => language)).toEqual(["script", "script"]);
+  const [script, ...args] = hooks.find(({ id }) => id === "inquest-checks").entry.split(" ");
+  const { cwd, env, git } = cartRepository();
+  git("add", "-A");
+  // npm needs the real home and variables to find its registry, but no model may be named.
+  const { XDG_CONFIG_HOME } = env;
+  const options = { cwd, env: { ...process.env, XDG_CONFIG_HOME, INQUEST_MODEL: "" } };
+  const { stdout } = await execute(join(clone, script), args, options);
+  expect(stdout).toContain("1 of 1 file checked");
 });
