@@ -1,4 +1,5 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -7,5 +8,6 @@ export default function setUp() {
   if (process.env.INQUEST_TEST_ROOT) return undefined;
   const root = realpathSync(mkdtempSync(join(tmpdir(), "inquest-test-")));
   process.env.INQUEST_TEST_ROOT = root;
-  return () => rmSync(root, { recursive: true, force: true });
+  // Not `rmSync`: vitest is stopping its workers meanwhile, and takes a long silence for a hang.
+  return () => rm(root, { recursive: true, force: true });
 }
