@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Asked, finderAnswer, usualAnswer } from "../support/answers.js";
-import { CART, cartRepository, offByOne } from "../support/cart.js";
+import { BROKEN_CART, CART, cartRepository, offByOne } from "../support/cart.js";
 import { BIN } from "../support/inquest.js";
 import { connect } from "./client.js";
 
@@ -30,13 +30,7 @@ test("lists its tools, and only the ones that change nothing as read-only", asyn
   const named = (isReadOnly: boolean) =>
     tools.filter(({ annotations }) => annotations.readOnlyHint === isReadOnly).map((t) => t.name);
   expect(named(false)).toEqual(["review_start", "task_submit", "review_next", "review_report"]);
-  expect(named(true)).toEqual([
-    "task_brief",
-    "code_read",
-    "code_search",
-    "code_list",
-    "code_history",
-  ]);
+  expect(named(true)).toEqual(["task_brief", "code_read", "code_search"]);
   const manual = readFileSync(new URL("../../docs/agents.md", import.meta.url), "utf8");
   for (const { name } of tools) expect(manual).toContain(`\`${name}\``);
   expect(server.client.getInstructions()).toContain("fresh agent");
@@ -74,7 +68,7 @@ test("takes a review of A to its end, then one of B, and nothing of A reaches B"
     expect(heardOfB).not.toContain(trace);
 });
 
-test("passes a fix through: the report comes first, then a proven edit", async () => {
+test("passes `prove` and `loop` through: the report comes first, then a proven edit", async () => {
   const repository = cartRepository({
     "package.json": '{"type": "module"}',
     ".inquest/config.yml": "commands: { check: 'true', testFile: 'node --test {file}' }\n",
@@ -90,12 +84,15 @@ test("totals an empty cart", () => void total([]));\n`,
     const rulings = asked.candidates.map(({ id }) => ({ id, ruling: "fix", opinion: "Worth it" }));
     if (asked.role === "arbiter") return { rulings };
     if (asked.role === "fixer") return { outcome: "edit", reason: "The bound", edits, proof };
-    return findsTheBug(asked);
+    return repository.read("src/cart.js") === CART ? usualAnswer(asked) : findsTheBug(asked);
   };
-  server.heard.length = 0;
-  const report = await server.review(repository.cwd, fixing, { level: "low", fix: true });
+  const proved = await server.review(repository.cwd, fixing, { level: "low", prove: true });
+  expect(proved.findings).toMatchObject([{ proof: { reproduced: true } }]);
+  expect(repository.read("src/cart.js")).toBe(BROKEN_CART);
 
-  expect(report.exitCode).toBe(0);
+  server.heard.length = 0;
+  const report = await server.review(repository.cwd, fixing, { level: "low", loop: true });
+  expect(report).toMatchObject({ exitCode: 0, loop: { ending: "green" } });
   expect(repository.read("src/cart.js")).toBe(CART);
   const beforeFixing = server.heard.findIndex((text) => text.includes('"role":"arbiter"'));
   expect(server.heard[beforeFixing + 1]).toContain(offByOne().summary);
@@ -120,13 +117,9 @@ test("gives a client with no file access a long brief whole, and the code with s
   expect(await server.readPages("task_brief", { directory, task })).toBe(
     readFileSync(brief, "utf8"),
   );
-  expect(await ask("code_list", { path: "src" })).toEqual([
-    "src/cart.js\nsrc/keys.js\nsrc/rates.js",
-  ]);
   expect((await ask("code_search", { pattern: "i < items", side: "old" }))[0]).toMatch(
     /^src\/cart.js:3:/,
   );
-  expect((await ask("code_history", { path: "src/cart.js" }))[0]).toMatch(/ Change$/);
   const [keys] = await ask("code_read", { path: "src/keys.js" });
   expect(keys).toContain("1 export const token");
   expect(keys).not.toContain(token);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { UsageError } from "../../core/errors.js";
+import { finishedReport } from "../../engine/memory/save-report.js";
 import { present } from "../../engine/present.js";
 import { openStored } from "../../engine/show.js";
 import { pageNumber, pageOf } from "../pages.js";
@@ -17,13 +17,8 @@ export const reviewReport = tool({
     page: pageNumber,
   },
   async run({ run: id, format, all, page }, { invocation }) {
-    const { run, report } = await openStored(invocation, id);
-    if (!report) {
-      throw new UsageError(
-        `Run ${run.id} has not ended, so it has no report.`,
-        "review_next lists its open tasks.",
-      );
-    }
+    const { run } = await openStored(invocation, id);
+    const report = await finishedReport(run);
     const text = await present(report, { format, all, patches: run.snapshot.shards.flat() });
     return {
       texts: [...pageOf(text, page), `Status: ${report.status}. Exit code: ${report.exitCode}.`],
