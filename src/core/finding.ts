@@ -10,6 +10,11 @@ export const placeSchema = z.object({
 });
 export type Place = z.infer<typeof placeSchema>;
 
+/** A check can also point at `(spec)`, at `(commit 1a2b3c4)`, or at itself: `(APP-01)`. */
+export function isInFile({ file }: Pick<Place, "file">): boolean {
+  return !/^\([^/]*\)$/.test(file);
+}
+
 export const excerptSchema = z.object({ start: z.number(), lines: z.array(z.string()) });
 export type Excerpt = z.infer<typeof excerptSchema>;
 

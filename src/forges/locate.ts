@@ -1,6 +1,6 @@
 // Which pull request is meant, and which token may go to its server.
 import { UsageError } from "../core/errors.js";
-import type { Finding } from "../core/finding.js";
+import { type Finding, isInFile } from "../core/finding.js";
 import type { Environment, Invocation } from "../core/options.js";
 import type { ForgeKind, PullRequest } from "../core/pull-request.js";
 import { Client } from "./client.js";
@@ -122,7 +122,7 @@ export function urlOf({ forge, server, repository, number }: Address): string {
 
 /** The page of a finding's line, in a form that no file name can break out of a Markdown link. */
 export function urlOfLine(pull: PullRequest, { file, line, side }: Finding): string | undefined {
-  if (side === "old") return undefined;
+  if (side === "old" || !isInFile({ file })) return undefined;
   const path = [...Buffer.from(file)].map(percentEncoded).join("");
   const segment = FORGES[pull.forge].fileSegment;
   return `${pull.server}/${pull.repository}/${segment}/${pull.headCommit}/${path}#L${line}`;

@@ -65,10 +65,15 @@ export async function readRecord(forge: Forge): Promise<PublishedRecord> {
   return { summary, state: own ? data?.state : undefined, posted, threads, dismissed, refused };
 }
 
+/** Two entries for one place were posted as two findings, so dismissing one leaves the other. */
 export function dismissalsOf({ posted, dismissed }: PublishedRecord): Dismissal[] {
-  return posted.flatMap(({ handle, fingerprint, codeHash, category }) => {
+  return posted.flatMap(({ handle, fingerprint, codeHash, category, slug }) => {
     const reason = dismissed.findLast((request) => request.handle === handle)?.reason;
-    return reason ? [{ fingerprint, codeHash, category, reason }] : [];
+    if (!reason) return [];
+    const besides = posted
+      .filter((other) => other.fingerprint === fingerprint && other.slug !== slug)
+      .map((other) => other.slug);
+    return [{ fingerprint, codeHash, category, slug, besides, reason }];
   });
 }
 

@@ -30,7 +30,7 @@ export function revealOnOneLine(text: string): string {
 export const COMMAND_BRACKET = /(?<=##[a-z]{0,8})\[/g;
 
 /** The indentation before `::error::`, which GitHub's runner obeys at the start of a line. */
-export const COMMAND_INDENT = /^[^\S\n]*(?=::)/gm;
+const COMMAND_INDENT = /^[^\S\n]*(?=::)/gm;
 
 /** Wrapping can move `::` to the start of a line, so apply this to finished lines. */
 export function disarmCommands(text: string): string {

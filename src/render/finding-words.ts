@@ -1,5 +1,14 @@
 // How every format speaks of a finding. Nothing here is escaped yet.
-import type { Dropped, Finding, FindingOutcome, Place, Proof, Triage } from "../core/finding.js";
+import {
+  type Dropped,
+  type Finding,
+  type FindingOutcome,
+  isInFile,
+  type Place,
+  type Proof,
+  type Triage,
+} from "../core/finding.js";
+import { groupBy, unique } from "../core/lists.js";
 import type { LeadRow } from "../core/report.js";
 import { truncate } from "../core/text.js";
 
@@ -44,7 +53,22 @@ export function openFindings(findings: Finding[]): Finding[] {
 
 /** `path:line`, which terminals and editors turn into a link. */
 export function placeName({ file, line, side }: Omit<Place, "quote">): string {
+  if (!isInFile({ file }) && line <= 1) return file;
   return `${file}:${line}${side === "old" ? " (removed)" : ""}`;
+}
+
+/** A finding's other places, each file named once: "lines 4, 9", "b.ts:3". */
+export function otherPlaces({ file, also }: Finding): string[] {
+  return [...groupBy(also, (place) => place.file)].map(([path, places]) => {
+    const lines = lineNumbers(places);
+    if (path !== file) return `${path}:${lines.join(", ")}`;
+    return `${lines.length > 1 ? "lines" : "line"} ${lines.join(", ")}`;
+  });
+}
+
+function lineNumbers(places: Place[]): string[] {
+  const sorted = places.toSorted((a, b) => a.line - b.line);
+  return unique(sorted.map(({ line, side }) => `${line}${side === "old" ? " (removed)" : ""}`));
 }
 
 /** The verdict, then all that has happened to the finding since. */
@@ -75,10 +99,16 @@ export function proofSentence({ reproduced, testFile, reason }: Proof): string {
   return `${testFile ?? "a test"} fails before the fix and passes after it`;
 }
 
+const LONGEST_RULE = 200;
+
+/** A file of prose counts as one rule, and its opening words say nothing of the finding. */
 export function ruleSentence({ rule }: Finding): string | undefined {
   if (!rule) return undefined;
-  const origin = rule.id === rule.source ? rule.id : `${rule.id} in ${rule.source}`;
-  return `${origin}${rule.hardBlocker ? " (hard blocker)" : ""}: ${rule.text}`;
+  const isWholeFile = rule.id === rule.source;
+  const origin = isWholeFile ? rule.id : `${rule.id} in ${rule.source}`;
+  const name = rule.hardBlocker ? `${origin} (hard blocker)` : origin;
+  if (isWholeFile && rule.text.length > LONGEST_RULE) return name;
+  return `${name}: ${rule.text.replace(/\s+/g, " ")}`;
 }
 
 export function choices({ options = [] }: Finding): string[] {
@@ -87,6 +117,12 @@ export function choices({ options = [] }: Finding): string[] {
 
 export function dayOf(date: string): string {
   return date.replace(/T.*/, "");
+}
+
+const SHORT_COMMIT_CHARS = 10;
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, SHORT_COMMIT_CHARS);
 }
 
 /** Enough for any line that a person wrote. */
@@ -103,6 +139,8 @@ export function frameLines(
   { frame, line, endLine }: Finding,
   { first, last } = { first: 0, last: Infinity },
 ): FrameLine[] {
+  // A secret file, or a check's result with no place, has no code to show.
+  if (frame.lines.every((text) => text.trim() === "")) return [];
   const all = frame.lines.map((text, offset) => {
     const number = frame.start + offset;
     const quoted = number >= line && number <= endLine;

@@ -19,7 +19,7 @@ import { headline, subject } from "./run-words.js";
 /** The full record of a run. */
 export function renderMarkdown(report: Report): string {
   const sections: Section[] = [
-    { title: "Not a whole review", blocks: warningBlocks(report) },
+    { title: "Warnings", blocks: warningBlocks(report) },
     { title: "Summary", blocks: summaryBlocks(report) },
     ...findingSections(report),
     ...planSections(report),

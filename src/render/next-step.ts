@@ -28,7 +28,8 @@ export function nextStep(report: Report): string {
 
 function towardComplete(report: Report): string {
   const hasFailedTask = report.problems.some(({ task }) => task !== undefined);
-  if (!hasFailedTask || report.model === "host") return "remove the cause above, and review again";
+  if (!hasFailedTask) return "remove the cause above, and review again";
+  if (report.model === "host") return `\`${resumeCommand(report)}\` opens the failed tasks again`;
   return "run again with `--resume`, which pays only for what is missing";
 }
 

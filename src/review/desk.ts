@@ -108,8 +108,10 @@ function settle<R extends Role>(outcome: Outcome<R>): Settled<R> {
       const reason = `its answer was rejected twice: ${listSome(outcome.faults)}`;
       return { ok: false, reason, tooLarge: false, salvage: outcome.salvage };
     }
-    case "too-large":
-      return { ok: false, reason: "it is too large for the model", tooLarge: true };
+    case "too-large": {
+      const remedy = "name one with a larger window, or check --context-window";
+      return { ok: false, reason: `it is too large for the model: ${remedy}`, tooLarge: true };
+    }
     case "failed":
       return { ok: false, reason: outcome.reason, tooLarge: false };
   }

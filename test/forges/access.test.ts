@@ -25,8 +25,8 @@ describe.each(FORGES)("on $name", ({ start }) => {
     expect(pull.summaries()).toHaveLength(1);
   });
 
-  test("a public pull request is reviewed without a token", async () => {
-    const { forge, pull, machine } = await setScene(start);
+  test("a public pull request needs no token, but a weak one stops --publish before anything is spent", async () => {
+    const { forge, pull, model, machine, publish } = await setScene(start);
     pull.gateway = (request, pass) => {
       if (!request.url.pathname.endsWith("/7")) return [401, { message: "Unauthorized" }];
       request.token = BOT;
@@ -35,10 +35,8 @@ describe.each(FORGES)("on $name", ({ start }) => {
     const report = await reviewIn(machine, { ...pr("7"), env: forge.env("") });
     expect(report.scope.head).toBe(pull.head());
     expect(report.notes.join()).toContain("would not show its comments");
-  });
 
-  test("a token that may not comment stops the run before anything is spent", async () => {
-    const { forge, model, publish } = await setScene(start);
+    pull.gateway = (_, pass) => pass();
     await expect(publish({ env: forge.env(READ_ONLY) })).rejects.toMatchObject({
       name: "UsageError",
       message: `The token may not comment on ${forge.url}`,
@@ -82,7 +80,7 @@ describe("on any forge", () => {
   });
 
   test("a token goes to no other server, whether a URL, a redirect or a link names it", async () => {
-    const { pull, machine } = await setScene(start);
+    const { forge, pull, machine } = await setScene(start);
     const other = await serve(() => [404, {}]);
     await expect(reviewIn(machine, pr(`${other.address}/team/shop/pull/7`))).rejects.toMatchObject({
       remedy: expect.stringContaining(`GITHUB_SERVER_URL to ${other.address}`),
@@ -100,10 +98,8 @@ describe("on any forge", () => {
     pull.add({ author: BOT, body: "One page of comments" });
     await reviewIn(machine, pr("7"));
     expect(other.requests).toHaveLength(1);
-  });
 
-  test("a renamed repository is followed within its server", async () => {
-    const { forge, pull, machine } = await setScene(start);
+    // A renamed repository is followed within its server.
     pull.gateway = ({ url }, pass) =>
       url.href.includes("/store/")
         ? [301, {}, { location: url.href.replace("store", "shop") }]

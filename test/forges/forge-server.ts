@@ -61,15 +61,23 @@ export async function serve(handle: (request: Request) => Reply) {
 /** A pull request from the branch `feature` to `main`, with its comments. */
 export function pullRequestOf(origin: TestRepository) {
   const notes: Note[] = [];
-  const diff = (...args: string[]) => origin.git("diff", "-M", "main...feature", ...args);
+  const tip = (branch: string) => origin.read(`.git/refs/heads/${branch}`).trim();
+  const range = () => [tip("main"), tip("feature")];
+  // Every request asks the same of the same two commits, and each process costs.
+  const answers = new Map<string, string>();
+  const git = (...args: string[]) => {
+    if (!answers.has(args.join())) answers.set(args.join(), origin.git(...args));
+    return answers.get(args.join())!;
+  };
+  const diff = (...args: string[]) => git("diff", "-M", range().join("..."), ...args);
   return {
     notes,
     fork: false,
     /** Commenting needs less: GitHub asks for `contents: write`, and GitLab for a Developer. */
     mayResolve: true,
     gateway: ((_, pass) => pass()) as Gateway,
-    base: () => origin.git("merge-base", "main", "feature"),
-    head: () => origin.git("rev-parse", "feature"),
+    base: () => git("merge-base", ...range()),
+    head: () => tip("feature"),
     files() {
       const sections = diff()
         .split(/^diff --git .*\n/m)

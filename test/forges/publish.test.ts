@@ -1,5 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { triage } from "../../src/engine/memory/triage.js";
+import { publishRun } from "../../src/engine/pull-requests/publish-run.js";
 import { publishStored } from "../../src/engine/pull-requests/publish-stored.js";
+import { openStored } from "../../src/engine/show.js";
+import { applyGate } from "../../src/review/report/gate.js";
 import { inquest } from "../support/inquest.js";
 import { httpError, startModelServer } from "../support/model-server.js";
 import { BOT, MAINTAINER, OTHER_BOT, type Pull, STRANGER } from "./forge-server.js";
@@ -89,8 +93,8 @@ describe.each(FORGES)("on $name", ({ name, start }) => {
     expect([pull.threads().length, pull.summaries().length]).toEqual([1, 1]);
   });
 
-  test("only someone with write access dismisses, and only until the code changes", async () => {
-    const { origin, pull, model, publish } = await setScene(start);
+  test("only someone with write access dismisses", async () => {
+    const { pull, model, publish } = await setScene(start);
     model.say(OFF_BY_ONE);
     await publish();
     const [thread] = pull.threads();
@@ -109,18 +113,13 @@ describe.each(FORGES)("on $name", ({ name, start }) => {
     expect(dismissed).toMatchObject({ exitCode: 0, findings: [] });
     expect(dismissed.dropped[0].reason).toContain("the list ends in a sentinel");
     expect(marksOf(pull)).toEqual([false]);
-
-    origin.commit({ "cart.js": cart().replace("items[i].price", "items[i].cost") });
-    expect((await publish({ full: true })).exitCode).toBe(1);
-    expect((await publish({ full: true })).exitCode).toBe(1);
-    expect(pull.threads()).toHaveLength(1);
   });
 });
 
 describe("on any forge", () => {
   const { start } = FORGES[0];
 
-  test("an unrelated push and new wording add no comment, but a second fault on the line does", async () => {
+  test("new wording adds no comment, but a second fault on the line is a finding of its own", async () => {
     const { origin, pull, model, publish } = await setScene(start);
     model.say(OFF_BY_ONE);
     await publish();
@@ -136,6 +135,20 @@ describe("on any forge", () => {
     const { findings } = await publish({ full: true });
     expect(findings[0].fingerprint).toBe(findings[1].fingerprint);
     expect(pull.threads().map(({ body }) => body.includes(second.summary))).toEqual([false, true]);
+
+    // A dismissal is of one of the two, and holds only until the code changes.
+    const { id, position } = pull.threads()[1];
+    pull.add({
+      author: MAINTAINER,
+      body: "inquest dismiss carts are small",
+      position,
+      replyTo: id,
+    });
+    expect((await publish({ full: true })).findings).toMatchObject([{ slug: "bad-bound" }]);
+    origin.commit({ "cart.js": `// Prices are in cents.\n${cart().replace(".price", ".cost")}` });
+    expect((await publish({ full: true })).findings).toHaveLength(2);
+    expect((await publish({ full: true })).findings).toHaveLength(2);
+    expect(pull.threads()).toHaveLength(2);
   });
 
   test("a check's finding is marked when it stops, and unmarked when it returns", async () => {
@@ -179,10 +192,17 @@ describe("on any forge", () => {
     expect(await publish()).toMatchObject({ exitCode: 3, gate: { publishFailed: true } });
     expect(pull.summaries()[0].body).toContain("**Impact:** Any cart throws a TypeError");
 
+    // Someone triages while the second attempt is under way.
     pull.gateway = (_, pass) => pass();
-    expect(await publishStored(machine, {})).toEqual({});
+    const { run, report } = await openStored(machine);
+    await triage(machine, { finding: "F1", decision: "skip", reason: "Later" });
+    await publishRun(run, report!, run.manifest.pullRequest!);
     expect(pull.threads()).toHaveLength(1);
     expect(pull.summaries()[0].body).not.toContain("Publishing failed");
+    expect((await openStored(machine)).report).toMatchObject({
+      exitCode: 0,
+      findings: [{ triage: { reason: "Later" } }],
+    });
   });
 
   test("a rate limit is waited for, and a review that never arrived is sent again", async () => {
@@ -197,12 +217,19 @@ describe("on any forge", () => {
     expect([faults, pull.threads().length]).toEqual([[], 1]);
   });
 
-  test("a run of an older head is not published", async () => {
-    const { origin, pull, machine, publish } = await setScene(start);
+  test("a fix that is not pushed does not count, and a run of an older head is not published", async () => {
+    const { origin, pull, model, machine, publish } = await setScene(start);
+    model.say(OFF_BY_ONE);
     await publish({ publish: false });
+    const { run, report } = await openStored(machine);
+    const findings = report!.findings.map((each) => ({ ...each, outcome: "fixed" as const }));
+    await publishRun(run, applyGate({ ...report!, findings }), run.manifest.pullRequest!);
+    expect(pull.summaries()[0].body).toContain("⛔ Inquest: 1 finding, 1 blocking");
+
+    const published = structuredClone(pull.notes);
     origin.commit({ "cart.js": cart(FIXED_LOOP) });
     const { code, stderr } = await inquest(machine, ["publish"]);
-    expect([code, pull.notes]).toEqual([3, []]);
+    expect([code, pull.notes]).toEqual([3, published]);
     expect(stderr).toContain("The pull request has moved");
   });
 });

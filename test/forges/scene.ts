@@ -72,7 +72,18 @@ export async function setScene(
     const clone = repositoryAt(scratchFolder("clone"), { ...origin.env, ...env });
     const remote = `${forge.address}/team/shop.git`;
     const rewrite = `url.file://${origin.cwd}.insteadOf=${remote}`;
-    clone.git("clone", "-q", "--single-branch", "-b", "main", "-c", rewrite, remote, ".");
+    clone.git(
+      "clone",
+      "-q",
+      "--template=",
+      "--single-branch",
+      "-b",
+      "main",
+      "-c",
+      rewrite,
+      remote,
+      ".",
+    );
     return clone;
   };
   const machine = freshMachine();

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import type { Report } from "../../src/core/report.js";
 import { present } from "../../src/engine/present.js";
+import { annotations } from "../../src/render/comments/annotations.js";
 import type { Format } from "../../src/render/formats.js";
-import { FULL, finding, PATCHES, poisoned, report } from "./sample-report.js";
+import { FULL, file, finding, PATCHES, poisoned, report } from "./sample-report.js";
 import { sarifFaults } from "./sarif-schema.js";
 
 async function parsed(format: Format, data: Report) {
@@ -73,6 +74,23 @@ test("a removed line is placed on the head line that follows it", async () => {
   const issues = await parsed("gitlab", report({ findings }));
   expect(issues.map(({ location }) => location.lines.begin)).toEqual([41, 1]);
   expect(issues[0].description).toContain("about removed line 42");
+});
+
+test("a finding in no file is put on a real one, and says so", async () => {
+  const nowhere = { file: "(APP-01)", line: 1, quote: "" };
+  const findings = [finding({ ...nowhere, also: [nowhere], suggestion: "right" })];
+  const data = report({ findings, files: [file("gone.ts", { added: 0 }), file("kept.ts")] });
+  const [result] = (await sarifRun(data)).results;
+  expect(result).toMatchObject({
+    message: { text: expect.stringContaining("(about APP-01, not this file)") },
+    locations: [{ physicalLocation: { artifactLocation: { uri: "kept.ts" } } }],
+    relatedLocations: [],
+  });
+  expect(await parsed("gitlab", data)).toMatchObject([{ location: { path: "kept.ts" } }]);
+  const [{ location, suggestions }] = (await parsed("rdjson", data)).diagnostics;
+  expect([location.path, suggestions]).toEqual(["kept.ts", undefined]);
+  expect(annotations(data)).toEqual([expect.stringMatching(/^::warning title=/)]);
+  expect(await present(data, { format: "text", patches: [] })).toContain("(APP-01) · confirmed");
 });
 
 test("Code Quality has the fields that GitLab requires", async () => {

@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { reportSchema } from "../../src/core/report.js";
+import { present } from "../../src/engine/present.js";
+import { openStored } from "../../src/engine/show.js";
+import { FORMATS } from "../../src/render/formats.js";
 import { claim, finderAnswer } from "../support/answers.js";
-import { inquest } from "../support/inquest.js";
+import { inquest, reviewIn } from "../support/inquest.js";
 import { startModelServer } from "../support/model-server.js";
 import { createRepository } from "../support/repository.js";
 import { HOSTILE } from "./sample-report.js";
@@ -21,26 +24,26 @@ test("one real review is written in every format, with its exit code", async () 
   const server = await startModelServer((asked) =>
     asked.role === "finder" ? finderAnswer(asked, [found]) : undefined,
   );
-  const text = await inquest(repository, ["--level", "low", ...server.flags]);
-  const outputs = await Promise.all(
-    ["markdown", "json", "html", "sarif", "rdjson", "gitlab"].map((format) =>
-      inquest(repository, ["show", "--format", format]),
-    ),
-  );
-  for (const { code, stdout } of [text, ...outputs]) {
-    expect(code).toBe(1);
-    expect(stdout).toContain("The loop reads one item past the end");
-    expect(stdout).not.toMatch(/(?![\n\t])\p{Cc}|^\s*::|##\[/mu);
+  await reviewIn(repository, { level: "low", ...server.options });
+  const shown = await inquest(repository, ["show", "--format", "html"]);
+  expect(shown.code).toBe(1);
+  const { run, report } = await openStored(repository);
+  const patches = run.snapshot.shards.flat();
+  const outputs = await Promise.all(FORMATS.map((format) => present(report!, { format, patches })));
+  for (const output of outputs) {
+    expect(output).toContain("The loop reads one item past the end");
+    expect(output).not.toMatch(/(?![\n\t])\p{Cc}|^\s*::|##\[/mu);
   }
 
-  const [markdown, json, html, sarif, rdjson, gitlab] = outputs;
-  expect(text.stdout).toContain(`${PATH}:3 · confirmed · blocking`);
-  expect(text.stdout).toContain("> 3 │ for (let i = 0; i <= items.length");
-  expect(text.stdout).toContain("Cost    unknown");
-  expect(markdown.stdout).toContain("## Severity: high");
-  expect(reportSchema.parse(json.json()).findings).toMatchObject([{ file: PATH, line: 3 }]);
-  expect(html.stdout).toMatch(/class="line added cited"[^\n]*<article class="card high" id="F1"/);
-  expect(sarifFaults(sarif.json())).toEqual([]);
-  expect(rdjson.json().diagnostics).toMatchObject([{ location: { path: PATH } }]);
-  expect(gitlab.json()).toMatchObject([{ location: { path: PATH, lines: { begin: 3 } } }]);
+  const [text, markdown, json, html, sarif, rdjson, gitlab] = outputs;
+  expect(shown.stdout).toBe(html);
+  expect(text).toContain(`${PATH}:3 · confirmed · blocking`);
+  expect(text).toContain("> 3 │ for (let i = 0; i <= items.length");
+  expect(text).toContain("Cost    unknown");
+  expect(markdown).toContain("## Severity: high");
+  expect(reportSchema.parse(JSON.parse(json)).findings).toMatchObject([{ file: PATH, line: 3 }]);
+  expect(html).toMatch(/class="line added cited"[^\n]*<article class="card high" id="F1"/);
+  expect(sarifFaults(JSON.parse(sarif))).toEqual([]);
+  expect(JSON.parse(rdjson).diagnostics).toMatchObject([{ location: { path: PATH } }]);
+  expect(JSON.parse(gitlab)).toMatchObject([{ location: { path: PATH, lines: { begin: 3 } } }]);
 });

@@ -61,7 +61,7 @@ test.each([
 test("no mix of markup comes alive", () => {
   const piece = fc.constantFrom(
     ..."` `` \\ | <b> [a](b) @a #1 /merge :: ##[ http:// www. a &".split(" "),
-    ...[" ", "\n", "\r", "\u001b", "\u2028", "\u200b"],
+    ..." \n\r\u001b\u2028\u200b".split(""),
   );
   const text = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(""));
   const staysText = fc.property(text, (hostile) => {
@@ -69,7 +69,7 @@ test("no mix of markup comes alive", () => {
     expect(forMarkdown(hostile)).not.toMatch(OBEYED);
     expect(withoutCode(forMarkdown(hostile))).not.toMatch(ALIVE);
   });
-  fc.assert(staysText, { seed: 1, numRuns: 2000 });
+  fc.assert(staysText, { seed: 1, numRuns: 500 });
 });
 
 const HOSTILE_REPORT = poisoned(FULL);

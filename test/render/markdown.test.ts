@@ -30,7 +30,7 @@ test("a section with nothing to say is left out", async () => {
 
 test("the full record has each section, with its own facts", async () => {
   const facts = {
-    "Not a whole review": "The model gave no answer",
+    Warnings: "The model gave no answer",
     Summary: "8 candidates → 5 findings",
     "Severity: critical": "fixed: The log line is gone",
     "Severity: high": "Raised from medium by two precedents",
@@ -41,7 +41,6 @@ test("the full record has each section, with its own facts", async () => {
     "Safe fixes": "**F4:**",
     "Fixes that need a decision": "**F2:**",
     "Fix order": "1. F1 in `src/cart.ts` (blocking)\n2. F2, F4 in `src/cart.ts`",
-    "Patterns likely to recur": "| off-by-one | F1 | 2 places |",
     "Open decisions": "1. Align the code (recommended)\n2. Annotate the spec",
     "Second opinion": "> Fix the loop first.\n>\n> The rest can wait.",
     "Follow-ups": "Added F4.",
@@ -49,7 +48,7 @@ test("the full record has each section, with its own facts", async () => {
     "Impact on callers": "`src/checkout.ts:3` (by name) and 4 more | none found",
     "What the new code calls": "`rateFor`",
     Predicates: "| `eu` | `us` |",
-    Precedents: "Sum by index | `facade`",
+    Precedents: "Sum by index | `src/cart.ts:7-9` | `facade`",
     "Files that change together": "9 of 10",
     Dependencies: "bumped | `1.0.0` | `2.0.0`",
     "Limits of the map": "No grammar for Kotlin",
@@ -78,6 +77,37 @@ test("a dismissed finding is listed, but is neither planned for nor a pattern", 
   expect(found["Severity: high"]).toContain("dismissed on 2026-03-05: Meant");
   expect(found["Fixes that need a decision"]).not.toContain("F2");
   expect(found).not.toHaveProperty("Patterns likely to recur");
+});
+
+test("a pattern is one slug in several findings, or a check's several matches", async () => {
+  const also = [{ file: "src/tax.ts", line: 1, quote: "" }];
+  const findings = [
+    finding({ slug: "one-fault", also }),
+    finding({ id: "F2", slug: "matched", source: "APP-01", also }),
+    finding({ id: "F3" }),
+    finding({ id: "F4", line: 8 }),
+  ];
+  const found = await sections(report({ findings, checks: FULL.checks }));
+  expect(found["Patterns likely to recur"].match(/^.* places/gm)).toEqual([
+    "| matched | F2 | 2 places",
+    "| off-by-one | F3, F4 | 2 places",
+  ]);
+});
+
+test("the record does not say one thing many times", async () => {
+  const passed = ["A-1", "A-2"].map((id) => ({ id, title: id, status: "pass" as const }));
+  const { items } = FULL.map.history!.precedents;
+  const precedents = { items: [...items, { ...items[0], start: 9 }], omitted: 0 };
+  const map = { ...FULL.map, history: { ...FULL.map.history!, precedents } };
+  const findings = [finding({ evidence: finding() }), finding({ id: "F2" })];
+  const found = await sections(report({ findings, checks: passed, map }));
+  expect(found.Checks).toBe("- **Passed:** A-1, A-2");
+  expect(found.Precedents.match(/Sum by index.*/g)).toEqual([
+    "Sum by index | `src/cart.ts:7-9`, `src/cart.ts:9` | `facade` |",
+  ]);
+  expect(found.Files.match(/line-scan/g)).toHaveLength(1);
+  expect(found["Severity: high"]).not.toContain("Evidence");
+  expect(found).not.toHaveProperty("Fix order");
 });
 
 test("a low finding that blocks is given in full", async () => {

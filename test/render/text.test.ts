@@ -82,18 +82,33 @@ test("each optional part shows, and learning is the last line", async () => {
   expect(output.endsWith(`${FULL.learning}\n`)).toBe(true);
 });
 
+test("other places name each file once, and a rule that is a whole file is only named", async () => {
+  const at = (path: string, line: number) => ({ file: path, line, quote: "" });
+  const also = [at("src/cart.ts", 9), at("a.ts", 3), at("src/cart.ts", 2), at("b.ts", 1)];
+  const rule = { id: "A.md", source: "A.md", text: "Welcome! ".repeat(50), hardBlocker: false };
+  expect(await text(report({ findings: [finding({ also, rule })] }))).toContain(
+    "  Also    lines 2, 9; a.ts:3; 1 more file\n  Rule    A.md\n",
+  );
+});
+
+test("a host is told how to open its failed tasks again", async () => {
+  const data = report({ status: "incomplete", model: "host", problems: FULL.problems });
+  expect(await text(data)).toContain("Next    inquest host start --resume");
+});
+
 test("a finding that still blocks is never shown as closed", async () => {
   const findings = [finding({ outcome: "no-change-needed", blocking: true })];
   expect(await text(report({ findings }))).toMatch(/Impact[^]*✗ 1 finding, 1 blocking/);
 });
 
-test("held and dropped findings show only with `all`", async () => {
-  const data = report({ findings: [finding({ held: true })], dropped: FULL.dropped });
+test("held and dropped findings and gaps show only with `all`", async () => {
+  const { dropped, gaps } = FULL;
+  const data = report({ findings: [finding({ held: true })], dropped, gaps });
   const usual = await text(data);
   expect(usual).toContain("1 more finding of lower rank: inquest show --all");
-  expect(usual).not.toMatch(/one item past|closed union/);
+  expect(usual).not.toMatch(/one item past|second look|closed union/);
   expect(await text(data, { all: true })).toMatch(
-    /one item past[^]*refuted: Region is a closed union/,
+    /one item past[^]*second look[^]*refuted: Region is a closed union/,
   );
 });
 

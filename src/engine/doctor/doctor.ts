@@ -1,11 +1,11 @@
 import type { UserConfig } from "../../core/config.js";
 import { unique } from "../../core/lists.js";
 import type { Invocation } from "../../core/options.js";
-import { type Repository } from "../../git/repository.js";
+import type { Repository } from "../../git/repository.js";
 import { keyHider } from "../../models/hide-keys.js";
 import { loadUserConfig } from "../../project/config/user-config.js";
 import { isTrusted } from "../project-checks.js";
-import type { RunOptions } from "../store/runs.js";
+import { openWorkplace, type RunOptions } from "../store/runs.js";
 import { storeOf } from "../store/store.js";
 import { withWorkingFiles } from "../working-files.js";
 import {
@@ -29,7 +29,6 @@ import {
   type Setting,
   settle,
 } from "./settings.js";
-import { openWorkplace } from "../store/runs.js";
 
 export interface Diagnosis {
   settings: Setting[];

@@ -8,11 +8,11 @@ import { detectCommands } from "../../project/detect/detect.js";
 import type { Commands } from "../../project/detect/toolchain.js";
 import { PROJECT_FOLDER } from "../../project/settings/folder.js";
 import { packagePath } from "../../system/package.js";
+import { openWorkplace } from "../store/runs.js";
 import { withWorkingFiles } from "../working-files.js";
 import { configText } from "./config-text.js";
-import { openWorkplace } from "../store/runs.js";
 
-export const WORKFLOWS = {
+const WORKFLOWS = {
   github: {
     template: "templates/github-workflow.yml",
     path: ".github/workflows/inquest.yml",

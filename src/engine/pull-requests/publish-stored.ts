@@ -1,13 +1,11 @@
 import { messageOf, UsageError } from "../../core/errors.js";
 import type { Invocation } from "../../core/options.js";
 import type { PullRequest } from "../../core/pull-request.js";
-import type { Report } from "../../core/report.js";
-import { applyGate } from "../../review/report/gate.js";
 import type { ActiveRun } from "../active-run.js";
-import { publishRun } from "../finish.js";
-import { openPullRequest } from "./open.js";
+import { finishedReport } from "../memory/save-report.js";
 import { openStored } from "../show.js";
-import { writeRecord } from "../store/records.js";
+import { openPullRequest } from "./open.js";
+import { publishRun } from "./publish-run.js";
 
 export interface PublishOptions {
   run?: string;
@@ -20,12 +18,8 @@ export async function publishStored(
   invocation: Invocation,
   options: PublishOptions,
 ): Promise<{ failure?: string }> {
-  const { run, report: stored } = await openStored(invocation, options.run);
-  if (!stored) {
-    const problem = `Run ${run.id} has not ended, so it has no report.`;
-    throw new UsageError(problem, "`inquest --resume` goes on with it.");
-  }
-  const report = withoutPublishFailure(stored);
+  const { run } = await openStored(invocation, options.run);
+  const report = await finishedReport(run);
   const pullRequest = await pullRequestOf(run, options.pr);
   try {
     await publishRun(run, report, pullRequest, options.resolveFixed);
@@ -34,7 +28,6 @@ export async function publishStored(
     if (error instanceof UsageError) throw error;
     return { failure: messageOf(error) };
   }
-  if (report !== stored) await writeRecord(run, "report", report);
   return {};
 }
 
@@ -53,12 +46,4 @@ async function pullRequestOf(run: ActiveRun, pr: string | undefined): Promise<Pu
     `Run ${run.id} did not review the pull request's commits, but ${change.description}.`,
     "Review the pull request with --pr <number> --publish.",
   );
-}
-
-/** An earlier attempt's failure is no part of what gets published now. */
-function withoutPublishFailure(report: Report): Report {
-  const { publishFailed, ...gate } = report.gate;
-  if (!publishFailed) return report;
-  const notes = report.notes.filter((note) => !note.startsWith("Publishing failed"));
-  return applyGate({ ...report, gate, notes });
 }

@@ -1,5 +1,6 @@
 import type { EarlierReview } from "../../core/earlier.js";
 import type { Finding } from "../../core/finding.js";
+import { unique } from "../../core/lists.js";
 import type { Invocation } from "../../core/options.js";
 import type { PullRequest } from "../../core/pull-request.js";
 import type { Report } from "../../core/report.js";
@@ -15,9 +16,9 @@ import { connect, urlOf, urlOfLine } from "../../forges/locate.js";
 import { findingMarker, summaryMarker, withoutMarker } from "../../forges/marker.js";
 import { type FindingDraft, postSummary, postThreads } from "../../forges/post.js";
 import { type FindingThread, type PublishedRecord, readRecord } from "../../forges/record.js";
-import { inlineComment, shortCommit, withFixedNotice } from "../../render/comments/finding.js";
+import { inlineComment, withFixedNotice } from "../../render/comments/finding.js";
 import { summaryComment } from "../../render/comments/summary.js";
-import { isClosed } from "../../render/finding-words.js";
+import { isClosed, shortCommit } from "../../render/finding-words.js";
 import { publishToJob } from "./job-summary.js";
 import { canBeApplied } from "./suggestion.js";
 
@@ -26,7 +27,7 @@ const COMMENT_CHARS = 65_536;
 /** More would bury the discussion and run into rate limits. The summary has the rest. */
 const MOST_THREADS = 50;
 
-export interface Publication {
+interface Publication {
   pullRequest: PullRequest;
   report: Report;
   state: EarlierReview;
@@ -116,19 +117,17 @@ async function draftThreads(
 
 async function writeSummary(publishing: Publishing, threaded: Set<string>): Promise<void> {
   const { forge, record, ledger, report, state, pullRequest, invocation } = publishing;
-  const rows = ledger.current.map(({ finding, posted: { handle } }) => {
-    return {
-      finding,
-      handle,
-      link: urlOfLine(pullRequest, finding),
-      hasThread: threaded.has(handle),
-    };
-  });
+  const rows = ledger.current.map(({ finding, posted: { handle } }) => ({
+    finding,
+    handle,
+    link: urlOfLine(pullRequest, finding),
+    hasThread: threaded.has(handle),
+  }));
   const fixed = ledger.absent.filter(({ fixedAt }) => fixedAt);
   const dismissed = ledger.absent.filter((entry) => !entry.fixedAt && isDismissed(entry, record));
   // The marker keeps as many as fit, and a forgotten dismissal would bring its finding back.
-  const remembered = new Set([...dismissed, ...ledger.current.map(({ posted }) => posted)]);
-  const marker = summaryMarker([...new Set([...remembered, ...ledger.absent])], state);
+  const current = ledger.current.map(({ posted }) => posted);
+  const marker = summaryMarker(unique([...dismissed, ...current, ...ledger.absent]), state);
   const text = summaryComment({ report, rows, fixed, dismissed }, COMMENT_CHARS - marker.length);
   await postSummary(forge, record.summary, marker + text, invocation.signal);
 }

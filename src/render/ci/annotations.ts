@@ -1,9 +1,9 @@
 // What SARIF, rdjson and GitLab Code Quality share: open findings, placed on the head's lines.
-import type { Finding, Place } from "../../core/finding.js";
+import { type Finding, isInFile, type Place } from "../../core/finding.js";
 import { groupBy } from "../../core/lists.js";
 import { type FilePatch, patchLines } from "../../core/patch.js";
 import type { Report } from "../../core/report.js";
-import { openFindings, standing } from "../finding-words.js";
+import { openFindings, placeName, standing } from "../finding-words.js";
 import { headline, warnings } from "../run-words.js";
 
 export interface Annotation {
@@ -12,8 +12,11 @@ export interface Annotation {
   rule: string;
   /** The fingerprint, made unique within the run, since services keep one result for each. */
   identity: string;
+  path: string;
   startLine: number;
   endLine: number;
+  /** Its other places. */
+  related: { path: string; line: number }[];
 }
 
 /** A closed finding is left out, which is how these services learn to close its alert. */
@@ -21,21 +24,38 @@ export function annotationsOf(report: Report, patches: FilePatch[]): Annotation[
   const checks = new Set(report.checks.map(({ id }) => id));
   const sharing = groupBy(report.findings, ({ fingerprint }) => fingerprint);
   return openFindings(report.findings).map((finding) => {
-    const { fingerprint, source, category, side } = finding;
+    const { fingerprint, source, category, also } = finding;
     const occurrence = sharing.get(fingerprint)?.indexOf(finding) ?? 0;
-    const startLine = headLine(finding, patches);
     return {
       finding,
       rule: checks.has(source) ? source : (finding.rule?.id ?? category),
       identity: occurrence === 0 ? fingerprint : `${fingerprint}:${occurrence + 1}`,
-      startLine,
-      endLine: side === "old" ? startLine : Math.max(startLine, finding.endLine),
+      ...rangeOf(finding, report, patches),
+      related: also
+        .filter(isInFile)
+        .map((place) => ({ path: place.file, line: headLine(place, patches) })),
     };
   });
 }
 
+function rangeOf(
+  finding: Finding,
+  report: Report,
+  patches: FilePatch[],
+): Pick<Annotation, "path" | "startLine" | "endLine"> {
+  if (!isInFile(finding)) return { path: standInPath(report), startLine: 1, endLine: 1 };
+  const startLine = headLine(finding, patches);
+  const endLine = finding.side === "old" ? startLine : Math.max(startLine, finding.endLine);
+  return { path: finding.file, startLine, endLine };
+}
+
+/** Each service demands a real file. One that has gained lines is sure to be in the head. */
+function standInPath({ files }: Report): string {
+  return (files.find(({ added }) => added > 0) ?? files[0])?.path ?? ".";
+}
+
 /** These formats know only the head, so a removed line goes to the line that stands in its place. */
-export function headLine(place: Place, patches: FilePatch[]): number {
+function headLine(place: Place, patches: FilePatch[]): number {
   if (place.side !== "old") return Math.max(1, place.line);
   const hunks = patches.filter(({ path }) => path === place.file).flatMap((patch) => patch.hunks);
   for (const lines of hunks.map(patchLines)) {
@@ -52,10 +72,12 @@ export function headLine(place: Place, patches: FilePatch[]): number {
 export function titleOf(finding: Finding): string {
   const tags = standing(finding).filter((word) => word !== "confirmed");
   if (finding.side === "old") tags.push(`about removed line ${finding.line}`);
+  if (!isInFile(finding))
+    tags.push(`about ${placeName(finding).replace(/[()]/g, "")}, not this file`);
   return tags.length > 0 ? `${finding.summary} (${tags.join(", ")})` : finding.summary;
 }
 
-export function messageOf(finding: Finding): string {
+export function describe(finding: Finding): string {
   const { impact, fix } = finding;
   const parts = [titleOf(finding), impact && `Impact: ${impact}`, fix && `Fix: ${fix}`];
   return parts.filter(Boolean).join("\n\n");
@@ -67,6 +89,6 @@ export const INCOMPLETE_RULE = "incomplete-review";
 export function incompleteNotices(report: Report): { path: string; message: string }[] {
   if (report.status !== "incomplete") return [];
   const unread = report.files.find(({ status }) => status === "unread" || status === "skipped");
-  const path = (unread ?? report.files[0])?.path ?? ".";
+  const path = unread?.path ?? standInPath(report);
   return [{ path, message: [headline(report), ...warnings(report).slice(0, 1)].join(". ") }];
 }

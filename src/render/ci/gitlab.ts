@@ -21,7 +21,7 @@ export function renderGitlab(report: Report, patches: FilePatch[]): string {
     fingerprint: annotation.identity,
     severity: LEVELS[annotation.finding.severity],
     location: {
-      path: annotation.finding.file,
+      path: annotation.path,
       lines: { begin: annotation.startLine, end: annotation.endLine },
     },
   }));

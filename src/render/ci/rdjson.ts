@@ -1,3 +1,4 @@
+import { isInFile } from "../../core/finding.js";
 import { containsMask } from "../../core/mask.js";
 import type { FilePatch } from "../../core/patch.js";
 import type { Report } from "../../core/report.js";
@@ -7,10 +8,9 @@ import { renderJson } from "../json.js";
 import {
   type Annotation,
   annotationsOf,
-  headLine,
+  describe,
   INCOMPLETE_RULE,
   incompleteNotices,
-  messageOf,
 } from "./annotations.js";
 
 const LEVELS: Record<Severity, string> = {
@@ -29,24 +29,25 @@ export function renderRdjson(report: Report, patches: FilePatch[]): string {
     severity: "ERROR",
     code: { value: INCOMPLETE_RULE },
   }));
-  const diagnostics = annotationsOf(report, patches).map((each) => diagnosticOf(each, patches));
+  const diagnostics = annotationsOf(report, patches).map(diagnosticOf);
   return renderJson({ source: { name: "inquest" }, diagnostics: [...diagnostics, ...notices] });
 }
 
-function diagnosticOf(annotation: Annotation, patches: FilePatch[]): object {
-  const { finding, rule, startLine, endLine } = annotation;
+function diagnosticOf(annotation: Annotation): object {
+  const { finding, rule, path, startLine, endLine, related } = annotation;
   const { suggestion, side, verdict } = finding;
   const range = { start: { line: startLine }, end: { line: endLine } };
+  const isOnHead = isInFile(finding) && side !== "old";
   const isOffered =
-    suggestion !== undefined && verdict === "confirmed" && !side && !containsMask(suggestion);
+    suggestion !== undefined && verdict === "confirmed" && isOnHead && !containsMask(suggestion);
   return {
-    message: forMarkdown(messageOf(finding)),
-    location: { path: finding.file, range },
+    message: forMarkdown(describe(finding)),
+    location: { path, range },
     severity: LEVELS[finding.severity],
     code: { value: rule },
     suggestions: isOffered ? [{ range, text: suggestion }] : undefined,
-    related_locations: finding.also.map((place) => ({
-      location: { path: place.file, range: { start: { line: headLine(place, patches) } } },
+    related_locations: related.map((place) => ({
+      location: { path: place.path, range: { start: { line: place.line } } },
     })),
   };
 }

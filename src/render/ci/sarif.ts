@@ -1,12 +1,11 @@
-import type { Place } from "../../core/finding.js";
-import { groupBy } from "../../core/lists.js";
+import { groupBy, unique } from "../../core/lists.js";
 import type { FilePatch } from "../../core/patch.js";
 import type { Report } from "../../core/report.js";
 import { SEVERITIES, type Severity } from "../../core/vocabulary.js";
 import { reveal } from "../escape.js";
 import { renderJson } from "../json.js";
 import { lacksModel, NO_MODEL, warnings } from "../run-words.js";
-import { type Annotation, annotationsOf, headLine, messageOf } from "./annotations.js";
+import { type Annotation, annotationsOf, describe } from "./annotations.js";
 
 const SCHEMA =
   "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -39,7 +38,7 @@ export function renderSarif(report: Report, patches: FilePatch[], version: strin
   const run = {
     tool: { driver: { name: "Inquest", version, rules } },
     invocations: [invocationOf(report, all.length - kept.length)],
-    results: kept.map((annotation) => resultOf(annotation, patches)),
+    results: kept.map(resultOf),
     properties: { run: report.run, status: report.status, level: report.level },
   };
   return renderJson({ $schema: SCHEMA, version: "2.1.0", runs: [run] });
@@ -53,7 +52,7 @@ function ruleId({ rule, finding }: Annotation): string {
 function ruleOf(id: string, group: Annotation[], report: Report): object {
   const findings = group.map(({ finding }) => finding);
   const worst = SEVERITIES.find((level) => findings.some(({ severity }) => severity === level));
-  const tags = [...groupBy(findings, ({ category }) => category).keys()];
+  const tags = unique(findings.map(({ category }) => category));
   const title = report.checks.find((check) => check.id === id)?.title;
   const score = worst && tags.includes("security") ? SECURITY_SCORES[worst] : undefined;
   return {
@@ -78,19 +77,19 @@ function invocationOf(report: Report, cut: number): object {
   };
 }
 
-function resultOf(annotation: Annotation, patches: FilePatch[]): object {
-  const { finding, identity, startLine, endLine } = annotation;
+function resultOf(annotation: Annotation): object {
+  const { finding, identity, path, startLine, endLine, related } = annotation;
   const { id, severity, verdict, category, slug, source, blocking } = finding;
-  const related = (place: Place, index: number): object => ({
+  const relatedLocations = related.slice(0, MOST_RELATED).map((place, index) => ({
     id: index + 1,
-    ...location(place.file, { startLine: headLine(place, patches) }),
-  });
+    ...location(place.path, { startLine: place.line }),
+  }));
   return {
     ruleId: ruleId(annotation),
     level: LEVELS[severity],
-    message: message(messageOf(finding)),
-    locations: [location(finding.file, { startLine, endLine })],
-    relatedLocations: finding.also.slice(0, MOST_RELATED).map(related),
+    message: message(describe(finding)),
+    locations: [location(path, { startLine, endLine })],
+    relatedLocations,
     partialFingerprints: { primaryLocationLineHash: identity },
     properties: { id, severity, verdict, category, slug, source, blocking },
   };

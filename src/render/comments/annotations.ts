@@ -1,5 +1,5 @@
 // Workflow commands, by which GitHub Actions marks lines for a job that may not comment.
-import type { Finding } from "../../core/finding.js";
+import { type Finding, isInFile } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import { truncate } from "../../core/text.js";
 import { forTerminal, revealOnOneLine } from "../escape.js";
@@ -24,7 +24,10 @@ function annotation(finding: Finding): string {
   const { file, line, endLine, severity, summary, impact, fix } = finding;
   // A removed line has no number in the head, which is all that an annotation can point at.
   const lines: Record<string, number> = finding.side === "old" ? {} : { line, endLine };
-  const properties = { file, ...lines, title: `Inquest: ${severity}` };
+  const title = `Inquest: ${severity}`;
+  const properties: Record<string, string | number> = isInFile(finding)
+    ? { file, ...lines, title }
+    : { title };
   const message = [summary, `Impact: ${impact}`, `Fix: ${fix}`].join("\n");
   return command(finding.blocking ? "error" : "warning", properties, message);
 }

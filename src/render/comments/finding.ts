@@ -2,18 +2,13 @@
 import type { Finding } from "../../core/finding.js";
 import { truncate } from "../../core/text.js";
 import { codeBlock, forMarkdown, inlineCode, inlineMarkdown } from "../escape.js";
-import { placeName, proofSentence, ruleSentence, standing } from "../finding-words.js";
+import { placeName, proofSentence, ruleSentence, shortCommit, standing } from "../finding-words.js";
 
 const PROSE_CHARS = 2000;
 const TITLE_CHARS = 300;
 const MOST_OTHER_PLACES = 10;
-const SHORT_COMMIT_CHARS = 10;
 const MARKED_FIXED =
   /^✅ \*\*Fixed\*\* as of \w+\.\s*<details>.*?<\/summary>\s*(.*?)\s*<\/details>\s*$/s;
-
-export function shortCommit(commit: string): string {
-  return commit.slice(0, SHORT_COMMIT_CHARS);
-}
 
 export function folded(label: string, markdown: string, { open = false } = {}): string {
   return `<details${open ? " open" : ""}><summary>${label}</summary>\n\n${markdown}\n\n</details>`;

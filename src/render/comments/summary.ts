@@ -4,9 +4,9 @@ import type { Posted } from "../../core/pull-request.js";
 import type { Report } from "../../core/report.js";
 import { count, truncate } from "../../core/text.js";
 import { asParagraph, codeBlock, inlineCode, inlineMarkdown } from "../escape.js";
-import { isClosed, isWorthShowing, placeName } from "../finding-words.js";
+import { isClosed, isWorthShowing, placeName, shortCommit } from "../finding-words.js";
 import { headline, lacksModel, runFacts, type Tone, toneOf, warnings } from "../run-words.js";
-import { explanation, folded, provenance, shortCommit, title } from "./finding.js";
+import { explanation, folded, provenance, title } from "./finding.js";
 
 const SIGNS: Record<Tone, string> = {
   blocked: "⛔",
@@ -81,7 +81,9 @@ function findingItem({ finding, handle, link, hasThread }: SummaryRow): string {
   ].filter(Boolean);
   const item = `- ${title(finding)}<br>${where} <sub>${about.join(" · ")}</sub>`;
   if (hasThread) return item;
-  const details = [codeBlock(truncate(finding.quote, QUOTE_CHARS)), ...explanation(finding)];
+  const quote =
+    finding.quote.trim() === "" ? [] : [codeBlock(truncate(finding.quote, QUOTE_CHARS))];
+  const details = [...quote, ...explanation(finding)];
   const fold = folded("Details", details.join(BREAK), { open: finding.blocking });
   return item + BREAK + fold.replace(/^(?=.)/gm, "  ");
 }

@@ -1,9 +1,10 @@
 // What became of each rule, check, lead, file, pass and candidate.
 import type { Dropped } from "../../core/finding.js";
-import type { Report } from "../../core/report.js";
+import { unique } from "../../core/lists.js";
+import type { FileRow, Report } from "../../core/report.js";
 import { DROP_WORDS, withReason } from "../finding-words.js";
 import { price, wasRead } from "../run-words.js";
-import { at, type Block, code, type Section, series, table } from "./blocks.js";
+import { at, type Block, code, labelledList, type Section, series, table } from "./blocks.js";
 
 export function accountSections(report: Report): Section[] {
   const { dropped, gaps } = report;
@@ -27,22 +28,31 @@ export function accountSections(report: Report): Section[] {
 /** For Markdown. The HTML report has its own table of every file. */
 export function filesReadSection({ files, map }: Report): Section {
   const mapped = new Map(map.files.map((file) => [file.path, file]));
-  const rows = files
-    .filter(wasRead)
-    .map(({ path, oldPath, added, removed, readBy, carried }) => [
-      oldPath ? [code(path), ", was ", code(oldPath)] : code(path),
-      `+${added} −${removed}`,
-      mapped.get(path)?.role,
-      series((mapped.get(path)?.symbols ?? []).map(code)),
-      (readBy.join(", ") || "checks only") + (carried ? " (carried over)" : ""),
-    ]);
-  return { title: "Files", blocks: table(["File", "Lines", "Role", "Symbols", "Read by"], rows) };
+  const read = files.filter(wasRead);
+  const [readers, ...otherReaders] = unique(read.map(readersOf));
+  const isUniform = otherReaders.length === 0;
+  const rows = read.map((file) => [
+    file.oldPath ? [code(file.path), ", was ", code(file.oldPath)] : code(file.path),
+    `+${file.added} −${file.removed}`,
+    mapped.get(file.path)?.role,
+    series((mapped.get(file.path)?.symbols ?? []).map(code)),
+    isUniform ? undefined : readersOf(file),
+  ]);
+  const blocks = [
+    ...table(["File", "Lines", "Role", "Symbols", "Read by"], rows),
+    ...labelledList([["Read by", isUniform ? readers : undefined]]),
+  ];
+  return { title: "Files", blocks };
+}
+
+function readersOf({ readBy, carried }: FileRow): string {
+  return (readBy.join(", ") || "checks only") + (carried ? " (carried over)" : "");
 }
 
 function ruleBlocks({ rules }: Report): Block[] {
   const rows = rules.map(({ id, source, because, verdict, reason, carried }) => [
     id,
-    code(source),
+    source === id ? undefined : code(source),
     because,
     withReason(verdict, reason) + (carried ? " (carried over)" : ""),
   ]);
@@ -50,8 +60,14 @@ function ruleBlocks({ rules }: Report): Block[] {
 }
 
 function checkBlocks({ checks }: Report): Block[] {
-  const rows = checks.map(({ id, title, status, detail }) => [id, title, status, detail]);
-  return table(["Check", "Looks for", "Status", "Detail"], rows);
+  const quiet = checks.filter(({ status, detail }) => status === "pass" && !detail);
+  const rows = checks
+    .filter((check) => !quiet.includes(check))
+    .map(({ id, title, status, detail }) => [id, title, status, detail]);
+  return [
+    ...table(["Check", "Looks for", "Status", "Detail"], rows),
+    ...labelledList([["Passed", quiet.map(({ id }) => id).join(", ")]]),
+  ];
 }
 
 function leadBlocks({ leads, findings }: Report): Block[] {

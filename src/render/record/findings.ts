@@ -5,6 +5,7 @@ import { isAtLeast, SEVERITIES } from "../../core/vocabulary.js";
 import {
   frameLines,
   outcomeSentence,
+  placeName,
   proofSentence,
   ruleSentence,
   standing,
@@ -20,6 +21,7 @@ import {
   listing,
   paragraph,
   type Section,
+  type Span,
   series,
   table,
   under,
@@ -86,7 +88,10 @@ export function essentialBlocks(finding: Finding): Block[] {
       ["Impact", finding.impact],
       ["Cause", finding.why],
       ["Fix", finding.fix],
-      ["Also at", series(finding.also.map(quotedAt))],
+      [
+        "Also at",
+        finding.also.flatMap((place, index) => [index > 0 ? "; " : "", ...quotedAt(place)]),
+      ],
       ["Rule", ruleSentence(finding)],
       ["Requirement", finding.section],
       ["Proof", finding.proof && proofSentence(finding.proof)],
@@ -107,7 +112,7 @@ export function groundsBlocks(finding: Finding): Block[] {
   ];
   const grounds = labelledList([
     ["Verification", finding.verification],
-    ["Evidence", evidence && quotedAt(evidence)],
+    ["Evidence", evidence && !isSamePlace(evidence, finding) ? quotedAt(evidence) : undefined],
     ["Intent", finding.intent],
     ["Within", symbol && code(symbol)],
     ["Found by", origin.filter(Boolean).join("; ")],
@@ -126,7 +131,11 @@ function captioned(caption: string, blocks: Block[]): Block[] {
   return blocks.length > 0 ? [...paragraph(caption), ...blocks] : [];
 }
 
-function quotedAt(place: Place): Line {
+function isSamePlace(a: Place, b: Place): boolean {
+  return placeName(a) === placeName(b);
+}
+
+function quotedAt(place: Place): Span[] {
   const [firstLine = ""] = place.quote.trim().split(/\r?\n/);
-  return firstLine === "" ? at(place) : [at(place), ": ", code(firstLine)];
+  return firstLine === "" ? [at(place)] : [at(place), " ", code(firstLine)];
 }

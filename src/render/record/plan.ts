@@ -1,5 +1,5 @@
 // What to do about the findings, derived from them.
-import type { Finding } from "../../core/finding.js";
+import type { Finding, Place } from "../../core/finding.js";
 import { groupBy } from "../../core/lists.js";
 import type { Report } from "../../core/report.js";
 import { count } from "../../core/text.js";
@@ -27,7 +27,7 @@ export function planSections(report: Report): Section[] {
     { title: "Safe fixes", blocks: safeBlocks(due.filter(({ safe }) => safe)) },
     { title: "Fixes that need a decision", blocks: list(due.filter(({ safe }) => !safe).map(fix)) },
     { title: "Fix order", blocks: orderBlocks(due) },
-    { title: "Patterns likely to recur", blocks: patternBlocks(report.findings) },
+    { title: "Patterns likely to recur", blocks: patternBlocks(report) },
     { title: "Open decisions", blocks: open.flatMap(decisionBlocks) },
     { title: "Second opinion", blocks: advisorBlocks(report) },
     { title: "Follow-ups", blocks: followUpBlocks(report) },
@@ -73,7 +73,6 @@ function safeBlocks(safe: Finding[]): Block[] {
 
 /** Blockers first, then by rank; within each of the two, a file is opened only once. */
 function orderBlocks(due: Finding[]): Block[] {
-  if (due.length < 2) return [];
   const steps = [true, false].flatMap((blocking) => {
     const tier = due.filter((finding) => finding.blocking === blocking);
     return [...groupBy(tier, ({ file }) => file)].map(([file, group]): Line => {
@@ -81,16 +80,19 @@ function orderBlocks(due: Finding[]): Block[] {
       return [`${ids} in `, code(file), blocking ? " (blocking)" : ""];
     });
   });
-  return list(steps, { ordered: true });
+  return steps.length > 1 ? list(steps, { ordered: true }) : [];
 }
 
 const MOST_PLACES = 10;
 
 /** A slug in more than one place. A dismissed finding is no evidence of a pattern. */
-function patternBlocks(findings: Finding[]): Block[] {
+function patternBlocks({ findings, checks }: Report): Block[] {
+  // A check lists its other matches under `also`. A model lists what else the one fault involves.
+  const occurrences = (finding: Finding): Place[] =>
+    checks.some(({ id }) => id === finding.source) ? [finding, ...finding.also] : [finding];
   const real = findings.filter((finding) => finding.triage?.decision !== "dismiss");
   const rows = [...groupBy(real, ({ slug }) => slug)].flatMap(([slug, group]) => {
-    const places = group.flatMap((finding) => [finding, ...finding.also]);
+    const places = group.flatMap(occurrences);
     if (places.length < 2) return [];
     const where = series(places.slice(0, MOST_PLACES).map(at), places.length - MOST_PLACES);
     return [[slug, group.map(({ id }) => id).join(", "), count(places.length, "place"), where]];

@@ -3,7 +3,7 @@ import { nextStep } from "../next-step.js";
 import { lacksModel, NO_MODEL, runFacts, warnings } from "../run-words.js";
 import { type Block, labelledList, list, paragraph } from "./blocks.js";
 
-/** Why the result is less than a whole review. Empty when it is one. */
+/** Why the result cannot be relied on as it stands, if it cannot. */
 export function warningBlocks(report: Report): Block[] {
   return [...paragraph(lacksModel(report) ? NO_MODEL : undefined), ...list(warnings(report))];
 }

@@ -1,8 +1,8 @@
 // What the map and the finders say about the code around the change.
-import { unique } from "../../core/lists.js";
+import { groupBy, unique, uniqueBy } from "../../core/lists.js";
 import type { Capped, ChangeMap, Site } from "../../core/map.js";
 import type { Report } from "../../core/report.js";
-import { dayOf } from "../finding-words.js";
+import { dayOf, shortCommit } from "../finding-words.js";
 import {
   at,
   type Block,
@@ -14,8 +14,6 @@ import {
   series,
   table,
 } from "./blocks.js";
-
-const SHORT_COMMIT = 10;
 
 export function surroundingSections(report: Report): Section[] {
   const { map } = report;
@@ -43,8 +41,13 @@ function site(place: Site): Line {
   return [at(place), place.byName ? " (by name)" : ""];
 }
 
+/** Each file is named once, with all its lines. */
 function sites({ items, omitted }: Capped<Site>): Line {
-  return series(items.map(site), omitted);
+  const files = [...groupBy(items, ({ file }) => file)].map(([file, group]) => [
+    code(`${file}:${group.map(({ line }) => line).join(",")}`),
+    group.some(({ byName }) => byName) ? " (by name)" : "",
+  ]);
+  return series(files, omitted);
 }
 
 function peerBlocks({ map, peers }: Report): Block[] {
@@ -108,16 +111,25 @@ function predicateBlocks({ map, predicates }: Report): Block[] {
   ];
 }
 
+/** One row for each commit, however many of the changed lines it wrote. */
 function precedentBlocks({ history }: ChangeMap): Block[] {
   if (!history) return [];
-  const header = ["Lines", "Commit", "Date", "Subject", "Fixed soon after by"];
-  return cappedTable(header, history.precedents, (precedent) => [
-    code(`${precedent.file}:${unique([precedent.start, precedent.end]).join("-")}`),
-    code(precedent.commit.slice(0, SHORT_COMMIT)),
-    dayOf(precedent.date),
-    precedent.subject,
-    precedent.fixedBy && code(precedent.fixedBy.slice(0, SHORT_COMMIT)),
-  ]);
+  const { items, omitted } = history.precedents;
+  const byCommit = groupBy(items, ({ commit }) => commit);
+  const rows = uniqueBy(items, ({ commit }) => commit).map(({ commit, date, subject }) => {
+    const group = byCommit.get(commit) ?? [];
+    const lines = group.map(({ file, start, end }) => `${file}:${unique([start, end]).join("-")}`);
+    const fixes = unique(group.flatMap(({ fixedBy }) => fixedBy ?? []));
+    return [
+      code(shortCommit(commit)),
+      dayOf(date),
+      subject,
+      series(lines.map(code)),
+      series(fixes.map(shortCommit).map(code)),
+    ];
+  });
+  const header = ["Commit", "Date", "Subject", "Lines", "Fixed soon after by"];
+  return [...table(header, rows), ...omission(omitted)];
 }
 
 function coChangeBlocks({ history }: ChangeMap): Block[] {

@@ -34,10 +34,7 @@ export function asides(page: Page, report: Report, all: boolean): string[][] {
       "Fixed since the last review",
       fixed.map((place) => [placeName(place), place.summary]),
     ),
-    some(
-      "Worth a second look",
-      gaps.map(({ file, note }) => [file, note]),
-    ),
+    every("Worth a second look", all ? gaps.map(({ file, note }) => [file, note]) : []),
     every("Dropped", all ? droppedEntries(report) : []),
     advisor ? quotation(page, `Second opinion from ${advisor.model}`, advisor.opinion) : [],
     ...(report.followUps ?? []).map(({ date, question, reply, findings }) => {

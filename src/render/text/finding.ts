@@ -1,11 +1,12 @@
 import type { Finding } from "../../core/finding.js";
-import { count, listSome, truncate } from "../../core/text.js";
+import { count, truncate } from "../../core/text.js";
 import { COMMAND_BRACKET, revealOnOneLine } from "../escape.js";
 import {
   choices,
   type FrameLine,
   frameLines,
   isClosed,
+  otherPlaces,
   outcomeSentence,
   placeName,
   proofSentence,
@@ -29,7 +30,8 @@ import {
 const CONTEXT_LINES = 1;
 const MOST_QUOTED_LINES = 6;
 const MOST_ROWS_A_LINE = 3;
-/** A prose file counts as one rule, so a rule can run to pages. */
+const MOST_OTHER_FILES = 2;
+const LONGEST_PLACES = 200;
 const LONGEST_RULE = 200;
 
 /** A finding that needs no more work takes only its title and what closed it. */
@@ -89,18 +91,25 @@ function frameRows(page: Page, finding: Finding, row: FrameLine, digits: number)
 }
 
 function explanation(finding: Finding): Fact[] {
-  const { also, proof, verdict } = finding;
+  const { proof, verdict } = finding;
   const rule = ruleSentence(finding);
   const isToldAsResult = proof?.reason !== undefined && proof.reason === finding.outcomeReason;
   return factsOf([
     ["Impact", finding.impact],
     ["Fix", finding.fix],
-    ["Also", listSome(also.map((place) => revealOnOneLine(placeName(place))))],
-    ["Rule", rule && truncate(rule.replace(/\s+/g, " "), LONGEST_RULE)],
+    ["Also", elsewhere(finding)],
+    ["Rule", rule && truncate(rule, LONGEST_RULE)],
     ["Spec", finding.section],
     ["Doubt", verdict === "confirmed" ? undefined : finding.verification],
     ["Proof", proof && !isToldAsResult ? proofSentence(proof) : undefined],
   ]);
+}
+
+function elsewhere(finding: Finding): string {
+  const files = otherPlaces(finding).map((text) => truncate(revealOnOneLine(text), LONGEST_PLACES));
+  const shown = files.slice(0, MOST_OTHER_FILES);
+  const rest = files.length - shown.length;
+  return [...shown, ...(rest > 0 ? [count(rest, "more file")] : [])].join("; ");
 }
 
 function decisions(finding: Finding): Fact[] {

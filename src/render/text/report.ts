@@ -26,7 +26,7 @@ import {
 } from "./page.js";
 
 interface TextView {
-  /** Adds held and dropped findings, and shortens no list. */
+  /** Adds held and dropped findings and the gaps, and shortens no list. */
   all?: boolean;
   color?: boolean;
   /** Fixing follows, so the account of the run and the next step wait for the final report. */

@@ -1,0 +1,60 @@
+// Publishes a finished run, and keeps its stored report true about how that went.
+import { messageOf } from "../../core/errors.js";
+import type { PullRequest } from "../../core/pull-request.js";
+import type { Report } from "../../core/report.js";
+import { applyGate } from "../../review/report/gate.js";
+import { handoverOf } from "../../review/rereview/handover.js";
+import type { ActiveRun } from "../active-run.js";
+import { maskedView } from "../mask.js";
+import { amendReport } from "../memory/save-report.js";
+import { publishReport } from "./publish.js";
+
+const FAILURE_NOTE = "Publishing failed: ";
+
+/** For the end of a review, whose report must come out whatever the forge does. */
+export async function publishOrNoteFailure(
+  run: ActiveRun,
+  report: Report,
+  pullRequest: PullRequest,
+): Promise<Report> {
+  try {
+    await publishRun(run, report, pullRequest);
+    return report;
+  } catch (error) {
+    run.invocation.signal?.throwIfAborted();
+    return amendReport(run, (latest) => withFailure(latest, messageOf(error)));
+  }
+}
+
+export async function publishRun(
+  run: ActiveRun,
+  stored: Report,
+  pullRequest: PullRequest,
+  resolveFixed = false,
+): Promise<void> {
+  const report = applyGate(withoutLocalFixes(withoutFailure(stored)));
+  const state = handoverOf(run.snapshot, report);
+  const trees = maskedView(run, run.snapshot.change.trees);
+  await publishReport({ pullRequest, report, state, trees, resolveFixed }, run.invocation);
+  if (stored.gate.publishFailed) await amendReport(run, withoutFailure);
+}
+
+/** The pull request is still at the reviewed commit, which has none of the edits made since. */
+function withoutLocalFixes(report: Report): Report {
+  const findings = report.findings.map((finding) => ({
+    ...finding,
+    ...(finding.outcome === "fixed" && { outcome: undefined, outcomeReason: undefined }),
+    ...(finding.triage?.decision === "fixed" && { triage: undefined }),
+  }));
+  return { ...report, findings };
+}
+
+function withFailure(report: Report, reason: string): Report {
+  const notes = [...report.notes, FAILURE_NOTE + reason];
+  return { ...report, notes, gate: { ...report.gate, publishFailed: true } };
+}
+
+function withoutFailure(report: Report): Report {
+  const notes = report.notes.filter((note) => !note.startsWith(FAILURE_NOTE));
+  return { ...report, notes, gate: { ...report.gate, publishFailed: undefined } };
+}
