@@ -13,7 +13,7 @@ import { listTree } from "../git/listing.js";
 import { writeObject } from "../git/objects.js";
 import { editTree, type Update } from "../git/temporary-index.js";
 import { baseRevision } from "../git/trusted.js";
-import { withWorkingCopy } from "../git/working-copy.js";
+import { withInstalledTools, withWorkingCopy } from "../git/working-copy.js";
 import { loadChecks } from "../project/checks/check-files.js";
 import { withoutKeys } from "../system/environment.js";
 import type { Project } from "./snapshot/project.js";
@@ -76,6 +76,7 @@ async function runCommands(
   const keyVariables = Object.values(user.endpoints).flatMap(
     ({ keyVariable }) => keyVariable ?? [],
   );
+  const commandEnv = withInstalledTools(withoutKeys(env, keyVariables), run.repository.root);
   try {
     const tree = await editTree(
       run.objects,
@@ -84,7 +85,7 @@ async function runCommands(
     );
     const commit = side === "new" ? change.headCommit : change.baseCommit;
     return await withWorkingCopy(run.objects, { tree, commit }, async (folder, files) => {
-      const bench = { folder, files, env: withoutKeys(env, keyVariables), signal };
+      const bench = { folder, files, env: commandEnv, signal };
       const tallies: Tally[][] = [];
       for (const command of commands) tallies.push(await runCommand(command, bench));
       return tallies.flat();

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join, posix } from "node:path";
+import { delimiter, dirname, join, posix } from "node:path";
+import type { Environment } from "../core/options.js";
 import { isSecretFile } from "../core/secret-files.js";
 import { listTree } from "./listing.js";
 import type { Objects } from "./objects.js";
@@ -10,7 +11,9 @@ import { editTree, type Update } from "./temporary-index.js";
 
 /** What a package manager installs beside its manifest. No tree holds it, and tools need it. */
 const INSTALLED = ["node_modules", ".venv", "venv", "vendor"];
-const MANIFEST = /(?:^|\/)(?:package\.json|pyproject\.toml|composer\.json|Gemfile|go\.mod)$/;
+const MANIFEST =
+  /(?:^|\/)(?:package\.json|pyproject\.toml|requirements\.txt|composer\.json|Gemfile|go\.mod)$/;
+const TOOL_FOLDERS = ["node_modules/.bin", ".venv/bin", "venv/bin", "vendor/bin"];
 
 /**
  * Lends a temporary repository with `tree` checked out and staged, but for its secret files, and
@@ -32,6 +35,18 @@ export async function withWorkingCopy<T>(
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** The environment for a command in a working copy of the repository at `root`. */
+export function withInstalledTools(env: Environment, root: string): Environment {
+  const tools = TOOL_FOLDERS.map((folder) => join(root, folder));
+  return {
+    ...env,
+    ...(env.PATH && { PATH: [env.PATH, ...tools].join(delimiter) }),
+    // These would install before they run, and so point the user's packages at the copy.
+    UV_NO_SYNC: "1",
+    pnpm_config_verify_deps_before_run: "false",
+  };
 }
 
 async function checkOut(objects: Objects, tree: string, folder: string): Promise<void> {

@@ -70,11 +70,11 @@ function readResult(command: CheckCommand, result: ProcessResult, locate: Locate
   return reported;
 }
 
-/** `npm run` and its like print a banner first. */
+/** `npm run` prints a banner before the document. Yarn and pnpm add a last word after it. */
 function documentIn(output: string): unknown {
   const start = output.search(/^\uFEFF?[ \t]*\{/m);
   if (start === -1) throw new Error(truncate(output.trim(), LONGEST_COMPLAINT) || "it is empty");
-  return JSON.parse(output.slice(start).trim());
+  return JSON.parse(output.slice(start, output.lastIndexOf("}") + 1).trim());
 }
 
 function causeOf(error: unknown): string {
