@@ -8,6 +8,11 @@ export function choice(flags: string, description: string, words: readonly strin
   });
 }
 
+/** For the commands that print either text or JSON. */
+export function formatOption(): Option {
+  return choice("--format <format>", "text by default", ["text", "json"]);
+}
+
 export function positiveNumber(value: string): number {
   const number = Number(value.replaceAll("_", ""));
   if (Number.isFinite(number) && number > 0) return number;

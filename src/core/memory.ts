@@ -52,13 +52,15 @@ export interface Identity {
  * finding, unless a review has reported the two side by side.
  */
 export function isSameFinding(a: Identity, b: Identity): boolean {
+  return a.fingerprint === b.fingerprint && isSameClaim(a, b);
+}
+
+/** Whether two findings would be one, if they were about the same line. */
+export function isSameClaim(a: Identity, b: Identity): boolean {
   const standsBeside = ({ besides = [] }: Identity, { slug = "" }: Identity): boolean =>
     besides.includes(slug);
   return (
-    a.fingerprint === b.fingerprint &&
-    isDefect(a.category) === isDefect(b.category) &&
-    !standsBeside(a, b) &&
-    !standsBeside(b, a)
+    isDefect(a.category) === isDefect(b.category) && !standsBeside(a, b) && !standsBeside(b, a)
   );
 }
 
@@ -66,6 +68,8 @@ export function isSameFinding(a: Identity, b: Identity): boolean {
 export interface Dismissal extends Identity {
   codeHash: string;
   reason: string;
+  /** Its file, if the head no longer has it. The code may live on under another name. */
+  goneFile?: string;
 }
 
 /** A confirmed finding from another head, for the history angle to check again. */

@@ -77,7 +77,7 @@ export interface Rulebook {
   prose: ProseRule[];
   sections: Section[];
   paths: CriticalPath[];
-  /** Every file that was read, whole. */
+  /** Every file that was read, whole. A personal one is in no tree, so its name is in brackets. */
   files: { name: string; text: string }[];
   /** Where a file may not mean what its author thinks. None of them costs a rule. */
   warnings: SettingFault[];

@@ -64,5 +64,21 @@ function fingerprintOf(
       squeeze(lines[earlier - 1] ?? "") === text && enclosingSpan(outline, earlier) === span;
     if (isTwin) occurrence++;
   }
-  return hash(file, span?.name ?? "", text, occurrence).slice(0, 16);
+  return hashPlace(file, span?.name, text, occurrence);
+}
+
+/** The fingerprint that a place would have in another file. A repeat of a line above has none. */
+export function fingerprintIn(file: string, anchor: Anchor): string | undefined {
+  const text = squeeze(anchor.quote.split("\n")[0] ?? "");
+  const isFirst = hashPlace(anchor.file, anchor.symbol, text, 0) === anchor.fingerprint;
+  return isFirst ? hashPlace(file, anchor.symbol, text, 0) : undefined;
+}
+
+function hashPlace(
+  file: string,
+  symbol: string | undefined,
+  text: string,
+  occurrence: number,
+): string {
+  return hash(file, symbol ?? "", text, occurrence).slice(0, 16);
 }

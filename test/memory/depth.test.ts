@@ -1,5 +1,8 @@
-// The deeper parts of a review, as a user meets them: through the command.
+// The deeper parts of a review: precedents, peers, audits and debt.
 import { expect, it } from "vitest";
+import { openStored } from "../../src/engine/show.js";
+import { renderMarkdown } from "../../src/render/markdown.js";
+import { debtOf } from "../../src/review/report/debt.js";
 import { claim, finderAnswer } from "../support/answers.js";
 import { finding } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
@@ -30,8 +33,8 @@ it("the record has the peer table, and only precedents and fixes that the head d
   async function recordOn(branch: string) {
     repository.git("switch", "-qf", branch);
     repository.write({ ...loop("limit"), "src/RefundHandler.js": "refund();\n" });
-    const flags = [...server.flags, "--level", "low", "--format", "markdown"];
-    return sectionsOf((await inquest(repository, flags)).stdout);
+    const report = await reviewIn(repository, { ...server.options, level: "low" });
+    return sectionsOf(renderMarkdown(report));
   }
 
   const mended = await recordOn("mend");
@@ -88,12 +91,12 @@ it("an audit reads by the project's dimensions, and --debt tightens, warns and s
   const statusOf = ({ checks }) => checks.find(({ id }) => id === "no-log").status;
 
   const scope = { kind: "tree" as const, paths: ["src"] };
-  const plain = await reviewIn(repository, { ...server.options, scope, level: "medium" });
+  const audit = { ...server.options, scope, level: "medium" as const };
+  const plain = await reviewIn(repository, audit);
   expect([plain.debt, statusOf(plain)]).toEqual([undefined, "info"]);
   expect(designBrief()).toContain("60 lines a function or 500 a file");
 
-  const flags = ["--tree", "src", "--debt", "--level", "medium", "--format", "json"];
-  const report = (await inquest(repository, [...flags, ...server.flags])).json();
+  const report = await reviewIn(repository, { ...audit, debt: true });
   expect(report.passes.slice(0, 2)).toMatchObject([{ name: "money" }, { name: "design" }]);
   expect(designBrief()).toContain("45 lines a function or 375 a file");
   expect(statusOf(report)).toBe("warn");
@@ -110,6 +113,8 @@ it("an audit reads by the project's dimensions, and --debt tightens, warns and s
 it("debt has its bands and its cap", async () => {
   const repository = createRepository({ "a.json": "{}\n" });
   repository.write({ "a.json": "{\n" });
+  const { findings } = (await inquest(repository, ["--debt", "--format", "json"])).json();
+  const { snapshot } = (await openStored(repository)).run;
   const bands = [
     [0, 0, "pristine"],
     [25, 25, "healthy"],
@@ -119,8 +124,7 @@ it("debt has its bands and its cap", async () => {
     [150, 100, "stop and fix"],
   ] as const;
   for (const [points, score, band] of bands) {
-    const weights = `debtWeights: { critical: ${points}, high: ${points} }\n`;
-    repository.write({ ".inquest/config.yml": weights });
-    expect((await reviewIn(repository, { debt: true })).debt).toMatchObject({ score, band });
+    snapshot.config.debtWeights.high = points;
+    expect(debtOf(snapshot, findings)).toMatchObject({ score, band });
   }
 });

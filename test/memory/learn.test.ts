@@ -136,6 +136,7 @@ describe("learn", () => {
       ...thrice("off-by-one"),
       ...thrice("off-by-one-error").slice(1),
       ...thrice("stale-cache"),
+      ...thrice("unnamed"),
       ...thrice("cited", { rule: "SE-001" }),
     ];
     const repository = createRepository({

@@ -6,7 +6,7 @@ import { entriesOf, parseLog } from "../../src/project/memory/log.js";
 import { MAINTAINER } from "../forges/forge-server.js";
 import { FORGES, OFF_BY_ONE, setScene } from "../forges/scene.js";
 import { BROKEN_CART, CART, cartRepository, offByOne } from "../support/cart.js";
-import { inquest, reviewIn } from "../support/inquest.js";
+import { reviewIn } from "../support/inquest.js";
 import { createRepository, repositoryAt, scratchFolder } from "../support/repository.js";
 import type { TestRepository } from "../support/repository.js";
 import { logLine, logLines, OWN_LOG, reviewer } from "./support.js";
@@ -26,7 +26,7 @@ describe("the log", () => {
     repository.write(Object.fromEntries(names.map((name) => [name, "{ broken\n"])));
     await reviewIn(repository, { paths: ["a.json"] });
     appendFileSync(join(repository.cwd, OWN_LOG), logLine({}).slice(0, 40));
-    await Promise.all(names.map((name) => inquest(repository, ["--path", name])));
+    await Promise.all(names.map((name) => reviewIn(repository, { paths: [name] })));
 
     const log = parseLog(repository.read(OWN_LOG));
     expect(
@@ -89,6 +89,16 @@ describe("the log", () => {
       { event: "found" },
       { event: "dismiss", reason: expect.stringContaining("a sentinel"), slug: "off-by-one" },
     ]);
+  });
+
+  it("exports decisions first, and no more than a review can read", async () => {
+    const repository = createRepository();
+    const bulky = (n: number) => logLine({ fingerprint: `f${n}`, summary: "x".repeat(2 ** 20) });
+    const lines =
+      [1, 2, 3, 4, 5].map(bulky).join("") + logLine({ event: "dismiss", date: "2000-01-01" });
+    repository.write({ [OWN_LOG]: lines });
+    expect(await exportLog(repository)).toMatchObject({ added: 5, leftOut: 1 });
+    expect(logLines(repository, SHARED).map(({ event }) => event)).toContain("dismiss");
   });
 
   it("is kept apart for repositories that share a store", async () => {

@@ -25,8 +25,8 @@ export async function reviewer(repository: TestRepository) {
     },
     /** What the last review's finder was told. */
     brief: () => server.requests.find(({ name }) => name === "all-angles")?.brief,
-    decide: (finding: string, decision: TriageOptions["decision"], reason?: string) =>
-      triage({ cwd, env }, { finding, decision, reason }),
+    decide: (finding: string, decision: TriageOptions["decision"], reason?: string, run?: string) =>
+      triage({ cwd, env }, { finding, decision, reason, run }),
     stored: async () => (await openStored({ cwd, env })).report!,
   };
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { BROKEN_CART, cartRepository, offByOne } from "../support/cart.js";
-import { inquest } from "../support/inquest.js";
+import { inquest, reviewIn } from "../support/inquest.js";
 import { logLines, reviewer } from "./support.js";
 
 const MOVED = `// Totals.\n\n${BROKEN_CART.replaceAll("  ", "\t")}`;
@@ -31,6 +31,32 @@ describe("a dismissal", () => {
     expect(edited.findings[0]!.triage).toBeUndefined();
   });
 
+  it("follows its function to a renamed file, and not into a copy", async () => {
+    const repository = cartRepository();
+    const { review, decide } = await reviewer(repository);
+    await review([offByOne()]);
+    await decide("F1", "dismiss", "Meant");
+
+    const moved = offByOne({ file: "lib/basket.js" });
+    repository.write({ "lib/basket.js": BROKEN_CART });
+    expect((await review([moved])).findings).toMatchObject([{ file: "lib/basket.js" }]);
+    repository.write({ "src/cart.js": null });
+    expect(await review([moved])).toMatchObject({ findings: [], dropped: [{ by: "memory" }] });
+  });
+
+  it("of a sample secret does not excuse another in its place", async () => {
+    const repository = cartRepository();
+    const { decide } = await reviewer(repository);
+    const findingsWith = async (secret: string, above = "") => {
+      repository.write({ "src/key.js": `${above}export const key = "sk_live_${secret}";\n` });
+      return (await reviewIn(repository)).findings;
+    };
+    await findingsWith("4eK9vTq2LmZ8xB7nR3wYc6Hd");
+    await decide("F1", "dismiss", "Revoked");
+    expect(await findingsWith("4eK9vTq2LmZ8xB7nR3wYc6Hd", "// Keys.\n")).toEqual([]);
+    expect(await findingsWith("9pW3sJf7NcV2hQ5kX8tGm4Lb")).toMatchObject([{ blocking: true }]);
+  });
+
   it("spares the other finding on its line, and gives way to a later decision", async () => {
     const repository = cartRepository();
     const { review, decide } = await reviewer(repository);
@@ -40,7 +66,7 @@ describe("a dismissal", () => {
     await decide("F1", "dismiss", "Meant");
     expect((await review(both)).findings).toMatchObject([{ slug: "null", blocking: true }]);
 
-    await inquest(repository, ["triage", "F1", "--queue", "--run", first.run]);
+    await decide("F1", "queue", undefined, first.run);
     expect(
       (await review(both)).findings.map(({ slug, triage }) => [slug, triage?.decision]),
     ).toEqual([
@@ -81,28 +107,29 @@ describe("the other decisions", () => {
   });
 });
 
-it("the command keeps decisions made at once, `show` follows, and a slip is named", async () => {
+it("decisions made at once are all kept, and a slip is named", async () => {
   const repository = cartRepository();
-  const { review } = await reviewer(repository);
+  const { review, decide, stored } = await reviewer(repository);
   await review([offByOne(), offByOne({ line: 4, quote: "sum += items[i].price;", slug: "nan" })]);
-  const [dismissed, routed, none, unknown] = await Promise.all([
+  const [dismissed, none] = await Promise.all([
     inquest(repository, ["triage", "-C", "src", "cart.js:3", "--dismiss", "Meant"]),
-    inquest(repository, ["triage", "F2", "--route", "spec", "--format", "json"]),
     inquest(repository, ["triage", "F1"]),
-    inquest(repository, ["triage", "F9", "--fixed"]),
   ]);
   expect(dismissed).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("F1 (src/cart.js:3)"),
   });
-  expect(routed.json().finding.triage.decision).toBe("route-spec");
   expect(none).toMatchObject({ code: 2, stderr: expect.stringContaining("No decision was given") });
-  expect(unknown).toMatchObject({ code: 2, stderr: expect.stringContaining("F2 (src/cart.js:4)") });
+  await expect(decide("F9", "fixed")).rejects.toMatchObject({
+    remedy: expect.stringContaining("F2 (src/cart.js:4)"),
+  });
 
-  const shown = await inquest(repository, ["show", "--format", "json"]);
-  expect(shown.code).toBe(1);
-  expect(shown.json().findings).toMatchObject([
-    { blocking: false, triage: { decision: "dismiss" } },
-    { blocking: true, triage: { decision: "route-spec" } },
-  ]);
+  await Promise.all([decide("F1", "skip", "Later"), decide("F2", "route-spec")]);
+  expect(await stored()).toMatchObject({
+    exitCode: 1,
+    findings: [
+      { blocking: false, triage: { decision: "skip" } },
+      { blocking: true, triage: { decision: "route-spec" } },
+    ],
+  });
 });

@@ -1,12 +1,11 @@
 import { symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
 import type { Report } from "../../src/core/report.js";
-import { lintRules } from "../../src/engine/rules-lint.js";
 import { packagePath } from "../../src/system/package.js";
 import { reviewIn } from "../support/inquest.js";
 import { createRepository, scratchFolder, writeFiles } from "../support/repository.js";
-import { CODE, LAST_COMMIT, withExamplePack } from "./projects.js";
+import { CODE, faultsIn, LAST_COMMIT, withExamplePack } from "./projects.js";
 
 const CONFIG = ".inquest/config.yml";
 
@@ -155,16 +154,14 @@ test("a check that its examples refute is listed by lint, and makes a review inc
     ...edit("typo", "message", "mesage"),
   });
   await expect(reviewIn(repository)).rejects.toThrow(/twin.yml:1: duplicate id blind/);
-  const faults = await lintRules({ cwd: repository.cwd, env: repository.env });
-  expect(
-    faults.map(({ file, line, message }) => `${file.split("/").at(-1)}:${line} ${message}`),
-  ).toEqual([
-    "blind.yml:6 check blind misses this invalid example.",
-    "eager.yml:7 check eager matches this valid example.",
-    expect.stringMatching(/^foreign.yml:4 .*no grammar for "Cobol"/),
-    expect.stringMatching(/^refused.yml:4 check refused cannot run: .*kind/i),
-    expect.stringMatching(/^twin.yml:1 duplicate id/),
-    expect.stringMatching(/^typo.yml:3 unknown key "mesage".*"message"/),
+  const faults = await faultsIn(repository);
+  expect(faults.map((fault) => fault.replace(".inquest/checks/", ""))).toEqual([
+    "blind.yml:6: check blind misses this invalid example.",
+    "eager.yml:7: check eager matches this valid example.",
+    expect.stringMatching(/^foreign.yml:4: .*no grammar for "Cobol"/),
+    expect.stringMatching(/^refused.yml:4: check refused cannot run: .*kind/i),
+    expect.stringMatching(/^twin.yml:1: duplicate id/),
+    expect.stringMatching(/^typo.yml:3: unknown key "mesage".*"message"/),
   ]);
 });
 
@@ -216,7 +213,7 @@ test("commands are read in each format, and one that breaks is unknown", async (
         ...Object.keys(outputs).map((format) => ({
           name: format,
           format,
-          run: `echo banner; cat ${format}.json; exit 1`,
+          run: `echo banner; cat ${format}.json; echo; echo Done in 1s.; exit 1`,
         })),
         { name: "absent", format: "sarif", run: "no-such-linter" },
         { name: "mute", format: "rdjson", run: "true" },
@@ -264,7 +261,7 @@ test("commands are read in each format, and one that breaks is unknown", async (
 });
 
 test("a command runs only when allowed, on the head, with the base's script and no key", async () => {
-  const script = `echo "{\\"SEEN\\": {\\"status\\": \\"info\\", \\"message\\": \\"$(git grep -h . -- word.txt) [$OPENAI_API_KEY$GH_TOKEN$LLM_LOGIN] $PLAIN\\"}}"; touch litter\n`;
+  const script = `echo "{\\"SEEN\\": {\\"status\\": \\"info\\", \\"message\\": \\"$(git grep -h . -- word.txt) [$OPENAI_API_KEY$GH_TOKEN$LLM_LOGIN] $PLAIN $UV_NO_SYNC\\"}}"; touch litter\n`;
   const repository = createRepository(
     {
       ...commands({ name: "probe", format: "status", run: "sh .inquest/probe.sh" }),
@@ -286,12 +283,12 @@ test("a command runs only when allowed, on the head, with the base's script and 
     "inquest/config.yml": `trusted: ${repository.cwd}/\nendpoints: { compatible: { keyVariable: LLM_LOGIN } }\n`,
   });
   const { checks } = await reviewIn(repository, options);
-  expect(checks.find(({ id }) => id === "SEEN")?.title).toBe("head [] kept");
+  expect(checks.find(({ id }) => id === "SEEN")?.title).toBe("head [] kept 1");
   expect(repository.git("status", "--porcelain")).toBe("M word.txt");
 });
 
 test("oxlint runs from the installed packages, and only what the change causes blocks", async () => {
-  const oxlint = "../node_modules/.bin/oxlint -D no-debugger -D no-unused-vars --threads 1";
+  const oxlint = "oxlint -D no-debugger -D no-unused-vars --threads 1";
   const imports = 'import { tax } from "./tax.js";\ndebugger;\n';
   const repository = createRepository(
     {
@@ -303,7 +300,11 @@ test("oxlint runs from the installed packages, and only what the change causes b
     { "web/new.js": `${CODE}debugger;\n`, "web/cart.js": `// Totals\n${imports}${CODE}` },
   );
   symlinkSync(packagePath("node_modules"), join(repository.cwd, "node_modules"));
-  const report = await reviewIn(repository, { scope: LAST_COMMIT, allowCommands: true });
+  const folders = process.env.PATH!.split(delimiter);
+  const env = {
+    PATH: folders.filter((folder) => !folder.includes("node_modules")).join(delimiter),
+  };
+  const report = await reviewIn(repository, { scope: LAST_COMMIT, allowCommands: true, env });
   expect(findings(report)).toEqual([
     "eslint(no-debugger) web/new.js:2 high",
     "eslint(no-unused-vars) web/cart.js:2 high",

@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
+import { rulesFor } from "../../src/engine/rules.js";
+import { renderSelection } from "../../src/render/rules.js";
 import { inquest } from "../support/inquest.js";
 import { startModelServer } from "../support/model-server.js";
 import { createRepository } from "../support/repository.js";
-import { CODE, shipped, withExamplePack } from "./projects.js";
+import { CODE, faultsIn, shipped, withExamplePack } from "./projects.js";
 
 const CHANGE = { "src/routes/cart.ts": CODE, "tests/cart.test.ts": CODE };
 
@@ -27,17 +29,15 @@ test("`rules` prints the selection, the same for files as people really save the
   }));
   const clean = withExamplePack();
   const rough = Object.entries(clean).map(([path, text]) => [path, roughen(text as string)]);
-  const select = (files, ...flags) =>
-    inquest(createRepository(files, CHANGE), ["rules", ...server.flags, ...flags]);
+  const { cwd, env } = createRepository(Object.fromEntries(rough), CHANGE);
 
-  const [expected, actual, text] = await Promise.all([
-    select(clean, "--format", "json"),
-    select(Object.fromEntries(rough), "--format", "json"),
-    select(clean),
-  ]);
+  const flags = ["rules", ...server.flags, "--format", "json"];
+  const printed = (await inquest(createRepository(clean, CHANGE), flags)).json();
+  const selection = await rulesFor({ cwd, env, ...server.options });
 
-  expect(actual.json()).toEqual(expected.json());
-  const { selectedRules, total, tokens } = expected.json();
+  const { selected, ...rest } = selection;
+  expect({ selectedRules: selected, ...rest }).toEqual(printed);
+  const { selectedRules, total, tokens } = printed;
   expect([selectedRules.length, total]).toEqual([11, 13]);
   expect(tokens.selected).toBeLessThan(tokens.all);
   expect(selectedRules).toContainEqual({
@@ -48,9 +48,10 @@ test("`rules` prints the selection, the same for files as people really save the
     hardBlocker: false,
     owner: "conventions",
   });
-  expect(server.requests.map(({ role }) => role)).toEqual(["matcher", "matcher", "matcher"]);
-  expect(text.stdout).toMatch(/Path endpoint, because of src\/routes\/cart\.ts\n +AZ-001 /);
-  expect(text.stdout).toContain("11 of 13 rules");
+  expect(server.requests.map(({ role }) => role)).toEqual(["matcher", "matcher"]);
+  const text = renderSelection(selection);
+  expect(text).toMatch(/Path endpoint, because of src\/routes\/cart\.ts\n +AZ-001 /);
+  expect(text).toContain("11 of 13 rules");
 });
 
 test("`rules lint` names each fault with its file and line", async () => {
@@ -78,23 +79,20 @@ sections:
     ".cursor/rules/old.mdc": "---\nglobs: *.coffee\n---\nUse arrows.\n",
   });
 
-  const { code, json } = await inquest(repository, ["rules", "lint", "--format", "json"]);
-
-  expect(code).toBe(1);
-  expect(json().faults.map(({ file, line, message }) => `${file}:${line} ${message}`)).toEqual(
+  expect(await faultsIn(repository)).toEqual(
     [
-      /old.mdc:2 dead glob "\*\*\/\*.coffee"/,
-      /a.md:3 no section .* "Tseting". Did you mean "Testing"/,
-      /a.md:4 dead glob "lib\/\*\*"/,
-      /a.md:8 duplicate id AB-001, first used at .*a.md:7/,
-      /a.md:10 this rule has no id/,
-      /b.md:1 .* the whole file is one rule/,
-      /config.yml:2 unknown id ZZ-009/,
-      /config.yml:3 dead glob "gone\/\*\*"/,
-      /p.md:3 unknown section "Stlye". Did you mean "Style"/,
-      /p.md:6 unknown id AB-404/,
-      /q.md:1 malformed path: it lists no rules/,
-      /q.md:1 malformed path: it has no trigger/,
+      /old.mdc:2: dead glob "\*\*\/\*.coffee"/,
+      /a.md:3: no section .* "Tseting". Did you mean "Testing"/,
+      /a.md:4: dead glob "lib\/\*\*"/,
+      /a.md:8: duplicate id AB-001, first used at .*a.md:7/,
+      /a.md:10: this rule has no id/,
+      /b.md:1: .* the whole file is one rule/,
+      /config.yml:2: unknown id ZZ-009/,
+      /config.yml:3: dead glob "gone\/\*\*"/,
+      /p.md:3: unknown section "Stlye". Did you mean "Style"/,
+      /p.md:6: unknown id AB-404/,
+      /q.md:1: malformed path: it lists no rules/,
+      /q.md:1: malformed path: it has no trigger/,
     ].map((pattern) => expect.stringMatching(pattern)),
   );
 });
@@ -102,6 +100,7 @@ sections:
 test("`rules lint` goes on past files that a review would stop at", async () => {
   const repository = createRepository({
     ".inquest/config.yml": "levle: low\n",
+    ".inquest/exclusions.json": '{\n  "patterns": [\n    { "glob": "a" }\n  ]\n}\n',
     ".inquest/paths/a.md": "---\nprimary:\n  - role: test\n---\n- AB-001 One\n",
     ".inquest/paths/b.md": "---\nprimary: always\n- AB-001 One\n",
   });
@@ -110,10 +109,11 @@ test("`rules lint` goes on past files that a review would stop at", async () => 
 
   expect(code).toBe(1);
   expect(stdout).toBe(`.inquest/config.yml:1: unknown key "levle". Did you mean "level"?
+.inquest/exclusions.json:3: patterns[0].reason is missing, or is not text
 .inquest/paths/a.md:3: unknown key "primary.role". Did you mean "roles"?
 .inquest/paths/b.md:1: the front matter that starts here never ends. Close it with a line of ---.
 
-3 faults.
+4 faults.
 `);
 });
 
@@ -123,7 +123,6 @@ test("the example pack and this repository's own rules pass lint", async () => {
   const projects = [withExamplePack(), { ...own, ...shipped(".inquest", ".inquest") }];
 
   for (const files of projects) {
-    const { code, stdout } = await inquest(createRepository(files), ["rules", "lint"]);
-    expect([stdout, code]).toEqual(["No faults.\n", 0]);
+    expect(await faultsIn(createRepository(files))).toEqual([]);
   }
 });

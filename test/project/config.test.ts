@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { loadProjectConfig } from "../../src/project/config/project-config.js";
 import { loadUserConfig } from "../../src/project/config/user-config.js";
-import { inquest, reviewIn } from "../support/inquest.js";
+import { reviewIn } from "../support/inquest.js";
 import { clearedEnvironment, createRepository, writeFiles } from "../support/repository.js";
 import { CODE, LAST_COMMIT } from "./projects.js";
 
@@ -147,15 +147,11 @@ test("a review takes its settings from the config, and stops at a bad or oversiz
   const saved = Buffer.from("\uFEFFfailOn: Medium\r\n", "utf16le");
   const repository = createRepository({ [CONFIG]: saved }, { "a.ts": CODE });
   const review = () => reviewIn(repository, { scope: LAST_COMMIT });
-  expect((await review()).gate.failOn).toBe("medium");
+  // Having no rules is no fault either.
+  expect(await review()).toMatchObject({ gate: { failOn: "medium" }, rules: [], exitCode: 0 });
 
   repository.write({ [CONFIG]: "#".repeat(MB), "AGENTS.md": "a".repeat(MB + 1) });
   expect(await refusal(review())).toMatch(/^AGENTS\.md:1: .*limit of 1 MB/);
   repository.write({ [CONFIG]: "#".repeat(6 * MB), "AGENTS.md": null });
   expect(await refusal(review())).toMatch(/^\.inquest\/config\.yml:1: .*limit of 1 MB/);
-
-  repository.write({ [CONFIG]: "level: low\nfailsOn: high\n" });
-  const { code, stderr } = await inquest(repository, ["review"]);
-  expect(code).toBe(2);
-  expect(stderr).toMatch(/\.inquest\/config\.yml:2: unknown key "failsOn"[^]*"failOn"/);
 });

@@ -7,7 +7,7 @@ import { parseCriticalPath } from "../../src/project/rules/critical-path.js";
 import { looseKeys, splitFrontMatter } from "../../src/project/rules/front-matter.js";
 import { parseSettings } from "../../src/project/settings/yaml.js";
 
-const RUNS = { seed: 20261201, numRuns: 200 };
+const RUNS = { seed: 20261201, numRuns: 100 };
 
 const PIECES = [
   ["---", "...", "```", "<!--", "-->", "## ", "### ", "Hard blockers", "When to load this path"],

@@ -67,9 +67,9 @@ test("each key of a config and of its pack has its effect on a review", async ()
     return finderAnswer(asked, [
       at("float", { rule: "HB-001", severity: "low" }),
       at("abbreviation", { rule: "ST-001" }),
-      at("magic", { slug: "magic-number" }),
+      at("magic", { slug: "magic_numbers" }),
       at("slow", { category: "efficiency", severity: "medium" }),
-      at("wrong", {}),
+      at("wrong", { slug: "lost-cent-rounding" }),
     ]);
   });
   const scope = { kind: "tree" as const, paths: ["src"] };
@@ -93,5 +93,8 @@ test("each key of a config and of its pack has its effect on a review", async ()
     "On the do-not-flag list: tariffs",
     "The project reports efficiency findings from high up",
   ]);
+  expect(report.notes).toContain(
+    "The slug lost-cent-rounding is like the project's lost-cent, but counts apart.",
+  );
   expect(report.debt?.score).toBe(33);
 });

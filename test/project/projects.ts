@@ -2,8 +2,9 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Report } from "../../src/core/report.js";
+import { lintRules } from "../../src/engine/rules-lint.js";
 import { packagePath } from "../../src/system/package.js";
-import type { Files } from "../support/repository.js";
+import type { Files, TestRepository } from "../support/repository.js";
 
 export const LAST_COMMIT = { kind: "commit" as const, revisions: ["HEAD"] };
 export const CODE = "export const answer = 42;\n";
@@ -24,6 +25,12 @@ export function withExamplePack(): Files {
     ".inquest/config.yml": "extends: standards\n",
     ...shipped("examples/rule-pack", "standards"),
   };
+}
+
+/** What `rules lint` finds, a line for each fault. */
+export async function faultsIn({ cwd, env }: TestRepository) {
+  const faults = await lintRules({ cwd, env });
+  return faults.map(({ file, line, message }) => `${file}:${line}: ${message}`);
 }
 
 /** Why each rule was loaded, by id. */

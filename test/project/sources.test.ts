@@ -1,13 +1,13 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { rulesFor } from "../../src/engine/rules.js";
 import { isAgentSettingPath } from "../../src/project/setting-paths.js";
-import { inquest, reviewIn } from "../support/inquest.js";
 import { createRepository, writeFiles } from "../support/repository.js";
-import { CODE, causes, LAST_COMMIT, undecided } from "./projects.js";
+import { CODE } from "./projects.js";
 
 const API = "packages/api/src/cart.ts";
-const PAGE = "app/[id]/page.tsx";
+const PAGE = "app/[id]/(shop)/[...rest]/page.tsx";
 const top = (lines: string) => `---\n${lines}\n---\n`;
 
 /** Path, front matter or imports, and the files that it governs (`null`: it is not loaded). */
@@ -29,6 +29,7 @@ const SOURCES: [string, string, string[] | "all" | null][] = [
   [".claude/rules/always.md", "", "all"],
   [".claude/rules/deep/list.md", top('paths:\n  - "packages/**/*.ts"'), [API]],
   [".claude/rules/string.md", top("paths: app/**"), [PAGE]],
+  [".claude/rules/routes.md", top("paths: app/[id]/(shop)/[...rest]/*"), [PAGE]],
   [".claude/rules/root-only.md", top('paths: ["*.ts"]'), null],
   [".cursor/rules/bare.mdc", top("globs: *.py,*.{jsx,tsx}\nalwaysApply: false"), [PAGE]],
   [".cursor/rules/always.mdc", top("globs: *.py\nalwaysApply: True"), "all"],
@@ -52,29 +53,22 @@ test("each tool's rule files govern the files that the tool would apply them to"
     "mine.md": "Name things plainly.\n",
   });
 
-  const selection = (await inquest(repository, ["rules", "--format", "json"])).json();
+  const selection = await rulesFor({ cwd: repository.cwd, env: repository.env });
 
-  const governed = selection.selectedRules.map((rule) => [rule.id, rule.files ?? "all"]);
+  const governed = selection.selected.map((rule) => [rule.id, rule.files ?? "all"]);
   const expected = SOURCES.flatMap(([path, , reach]) => (reach ? [[path, reach]] : []));
   expect(Object.fromEntries(governed)).toEqual({
     ...Object.fromEntries(expected),
     "(personal mine.md)": "all",
   });
   expect(selection.undecided.map(({ id }) => id)).toEqual([".cursor/rules/offered.mdc"]);
-  expect(selection.selectedRules).toContainEqual(
+  expect(selection.selected).toContainEqual(
     expect.objectContaining({
       source: ".claude/rules/string.md",
       text: "The rule of .claude/rules/string.md.",
       because: `.claude/rules/string.md, because of ${PAGE}`,
     }),
   );
-});
-
-test("having no rules is no fault", async () => {
-  const report = await reviewIn(createRepository({ "a.ts": "" }, { "a.ts": CODE }), {
-    scope: LAST_COMMIT,
-  });
-  expect([causes(report), undecided(report), report.exitCode]).toEqual([{}, [], 0]);
 });
 
 test.each([

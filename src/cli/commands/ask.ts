@@ -5,7 +5,7 @@ import { EXIT } from "../../review/report/gate.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
 import { hasColor, printJson, tell } from "../output.js";
-import { choice } from "../values.js";
+import { formatOption } from "../values.js";
 
 type Flags = FolderFlag & ModelFlags & { run?: string; format?: "text" | "json" };
 
@@ -15,7 +15,7 @@ export function askCommand(): Command {
     .argument("<question...>", "the question; it may name findings by id")
     .addOption(folderOption())
     .option("--run <id>", "the run; this worktree's latest by default")
-    .addOption(choice("--format <format>", "text by default", ["text", "json"]));
+    .addOption(formatOption());
   return addModelOptions(command).action(put);
 }
 

@@ -6,7 +6,7 @@ import { EXIT } from "../../review/report/gate.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
 import { print, printJson } from "../output.js";
-import { choice } from "../values.js";
+import { choice, formatOption } from "../values.js";
 
 interface DoctorFlags
   extends FolderFlag,
@@ -22,7 +22,7 @@ export function doctorCommand(): Command {
   const command = new Command("doctor")
     .description("print the settings in effect, their origin, and what is missing")
     .addOption(folderOption())
-    .addOption(choice("--format <format>", "text by default", ["text", "json"]))
+    .addOption(formatOption())
     .addOption(choice("--level <level>", "as for a review", ["auto", ...LEVELS]))
     .addOption(choice("--fail-on <severity>", "as for a review", FAIL_ON))
     .option("--allow-commands", "as for a review");

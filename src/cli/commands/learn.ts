@@ -1,8 +1,9 @@
-import { Command, type Option } from "commander";
+import { Command } from "commander";
+import { LIMITS, megabytes } from "../../core/limits.js";
 import { count } from "../../core/text.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { print, printJson, tell } from "../output.js";
-import { choice } from "../values.js";
+import { formatOption } from "../values.js";
 
 interface Flags extends FolderFlag {
   format?: "text" | "json";
@@ -24,10 +25,6 @@ export function learnCommand(): Command {
     .action(propose);
 }
 
-function formatOption(): Option {
-  return choice("--format <format>", "text by default", ["text", "json"]);
-}
-
 async function propose(flags: Flags): Promise<void> {
   const { learn } = await import("../../engine/memory/learn.js");
   const { renderLessons } = await import("../../render/lessons.js");
@@ -39,8 +36,14 @@ async function propose(flags: Flags): Promise<void> {
 async function share(flags: Flags): Promise<void> {
   const { exportLog } = await import("../../engine/memory/export.js");
   const exported = await invoke(flags, exportLog);
-  const { path, added, total, faults } = exported;
+  const { path, added, total, leftOut, faults } = exported;
   for (const { file, line, message } of faults) tell(`${file}:${line}: ${message}`);
+  if (leftOut > 0) {
+    tell(
+      `${path} is at its limit of ${megabytes(LIMITS.fileBytes)}, with no room for ` +
+        `${count(leftOut, "entry", "entries")}. Delete old lines whose event is "found" to make some.`,
+    );
+  }
   if (flags.format === "json") printJson(exported);
   else if (total === 0) print("The log is empty, so there is nothing to export.");
   else print(`Added ${count(added, "entry", "entries")} to ${path}, which now has ${total}.`);

@@ -1,10 +1,10 @@
-import { Command, type Option } from "commander";
+import { Command } from "commander";
 import { renderFaults, renderSelection } from "../../render/rules.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
 import { print, printJson } from "../output.js";
 import { addScopeOptions, type ScopeFlags, scopeOptionsOf } from "../scope-flags.js";
-import { choice } from "../values.js";
+import { formatOption } from "../values.js";
 
 interface FormatFlag {
   format?: "text" | "json";
@@ -21,10 +21,6 @@ export function rulesCommand(): Command {
     .addOption(formatOption())
     .addCommand(lintCommand);
   return addModelOptions(addScopeOptions(command)).action(select);
-}
-
-function formatOption(): Option {
-  return choice("--format <format>", "text by default", ["text", "json"]);
 }
 
 async function select(flags: ScopeFlags & ModelFlags & FormatFlag): Promise<void> {

@@ -4,7 +4,7 @@ import type { Triage } from "../../core/finding.js";
 import { headline } from "../../render/run-words.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { print, printJson } from "../output.js";
-import { choice } from "../values.js";
+import { choice, formatOption } from "../values.js";
 
 interface Flags extends FolderFlag {
   run?: string;
@@ -33,7 +33,7 @@ export function triageCommand(): Command {
     .argument("<finding>", "its id, such as F1, or its file:line")
     .addOption(folderOption())
     .option("--run <id>", "the run; this worktree's latest by default")
-    .addOption(choice("--format <format>", "text by default", ["text", "json"]))
+    .addOption(formatOption())
     .optionsGroup("The decision:")
     .option("--dismiss <reason>", "it is no fault; do not raise it while its code is unchanged")
     .option("--skip <reason>", "it is a fault, but not one to fix now")

@@ -3,7 +3,7 @@ import { UsageError } from "../../core/errors.js";
 import { readText } from "../input.js";
 import { type FolderFlag, folderOption } from "../invocation.js";
 import { print, printJson } from "../output.js";
-import { choice } from "../values.js";
+import { formatOption } from "../values.js";
 
 interface Flags extends FolderFlag {
   coverage?: string;
@@ -18,7 +18,7 @@ export function validateCommand(): Command {
     .addOption(folderOption())
     .option("--coverage <file>", "the output of `inquest files`")
     .option("--criteria <file>", "the output of `inquest rules --format json`")
-    .addOption(choice("--format <format>", "text by default", ["text", "json"]))
+    .addOption(formatOption())
     .action(validate);
 }
 

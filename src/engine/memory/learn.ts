@@ -3,6 +3,7 @@ import { groupBy, unique } from "../../core/lists.js";
 import type { Lessons, LogEntry, NewFile, Proposal } from "../../core/memory.js";
 import type { Invocation } from "../../core/options.js";
 import type { Rulebook } from "../../core/rulebook.js";
+import { nearDuplicates } from "../../core/slugs.js";
 import type { FileSource } from "../../core/trees.js";
 import type { Repository } from "../../git/repository.js";
 import { freezeScope } from "../../git/scope.js";
@@ -12,7 +13,6 @@ import { withListItems } from "../../project/memory/config-edit.js";
 import { type Dossier, dossiersOf } from "../../project/memory/dossiers.js";
 import { deservesRule, type Knowledge, uncoveredPatterns } from "../../project/memory/patterns.js";
 import { ignoreProposals, ruleProposal } from "../../project/memory/proposals.js";
-import { nearDuplicates } from "../../project/memory/slugs.js";
 import { loadRulebook } from "../../project/rules/rulebook.js";
 import { PROJECT_FOLDER } from "../../project/settings/folder.js";
 import { openRequest } from "../request.js";
@@ -44,7 +44,7 @@ export async function learn(
     return {
       findings: dossiers.length,
       proposals,
-      nearDuplicates: nearDuplicates(unique([...config.slugs, ...slugsByUse(dossiers)])),
+      nearDuplicates: nearDuplicates([...config.slugs, ...slugsByUse(dossiers)]),
       written: edits.map(({ path }) => path),
       notes,
     };

@@ -4,7 +4,6 @@ import type { Dismissal, LogEntry, Memory, PastFinding } from "../../core/memory
 import type { FileSource } from "../../core/trees.js";
 import { isAncestor } from "../../git/ancestry.js";
 import {
-  asDismissal,
   dismissalsIn,
   type Dossier,
   dossiersOf,
@@ -21,6 +20,7 @@ const MOST_PAST_FINDINGS = 40;
 
 interface Occasion {
   change: Change;
+  head: FileSource;
   map: ChangeMap;
   /** Those made on the pull request. */
   dismissals?: Dismissal[];
@@ -30,18 +30,34 @@ interface Occasion {
 export async function recall(
   run: Run,
   files: FileSource,
-  { change, map, dismissals = [] }: Occasion,
+  { change, head, map, dismissals = [] }: Occasion,
 ): Promise<{ memory: Memory; notes: string[] }> {
   const [own, { entries: shared, notes }, solutions] = await Promise.all([
     readOwnLog(run),
     readSharedLog(files),
     matchingSolutions(files, map),
   ]);
-  const logged = dossiersOf({ own, shared }).flatMap(dismissalsIn).map(asDismissal);
+  const dismissed = dossiersOf({ own, shared }).flatMap(dismissalsIn);
+  const present = new Set(dismissed.length > 0 ? await head.list() : []);
+  const logged = dismissed.map((entry) => asDismissal(entry, present));
   const past = await pastFindings(run, change, { own, shared });
   const masked = await maskStrings({ dismissals, solutions });
   const memory = { ...masked, dismissals: [...logged, ...masked.dismissals], past, shared };
   return { memory, notes };
+}
+
+function asDismissal(entry: LogEntry, present: ReadonlySet<string>): Dismissal {
+  const {
+    file,
+    fingerprint,
+    codeHash,
+    category,
+    slug,
+    besides,
+    reason = "no reason given",
+  } = entry;
+  const goneFile = present.has(file) ? undefined : file;
+  return { fingerprint, codeHash, category, slug, besides, reason, goneFile };
 }
 
 /**

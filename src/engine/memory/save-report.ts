@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { UsageError } from "../../core/errors.js";
+import { unique } from "../../core/lists.js";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { dossiersOf } from "../../project/memory/dossiers.js";
 import { newsOf, withDecision } from "../../project/memory/entries.js";
-import { overdueLine, uncoveredPatterns } from "../../project/memory/patterns.js";
+import { overdueLine, straySlugNotes, uncoveredPatterns } from "../../project/memory/patterns.js";
 import { debtOf } from "../../review/report/debt.js";
 import { applyGate } from "../../review/report/gate.js";
 import { handoverOf } from "../../review/rereview/handover.js";
@@ -29,8 +30,10 @@ export async function saveReport(run: ActiveRun, given: Report): Promise<Report>
   await appendToLog(run, news);
 
   const dossiers = news.length > 0 ? dossiersOf({ own: [...own, ...news], shared }) : known;
+  const slugs = findings.map(({ slug }) => slug);
   const report = applyGate({
     ...decided,
+    notes: unique([...given.notes, ...straySlugNotes(slugs, snapshot.config)]),
     learning: overdueLine(uncoveredPatterns(dossiers, snapshot)),
     debt: given.debt && debtOf(snapshot, findings),
   });

@@ -1,5 +1,5 @@
-import { posix, relative, resolve, sep } from "node:path";
 import { realpathSync } from "node:fs";
+import { posix, relative, resolve, sep } from "node:path";
 import { UsageError } from "../../core/errors.js";
 import type { Finding, Triage } from "../../core/finding.js";
 import type { Invocation } from "../../core/options.js";
@@ -38,7 +38,10 @@ export async function triage(
   const report = await amendReport(run, async (stored) => {
     const finding = findingAt(target, stored, run);
     const date = new Date().toISOString();
-    const commit = decision === "fixed" ? await fixingCommit(run, finding) : undefined;
+    const commit =
+      decision === "fixed"
+        ? await commitThatChanged(run.objects, finding.file, run.snapshot.change)
+        : undefined;
     const event = { event: decision, reason, date, commit };
     await appendToLog(run, [entryOf({ snapshot: run.snapshot, report: stored }, finding, event)]);
     const decided = { ...finding, triage: { decision, reason, date } };
@@ -76,8 +79,4 @@ function matcherOf(
   const paths = [place.path, fromHere].map((path) => posix.normalize(path.replaceAll(sep, "/")));
   const at = Number(place.line);
   return ({ file, line, endLine }) => paths.includes(file) && line <= at && at <= endLine;
-}
-
-function fixingCommit(run: ActiveRun, { file }: Finding): Promise<string | undefined> {
-  return commitThatChanged(run.objects, file, run.snapshot.change);
 }

@@ -1,13 +1,19 @@
 import type { Subject } from "../../analysis/subject.js";
 import type { CheckRun, Position } from "../../core/check.js";
 import type { Anchor } from "../../core/finding.js";
+import { hash } from "../../core/hash.js";
+import { containsMask } from "../../core/mask.js";
 import type { AnchoredCheck } from "../../core/snapshot.js";
 import { splitLines } from "../../core/text.js";
 import type { Trees } from "../../core/trees.js";
-import { anchorAt } from "../../review/anchor.js";
+import { anchorAt, squeeze } from "../../review/anchor.js";
 import { renamesOf } from "../../review/renames.js";
+import type { SourceLookup } from "../../review/submit/quote.js";
 import { maskStrings } from "../mask.js";
 import { loadSources } from "../sources.js";
+
+/** Enough of a hash to notice another secret, and too little to test guesses against. */
+const SECRET_HASH_CHARS = 4;
 
 /** Gives each hit its quote and its fingerprint, from the masked text. */
 export async function anchorHits(
@@ -34,8 +40,19 @@ export async function anchorHits(
     ...check,
     hits: check.hits.map((hit) => ({
       ...hit,
-      anchor: anchorOf(hit),
+      anchor: check.id === "SEC-01" ? tiedToSecret(anchorOf(hit), subject, lookup) : anchorOf(hit),
       also: (hit.also ?? []).map(anchorOf),
     })),
   }));
+}
+
+/** All secrets look alike when masked, so a dismissed sample would excuse a real one in its place. */
+function tiedToSecret(anchor: Anchor, { sources }: Subject, lookup: SourceLookup): Anchor {
+  const { file, line } = anchor;
+  const masked = lookup(file, "new")?.lines ?? [];
+  let last = line;
+  while (containsMask(masked[last] ?? "")) last++;
+  const lines = splitLines(sources.find(({ path }) => path === file)?.after ?? "");
+  const secret = hash(squeeze(lines.slice(line - 1, last).join(""))).slice(0, SECRET_HASH_CHARS);
+  return { ...anchor, codeHash: hash(anchor.codeHash, secret) };
 }

@@ -7,7 +7,6 @@ import type { RunSettings, Snapshot } from "../../core/snapshot.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { readHistory } from "../../git/history.js";
 import { openTrees } from "../../git/trees.js";
-import { ruleFileTexts } from "../../project/rules/rulebook.js";
 import { chooseLevel } from "../../review/plan/levels.js";
 import { shardTokens } from "../../review/plan/shards.js";
 import { endpointOf } from "../connect.js";
@@ -65,7 +64,7 @@ export async function takeSnapshot(
   ]);
   const checks = [...analysis.checks, ...own.checks];
   const map = await maskStrings(withNote(analysis.map, history.note));
-  const recalled = await recall(run, project.files, { ...context, change, map });
+  const recalled = await recall(run, project.files, { ...context, change, head: trees.new, map });
 
   const window = options.model ? endpointOf(options.model, options, user).contextWindow : undefined;
   return {
@@ -104,7 +103,7 @@ function textsOf(
   return [
     ...commits.map(({ id, message }) => ({ name: `(commit ${id.slice(0, 7)})`, text: message })),
     ...(spec ? [{ name: "(spec)", text: spec.text }] : []),
-    ...ruleFileTexts(rulebook),
+    ...rulebook.files,
   ];
 }
 

@@ -45,6 +45,7 @@ export function sortFiles(
   list: ExclusionList,
   base: BaseFacts,
 ): FileSet {
+  const { fault } = list;
   const fileSet: FileSet = {
     reviewed: [],
     excluded: [],
@@ -52,7 +53,7 @@ export function sortFiles(
     total: files.length,
     patternsSource: list.source,
     patternCount: list.patterns.length,
-    ...(list.broken !== undefined && { broken: list.broken }),
+    ...(fault && { broken: `${fault.file}:${fault.line} cannot be used: ${fault.message}` }),
   };
   const notByAPerson = authorshipTest(list, base);
   for (const file of files) {
@@ -72,7 +73,7 @@ function authorshipTest(
   list: ExclusionList,
   base: BaseFacts,
 ): (file: Candidate) => Exclusion | undefined {
-  if (list.broken !== undefined) return () => undefined;
+  if (list.fault) return () => undefined;
   const isIncluded = globMatcher(list.include);
   const patterns = list.patterns.map((each) => ({ ...each, matches: globMatcher([each.glob]) }));
   const byName = (path: string): Exclusion | undefined => {

@@ -1,6 +1,7 @@
+import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
-import { messageOf } from "../../core/errors.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
+import type { SettingFault } from "../../core/rulebook.js";
 import type { FileSource } from "../../core/trees.js";
 import { tidyGlob } from "../settings/globs.js";
 import { BUILT_IN_PATTERNS, type Pattern } from "./built-in.js";
@@ -12,7 +13,7 @@ export interface ExclusionList {
   /** Where the patterns came from. */
   source: string;
   /** Why the project's file cannot be used, in which case the list is empty. */
-  broken?: string;
+  fault?: SettingFault;
 }
 
 const FILE = ".inquest/exclusions.json";
@@ -47,15 +48,26 @@ export async function loadExclusions(files: FileSource): Promise<ExclusionList> 
   return broken(`it is not text within the limit of ${megabytes(LIMITS.configBytes)}`);
 }
 
+export async function lintExclusions(files: FileSource): Promise<SettingFault[]> {
+  const { fault } = await loadExclusions(files);
+  return fault ? [fault] : [];
+}
+
 function parseList(text: string): ExclusionList {
-  let data: unknown;
-  try {
-    data = JSON.parse(text);
-  } catch (error) {
-    return broken(`it is not valid JSON (${messageOf(error).replace(/\s+/g, " ")})`);
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { disallowComments: true });
+  const lineAt = (offset = 0): number => text.slice(0, offset).split("\n").length;
+  if (errors[0]) {
+    const code = printParseErrorCode(errors[0].error).replace(/\B(?=[A-Z])/g, " ");
+    return broken(`it is not valid JSON: ${code.toLowerCase()}`, lineAt(errors[0].offset));
   }
-  const parsed = fileSchema.safeParse(data);
-  if (!parsed.success) return broken(parsed.error.issues.map(describeIssue).join("; "));
+  const parsed = fileSchema.safeParse(JSON.parse(text));
+  if (!parsed.success) {
+    const { issues } = parsed.error;
+    const entry = issues[0]?.path.slice(0, 2).filter((step) => typeof step !== "symbol") ?? [];
+    const line = lineAt(tree && findNodeAtLocation(tree, entry)?.offset);
+    return broken(issues.map(describeIssue).join("; "), line);
+  }
   const { patterns, include } = parsed.data;
   return { patterns: [...patterns, ...BUILT_IN_PATTERNS], include, source: `built-in + ${FILE}` };
 }
@@ -65,6 +77,6 @@ function describeIssue(issue: z.core.$ZodIssue): string {
   return `it must be an object with "patterns" and "include" (${issue.message})`;
 }
 
-function broken(cause: string): ExclusionList {
-  return { patterns: [], include: [], source: "none", broken: `${FILE} cannot be used: ${cause}` };
+function broken(message: string, line = 1): ExclusionList {
+  return { patterns: [], include: [], source: "none", fault: { file: FILE, line, message } };
 }

@@ -1,7 +1,6 @@
 // A dossier is all that the log says about one finding, however often it was seen or reworded.
-import { compareText, uniqueBy } from "../../core/lists.js";
-import { type Dismissal, type Identity, isSameFinding, type LogEntry } from "../../core/memory.js";
-import { lineOf } from "./log.js";
+import { compareText } from "../../core/lists.js";
+import { type Identity, isSameClaim, isSameFinding, type LogEntry } from "../../core/memory.js";
 
 export interface Logs {
   /** What the team has committed. */
@@ -25,20 +24,18 @@ export function dossiersOf({ shared, own }: Logs): Dossier[] {
   const isOwn = new Set(own);
   const dossiers: Dossier[] = [];
   const byFingerprint = new Map<string, Dossier[]>();
-  const lookUp = (identity: Identity): Dossier | undefined =>
-    byFingerprint
-      .get(identity.fingerprint)
-      ?.find(({ latest }) =>
-        isSameFinding({ ...latest, fingerprint: identity.fingerprint }, identity),
-      );
+  const lookUp = (fingerprint: string, entry: LogEntry): Dossier | undefined =>
+    byFingerprint.get(fingerprint)?.find(({ latest }) => isSameClaim(latest, entry));
 
   for (const entry of inOrder([...own, ...shared])) {
-    const known = lookUp(entry) ?? lookUp({ ...entry, fingerprint: entry.was ?? "" });
+    const filed = lookUp(entry.fingerprint, entry);
+    const known = filed ?? (entry.was === undefined ? undefined : lookUp(entry.was, entry));
     const dossier: Dossier = known ?? { entries: [], latest: entry, decisions: new Map() };
     if (!known) dossiers.push(dossier);
-    const neighbours = byFingerprint.get(entry.fingerprint) ?? [];
-    if (!neighbours.includes(dossier))
+    if (!filed) {
+      const neighbours = byFingerprint.get(entry.fingerprint) ?? [];
       byFingerprint.set(entry.fingerprint, [...neighbours, dossier]);
+    }
     dossier.entries.push(entry);
     dossier.latest = entry;
     if (entry.event === "found") dossier.firstFound ??= entry;
@@ -53,11 +50,6 @@ export function dossierOn(dossiers: readonly Dossier[], finding: Identity): Doss
 
 export function dismissalsIn({ decisions }: Dossier): LogEntry[] {
   return [...decisions.values()].filter(({ event }) => event === "dismiss");
-}
-
-export function asDismissal(entry: LogEntry): Dismissal {
-  const { fingerprint, codeHash, category, slug, besides, reason = "no reason given" } = entry;
-  return { fingerprint, codeHash, category, slug, besides, reason };
 }
 
 /** Whether a review confirmed it and nobody has ever said that it is no fault. */
@@ -75,17 +67,16 @@ function decide({ decisions }: Dossier, entry: LogEntry, isOwn: Set<LogEntry>): 
   if (!standing || isOwn.has(entry) || !isOwn.has(standing)) decisions.set(entry.codeHash, entry);
 }
 
+/** By time, a finding before what was decided about it, and else by anything that is stable. */
 function inOrder(entries: LogEntry[]): LogEntry[] {
-  const rows = entries.map((entry) => ({
-    entry,
-    text: lineOf(entry),
-    time: Date.parse(entry.date),
-  }));
   const isDecision = ({ event }: LogEntry): number => Number(event !== "found");
-  return uniqueBy(rows, ({ text }) => text)
-    .sort(
-      (a, b) =>
-        a.time - b.time || isDecision(a.entry) - isDecision(b.entry) || compareText(a.text, b.text),
-    )
+  const byRest = (a: LogEntry, b: LogEntry): number =>
+    isDecision(a) - isDecision(b) ||
+    compareText(a.file, b.file) ||
+    compareText(a.fingerprint, b.fingerprint) ||
+    compareText(JSON.stringify(a), JSON.stringify(b));
+  return entries
+    .map((entry) => ({ entry, time: Date.parse(entry.date) }))
+    .sort((a, b) => a.time - b.time || byRest(a.entry, b.entry))
     .map(({ entry }) => entry);
 }

@@ -48,9 +48,9 @@ export function newsOf(review: Review, dossiers: readonly Dossier[], date: strin
 
   const found = report.findings
     .filter((finding) => finding.verdict === "confirmed" && isNews(dossierOf(finding), report))
-    .map((finding) => {
-      return entryOf(review, finding, { event: "found", date, was: formerly(finding, snapshot) });
-    });
+    .map((finding) =>
+      entryOf(review, finding, { event: "found", date, was: formerFingerprint(finding, snapshot) }),
+    );
 
   const { uncommitted, headCommit } = snapshot.change;
   const commit = uncommitted ? undefined : headCommit;
@@ -103,7 +103,8 @@ function neighbourSlugs({ fingerprint, slug }: Finding, { findings }: Report): s
     .map((other) => other.slug);
 }
 
-function formerly(finding: Finding, { rereview }: Snapshot): string | undefined {
+/** Set where the earlier review had the finding on a line that has since been edited. */
+function formerFingerprint(finding: Finding, { rereview }: Snapshot): string | undefined {
   const earlier = rereview?.open.find(({ finding: { category }, anchor: { fingerprint } }) =>
     isSameFinding({ fingerprint, category }, finding),
   );

@@ -18,6 +18,7 @@ export interface Log {
 
 /** A blank line, or what a merge conflict leaves between its sides, both of which count. */
 const FILLER = /^(?:|={7}|[<>|]{7}(?: .*)?)$/;
+const TRAILING_COMMA = /,\s*(?=\}$|$)/;
 const ZONED_TIME = /^\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)$/;
 
 export function parseLog(content: string): Log {
@@ -55,7 +56,13 @@ export async function lintSharedLog(files: FileSource): Promise<SettingFault[]> 
 
 /** The entry, or what is wrong with the line. */
 function parseLine(text: string): LogEntry | string {
-  const value = jsonOf(text.replace(/,\s*(?=\}$|$)/, ""));
+  // Nearly every line is as Inquest wrote it, and tidying costs more than all the rest.
+  const clean = logEntrySchema.safeParse(jsonOf(text)).data;
+  return clean?.date.endsWith("Z") ? clean : parseRetyped(text);
+}
+
+function parseRetyped(text: string): LogEntry | string {
+  const value = jsonOf(text.replace(TRAILING_COMMA, ""));
   if (typeof value !== "object" || value === null || Array.isArray(value))
     return "it is not one whole JSON object";
   if ("format" in value && Number(value.format) > LOG_FORMAT)

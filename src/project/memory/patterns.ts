@@ -1,10 +1,10 @@
-import { compareText, groupBy, unique } from "../../core/lists.js";
 import type { ProjectConfig } from "../../core/config.js";
+import { compareText, groupBy, unique } from "../../core/lists.js";
 import type { LogEntry } from "../../core/memory.js";
 import type { Rulebook } from "../../core/rulebook.js";
-import { count, listSome } from "../../core/text.js";
+import { NO_SLUG, nearDuplicates, slugKey } from "../../core/slugs.js";
+import { count, listSome, lowerCaseWords } from "../../core/text.js";
 import { type Dossier, isFixed, isReal } from "./dossiers.js";
-import { slugKey } from "./slugs.js";
 
 const OVERDUE_FINDINGS = 3;
 const OVERDUE_DAYS = 2;
@@ -24,13 +24,15 @@ export interface Knowledge {
 
 /** The patterns that no rule or check covers yet, the most frequent first. */
 export function uncoveredPatterns(dossiers: readonly Dossier[], known: Knowledge): Pattern[] {
-  const groups = groupBy(dossiers.filter(isReal), ({ firstFound }) => slugKey(firstFound.slug));
-  return [...groups]
-    .map(([key, group]) => {
-      const spellings = [...known.config.slugs, ...group.map(({ firstFound }) => firstFound.slug)];
-      return { slug: spellings.find((slug) => slugKey(slug) === key) ?? key, dossiers: group };
-    })
-    .filter((pattern) => !isCovered(pattern, known))
+  const named = dossiers.filter(isReal).filter(({ firstFound }) => firstFound.slug !== NO_SLUG);
+  const preferred = new Map(known.config.slugs.map((slug) => [slugKey(slug), slug]));
+  const isCovered = coverageTest(known);
+  return [...groupBy(named, ({ firstFound }) => slugKey(firstFound.slug))]
+    .map(([key, group]) => ({
+      slug: preferred.get(key) ?? group[0]?.firstFound.slug ?? key,
+      dossiers: group,
+    }))
+    .filter((pattern) => !isCovered(pattern))
     .sort((a, b) => b.dossiers.length - a.dossiers.length || compareText(a.slug, b.slug));
 }
 
@@ -52,21 +54,30 @@ export function overdueLine(patterns: readonly Pattern[]): string | undefined {
   return `Learning is overdue for ${listSome(overdue)}: \`inquest learn\` proposes a rule.`;
 }
 
-function isCovered({ slug, dossiers }: Pattern, { config, rulebook }: Knowledge): boolean {
-  const isSilenced = config.ignore.some(
-    (entry) => entry.slug !== undefined && !entry.paths && slugKey(entry.slug) === slugKey(slug),
-  );
-  return (
-    isSilenced ||
-    dossiers.some(({ entries }) => entries.some(({ rule, check }) => rule ?? check)) ||
-    rulebook.files.some(({ text }) => names(text, slug))
-  );
+/** A note for each of a review's slugs that is nearly, but not quite, one of the project's. */
+export function straySlugNotes(slugs: string[], config: ProjectConfig): string[] {
+  return unique(slugs)
+    .filter((slug) => !config.slugs.includes(slug))
+    .flatMap((slug) => nearDuplicates([...config.slugs, slug]).filter((pair) => pair.slug === slug))
+    .filter(({ slug, like }) => slugKey(slug) !== slugKey(like))
+    .map(({ slug, like }) => `The slug ${slug} is like the project's ${like}, but counts apart.`);
 }
 
-/** One word turns up in any prose, so it counts only between backticks. */
-function names(text: string, slug: string): boolean {
-  const wordsOf = (prose: string): string[] => prose.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const words = wordsOf(slug);
-  if (words.length < 2) return text.includes(`\`${slug}\``);
-  return ` ${wordsOf(text).join(" ")} `.includes(` ${words.join(" ")} `);
+/** A pattern is covered if it is silenced everywhere, or if a rule or a check already finds it. */
+function coverageTest({ config, rulebook }: Knowledge): (pattern: Pattern) => boolean {
+  const silenced = new Set(
+    config.ignore.flatMap(({ slug, paths }) => (slug && !paths ? [slugKey(slug)] : [])),
+  );
+  const ruleText = rulebook.files.map(({ text }) => text).join("\n");
+  const ruleWords = ` ${lowerCaseWords(ruleText).join(" ")} `;
+  const isNamedInRules = (slug: string): boolean => {
+    const words = lowerCaseWords(slug);
+    // One word turns up in any prose, so it counts only between backticks.
+    if (words.length < 2) return ruleText.includes(`\`${slug}\``);
+    return ruleWords.includes(` ${words.join(" ")} `);
+  };
+  return ({ slug, dossiers }) =>
+    silenced.has(slugKey(slug)) ||
+    dossiers.some(({ entries }) => entries.some(({ rule, check }) => rule ?? check)) ||
+    isNamedInRules(slug);
 }

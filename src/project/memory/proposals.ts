@@ -3,16 +3,18 @@ import { posix } from "node:path";
 import { stringify } from "yaml";
 import type { IgnoreEntry, ProjectConfig } from "../../core/config.js";
 import { globMatcher } from "../../core/glob.js";
+import { silences } from "../../core/ignore.js";
 import { compareText, groupBy, unique, uniqueBy } from "../../core/lists.js";
 import type { LogEntry, Proposal } from "../../core/memory.js";
-import { paragraphs } from "../../core/text.js";
+import { NO_SLUG, slugKey } from "../../core/slugs.js";
+import { paragraphs, lowerCaseWords } from "../../core/text.js";
 import { PROJECT_FOLDER } from "../settings/folder.js";
 import { dismissalsIn, type Dossier } from "./dossiers.js";
 import type { Pattern } from "./patterns.js";
-import { slugKey } from "./slugs.js";
 
 const DISMISSALS_FOR_AN_ENTRY = 2;
 const MOST_EXAMPLES = 3;
+const LONGEST_FILE_NAME = 80;
 
 /** `paths` are the repository's files, so that the rule gets no glob that matches nothing. */
 export function ruleProposal(
@@ -21,9 +23,8 @@ export function ruleProposal(
 ): Proposal & { kind: "rule" } {
   const found = pattern.dossiers.map(({ firstFound }) => firstFound);
   const examples = uniqueBy(found, ({ summary }) => summary).slice(0, MOST_EXAMPLES);
-  const globs = unique(found.map(({ file }) => kindGlob(file))).filter((glob) =>
-    paths.some(globMatcher([glob])),
-  );
+  const kinds = unique(found.map(({ file }) => kindGlob(file)));
+  const globs = kinds.filter((glob) => paths.some(globMatcher([glob])));
   const text = paragraphs(
     globs.length > 0 && `---\n${stringify({ paths: globs })}---`,
     `Changed code must not repeat the fault \`${pattern.slug}\`. Reviews have confirmed it in these forms:`,
@@ -45,7 +46,8 @@ export function ignoreProposals(
 ): Proposal[] {
   const dismissals = dossiers
     .flatMap(dismissalsIn)
-    .filter((dismissal) => mayBeSilenced(dismissal) && !isSilenced(dismissal, config));
+    .filter((dismissal) => mayBeSilenced(dismissal) && subjectOf(dismissal).slug !== NO_SLUG)
+    .filter((dismissal) => !config.ignore.some((entry) => silences(entry, dismissal)));
   const groups = groupBy(dismissals, ({ check, rule, slug }) => check ?? rule ?? slugKey(slug));
   return [...groups.values()].flatMap((group): Proposal[] => {
     const latest = group.toSorted((a, b) => compareText(a.date, b.date)).at(-1);
@@ -68,7 +70,7 @@ export function ignoreProposals(
 
 /** A slug comes from a model or a shared file, so it is never a path as it stands. */
 export function fileNameOf(slug: string): string {
-  return (slug.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["pattern"]).join("-").slice(0, 80);
+  return lowerCaseWords(slug).join("-").slice(0, LONGEST_FILE_NAME) || "pattern";
 }
 
 function exampleLine({ summary, quote, fix }: LogEntry): string {
@@ -85,22 +87,6 @@ function kindGlob(file: string): string {
 function subjectOf({ check, rule, slug }: LogEntry): Pick<IgnoreEntry, "check" | "rule" | "slug"> {
   if (check) return { check };
   return rule ? { rule } : { slug };
-}
-
-function isSilenced(
-  { check, rule, slug, category, file }: LogEntry,
-  config: ProjectConfig,
-): boolean {
-  const agrees = (wanted = "", actual = ""): boolean =>
-    !wanted || slugKey(wanted) === slugKey(actual);
-  return config.ignore.some(
-    (entry) =>
-      agrees(entry.check, check) &&
-      agrees(entry.rule, rule) &&
-      agrees(entry.slug, slug) &&
-      agrees(entry.category, category) &&
-      (!entry.paths || globMatcher(entry.paths)(file)),
-  );
 }
 
 /** No wider than the dismissals warrant: a folder where two of its files have one, else the file. */

@@ -7,7 +7,7 @@ import { ANGLES, type Angle } from "../../core/vocabulary.js";
 import { mapOf, oneOf } from "../settings/fields.js";
 import { suggest } from "../settings/suggest.js";
 import { parseRuleFile } from "./front-matter.js";
-import { type Block, blocksOf, withoutAsides, wordsIn } from "./markdown.js";
+import { type Block, blocksOf, withoutAsides, plainName } from "./markdown.js";
 import { ownerOf } from "./owner.js";
 import { parseRuleLine } from "./rule-line.js";
 import { CAPTION_KEYS, isEmpty, triggerSchema } from "./triggers.js";
@@ -56,10 +56,10 @@ export function parseChecklist(file: string, text: string): Checklist {
 
 /** The sections with this name, or else those whose name starts with it. */
 export function sectionsNamed(name: string, sections: readonly Section[]): Section[] {
-  const wanted = wordsIn(name);
-  const exact = sections.filter((section) => wordsIn(section.name) === wanted);
+  const wanted = plainName(name);
+  const exact = sections.filter((section) => plainName(section.name) === wanted);
   if (exact.length > 0) return exact;
-  return sections.filter((section) => wordsIn(section.name).startsWith(`${wanted} `));
+  return sections.filter((section) => plainName(section.name).startsWith(`${wanted} `));
 }
 
 export function writtenRule(
@@ -85,7 +85,7 @@ function lacksId(item: Block): boolean {
 }
 
 function isHardBlockers(heading: string): boolean {
-  return /^(?:\d+ )*hard ?blockers?\b/.test(wordsIn(heading));
+  return /^(?:\d+ )*hard ?blockers?\b/.test(plainName(heading));
 }
 
 function sectionNameOf({ headings }: Block): string | undefined {
@@ -104,6 +104,6 @@ function sectionOf(source: string, heading: string, items: Block[]): Section {
     // "Hard blockers" names no subject, so there each rule's own words must show it.
     return writtenRule({ id, source, line: item.line, text }, ownerOf(hardBlockers ? text : name));
   });
-  const id = `${posix.parse(source).name}:${wordsIn(name).replaceAll(" ", "-")}`;
+  const id = `${posix.parse(source).name}:${plainName(name).replaceAll(" ", "-")}`;
   return { id, name, source, hardBlockers, rules };
 }

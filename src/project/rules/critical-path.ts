@@ -5,7 +5,7 @@ import { writtenRule } from "./checklist.js";
 import { type Coverage, parseCoverage } from "./coverage.js";
 import { parseRuleFile } from "./front-matter.js";
 import { type IdRange, idRangesIn } from "./id-range.js";
-import { type Block, blocksOf, wordsIn } from "./markdown.js";
+import { type Block, blocksOf, plainName } from "./markdown.js";
 import { ownerOf } from "./owner.js";
 import { parseRuleLine } from "./rule-line.js";
 import { CAPTION_KEYS, isEmpty, triggerSchema } from "./triggers.js";
@@ -73,11 +73,11 @@ function standsAlone(item: string): boolean {
 }
 
 function isUnder({ headings }: Block, heading: RegExp): boolean {
-  return headings.some(({ text: title }) => heading.test(wordsIn(title)));
+  return headings.some(({ text: title }) => heading.test(plainName(title)));
 }
 
 function labelOf(words: string): TriggerKind | undefined {
-  return LABELS.find(([, label]) => label.test(wordsIn(words)))?.[0];
+  return LABELS.find(([, label]) => label.test(plainName(words)))?.[0];
 }
 
 /** A label is a subheading, a line of its own, or a bold bullet with the triggers inside it. */
@@ -123,7 +123,7 @@ function coverageOf(blocks: Block[]): Coverage[] {
   const end = map.findIndex(
     (block) =>
       isUnder(block, NOT_COVERED) ||
-      (block.kind === "text" && NOT_COVERED.test(wordsIn(block.text))),
+      (block.kind === "text" && NOT_COVERED.test(plainName(block.text))),
   );
   const covered = end === -1 ? map : map.slice(0, end);
   return covered.flatMap((block) => parseCoverage(block.text, block.line) ?? []);

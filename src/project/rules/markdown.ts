@@ -1,5 +1,5 @@
 // As much of Markdown's structure as rule files need: list items, and the headings above them.
-import { truncate } from "../../core/text.js";
+import { truncate, lowerCaseWords } from "../../core/text.js";
 
 const LONGEST_HEADING = 200;
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
@@ -94,22 +94,19 @@ function isLabel(text: string): boolean {
 function headingAt(lines: Line[], index: number, inItem: boolean): Heading | undefined {
   const text = lines[index]?.text ?? "";
   const [, marks, title = ""] = HEADING.exec(text) ?? [];
-  if (marks) return { level: marks.length, text: plain(title.replace(/\s#+\s*$/, "")) };
+  if (marks) return { level: marks.length, text: bareTitle(title.replace(/\s#+\s*$/, "")) };
   const below = lines[index + 1]?.text ?? "";
   if (inItem || !UNDERLINE.test(below) || text.trim() === "" || BULLET.test(text)) return undefined;
-  return { level: below.includes("=") ? 1 : 2, text: plain(text) };
+  return { level: below.includes("=") ? 1 : 2, text: bareTitle(text) };
 }
 
-function plain(title: string): string {
+function bareTitle(title: string): string {
   return truncate(title.replace(/[*`]|__/g, "").trim(), LONGEST_HEADING);
 }
 
 /** Lower-case words, without asides in brackets: what two spellings of a name have in common. */
-export function wordsIn(name: string): string {
-  const words =
-    withoutAsides(name)
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu) ?? [];
+export function plainName(name: string): string {
+  const words = lowerCaseWords(withoutAsides(name));
   return words.filter((word) => word !== "and").join(" ");
 }
 

@@ -35,11 +35,6 @@ export async function loadRulebook(
   };
 }
 
-/** The files that rules came from. A personal one is no file of the tree, so it is in brackets. */
-export function ruleFileTexts(rulebook: Rulebook): { name: string; text: string }[] {
-  return rulebook.files;
-}
-
 async function addPersonalRules(found: WrittenRules, paths: readonly string[]): Promise<void> {
   const distinct = numbering();
   for (const path of paths) {

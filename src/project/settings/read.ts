@@ -1,5 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { stripVTControlCharacters } from "node:util";
+import { decode } from "../../core/encoding.js";
 import { codeOf, messageOf } from "../../core/errors.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
 import type { FileSource } from "../../core/trees.js";
@@ -39,12 +40,17 @@ export async function openSettingFiles(
 export async function readUserFile(path: string): Promise<string | undefined> {
   try {
     checkSize(path, (await stat(path)).size);
-    return normalise(decode(await readFile(path)));
+    const decoded = decode(await readFile(path));
+    if (!decoded) throw new Error("it is not text");
+    return normalise(decoded.text);
   } catch (error) {
     if (error instanceof SettingError) throw error;
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
     const message = `this file cannot be read (${messageOf(error)})`;
-    throw new SettingError({ file: path, line: 1, message }, "Make it a file that you may read.");
+    throw new SettingError(
+      { file: path, line: 1, message },
+      "Make it a text file that you may read.",
+    );
   }
 }
 
@@ -52,14 +58,6 @@ function checkSize(file: string, bytes: number): void {
   if (bytes <= LIMITS.configBytes) return;
   const message = `this file has ${bytes.toLocaleString("en-US")} bytes, which is over ${LIMIT}`;
   throw new SettingError({ file, line: 1, message }, "Shorten it or split it.");
-}
-
-function decode(bytes: Buffer): string {
-  const mark = bytes.toString("hex", 0, 2);
-  if (mark === "fffe") return bytes.toString("utf16le");
-  if (mark === "feff") return new TextDecoder("utf-16be").decode(bytes);
-  const text = bytes.toString("utf8");
-  return Buffer.from(text).equals(bytes) ? text : bytes.toString("latin1");
 }
 
 /** Copied text has a terminal's colours, or no-break spaces, which YAML does not take for spaces. */

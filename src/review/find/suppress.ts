@@ -1,8 +1,8 @@
-import type { IgnoreEntry } from "../../core/config.js";
-import { globMatcher } from "../../core/glob.js";
-import { isSameFinding } from "../../core/memory.js";
+import { silences } from "../../core/ignore.js";
+import { type Dismissal, isSameFinding } from "../../core/memory.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { type Category, isAtLeast } from "../../core/vocabulary.js";
+import { fingerprintIn } from "../anchor.js";
 import type { Candidate, Objection } from "../candidate.js";
 
 interface Flag {
@@ -15,16 +15,13 @@ interface Flag {
 
 /** What people have said that they do not want to hear. It applies to checks and models alike. */
 export function suppression(snapshot: Snapshot, candidate: Candidate): Objection | undefined {
-  const { anchor, category, slug } = candidate;
-  const identity = { fingerprint: anchor.fingerprint, category, slug };
-  const dismissal = snapshot.memory.dismissals.find(
-    (entry) => entry.codeHash === anchor.codeHash && isSameFinding(entry, identity),
-  );
+  const dismissal = dismissalOf(snapshot, candidate);
   if (dismissal) return { by: "memory", reason: `Dismissed earlier: ${dismissal.reason}` };
 
   const ignored = whyIgnored(snapshot, candidate);
   if (ignored) return { by: "memory", reason: ignored };
 
+  const { category } = candidate;
   const floor = snapshot.config.thresholds.severity[category];
   if (!floor || isAtLeast(candidate.severity, floor) || outranksProject(candidate))
     return undefined;
@@ -33,7 +30,9 @@ export function suppression(snapshot: Snapshot, candidate: Candidate): Objection
 
 export function whyIgnored({ config }: Snapshot, flag: Flag): string | undefined {
   if (outranksProject(flag)) return undefined;
-  const entry = config.ignore.find((candidate) => covers(candidate, flag));
+  const { source: check, rule, slug, category, anchor } = flag;
+  const flagged = { check, rule: rule?.id, slug, category, file: anchor.file };
+  const entry = config.ignore.find((each) => silences(each, flagged));
   if (!entry) return undefined;
   return `On the do-not-flag list${entry.since ? ` since ${entry.since}` : ""}: ${entry.reason}`;
 }
@@ -42,14 +41,17 @@ function outranksProject({ source, rule }: Flag): boolean {
   return source.startsWith("INJ-") || rule?.hardBlocker === true;
 }
 
-function covers(entry: IgnoreEntry, flag: Flag): boolean {
-  const agrees = (wanted: string | undefined, actual: string | undefined): boolean =>
-    wanted === undefined || wanted.toLowerCase() === actual?.toLowerCase();
-  return (
-    agrees(entry.check, flag.source) &&
-    agrees(entry.rule, flag.rule?.id) &&
-    agrees(entry.slug, flag.slug) &&
-    agrees(entry.category, flag.category) &&
-    (!entry.paths || globMatcher(entry.paths)(flag.anchor.file))
-  );
+function dismissalOf({ memory, change }: Snapshot, candidate: Candidate): Dismissal | undefined {
+  const { anchor, category, slug } = candidate;
+  const oldPath = change.files.find(({ path }) => path === anchor.file)?.oldPath;
+  // A whole function is the same code wherever it went. A bare line is so only if git says so.
+  const cameFrom = (file: string): boolean => file === oldPath || anchor.symbol !== undefined;
+  return memory.dismissals.find((dismissal) => {
+    if (dismissal.codeHash !== anchor.codeHash) return false;
+    const { goneFile } = dismissal;
+    const former = goneFile && cameFrom(goneFile) ? fingerprintIn(goneFile, anchor) : undefined;
+    return [anchor.fingerprint, former].some(
+      (fingerprint) => fingerprint && isSameFinding(dismissal, { fingerprint, category, slug }),
+    );
+  });
 }

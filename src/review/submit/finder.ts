@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Claim, claimSchema, peerRowSchema, predicateRowSchema } from "../../core/answers.js";
 import type { Anchor } from "../../core/finding.js";
+import { NO_SLUG } from "../../core/slugs.js";
 import type { AnchoredClaim, FinderResult, Question } from "../../core/task.js";
 import { account } from "./accounting.js";
 import { locate, type SourceLookup } from "./quote.js";
@@ -14,7 +15,7 @@ const MINOR_DEFAULTS = {
   impact: "",
   fix: "",
   intent: "intent-unverified",
-  slug: "unnamed",
+  slug: NO_SLUG,
   confidence: 5,
   category: "conventions",
 };
