@@ -1,13 +1,14 @@
 import { createReadStream } from "node:fs";
-import { resolve } from "node:path";
 import { decode } from "../core/encoding.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import { LIMITS, megabytes } from "../core/limits.js";
-import type { FolderFlag } from "./invocation.js";
+import { type FolderFlag, pathFrom } from "./invocation.js";
+import { tell } from "./output.js";
 
 /** Reads a file, or stdin for `-`, and stops as soon as it is over the limit. */
 export async function readInput(file: string, flags: FolderFlag, limit: number): Promise<Buffer> {
-  const stream = file === "-" ? process.stdin : createReadStream(resolve(flags.C ?? ".", file));
+  const stream = file === "-" ? process.stdin : createReadStream(pathFrom(flags, file));
+  if (file === "-" && process.stdin.isTTY) tell("Reading from the terminal. End with Ctrl-D.");
   const name = file === "-" ? "The input" : file;
   const chunks: Buffer[] = [];
   let size = 0;

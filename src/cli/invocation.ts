@@ -1,7 +1,10 @@
 import { constants } from "node:os";
 import { resolve } from "node:path";
 import { Option } from "commander";
+import { messageOf, UsageError } from "../core/errors.js";
 import type { Invocation } from "../core/options.js";
+import type { ProgressEvent } from "../core/progress.js";
+import { tell } from "./output.js";
 import { startProgress } from "./progress.js";
 
 export interface FolderFlag {
@@ -16,6 +19,28 @@ export function folderOption(): Option {
   return new Option("-C <dir>", "run as if started in this folder");
 }
 
+/** Follows each `-C <dir>` before the command, as git does, and gives the other arguments. */
+export function enterFolders(args: readonly string[]): string[] {
+  const [flag, folder, ...rest] = args;
+  if (flag !== "-C" || !folder) return [...args];
+  try {
+    process.chdir(folder);
+  } catch (error) {
+    const remedy = "Give -C a folder in a git repository.";
+    throw new UsageError(`${folder} cannot be entered: ${messageOf(error)}`, remedy);
+  }
+  return enterFolders(rest);
+}
+
+/** The absolute form of a path that the user gave. */
+export function pathFrom({ C = "." }: FolderFlag, path = "."): string {
+  try {
+    return resolve(C, path);
+  } catch {
+    throw new UsageError("The current folder has been removed.", "Change to one that exists.");
+  }
+}
+
 /** Runs a command's work with live progress, and stops it and its processes on Ctrl-C. */
 export async function invoke<T>(
   flags: FolderFlag,
@@ -24,24 +49,27 @@ export async function invoke<T>(
 ): Promise<T> {
   const progress = await startProgress(reports);
   const controller = new AbortController();
+  let run: string | undefined;
+  const onProgress = (event: ProgressEvent): void => {
+    if (event.type === "scope") run = event.run;
+    progress.show(event);
+  };
   let exit: (() => never) | undefined;
   const stop = (signal: NodeJS.Signals): void => {
     // A second Ctrl-C does not wait.
     exit?.();
-    exit = () => process.exit(128 + constants.signals[signal]);
+    exit = () => {
+      if (run) tell(`Stopped by ${signal}. Run ${run} is stored, and --resume goes on with it.`);
+      process.exit(128 + constants.signals[signal]);
+    };
     controller.abort();
     setTimeout(exit, GRACE_MS);
   };
   for (const signal of STOP_SIGNALS) process.on(signal, stop);
 
   try {
-    const cwd = resolve(flags.C ?? ".");
-    return await work({
-      cwd,
-      env: process.env,
-      signal: controller.signal,
-      onProgress: progress.show,
-    });
+    const cwd = pathFrom(flags);
+    return await work({ cwd, env: process.env, signal: controller.signal, onProgress });
   } finally {
     progress.stop();
     exit?.();

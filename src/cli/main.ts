@@ -1,18 +1,23 @@
-import { Command, CommanderError } from "commander";
-import { codeOf, messageOf, UsageError } from "../core/errors.js";
-import { EXIT } from "../review/report/gate.js";
+import { Command } from "commander";
+import { codeOf } from "../core/errors.js";
 import { packageVersion } from "../system/package.js";
 import { COMMANDS } from "./commands/index.js";
-import { tell } from "./output.js";
+import { explain } from "./explain.js";
+import { enterFolders } from "./invocation.js";
+import { checkArguments, checkCommandName, checkValues } from "./slips.js";
+
+const FOOTER = `
+With no command, \`review\` runs. See \`inquest review --help\`.
+-C <dir>, before or after a command, runs it as if started in that folder.`;
 
 /** Runs the command line, and leaves its result in `process.exitCode`. */
-export async function main(args: string[]): Promise<void> {
-  // A reader such as `head` may close the pipe, which changes nothing about the review.
-  process.stdout.on("error", (error) => {
-    if (codeOf(error) !== "EPIPE") process.exitCode = explain(error);
-  });
+export async function main(given: string[]): Promise<void> {
+  guardExitCode();
   try {
-    await createProgram().parseAsync(args, { from: "user" });
+    const args = enterFolders(given);
+    const program = createProgram();
+    checkCommandName(program, args);
+    await program.parseAsync(args, { from: "user" });
   } catch (error) {
     process.exitCode = explain(error);
   }
@@ -23,7 +28,11 @@ export function createProgram(): Command {
     .description("Code review that verifies its findings and records what it read.")
     .version(packageVersion(), "--version")
     .enablePositionalOptions()
-    .addHelpText("after", "\nWith no command, `review` runs. See `inquest review --help`.");
+    .addHelpText("after", FOOTER)
+    .hook("preAction", (root, command) => {
+      checkArguments(root, command);
+      checkValues(command);
+    });
   for (const create of COMMANDS) {
     const command = create();
     program.addCommand(command, { isDefault: command.name() === "review" });
@@ -34,22 +43,21 @@ export function createProgram(): Command {
 /** Commander would exit with 1, which here means that a finding blocks. */
 function throwingOnError(command: Command): Command {
   command.commands.forEach(throwingOnError);
-  return command.exitOverride().showHelpAfterError("Add --help to see the usage.");
+  return command
+    .exitOverride()
+    .allowExcessArguments()
+    .showHelpAfterError("Add --help to see the usage.");
 }
 
-function explain(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.passed : EXIT.usage;
-  if (error instanceof UsageError) {
-    tell(`error: ${error.message}\n${error.remedy}`);
-    return EXIT.usage;
-  }
-  if (codeOf(error) === "ENOSPC") {
-    tell(
-      "error: The disk is full.\nFree some space, then go on with --resume; no stored answer is lost.",
-    );
-  } else {
-    const isSystemError = codeOf(error) !== undefined || !(error instanceof Error);
-    tell(`error: The command did not finish: ${isSystemError ? messageOf(error) : error.stack}`);
-  }
-  return EXIT.incomplete;
+/** So would Node, for an error that nothing handles. */
+function guardExitCode(): void {
+  process.on("uncaughtException", (error) => process.exit(explain(error)));
+  // A reader such as `head` may close the pipe, which changes nothing about the review.
+  process.stdout.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE") process.exitCode = explain(error);
+  });
+  // Progress is not worth a review, and there is nowhere left to complain.
+  process.stderr.on("error", () => {});
+  // Under `ulimit -f`, the write then fails with an error in place of ending the process.
+  process.on("SIGXFSZ", () => {});
 }

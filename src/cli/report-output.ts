@@ -1,12 +1,12 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import type { Command } from "commander";
 import { messageOf, UsageError } from "../core/errors.js";
 import { present } from "../engine/present.js";
 import type { Reviewed } from "../engine/review.js";
 import { type Format, FORMATS } from "../render/formats.js";
-import type { FolderFlag } from "./invocation.js";
+import { type FolderFlag, pathFrom } from "./invocation.js";
 import { hasColor } from "./output.js";
 import { choice } from "./values.js";
 
@@ -27,7 +27,10 @@ export function addOutputOptions(command: Command): Command {
 /** Called before a review is paid for. */
 export function checkOutput(flags: OutputFlags): void {
   const path = outputPath(flags);
-  if (!path || existsSync(dirname(path))) return;
+  if (!path) return;
+  if (isFolder(path))
+    throw new UsageError(`--output names a folder: ${path}.`, "Name a file in it.");
+  if (isFolder(dirname(path))) return;
   throw new UsageError(
     `The folder of --output does not exist: ${dirname(path)}.`,
     "Create it, or name another file.",
@@ -46,18 +49,25 @@ export async function deliver({ run, report }: Reviewed, flags: OutputFlags): Pr
   };
   const text = await present(report, view);
   process.exitCode = report.exitCode;
+  await emit(text, flags, `The run is stored: \`inquest show ${run.id}\` prints it.`);
+}
+
+/** Sends a command's result to `--output`, or else to stdout. */
+export async function emit(text: string, flags: OutputFlags, remedy: string): Promise<void> {
+  const path = outputPath(flags);
   if (!path) {
     process.stdout.write(text);
     return;
   }
   await writeFile(path, text).catch((error: unknown) => {
-    throw new UsageError(
-      `The report cannot be written: ${messageOf(error)}`,
-      `The run is stored: \`inquest show ${run.id}\` prints it.`,
-    );
+    throw new UsageError(`${path} cannot be written: ${messageOf(error)}`, remedy);
   });
 }
 
-function outputPath({ C, output }: OutputFlags): string | undefined {
-  return output && output !== "-" ? resolve(C ?? ".", output) : undefined;
+function outputPath(flags: OutputFlags): string | undefined {
+  return flags.output && flags.output !== "-" ? pathFrom(flags, flags.output) : undefined;
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }

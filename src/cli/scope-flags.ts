@@ -5,7 +5,7 @@ import { LIMITS } from "../core/limits.js";
 import type { ReviewOptions } from "../core/options.js";
 import { readInput } from "./input.js";
 import { type FolderFlag, folderOption } from "./invocation.js";
-import { collected } from "./values.js";
+import { collected, commaSeparated } from "./values.js";
 
 export interface ScopeFlags extends FolderFlag {
   uncommitted?: boolean;
@@ -59,8 +59,7 @@ async function scopesOf(flags: ScopeFlags): Promise<Scope[]> {
   const { commit, range, branch, base, since, tree, patch, pr } = flags;
   const simple = (["uncommitted", "staged", "unstaged"] as const).filter((kind) => flags[kind]);
   const scopes: Scope[] = simple.map((kind) => ({ kind }));
-  if (commit)
-    scopes.push({ kind: "commit", revisions: commit.flatMap((list) => list.split(/\s*,\s*/)) });
+  if (commit) scopes.push({ kind: "commit", revisions: commit.flatMap(commaSeparated) });
   if (range !== undefined) scopes.push({ kind: "range", range });
   if ((branch ?? base) !== undefined) scopes.push({ kind: "branch", branch, base });
   if (since !== undefined) scopes.push({ kind: "since", ref: since });

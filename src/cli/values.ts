@@ -29,3 +29,10 @@ export function wholeNumber(value: string): number {
 export function collected(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
+
+export function commaSeparated(list: string): string[] {
+  return list
+    .split(",")
+    .map((item) => item.trim())
+    .filter((item) => item !== "");
+}

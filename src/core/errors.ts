@@ -10,6 +10,11 @@ export class UsageError extends Error {
   }
 }
 
+/** A git command that had no reason to fail did. */
+export class GitError extends Error {
+  override readonly name = "GitError";
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -18,4 +23,11 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   const hasCode = error instanceof Error && "code" in error;
   return hasCode && typeof error.code === "string" ? error.code : undefined;
+}
+
+/** As Node and git word it. A quota or a limit on file size is a full disk to its user. */
+export function saysDiskIsFull(message: string): boolean {
+  return /no space left on device|disk quota exceeded|file too large|out of diskspace/i.test(
+    message,
+  );
 }

@@ -7,7 +7,11 @@ export const LIMITS = {
   diffBytes: 200 * MB,
   configBytes: 1 * MB,
   answerBytes: 4 * MB,
+  answerValues: 100_000,
 } as const;
+
+/** `setTimeout` fires at once when given more. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function megabytes(bytes: number): string {
   return `${Number((bytes / MB).toFixed(1))} MB`;

@@ -3,7 +3,7 @@ import { UsageError } from "../core/errors.js";
 import type { ReviewOptions } from "../core/options.js";
 import { FAIL_ON, LEVELS } from "../core/vocabulary.js";
 
-const text = z.string().min(1);
+const text = z.string().min(1, "it is empty");
 const texts = z.array(text);
 const flag = z.boolean();
 const whole = z.int().positive();
@@ -11,7 +11,7 @@ const whole = z.int().positive();
 /** The scopes that are only named. A patch brings its text along. */
 export const namedScopeSchema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.enum(["auto", "uncommitted", "staged", "unstaged"]) }),
-  z.strictObject({ kind: z.literal("commit"), revisions: texts.min(1) }),
+  z.strictObject({ kind: z.literal("commit"), revisions: texts.min(1, "it is empty") }),
   z.strictObject({ kind: z.literal("range"), range: text }),
   z.strictObject({ kind: z.literal("branch"), branch: text.optional(), base: text.optional() }),
   z.strictObject({ kind: z.literal("since"), ref: text }),
@@ -37,7 +37,7 @@ const optionsSchema = z
     paths: texts,
     level: z.enum(["auto", ...LEVELS]),
     model: text,
-    baseUrl: z.url({ protocol: /^https?$/ }),
+    baseUrl: z.url({ protocol: /^https?$/, error: "it must start with http:// or https://" }),
     contextWindow: whole,
     requireModel: flag,
     failOn: z.enum(FAIL_ON),

@@ -9,6 +9,8 @@ import type { SourceLookup } from "../review/submit/quote.js";
 
 type Renames = readonly [string, string][];
 
+const MOST_FOLDERS = 50;
+
 export async function readChanged(
   trees: Trees,
   files: readonly ChangedFile[],
@@ -71,6 +73,6 @@ export async function sourceOf(
 function spellingsOf(file: string): string[] {
   const path = posix.normalize(file.replaceAll("\\", "/"));
   if (!/^(\/|[A-Za-z]:\/)/.test(path)) return [file, path, path.replace(/^[ab]\//, "")];
-  const parts = path.split("/");
+  const parts = path.split("/").slice(-MOST_FOLDERS);
   return parts.map((_, index) => parts.slice(index + 1).join("/")).filter(Boolean);
 }

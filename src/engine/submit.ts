@@ -2,7 +2,7 @@ import type { Reply } from "../core/backend.js";
 import { LIMITS, megabytes } from "../core/limits.js";
 import type { Outcome, OutcomeBody, Question } from "../core/task.js";
 import { checkAnswer, citedFiles } from "../review/submit/check-answer.js";
-import { tidy } from "../review/submit/tidy.js";
+import { excessOf, tidy } from "../review/submit/tidy.js";
 import { maskedView, maskStrings } from "./mask.js";
 import { loadSources } from "./sources.js";
 import { writeAnswer } from "./store/answers.js";
@@ -33,6 +33,8 @@ async function judge(run: Run, task: Question, reply: Reply): Promise<OutcomeBod
   if (Buffer.byteLength(JSON.stringify(tidied ?? null)) > LIMITS.answerBytes) {
     return { status: "failed", reason: ANSWER_TOO_LARGE };
   }
+  const excess = excessOf(tidied);
+  if (excess) return { status: "rejected", faults: [excess], answer: "" };
   // An agent that reads the disk can quote a secret. Masked, its quote fits the masked tree.
   const answer = await maskStrings(tidied);
   const lookup = await loadSources(maskedView(run, task.trees), task.renames, citedFiles(answer));

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { findJson } from "../core/find-json.js";
 import { account } from "../review/submit/accounting.js";
-import { isFields, tidy } from "../review/submit/tidy.js";
+import { excessOf, isFields, tidy } from "../review/submit/tidy.js";
 
 const FILES = z.object({ reviewed: z.array(z.string()) });
 const RULES = z.object({ selectedRules: z.array(z.object({ id: z.string() })) });
@@ -20,5 +20,7 @@ export function rulesIn(text: string): string[] | undefined {
 /** A list that is absent is not enforced. */
 export function faultsIn(text: string, expected: { files?: string[]; rules?: string[] }): string[] {
   const answer = tidy(findJson(text));
-  return isFields(answer) ? account(answer, expected).faults : ["the answer holds no JSON object"];
+  if (!isFields(answer)) return ["the answer holds no JSON object"];
+  const excess = excessOf(answer);
+  return excess ? [excess] : account(answer, expected).faults;
 }

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { constants, deflateSync } from "node:zlib";
-import writeFileAtomic from "write-file-atomic";
+import { writeWhole, writeWholeSync } from "../system/files.js";
 import type { Repository } from "./repository.js";
 
 /** A repository seen through a private object directory: git reads from both, and writes here. */
@@ -20,7 +20,10 @@ export async function openObjects(repository: Repository, directory: string): Pr
   await mkdir(join(absolute, "pack"), { recursive: true, mode: PRIVATE_FOLDER });
   // The variable that does the same splits its value at colons, which a path may hold.
   const alternates = `${join(repository.commonDir, "objects")}\n`;
-  await writeFileAtomic(join(absolute, "info", "alternates"), alternates, { fsync: false });
+  const link = join(absolute, "info", "alternates");
+  // A stored run must open on a full disk too.
+  const isLinked = existsSync(link) && (await readFile(link, "utf8")) === alternates;
+  if (!isLinked) await writeWhole(link, alternates);
   return { repository, directory: absolute };
 }
 
@@ -32,7 +35,7 @@ export function writeObject(objects: Objects, type: "blob" | "tree", body: Uint8
   if (!existsSync(path)) {
     mkdirSync(dirname(path), { recursive: true });
     const compressed = deflateSync(object, { level: constants.Z_BEST_SPEED });
-    writeFileAtomic.sync(path, compressed, { fsync: false });
+    writeWholeSync(path, compressed);
   }
   return id;
 }

@@ -1,3 +1,4 @@
+import { GitError } from "../core/errors.js";
 import type { Environment } from "../core/options.js";
 import type { ProcessResult } from "../system/process.js";
 import type { Objects } from "./objects.js";
@@ -58,7 +59,7 @@ export function tryGit(
 }
 
 export function gitFailure(args: readonly string[], result: ProcessResult): Error {
-  return new Error(`git ${args[0]} failed: ${complaintOf(result)}`);
+  return new GitError(`git ${args[0]} failed: ${complaintOf(result)}`);
 }
 
 function switchedOff(filter: string): string[] {

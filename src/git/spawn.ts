@@ -1,4 +1,4 @@
-import { codeOf, UsageError } from "../core/errors.js";
+import { codeOf, GitError, saysDiskIsFull, UsageError } from "../core/errors.js";
 import type { Environment } from "../core/options.js";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../system/process.js";
 
@@ -55,18 +55,25 @@ export async function spawnGit(
   const env = { ...Object.fromEntries(inherited), ...FIXED_VARIABLES, ...variables };
   const flags = [...FIXED_SETTINGS, ...settings].flatMap((setting) => ["-c", setting]);
   try {
-    return await runProcess("git", [...flags, ...args], { ...options, env });
+    return unlessDiskIsFull(await runProcess("git", [...flags, ...args], { ...options, env }));
   } catch (error) {
     if (codeOf(error) !== "ENOENT") throw error;
     throw new UsageError("git could not be started.", "Install git, and put it on PATH.");
   }
 }
 
+/** Callers take a failure for an answer, such as a patch that does not apply. This is none. */
+function unlessDiskIsFull(result: ProcessResult): ProcessResult {
+  if (result.signal === "SIGXFSZ") throw new GitError("git failed: file too large");
+  if (result.code === 0 || !saysDiskIsFull(result.stderr)) return result;
+  throw new GitError(`git failed: ${complaintOf(result)}`);
+}
+
 /** What git said went wrong, on one line and without its hints. */
-export function complaintOf({ stderr, code, stopped }: ProcessResult): string {
+export function complaintOf({ stderr, code, signal, stopped }: ProcessResult): string {
   const lines = stderr
     .split("\n")
     .filter((line) => line.trim() !== "" && !line.startsWith("hint:"));
   const said = lines.map((line) => line.replace(/^(fatal|error): /, "").trim()).join("; ");
-  return said || (stopped ? `stopped at its ${stopped} limit` : `exit code ${code}`);
+  return said || (stopped ? `stopped at its ${stopped} limit` : (signal ?? `exit code ${code}`));
 }

@@ -1,5 +1,6 @@
 import type { Job, Reply, ReplyBody } from "../core/backend.js";
 import { messageOf, UsageError } from "../core/errors.js";
+import { LONGEST_TIMER_MS } from "../core/limits.js";
 import { count } from "../core/text.js";
 import { NO_USAGE } from "../core/usage.js";
 import { type Attempt, type Backend, failed, type Provider } from "./backend.js";
@@ -12,8 +13,6 @@ import { type Turn, UNORDERED, WarmUp } from "./warm-up.js";
 const FAILURES_BEFORE_GIVING_UP = 8;
 /** About 1,000 tokens. Providers cache nothing shorter, so waiting would gain nothing. */
 const SHORTEST_CACHED_PREFIX = 4_000;
-/** `setTimeout` fires at once when given more. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** What the models of one run have in common. */
 export interface Run {

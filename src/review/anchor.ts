@@ -52,16 +52,28 @@ export function squeeze(code: string): string {
   return code.replace(/\s+/g, "");
 }
 
+const squeezedFiles = new WeakMap<readonly string[], { squeezed: string[]; text: string }>();
+
+/** A file's lines, squeezed once however many findings cite it. */
+export function squeezedOf(lines: readonly string[]): { squeezed: string[]; text: string } {
+  const known = squeezedFiles.get(lines);
+  if (known) return known;
+  const squeezed = lines.map(squeeze);
+  const made = { squeezed, text: squeezed.join("") };
+  squeezedFiles.set(lines, made);
+  return made;
+}
+
 function fingerprintOf(
   { file, lines, outline }: Source,
   line: number,
   span: Span | undefined,
 ): string {
-  const text = squeeze(lines[line - 1] ?? "");
+  const { squeezed } = squeezedOf(lines);
+  const text = squeezed[line - 1] ?? "";
   let occurrence = 0;
   for (let earlier = span?.start ?? 1; earlier < line; earlier++) {
-    const isTwin =
-      squeeze(lines[earlier - 1] ?? "") === text && enclosingSpan(outline, earlier) === span;
+    const isTwin = squeezed[earlier - 1] === text && enclosingSpan(outline, earlier) === span;
     if (isTwin) occurrence++;
   }
   return hashPlace(file, span?.name, text, occurrence);

@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import spawn from "cross-spawn";
 import { codeOf } from "../core/errors.js";
+import { LONGEST_TIMER_MS } from "../core/limits.js";
 import type { Environment } from "../core/options.js";
 
 export interface ProcessOptions {
@@ -19,6 +20,7 @@ export interface ProcessOptions {
 export interface ProcessResult {
   /** `null` when a signal ended it. */
   code: number | null;
+  signal?: NodeJS.Signals;
   stdout: Buffer;
   stderr: string;
   /** Set when it was stopped for passing one of the limits. */
@@ -52,19 +54,27 @@ export function runProcess(
     const abort = (): void => stop();
     const stdout = collect(child.stdout, options.maxBytes, () => stop("output"));
     const stderr = collect(child.stderr, options.maxBytes, () => stop("output"));
-    const timer = options.timeoutMs ? setTimeout(stop, options.timeoutMs, "timeout") : undefined;
+    const timeoutMs = Math.min(options.timeoutMs ?? 0, LONGEST_TIMER_MS);
+    const timer = timeoutMs ? setTimeout(stop, timeoutMs, "timeout") : undefined;
 
     running.add(child);
     signal?.addEventListener("abort", abort);
     child.on("error", reject);
     // A descendant that outlives the child would hold the pipes open for ever.
     child.on("exit", () => killTree(child));
-    child.on("close", (code) => {
+    child.on("close", (code, endedBy) => {
       running.delete(child);
       clearTimeout(timer);
       signal?.removeEventListener("abort", abort);
       if (signal?.aborted) reject(signal.reason as Error);
-      else resolve({ code, stdout: stdout(), stderr: stderr().toString(), stopped });
+      else
+        resolve({
+          code,
+          signal: endedBy ?? undefined,
+          stdout: stdout(),
+          stderr: stderr().toString(),
+          stopped,
+        });
     });
     // A program may exit without reading its input; its exit code tells the rest.
     child.stdin?.on("error", () => {});

@@ -1,7 +1,8 @@
-import type { Side } from "../../core/change.js";
+import type { ChangedSource, Side } from "../../core/change.js";
 import { groupBy } from "../../core/lists.js";
 import type { Subject } from "../subject.js";
 import { type Declaration, type Structure, structureOf } from "../syntax/declarations.js";
+import { languageOf } from "../syntax/languages/index.js";
 import { type Parsed, parseFile } from "../syntax/parse.js";
 import { textDeclarations } from "../syntax/text-outline.js";
 import type { Links, Locator, ModuleSystem } from "./module-system.js";
@@ -30,6 +31,8 @@ export interface Codebase {
 
 /** Syntax trees are kept for this much text. Past it, a file that is needed again is parsed again. */
 const KEPT_CHARS = 2_000_000;
+/** How much of the changed files is parsed in all. Dense code takes seconds for each million. */
+const MOST_PARSED_CHARS = 12_000_000;
 
 /** The two sides share each file that the change left alone. */
 export function openCodebases({ change, sources, trees }: Subject): Record<Side, Codebase> {
@@ -42,7 +45,10 @@ export function openCodebases({ change, sources, trees }: Subject): Record<Side,
   let room = KEPT_CHARS;
   const keeps = (text: string): boolean => (room -= text.length) >= 0;
   const readNew: ReadText = async (path) => (after.has(path) ? after.get(path) : readHead(path));
-  const newUnit = memoised(async (path) => unitOf(path, await readNew(path), keeps));
+  const plain = pathsPastBudget(sources);
+  const parse = async (path: string, text: string): Promise<Parsed | undefined> =>
+    plain.has(path) ? undefined : parseFile(path, text);
+  const newUnit = memoised(async (path) => unitOf(path, await readNew(path), parse, keeps));
 
   const differs = (path: string): boolean => before.has(path) || leftOut.has(path);
   const readOld: ReadText = async (path) => {
@@ -50,13 +56,25 @@ export function openCodebases({ change, sources, trees }: Subject): Record<Side,
     return before.has(path) ? before.get(path) : readNew(path);
   };
   const oldUnit = memoised(async (path) =>
-    differs(path) ? unitOf(path, await readOld(path), () => false) : newUnit(path),
+    differs(path) ? unitOf(path, await readOld(path), parse, () => false) : newUnit(path),
   );
 
   return {
     old: codebaseOf(() => trees.old.list(), readOld, oldUnit),
     new: codebaseOf(() => trees.new.list(), readNew, newUnit),
   };
+}
+
+/** The largest files of a vast change, which are read as text. */
+function pathsPastBudget(sources: readonly ChangedSource[]): Set<string> {
+  const sizeOf = ({ before = "", after = "" }: ChangedSource): number =>
+    before.length + after.length;
+  const code = sources.filter(({ path }) => languageOf(path));
+  let room = MOST_PARSED_CHARS;
+  const past = code
+    .sort((a, b) => sizeOf(a) - sizeOf(b))
+    .filter((file) => (room -= sizeOf(file)) < 0);
+  return new Set(past.flatMap(({ path, oldPath = path }) => [path, oldPath]));
 }
 
 function codebaseOf(
@@ -77,10 +95,11 @@ function codebaseOf(
 async function unitOf(
   path: string,
   text: string | undefined,
+  parse: typeof parseFile,
   keeps: (text: string) => boolean,
 ): Promise<Unit | undefined> {
   if (text === undefined) return undefined;
-  const parsed = await parseFile(path, text);
+  const parsed = await parse(path, text);
   const structure = parsed
     ? structureOf(parsed)
     : { declarations: textDeclarations(path, text), damaged: false };
@@ -92,7 +111,7 @@ async function unitOf(
     isPlain: !parsed,
     links,
     ...structure,
-    ...lookups(path, text, structure, kept),
+    ...lookups(path, text, structure, parse, kept),
   };
 }
 
@@ -101,12 +120,13 @@ function lookups(
   path: string,
   text: string,
   { declarations }: Structure,
+  parse: typeof parseFile,
   kept: Parsed | undefined,
 ): Pick<Unit, "named" | "parsed"> {
   const shared = declarations.filter((each) => each.level !== "local");
   const byName = once(() => groupBy(shared, (each) => each.name));
   return {
     named: (name) => byName().get(name) ?? [],
-    parsed: async () => kept ?? parseFile(path, text),
+    parsed: async () => kept ?? parse(path, text),
   };
 }

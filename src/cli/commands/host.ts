@@ -5,12 +5,15 @@ import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { printJson, tell } from "../output.js";
 import { addReviewOptions, type ReviewFlags, reviewOptionsOf } from "../review-flags.js";
 
+type StartFlags = ReviewFlags & { singleContext?: boolean; cache?: boolean };
+
 export function hostCommand(): Command {
   const host = new Command("host").description("let a coding agent answer a review's tasks");
   const start = host
     .command("start")
     .description("begin a review, and list its first tasks")
-    .option("--single-context", "declare that one context answers every task");
+    .option("--single-context", "declare that one context answers every task")
+    .option("--no-cache", "a whole review, as with --full");
   addReviewOptions(start).action(begin);
   host
     .command("next")
@@ -29,8 +32,8 @@ export function hostCommand(): Command {
   return host;
 }
 
-async function begin(flags: ReviewFlags & { singleContext?: boolean }): Promise<void> {
-  const options = await reviewOptionsOf(flags);
+async function begin(flags: StartFlags): Promise<void> {
+  const options = { ...(await reviewOptionsOf(flags)), cache: flags.cache };
   const hosting = { singleContext: flags.singleContext ?? false };
   const { hostStart } = await import("../../engine/host/host.js");
   printJson(await invoke(flags, (invocation) => hostStart({ ...options, ...invocation }, hosting)));

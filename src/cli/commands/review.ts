@@ -1,11 +1,17 @@
 import { Command } from "commander";
 import { count } from "../../core/text.js";
 import type { DryRun } from "../../engine/dry-run.js";
+import { forTerminal } from "../../render/escape.js";
 import { invoke } from "../invocation.js";
 import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
-import { print, printJson } from "../output.js";
 import { estimateText } from "../progress.js";
-import { addOutputOptions, checkOutput, deliver, type OutputFlags } from "../report-output.js";
+import {
+  addOutputOptions,
+  checkOutput,
+  deliver,
+  emit,
+  type OutputFlags,
+} from "../report-output.js";
 import { addReviewOptions, type ReviewFlags, reviewOptionsOf } from "../review-flags.js";
 
 type Flags = ReviewFlags & ModelFlags & OutputFlags & { dryRun?: boolean };
@@ -52,8 +58,11 @@ async function review(flags: Flags): Promise<void> {
   }
   const { dryRun } = await import("../../engine/dry-run.js");
   const plan = await invoke(flags, (invocation) => dryRun({ ...options, ...invocation }));
-  if (flags.format === "json") printJson(plan);
-  else print(planText(plan));
+  const { format = "text" } = flags;
+  const text = format === "json" ? JSON.stringify(plan, null, 2) : forTerminal(planText(plan));
+  // A plan has no other format, and must not land where a reader expects SARIF or HTML.
+  const target = format === "text" || format === "json" ? flags : {};
+  await emit(`${text}\n`, target, "Name another file.");
 }
 
 function planText({ scope, level, model, files, shards, tasks, estimate }: DryRun): string {

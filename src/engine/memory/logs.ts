@@ -32,7 +32,7 @@ export async function appendToLog(workplace: Workplace, entries: LogEntry[]): Pr
   const file = await open(path, "a", 0o600);
   try {
     const { bytesWritten } = await file.write(bytes);
-    if (bytesWritten < bytes.length) throw new Error(`There is no room left to write ${path}`);
+    if (bytesWritten < bytes.length) throw new Error(`No space left on device for ${path}`);
   } finally {
     await file.close();
   }

@@ -2,11 +2,11 @@
 import { lstatSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { decode } from "../../core/encoding.js";
 import { codeOf, UsageError } from "../../core/errors.js";
 import type { NewFile } from "../../core/memory.js";
 import type { Repository } from "../../git/repository.js";
+import { writeWhole } from "../../system/files.js";
 
 /** The file as the disk has it, or `undefined` where there is none. */
 export async function readProjectFile(
@@ -29,7 +29,8 @@ export async function writeProjectFile(
 ): Promise<void> {
   const target = withoutLinks(repository, path);
   await mkdir(dirname(target), { recursive: true });
-  await writeFileAtomic(target, text);
+  const mode = lstatSync(target, { throwIfNoEntry: false })?.mode;
+  await writeWhole(target, text, { mode, flush: true });
 }
 
 /** A link in a repository can point anywhere on the user's disk. */

@@ -62,8 +62,7 @@ function shapeOf(nodes: SgNode[]): Shape {
       return isList && /^[({]/.test(text) ? `${text.at(0)}$$$${text.at(-1)}` : variable(row);
     }
     // The name of a local variable is chance, even where all the places share it.
-    if (VARIABLE.test(kindOf(node)) && !isCallee && !/^[A-Z]/.test(text))
-      return variable(row);
+    if (VARIABLE.test(kindOf(node)) && !isCallee && !/^[A-Z]/.test(text)) return variable(row);
     if (!node.isLeaf()) return writeChildren(node, row, isCallee);
     if (node.isNamed()) shape.words.push(text);
     if (!PUNCTUATION.test(text)) shape.weight += isCallee ? 2 : 1;

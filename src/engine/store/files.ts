@@ -1,9 +1,8 @@
 // Every file of the store appears whole or not at all, whatever kills the process or fills the disk.
-import { randomUUID } from "node:crypto";
 import { link, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { codeOf } from "../../core/errors.js";
+import { draftOf, writeWhole } from "../../system/files.js";
 
 const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
@@ -14,7 +13,7 @@ export async function makeFolder(path: string): Promise<void> {
 
 export async function writeText(path: string, text: string): Promise<void> {
   await makeFolder(dirname(path));
-  await writeFileAtomic(path, text, { mode: PRIVATE_FILE, fsync: false });
+  await writeWhole(path, text, { mode: PRIVATE_FILE });
 }
 
 export function writeJson(path: string, value: unknown): Promise<void> {
@@ -23,7 +22,7 @@ export function writeJson(path: string, value: unknown): Promise<void> {
 
 /** The first writer wins. Gives whether that was this one. */
 export async function writeJsonOnce(path: string, value: unknown): Promise<boolean> {
-  const draft = `${path}.${randomUUID()}.draft`;
+  const draft = draftOf(path);
   await makeFolder(dirname(path));
   try {
     await writeFile(draft, JSON.stringify(value), { mode: PRIVATE_FILE });

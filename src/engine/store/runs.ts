@@ -8,7 +8,7 @@ import { type Objects, openObjects } from "../../git/objects.js";
 import { openRepository, type Repository } from "../../git/repository.js";
 import { recover } from "../fix/journal.js";
 import { listFolder, readJson, writeJson } from "./files.js";
-import { prune, STORE_FORMAT, storeOf } from "./store.js";
+import { prepareStore, RUN_ID, STORE_FORMAT, storeOf } from "./store.js";
 
 /** The options that outlive the process, so that a run can go on in another. */
 export type RunOptions = Omit<ReviewOptions, keyof Invocation | "resume"> & {
@@ -39,8 +39,6 @@ export interface Run extends Workplace {
   objects: Objects;
 }
 
-const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{7}$/;
-
 /** Every command starts here, so none sees the edits of a batch that crashed. */
 export async function openWorkplace(given: Partial<Invocation>): Promise<Workplace> {
   const { cwd = process.cwd(), env = process.env, signal, onProgress } = given;
@@ -52,7 +50,7 @@ export async function openWorkplace(given: Partial<Invocation>): Promise<Workpla
 }
 
 export async function createRun(workplace: Workplace, options: RunOptions): Promise<Run> {
-  await prune(workplace.store);
+  await prepareStore(workplace.store);
   const now = new Date();
   const id = newRunId(now);
   // A patch can be large and can hold secrets, and its frozen tree makes it needless.

@@ -1,7 +1,7 @@
 import { SettingError } from "../settings/error.js";
 import { PROJECT_FOLDER, resolveFrom } from "../settings/folder.js";
 import type { SettingFiles } from "../settings/read.js";
-import { nearest } from "../settings/suggest.js";
+import { nearest } from "../../core/suggest.js";
 import { type Parsed, parseSettings } from "../settings/yaml.js";
 import { type ProjectFile, projectFileSchema } from "./project-schema.js";
 

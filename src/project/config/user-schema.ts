@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { ANGLES, ROLES } from "../../core/vocabulary.js";
 import { listOf, mapOf, text, tidied, wholeNumber } from "../settings/fields.js";
-import { nearest } from "../settings/suggest.js";
+import { nearest } from "../../core/suggest.js";
 
 const PROJECT_KEY = /^(?:extends|level|failOn|commands|specs|ignore|thresholds|checks)$/;
 const SECRET_KEY = /^(?:api.?)?(?:key|token|secret)$/i;

@@ -4,7 +4,7 @@ import type { Layer } from "../config/layers.js";
 import { sectionsNamed } from "../rules/checklist.js";
 import type { WrittenRules } from "../rules/collect.js";
 import { holds } from "../rules/id-range.js";
-import { suggest } from "../settings/suggest.js";
+import { suggest } from "../../core/suggest.js";
 
 export function duplicateIds({ sections }: WrittenRules): SettingFault[] {
   const listed = sections.flatMap(({ rules }) => rules);

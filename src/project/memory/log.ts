@@ -65,7 +65,8 @@ function parseRetyped(text: string): LogEntry | string {
   const value = jsonOf(text.replace(TRAILING_COMMA, ""));
   if (typeof value !== "object" || value === null || Array.isArray(value))
     return "it is not one whole JSON object";
-  if ("format" in value && Number(value.format) > LOG_FORMAT)
+  const format = "format" in value ? tidied("format", value.format) : undefined;
+  if (typeof format === "number" && format > LOG_FORMAT)
     return "a later version of Inquest wrote it";
   const given = Object.entries(value).filter(([, field]) => field !== null);
   const fields = given.map(([name, field]) => [name, tidied(name, field)]);

@@ -5,7 +5,7 @@ import type { Section, SettingFault, WrittenRule } from "../../core/rulebook.js"
 import { estimateTokens } from "../../core/text.js";
 import { ANGLES, type Angle } from "../../core/vocabulary.js";
 import { mapOf, oneOf } from "../settings/fields.js";
-import { suggest } from "../settings/suggest.js";
+import { suggest } from "../../core/suggest.js";
 import { parseRuleFile } from "./front-matter.js";
 import { type Block, blocksOf, withoutAsides, plainName } from "./markdown.js";
 import { ownerOf } from "./owner.js";

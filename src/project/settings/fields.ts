@@ -2,7 +2,7 @@
 // letter case, one value for a list, a quoted number) and gives the one clean form.
 import { z } from "zod";
 import { LONGEST_GLOB, splitList, tidyGlob } from "./globs.js";
-import { suggest } from "./suggest.js";
+import { suggest } from "../../core/suggest.js";
 
 function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);

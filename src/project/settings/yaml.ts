@@ -1,25 +1,35 @@
 import {
   type Document,
+  isAlias,
   isMap,
   isNode,
   isScalar,
   isSeq,
   LineCounter,
   parseDocument,
+  type Scalar,
   visit,
+  type YAMLMap,
 } from "yaml";
 import type { z } from "zod";
 import { messageOf } from "../../core/errors.js";
 import { truncate } from "../../core/text.js";
+import { yamlExcess } from "../../core/yaml-excess.js";
 import { SettingError } from "./error.js";
-import { suggest } from "./suggest.js";
+import { suggest } from "../../core/suggest.js";
 
 type KeyPath = readonly PropertyKey[];
 
+interface SyntaxFault {
+  offset: number;
+  cause: string;
+  remedy: string;
+}
+
 const LONGEST_QUOTED_VALUE = 40;
+const MOST_ISSUES_PLACED = 100;
 const QUOTE_IT = 'Put quotes round a value that starts with *, !, @ or ` or that holds ": ".';
 const SYNTAX_REMEDIES: Partial<Record<string, string>> = {
-  DUPLICATE_KEY: "Keep one of the two.",
   MULTIPLE_DOCS: "Remove the --- line.",
   TAB_AS_INDENT: "Indent with spaces.",
   TAG_RESOLVE_FAILED: QUOTE_IT,
@@ -38,8 +48,11 @@ export interface Parsed<T> {
 
 /** Reads YAML as a schema's value, or throws a `SettingError` with line, key and remedy. */
 export function parseSettings<T>(file: string, text: string, schema: z.ZodType<T>): Parsed<T> {
+  refuseExcess(file, text);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+  // The library's own search for a repeated key takes quadratic time.
+  const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false };
+  const document = parseDocument(text, options);
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
   const lineOf = (...path: KeyPath): number => lineAt(offsetOf(document.contents, path));
 
@@ -55,33 +68,58 @@ export function parseSettings<T>(file: string, text: string, schema: z.ZodType<T
   const result = schema.safeParse(dataOf(file, document), { reportInput: true });
   if (result.success) return { value: result.data, lineOf };
 
-  const errors = result.error.issues.map((issue) => {
+  const errors = result.error.issues.slice(0, MOST_ISSUES_PLACED).map((issue) => {
     const fault = { file, line: lineOf(...issue.path), message: causeOf(issue) };
     return new SettingError(fault, remedyFor(issue));
   });
   throw errors.reduce((first, error) => (error.fault.line < first.fault.line ? error : first));
 }
 
+function refuseExcess(file: string, text: string): void {
+  const excess = yamlExcess(text);
+  if (!excess) return;
+  const line = text.slice(0, excess.offset).split("\n").length;
+  const message = `this is not usable YAML (${excess.cause})`;
+  throw new SettingError({ file, line, message }, "Write the values out plainly.");
+}
+
 /** Warnings count too: YAML reads an unquoted `!docs/**` as a tag on an empty value. */
-function syntaxFault(
-  document: Document,
-): { offset: number; cause: string; remedy: string } | undefined {
+function syntaxFault(document: Document): SyntaxFault | undefined {
   const [error] = [...document.errors, ...document.warnings];
-  if (error) {
-    const remedy = SYNTAX_REMEDIES[error.code] ?? `Check the indentation. ${QUOTE_IT}`;
-    const cause = error.code === "MULTIPLE_DOCS" ? "a second document starts" : error.message;
-    return { offset: error.pos[0], cause, remedy };
-  }
-  let offset: number | undefined;
+  if (!error) return nameFault(document);
+  const remedy = SYNTAX_REMEDIES[error.code] ?? `Check the indentation. ${QUOTE_IT}`;
+  const cause = error.code === "MULTIPLE_DOCS" ? "a second document starts" : error.message;
+  return { offset: error.pos[0], cause, remedy };
+}
+
+/** The first key that is repeated, or alias that names no anchor. */
+function nameFault(document: Document): SyntaxFault | undefined {
+  const anchors = new Set<string | undefined>();
+  let fault: SyntaxFault | undefined;
   visit(document, {
-    Alias(_key, alias) {
-      if (alias.resolve(document)) return undefined;
-      offset = alias.range?.[0] ?? 0;
-      return visit.BREAK;
+    Node(_key, node) {
+      anchors.add(node.anchor);
+      const repeated = isMap(node) ? repeatedKey(node) : undefined;
+      if (repeated) {
+        const offset = repeated.range?.[0] ?? 0;
+        fault = { offset, cause: "Map keys must be unique", remedy: "Keep one of the two." };
+      } else if (isAlias(node) && !anchors.has(node.source)) {
+        const offset = node.range?.[0] ?? 0;
+        fault = { offset, cause: "a value starts with *, but names no anchor", remedy: QUOTE_IT };
+      }
+      return fault && visit.BREAK;
     },
   });
-  if (offset === undefined) return undefined;
-  return { offset, cause: "a value starts with *, but names no anchor", remedy: QUOTE_IT };
+  return fault;
+}
+
+function repeatedKey({ items }: YAMLMap): Scalar | undefined {
+  const seen = new Set<unknown>();
+  for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+    if (seen.has(key.value)) return key;
+    seen.add(key.value);
+  }
+  return undefined;
 }
 
 function dataOf(file: string, document: Document): unknown {

@@ -9,7 +9,10 @@ const WIDTHLESS = /[\p{Mn}\p{Me}\p{Cf}]/u;
 const LONGEST_WORD = 5000;
 
 /** What a line may not break within: a wide character or a word, with the space before it. */
-const UNBREAKABLE = new RegExp(` ?(?:${WIDE.source}|(?:(?!${WIDE.source})[^ ]){1,${LONGEST_WORD}})`, "gu");
+const UNBREAKABLE = new RegExp(
+  ` ?(?:${WIDE.source}|(?:(?!${WIDE.source})[^ ]){1,${LONGEST_WORD}})`,
+  "gu",
+);
 
 export function columns(text: string): number {
   let total = 0;

@@ -37,23 +37,23 @@ export function account(answer: Fields, axes: Axes): { coverage: Coverage; fault
   const rules = parseRows(answer, "ruleCoverage", shape.ruleCoverage.element);
   const leads = parseRows(answer, "leads", shape.leads.element);
   const findings = Array.isArray(answer.findings) ? answer.findings.filter(isFields) : [];
-  const faults: string[] = [];
+  const faults: string[][] = [];
 
   if (axes.files) {
     const rows = files.rows.map((row) => ({ ...row, id: row.path }));
-    faults.push(...files.faults, ...axisFaults("fileCoverage", axes.files, rows));
+    faults.push(files.faults, axisFaults("fileCoverage", axes.files, rows));
   }
   if (axes.rules) {
-    faults.push(...rules.faults, ...axisFaults("ruleCoverage", axes.rules, rules.rows));
-    faults.push(...unsupported(rules.rows, "violated", "rule", findings));
+    faults.push(rules.faults, axisFaults("ruleCoverage", axes.rules, rules.rows));
+    faults.push(unsupported(rules.rows, "violated", "rule", findings));
   }
   if (axes.leads) {
-    faults.push(...leads.faults, ...axisFaults("leads", axes.leads, leads.rows));
-    faults.push(...unsupported(leads.rows, "confirmed", "lead", findings));
+    faults.push(leads.faults, axisFaults("leads", axes.leads, leads.rows));
+    faults.push(unsupported(leads.rows, "confirmed", "lead", findings));
   }
   return {
     coverage: { fileCoverage: files.rows, ruleCoverage: rules.rows, leads: leads.rows },
-    faults,
+    faults: faults.flat(),
   };
 }
 
@@ -72,9 +72,8 @@ function axisFaults(field: string, expected: string[], rows: Row[]): string[] {
 }
 
 function unsupported(rows: Row[], verdict: string, field: string, findings: Fields[]): string[] {
+  const cited = new Set(findings.map((finding) => finding[field]));
   return rows
-    .filter(
-      (row) => row.verdict === verdict && !findings.some((finding) => finding[field] === row.id),
-    )
+    .filter((row) => row.verdict === verdict && !cited.has(row.id))
     .map(({ id }) => `${id} is ${verdict}, but no finding has "${field}": "${id}"`);
 }

@@ -2,7 +2,7 @@ import type { QuotedPlace } from "../../core/answers.js";
 import type { Side } from "../../core/change.js";
 import type { Anchor } from "../../core/finding.js";
 import { splitLines } from "../../core/text.js";
-import { anchorAt, type LineRange, type Source, squeeze } from "../anchor.js";
+import { anchorAt, type LineRange, type Source, squeeze, squeezedOf } from "../anchor.js";
 
 /** Gives a cited file, by any name that a model may have used for it. */
 export type SourceLookup = (file: string, side: Side) => Source | undefined;
@@ -50,12 +50,11 @@ function readingsOf(quote: string): Set<string> {
   const lines = splitLines(quote);
   const bare = (kept: string[]): string => kept.map((line) => line.replace(GUTTER, "")).join("\n");
   const added = lines.filter((line) => !REMOVED_LINE.test(line));
-  return new Set([quote, bare(lines), bare(added), quote.trim().replace(/^`+|`+$/g, "")]);
+  return new Set([quote, bare(lines), bare(added), quote.trim().replace(/^`+|(?<!`)`+$/g, "")]);
 }
 
 function* occurrences(lines: readonly string[], wanted: string): Generator<LineRange> {
-  const squeezed = lines.map(squeeze);
-  const text = squeezed.join("");
+  const { squeezed, text } = squeezedOf(lines);
   let line = 0;
   let lineEnd = 0;
   for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, lineEnd)) {

@@ -1,4 +1,7 @@
 import type { z } from "zod";
+import { LIMITS } from "../../core/limits.js";
+import { sumOf } from "../../core/lists.js";
+import { count } from "../../core/text.js";
 
 const WORD_FIELDS = new Set(["verdict", "severity", "category", "side", "ruling", "outcome"]);
 const NUMBER_FIELDS = new Set(["line", "confidence"]);
@@ -22,6 +25,17 @@ export function tidy(value: unknown, field = "", depth = 0): unknown {
   if (typeof value !== "string") return value;
   if (WORD_FIELDS.has(field)) return value.trim().toLowerCase();
   return NUMBER_FIELDS.has(field) && /^\d+$/.test(value) ? Number(value) : value;
+}
+
+/** The fault of a tidied answer that fits the limit in bytes, and would still take minutes. */
+export function excessOf(answer: unknown): string | undefined {
+  if (valuesIn(answer) <= LIMITS.answerValues) return undefined;
+  return `the answer is over the limit of ${count(LIMITS.answerValues, "value")}`;
+}
+
+function valuesIn(value: unknown): number {
+  const isNested = typeof value === "object" && value !== null;
+  return 1 + (isNested ? sumOf(Object.values(value), valuesIn) : 0);
 }
 
 export function describeIssues(error: z.ZodError, within: PropertyKey[] = []): string[] {

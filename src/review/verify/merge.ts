@@ -28,13 +28,14 @@ function mergeWithinFile(strongestFirst: Candidate[]): Candidate[] {
 }
 
 export function isSameClaim(a: Candidate, b: Candidate): boolean {
+  if (!overlaps(a.anchor, b.anchor)) return false;
   // A rule or an interaction is a claim of its own, which the other's verdict would not settle.
   const sameKind =
     a.rule?.id === b.rule?.id &&
     isDefect(a.category) === isDefect(b.category) &&
     (a.source === INTERACTIONS) === (b.source === INTERACTIONS);
   const sameWords = a.slug === b.slug || similarity(a.summary, b.summary) >= SAME_WORDING;
-  return sameKind && sameWords && overlaps(a.anchor, b.anchor);
+  return sameKind && sameWords;
 }
 
 export function overlaps(a: Anchor, b: Anchor): boolean {

@@ -36,11 +36,16 @@ async function jsonFault(text: string, path: string): Promise<SyntaxFault | unde
   const hasComments = stripComments(text) !== text;
   const isLenient = !STRICT_JSON.test(path) && (hasComments || LENIENT_JSON.test(path));
   const errors: ParseError[] = [];
-  parse(text, errors, {
-    disallowComments: !isLenient,
-    allowTrailingComma: isLenient,
-    allowEmptyContent: isLenient,
-  });
+  try {
+    parse(text, errors, {
+      disallowComments: !isLenient,
+      allowTrailingComma: isLenient,
+      allowEmptyContent: isLenient,
+    });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return { line: 1, cause: "it nests too deeply" };
+  }
   const [error] = errors;
   if (!error) return undefined;
   const words = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
@@ -58,6 +63,8 @@ function isJson(text: string): boolean {
 
 async function yamlFault(text: string): Promise<SyntaxFault | undefined> {
   const { parseAllDocuments } = await import("yaml");
+  const { yamlExcess } = await import("../../../core/yaml-excess.js");
+  if (yamlExcess(text)) return undefined;
   // Most readers accept a repeated key, and looking for one takes quadratic time.
   const documents = parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false });
   const [error] = documents.flatMap((document) => document.errors);

@@ -1,4 +1,4 @@
-import { diffChars } from "diff";
+import { diffChars } from "diff/lib/diff/character.js";
 
 /** Two swapped letters and one wrong letter each take two edits. */
 const FEWEST_EDITS_ALLOWED = 2;
