@@ -8,7 +8,7 @@ const suite = (name, include, exclude = []) => ({
 export default defineConfig({
   test: {
     // Tests run real git and real processes, which a busy machine can slow a long way.
-    testTimeout: 120_000,
+    testTimeout: process.env.INQUEST_FUZZ ? 0 : 120_000,
     hookTimeout: 120_000,
     globalSetup: "test/support/scratch-root.ts",
     isolate: false,

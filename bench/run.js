@@ -2,6 +2,7 @@
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { benchLimits } from "./limits.js";
 import { benchMap } from "./map.js";
 import { benchPeer } from "./peer.js";
 import { benchRereview } from "./rereview.js";
@@ -15,6 +16,7 @@ const BENCHMARKS = new Map([
   ["start-up", benchStartUp],
   ["scale", benchScale],
   ["map", mapFigures],
+  ["limits", benchLimits],
 ]);
 
 const USAGE = `Usage: npm run bench -- [${[...BENCHMARKS.keys()].join(" | ")}]... [options]

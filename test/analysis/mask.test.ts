@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { maskSecrets } from "../../src/analysis/secrets/mask.js";
 import { containsMask, MASK } from "../../src/core/mask.js";
 import { noise, privateKey, TOKENS } from "./secrets-samples.js";
+import { seeded } from "../support/fuzz.js";
 
 const { lines, body } = privateKey("mask");
 const [HEADER, , , , FOOTER] = lines;
@@ -72,5 +73,5 @@ test("whatever surrounds a secret, it goes, the lines stay, and masking again ch
     expect(masked.match(/\r?\n/g)).toEqual(text.match(/\r?\n/g));
     expect(await maskSecrets(masked)).toBe(masked);
   });
-  await fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, seeded(1, 300));
 });

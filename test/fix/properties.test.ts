@@ -8,6 +8,7 @@ import { undo } from "../../src/engine/fix/undo.js";
 import { planRewrites } from "../../src/fix/edits.js";
 import { advanceSitting, firstDocket, reportOf } from "../../src/fix/sitting.js";
 import { bugIn, everyByte, play, project } from "./support.js";
+import { seeded } from "../support/fuzz.js";
 
 const seed = 20_261_225;
 const form = fc.constantFrom(
@@ -43,7 +44,7 @@ it("changes no byte but those of the edit, in any encoding and mix of line ends"
     );
     expect(Buffer.from(rewrite!.bytes!)).toEqual(bytesOf(spec, [line]));
   });
-  fc.assert(property, { seed, numRuns: 300 });
+  fc.assert(property, seeded(seed, 300));
 });
 
 it("gives back every byte and mode when any sequence of fixes is undone", async () => {
@@ -100,7 +101,7 @@ it("gives back every byte and mode when any sequence of fixes is undone", async 
       expect(everyByte(repository.cwd)).toEqual(before);
     },
   );
-  await fc.assert(property, { seed, numRuns: 4 });
+  await fc.assert(property, seeded(seed, 4));
   expect(landed).toBeGreaterThan(4);
 });
 
@@ -198,6 +199,6 @@ it("ends the loop, whatever models and commands do, and is never green with a bl
       expect({ green: [0], waiting: [0, 1], stopped: [1, 3] }[loop!.ending]).toContain(exitCode);
     },
   );
-  fc.assert(property, { seed, numRuns: 200 });
+  fc.assert(property, seeded(seed, 200));
   expect(endings.size).toBe(3);
 });

@@ -3,8 +3,9 @@ import { expect, test } from "vitest";
 import { parseDiff, parseHunks } from "../../src/forges/diff.js";
 import { fromRemote, fromUrl } from "../../src/forges/locate.js";
 import { readFindingMarker, readSummaryMarker } from "../../src/forges/marker.js";
+import { seeded } from "../support/fuzz.js";
 
-const SEEDED = { seed: 7, numRuns: 300 };
+const SEEDED = seeded(7, 300);
 const env = {
   CI_SERVER_URL: "https://example.com/lab",
   GITEA_SERVER_URL: "http://tea.example:3000",

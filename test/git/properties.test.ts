@@ -9,8 +9,9 @@ import { freezeScope } from "../../src/git/scope.js";
 import { loadExclusions } from "../../src/project/exclusions/list.js";
 import { createRepository } from "../support/repository.js";
 import { objectsOf } from "./support.js";
+import { seeded } from "../support/fuzz.js";
 
-const SEEDED = { seed: 2, numRuns: 300 };
+const SEEDED = seeded(2, 300);
 
 const joined = (...pieces: string[]) =>
   fc.array(fc.constantFrom(...pieces)).map((all) => all.join(""));
@@ -104,7 +105,7 @@ test("the edits turn the old text into the new, in any pair of encodings", async
   ];
   const encoding = fc.constantFrom("utf-8", "utf-16le", "utf-16be", "latin1");
   const side = fc.record({ text: joined(...lines), encoding });
-  const pairs = fc.sample(fc.tuple(side, side), { ...SEEDED, numRuns: 150 });
+  const pairs = fc.sample(fc.tuple(side, side), seeded(2, 150));
   const filesOf = (index) =>
     Object.fromEntries(
       pairs.map((pair, name) => [

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findJson } from "../../src/core/find-json.js";
+import { seeded } from "../support/fuzz.js";
 
 const ANSWER = { findings: [{ quote: 'if (a) { say("</think> ```") }', line: -1.5e3 }], ok: null };
 const JSON_TEXT = JSON.stringify(ANSWER, null, 2);
@@ -45,5 +46,5 @@ test("finds any object after any reasoning, and gives only objects for any text"
     expect(findJson(`<think>${reasoning}</think>\n${text}`)).toEqual(JSON.parse(text));
     expect(["object", "undefined"]).toContain(typeof findJson(reasoning));
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  fc.assert(property, seeded(1, 500));
 });

@@ -6,6 +6,7 @@ import { estimate } from "../../src/models/estimate.js";
 import { httpError, type Script, toolCall } from "../support/model-server.js";
 import { longFile } from "./fixture.js";
 import { ANSWER, job, jobs, MODEL, open } from "./jobs.js";
+import { seeded } from "../support/fuzz.js";
 
 test("siblings wait until the first reply begins, but not until it ends", async () => {
   const order: string[] = [];
@@ -116,7 +117,7 @@ test("no budget is exceeded, even by replies that use all their room", async () 
         expect(budgetTokens - spent).toBeLessThan(600);
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: 10, examples: [[40_000, 1]] });
+  await fc.assert(property, { ...seeded(1, 10), examples: [[40_000, 1]] });
 });
 
 test("an estimate counts on the cache, and an unknown price is not zero", async () => {

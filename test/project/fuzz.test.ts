@@ -6,8 +6,9 @@ import { parseChecklist } from "../../src/project/rules/checklist.js";
 import { parseCriticalPath } from "../../src/project/rules/critical-path.js";
 import { looseKeys, splitFrontMatter } from "../../src/project/rules/front-matter.js";
 import { parseSettings } from "../../src/project/settings/yaml.js";
+import { seeded } from "../support/fuzz.js";
 
-const RUNS = { seed: 20261201, numRuns: 100 };
+const RUNS = seeded(20261201, 100);
 
 const PIECES = [
   ["---", "...", "```", "<!--", "-->", "## ", "### ", "Hard blockers", "When to load this path"],
@@ -100,5 +101,5 @@ test("a list of globs is read the same in each way that the tools' users write i
       expect(looseKeys(`Globs: ${spelling}\nalwaysApply: false`).list("globs")).toEqual(globs);
     }
   });
-  fc.assert(property, { ...RUNS, numRuns: 50 });
+  fc.assert(property, seeded(20261201, 50));
 });

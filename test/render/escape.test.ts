@@ -4,6 +4,7 @@ import { present } from "../../src/engine/present.js";
 import { codeBlock, forMarkdown, forTerminal } from "../../src/render/escape.js";
 import { FORMATS } from "../../src/render/formats.js";
 import { FULL, PATCHES, poisoned } from "./sample-report.js";
+import { seeded } from "../support/fuzz.js";
 
 /** What a terminal or a CI runner would obey. */
 const OBEYED = /(?![\n\t])[\p{Cc}\p{Cf}]|^\s*::|##\[/mu;
@@ -69,7 +70,7 @@ test("no mix of markup comes alive", () => {
     expect(forMarkdown(hostile)).not.toMatch(OBEYED);
     expect(withoutCode(forMarkdown(hostile))).not.toMatch(ALIVE);
   });
-  fc.assert(staysText, { seed: 1, numRuns: 500 });
+  fc.assert(staysText, seeded(1, 500));
 });
 
 const HOSTILE_REPORT = poisoned(FULL);

@@ -6,6 +6,7 @@ import { finderAnswer, verifierAnswer } from "../support/answers.js";
 import { cartRepository, offByOne } from "../support/cart.js";
 import { reviewIn } from "../support/inquest.js";
 import { startModelServer } from "../support/model-server.js";
+import { seeded } from "../support/fuzz.js";
 
 /** Reviews with one finder that gives these findings, each under a summary and slug of its own. */
 async function reviewClaims(claims, repository = cartRepository()) {
@@ -233,5 +234,5 @@ it("never throws on an answer, and never takes arbitrary data for one", () => {
       ).toBe("rejected");
     },
   );
-  fc.assert(property, { seed: 7, numRuns: 500 });
+  fc.assert(property, seeded(7, 500));
 });

@@ -10,6 +10,7 @@ import { advance } from "../../src/review/advance.js";
 import { checkAnswer } from "../../src/review/submit/check-answer.js";
 import { claim, finderAnswer, parseBrief, verifierAnswer } from "../support/answers.js";
 import { createRepository } from "../support/repository.js";
+import { seeded } from "../support/fuzz.js";
 
 const FILES = ["a", "b", "c"].map((name) => `src/${name}.js`);
 const lineText = (line) => `export const value${line} = ${line};`;
@@ -115,6 +116,6 @@ it("accounts for everything once, whatever the order of answers and whichever ta
       statuses.add(report.status);
     },
   );
-  fc.assert(property, { seed: 2026, numRuns: 60 });
+  fc.assert(property, seeded(2026, 60));
   expect(statuses).toEqual(new Set(["complete", "incomplete"]));
 });

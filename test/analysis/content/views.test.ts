@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { viewsOf } from "../../../src/analysis/checks/content/lines/views.js";
+import { seeded } from "../../support/fuzz.js";
 
 const EXTENSIONS = ["ts", "py", "go", "java", "rs", "c", "php", "rb", "sh", "sql", "yml", "md"];
 const PIECES = [
@@ -35,5 +36,5 @@ test("a view only ever turns characters into spaces, and never a line break", ()
       expect(restored).toBe(after);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  fc.assert(property, seeded(1, 1000));
 });
