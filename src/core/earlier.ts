@@ -2,6 +2,14 @@ import { z } from "zod";
 import { type Anchor, type Finding, findingSchema } from "./finding.js";
 import { LEVELS } from "./vocabulary.js";
 
+const asideFindingSchema = findingSchema.extend({
+  /** The kind and base of the review in which it was last open. */
+  scope: z.string().optional(),
+  /** Reported as fixed. It comes back only with its very line. */
+  gone: z.boolean().optional(),
+});
+export type AsideFinding = z.infer<typeof asideFindingSchema>;
+
 /** What a finished review hands to the next one of the same branch, in the store or on a forge. */
 export const earlierReviewSchema = z.object({
   run: z.string(),
@@ -19,8 +27,8 @@ export const earlierReviewSchema = z.object({
   areas: z.array(z.string()),
   /** The open findings of models. Checks run again in any case. */
   findings: z.array(findingSchema),
-  /** Findings that were out of scope or gone. One comes back if a review meets its very code. */
-  aside: z.array(findingSchema),
+  /** Earlier findings that this review did not cover, or whose code was gone. */
+  aside: z.array(asideFindingSchema),
 });
 export type EarlierReview = z.infer<typeof earlierReviewSchema>;
 
@@ -41,6 +49,6 @@ export interface Rereview {
   /** In fast mode, the files that are not read again. */
   carriedFiles: string[];
   open: Revisited[];
-  gone: Finding[];
-  aside: Finding[];
+  gone: AsideFinding[];
+  aside: AsideFinding[];
 }

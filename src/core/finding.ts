@@ -15,7 +15,7 @@ export function isInFile({ file }: Pick<Place, "file">): boolean {
   return !/^\([^/]*\)$/.test(file);
 }
 
-export const excerptSchema = z.object({ start: z.number(), lines: z.array(z.string()) });
+const excerptSchema = z.object({ start: z.number(), lines: z.array(z.string()) });
 export type Excerpt = z.infer<typeof excerptSchema>;
 
 /** A place that code has found in a tree, with what recognises it in another tree. */
@@ -30,7 +30,7 @@ export interface Anchor extends Place {
   excerpt: Excerpt;
 }
 
-export const OUTCOMES = ["fixed", "no-change-needed", "skipped", "routed", "parked"] as const;
+const OUTCOMES = ["fixed", "no-change-needed", "skipped", "routed", "parked"] as const;
 export type FindingOutcome = (typeof OUTCOMES)[number];
 
 export const DECISIONS = ["dismiss", "skip", "fixed", "queue", "route-code", "route-spec"] as const;
@@ -72,6 +72,10 @@ export const findingSchema = placeSchema.extend({
   verdict: z.enum(["confirmed", "plausible", "unverified"]),
   verification: z.string().optional().describe("The verifier's reason, or why there is none"),
   evidence: placeSchema.optional(),
+  confirmedBefore: z
+    .literal(true)
+    .optional()
+    .describe("An earlier review confirmed it, and no verifier has seen its changed code"),
   source: z.string().describe("The id of a check, or the name of a finder"),
   alsoFoundBy: z.array(z.string()),
   blocking: z.boolean(),

@@ -94,13 +94,18 @@ const gateSchema = z.object({
   publishFailed: z.boolean().optional(),
 });
 
+const fixedSchema = placeSchema.extend({
+  fingerprint: z.string(),
+  summary: z.string(),
+  reason: z.string(),
+});
+export type Fixed = z.infer<typeof fixedSchema>;
+
 const rereviewSchema = z.object({
   mode: z.enum(["full", "fast"]),
   earlierRun: z.string(),
   reason: z.string(),
-  fixed: z.array(
-    placeSchema.extend({ fingerprint: z.string(), summary: z.string(), reason: z.string() }),
-  ),
+  fixed: z.array(fixedSchema),
 });
 
 const debtSchema = z.object({

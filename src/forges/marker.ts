@@ -50,7 +50,7 @@ export function withoutMarker(body: string): string {
 /** A state that is cut says so, and the next review reads everything again. */
 function fitState(state: EarlierReview): EarlierReview {
   if (pack(state).length <= STATE_CHARS) return state;
-  const blocking = state.findings.filter((finding) => finding.blocking);
+  const blocking = state.findings.filter((finding) => finding.blocking || finding.confirmedBefore);
   const findings = mostThatFit(blocking, STATE_CHARS);
   return { ...state, complete: false, files: [], areas: [], findings };
 }

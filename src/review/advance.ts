@@ -13,8 +13,9 @@ import { sweep } from "./find/sweep.js";
 import { planFinders } from "./plan/plan.js";
 import type { Proceedings } from "./proceedings.js";
 import { buildReport } from "./report/report.js";
+import { carryOver, fixedRows, withoutEchoes } from "./rereview/carry-over.js";
+import { recheck } from "./rereview/recheck.js";
 import { selectRules } from "./rules/select.js";
-import { carryOver, recheck, withoutEchoes } from "./verify/earlier.js";
 import { verify } from "./verify/verify.js";
 
 export type Step = { tasks: Task[] } | { report: Report };
@@ -56,13 +57,13 @@ function conduct(snapshot: Snapshot, ask: Ask): Proceedings | undefined {
   const second = verify(snapshot, ask, supported.kept, first);
   if (!second) return undefined;
 
-  const docket = carryOver(second, rechecked);
+  const docket = carryOver(snapshot, second, rechecked);
   const advice = askAdvisor(snapshot, ask, plan.shards, docket.standing);
   if (!advice) return undefined;
 
   const passes = [...finders, ...trace, ...interactions, ...secondLook, ...swept];
   const dropped = withoutEchoes([found, late, supported, docket].flatMap((stage) => stage.dropped));
   const { standing, problems } = docket;
-  const { fixed } = rechecked;
+  const fixed = fixedRows(snapshot, rechecked, second);
   return { rules, leads, plan, passes, standing, dropped, problems, fixed, gaps, advice };
 }

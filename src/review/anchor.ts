@@ -1,5 +1,5 @@
 import type { Side } from "../core/change.js";
-import type { Anchor, Place } from "../core/finding.js";
+import type { Anchor, Excerpt, Place } from "../core/finding.js";
 import { hash } from "../core/hash.js";
 import { enclosingSpan, type Span } from "../core/outline.js";
 import { truncate } from "../core/text.js";
@@ -18,6 +18,7 @@ export interface LineRange {
 }
 
 const EXCERPT_REACH = 12;
+const FRAME_REACH = 2;
 const MOST_QUOTED_LINES = 30;
 const MOST_LINE_CHARS = 500;
 
@@ -45,6 +46,13 @@ export function anchorAt(source: Source, { start, end: lastQuoted }: LineRange):
 
 export function placeOf({ file, line, quote, side }: Place): Place {
   return { file, line, quote, side };
+}
+
+/** The quoted lines with the little context that a report shows. */
+export function frameOf({ excerpt, line, endLine }: Anchor): Excerpt {
+  const start = Math.max(excerpt.start, line - FRAME_REACH);
+  const end = endLine + FRAME_REACH + 1;
+  return { start, lines: excerpt.lines.slice(start - excerpt.start, end - excerpt.start) };
 }
 
 /** Code without its white space, which is how quotes and places are compared. */

@@ -12,6 +12,7 @@ export interface Candidate extends Omit<AnchoredClaim, "rule" | "confidence" | "
   confidence?: number;
   intent?: string;
   rule?: Finding["rule"];
+  confirmedBefore?: true;
   /** The duplicates that it stands for. */
   merged: Candidate[];
   notes: string[];

@@ -17,12 +17,11 @@ import { pathsOf } from "./plan/shard-facts.js";
 import { rankFindings } from "./report/findings.js";
 import { applyGate } from "./report/gate.js";
 import { funnelOf } from "./report/report.js";
-import { similarity } from "./similarity.js";
+import { isWordedAlike } from "./similarity.js";
 import { verify } from "./verify/verify.js";
 
 const NAME = "ask";
 const CAP = 4;
-const SAME_WORDING = 0.5;
 
 export interface Question {
   text: string;
@@ -134,11 +133,9 @@ function nearestShard({ shards }: Snapshot, { findings }: Report, question: stri
   return shards.toSorted((a, b) => scoreOf(b) - scoreOf(a))[0] ?? [];
 }
 
-function repetition({ anchor, slug, summary }: Candidate, report: Report): Objection | undefined {
-  const known = report.findings.find(
-    (finding) =>
-      finding.fingerprint === anchor.fingerprint &&
-      (finding.slug === slug || similarity(finding.summary, summary) >= SAME_WORDING),
-  );
+function repetition(candidate: Candidate, { findings }: Report): Objection | undefined {
+  const known = findings
+    .filter(({ fingerprint }) => fingerprint === candidate.anchor.fingerprint)
+    .find((finding) => isWordedAlike(finding, candidate));
   return known && { by: "scope", reason: `The review has it already, as ${known.id}` };
 }

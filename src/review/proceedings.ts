@@ -1,11 +1,10 @@
-import type { Problem, Report } from "../core/report.js";
+import type { Fixed, Problem, Report } from "../core/report.js";
 import type { RuleSelection } from "../core/rule-selection.js";
 import type { Discarded, Judged } from "./candidate.js";
 import type { Advice } from "./find/advisor.js";
 import type { Lead } from "./find/check-results.js";
 import type { Pass } from "./find/pass.js";
 import type { Plan } from "./plan/plan.js";
-import type { Fixed } from "./verify/earlier.js";
 
 /** What the stages came to, from which the report is written. */
 export interface Proceedings {

@@ -39,18 +39,19 @@ describe("fast mode", () => {
     expect((await again({})).usage.requests).toBe(0);
   });
 
-  it.each([
-    ["asked for", other("a", 2), { full: true }],
-    ["6 files", others(2), {}],
-    ["now reaches", { "test/cart.test.js": "check();\n" }, {}],
-    ["model or level", other("a", 2), { level: "inline" }],
-    ["rules or settings", other("a", 2), { focus: "speed" }],
-  ])("gives way to a whole review: %s", async (reason, files, options) => {
+  it("gives way to a whole review, and says why", async () => {
     const { again } = await afterFirstReview({ claims: [] });
-    expect((await again(files, options)).rereview).toMatchObject({
-      mode: "full",
-      reason: expect.stringContaining(reason),
-    });
+    const obstacles = [
+      ["asked for", other("a", 2), { full: true }],
+      ["6 files", others(3), {}],
+      ["now reaches", { "test/cart.test.js": "check();\n" }, {}],
+      ["rules or settings", other("a", 4), { focus: "speed" }],
+      ["model or level", other("a", 5), { level: "inline" }],
+    ];
+    for (const [reason, files, options] of obstacles) {
+      const { rereview } = await again(files, options);
+      expect(rereview).toMatchObject({ mode: "full", reason: expect.stringContaining(reason) });
+    }
   });
 
   it("gives way after a structural finding", async () => {
@@ -62,6 +63,7 @@ describe("fast mode", () => {
 });
 
 describe("an earlier finding", () => {
+  const withBound = (bound) => ({ "src/cart.js": BROKEN_CART.replace("i <= items.length", bound) });
   const stillBlocks = (line) => ({ exitCode: 1, findings: [{ line, verdict: "confirmed" }] });
 
   it("stays open while its code is unchanged, however lucky the next run", async () => {
@@ -79,20 +81,54 @@ describe("an earlier finding", () => {
     expect(await again({}, { cache: false })).toMatchObject(stillBlocks(5));
   });
 
-  it("outlasts a narrower review in between", async () => {
+  it("outlasts a narrower review in between, and an edit meanwhile", async () => {
     const { again } = await afterFirstReview();
-    expect(await again({}, { paths: ["src/a.js"] })).toMatchObject({
-      exitCode: 0,
-      rereview: { fixed: [] },
-    });
+    const narrow = await again({}, { paths: ["src/a.js"] });
+    expect(narrow).toMatchObject({ exitCode: 0, rereview: { fixed: [] } });
+    expect(await again(withBound("i < items.length + 1"))).toMatchObject(stillBlocks(3));
+  });
+
+  it("is not called fixed because its file can no longer be read", async () => {
+    const { again } = await afterFirstReview();
+    const report = await again({ "src/cart.js": `${BROKEN_CART}${"// x\n".repeat(1_100_000)}` });
+    expect(report).toMatchObject({ status: "incomplete", rereview: { fixed: [] } });
+  });
+
+  it("keeps a run with no verifier from passing after an edit, until one has looked", async () => {
+    const { again, model } = await afterFirstReview();
+    const undecided = { exitCode: 3, findings: [{ verdict: "unverified", confirmedBefore: true }] };
+    const noModel = { model: undefined };
+    expect(await again(withBound("i < items.length + 1"), noModel)).toMatchObject(undecided);
+    model.claims = [offByOne({ quote: "i < items.length + 1" })];
+    expect(await again({}, { level: "inline" })).toMatchObject(undecided);
+    expect(await again({}, noModel)).toMatchObject(undecided);
+
+    Object.assign(model, { claims: [], recheck: "plausible" });
+    expect(await again({})).toMatchObject(stillBlocks(3));
+  });
+
+  it("goes back to a verifier when something that its code uses, or a caller, changes", async () => {
+    const { again, requests } = await afterFirstReview();
+    const cures = [
+      { "src/cart.js": `import { items } from "./a.js";\n\n${BROKEN_CART}` },
+      { "src/cart.js": BROKEN_CART.replace("items.length === 0", "total([]) === 0") },
+      { "src/a.js": "export function price() {}\n" },
+    ];
+    for (const files of cures) {
+      await again(files);
+      expect(requests.map(({ name }) => name)).toContain("recheck");
+    }
+  });
+
+  it("is not weakened by a new claim that code would demote", async () => {
+    const counted = offByOne({ category: "efficiency", impact: "2 passes" });
+    const { again, model } = await afterFirstReview({ claims: [counted] });
+    model.claims = [{ ...counted, impact: "It is slow" }];
     expect(await again({}, { cache: false })).toMatchObject(stillBlocks(3));
   });
 
   it("goes back to a verifier when its line changes, and is fixed only when refuted", async () => {
     const { again, model } = await afterFirstReview();
-    const withBound = (bound) => ({
-      "src/cart.js": BROKEN_CART.replace("i <= items.length", bound),
-    });
     expect(await again(withBound("i < items.length + 1"))).toMatchObject(stillBlocks(3));
     model.recheck = "down";
     expect(await again(withBound("i < items.length + 2"))).toMatchObject({
@@ -105,6 +141,8 @@ describe("an earlier finding", () => {
       findings: [],
       rereview: { fixed: [{ reason: "Traced it" }] },
     });
+    const takenBack = await again({ "src/cart.js": BROKEN_CART }, { cache: false });
+    expect(takenBack).toMatchObject(stillBlocks(3));
   });
 
   it("is fixed when its code is gone, and back when the code is", async () => {
@@ -128,9 +166,14 @@ describe("an earlier finding", () => {
     ).toMatchObject({ findings: [] });
   });
 
-  it("does not follow the user to another branch", async () => {
+  it("follows its code to a new branch or a detached HEAD, and is no concern of other work", async () => {
     const { again, repository } = await afterFirstReview();
+    repository.git("checkout", "-qb", "feature");
+    expect(await again(other("a", 2))).toMatchObject(stillBlocks(3));
+    repository.git("checkout", "-q", "--detach");
+    expect(await again({}, { model: undefined })).toMatchObject(stillBlocks(3));
     repository.git("checkout", "-qb", "elsewhere");
-    expect((await again({}, { cache: false })).findings).toEqual([]);
+    const elsewhere = await again({ "src/cart.js": CART }, { model: undefined });
+    expect(elsewhere).toMatchObject({ exitCode: 0, findings: [], rereview: undefined });
   });
 });

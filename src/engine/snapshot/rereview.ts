@@ -1,17 +1,26 @@
+import type { Change } from "../../core/change.js";
 import type { EarlierReview, Rereview } from "../../core/earlier.js";
+import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { renamesOf } from "../../review/renames.js";
+import { MOST_FILES_SEARCHED, placesIn } from "../../review/rereview/follow.js";
 import { changedSince, coverageOf } from "../../review/rereview/handover.js";
 import { chooseMode, fullMode } from "../../review/rereview/mode.js";
-import { placesIn, revisit } from "../../review/rereview/revisit.js";
+import { revisit } from "../../review/rereview/revisit.js";
+import type { SourceLookup } from "../../review/submit/quote.js";
 import { maskedView } from "../mask.js";
 import { loadSources } from "../sources.js";
 import { readRecord } from "../store/records.js";
 import { type Run, runsOf } from "../store/runs.js";
 
 const MOST_EARLIER_RUNS = 20;
-/** Code that left its file is looked for in this many of the files that changed since. */
-const MOST_FILES_SEARCHED = 50;
+
+interface History {
+  /** The reviews of this branch, newest first. */
+  own: EarlierReview[];
+  /** A later one from the same base, before the user made a branch or detached HEAD. */
+  renamed?: EarlierReview;
+}
 
 /** Relates a snapshot to its branch's earlier reviews: the store's, else the one on its forge. */
 export async function relateToEarlier(
@@ -19,39 +28,49 @@ export async function relateToEarlier(
   snapshot: Snapshot,
   published?: EarlierReview,
 ): Promise<Rereview | undefined> {
-  const stored = await storedReviews(run, snapshot.change.branch);
+  const { own, renamed } = await storedReviews(run, snapshot.change);
   // Run ids sort by time.
-  const isNewest = published && stored.every((review) => review.run < published.run);
-  const history = isNewest ? [published, ...stored] : stored;
-  const [earlier] = history;
-  if (!earlier) return undefined;
+  const isNewest = published && own.every((review) => review.run < published.run);
+  const history = isNewest ? [published, ...own] : own;
+  const last = history[0] ?? (renamed && { ...renamed, findings: [], aside: [] });
+  if (!last) return undefined;
 
   const now = coverageOf(snapshot);
+  const sameTree = history.find(({ headTree }) => headTree === now.headTree);
+  const twins = [renamed, sameTree].flatMap((twin) => (twin && twin !== last ? [twin] : []));
+  const findings = [...last.findings, ...last.aside, ...twins.flatMap((twin) => twin.findings)];
+  const changedFiles = changedSince(last, now);
+  const lookup = await lookupFor(run, snapshot.change, findings, changedFiles);
+  const fates = revisit(last, twins, { snapshot, changedFiles, lookup });
+  // Another branch's review is worth a mention only if it has left something open here.
+  if (history.length === 0 && fates.open.length === 0) return undefined;
+
   const { full, cache } = run.manifest.options;
   const mode =
     full || cache === false ? fullMode("a whole review was asked for") : chooseMode(now, history);
-  const findings = [...earlier.findings, ...earlier.aside];
-  const changedFiles = changedSince(earlier, now);
-  const searched = earlier.findings.length > 0 ? changedFiles.slice(0, MOST_FILES_SEARCHED) : [];
-  const files = [...findings.flatMap(placesIn).map(({ file }) => file), ...searched];
-  const lookup = await loadSources(
-    maskedView(run, snapshot.change.trees),
-    renamesOf(snapshot.change),
-    files,
-  );
-  return {
-    earlierRun: earlier.run,
-    ...mode,
-    ...revisit({ snapshot, earlier, changedFiles, lookup }),
-  };
+  return { earlierRun: last.run, ...mode, ...fates };
 }
 
-async function storedReviews(run: Run, branch: string | undefined): Promise<EarlierReview[]> {
-  const reviews: EarlierReview[] = [];
+async function storedReviews(run: Run, { branch, trees }: Change): Promise<History> {
+  const history: History = { own: [] };
   for await (const other of runsOf(run)) {
     const handover = await readRecord(other, "handover");
-    if (handover && handover.branch === branch) reviews.push(handover.review);
-    if (reviews.length === MOST_EARLIER_RUNS) break;
+    if (!handover) continue;
+    const { review } = handover;
+    if (handover.branch === branch) history.own.push(review);
+    else if (history.own.length === 0 && review.baseTree === trees.old) history.renamed ??= review;
+    if (history.own.length === MOST_EARLIER_RUNS) break;
   }
-  return reviews;
+  return history;
+}
+
+function lookupFor(
+  run: Run,
+  change: Change,
+  findings: Finding[],
+  changedFiles: string[],
+): Promise<SourceLookup> {
+  const cited = findings.flatMap(placesIn).map(({ file }) => file);
+  const searched = findings.length > 0 ? changedFiles.slice(0, MOST_FILES_SEARCHED) : [];
+  return loadSources(maskedView(run, change.trees), renamesOf(change), [...cited, ...searched]);
 }

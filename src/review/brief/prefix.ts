@@ -2,6 +2,7 @@ import type { IgnoreEntry } from "../../core/config.js";
 import { globMatcher } from "../../core/glob.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 import { truncate, paragraphs } from "../../core/text.js";
+import { pathsOf } from "../plan/shard-facts.js";
 import { fence } from "./fence.js";
 import { overviewText, surroundingsText } from "./map.js";
 import { patchText } from "./patch.js";
@@ -12,7 +13,7 @@ const MOST_PROVED = 20;
 
 /** What all the finders of a shard are told, byte for byte. What every shard shares comes first. */
 export function shardPrefix(snapshot: Snapshot, shard: Shard): string {
-  const paths = new Set(shard.map(({ path }) => path));
+  const paths = new Set(pathsOf(shard));
   const surroundings = surroundingsText(snapshot.map, paths);
   const files = snapshot.change.files.filter(({ path }) => paths.has(path));
   const fileOf = new Map(files.map((file) => [file.path, file]));

@@ -1,3 +1,4 @@
+import { idsOf } from "../../core/lists.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 import type { Ask, FinderResult } from "../../core/task.js";
 import { finderInstructions } from "../brief/finder.js";
@@ -40,14 +41,9 @@ export function runFinders(
 
     const halves = settled.tooLarge ? halve(shard) : undefined;
     if (!halves) return [{ ...assignment, result: settled.salvage, failure: settled.reason }];
-    return whenAll(
-      shareOut(halves, rules, leads).map((duties) => run({ ...assignment, ...duties })),
-    );
+    const shares = shareOut(halves, rules, leads);
+    return whenAll(shares.map((duties) => run({ ...assignment, ...duties })));
   }
 
   return whenAll(assignments.map(run));
-}
-
-function idsOf(items: readonly { id: string }[]): string[] {
-  return items.map(({ id }) => id);
 }

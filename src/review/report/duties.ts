@@ -66,9 +66,10 @@ function ruleVerdictOf(
   const row = result?.ruleCoverage.find(({ id }) => id === rule.id);
   if (failure || !row) return { verdict: "unanswered", reason: failure };
   if (row.verdict !== "violated") return { verdict: row.verdict, reason: row.reason };
-  return fall
-    ? { verdict: "pass", reason: fall.reason }
-    : { verdict: "unanswered", reason: UNPLACED };
+  // That another shard's finding fell says nothing of this one's.
+  const wasPlaced = result?.claims.some((claim) => claim.rule === rule.id);
+  if (fall && wasPlaced) return { verdict: "pass", reason: fall.reason };
+  return { verdict: "unanswered", reason: UNPLACED };
 }
 
 function leadVerdict(snapshot: Snapshot, proceedings: Proceedings, lead: Lead): LeadVerdict {

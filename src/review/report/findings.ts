@@ -1,29 +1,24 @@
-import type { Anchor, Excerpt, Finding } from "../../core/finding.js";
+import type { Finding } from "../../core/finding.js";
 import { compareText, unique } from "../../core/lists.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { isDefect, SEVERITIES } from "../../core/vocabulary.js";
-import { placeOf } from "../anchor.js";
+import { frameOf, placeOf } from "../anchor.js";
 import type { Judged } from "../candidate.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { blocks } from "./gate.js";
 import { settleSeverity } from "./severity.js";
 
 const VERDICTS: Finding["verdict"][] = ["confirmed", "plausible", "unverified"];
-const FRAME_REACH = 2;
 
-/** The findings by rank, numbered from `firstId`. The display cap never holds a blocker back. */
-export function rankFindings(
-  snapshot: Snapshot,
-  standing: readonly Judged[],
-  firstId = 1,
-): Finding[] {
+/** The findings by rank, numbered. The display cap never holds a blocker back. */
+export function rankFindings(snapshot: Snapshot, standing: readonly Judged[]): Finding[] {
   const { shown } = LEVEL_PLANS[snapshot.settings.level];
   return standing
     .map((judged) => findingOf(settleSeverity(snapshot, judged), snapshot))
     .sort(byRank)
     .map((finding, index) => ({
       ...finding,
-      id: `F${firstId + index}`,
+      id: `F${index + 1}`,
       held: index >= shown && !finding.blocking,
     }));
 }
@@ -61,6 +56,7 @@ function findingOf(judged: Judged, { settings }: Snapshot): Finding {
     verdict: judged.verdict,
     verification: judged.verification,
     evidence: judged.evidence,
+    confirmedBefore: judged.confirmedBefore,
     source,
     alsoFoundBy: unique(judged.merged.map((duplicate) => duplicate.source)).filter(
       (name) => name !== source,
@@ -76,13 +72,5 @@ function findingOf(judged: Judged, { settings }: Snapshot): Finding {
     safe: judged.safe,
     frame: frameOf(anchor),
     codeHash: anchor.codeHash,
-  };
-}
-
-export function frameOf({ excerpt, line, endLine }: Anchor): Excerpt {
-  const start = Math.max(excerpt.start, line - FRAME_REACH);
-  return {
-    start,
-    lines: excerpt.lines.slice(start - excerpt.start, endLine + FRAME_REACH + 1 - excerpt.start),
   };
 }

@@ -9,10 +9,12 @@ type Rows = Pick<Report, "files" | "rules" | "leads">;
 /** Everything that keeps a review from being complete. An empty list is the only way to pass. */
 export function problemsOf(snapshot: Snapshot, proceedings: Proceedings, rows: Rows): Problem[] {
   const { passes, advice } = proceedings;
+  const crashed = snapshot.checks.filter(({ status }) => status === "error");
   const problems = [
-    ...snapshot.checks
-      .filter(({ status }) => status === "error")
-      .map(({ id, detail }) => ({ task: id, message: detail ?? "The check did not finish" })),
+    ...crashed.map(({ id, detail }) => ({
+      task: id,
+      message: detail ?? "The check did not finish",
+    })),
     ...passes.flatMap(({ name, failure }) => (failure ? [{ task: name, message: failure }] : [])),
     ...proceedings.problems,
     ...(advice.failure ? [{ task: "advisor", message: advice.failure }] : []),
@@ -22,32 +24,21 @@ export function problemsOf(snapshot: Snapshot, proceedings: Proceedings, rows: R
 }
 
 function omissions({ files, rules, leads }: Rows): Problem[] {
-  const unread = files.filter(({ status }) => status === "skipped" || status === "unread");
-  const openRules = rules.filter(
-    ({ verdict }) => verdict === "skipped" || verdict === "unanswered",
-  );
-  const openLeads = leads.filter(({ verdict }) => verdict === "unanswered");
+  const unreadFiles = files
+    .filter(({ status }) => status === "skipped" || status === "unread")
+    .map(({ path }) => path);
+  const openRules = rules
+    .filter(({ verdict }) => verdict === "skipped" || verdict === "unanswered")
+    .map(({ id }) => id);
+  const openLeads = leads.filter(({ verdict }) => verdict === "unanswered").map(({ id }) => id);
   return [
-    ...omission(
-      "file",
-      "not fully read",
-      unread.map(({ path }) => path),
-    ),
-    ...omission(
-      "rule",
-      "not answered",
-      openRules.map(({ id }) => id),
-    ),
-    ...omission(
-      "lead",
-      "not answered",
-      openLeads.map(({ id }) => id),
-    ),
+    ...omission("file", "not fully read", unreadFiles),
+    ...omission("rule", "not answered", openRules),
+    ...omission("lead", "not answered", openLeads),
   ];
 }
 
 function omission(noun: string, what: string, names: string[]): Problem[] {
-  return names.length > 0
-    ? [{ message: `${count(names.length, noun)} ${what}: ${listSome(names)}` }]
-    : [];
+  if (names.length === 0) return [];
+  return [{ message: `${count(names.length, noun)} ${what}: ${listSome(names)}` }];
 }

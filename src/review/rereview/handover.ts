@@ -1,4 +1,4 @@
-import type { EarlierReview } from "../../core/earlier.js";
+import type { AsideFinding, EarlierReview } from "../../core/earlier.js";
 import { hash } from "../../core/hash.js";
 import { groupBy, unique, uniqueBy } from "../../core/lists.js";
 import type { Report } from "../../core/report.js";
@@ -29,18 +29,21 @@ export function coverageOf(snapshot: Snapshot): Coverage {
 
 export function handoverOf(snapshot: Snapshot, report: Report): EarlierReview {
   const checks = new Set(report.checks.map(({ id }) => id));
-  const { gone = [], aside = [] } = snapshot.rereview ?? {};
-  return {
-    ...coverageOf(snapshot),
-    complete: report.status === "complete",
-    findings: report.findings.filter(
-      ({ source, triage }) => !checks.has(source) && triage?.decision !== "fixed",
-    ),
-    aside: uniqueBy([...gone, ...aside], ({ fingerprint, slug }) => fingerprint + slug).slice(
-      0,
-      MOST_ASIDE,
-    ),
-  };
+  const findings = report.findings.filter(
+    ({ source, triage }) => !checks.has(source) && triage?.decision !== "fixed",
+  );
+  const complete = report.status === "complete";
+  return { ...coverageOf(snapshot), complete, findings, aside: asideOf(snapshot) };
+}
+
+/** Where not all can be kept, those that may still block come first. */
+function asideOf({ rereview }: Snapshot): AsideFinding[] {
+  const gone = rereview?.gone.map((finding) => ({ ...finding, gone: true })) ?? [];
+  const all = [...gone, ...(rereview?.aside ?? [])];
+  const mayBlock = (finding: AsideFinding): boolean =>
+    !finding.gone && (finding.blocking || finding.confirmedBefore === true);
+  const ranked = [...all.filter(mayBlock), ...all];
+  return uniqueBy(ranked, ({ fingerprint, slug }) => fingerprint + slug).slice(0, MOST_ASIDE);
 }
 
 /** The files whose patch is new, different or gone. */

@@ -1,103 +1,88 @@
-import type { EarlierReview, Rereview, Revisited } from "../../core/earlier.js";
-import type { Anchor, Finding, Place } from "../../core/finding.js";
+import type { AsideFinding, EarlierReview, Rereview, Revisited } from "../../core/earlier.js";
+import { isSameFinding } from "../../core/memory.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { squeeze } from "../anchor.js";
 import { shows } from "../plan/shard-facts.js";
-import { frameOf } from "../report/findings.js";
-import { locate, type SourceLookup } from "../submit/quote.js";
-import { likeliestPlace, samePlace } from "./trace.js";
+import { follow, placesIn, type Visit } from "./follow.js";
 
 type Fates = Pick<Rereview, "open" | "gone" | "aside">;
 
-export interface Visit {
-  snapshot: Snapshot;
-  earlier: EarlierReview;
-  /** The files whose patch differs from the earlier review's. */
-  changedFiles: string[];
-  /** Holds the files of the earlier findings' places, and `changedFiles`. */
-  lookup: SourceLookup;
-}
-
-/** Looks for each earlier finding in today's trees. */
-export function revisit(visit: Visit): Fates {
+/**
+ * Looks for each finding of the last review in today's trees. `twins` are other reviews of the same
+ * work, under another branch name or before an edit that has been taken back.
+ */
+export function revisit(last: EarlierReview, twins: EarlierReview[], visit: Visit): Fates {
+  const { snapshot } = visit;
   const fates: Fates = { open: [], gone: [], aside: [] };
-  for (const finding of visit.earlier.findings) {
-    const found = follow(finding, visit);
-    if (found && isInReach(found, visit)) fates.open.push(found);
-    else if (isGone(finding, found, visit)) fates.gone.push(finding);
-    else fates.aside.push(finding);
+  const reopen = (group: Revisited[]): void => {
+    const known = fates.open.map(identityOf);
+    const isNew = (found: Revisited): boolean =>
+      !known.some((other) => isSameFinding(other, identityOf(found)));
+    fates.open.push(...group.filter(isNew));
+  };
+
+  for (const findings of [inScopeOf(last), last.aside]) {
+    const open: Revisited[] = [];
+    for (const finding of findings) {
+      const found = follow(finding, visit);
+      if (found && isAtStake(finding, found, snapshot)) open.push(found);
+      else if (isNewlyGone(finding, found, snapshot)) fates.gone.push(finding);
+      else fates.aside.push(finding);
+    }
+    reopen(open);
   }
-  for (const finding of visit.earlier.aside) {
-    const found = follow(finding, visit);
-    const isBack = found?.anchor.fingerprint === finding.fingerprint && isInReach(found, visit);
-    const isKnown = fates.open.some(({ anchor }) => anchor.fingerprint === finding.fingerprint);
-    if (!isBack) fates.aside.push(finding);
-    else if (!isKnown) fates.open.push(found);
-  }
+  for (const twin of twins) reopen(metAgain(twin, visit));
   return fates;
 }
 
-export function placesIn(finding: Finding): Place[] {
-  return [finding, ...finding.also, ...(finding.evidence ? [finding.evidence] : [])];
-}
-
-function follow(finding: Finding, visit: Visit): Revisited | undefined {
-  const source = visit.lookup(finding.file, finding.side ?? "new");
-  const same = source && samePlace(finding, source);
-  const anchor = same ?? (source && likeliestPlace(finding, source)) ?? movedAway(finding, visit);
-  if (!anchor) return undefined;
-  const also = finding.also.flatMap((place) => onItsSide(place, visit) ?? []);
-  const changed = !same || !hasSameCode(finding, same) || hasOtherSurroundings(finding, visit);
-  return { finding, anchor, also, changed };
-}
-
-function movedAway(finding: Finding, visit: Visit): Anchor | undefined {
-  return visit.changedFiles.map((file) => onItsSide({ ...finding, file }, visit)).find(Boolean);
-}
-
-function onItsSide(place: Place, { lookup }: Visit): Anchor | undefined {
-  const found = locate(place, lookup);
-  return "missing" in found || found.side !== place.side ? undefined : found;
-}
-
-function hasSameCode(finding: Finding, anchor: Anchor): boolean {
-  const frames = [finding.frame, frameOf(anchor)].map(({ lines }) => squeeze(lines.join("")));
-  return anchor.codeHash === finding.codeHash && frames[0] === frames[1];
-}
-
-/** A fault can be mended away from its line: in a caller, or at another place that it involves. */
-function hasOtherSurroundings(finding: Finding, visit: Visit): boolean {
-  const { snapshot, changedFiles } = visit;
-  if (finding.side === "old" && changedFiles.includes(finding.file)) return true;
-  const symbols = snapshot.map.symbols.items.filter(
-    ({ file, name }) => file === finding.file && name === finding.symbol,
-  );
-  const involved = [...placesIn(finding), ...symbols.flatMap(({ callers }) => callers.items)];
-  return (
-    involved.some(({ file }) => file !== finding.file && changedFiles.includes(file)) ||
-    placesIn(finding)
-      .slice(1)
-      .some((place) => !onItsSide(place, visit))
-  );
+/** The findings of a twin whose very lines this change has. On another tree, they are verified anew. */
+function metAgain(twin: EarlierReview, visit: Visit): Revisited[] {
+  const changed = twin.headTree !== visit.snapshot.change.trees.new;
+  return inScopeOf(twin).flatMap((finding) => {
+    const found = follow(finding, visit);
+    const isSameCode = found?.anchor.codeHash === finding.codeHash;
+    if (!isSameCode || !isAtStake({ ...finding, gone: true }, found, visit.snapshot)) return [];
+    return [{ ...found, changed }];
+  });
 }
 
 /** Another scope of the same branch answers only for the findings that its own patch shows. */
-function isInReach({ anchor, also }: Revisited, visit: Visit): boolean {
-  const { shards, fileSet } = visit.snapshot;
-  const places = [anchor, ...also];
-  if (isSameScope(visit)) return places.some(({ file }) => fileSet.reviewed.includes(file));
+function isAtStake(finding: AsideFinding, found: Revisited, snapshot: Snapshot): boolean {
+  if (finding.gone && found.anchor.fingerprint !== finding.fingerprint) return false;
+  const { shards, fileSet } = snapshot;
+  const places = [found.anchor, ...found.also];
+  if (isOwnScope(finding, snapshot)) {
+    return places.some(({ file }) => fileSet.reviewed.includes(file));
+  }
   return places.some((place) => shards.some((shard) => shows(shard, place)));
 }
 
-function isGone(finding: Finding, found: Revisited | undefined, visit: Visit): boolean {
-  const { files, leftOut } = visit.snapshot.change;
-  // The file is back as the base has it, unless the scope only leaves it out.
-  if (isSameScope(visit)) return !placesIn(finding).some(({ file }) => leftOut.includes(file));
-  return !found && finding.side !== "old" && files.some(({ path }) => path === finding.file);
+function isNewlyGone(
+  finding: AsideFinding,
+  found: Revisited | undefined,
+  snapshot: Snapshot,
+): boolean {
+  const { change, fileSet } = snapshot;
+  const setApart = [...fileSet.excluded, ...fileSet.skipped].map(({ path }) => path);
+  const unread = new Set([...change.leftOut, ...setApart]);
+  if (finding.gone || placesIn(finding).some(({ file }) => unread.has(file))) return false;
+  // Nothing like its code is left, or its file is back as the base has it.
+  if (isOwnScope(finding, snapshot)) return true;
+  return !found && finding.side !== "old" && fileSet.reviewed.includes(finding.file);
 }
 
-function isSameScope({ snapshot, earlier }: Visit): boolean {
-  const { kind, trees } = snapshot.change;
+function isOwnScope({ scope }: AsideFinding, { change }: Snapshot): boolean {
   // Audits all have the empty tree as their base, whatever paths they cover.
-  return kind === earlier.kind && kind !== "tree" && trees.old === earlier.baseTree;
+  return change.kind !== "tree" && scope === scopeName(change.kind, change.trees.old);
+}
+
+function inScopeOf({ findings, kind, baseTree }: EarlierReview): AsideFinding[] {
+  return findings.map((finding) => ({ ...finding, scope: scopeName(kind, baseTree) }));
+}
+
+function scopeName(kind: string, baseTree: string): string {
+  return `${kind}:${baseTree}`;
+}
+
+function identityOf({ finding, anchor }: Revisited) {
+  return { fingerprint: anchor.fingerprint, category: finding.category };
 }

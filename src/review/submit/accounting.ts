@@ -15,12 +15,8 @@ interface Row {
 }
 
 /** Each id must have exactly one row, and no other id may have one. */
-export function rowFaults(
-  field: string,
-  expected: readonly string[],
-  given: readonly string[],
-): string[] {
-  const rows = groupBy(given, (id) => id);
+export function rowFaults(field: string, expected: string[], given: { id: string }[]): string[] {
+  const rows = groupBy(given, ({ id }) => id);
   const wanted = new Set(expected);
   const missing = expected.filter((id) => !rows.has(id)).map((id) => `${field}: no row for ${id}`);
   const wrong = [...rows].flatMap(([id, copies]) => {
@@ -61,14 +57,7 @@ function axisFaults(field: string, expected: string[], rows: Row[]): string[] {
   const unexplained = rows
     .filter(({ verdict, reason }) => ["skipped", "dismissed"].includes(verdict) && !reason?.trim())
     .map(({ id, verdict }) => `${field}: ${id} is ${verdict} with no reason`);
-  return [
-    ...rowFaults(
-      field,
-      expected,
-      rows.map(({ id }) => id),
-    ),
-    ...unexplained,
-  ];
+  return [...rowFaults(field, expected, rows), ...unexplained];
 }
 
 function unsupported(rows: Row[], verdict: string, field: string, findings: Fields[]): string[] {

@@ -9,6 +9,7 @@ import {
   arbiterAnswerSchema,
   fixerAnswerSchema,
 } from "../../core/fix-answers.js";
+import { idsOf } from "../../core/lists.js";
 import type { Expected, OutcomeBody, Results, Question } from "../../core/task.js";
 import type { Role } from "../../core/vocabulary.js";
 import { rowFaults } from "./accounting.js";
@@ -73,20 +74,9 @@ function matcherFaults({ decisions }: MatcherAnswer, { rules, files }: Expected)
   const uncited = decisions
     .filter(({ matches, file }) => matches && !files.includes(file ?? ""))
     .map(({ id }) => `decisions: ${id} matches, but its "file" is not a changed file`);
-  return [
-    ...rowFaults(
-      "decisions",
-      rules,
-      decisions.map(({ id }) => id),
-    ),
-    ...uncited,
-  ];
+  return [...rowFaults("decisions", rules, decisions), ...uncited];
 }
 
 function arbiterFaults({ rulings }: ArbiterAnswer, { candidates }: Expected): string[] {
-  return rowFaults(
-    "rulings",
-    candidates.map(({ id }) => id),
-    rulings.map(({ id }) => id),
-  );
+  return rowFaults("rulings", idsOf(candidates), rulings);
 }

@@ -39,15 +39,16 @@ export function checkFinderAnswer(
     ...coverage,
     claims: checked.filter((entry) => "anchor" in entry),
     dropped: checked.filter((entry) => "by" in entry),
-    peers: peers.map((row) =>
-      row.status === "absent-on-purpose" && !row.citation
-        ? { ...row, status: "missing" as const }
-        : row,
-    ),
+    peers: peers.map(withCitedPurpose),
     predicates: parseRows(answer, "predicates", predicateRowSchema).rows,
     reply: typeof answer.reply === "string" ? answer.reply : undefined,
   };
   return { result, faults };
+}
+
+/** That a member is absent on purpose counts only with a citation. */
+function withCitedPurpose(row: z.infer<typeof peerRowSchema>): z.infer<typeof peerRowSchema> {
+  return row.status === "absent-on-purpose" && !row.citation ? { ...row, status: "missing" } : row;
 }
 
 /** A row for a renamed file counts under either name. */
@@ -79,19 +80,19 @@ function checkClaim(finding: Fields, lookup: SourceLookup): AnchoredClaim | Unpl
 
 /** A malformed optional field costs only itself. */
 function parseClaim(finding: Fields): Claim | { lacks: string[] } {
-  const given = Object.entries(finding).filter(
-    ([field, value]) => value !== "" || field === "suggestion",
-  );
+  // An empty text is no value, except that an empty suggestion deletes the quoted lines.
+  const given = keeping(finding, (field) => finding[field] !== "" || field === "suggestion");
   const isMinor = finding.severity === "low" || finding.severity === "info";
-  const fields: Fields = { ...(isMinor ? MINOR_DEFAULTS : {}), ...Object.fromEntries(given) };
-  const invalid = new Set(
-    claimSchema.safeParse(fields).error?.issues.map(({ path }) => String(path[0])),
-  );
+  const fields = isMinor ? { ...MINOR_DEFAULTS, ...given } : given;
+  const issues = claimSchema.safeParse(fields).error?.issues ?? [];
+  const invalid = new Set(issues.map(({ path }) => String(path[0])));
   const lacks = REQUIRED_FIELDS.filter((field) => invalid.has(field));
   if (lacks.length > 0) return { lacks };
-  return claimSchema.parse(
-    Object.fromEntries(Object.entries(fields).filter(([field]) => !invalid.has(field))),
-  );
+  return claimSchema.parse(keeping(fields, (field) => !invalid.has(field)));
+}
+
+function keeping(fields: Fields, isKept: (field: string) => boolean): Fields {
+  return Object.fromEntries(Object.entries(fields).filter(([field]) => isKept(field)));
 }
 
 function unplaced({ file, line, summary }: Fields, by: Unplaced["by"], reason: string): Unplaced {

@@ -1,9 +1,11 @@
 import { verifierAnswerSchema } from "../../core/answers.js";
-import { groupBy } from "../../core/lists.js";
+import { groupBy, idsOf } from "../../core/lists.js";
 import type { Results, Question, Verdict } from "../../core/task.js";
 import { rowFaults } from "./accounting.js";
 import { locate, type SourceLookup } from "./quote.js";
 import { type Fields, parseRows } from "./tidy.js";
+
+const VERDICT = verifierAnswerSchema.shape.verdicts.element;
 
 /** A verdict with an invented quote is no verdict, and nor are two on one candidate. */
 export function checkVerifierAnswer(
@@ -11,19 +13,8 @@ export function checkVerifierAnswer(
   answer: Fields,
   lookup: SourceLookup,
 ): { result: Results["verifier"]; faults: string[] } {
-  const { rows, faults } = parseRows(
-    answer,
-    "verdicts",
-    verifierAnswerSchema.shape.verdicts.element,
-  );
-  const expected = task.expected.candidates.map(({ id }) => id);
-  faults.push(
-    ...rowFaults(
-      "verdicts",
-      expected,
-      rows.map(({ id }) => id),
-    ),
-  );
+  const { rows, faults } = parseRows(answer, "verdicts", VERDICT);
+  faults.push(...rowFaults("verdicts", idsOf(task.expected.candidates), rows));
 
   const verdicts: Verdict[] = [];
   for (const [row, ...repeats] of groupBy(rows, ({ id }) => id).values()) {

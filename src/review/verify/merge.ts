@@ -2,10 +2,8 @@ import type { Anchor } from "../../core/finding.js";
 import { groupBy, uniqueBy } from "../../core/lists.js";
 import { isDefect } from "../../core/vocabulary.js";
 import { byPlace, byStrength, type Candidate, placesOf } from "../candidate.js";
-import { similarity } from "../similarity.js";
+import { isWordedAlike } from "../similarity.js";
 import { INTERACTIONS } from "../sources.js";
-
-const SAME_WORDING = 0.5;
 
 /**
  * Merges only what is plainly the same claim on the same line. One line can hold two faults, and
@@ -34,8 +32,7 @@ export function isSameClaim(a: Candidate, b: Candidate): boolean {
     a.rule?.id === b.rule?.id &&
     isDefect(a.category) === isDefect(b.category) &&
     (a.source === INTERACTIONS) === (b.source === INTERACTIONS);
-  const sameWords = a.slug === b.slug || similarity(a.summary, b.summary) >= SAME_WORDING;
-  return sameKind && sameWords;
+  return sameKind && isWordedAlike(a, b);
 }
 
 export function overlaps(a: Anchor, b: Anchor): boolean {

@@ -31,7 +31,7 @@ export function joinSameCauses(
   return [...groups.values()].map((group) => joined(group.map(([, judged]) => judged)));
 }
 
-export function joined(group: Judged[]): Judged {
+function joined(group: Judged[]): Judged {
   return group.toSorted(byWeight).reduce((leader, duplicate) => absorb(leader, duplicate));
 }
 

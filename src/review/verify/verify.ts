@@ -2,7 +2,14 @@ import type { Problem } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
 import { placeOf } from "../anchor.js";
-import { byPlace, type Candidate, discard, type Docket, type Judged } from "../candidate.js";
+import {
+  byPlace,
+  type Candidate,
+  discard,
+  type Discarded,
+  type Docket,
+  type Judged,
+} from "../candidate.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { hear, type Ruling } from "./rulings.js";
 import { joinSameCauses } from "./same-cause.js";
@@ -23,29 +30,25 @@ export function verify(
     return { ...docket, standing: [...docket.standing, ...unchecked] };
   }
 
-  const rulings = hear(snapshot, ask, {
-    name: "verifier",
-    stance,
-    candidates,
-    settled: docket.standing,
-  });
+  const hearing = { name: "verifier", stance, candidates, settled: docket.standing };
+  const rulings = hear(snapshot, ask, hearing);
   if (!rulings) return undefined;
 
   const standing = new Map<Candidate, Judged>(docket.standing.map((judged) => [judged, judged]));
-  const dropped = [...docket.dropped];
   for (const ruling of rulings) {
     const judged = judge(ruling);
     if (judged) standing.set(ruling.candidate, judged);
-    else
-      dropped.push(
-        discard(ruling.candidate, { by: "verifier", reason: ruling.verdict?.reason ?? "" }),
-      );
   }
   return {
     standing: joinSameCauses(standing, rulings).sort(byPlace),
-    dropped,
-    problems: [...docket.problems, ...problemsOf(rulings)],
+    dropped: [...docket.dropped, ...rulings.flatMap((ruling) => refutation(ruling) ?? [])],
+    problems: [...docket.problems, ...failuresOf(rulings)],
   };
+}
+
+export function refutation({ candidate, verdict }: Ruling): Discarded | undefined {
+  if (verdict?.verdict !== "refuted") return undefined;
+  return discard(candidate, { by: "verifier", reason: verdict.reason });
 }
 
 /** The candidate with its verdict, or `undefined` if it was refuted. */
@@ -65,7 +68,7 @@ export function unverified(candidate: Candidate, why: string): Judged {
   return { ...candidate, verdict: "unverified", verification: why };
 }
 
-export function problemsOf(rulings: Ruling[]): Problem[] {
+export function failuresOf(rulings: Ruling[]): Problem[] {
   return rulings.flatMap(({ failure }) =>
     failure ? [{ task: "verifier", message: failure }] : [],
   );
