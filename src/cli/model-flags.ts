@@ -28,7 +28,8 @@ export function addModelOptions(command: Command): Command {
 }
 
 export function modelOptionsOf(flags: ModelFlags): ModelFlags {
-  const { model, baseUrl, contextWindow, budgetTokens, budgetUsd, timeout, concurrency, cache } =
-    flags;
+  const { model, baseUrl, contextWindow, budgetTokens, budgetUsd, timeout, concurrency } = flags;
+  // Commander's default of `true` would override the `--no-cache` of a resumed run.
+  const cache = flags.cache === false ? false : undefined;
   return { model, baseUrl, contextWindow, budgetTokens, budgetUsd, timeout, concurrency, cache };
 }

@@ -8,7 +8,7 @@ import { advance } from "../review/advance.js";
 import type { ActiveRun } from "./active-run.js";
 import { cachedAnswers } from "./driver.js";
 import { openRequest } from "./request.js";
-import { examine, withScratchRun } from "./start.js";
+import { examine, withScratchRun } from "./examine.js";
 
 export interface DryRun {
   scope: string;

@@ -34,9 +34,7 @@ export async function openRequest(given: ReviewOptions, hosting?: Hosting): Prom
   const workplace = await openWorkplace({ cwd, env, signal, onProgress });
   const user = await loadUserConfig(workplace.invocation.env);
 
-  const latest = resume ? await latestRun(workplace) : undefined;
-  const isOfThisKind = (latest?.manifest.options.model === HOST_MODEL) === (hosting !== undefined);
-  const earlier = isOfThisKind ? latest : undefined;
+  const earlier = resume ? await runToResume(workplace, hosting) : undefined;
   const options = { ...inherited(earlier), ...withoutUndefined(asked) };
   if (hosting)
     return { ...workplace, user, earlier, options: { ...options, ...hosting, model: HOST_MODEL } };
@@ -46,6 +44,22 @@ export async function openRequest(given: ReviewOptions, hosting?: Hosting): Prom
   if (model) (await import("../models/models.js")).checkModelName(model);
   else refuseIfModelIsNeeded(options);
   return { ...workplace, user, earlier, options: { ...options, model } };
+}
+
+async function runToResume(workplace: Workplace, hosting?: Hosting): Promise<Run | undefined> {
+  const latest = await latestRun(workplace);
+  const isHosted = latest?.manifest.options.model === HOST_MODEL;
+  if (latest && isHosted === (hosting !== undefined)) return latest;
+  // A new run would have no model, and its pass would be taken for the end of the host's review.
+  if (latest && isHosted) {
+    throw new UsageError(
+      `The latest run, ${latest.id}, is a host's.`,
+      "Go on with `inquest host start --resume`, or leave --resume out.",
+    );
+  }
+  const message = "There is no run to resume, so this is a new one.";
+  workplace.invocation.onProgress?.({ type: "warning", message });
+  return undefined;
 }
 
 /** A resumed run keeps its options, but for its budget, which is what usually stopped it. */

@@ -10,7 +10,7 @@ import { lintCheckFiles } from "../project/lint/checks.js";
 import { lintRuleFiles } from "../project/lint/lint.js";
 import { lintSharedLog } from "../project/memory/log.js";
 import { openRequest } from "./request.js";
-import { withScratchRun } from "./start.js";
+import { withScratchRun } from "./examine.js";
 
 /** A linter lists what is wrong, and never throws for a fault in the files. */
 type Linter = (files: FileSource) => Promise<SettingFault[]>;

@@ -7,7 +7,7 @@ import type { ActiveRun } from "./active-run.js";
 import { connect } from "./connect.js";
 import { drive } from "./driver.js";
 import { openRequest } from "./request.js";
-import { examine, withScratchRun } from "./start.js";
+import { examine, withScratchRun } from "./examine.js";
 import { readAnswers } from "./store/answers.js";
 
 /** The rules that a review would load. The matcher's answer is cached, so the review reuses it. */

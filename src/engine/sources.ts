@@ -16,11 +16,11 @@ export async function readChanged(
   files: readonly ChangedFile[],
 ): Promise<ChangedSource[]> {
   const readable = files.filter(({ kind }) => kind === "text" || kind === "symlink");
+  const inBase = readable.filter(({ status }) => status !== "added");
+  const inHead = readable.filter(({ status }) => status !== "deleted");
   const [before, after] = await Promise.all([
-    trees.old.read(
-      readable.filter(({ status }) => status !== "added").map((file) => file.oldPath ?? file.path),
-    ),
-    trees.new.read(readable.filter(({ status }) => status !== "deleted").map((file) => file.path)),
+    trees.old.read(inBase.map((file) => file.oldPath ?? file.path)),
+    trees.new.read(inHead.map((file) => file.path)),
   ]);
   return files.map((file) => ({
     ...file,
@@ -47,8 +47,9 @@ export async function loadSources(
 
   const found = new Map<string, Partial<Record<Side, Source>>>();
   for (const path of paths) {
-    const oldText =
-      newNames.has(path) && !after.has(path) ? undefined : before.get(oldNames.get(path) ?? path);
+    // A renamed file is found under its new name only, so that its findings sit there.
+    if (newNames.has(path) && !after.has(path)) continue;
+    const oldText = before.get(oldNames.get(path) ?? path);
     const now = await sourceOf(path, "new", after.get(path));
     // An unchanged file has no removed line, whichever side is cited.
     const old = oldText === after.get(path) ? now : await sourceOf(path, "old", oldText);
@@ -60,7 +61,7 @@ export async function loadSources(
       .find(Boolean)?.[side];
 }
 
-export async function sourceOf(
+async function sourceOf(
   file: string,
   side: Side,
   text: string | undefined,

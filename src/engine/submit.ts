@@ -15,14 +15,9 @@ export const ANSWER_TOO_LARGE = `the answer is over the limit of ${megabytes(LIM
  * stored. Gives `undefined` if another answer to this attempt came first.
  */
 export async function submit(run: Run, task: Question, reply: Reply): Promise<Outcome | undefined> {
+  const { model, usage } = reply;
   const body = await judge(run, task, reply);
-  const outcome = {
-    ...body,
-    task: task.id,
-    role: task.role,
-    model: reply.model,
-    usage: reply.usage,
-  };
+  const outcome = { ...body, task: task.id, role: task.role, model, usage };
   return (await writeAnswer(run, task.key, outcome)) ? outcome : undefined;
 }
 

@@ -4,8 +4,9 @@ import { readText } from "../input.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { printJson, tell } from "../output.js";
 import { addReviewOptions, type ReviewFlags, reviewOptionsOf } from "../review-flags.js";
+import { choice, wholeNumber } from "../values.js";
 
-type StartFlags = ReviewFlags & { singleContext?: boolean; cache?: boolean };
+type StartFlags = ReviewFlags & { singleContext?: boolean; cache?: boolean; contextWindow?: number };
 
 export function hostCommand(): Command {
   const host = new Command("host").description("let a coding agent answer a review's tasks");
@@ -13,7 +14,9 @@ export function hostCommand(): Command {
     .command("start")
     .description("begin a review, and list its first tasks")
     .option("--single-context", "declare that one context answers every task")
-    .option("--no-cache", "a whole review, as with --full");
+    .option("--no-cache", "a whole review, as with --full")
+    .option("--context-window <tokens>", "the agents' window, if it is small", wholeNumber)
+    .addOption(choice("--format <format>", "the only one", ["json"]).hideHelp());
   addReviewOptions(start).action(begin);
   host
     .command("next")
@@ -33,7 +36,8 @@ export function hostCommand(): Command {
 }
 
 async function begin(flags: StartFlags): Promise<void> {
-  const options = { ...(await reviewOptionsOf(flags)), cache: flags.cache };
+  const { cache, contextWindow } = flags;
+  const options = { ...(await reviewOptionsOf(flags)), cache, contextWindow };
   const hosting = { singleContext: flags.singleContext ?? false };
   const { hostStart } = await import("../../engine/host/host.js");
   printJson(await invoke(flags, (invocation) => hostStart({ ...options, ...invocation }, hosting)));
@@ -58,8 +62,7 @@ async function submit(
   const advice = receipt.correctionLeft
     ? "One correction is left: submit the whole answer again."
     : "No correction is left, so the task has failed.";
-  tell(
-    ["The answer was rejected:", ...receipt.faults.map((fault) => `  ${fault}`), advice].join("\n"),
-  );
+  const faults = receipt.faults.map((fault) => `  ${fault}`);
+  tell(["The answer was rejected:", ...faults, advice].join("\n"));
   process.exitCode = EXIT.usage;
 }

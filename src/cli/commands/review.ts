@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import type { ReviewOptions } from "../../core/options.js";
 import { count } from "../../core/text.js";
 import type { DryRun } from "../../engine/dry-run.js";
 import { forTerminal } from "../../render/escape.js";
@@ -28,14 +29,11 @@ Exit codes:
   0 nothing blocks   1 a finding blocks   2 usage or configuration   3 incomplete`;
 
 export function reviewCommand(): Command {
-  const command = new Command("review").description(
-    "review a change and print the report (the default)",
-  );
+  const command = new Command("review");
+  command.description("review a change and print the report (the default)");
   addReviewOptions(command);
-  addModelOptions(command).option(
-    "--dry-run",
-    "print the plan, tokens and cost, and call no model",
-  );
+  addModelOptions(command);
+  command.option("--dry-run", "print the plan, tokens and cost, and call no model");
   return addOutputOptions(command)
     .addHelpText("before", EXAMPLES)
     .addHelpText("after", EXIT_CODES)
@@ -45,17 +43,19 @@ export function reviewCommand(): Command {
 async function review(flags: Flags): Promise<void> {
   checkOutput(flags);
   const options = { ...(await reviewOptionsOf(flags)), ...modelOptionsOf(flags) };
-  if (!flags.dryRun) {
-    const { runReview } = await import("../../engine/review.js");
-    // A machine format stays one document, so the report before the fixes goes beside it.
-    const reports =
-      (flags.format ?? "text") === "text" && !flags.output ? process.stdout : process.stderr;
-    await deliver(
-      await invoke(flags, (invocation) => runReview({ ...options, ...invocation }), reports),
-      flags,
-    );
-    return;
-  }
+  await (flags.dryRun ? printPlan(options, flags) : printReview(options, flags));
+}
+
+async function printReview(options: ReviewOptions, flags: Flags): Promise<void> {
+  const { runReview } = await import("../../engine/review.js");
+  // A machine format stays one document, so the report before the fixes goes beside it.
+  const isPlainText = (flags.format ?? "text") === "text" && !flags.output;
+  const reports = isPlainText ? process.stdout : process.stderr;
+  const reviewed = await invoke(flags, (where) => runReview({ ...options, ...where }), reports);
+  await deliver(reviewed, flags);
+}
+
+async function printPlan(options: ReviewOptions, flags: Flags): Promise<void> {
   const { dryRun } = await import("../../engine/dry-run.js");
   const plan = await invoke(flags, (invocation) => dryRun({ ...options, ...invocation }));
   const { format = "text" } = flags;

@@ -22,11 +22,8 @@ export interface Project {
 }
 
 export async function loadProject(run: Run, change: Change, user: UserConfig): Promise<Project> {
-  const { files, unapplied } = await trustedFiles(
-    run.objects,
-    change,
-    run.manifest.options.trustConfig ?? false,
-  );
+  const { trustConfig = false } = run.manifest.options;
+  const { files, unapplied } = await trustedFiles(run.objects, change, trustConfig);
   const paths = change.files.map(({ path }) => path);
   const [{ config, folders }, rulebook] = await Promise.all([
     loadProjectConfig(files),

@@ -10,9 +10,8 @@ const RETIRED = "retired-";
 export async function readAnswers(run: Run): Promise<Map<string, Outcome>> {
   const names = await listFolder(join(run.directory, "answers"));
   const answers = new Map<string, Outcome>();
-  for (const key of names
-    .filter((name) => name.endsWith(".json"))
-    .map((name) => basename(name, ".json"))) {
+  for (const name of names.filter((each) => each.endsWith(".json"))) {
+    const key = basename(name, ".json");
     const outcome = await readAnswer(run, key);
     if (outcome) answers.set(key, outcome);
     // A torn file would keep the task's next answer out.

@@ -100,9 +100,8 @@ export async function* runsOf(
 }
 
 async function namedRun(workplace: Workplace, id: string): Promise<Run | undefined> {
-  const manifest = RUN_ID.test(id)
-    ? await readJson<Manifest>(manifestPath(workplace, id))
-    : undefined;
+  if (!RUN_ID.test(id)) return undefined;
+  const manifest = await readJson<Manifest>(manifestPath(workplace, id));
   if (manifest && manifest.format > STORE_FORMAT) {
     throw new UsageError(
       `Run ${id} has format ${manifest.format}, from a later version.`,

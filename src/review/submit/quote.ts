@@ -53,16 +53,18 @@ function readingsOf(quote: string): Set<string> {
   return new Set([quote, bare(lines), bare(added), quote.trim().replace(/^`+|(?<!`)`+$/g, "")]);
 }
 
+/** At most one for each line, which is why the search goes on from the end of the line. */
 function* occurrences(lines: readonly string[], wanted: string): Generator<LineRange> {
   const { squeezed, text } = squeezedOf(lines);
-  let line = 0;
-  let lineEnd = 0;
-  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, lineEnd)) {
-    while (lineEnd <= at) lineEnd += squeezed[line++]?.length ?? 0;
-    let end = line;
-    for (let reached = lineEnd; reached < at + wanted.length; )
-      reached += squeezed[end++]?.length ?? 0;
-    yield { start: line, end };
+  const lengthOf = (line: number): number => squeezed[line - 1]?.length ?? 0;
+  let start = 0;
+  let startLineEnd = 0;
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, startLineEnd)) {
+    while (startLineEnd <= at) startLineEnd += lengthOf(++start);
+    let end = start;
+    let reached = startLineEnd;
+    while (reached < at + wanted.length) reached += lengthOf(++end);
+    yield { start, end };
   }
 }
 
