@@ -1,5 +1,5 @@
 import { UsageError } from "../core/errors.js";
-import { apiBackend } from "./api/api-backend.js";
+import { apiBackend } from "./api/conversation.js";
 import { bedrock } from "./api/bedrock.js";
 import { compatible, ollama, openrouter } from "./api/compatible.js";
 import { anthropic, azure, google, openai } from "./api/vendors.js";
@@ -27,7 +27,15 @@ const PROVIDERS = new Map<string, Provider>([
     { ...HOSTED, pricedAs: "openai", addressVariable: "OPENAI_BASE_URL", open: apiBackend(openai) },
   ],
   ["google", { ...HOSTED, pricedAs: "google", open: apiBackend(google) }],
-  ["azure", { ...HOSTED, pricedAs: "azure", open: apiBackend(azure) }],
+  [
+    "azure",
+    {
+      ...HOSTED,
+      pricedAs: "azure",
+      addressVariable: "AZURE_OPENAI_ENDPOINT",
+      open: apiBackend(azure),
+    },
+  ],
   ["bedrock", { ...HOSTED, pricedAs: "aws", open: apiBackend(bedrock) }],
   ["openrouter", { ...HOSTED, pricedAs: "openrouter", open: apiBackend(openrouter) }],
   ["ollama", { ...SELF_HOSTED, concurrency: 1, open: apiBackend(ollama) }],

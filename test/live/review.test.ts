@@ -1,7 +1,9 @@
 // A tiny model judges badly, so nothing here depends on what it finds.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import type { ReviewOptions } from "../../src/index.js";
+import { openModels } from "../../src/models/models.js";
 import { cartRepository, longFile, reviewAfresh } from "../models/fixture.js";
+import { job } from "../models/jobs.js";
 import { startLlamaServer, WINDOW } from "./llama-server.js";
 
 let server: Awaited<ReturnType<typeof startLlamaServer>>;
@@ -24,6 +26,30 @@ async function reviewLive(options: ReviewOptions, repository = cartRepository())
 }
 
 describe("against llama.cpp", { timeout: 20 * 60_000 }, () => {
+  test("a model whose chat template has no tools is held to the answer's schema", async () => {
+    const { model, baseUrl } = server.options;
+    const models = await openModels({
+      names: [model],
+      endpointOf: () => ({ baseUrl, contextWindow: WINDOW }),
+      env: {},
+      cwd: ".",
+      budgetTokens: 50_000,
+      onWarning: console.log,
+    });
+    const properties = { verdict: { enum: ["confirmed", "refuted"] } };
+    const schema = {
+      type: "object",
+      properties,
+      required: ["verdict"],
+      additionalProperties: false,
+    };
+    const instructions = "Is 2 + 2 equal to 4?";
+    const reply = await models.answer(job("sum", { model, schema, instructions }));
+    console.log(JSON.stringify(reply));
+    const verdict = expect.stringMatching(/^(confirmed|refuted)$/);
+    expect(reply).toMatchObject({ kind: "answer", value: { verdict } });
+  });
+
   test("a brief that passes a window which nobody stated is never reported as read", async () => {
     // No split makes this smaller, so the server has nothing to compute.
     const report = await reviewLive({ focus: longFile(600) });

@@ -97,8 +97,13 @@ describe.concurrent("claude-code", () => {
   });
 
   test("gets no tools and no files for a task that may not browse", async () => {
-    const answers: Program = (asked) => result({ structured_output: usualAnswer(asked) });
-    const { runs } = await reviewWith("claude-code", answers, { level: "inline" });
+    // As with the `verbose` setting: a list of messages, of which the result is not the largest.
+    const start = JSON.stringify({ type: "system", tools: "Read ".repeat(500) });
+    const answers: Program = (asked) => ({
+      stdout: `[${start},${result({ structured_output: usualAnswer(asked) }).stdout}]`,
+    });
+    const { report, runs } = await reviewWith("claude-code", answers, { level: "inline" });
+    expect(report.status).toBe("complete");
     const { args, files } = runs[0]!;
     expect([args[args.indexOf("--tools") + 1], files]).toEqual(["", []]);
   });
@@ -116,9 +121,12 @@ describe.concurrent("claude-code", () => {
     expect(JSON.stringify(report.problems)).toContain(cause);
   });
 
-  test("that is not signed in is a usage error", async () => {
-    const signedOut = () => result({ is_error: true, result: "Not logged in · Please run /login" });
-    await expect(reviewWith("claude-code", signedOut)).rejects.toThrow(/not signed in/);
+  test.each<[ReturnType<Program>, RegExp]>([
+    [result({ is_error: true, result: "Not logged in · Please run /login" }), /not signed in/],
+    [{ code: 1, stderr: "Claude Code cannot be launched inside another session." }, /inside/],
+    [{ code: 1, stderr: "error: unknown option '--json-schema'" }, /--json-schema/],
+  ])("that can answer no task is a usage error (%#)", async (output, message) => {
+    await expect(reviewWith("claude-code", () => output)).rejects.toThrow(message);
   });
 });
 

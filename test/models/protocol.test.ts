@@ -1,9 +1,16 @@
 // What one job makes of a server's ways. replies.test.ts follows faults through to the report.
 import { describe, expect, test } from "vitest";
+import type { Trees } from "../../src/core/trees.js";
 import type { ModelsOptions } from "../../src/models/models.js";
-import { httpError, type Script } from "../support/model-server.js";
+import {
+  chatReply,
+  httpError,
+  type Received,
+  type Script,
+  toolCall,
+} from "../support/model-server.js";
 import { afterThisFile, say, startRecorder } from "./fixture.js";
-import { ANSWER, jobs, open } from "./jobs.js";
+import { ANSWER, job, jobs, open } from "./jobs.js";
 
 const ANSWER_TEXT = JSON.stringify(ANSWER);
 const ANSWERED = { kind: "answer", value: ANSWER };
@@ -64,7 +71,8 @@ describe("a server that refuses part of a request", () => {
     expect(requests).toHaveLength(2 + refusals);
     const { body, brief } = requests.at(-1)!;
     expect(body.max_tokens ?? body.max_completion_tokens).toBeGreaterThan(0);
-    expect(brief.includes("JSON Schema")).toBe(body.tools === undefined);
+    expect(brief).toContain("JSON Schema");
+    expect("response_format" in body).toBe(body.tools === undefined);
   });
 
   test("for its window, has the user told of that window", async () => {
@@ -74,11 +82,104 @@ describe("a server that refuses part of a request", () => {
     expect(warnings).toEqual([expect.stringMatching(/window of 8,192 tokens.*--context-window/)]);
   });
 
-  test("or drops the tools in silence, is shown the answer's format", async () => {
-    const { replies } = await ask((received) => {
-      const knowsFormat = received.brief.includes("JSON Schema");
-      return say(received, knowsFormat ? ANSWER_TEXT : "It has a bug.");
+  test("for its `response_format` too, is asked without one", async () => {
+    const { replies, requests } = await ask((received) => {
+      if (received.body.tools) return httpError(400, "Tools are not supported");
+      if (received.body.response_format) return httpError(400, "response_format is unavailable");
+      return say(received, ANSWER_TEXT);
     });
+    expect(replies).toMatchObject([ANSWERED]);
+    expect(requests).toHaveLength(3);
+  });
+});
+
+describe("a server that drops the tools in silence", () => {
+  async function askInTurn(script: Script) {
+    const { answerAll, ...heard } = await open(script);
+    const replies = [...(await answerAll([job("first")])), ...(await answerAll([job("second")]))];
+    return { ...heard, replies };
+  }
+
+  test("is shown the schema, and later jobs open with it", async () => {
+    const { replies, requests } = await askInTurn((received) =>
+      say(received, received.brief.includes("JSON Schema") ? ANSWER_TEXT : "It has a bug."),
+    );
+    expect(replies).toMatchObject([ANSWERED, ANSWERED]);
+    expect(requests).toHaveLength(3);
+  });
+
+  test("and answers in a shape of its own, has the schema when it is corrected", async () => {
+    const { requests } = await askInTurn((received) => say(received, '{"bugs": []}'));
+    expect(requests.map(({ brief }) => brief.includes("JSON Schema"))).toEqual([false, true]);
+  });
+
+  test("is held to the schema on the last try, and from then on", async () => {
+    const { replies, requests, warnings } = await askInTurn((received) =>
+      say(received, received.body.response_format ? ANSWER_TEXT : "It has a bug."),
+    );
+    expect(replies).toMatchObject([ANSWERED, ANSWERED]);
+    expect(requests.map(({ body }) => "tools" in body)).toEqual([true, true, false, false]);
+    expect(requests[2]!.brief).toMatch(/JSON Schema.*\nAnswer for: [^\n]*$/s);
+    expect(requests[2]!.body.response_format).toMatchObject({
+      json_schema: { schema: job("").schema, strict: false },
+    });
+    expect(warnings).toEqual([expect.stringContaining("takes no tools")]);
+  });
+});
+
+test.concurrent.each([
+  [400, "property 'reasoning_content' is unsupported", 1],
+  [400, "Function call is missing a thought_signature, which this model requires", 1],
+  [500, "Conversation roles must alternate", 2],
+])("a server that refuses earlier turns has them retold: %i %s", async (status, words, times) => {
+  const trees = { new: { list: async () => ["notes.txt"] } } as Trees;
+  const script: Script = (received) => {
+    if (received.body.messages.length > 2) return httpError(status, words);
+    return received.brief.includes("> notes.txt") ? ANSWER : toolCall(received, "list", {});
+  };
+  const { answerAll, requests, warnings } = await open(script, {}, atEnd);
+  expect(await answerAll([job("reader", { trees })])).toMatchObject([ANSWERED]);
+  expect(requests).toHaveLength(2 + times);
+  expect(requests.at(-1)!.body.tools).toEqual(requests[0]!.body.tools);
+  expect(warnings).toEqual([]);
+});
+
+test("a reply that a filter stops is no answer, and is not asked for again", async () => {
+  const { reason, requests } = await ask((received) =>
+    chatReply(received, { content: ANSWER_TEXT }, "content_filter"),
+  );
+  expect(reason).toContain("filter");
+  expect(requests).toHaveLength(1);
+});
+
+describe("a refusal whose status misleads", () => {
+  const refuse = (status: number, error: object) => () => (response) =>
+    response.writeHead(status).end(JSON.stringify({ error }));
+
+  test.each([
+    [400, "The provided model identifier is invalid.", /model's id/],
+    [400, "API key not valid. Please pass a valid API key.", /valid key/],
+    [400, "Your credit balance is too low", /credit/],
+  ])("is the user's to mend: %i %s", async (status, message, remedy) => {
+    await expect(ask(refuse(status, { message }))).rejects.toMatchObject({
+      remedy: expect.stringMatching(remedy),
+    });
+  });
+
+  test("splits a task that is larger than a minute's allowance", async () => {
+    const message = "Request too large for gpt-4o on tokens per min (TPM): Limit 30000";
+    expect((await ask(refuse(429, { message }))).replies).toMatchObject([{ kind: "too-large" }]);
+  });
+
+  test("gives the cause that a gateway passes on", async () => {
+    const error = { message: "Provider returned error", metadata: { raw: "No such region" } };
+    expect((await ask(refuse(400, error))).reason).toContain("No such region");
+  });
+
+  test("is waited out when the model is overloaded, for as long as the body says", async () => {
+    const error = { message: "The model is overloaded", details: [{ retryDelay: "0.01s" }] };
+    let refusals = 0;
+    const { replies } = await ask(() => (++refusals <= 5 ? refuse(503, error)() : ANSWER));
     expect(replies).toMatchObject([ANSWERED]);
   });
 });

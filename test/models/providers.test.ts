@@ -71,7 +71,7 @@ test.each([
   },
   {
     model: "azure:gpt-4.1",
-    root: "/openai/v1",
+    root: "",
     path: "/openai/v1/responses",
     variable: "AZURE_API_KEY",
     sent: { "api-key": KEY },
@@ -109,8 +109,8 @@ test.each([
   },
   {
     model: "ollama:qwen3:8b",
-    root: "/v1",
-    path: "/chat/completions",
+    root: "",
+    path: "/v1/chat/completions",
     variable: "OLLAMA_API_KEY",
     has: '"model":"qwen3:8b"',
   },
@@ -132,6 +132,7 @@ test.each([
     const first = JSON.stringify(requests[0]!.body);
     expect(requests[0]).toMatchObject({ path: expect.stringContaining(path), headers: sent });
     expect(first).toContain(has);
+    expect(first.includes('"strict":false')).toBe(path.endsWith("/responses"));
     const marks = first.match(/cache_control|cachePoint|prompt_cache_breakpoint/g) ?? [];
     expect(marks).toEqual(mark ? [mark] : []);
   },
@@ -145,11 +146,10 @@ describe("with Anthropic's cache", () => {
   };
 
   /** Thinks and lists the files, and then submits. */
-  function eventsFor({ body }: Recorded) {
-    const [name, input] =
-      body.messages.length === 1
-        ? ["list", {}]
-        : ["submit", usualAnswer(parseBrief(textsIn(body.messages)))];
+  function eventsFor({ body }: Recorded, readsOn = body.messages.length === 1) {
+    const [name, input] = readsOn
+      ? ["list", {}]
+      : ["submit", usualAnswer(parseBrief(textsIn(body.messages)))];
     return [
       { type: "message_start", message: { id: "m", role: "assistant", usage: USAGE } },
       { type: "content_block_start", index: 0, content_block: { type: "thinking", thinking: "" } },
@@ -203,6 +203,18 @@ describe("with Anthropic's cache", () => {
     expect(report.usage).toMatchObject({ inputTokens: 4500 * length, cachedTokens: 3000 * length });
     const dollarsPerMillion = 500 * 3 + 1000 * 3.75 + 3000 * 0.3 + 100 * 15;
     expect(report.usage.costUsd).toBeCloseTo((length * dollarsPerMillion) / 1e6, 4);
+  });
+
+  test("signed thinking is sent back under the same tools, even when an answer is due", async () => {
+    const { url, requests } = await startRecorder((request, response) =>
+      sendEvents(response, eventsFor(request, !textsIn(request.body).includes("answer now"))),
+    );
+    const model = "anthropic:claude-opus-5-5";
+    const env = { ANTHROPIC_API_KEY: KEY };
+    const report = await reviewAfresh(repository, { model, baseUrl: url, env });
+    expect(report.status).toBe("complete");
+    expect(requests).toHaveLength(16 + 1);
+    expect(requests.at(-1)!.body.tools).toEqual(requests[0]!.body.tools);
   });
 
   test("a budget in dollars is kept", async () => {

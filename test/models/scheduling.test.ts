@@ -64,6 +64,17 @@ test("stops early when every call fails", async () => {
   expect(warnings).toEqual([expect.stringContaining("keeps failing")]);
 });
 
+test("a job outwaits a rate limit for as long as others get replies", async () => {
+  let refusals = 0;
+  const script: Script = async ({ name }) => {
+    if (name !== "unlucky" || ++refusals > 10) return ANSWER;
+    await answerAll([job("lucky", { prefix: "Another change." })]);
+    return httpError(429, "Slow down", { "retry-after": "0" });
+  };
+  const { answerAll } = await open(script);
+  expect(await answerAll([job("unlucky")])).toMatchObject([{ kind: "answer" }]);
+});
+
 test("a key that is refused after a success fails the tasks that are left, unsent", async () => {
   const script: Script = ({ name }) => (name === "0" ? ANSWER : httpError(401));
   const { answerAll, requests } = await open(script, { concurrency: 1 });

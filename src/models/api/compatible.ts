@@ -6,6 +6,7 @@ import {
   fetchDirectly as fetch,
   findKey,
   requireKey,
+  withUsualPath,
 } from "./connection.js";
 import type { Dialect } from "./dialect.js";
 
@@ -15,7 +16,7 @@ export const compatible: Connect = (setting) =>
   connectToChat(setting, baseUrlOf(setting), findKey(setting, "INQUEST_API_KEY"));
 
 export const ollama: Connect = (setting) => {
-  const baseUrl = baseUrlOf(setting, "http://localhost:11434/v1");
+  const baseUrl = withUsualPath(baseUrlOf(setting, "http://localhost:11434"), "/v1");
   return connectToChat(setting, baseUrl, findKey(setting, "OLLAMA_API_KEY"));
 };
 
@@ -45,10 +46,15 @@ async function connectToChat(
       baseURL,
       apiKey,
       fetch,
+      supportsStructuredOutputs: true,
       includeUsage: dialect.takesStreamOptions,
       transformRequestBody: (body: Body) => withOutputField(body, dialect),
     })(id);
-  return { modelFor, keyVariable };
+  // A strict schema may have no optional properties.
+  const optionsFor: Connection["optionsFor"] = () => ({
+    openaiCompatible: { strictJsonSchema: false },
+  });
+  return { modelFor, keyVariable, isChatApi: true, optionsFor };
 }
 
 function withOutputField({ max_tokens: room, ...rest }: Body, dialect: Dialect): Body {

@@ -8,6 +8,10 @@ export interface Connection {
   modelFor(dialect: Dialect): LanguageModelV3;
   /** Named when the key is refused. */
   keyVariable: string;
+  /** The chat completions API, whose servers can hold a reply to a schema while it is written. */
+  isChatApi?: boolean;
+  /** The API would make every optional property of a tool required, unless it is told not to. */
+  isStrictByDefault?: boolean;
   /** Asks for the prompt to be cached up to here, where the provider does not do so by itself. */
   cacheMark?: SharedV3ProviderOptions;
   /** `cacheKey` is the same for siblings, for providers that route requests by it. */
@@ -58,4 +62,10 @@ export function baseUrlOf({ name, endpoint }: Setting, usual?: string): string {
     );
   }
   return address;
+}
+
+/** Portals and servers print their address without the path of their API. */
+export function withUsualPath(address: string, path: string): string {
+  const url = new URL(address);
+  return url.pathname === "/" ? url.origin + path : address;
 }

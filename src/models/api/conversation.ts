@@ -2,20 +2,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3ToolCallPart } from "@ai-sdk/provider";
 import type { Job, ReplyBody } from "../../core/backend.js";
 import { count } from "../../core/text.js";
-import { type Attempt, failed } from "../backend.js";
+import { type Attempt, failed, type Provider } from "../backend.js";
 import { LONGEST_RESULT } from "../browsing.js";
 import { LEAST_OUTPUT_TOKENS } from "../meter.js";
 import type { Tokens } from "../prices.js";
 import { answerIn } from "./answer.js";
+import type { Connect } from "./connection.js";
 import type { Dialect } from "./dialect.js";
 import { describeFault, type Fault } from "./fault.js";
-import type { Exchange, Server } from "./server.js";
+import { type Exchange, Server } from "./server.js";
 import { sizeOf, wasCut } from "./size.js";
 import { runTool, SUBMIT } from "./tools.js";
-import { Transcript } from "./transcript.js";
+import { type ToolResult, Transcript } from "./transcript.js";
 
 const MOST_FAILED_REQUESTS = 3;
-const MOST_BUSY_REPLIES = 6;
+/** With doubling waits, these outlast a rate limit that counts by the minute. */
+const MOST_BUSY_REPLIES = 7;
 const FIRST_RETRY_MS = 250;
 const FIRST_BUSY_WAIT_MS = 1_000;
 const LONGEST_WAIT_MS = 10 * 60_000;
@@ -38,8 +40,16 @@ const TOO_LARGE: ReplyBody = { kind: "too-large" };
 /** The job's end, or `undefined` to send the transcript again. */
 type Step = ReplyBody | undefined;
 
+/** A backend that holds a conversation for each job, over one provider's API. */
+export function apiBackend(connect: Connect): Provider["open"] {
+  return async (setting) => {
+    const server = new Server(await connect(setting), setting);
+    return (job, attempt) => new Conversation(server, job, attempt).run();
+  };
+}
+
 /** Takes one job to its end. Each way of going on is counted, so there always is one. */
-export class Conversation {
+class Conversation {
   readonly #server: Server;
   readonly #job: Job;
   readonly #attempt: Attempt;
@@ -50,12 +60,14 @@ export class Conversation {
   #rounds = 0;
   #failures = 0;
   #busyReplies = 0;
+  /** The server's count of replies when it last turned this job away. */
+  #repliesWhenBusy = 0;
 
   constructor(server: Server, job: Job, attempt: Attempt) {
     this.#server = server;
     this.#job = job;
     this.#attempt = attempt;
-    this.#transcript = new Transcript(job, server.connection);
+    this.#transcript = new Transcript(job, server.connection, server.dialect);
   }
 
   async run(): Promise<ReplyBody> {
@@ -88,50 +100,45 @@ export class Conversation {
     }
     this.#density = Math.max(1, reported / size.likely);
     if (exchange.isCutOff) return this.#afterCutOff(exchange, wanted, mostOutput);
-    return this.#afterReply(exchange);
+    const end = await this.#afterReply(exchange);
+    if (end?.kind === "answer" && !request.tools) this.#server.learnFromAnswerWithoutTools();
+    return end;
   }
 
   async #afterReply(exchange: Exchange): Promise<Step> {
     const value = answerIn(exchange);
     if (value !== undefined) return { kind: "answer", value };
 
-    this.#transcript.addReply(exchange);
     const calls = exchange.parts.filter((part) => part.type === "tool-call");
     const mayBrowse = this.#job.trees !== undefined && !this.#transcript.isFinal;
     if (mayBrowse && calls.length > 0 && calls.every((call) => call.toolName !== SUBMIT)) {
-      await this.#browse(calls);
+      this.#transcript.addRound(exchange, await this.#runTools(calls));
+      this.#rounds++;
+      if (!this.#mayBrowseOn()) this.#transcript.demandAnswer();
       return undefined;
     }
-    if (calls.length > 0) await this.#addResults(calls, () => "That is no valid answer.");
-    this.#transcript.demandAnswer({ showFormat: calls.length === 0 });
+    const refusals = calls.map((call) => ({ call, text: "That is no valid answer." }));
+    this.#transcript.addRound(exchange, refusals);
+    this.#transcript.demandAnswer();
     return this.#fail(`The model gave no answer in ${MOST_FAILED_REQUESTS} tries.`);
   }
 
-  async #browse(calls: LanguageModelV3ToolCallPart[]): Promise<void> {
+  #runTools(calls: LanguageModelV3ToolCallPart[]): Promise<ToolResult[]> {
     const share = this.#roomForResults() / Math.min(calls.length, MOST_CALLS_A_ROUND);
-    await this.#addResults(calls, ({ toolName, input }, index) =>
-      index < MOST_CALLS_A_ROUND
-        ? runTool(toolName, input, this.#job, Math.min(share, LONGEST_RESULT))
-        : "Not run: too many calls at once.",
-    );
-    const mayGoOn =
-      ++this.#rounds < MOST_TOOL_ROUNDS &&
-      this.#roomForResults() >= SHORTEST_RESULT &&
-      this.#attempt.meter.allowsBrowsing(this.#inputTokens());
-    if (!mayGoOn) this.#transcript.demandAnswer({ showFormat: false });
+    const room = Math.min(share, LONGEST_RESULT);
+    const results = calls.map(async (call, index) => {
+      if (index >= MOST_CALLS_A_ROUND) return { call, text: "Not run: too many calls at once." };
+      return { call, text: await runTool(call.toolName, call.input, this.#job, room) };
+    });
+    return Promise.all(results);
   }
 
-  async #addResults(
-    calls: LanguageModelV3ToolCallPart[],
-    resultOf: (call: LanguageModelV3ToolCallPart, index: number) => string | Promise<string>,
-  ): Promise<void> {
-    const results = calls.map(async (call, index) => ({
-      type: "tool-result" as const,
-      toolCallId: call.toolCallId,
-      toolName: call.toolName,
-      output: { type: "text" as const, value: await resultOf(call, index) },
-    }));
-    this.#transcript.addResults(await Promise.all(results));
+  #mayBrowseOn(): boolean {
+    return (
+      this.#rounds < MOST_TOOL_ROUNDS &&
+      this.#roomForResults() >= SHORTEST_RESULT &&
+      this.#attempt.meter.allowsBrowsing(this.#inputTokens())
+    );
   }
 
   #inputTokens(): number {
@@ -157,26 +164,40 @@ export class Conversation {
     this.#server.checkUsable(fault);
     const reason = describeFault(fault);
     if (fault.kind === "overflow") return this.#shorten();
-    if (fault.kind === "refused") return failed(reason);
+    if (fault.kind === "final") return failed(reason);
+    // Servers differ most in what they want of earlier turns: their order, reasoning, signatures.
+    if (fault.kind === "refused") {
+      return this.#transcript.retell(sent) ? this.#fail(reason) : failed(reason);
+    }
     if ((fault.retryAfterMs ?? 0) > LONGEST_WAIT_MS) {
       return failed(`The server asks for too long a wait. Use --resume later. ${reason}`);
     }
-    if (fault.kind === "busy") {
-      if (++this.#busyReplies >= MOST_BUSY_REPLIES) return failed(reason);
-      this.#server.pause(fault.retryAfterMs ?? FIRST_BUSY_WAIT_MS * 2 ** (this.#busyReplies - 1));
-      return undefined;
-    }
+    return fault.kind === "busy" ? this.#waitForTurn(fault) : this.#tryAgain(fault, sent);
+  }
+
+  /** While other jobs get replies, the server is only rationing, and waiting will pay. */
+  #waitForTurn(fault: Fault): Step {
+    if (this.#server.replies > this.#repliesWhenBusy) this.#busyReplies = 0;
+    this.#repliesWhenBusy = this.#server.replies;
+    if (++this.#busyReplies >= MOST_BUSY_REPLIES) return failed(describeFault(fault));
+    this.#server.pause(fault.retryAfterMs ?? FIRST_BUSY_WAIT_MS * 2 ** (this.#busyReplies - 1));
+    return undefined;
+  }
+
+  async #tryAgain(fault: Fault, sent: Dialect): Promise<Step> {
     this.#server.pause(fault.retryAfterMs ?? 0);
-    const end = this.#fail(reason);
-    const { signal } = this.#attempt;
-    if (!end) await sleep(FIRST_RETRY_MS * this.#failures ** 2, null, { signal });
-    return end;
+    const end = this.#fail(describeFault(fault));
+    if (end) return end;
+    // A chat template that cannot lay out the turns shows as a server error.
+    if (this.#failures === MOST_FAILED_REQUESTS - 1) this.#transcript.retell(sent);
+    await sleep(FIRST_RETRY_MS * this.#failures ** 2, null, { signal: this.#attempt.signal });
+    return undefined;
   }
 
   /** Gives up tool results to make the prompt fit. With none left, the job itself is too large. */
   #shorten(): Step {
     if (!this.#transcript.dropLastRound()) return TOO_LARGE;
-    this.#transcript.demandAnswer({ showFormat: false });
+    this.#transcript.demandAnswer();
     return undefined;
   }
 

@@ -1,9 +1,12 @@
 import { OVERFLOW } from "../overflow.js";
 
-/** What a server takes. It starts hopeful, and only narrows as the server refuses things. */
+/** What a server takes. It starts hopeful, and narrows as the server refuses or ignores things. */
 export interface Dialect {
   takesTools: boolean;
+  /** It has replied in text and never with a call, so the model may not have seen `submit`. */
+  mayDropTools: boolean;
   takesToolChoice: boolean;
+  takesResponseFormat: boolean;
   takesStreamOptions: boolean;
   outputField: "max_tokens" | "max_completion_tokens";
   mostOutputTokens: number;
@@ -18,7 +21,9 @@ const SAFE_OUTPUT_TOKENS = 4_096;
 export function hopefulDialect(contextWindow = ASSUMED_WINDOW): Dialect {
   return {
     takesTools: true,
+    mayDropTools: false,
     takesToolChoice: true,
+    takesResponseFormat: true,
     takesStreamOptions: true,
     outputField: "max_tokens",
     mostOutputTokens: 32_000,
@@ -30,6 +35,7 @@ export function hopefulDialect(contextWindow = ASSUMED_WINDOW): Dialect {
 const STATED_WINDOW = /context (?:length|size|window)(?: is| of)? \(?(\d{3,})/i;
 const OUTPUT_FIELD = /max_?(?:completion_|output_?|new_)?tokens|maximum tokens/i;
 const OUT_OF_RANGE = /too (?:large|high|big)|at most|less than|exceed|maximum|range|[<>]/i;
+const RESPONSE_FORMAT = /response[_ ]format|json[_ ]schema|grammar|structured[_ ]output/i;
 const TOOL_CHOICE = /tool_?choice/i;
 const TOOLS = /\btools?\b|function[ _]call/i;
 const UNSUPPORTED = /support|requires|unknown|unrecognized|not (?:allowed|permitted|enabled)/i;
@@ -52,6 +58,9 @@ function changeFor(refusal: string, sent: Dialect): Partial<Dialect> {
       : { outputField: "max_completion_tokens" };
   }
   if (refusal.includes("stream_options")) return { takesStreamOptions: false };
+  if (RESPONSE_FORMAT.test(refusal) && sent.takesResponseFormat) {
+    return { takesResponseFormat: false };
+  }
   if (TOOL_CHOICE.test(refusal) && sent.takesToolChoice) return { takesToolChoice: false };
   return TOOLS.test(refusal) && UNSUPPORTED.test(refusal) ? { takesTools: false } : {};
 }

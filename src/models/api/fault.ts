@@ -4,8 +4,8 @@ import { OVERFLOW } from "../overflow.js";
 
 /** Why a request gave no reply. */
 export interface Fault {
-  /** `busy` and `passing` are worth another try; `refused` is not, unless the request changes. */
-  kind: "busy" | "passing" | "overflow" | "refused";
+  /** `busy` and `passing` are worth another try, `overflow` and `refused` a changed request. */
+  kind: "busy" | "passing" | "overflow" | "refused" | "final";
   status?: number;
   message: string;
   retryAfterMs?: number;
@@ -24,9 +24,21 @@ const HTTP = {
   overloaded: 529,
 };
 
-/** These come with statuses that mean something else: 429 from OpenAI, 400 from the others. */
-const OUT_OF_CREDIT = /insufficient_quota|credit balance is too low/i;
-const BAD_KEY = /API key not valid|API_KEY_INVALID/;
+/** Refusals that come with a misleading status (400, or 429 from OpenAI), and the one they mean. */
+const MISLABELLED: [RegExp, number][] = [
+  [/insufficient_quota|credit balance is too low/i, HTTP.paymentRequired],
+  [/API key not valid|API_KEY_INVALID/, HTTP.unauthorized],
+  [/model identifier is invalid|on-demand throughput|not a valid model ID/i, HTTP.notFound],
+  // More tokens than the account may send in a minute, which no wait cures.
+  [/request too large for/i, HTTP.tooLarge],
+];
+
+/** Said with a 503, or in the middle of a stream, where there is no status. */
+const BUSY = /overloaded|high demand|loading model|rate limit|too many requests/i;
+/** Gemini gives its wait in the body. */
+const RETRY_DELAY = /"retryDelay":\s*"([\d.]+)s"/;
+/** OpenRouter's message when the cause is elsewhere in the body. */
+const PASSED_ON = "Provider returned error";
 
 /** The SDKs throw errors for HTTP statuses, and pass on the server's own object mid-stream. */
 const errorSchema = z.object({
@@ -38,30 +50,35 @@ const errorSchema = z.object({
 
 export function faultOf(error: unknown): Fault {
   const parsed = errorSchema.parse(typeof error === "object" && error ? error : { message: error });
-  const { statusCode: status, responseHeaders: headers, responseBody: body } = parsed;
-  // A body that the SDK could not parse leaves only the status text in the message.
-  const isToldInFull = body.includes(JSON.stringify(parsed.message).slice(1, -1));
-  const words = isToldInFull && parsed.message ? parsed.message : `${parsed.message} ${body}`;
-  const message = words.trim() || JSON.stringify(error);
-  if (OUT_OF_CREDIT.test(body)) return { kind: "refused", status: HTTP.paymentRequired, message };
-  if (BAD_KEY.test(body)) return { kind: "refused", status: HTTP.unauthorized, message };
-  return { kind: kindOf(status, message), status, message, retryAfterMs: retryAfter(headers) };
+  const { responseHeaders: headers, responseBody: body } = parsed;
+  const message = causeIn(parsed.message, body) || JSON.stringify(error);
+  const status = MISLABELLED.find(([words]) => words.test(body))?.[1] ?? parsed.statusCode;
+  const retryAfterMs = retryAfter(headers, body);
+  return { kind: kindOf(status, message), status, message, retryAfterMs };
+}
+
+/** A body that the SDK could not parse leaves only the status text in the message. */
+function causeIn(message: string, body: string): string {
+  const isFromBody = message !== "" && body.includes(JSON.stringify(message).slice(1, -1));
+  return isFromBody && message !== PASSED_ON ? message : `${message} ${body}`.trim();
 }
 
 function kindOf(status: number | undefined, message: string): Fault["kind"] {
   if (status === HTTP.tooManyRequests || status === HTTP.overloaded) return "busy";
   if (status === HTTP.tooLarge || OVERFLOW.test(message)) return "overflow";
-  if (status === undefined || status < HTTP.badRequest) return "passing";
-  return status === HTTP.timeout || status >= HTTP.serverError ? "passing" : "refused";
+  const isRefusal = status !== undefined && status >= HTTP.badRequest && status < HTTP.serverError;
+  if (isRefusal && status !== HTTP.timeout) return "refused";
+  return BUSY.test(message) ? "busy" : "passing";
 }
 
 /** `Retry-After` is seconds or a date. OpenAI and Azure add an exact header of their own. */
-function retryAfter(headers: Record<string, string>): number | undefined {
+function retryAfter(headers: Record<string, string>, body: string): number | undefined {
   const header = headers["retry-after"] || undefined;
   const readings = [
     Number(headers["retry-after-ms"] || undefined),
     Number(header) * 1000,
     Date.parse(header ?? "") - Date.now(),
+    Number(RETRY_DELAY.exec(body)?.[1]) * 1000,
   ];
   return readings.find((milliseconds) => milliseconds >= 0);
 }

@@ -23,7 +23,10 @@ export interface Exchange extends Received {
 export class Server {
   readonly connection: Connection;
   dialect: Dialect;
+  /** How many requests have had a whole reply. */
+  replies = 0;
   readonly #setting: Setting;
+  #hasCalledTool = false;
   #resumesAt = 0;
 
   constructor(connection: Connection, setting: Setting) {
@@ -44,6 +47,7 @@ export class Server {
     return meter.pay(wanted, async (outputTokens) => {
       const options = { ...request, maxOutputTokens: outputTokens, abortSignal: signal };
       const received = await receive(this.connection.modelFor(dialect), options, onReply);
+      if (!received.fault) this.#learnFromReply(request, received);
       return { ...received, outputTokens, spent: spentOn(received, wanted) };
     });
   }
@@ -61,6 +65,26 @@ export class Server {
   learnFrom(fault: Fault, sent: Dialect): boolean {
     const change = fault.kind === "busy" ? undefined : adaptation(fault.message, sent);
     if (!change) return false;
+    // The refusal then only mentions tools, and is about something else.
+    if (change.takesTools === false && this.#hasCalledTool) return false;
+    this.#adopt(change);
+    return true;
+  }
+
+  /** Some servers take tools without an error, and never show them to the model. */
+  learnFromAnswerWithoutTools(): void {
+    if (this.dialect.mayDropTools) this.#adopt({ takesTools: false });
+  }
+
+  #learnFromReply({ tools }: LanguageModelV3CallOptions, { parts }: Received): void {
+    this.replies++;
+    this.#hasCalledTool ||= parts.some(({ type }) => type === "tool-call");
+    const hasText = parts.some((part) => part.type === "text" && part.text.trim() !== "");
+    if (this.#hasCalledTool) this.#adopt({ mayDropTools: false });
+    else if (tools && hasText) this.#adopt({ mayDropTools: true });
+  }
+
+  #adopt(change: Partial<Dialect>): void {
     this.dialect = { ...this.dialect, ...change };
     if (change.takesTools === false) {
       this.#setting.warn(`${this.#setting.name} takes no tools, so it reads only its briefs.`);
@@ -71,7 +95,6 @@ export class Server {
           "with --context-window, so that tasks are planned to fit.",
       );
     }
-    return true;
   }
 
   /** Throws a `UsageError` if no request to this model can succeed. */

@@ -46,7 +46,7 @@ export async function receive(
       take(part, received, passages);
       if (received.characters > LIMITS.answerBytes) {
         const message = `The reply passed the limit of ${megabytes(LIMITS.answerBytes)}.`;
-        return { ...received, fault: { kind: "refused", message } };
+        return { ...received, fault: { kind: "final", message } };
       }
     }
     return received;
@@ -90,5 +90,9 @@ function take(
     case "finish":
       received.usage = part.usage;
       received.isCutOff = part.finishReason.unified === "length";
+      if (part.finishReason.unified === "content-filter") {
+        const message = "The model declined the task, or its provider's filter stopped the reply.";
+        received.fault = { kind: "final", message };
+      }
   }
 }

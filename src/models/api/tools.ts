@@ -5,6 +5,7 @@ import { messageOf } from "../../core/errors.js";
 import { splitLines } from "../../core/text.js";
 import { BROWSING_TOOLS, fit } from "../browsing.js";
 import { withoutNulls } from "../strict-schema.js";
+import type { Connection } from "./connection.js";
 
 export const SUBMIT = "submit";
 
@@ -14,17 +15,17 @@ function definition(
   schema: Record<string, unknown>,
 ): LanguageModelV3FunctionTool {
   const { $schema: _dialect, ...inputSchema } = schema;
-  // OpenAI would otherwise make every optional property required.
-  return { type: "function", name, description, inputSchema, strict: false };
+  return { type: "function", name, description, inputSchema };
 }
 
 const BROWSING = [...BROWSING_TOOLS].map(([name, { description, parameters }]) =>
   definition(name, description, z.toJSONSchema(parameters, { target: "draft-7" })),
 );
 
-export function toolsFor(job: Job): LanguageModelV3FunctionTool[] {
+export function toolsFor(job: Job, connection: Connection): LanguageModelV3FunctionTool[] {
   const submit = definition(SUBMIT, "Give your final answer.", job.schema);
-  return job.trees ? [...BROWSING, submit] : [submit];
+  const tools = job.trees ? [...BROWSING, submit] : [submit];
+  return connection.isStrictByDefault ? tools.map((tool) => ({ ...tool, strict: false })) : tools;
 }
 
 /** What to tell the model, in at most about `room` characters. Its mistakes are results too. */

@@ -4,6 +4,7 @@ import {
   type Connection,
   fetchDirectly as fetch,
   requireKey,
+  withUsualPath,
 } from "./connection.js";
 
 /** From this version on, OpenAI caches only whole messages unless a prefix is marked. */
@@ -20,10 +21,11 @@ export const anthropic: Connect = async (setting) => {
   return { modelFor: () => model, keyVariable, cacheMark };
 };
 
-/** The Responses API keeps every prompt unless it is told not to. */
-const responsesOptions: Connection["optionsFor"] = (promptCacheKey) => ({
-  openai: { store: false, promptCacheKey },
-});
+const RESPONSES_API: Partial<Connection> = {
+  isStrictByDefault: true,
+  // It keeps every prompt unless it is told not to.
+  optionsFor: (promptCacheKey) => ({ openai: { store: false, promptCacheKey } }),
+};
 
 export const openai: Connect = async (setting) => {
   const { apiKey, keyVariable } = requireKey(setting, "OPENAI_API_KEY");
@@ -35,16 +37,17 @@ export const openai: Connect = async (setting) => {
     version >= FIRST_GPT_WITH_CACHE_MARKS
       ? { openai: { promptCacheBreakpoint: { mode: "explicit" } } }
       : undefined;
-  return { modelFor: () => model, keyVariable, cacheMark, optionsFor: responsesOptions };
+  return { modelFor: () => model, keyVariable, cacheMark, ...RESPONSES_API };
 };
 
 export const azure: Connect = async (setting) => {
   const { apiKey, keyVariable } = requireKey(setting, "AZURE_API_KEY", "AZURE_OPENAI_API_KEY");
   const resource = setting.env.AZURE_RESOURCE_NAME;
-  const baseURL = baseUrlOf(setting, resource && `https://${resource}.openai.azure.com/openai`);
+  const address = baseUrlOf(setting, resource && `https://${resource}.openai.azure.com`);
+  const baseURL = withUsualPath(address, "/openai/v1");
   const { createAzure } = await import("@ai-sdk/azure");
   const model = createAzure({ apiKey, baseURL, fetch }).responses(setting.id);
-  return { modelFor: () => model, keyVariable, optionsFor: responsesOptions };
+  return { modelFor: () => model, keyVariable, ...RESPONSES_API };
 };
 
 export const google: Connect = async (setting) => {

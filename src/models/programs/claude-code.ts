@@ -6,7 +6,7 @@ import type { ProcessResult } from "../../system/process.js";
 import { type Backend, failed, type Setting } from "../backend.js";
 import type { Spent } from "../meter.js";
 import { agentFailure } from "./agent-failure.js";
-import { describeExit, findProgram, inEmptyFolder, launch } from "./program.js";
+import { describeExit, findProgram, inEmptyFolder, launch, MOST_AGENT_BYTES } from "./program.js";
 
 const PROGRAM = "claude";
 const MOST_TURNS = 40;
@@ -39,7 +39,7 @@ export async function openClaudeCode(setting: Setting): Promise<Backend> {
     const args = argumentsFor(job, setting.id);
     const brief = paragraphs(job.system, job.prefix, job.instructions);
     const runIn = (cwd: string): Promise<ReplyBody> =>
-      launch({ command, args, cwd, brief, read }, setting, attempt);
+      launch({ command, args, cwd, brief, read, maxBytes: MOST_AGENT_BYTES }, setting, attempt);
     return job.trees ? runIn(await job.checkout()) : inEmptyFolder(runIn);
   };
 }
@@ -61,10 +61,20 @@ function argumentsFor(job: Job, id: string): string[] {
 }
 
 function read(process: ProcessResult): { body: ReplyBody; spent?: Spent } {
-  const { data: result } = resultSchema.safeParse(findJson(process.stdout.toString()));
+  const result = resultIn(process.stdout.toString());
   if (result) return { body: bodyOf(result), spent: spentBy(result) };
   if (process.code === 0) return { body: failed(`${PROGRAM} printed no result.`) };
   return { body: agentFailure(PROGRAM, describeExit(PROGRAM, process)) };
+}
+
+/** With the user's `verbose` setting on, the output is a list of all messages, the result last. */
+function resultIn(output: string): Result | undefined {
+  try {
+    return resultSchema.safeParse([JSON.parse(output)].flat().at(-1)).data;
+  } catch {
+    // A wrapper script may print lines of its own around it.
+    return resultSchema.safeParse(findJson(output)).data;
+  }
 }
 
 function bodyOf(result: Result): ReplyBody {

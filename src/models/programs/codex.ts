@@ -8,12 +8,10 @@ import type { ProcessResult } from "../../system/process.js";
 import { type Backend, failed, type Setting } from "../backend.js";
 import type { Spent } from "../meter.js";
 import { agentFailure } from "./agent-failure.js";
-import { describeExit, findProgram, inEmptyFolder, launch } from "./program.js";
+import { describeExit, findProgram, inEmptyFolder, launch, MOST_AGENT_BYTES } from "./program.js";
 import { strictSchema, withoutNulls } from "../strict-schema.js";
 
 const PROGRAM = "codex";
-/** The events repeat the output of every command that the agent runs. */
-const MOST_EVENT_BYTES = 64 * 1024 * 1024;
 
 /** The events of `--json` that matter here. */
 const eventSchema = z.discriminatedUnion("type", [
@@ -42,7 +40,7 @@ export async function openCodex(setting: Setting): Promise<Backend> {
       const args = argumentsFor(schemaFile, setting.id);
       const cwd = job.trees ? await job.checkout() : folder;
       const brief = paragraphs(job.system, job.prefix, job.instructions);
-      const program = { command, args, cwd, brief, read, maxBytes: MOST_EVENT_BYTES };
+      const program = { command, args, cwd, brief, read, maxBytes: MOST_AGENT_BYTES };
       return launch(program, setting, attempt);
     });
 }

@@ -4,7 +4,7 @@ import { findJson } from "../../core/find-json.js";
 import { paragraphs } from "../../core/text.js";
 import type { ProcessResult } from "../../system/process.js";
 import { type Backend, failed, type Setting } from "../backend.js";
-import { answerFormat } from "../brief.js";
+import { answerFormat } from "../answer-format.js";
 import { describeExit, launch } from "./program.js";
 
 /** A shell's exit codes for a program that is not executable, and one that is not there. */

@@ -13,6 +13,8 @@ import type { Spent } from "../meter.js";
 /** A program's output cannot be capped in tokens, so this much is set aside for it. */
 const EXPECTED_OUTPUT_TOKENS = 4_000;
 const STDERR_LINES_SHOWN = 3;
+/** An agent's output may repeat every file that it read. */
+export const MOST_AGENT_BYTES = 64 * 1024 * 1024;
 
 export interface Launch {
   command: string;
