@@ -19,6 +19,7 @@ const BEFORE_EACH_FILE = /(?<=\n)(?=diff --git )/;
 const BINARY_WITHOUT_CONTENT = /\nBinary files (.+) differ\n/;
 /** `diff --git a.ts a.ts`, as `--no-prefix` writes it. */
 const HEADER_WITHOUT_PREFIX = /^diff --git (.+) \1$/m;
+const HEADER_WITH_PREFIX = /^(diff --git "?[a-z]\/.+ "?[a-z]\/|\+\+\+ "?b\/)/m;
 const CONTEXT_LINE = /^ /m;
 
 /** Undoes what a shell, an editor or a mail program does to a patch on its way. */
@@ -30,16 +31,23 @@ export function preparePatch(patch: string | Uint8Array): PreparedPatch {
   const kept = sections.filter((section) => !BINARY_WITHOUT_CONTENT.test(section)).join("");
   const binaries = sections.flatMap((section) => BINARY_WITHOUT_CONTENT.exec(section)?.[1] ?? []);
 
-  const strips = HEADER_WITHOUT_PREFIX.test(kept) ? ["-p0"] : ["-p1", "-p0"];
   const firstHunk = kept.indexOf("\n@@ ");
   const context = CONTEXT_LINE.test(kept.slice(firstHunk)) ? [] : ["--unidiff-zero"];
   // A patch whose line ends were converted no longer shows which of its files have CRLF.
   const tolerances = [[], ["--ignore-whitespace"]];
   return {
     bytes: Buffer.from(kept.trim() === "" ? "" : kept, "latin1"),
-    attempts: strips.flatMap((strip) => tolerances.map((flags) => [strip, ...context, ...flags])),
+    attempts: stripsFor(kept).flatMap((strip) =>
+      tolerances.map((flags) => [strip, ...context, ...flags]),
+    ),
     binaries: binaries.map((names) => Buffer.from(names, "latin1").toString()),
   };
+}
+
+/** A new file applies under any name, so the other reading is tried only where there is doubt. */
+function stripsFor(patch: string): string[] {
+  if (HEADER_WITHOUT_PREFIX.test(patch)) return ["-p0"];
+  return HEADER_WITH_PREFIX.test(patch) ? ["-p1"] : ["-p1", "-p0"];
 }
 
 /** One character for each byte, since one patch may hold files of several encodings. */

@@ -48,6 +48,11 @@ test("a binary file that the patch only names is left out, with a note", async (
 test.each([
   ["made on other code", () => diff().replace("-const a9", "-const z9"), /src\/a\.ts/],
   ["that leaves the repository", () => diff().replaceAll("src/new.ts", "../new.ts"), /\.\.\/new/],
+  [
+    "that adds a file which exists",
+    () => diff("--diff-filter=A").replaceAll("new.ts", "a.ts"),
+    /already exists/,
+  ],
   ["that is prose", () => "Please review this.\n", /No valid patches/],
 ])("a patch %s is refused", async (_, patch, message) => {
   await expect(reviewPatch(patch())).rejects.toSatisfy(refusal(message));

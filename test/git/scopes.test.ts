@@ -79,6 +79,7 @@ describe("on a branch with staged, unstaged and untracked work", () => {
     [{ kind: "commit", revisions: ["--output=x"] }, /does not name a commit/],
     [{ kind: "commit", revisions: ["@{upstream}"] }, /does not name a commit/],
     [{ kind: "commit", revisions: ["other", "feature"] }, /not on one line of history/],
+    [{ kind: "commit", revisions: ["main..feature"] }, /is a range/],
     [{ kind: "range", range: "main" }, /is not a range/],
     [{ kind: "branch", base: "nowhere" }, /The base "nowhere"/],
     [{ kind: "tree", paths: ["nowhere"] }, /No file .* matches "nowhere"/],

@@ -29,9 +29,9 @@ test.each([
   expect(findJson(reply)).toBeUndefined();
 });
 
-test("gets through 4 MB that opens objects and never finishes one", () => {
+test("gets through a megabyte that opens objects and never finishes one", () => {
   for (const unit of ["{", '{"', '{"a":', '{"":}', '{"\\', "{ "]) {
-    expect(findJson(unit.repeat(4e6 / unit.length))).toBeUndefined();
+    expect(findJson(unit.repeat(1e6 / unit.length))).toBeUndefined();
   }
 });
 

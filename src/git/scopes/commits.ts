@@ -12,6 +12,8 @@ import { editTree, type Update } from "../temporary-index.js";
 import type { Frozen, Start } from "./frozen.js";
 
 export async function commitScope(start: Start, revisions: readonly string[]): Promise<Frozen> {
+  const range = revisions.find((revision) => revision.includes(".."));
+  if (range) throw new UsageError(`"${range}" is a range, not a commit.`, "Give it to --range.");
   const commits: Commit[] = [];
   for (const revision of revisions) commits.push(await resolveCommit(start.objects, revision));
   const distinct = uniqueBy(commits, ({ id }) => id);
