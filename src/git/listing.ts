@@ -2,21 +2,18 @@ import { isSecretFile } from "../core/secret-files.js";
 import { readBlobs } from "./blobs.js";
 import { type Entry, MODES } from "./entry.js";
 import { splitFields } from "./fields.js";
+import { createMemo } from "./memo.js";
 import type { Objects } from "./objects.js";
 import { git } from "./run.js";
 
 /** A tree's files by path, in git's order. Submodules are not files. */
 export type Listing = ReadonlyMap<string, Entry>;
 
-const caches = new WeakMap<Objects, Map<string, Promise<Listing>>>();
+const remembered = createMemo<Promise<Listing>>();
 
 /** `id` is the full id of a tree or a commit, so the answer never changes. */
 export function listTree(objects: Objects, id: string): Promise<Listing> {
-  const cache = caches.get(objects) ?? new Map<string, Promise<Listing>>();
-  caches.set(objects, cache);
-  const listing = cache.get(id) ?? loadListing(objects, id);
-  cache.set(id, listing);
-  return listing;
+  return remembered(objects, id, () => loadListing(objects, id));
 }
 
 /** The text of those paths that have any. Secret files are never asked for. */

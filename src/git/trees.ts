@@ -3,11 +3,12 @@ import { isSecretFile } from "../core/secret-files.js";
 import type { PastCommit, Tree, Trees } from "../core/trees.js";
 import { differences } from "./differences.js";
 import { type Listing, listTree, readListed } from "./listing.js";
+import { createMemo } from "./memo.js";
 import type { Objects } from "./objects.js";
 import { tryGit } from "./run.js";
 import { searchListed } from "./search.js";
 
-const caches = new WeakMap<Objects, Map<string, Promise<Listing>>>();
+const remembered = createMemo<Promise<Listing>>();
 
 export function openTrees(objects: Objects, ids: TreeIds, baseCommit?: string): Trees {
   return {
@@ -29,12 +30,8 @@ function openTree(objects: Objects, ids: TreeIds, side: Side): Tree {
 
 /** Kept, because the trees are opened anew for every answer, and this looks at every path. */
 function readableListing(objects: Objects, ids: TreeIds, side: Side): Promise<Listing> {
-  const cache = caches.get(objects) ?? new Map<string, Promise<Listing>>();
-  caches.set(objects, cache);
   const key = `${side} of ${ids.old}..${ids.new}`;
-  const listing = cache.get(key) ?? withoutSecrets(objects, ids, side);
-  cache.set(key, listing);
-  return listing;
+  return remembered(objects, key, () => withoutSecrets(objects, ids, side));
 }
 
 /** A file that the change renames from or to a secret name is secret under both. */

@@ -26,10 +26,8 @@ export const estimate: Estimator = async (prompts) => {
 };
 
 function requestsOf(siblings: Prompt[]): Tokens[] {
-  const shared = sumOf(
-    siblings.slice(0, 1),
-    ({ system, prefix }) => TOOL_TOKENS + estimateTokens(system) + estimateTokens(prefix),
-  );
+  const { system = "", prefix = "" } = siblings[0] ?? {};
+  const shared = TOOL_TOKENS + estimateTokens(system) + estimateTokens(prefix);
   return siblings.map(({ instructions }, index) => ({
     input: shared + estimateTokens(instructions),
     output: ANSWER_TOKENS,

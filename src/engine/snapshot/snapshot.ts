@@ -5,7 +5,7 @@ import type { ChangeMap } from "../../core/map.js";
 import type { Dismissal } from "../../core/memory.js";
 import type { RunSettings, Snapshot } from "../../core/snapshot.js";
 import { HOST_MODEL } from "../../core/task.js";
-import { readHistory } from "../../git/history.js";
+import { readHistory } from "../../git/history/facts.js";
 import { openTrees } from "../../git/trees.js";
 import { chooseLevel } from "../../review/plan/levels.js";
 import { shardTokens } from "../../review/plan/shards.js";

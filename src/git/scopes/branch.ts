@@ -19,9 +19,9 @@ export async function branchScope(
 ): Promise<Frozen> {
   const { objects } = start;
   const branches = await readBranches(objects);
-  const isCurrent = scope.branch === undefined || scope.branch === "HEAD";
-  const branch = isCurrent ? start.head.branch : scope.branch;
-  const tip = isCurrent ? requireHead(start) : await tipOf(objects, branches, scope.branch ?? "");
+  const named = scope.branch === "HEAD" ? undefined : scope.branch;
+  const branch = named ?? start.head.branch;
+  const tip = named === undefined ? requireHead(start) : await tipOf(objects, branches, named);
   const base = scope.base ?? defaultBranchName(branches);
   if (base === undefined) {
     throw new UsageError(

@@ -56,11 +56,10 @@ async function baseMergedSince(start: Start, point: string): Promise<string | un
 async function withoutMerged(objects: Objects, frozen: Frozen, merged: string): Promise<Frozen> {
   const ownCommits = [`${frozen.baseCommit}..${frozen.headCommit}`, `^${merged}`];
   const ids = splitLines(await gitLine(objects, ["rev-list", "--no-merges", ...ownCommits]));
+  // With no parent named, git takes each commit's own.
+  const plainCommits = ids.map((id) => ({ id, parents: [] }));
   const [own, unlikeBase, commits] = await Promise.all([
-    filesOf(
-      objects,
-      ids.map((id) => ({ id, parents: [] })),
-    ),
+    filesOf(objects, plainCommits),
     differences(objects, { old: merged, new: frozen.trees.new }, { renames: false }),
     logOf(objects, ["--topo-order", ...ownCommits]),
   ]);

@@ -1,13 +1,12 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import type { Change, ChangedFile } from "../core/change.js";
-import { messageOf } from "../core/errors.js";
-import { compareText, groupBy } from "../core/lists.js";
-import { type CoChange, cap, type HistoryFacts } from "../core/map.js";
-import { byWeight, precedentsOf } from "./history-lines.js";
-import { type Revision, readRevisions } from "./history-log.js";
-import { partnersOf } from "./history-partners.js";
-import type { Objects } from "./objects.js";
+import type { Change, ChangedFile } from "../../core/change.js";
+import { messageOf } from "../../core/errors.js";
+import { compareText, groupBy } from "../../core/lists.js";
+import { type CoChange, cap, type HistoryFacts } from "../../core/map.js";
+import type { Objects } from "../objects.js";
+import { isShallow } from "../revisions.js";
+import { byWeight, precedentsOf } from "./precedents.js";
+import { type Revision, readRevisions } from "./log.js";
+import { partnersOf } from "./partners.js";
 
 const MOST_FILES = 40;
 const MOST_PRECEDENTS = 20;
@@ -45,10 +44,10 @@ export async function readHistory(
   }
 }
 
-function obstacleTo({ repository }: Objects, change: Change): string | undefined {
+function obstacleTo(objects: Objects, change: Change): string | undefined {
   if (change.kind === "tree") return "an audit has no change to trace";
-  if (existsSync(join(repository.commonDir, "shallow"))) return "this is a shallow clone";
-  if (repository.promisor) return "this is a partial clone, which would have to fetch it";
+  if (isShallow(objects)) return "this is a shallow clone";
+  if (objects.repository.promisor) return "this is a partial clone, which would have to fetch it";
   return undefined;
 }
 

@@ -1,6 +1,6 @@
-import { groupBy } from "../core/lists.js";
-import type { CoChange } from "../core/map.js";
-import type { Revision } from "./history-log.js";
+import { groupBy } from "../../core/lists.js";
+import type { CoChange } from "../../core/map.js";
+import type { Revision } from "./log.js";
 
 /** A commit with more files is a sweep, and says nothing of which ones belong together. */
 const LARGEST_COMMIT = 30;

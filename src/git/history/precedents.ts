@@ -1,7 +1,7 @@
-import type { ChangedFile, Edit } from "../core/change.js";
-import { compareText, uniqueBy } from "../core/lists.js";
-import type { Precedent } from "../core/map.js";
-import type { Revision } from "./history-log.js";
+import type { ChangedFile, Edit } from "../../core/change.js";
+import { compareText, uniqueBy } from "../../core/lists.js";
+import type { Precedent } from "../../core/map.js";
+import type { Revision } from "./log.js";
 
 /** Lines this close to an edit count as the same lines. */
 const MARGIN = 2;

@@ -1,9 +1,9 @@
-import type { Edit } from "../core/change.js";
-import { chunk, groupBy, unique } from "../core/lists.js";
-import type { PastCommit } from "../core/trees.js";
-import { type BlobPair, editsBetween } from "./edits.js";
-import { type Objects, writeObject } from "./objects.js";
-import { gitFailure, tryGit } from "./run.js";
+import type { Edit } from "../../core/change.js";
+import { chunk, groupBy, unique } from "../../core/lists.js";
+import type { PastCommit } from "../../core/trees.js";
+import { type BlobPair, editsBetween } from "../edits.js";
+import { type Objects, writeObject } from "../objects.js";
+import { gitFailure, tryGit } from "../run.js";
 
 /** How many commits are searched, and how many of the revisions in them are opened. */
 const WINDOW = 1_000;
