@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { analyse } from "../dist/analysis/analyse.js";
 import { decideFileSet } from "../dist/engine/file-set.js";
 import { readChanged } from "../dist/engine/sources.js";
-import { readHistory } from "../dist/git/history.js";
+import { readHistory } from "../dist/git/history/facts.js";
 import { openObjects } from "../dist/git/objects.js";
 import { openRepository } from "../dist/git/repository.js";
 import { freezeScope } from "../dist/git/scope.js";
