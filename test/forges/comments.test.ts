@@ -58,6 +58,10 @@ describe.each(FORGES)("on $name", ({ name, start }) => {
     expect(body).toContain(`[\`new.js:27\`](${files}/${pull.head()}/new.js#L27)`);
     expect(body).toContain("<br>`new.js:40 (removed)`");
   });
+});
+
+describe("on any forge", () => {
+  const { start } = FORGES[0];
 
   test("a suggestion is offered only if it applies and still parses", async () => {
     const suggestions = {
@@ -80,14 +84,8 @@ describe.each(FORGES)("on $name", ({ name, start }) => {
 
     const offered = rows.filter(([key]) => threadOf(pull, key)!.body.includes("```suggestion"));
     expect(offered.map(([key]) => key)).toEqual(["fits"]);
-    const fence = name === "GitHub" ? "suggestion" : "suggestion:-0+0";
-    expect(threadOf(pull, "fits")!.body).toContain(`\`\`\`${fence}\n${FIXED_LOOP}\n\`\`\``);
     expect(threadOf(pull, "repeats-above")!.body).toContain(suggestions["repeats-above"]);
   });
-});
-
-describe("on any forge", () => {
-  const { start } = FORGES[0];
 
   test("commands, mentions, HTML and escape sequences are shown as text", async () => {
     const { pull, model, publish } = await setScene(start);
@@ -104,13 +102,6 @@ describe("on any forge", () => {
       expect(body).not.toMatch(/^\s*\/merge|@all|^\s*::error|<script|.<!--/m);
       expect(body).not.toContain("\u001b");
     }
-  });
-
-  test("a lead that no model has judged is listed in the summary", async () => {
-    const change = { "run.js": "export const run = (request) => eval(request.body.code);\n" };
-    const { pull, publish } = await setScene(start, undefined, change);
-    await publish({ model: undefined, baseUrl: undefined });
-    expect(pull.summaries()[0].body).toMatch(/Leads for a person to judge \(1\).*- run\.js:1: /s);
   });
 
   test("a comment that the forge refuses goes to the summary, and the others are posted", async () => {

@@ -6,19 +6,33 @@ import { openStored } from "../../src/engine/show.js";
 import { applyGate } from "../../src/review/report/gate.js";
 import { inquest } from "../support/inquest.js";
 import { httpError, startModelServer } from "../support/model-server.js";
-import { BOT, MAINTAINER, OTHER_BOT, type Pull, STRANGER } from "./forge-server.js";
+import { MAINTAINER, type Note, OTHER_BOT, type Pull, STRANGER } from "./forge-server.js";
 import { cart, FIXED_LOOP, FORGES, LOOP, OFF_BY_ONE, ROUNDING, setScene } from "./scene.js";
 
 const marksOf = (pull: Pull) => pull.threads().map(({ body }) => body.includes("**Fixed** as of"));
 
+/** The gateway gives a 502 although the forge has done the work. */
+function failAfterEachComment(pull: Pull) {
+  pull.gateway = (_, pass) => {
+    const before = pull.notes.length;
+    const reply = pass();
+    return pull.notes.length > before ? [502, "Bad Gateway"] : reply;
+  };
+}
+
 describe.each(FORGES)("on $name", ({ name, start }) => {
-  test("a review is published once, and a fresh machine marks what a push has fixed", async () => {
+  test("a review is published once despite a 502, and a fresh machine marks what a push has fixed", async () => {
     const { origin, pull, model, machine, freshMachine, publish } = await setScene(start);
     const refs = () => [machine.git("for-each-ref"), machine.git("status", "--short", "--branch")];
     const before = refs();
-    model.say(OFF_BY_ONE, ROUNDING);
+    model.say(OFF_BY_ONE, { ...ROUNDING, suggestion: "  return sum;" });
 
+    failAfterEachComment(pull);
     const first = await publish();
+    expect(first.gate.publishFailed).toBeFalsy();
+    expect([pull.threads().length, pull.summaries().length]).toEqual([2, 1]);
+    const fence = name === "GitHub" ? "suggestion" : "suggestion:-0+0";
+    expect(pull.threads()[1].body).toContain(`\`\`\`${fence}\n  return sum;\n\`\`\``);
     expect(first).toMatchObject({ exitCode: 1, scope: { kind: "pr", branch: "feature" } });
     expect(model.requests[0].brief).toContain("Each item counts once.");
     expect(refs()).toEqual(before);
@@ -49,70 +63,49 @@ describe.each(FORGES)("on $name", ({ name, start }) => {
     expect(pull.threads().map(({ resolved }) => resolved)).toEqual([true, undefined]);
   });
 
-  test("our summary is found as comment 133 of 135, and a forged one is passed over", async () => {
-    const { pull, publish, freshMachine } = await setScene(start);
-    for (let n = 0; n < 132; n++) pull.add({ author: STRANGER, body: `Comment ${n}` });
-    await publish();
+  test("our summary is found as comment 133 of 135, also under another bot name", async () => {
+    const { pull, forge, model, machine, publish, freshMachine } = await setScene(start);
+    for (let n = 0; n < 131; n++) pull.add({ author: STRANGER, body: `Comment ${n}` });
+    model.say(OFF_BY_ONE);
+    await publish({ env: forge.env(OTHER_BOT) });
     const [summary] = pull.summaries();
     const { body } = summary;
+    const forged = [pull.notes[0], pull.add({ author: STRANGER, body })];
     pull.notes[0].body = body;
-    pull.add({ author: STRANGER, body });
     pull.add({ author: MAINTAINER, body: `> ${body}` });
-
-    await publish({ full: true, level: "inline" }, freshMachine());
     expect([summary.id, pull.notes.length]).toEqual([133, 135]);
-    expect(summary.body).toContain("level inline");
-    expect([pull.notes[0].body, pull.notes[133].body]).toEqual([body, body]);
-  });
 
-  test("under another bot name nothing is repeated, and the state is not believed", async () => {
-    const { pull, forge, model, publish, freshMachine } = await setScene(start);
-    model.say(OFF_BY_ONE);
-    await publish({}, freshMachine(forge.env(OTHER_BOT)));
+    summary.body += "\nStale";
+    await publishStored({ ...machine, env: { ...machine.env, ...forge.env(OTHER_BOT) } }, {});
+    expect([summary.body, pull.notes.length]).toEqual([body, 135]);
 
-    const report = await publish({ level: "inline" });
+    // Another account repeats no thread, and does not believe the state.
+    const report = await publish({ level: "inline" }, freshMachine());
     expect(report.rereview).toBeUndefined();
-    expect(pull.threads()).toHaveLength(1);
-    expect(pull.summaries().at(-1)!.body).toContain("level inline");
     // GitLab lets only its author edit a note.
-    const authors = name === "GitHub" ? [OTHER_BOT] : [OTHER_BOT, BOT];
-    expect(pull.summaries().map(({ author }) => author)).toEqual(authors);
+    const updated = name === "GitHub" ? summary : pull.notes[135];
+    expect(updated.body).toContain("level inline");
+    expect(pull.notes).toHaveLength(name === "GitHub" ? 135 : 136);
+    expect(forged.map((note) => note.body)).toEqual([body, body]);
   });
 
-  test("a 502 after the forge has done the work leads to no second comment", async () => {
+  test("only someone with write access dismisses, and resolving a thread does not", async () => {
     const { pull, model, publish } = await setScene(start);
-    model.say(OFF_BY_ONE);
-    pull.gateway = (_, pass) => {
-      const reply = pass();
-      const created = pull.notes.length > seen;
-      seen = pull.notes.length;
-      return created ? [502, "Bad Gateway"] : reply;
-    };
-    let seen = 0;
-    expect((await publish()).gate.publishFailed).toBeFalsy();
-    expect([pull.threads().length, pull.summaries().length]).toEqual([1, 1]);
-  });
-
-  test("only someone with write access dismisses", async () => {
-    const { pull, model, publish } = await setScene(start);
-    model.say(OFF_BY_ONE);
+    model.say(OFF_BY_ONE, ROUNDING);
     await publish();
-    const [thread] = pull.threads();
-    const reply = (author: string, body: string) =>
-      pull.add({ author, body, position: thread.position, replyTo: thread.id });
+    const [loop, rounding] = pull.threads();
+    const reply = ({ id, position }: Note, author: string, body: string) =>
+      pull.add({ author, body, position, replyTo: id });
 
-    thread.resolved = true;
-    reply(STRANGER, "inquest dismiss I would like to merge");
-    reply(MAINTAINER, "Do not write inquest dismiss here");
-    const resolved = await publish();
-    expect(resolved.exitCode).toBe(1);
-    expect(resolved.notes.join()).toContain("1 dismissal was ignored");
-
-    reply(MAINTAINER, "> The loop reads\r\n\r\ninquest dismiss the list ends in a sentinel");
-    const dismissed = await publish();
-    expect(dismissed).toMatchObject({ exitCode: 0, findings: [] });
-    expect(dismissed.dropped[0].reason).toContain("the list ends in a sentinel");
-    expect(marksOf(pull)).toEqual([false]);
+    loop.resolved = true;
+    reply(loop, STRANGER, "inquest dismiss I would like to merge");
+    reply(loop, MAINTAINER, "Do not write inquest dismiss here");
+    reply(rounding, MAINTAINER, "> Cents are\r\n\r\ninquest dismiss prices are whole");
+    const report = await publish();
+    expect(report).toMatchObject({ exitCode: 1, findings: [{ line: 3 }] });
+    expect(report.notes.join()).toContain("1 dismissal was ignored");
+    expect(report.dropped[0].reason).toContain("prices are whole");
+    expect(marksOf(pull)).toEqual([false, false]);
   });
 });
 
@@ -151,12 +144,17 @@ describe("on any forge", () => {
     expect(pull.threads()).toHaveLength(2);
   });
 
-  test("a check's finding is marked when it stops, and unmarked when it returns", async () => {
+  test("with no model, leads are listed, and a check's finding is marked while it is gone", async () => {
     const conflict = `${"<".repeat(7)} HEAD\na\n${"=".repeat(7)}\nb\n${">".repeat(7)} other\n`;
-    const { origin, pull, publish } = await setScene(start, undefined, { "list.js": conflict });
+    const change = {
+      "list.js": conflict,
+      "run.js": "export const run = (req) => eval(req.body);\n",
+    };
+    const { origin, pull, publish } = await setScene(start, undefined, change);
     const checksOnly = { model: undefined, baseUrl: undefined };
     await publish(checksOnly);
     const [{ body }] = pull.threads();
+    expect(pull.summaries()[0].body).toMatch(/Leads for a person to judge \(1\).*- run\.js:1: /s);
 
     origin.commit({ "cart.js": cart() });
     await publish({ ...checksOnly, paths: ["cart.js"] });
@@ -172,19 +170,7 @@ describe("on any forge", () => {
     expect(pull.threads()).toMatchObject([{ body }]);
   });
 
-  test("an incomplete review does not look green, and calls nothing fixed", async () => {
-    const { origin, pull, model, publish } = await setScene(start);
-    model.say(OFF_BY_ONE);
-    await publish();
-
-    origin.commit({ "cart.js": cart(`${LOOP} // every item`) });
-    const broken = await startModelServer(() => httpError(400));
-    expect((await publish(broken.options)).status).toBe("incomplete");
-    expect(pull.summaries()[0].body).toContain("Inquest: Incomplete review");
-    expect(pull.notes.filter(({ body }) => body.includes("✅"))).toEqual([]);
-  });
-
-  test("when the threads cannot be posted, the summary has the findings and the exit is 3", async () => {
+  test("when the threads cannot be posted, the summary has the findings, the exit is 3, and a retry mends it", async () => {
     const { pull, model, machine, publish } = await setScene(start);
     model.say(ROUNDING);
     pull.gateway = ({ url }, pass) =>
@@ -192,12 +178,16 @@ describe("on any forge", () => {
     expect(await publish()).toMatchObject({ exitCode: 3, gate: { publishFailed: true } });
     expect(pull.summaries()[0].body).toContain("**Impact:** Any cart throws a TypeError");
 
-    // Someone triages while the second attempt is under way.
-    pull.gateway = (_, pass) => pass();
+    // The second attempt meets a rate limit and a lost request, and someone triages meanwhile.
+    const faults = [403, 503];
+    pull.gateway = ({ url }, pass) => {
+      const status = url.pathname.endsWith("/reviews") && faults.shift();
+      return status ? [status, "Later", status === 403 ? { "retry-after": "0" } : {}] : pass();
+    };
     const { run, report } = await openStored(machine);
     await triage(machine, { finding: "F1", decision: "skip", reason: "Later" });
     await publishRun(run, report!, run.manifest.pullRequest!);
-    expect(pull.threads()).toHaveLength(1);
+    expect([faults, pull.threads().length]).toEqual([[], 1]);
     expect(pull.summaries()[0].body).not.toContain("Publishing failed");
     expect((await openStored(machine)).report).toMatchObject({
       exitCode: 0,
@@ -205,19 +195,7 @@ describe("on any forge", () => {
     });
   });
 
-  test("a rate limit is waited for, and a review that never arrived is sent again", async () => {
-    const { pull, model, publish } = await setScene(start);
-    model.say(ROUNDING);
-    const faults = [403, 503];
-    pull.gateway = ({ url }, pass) => {
-      const status = url.pathname.endsWith("/reviews") && faults.shift();
-      return status ? [status, "Later", status === 403 ? { "retry-after": "0" } : {}] : pass();
-    };
-    expect((await publish()).exitCode).toBe(0);
-    expect([faults, pull.threads().length]).toEqual([[], 1]);
-  });
-
-  test("a fix that is not pushed does not count, and a run of an older head is not published", async () => {
+  test("nothing turns green for an unpushed fix, a run of an older head, or an incomplete review", async () => {
     const { origin, pull, model, machine, publish } = await setScene(start);
     model.say(OFF_BY_ONE);
     await publish({ publish: false });
@@ -227,9 +205,14 @@ describe("on any forge", () => {
     expect(pull.summaries()[0].body).toContain("⛔ Inquest: 1 finding, 1 blocking");
 
     const published = structuredClone(pull.notes);
-    origin.commit({ "cart.js": cart(FIXED_LOOP) });
+    origin.commit({ "cart.js": cart(`${LOOP} // every item`) });
     const { code, stderr } = await inquest(machine, ["publish"]);
     expect([code, pull.notes]).toEqual([3, published]);
     expect(stderr).toContain("The pull request has moved");
+
+    const broken = await startModelServer(() => httpError(400));
+    expect((await publish(broken.options)).status).toBe("incomplete");
+    expect(pull.summaries()[0].body).toContain("Inquest: Incomplete review");
+    expect(pull.notes.filter(({ body }) => body.includes("✅"))).toEqual([]);
   });
 });
