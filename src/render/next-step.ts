@@ -27,7 +27,9 @@ export function nextStep(report: Report): string {
 }
 
 function towardComplete(report: Report): string {
-  const hasFailedTask = report.problems.some(({ task }) => task !== undefined);
+  // Resuming asks the model again, but runs no check again.
+  const isCheck = (name: string): boolean => report.checks.some(({ id }) => id === name);
+  const hasFailedTask = report.problems.some(({ task }) => task !== undefined && !isCheck(task));
   if (!hasFailedTask) return "remove the cause above, and review again";
   if (report.model === "host") return `\`${resumeCommand(report)}\` opens the failed tasks again`;
   return "run again with `--resume`, which pays only for what is missing";

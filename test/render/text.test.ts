@@ -91,9 +91,14 @@ test("other places name each file once, and a rule that is a whole file is only 
   );
 });
 
-test("a host is told how to open its failed tasks again", async () => {
-  const data = report({ status: "incomplete", model: "host", problems: FULL.problems });
-  expect(await text(data)).toContain("Next    inquest host start --resume");
+test.each<[string, Partial<Report>]>([
+  ["run again with --resume", {}],
+  ["inquest host start --resume", { model: "host" }],
+  ["remove the cause above", { problems: [{ task: "APP-01", message: "It crashed" }] }],
+])("after a failure, the next step can be %j", async (words, fields) => {
+  const { problems, checks } = FULL;
+  const data = report({ status: "incomplete", problems, checks, ...fields });
+  expect(await text(data)).toContain(`Next    ${words}`);
 });
 
 test("a finding that still blocks is never shown as closed", async () => {
