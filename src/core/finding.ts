@@ -89,6 +89,7 @@ export const findingSchema = placeSchema.extend({
   section: z.string().optional().describe("The requirement of the spec"),
   suggestion: z.string().optional().describe("Lines that replace line to endLine"),
   safe: z.boolean().optional().describe("The fix changes no logic"),
+  inFix: z.boolean().optional().describe("It is about code that one of this run's fixes wrote"),
   outcome: z.enum(OUTCOMES).optional(),
   outcomeReason: z.string().optional(),
   options: z.array(z.string()).optional().describe("The user's choices; the first is recommended"),

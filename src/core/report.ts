@@ -92,6 +92,10 @@ const gateSchema = z.object({
   exclusionsBroken: z.boolean(),
   tasksAnswered: z.number(),
   publishFailed: z.boolean().optional(),
+  awaitsPush: z
+    .boolean()
+    .optional()
+    .describe("The pull request is blocked until the fixes are pushed"),
 });
 
 const fixedSchema = placeSchema.extend({

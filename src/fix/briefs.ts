@@ -62,7 +62,7 @@ export function fixerRequest(
       finding.category === "spec" && snapshot.spec && fence("the spec", snapshot.spec.text),
       opinion && fence("why it is worth fixing", opinion),
       text !== undefined && fileText(finding, text),
-      isProvable(finding)
+      isProvable(finding) && material.testCommand
         ? proofText(snapshot, finding, material)
         : prompt(snapshot, "fixing/no-proof"),
       setback && `${prompt(snapshot, "fixing/again")}\n${fence("the last attempt", setback)}`,

@@ -11,6 +11,8 @@ export interface Order {
   ids?: string[];
   /** With no model, only stored patches apply. */
   hasModel: boolean;
+  /** Without `commands.testFile`, no fix that needs a proof can land. */
+  hasTestRunner: boolean;
   /** Without the project's checks, only a fix that has a proof can be judged. */
   hasChecks: boolean;
 }
@@ -28,7 +30,7 @@ export interface Docket {
   scope: string[];
   /** The fixes that stand in the working tree. */
   landed: Success[];
-  /** The findings that a failed task left undone. The next sitting takes them up. */
+  /** The findings that a failed task or a missing setting left undone. The next sitting takes them up. */
   unfinished: string[];
   /** The findings that have been put to the user. */
   questions: string[];
@@ -41,6 +43,13 @@ export const CHOICES = {
   byHand: (id: string) => `Fix it by hand, then \`inquest triage ${id} --fixed\``,
   leave: (id: string) => `Leave it: \`inquest triage ${id} --skip <reason>\``,
 };
+
+/** Why a finding is skipped for want of one of the project's commands, and the remedy. */
+export function lacking(command: "testFile" | "check", id: string): string {
+  const need =
+    command === "testFile" ? "Its fix needs a proof" : "Only the checks can judge its fix";
+  return `${need}, and commands.${command} is unset. Set it (\`inquest init\` detects it), then run \`inquest fix ${id}\``;
+}
 
 export function findingOf({ report }: Docket, id: string): Finding {
   const finding = report.findings.find((candidate) => candidate.id === id);

@@ -2,10 +2,8 @@
 import type { Finding } from "../core/finding.js";
 import { isOpen } from "../review/report/gate.js";
 import { amend, type Docket, park, reopen } from "./docket.js";
+import { isInFix, recognise } from "./recognise.js";
 import { type Assignment, type LaterReview, need, type Script } from "./script.js";
-
-/** Outside any function, a fault of one kind this near to another is taken to be the same. */
-const NEAR_LINES = 5;
 
 export interface News {
   fresh: Finding[];
@@ -26,13 +24,16 @@ export function* reviewAgain(
   const reviewed = yield* need("review", { extent, trees, paths, settled: ledgerOf(known) });
 
   const news: News = { fresh: [], retries: [] };
-  const met = new Set<string>();
+  const pairs = recognise(reviewed.findings, docket);
   const lastId = Math.max(0, ...known.map(({ id }) => Number(id.slice(1))));
   for (const found of reviewed.findings) {
-    const earlier = sameAs(found, known);
-    if (!earlier) news.fresh.push({ ...found, id: `F${lastId + news.fresh.length + 1}` });
-    else if (!met.has(earlier.id)) meetAgain(docket, { earlier, found, extent, retried }, news);
-    if (earlier) met.add(earlier.id);
+    const earlier = pairs.get(found);
+    if (earlier) {
+      meetAgain(docket, { earlier, found, extent, retried }, news);
+      continue;
+    }
+    const inFix = isInFix(found, docket.landed, extent) || undefined;
+    news.fresh.push({ ...found, id: `F${lastId + news.fresh.length + 1}`, inFix });
   }
 
   const { report } = docket;
@@ -61,33 +62,27 @@ function meetAgain(docket: Docket, { earlier, found, extent, retried }: Meeting,
   const { id, outcome, triage } = earlier;
   const wasAnswered = triage !== undefined && docket.questions.includes(id);
   if (wasAnswered) news.stop ??= `${id} came back after you had answered it`;
-  if (outcome !== "fixed") return;
+  const isFixedByHand = triage?.decision === "fixed";
+  if (outcome !== "fixed" && !isFixedByHand) return;
 
-  const { file, line, endLine, quote, side, frame, fingerprint, codeHash } = found;
-  const place = { file, line, endLine, quote, side, frame, fingerprint, codeHash };
-  amend(docket, id, { ...place, proof: undefined });
+  // The finding keeps its place in the reviewed code, which `undo` and a pull request go by.
+  const { file, line, endLine, quote, side, frame, summary, impact } = found;
+  amend(docket, id, { proof: undefined, triage: isFixedByHand ? undefined : triage });
   if (extent === "whole") news.stop ??= `a whole pass found ${id} again after its fix`;
-  if (extent === "whole" || wasAnswered || retried.has(id)) {
-    park(docket, id, `Its fix is in the tree, yet a review found it again: ${found.summary}`);
+  if (extent === "whole" || wasAnswered || isFixedByHand || retried.has(id)) {
+    park(
+      docket,
+      id,
+      `Its fix is in the tree, yet it was found again at ${file}:${line}: ${summary}`,
+    );
     return;
   }
   retried.add(id);
   reopen(docket, id);
-  const setback = `A fix is in the tree, yet a review found the fault again: ${found.summary}. ${found.impact}`;
-  news.retries.push({ finding: { ...earlier, ...place, proof: undefined }, setback });
-}
-
-/** A fix changes the line, and with it the fingerprint, so the kind of fault counts too. */
-function sameAs(found: Finding, known: Finding[]): Finding | undefined {
-  const alike = known.filter(
-    ({ file, category }) => file === found.file && category === found.category,
-  );
-  const isBeside = ({ symbol, line }: Finding): boolean =>
-    symbol === found.symbol && (symbol !== undefined || Math.abs(line - found.line) <= NEAR_LINES);
-  return (
-    alike.find(({ fingerprint }) => fingerprint === found.fingerprint) ??
-    alike.find((finding) => finding.slug === found.slug && isBeside(finding))
-  );
+  news.retries.push({
+    finding: { ...earlier, file, line, endLine, quote, side, frame, proof: undefined },
+    setback: `A fix is in the tree, yet a review found the fault again: ${summary}. ${impact}`,
+  });
 }
 
 function ledgerOf(findings: Finding[]): string[] {

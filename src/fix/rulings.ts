@@ -9,6 +9,7 @@ import {
   type Docket,
   findingOf,
   isBlocker,
+  lacking,
   leaveUnfinished,
   type Order,
   park,
@@ -82,7 +83,8 @@ function isDecided({ ids }: Order, finding: Finding): boolean {
 
 /** Gives whether the finding was settled with no fixer. */
 function setAside(docket: Docket, order: Order, finding: Finding): boolean {
-  const { id, category, file, triage } = finding;
+  const { id, category, triage } = finding;
+  const lack = lackFor(order, finding);
   if (triage?.decision === "route-spec") {
     settle(docket, id, "routed", "The code stays as it is, and the spec is to be annotated");
   } else if (category === "spec" && triage?.decision !== "route-code") {
@@ -90,12 +92,20 @@ function setAside(docket: Docket, order: Order, finding: Finding): boolean {
       `Align the code: \`inquest triage ${id} --route code\``,
       `Annotate the spec: \`inquest triage ${id} --route spec\``,
     ]);
-  } else if (!order.hasModel && !hasStoredPatch(finding)) {
-    settle(docket, id, "skipped", "It has no stored patch, and no model is named");
-  } else if (!order.hasChecks && !isProvable(finding) && !isProsePath(file)) {
-    settle(docket, id, "skipped", "Only the checks can judge its fix, and commands.check is unset");
+  } else if (lack) {
+    settle(docket, id, "skipped", lack);
+    docket.unfinished.push(id);
   } else {
     return false;
   }
   return true;
+}
+
+/** A safe fix may touch only comments, so whether it needs a proof shows once it is written. */
+function lackFor(order: Order, finding: Finding): string | undefined {
+  const { id, file, safe } = finding;
+  if (!order.hasModel && !hasStoredPatch(finding))
+    return "It has no stored patch, and no model is named";
+  if (isProvable(finding)) return order.hasTestRunner || safe ? undefined : lacking("testFile", id);
+  return order.hasChecks || isProsePath(file) ? undefined : lacking("check", id);
 }

@@ -3,10 +3,9 @@ import type { Finding } from "../core/finding.js";
 import { isProsePath } from "../core/path-kinds.js";
 import type { Report } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
-import { listSome } from "../core/text.js";
 import { applyGate } from "../review/report/gate.js";
 import { type Bench, workBatch } from "./batches.js";
-import { type Docket, note, type Order, reopen } from "./docket.js";
+import { type Docket, type Order } from "./docket.js";
 import { reviewAgain } from "./later-findings.js";
 import { runLoop } from "./loop.js";
 import { chosen, rule } from "./rulings.js";
@@ -70,14 +69,6 @@ export function firstDocket({ change }: Pick<Snapshot, "change">, report: Report
 export function carryOver(docket: Docket, stored: Report): Docket {
   const { problems, status } = docket.report;
   return { ...docket, report: { ...stored, problems, status, loop: undefined } };
-}
-
-/** The docket once `undo` has taken every edit back. Proofs stay, so a fix can be applied again. */
-export function withoutFixes(edited: Docket, snapshot: Pick<Snapshot, "change">): Docket {
-  const docket = { ...firstDocket(snapshot, edited.report), questions: edited.questions };
-  for (const { id } of edited.landed) reopen(docket, id);
-  note(docket, [`The fixes of ${listSome(edited.landed.map(({ id }) => id))} were undone.`]);
-  return docket;
 }
 
 export function reportOf({ report, faults }: Docket): Report {

@@ -119,6 +119,8 @@ function adversary(pick: <T>(...choices: T[]) => T) {
       line: 100 * kind,
       fingerprint: `${kind}`,
       slug: `${kind}`,
+      quote: "",
+      also: [],
       category,
       verdict: "confirmed",
       severity: pick("high", "low"),
@@ -186,7 +188,7 @@ it("ends the loop, whatever models and commands do, and is never green with a bl
         report as never,
       );
       const sitting = {
-        order: { mode: "loop" as const, hasModel: true, hasChecks: true },
+        order: { mode: "loop" as const, hasModel: true, hasTestRunner: true, hasChecks: true },
         opening,
         log: [] as never[],
       };

@@ -1,11 +1,9 @@
 import { UsageError } from "../../core/errors.js";
 import type { Finding } from "../../core/finding.js";
 import type { Invocation, ReviewOptions } from "../../core/options.js";
-import { isProsePath } from "../../core/path-kinds.js";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { listSome } from "../../core/text.js";
-import { isProvable } from "../../fix/attempt.js";
 import type { Docket } from "../../fix/docket.js";
 import { chosen, hasStoredPatch } from "../../fix/rulings.js";
 import { activate, type ActiveRun } from "../active-run.js";
@@ -16,12 +14,11 @@ import { nextStep } from "../next.js";
 import { openRequest, type Request } from "../request.js";
 import { readRecord } from "../store/records.js";
 import { openRun } from "../store/runs.js";
-import type { Commands } from "./commands.js";
 import { withJournal } from "./journal.js";
 import {
-  loadCommands,
+  commandsFor,
+  meansOf,
   refuseFork,
-  requireCommand,
   requireOwnWorktree,
   requireTreeOnDisk,
 } from "./readiness.js";
@@ -38,6 +35,8 @@ export interface FixOptions {
 }
 
 type ModelOptions = Pick<ReviewOptions, "model" | "baseUrl" | "contextWindow" | "timeout">;
+
+const MOST_LISTED = 10;
 
 /** Fixes findings of a stored run. It has no report yet while a host has tasks to answer. */
 export async function fixStored(
@@ -57,17 +56,17 @@ export async function fixStored(
     const docket = await openDocket(run);
     const findings = select(docket, options);
     if (findings.length === 0) warn(run, `No ${options.safe ? "safe " : ""}finding awaits a fix.`);
-    const commands = await loadCommands(run);
+    const commands = await commandsFor(run, "fix");
     const { model } = request.options;
-    checkMeans(findings, commands, model);
+    if (!model) requireStoredPatch(findings);
     // Stored patches need no key, so a model that cannot be reached does not hold them up.
     const isNeeded = !findings.every(hasStoredPatch);
     const connected = isNeeded && !isHosted ? await connect(request) : undefined;
     const ids = options.ids?.length || options.safe ? findings.map(({ id }) => id) : undefined;
     const hasModel = isNeeded && model !== undefined;
     await beginSitting(run, {
-      order: { mode: "fix", ids, hasModel, hasChecks: commands.check !== undefined },
-      opening: { ...docket, tree: await requireTreeOnDisk(run, docket.tree) },
+      order: { mode: "fix", ids, hasModel, ...meansOf(commands) },
+      opening: { ...docket, tree: await requireTreeOnDisk(run, docket) },
       commands,
       answerers: { model, models: isHosted ? {} : request.user.models },
     });
@@ -100,13 +99,10 @@ async function openDocket(run: ActiveRun): Promise<Docket> {
 function select(docket: Docket, { ids = [], safe }: FixOptions): Finding[] {
   const { findings, run } = docket.report;
   const named = ids.map((id) => id.toUpperCase());
-  const unknown = named.filter((id) => !findings.some((finding) => finding.id === id));
+  const all = findings.map(({ id }) => id);
+  const unknown = named.filter((id) => !all.includes(id));
   if (unknown.length > 0) {
-    const known =
-      listSome(
-        findings.map(({ id }) => id),
-        10,
-      ) || "none";
+    const known = listSome(all, MOST_LISTED) || "none";
     throw new UsageError(`Run ${run} has no finding ${listSome(unknown)}.`, `It has ${known}.`);
   }
   return chosen(docket, { mode: "fix", ids: named.length > 0 ? named : undefined }).filter(
@@ -114,17 +110,11 @@ function select(docket: Docket, { ids = [], safe }: FixOptions): Finding[] {
   );
 }
 
-/** Refuses, before anything is spent, work that could not be done. */
-function checkMeans(findings: Finding[], commands: Commands, model?: string): void {
-  const unpatched = findings.filter((finding) => !hasStoredPatch(finding));
-  const [first] = unpatched;
-  if (first && unpatched.length === findings.length && !model) {
-    throw new UsageError(
-      `${first.id} has no stored patch, and no model is named to write one.`,
-      "Add --model, or let your coding agent do it: `inquest host start --fix`.",
-    );
-  }
-  for (const finding of findings.filter(({ file }) => !isProsePath(file))) {
-    requireCommand(commands, isProvable(finding) ? "testFile" : "check", `Fixing ${finding.id}`);
-  }
+function requireStoredPatch(findings: Finding[]): void {
+  const [first] = findings;
+  if (!first || findings.some(hasStoredPatch)) return;
+  throw new UsageError(
+    `${first.id} has no stored patch, and no model is named to write one.`,
+    "Add --model, or let your coding agent do it: `inquest host start --fix`.",
+  );
 }

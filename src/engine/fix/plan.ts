@@ -3,6 +3,7 @@ import { containsMask } from "../../core/mask.js";
 import { isProsePath } from "../../core/path-kinds.js";
 import { type Attempt, type Failure, isProvable, type Objection } from "../../fix/attempt.js";
 import { changesRunningCode, trespass } from "../../fix/boundary.js";
+import { lacking } from "../../fix/docket.js";
 import { Misfit, planRewrites, type Rewrite } from "../../fix/edits.js";
 import { isPlainPath, pathFault, tidyPath } from "../../fix/paths.js";
 import { bytesOf, type Image, imageOf, obstacleAt, readImage } from "./disk.js";
@@ -60,12 +61,15 @@ export function planProof(
   ground: Ground,
   attempt: Attempt,
   { rewrites }: Plan,
+  hasTestRunner: boolean,
 ): ProofFile | Objection | undefined {
-  const { finding, proof } = attempt;
+  const { finding } = attempt;
+  const proof = hasTestRunner ? attempt.proof : undefined;
   // A finding in prose does not let an edit of code go unproved.
   const [code] = rewrites.filter(({ path }) => !isProsePath(path));
   const isOfCode = code && isProvable({ ...finding, file: code.path });
   if (!isOfCode || (!proof && !changesRunningCode(rewrites))) return undefined;
+  if (!hasTestRunner) return object("refused", lacking("testFile", finding.id));
   if (!proof) return object("mendable", "The fix changes running code, and came with no proof");
 
   const path = tidyPath(proof.file);

@@ -1,10 +1,11 @@
 // What must hold before a model is paid to fix anything.
 import { UsageError } from "../../core/errors.js";
 import { listSome } from "../../core/text.js";
-import type { Order } from "../../fix/docket.js";
-import { differences } from "../../git/differences.js";
-import { readStatus } from "../../git/status.js";
-import { freezeWorkingTree } from "../../git/working-tree.js";
+import type { Docket, Order } from "../../fix/docket.js";
+import { type Difference, differences } from "../../git/differences.js";
+import { listTree } from "../../git/listing.js";
+import { isTracked, readStatus } from "../../git/status.js";
+import { freezeDisk } from "../../git/working-tree.js";
 import { loadUserConfig } from "../../project/config/user-config.js";
 import { PROJECT_FOLDER } from "../../project/settings/folder.js";
 import type { ActiveRun } from "../active-run.js";
@@ -17,7 +18,7 @@ import { warn } from "./site.js";
 
 const NEEDED: Record<Order["mode"], (keyof Commands)[]> = {
   prove: ["testFile"],
-  fix: ["testFile"],
+  fix: [],
   loop: ["testFile", "check"],
 };
 const EXAMPLES: Required<Commands> = { testFile: "node --test {file}", check: "npm test" };
@@ -32,13 +33,18 @@ export function modeOf({ loop, fix, prove }: RunOptions): Order["mode"] | undefi
 export async function checkReadiness(run: ActiveRun): Promise<void> {
   const mode = modeOf(run.manifest.options);
   if (!mode) return;
-  await requireTreeOnDisk(run, run.snapshot.change.trees.new);
+  await requireTreeOnDisk(run, { tree: run.snapshot.change.trees.new, scope: [] });
   const commands = await commandsFor(run, mode);
-  const { check } = commands;
+  const { check, testFile } = commands;
   if (mode === "loop" && check)
     await withJournal(run, () => baseline({ run, commands, notes: [] }, check));
-  if (mode === "fix" && !check)
-    warn(run, "commands.check is unset, so only fixes with a proof, and fixes to prose, can land.");
+  if (mode !== "fix") return;
+  if (!testFile) warn(run, "commands.testFile is unset, so a fix that needs a proof is skipped.");
+  if (!check) warn(run, "commands.check is unset, so a fix that only it can judge is skipped.");
+}
+
+export function meansOf({ testFile, check }: Commands): Pick<Order, "hasTestRunner" | "hasChecks"> {
+  return { hasTestRunner: testFile !== undefined, hasChecks: check !== undefined };
 }
 
 export function refuseFork({ manifest }: Pick<Run, "manifest">): void {
@@ -58,17 +64,21 @@ export function requireOwnWorktree({ id, manifest, repository }: Run): void {
 }
 
 /** Gives the working tree's id. An untracked file beside the change, or a new setting, is no drift. */
-export async function requireTreeOnDisk(run: ActiveRun, tree: string): Promise<string> {
-  const now = await freezeWorkingTree(run.objects);
+export async function requireTreeOnDisk(
+  run: ActiveRun,
+  { tree, scope }: Pick<Docket, "tree" | "scope">,
+): Promise<string> {
   const status = await readStatus(run.repository);
-  const untracked = new Set(
-    status.filter(({ disk }) => disk.match(/untracked|nested/)).map(({ path }) => path),
-  );
+  const now = await freezeDisk(run.objects, status);
+  if (now === tree) return now;
+  const untracked = new Set(status.filter((dirty) => !isTracked(dirty)).map(({ path }) => path));
+  const reviewed = await listTree(run.objects, run.snapshot.change.trees.new);
+  const matters = ({ path, new: entry }: Difference): boolean =>
+    reviewed.has(path) || scope.includes(path) || (entry !== undefined && !untracked.has(path));
   const drifted = (await differences(run.objects, { old: tree, new: now }, { renames: false }))
-    .filter(
-      ({ path, old }) => (old ?? !untracked.has(path)) && !path.startsWith(`${PROJECT_FOLDER}/`),
-    )
-    .map(({ path }) => path);
+    .filter(matters)
+    .map(({ path }) => path)
+    .filter((path) => !path.startsWith(`${PROJECT_FOLDER}/`));
   if (drifted.length === 0) return now;
   throw new UsageError(
     `The working tree is not the reviewed one: it differs in ${listSome(drifted)}.`,
@@ -76,28 +86,24 @@ export async function requireTreeOnDisk(run: ActiveRun, tree: string): Promise<s
   );
 }
 
+/** The commands as the user has them now, which may be later than the review. */
 export async function commandsFor(run: ActiveRun, mode: Order["mode"]): Promise<Commands> {
-  const commands = await loadCommands(run);
-  for (const name of NEEDED[mode]) requireCommand(commands, name, `--${mode}`);
+  const user = await loadUserConfig(run.invocation.env);
+  const { commands } = (await loadProject(run, run.snapshot.change, user)).config;
+  const unset = NEEDED[mode].find((name) => commands[name] === undefined);
+  if (unset) {
+    throw new UsageError(
+      `--${mode} needs commands.${unset}, which is unset.`,
+      `Run \`inquest init\` to detect it, or write a line such as ${exampleOf(unset)}.`,
+    );
+  }
+  if (commands.testFile?.includes("{file}") === false) {
+    const remedy = `Write it like ${exampleOf("testFile")}.`;
+    throw new UsageError("commands.testFile has no {file} in it.", remedy);
+  }
   return commands;
 }
 
-/** As the user has them now, which may be later than the review. */
-export async function loadCommands(run: ActiveRun): Promise<Commands> {
-  const user = await loadUserConfig(run.invocation.env);
-  return (await loadProject(run, run.snapshot.change, user)).config.commands;
-}
-
-export function requireCommand(commands: Commands, name: keyof Commands, needer: string): void {
-  const command = commands[name];
-  const example = `\`${name}: ${EXAMPLES[name]}\` under \`commands\` in ${PROJECT_FOLDER}/config.yml`;
-  if (command === undefined) {
-    throw new UsageError(
-      `${needer} needs commands.${name}, which is unset.`,
-      `Run \`inquest init\` to detect it, or write a line such as ${example}.`,
-    );
-  }
-  if (name === "testFile" && !command.includes("{file}")) {
-    throw new UsageError("commands.testFile has no {file} in it.", `Write it like ${example}.`);
-  }
+function exampleOf(name: keyof Commands): string {
+  return `\`${name}: ${EXAMPLES[name]}\` under \`commands\` in ${PROJECT_FOLDER}/config.yml`;
 }

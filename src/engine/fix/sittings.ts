@@ -11,7 +11,7 @@ import { redBaselineNotes } from "./checks.js";
 import { readCommitted } from "./committed.js";
 import { withJournal } from "./journal.js";
 import { proceed } from "./proceed.js";
-import { commandsFor, modeOf, refuseFork, requireTreeOnDisk } from "./readiness.js";
+import { commandsFor, meansOf, modeOf, refuseFork, requireTreeOnDisk } from "./readiness.js";
 import { type SittingRecord, stepOf } from "./record.js";
 
 type Terms = Pick<SittingRecord, "order" | "opening" | "commands" | "answerers">;
@@ -67,7 +67,7 @@ export async function resumeSitting(run: ActiveRun): Promise<boolean> {
   const tree =
     mode === "loop" && sitting
       ? await freezeWorkingTree(run.objects)
-      : await requireTreeOnDisk(run, docket.tree);
+      : await requireTreeOnDisk(run, docket);
   const { failOn, allowIncomplete } = run.snapshot.settings;
   const report = { ...docket.report, gate: { ...docket.report.gate, failOn, allowIncomplete } };
   const ids = asked ? undefined : docket.unfinished;
@@ -89,12 +89,16 @@ export async function standingDocket(run: ActiveRun): Promise<Docket | undefined
 }
 
 export async function beginSitting(run: ActiveRun, terms: Terms): Promise<void> {
-  const number = ((await readRecord(run, "sitting"))?.number ?? 0) + 1;
   await retireFailures(run);
   // No agent is reading the tree now, so what has changed in it since the last task is no drift.
   await writeRecord(run, "disk", { notes: (await readRecord(run, "disk"))?.notes ?? [] });
-  await writeRecord(run, "sitting", { ...terms, number, began: Date.now(), log: [] });
+  await storeSitting(run, terms);
   await removeRecord(run, "report");
+}
+
+export async function storeSitting(run: ActiveRun, terms: Terms): Promise<void> {
+  const number = ((await readRecord(run, "sitting"))?.number ?? 0) + 1;
+  await writeRecord(run, "sitting", { ...terms, number, began: Date.now(), log: [] });
 }
 
 async function sitAsAsked(
@@ -104,12 +108,7 @@ async function sitAsAsked(
 ): Promise<void> {
   const commands = await commandsFor(run, mode);
   const { model, models } = run.snapshot.settings;
-  const order = {
-    mode,
-    ids,
-    hasModel: model !== undefined,
-    hasChecks: commands.check !== undefined,
-  };
+  const order = { mode, ids, hasModel: model !== undefined, ...meansOf(commands) };
   await beginSitting(run, { order, opening, commands, answerers: { model, models } });
 }
 

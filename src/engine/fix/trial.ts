@@ -38,11 +38,9 @@ export async function admit(bench: Bench, attempt: Attempt): Promise<Admitted | 
   const { id } = attempt.finding;
   const plan = planEdits(bench.ground, attempt);
   if (isObjection(plan)) return { id, ...plan };
-  const proof = planProof(bench.ground, attempt, plan);
+  const proof = planProof(bench.ground, attempt, plan, bench.commands.testFile !== undefined);
   if (isObjection(proof)) return { id, ...proof };
   if (!proof) return { attempt };
-  if (!bench.commands.testFile)
-    return { id, ...object("refused", "It needs a proof, and commands.testFile is unset") };
 
   announce(bench.run, `${id}: running ${proof.path}, which must fail`);
   const { verdict, output, objection } = await tryProof(bench, id, proof);

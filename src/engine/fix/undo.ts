@@ -2,18 +2,29 @@ import { UsageError } from "../../core/errors.js";
 import { groupBy, unique } from "../../core/lists.js";
 import type { Invocation } from "../../core/options.js";
 import { listSome } from "../../core/text.js";
-import { withoutFixes } from "../../fix/sitting.js";
+import type { Report } from "../../core/report.js";
+import { firstDocket, reportOf } from "../../fix/sitting.js";
+import { withoutFixes } from "../../fix/without-fixes.js";
+import { entryOf } from "../../project/memory/entries.js";
 import { activate, type ActiveRun } from "../active-run.js";
-import { saveReport } from "../memory/save-report.js";
-import { readRecord } from "../store/records.js";
+import { appendToLog } from "../memory/logs.js";
+import { amendReport } from "../memory/save-report.js";
+import { readRecord, writeRecord } from "../store/records.js";
 import { openRun, openWorkplace, runsOf, type Workplace } from "../store/runs.js";
 import { forgetWrites, standingWrites } from "./committed.js";
-import { bytesOf, digestOf, obstacleAt, readImage, removeEmptyFolders } from "./disk.js";
+import {
+  bytesOf,
+  digestOf,
+  type Image,
+  obstacleAt,
+  readImage,
+  removeEmptyFolders,
+} from "./disk.js";
 import { type Entry, Interference, type Journal, withJournal } from "./journal.js";
 import { requireOwnWorktree } from "./readiness.js";
 import { rescue } from "./rescue.js";
 import { warn } from "./site.js";
-import { beginSitting, standingDocket } from "./sittings.js";
+import { standingDocket, storeSitting } from "./sittings.js";
 
 export interface UndoOptions {
   /** By default, this worktree's latest run that has edits. */
@@ -41,7 +52,7 @@ export async function undo(
     });
     await removeEmptyFolders(run.repository.root, unique(writes.flatMap(({ folders }) => folders)));
     // The before-images go last: cut short before that, `undo` can be run again.
-    await reopenFindings(run);
+    await reopenFindings(run, unique(writes.map(({ owner }) => owner)));
     await forgetWrites(run);
     return { run: run.id, files: [...files.keys()] };
   });
@@ -59,7 +70,7 @@ function refuseUnlessRestorable(run: ActiveRun, files: Map<string, Entry[]>, for
   const [obstacle] = [...files.keys()].flatMap((path) => obstacleAt(root, path) ?? []);
   if (obstacle)
     throw new UsageError(`Nothing was undone: ${obstacle}.`, "Move it away, and try again.");
-  const changed = [...files].filter(([, writes]) => holdsOtherWork(root, writes));
+  const changed = [...files].filter(([, writes]) => otherWork(root, writes).length > 0);
   if (force || changed.length === 0) return;
   throw new UsageError(
     `Nothing was undone: ${listSome(changed.map(([path]) => path))} changed since the fixes.`,
@@ -67,14 +78,14 @@ function refuseUnlessRestorable(run: ActiveRun, files: Map<string, Entry[]>, for
   );
 }
 
-/** The user may have edited the file after the last fix, or between two. */
-function holdsOtherWork(root: string, writes: Entry[]): boolean {
+/** The states of one file that no fix made: the user may have edited it after any of them. */
+function otherWork(root: string, writes: Entry[]): (Image | undefined)[] {
   const [first] = writes;
-  if (!first) return false;
-  const now = digestOf(readImage(root, first.path));
-  if (now === digestOf(first.before)) return false;
-  const followers = [...writes.slice(1).map(({ before }) => digestOf(before)), now];
-  return writes.some(({ after }, index) => digestOf(after) !== followers[index]);
+  if (!first) return [];
+  const now = readImage(root, first.path);
+  if (digestOf(now) === digestOf(first.before)) return [];
+  const followers = [...writes.slice(1).map(({ before }) => before), now];
+  return followers.filter((image, at) => digestOf(image) !== digestOf(writes[at]?.after));
 }
 
 async function restore(
@@ -85,19 +96,39 @@ async function restore(
   const { root } = run.repository;
   for (const [path, writes] of files) {
     const before = readImage(root, path);
-    const displaced = holdsOtherWork(root, writes) && bytesOf(before);
-    if (displaced) warn(run, `What ${path} held is kept in ${await rescue(run, path, displaced)}`);
+    for (const bytes of otherWork(root, writes).map(bytesOf)) {
+      if (bytes) warn(run, `What you had in ${path} is kept in ${await rescue(run, path, bytes)}`);
+    }
     await journal.write({ owner: "undo", path, before, after: writes[0]?.before });
   }
   await journal.discard();
 }
 
 /** Leaves a sitting with nothing to do, from which the next one starts. */
-async function reopenFindings(run: ActiveRun): Promise<void> {
+async function reopenFindings(run: ActiveRun, edited: string[]): Promise<void> {
   const [sitting, docket] = [await readRecord(run, "sitting"), await standingDocket(run)];
   if (!sitting || !docket) return;
-  const opening = withoutFixes(docket, run.snapshot);
-  const order = { ...sitting.order, mode: "fix" as const, ids: [] };
-  await beginSitting(run, { ...sitting, order, opening });
-  await saveReport(run, opening.report);
+  // A sitting that was cut short has stored no report.
+  if (!(await readRecord(run, "report"))) await writeRecord(run, "report", reportOf(docket));
+  await amendReport(run, async (stored) => {
+    await logAsOpen(run, stored);
+    const { problems, status } = docket.report;
+    const notes = unique([...stored.notes, `The fixes of ${listSome(edited)} were undone.`]);
+    const report = withoutFixes({ ...stored, problems, status, notes }, edited);
+    const opening = { ...firstDocket(run.snapshot, report), questions: docket.questions };
+    const order = { ...sitting.order, mode: "fix" as const, ids: [] };
+    await storeSitting(run, { ...sitting, order, opening });
+    return report;
+  });
+}
+
+/** The log only grows, so a later `found` is what takes a `fixed` back. */
+function logAsOpen(run: ActiveRun, report: Report): Promise<void> {
+  const event = { event: "found" as const, date: new Date().toISOString() };
+  const entries = report.findings
+    .filter(
+      ({ outcome, verdict, inFix }) => outcome === "fixed" && verdict === "confirmed" && !inFix,
+    )
+    .map((finding) => entryOf({ snapshot: run.snapshot, report }, finding, event));
+  return appendToLog(run, entries);
 }

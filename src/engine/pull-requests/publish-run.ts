@@ -2,7 +2,7 @@
 import { messageOf } from "../../core/errors.js";
 import type { PullRequest } from "../../core/pull-request.js";
 import type { Report } from "../../core/report.js";
-import { applyGate } from "../../review/report/gate.js";
+import { asPushed, untilPushed } from "../../fix/without-fixes.js";
 import { handoverOf } from "../../review/rereview/handover.js";
 import type { ActiveRun } from "../active-run.js";
 import { maskedView } from "../mask.js";
@@ -14,9 +14,11 @@ const FAILURE_NOTE = "Publishing failed: ";
 /** For the end of a review, whose report must come out whatever the forge does. */
 export async function publishOrNoteFailure(
   run: ActiveRun,
-  report: Report,
+  saved: Report,
   pullRequest: PullRequest,
 ): Promise<Report> {
+  const report =
+    untilPushed(saved).exitCode === saved.exitCode ? saved : await amendReport(run, untilPushed);
   try {
     await publishRun(run, report, pullRequest);
     return report;
@@ -32,21 +34,11 @@ export async function publishRun(
   pullRequest: PullRequest,
   resolveFixed = false,
 ): Promise<void> {
-  const report = applyGate(withoutLocalFixes(withoutFailure(stored)));
+  const report = asPushed(withoutFailure(stored));
   const state = handoverOf(run.snapshot, report);
   const trees = maskedView(run, run.snapshot.change.trees);
   await publishReport({ pullRequest, report, state, trees, resolveFixed }, run.invocation);
   if (stored.gate.publishFailed) await amendReport(run, withoutFailure);
-}
-
-/** The pull request is still at the reviewed commit, which has none of the edits made since. */
-function withoutLocalFixes(report: Report): Report {
-  const findings = report.findings.map((finding) => ({
-    ...finding,
-    ...(finding.outcome === "fixed" && { outcome: undefined, outcomeReason: undefined }),
-    ...(finding.triage?.decision === "fixed" && { triage: undefined }),
-  }));
-  return { ...report, findings };
 }
 
 function withFailure(report: Report, reason: string): Report {

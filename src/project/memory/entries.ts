@@ -46,7 +46,9 @@ export function newsOf(review: Review, dossiers: readonly Dossier[], date: strin
   const dossierOf = (finding: Finding): Dossier | undefined =>
     dossierOn(dossiers, { ...finding, besides: neighbourSlugs(finding, report) });
 
-  const found = report.findings
+  // A fault in one of Inquest's own fixes says nothing of the project, and `undo` may remove it.
+  const findings = report.findings.filter(({ inFix }) => !inFix);
+  const found = findings
     .filter((finding) => finding.verdict === "confirmed" && isNews(dossierOf(finding), report))
     .map((finding) =>
       entryOf(review, finding, { event: "found", date, was: formerFingerprint(finding, snapshot) }),
@@ -56,7 +58,7 @@ export function newsOf(review: Review, dossiers: readonly Dossier[], date: strin
   const commit = uncommitted ? undefined : headCommit;
   const fixed = [
     ...fixedSinceLastReview(review).map((finding) => ({ finding, commit })),
-    ...report.findings.filter(isMended).map((finding) => ({ finding, commit: undefined })),
+    ...findings.filter(isMended).map((finding) => ({ finding, commit: undefined })),
   ]
     .filter(({ finding }) => !knowsOfFix(dossierOf(finding), report))
     .map(({ finding, commit }) => entryOf(review, finding, { event: "fixed", date, commit }));
@@ -87,10 +89,12 @@ function isNews(dossier: Dossier | undefined, report: Report): boolean {
   return isFixed(dossier) && Date.parse(dossier.latest.date) < Date.parse(report.date);
 }
 
+/** `undo` enters a finding as found again, and the same run may then fix it a second time. */
 function knowsOfFix(dossier: Dossier | undefined, report: Report): boolean {
-  return (
-    dossier?.entries.some(({ event, run }) => event === "fixed" && run === report.run) ?? false
+  const last = dossier?.entries.findLast(
+    ({ event, run }) => run === report.run && (event === "found" || event === "fixed"),
   );
+  return last?.event === "fixed";
 }
 
 function isMended({ outcome, triage }: Finding): boolean {

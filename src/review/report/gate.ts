@@ -29,7 +29,7 @@ export function applyGate(report: Report): Report {
     ...report,
     findings,
     blockers,
-    exitCode: blockers > 0 ? EXIT.blocked : exitCodeOf(report),
+    exitCode: blockers > 0 || report.gate.awaitsPush ? EXIT.blocked : exitCodeOf(report),
   };
 }
 
