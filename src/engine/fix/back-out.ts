@@ -3,16 +3,16 @@ import type { Objection } from "../../fix/attempt.js";
 import { standingWrites } from "./committed.js";
 import { bytesOf, digestOf, type Image, imageOf, obstacleAt, readImage } from "./disk.js";
 import type { Entry } from "./journal.js";
-import { object } from "./plan.js";
-import type { Bench } from "./trial.js";
+import { objectionOf } from "./plan.js";
+import type { Trial } from "./trial.js";
 
 /** Takes one fix out from under those that came after it. On an objection, the caller rolls back. */
-export async function backOut(bench: Bench, id: string): Promise<Objection | undefined> {
-  const { run, journal, ground } = bench;
+export async function backOut(trial: Trial, id: string): Promise<Objection | undefined> {
+  const { run, journal, ground } = trial;
   const writes = (await standingWrites(run)).filter(({ owner }) => owner === id);
   for (const write of writes.reverse()) {
     const { path } = write;
-    const conflict = object("refused", `${path} has changed there since`);
+    const conflict = objectionOf("refused", `${path} has changed there since`);
     if (ground.drifted.includes(path) || obstacleAt(ground.root, path)) return conflict;
     const before = readImage(ground.root, path);
     const isUntouched = digestOf(before) === digestOf(write.after);

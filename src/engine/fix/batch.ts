@@ -9,9 +9,9 @@ import { baseline, remember, runChecks } from "./checks.js";
 import type { Shop } from "./commands.js";
 import { committedPath, readCommitted } from "./committed.js";
 import { Interference, type Journal } from "./journal.js";
-import { type Ground, isObjection, object } from "./plan.js";
+import { type Ground, isObjection, objectionOf } from "./plan.js";
 import { announce } from "./site.js";
-import { admit, type Admitted, apply, type Bench, rollBack } from "./trial.js";
+import { admit, type Admitted, apply, type Trial, rollBack } from "./trial.js";
 
 type Verdict = Success | Setback;
 
@@ -31,19 +31,19 @@ export async function performBatch(
   const done = await readCommitted(run, step);
   if (done) return done.result;
 
-  const bench: Bench = { run, commands, notes: [], journal, ground: await survey(run, batch) };
-  const verdicts = await judge(bench, batch).catch(async (error: unknown) => {
+  const trial: Trial = { run, commands, notes: [], journal, ground: await survey(run, batch) };
+  const verdicts = await judge(trial, batch).catch(async (error: unknown) => {
     if (!(error instanceof Interference)) throw error;
-    bench.notes.push(...(await journal.rollBack()));
+    trial.notes.push(...(await journal.rollBack()));
     const ids =
       batch.purpose === "back-out" ? [batch.id] : batch.attempts.map(({ finding }) => finding.id);
-    return ids.map((id): Verdict => ({ id, ...object("refused", error.message) }));
+    return ids.map((id): Verdict => ({ id, ...objectionOf("refused", error.message) }));
   });
   const result: BatchResult = {
     tree: await freezeWorkingTree(run.objects),
     passed: verdicts.filter((verdict): verdict is Success => !isObjection(verdict)),
     failed: verdicts.filter((verdict): verdict is Setback => isObjection(verdict)),
-    notes: bench.notes,
+    notes: trial.notes,
   };
   await journal.commit(committedPath(run, step), result);
   return result;
@@ -59,71 +59,72 @@ async function survey({ objects, repository }: Shop["run"], batch: Batch): Promi
   };
 }
 
-async function judge(bench: Bench, batch: Batch): Promise<Verdict[]> {
-  if (batch.purpose === "back-out") return [await judgeBackOut(bench, batch.id)];
+async function judge(trial: Trial, batch: Batch): Promise<Verdict[]> {
+  if (batch.purpose === "back-out") return [await judgeBackOut(trial, batch.id)];
   const verdicts: Verdict[] = [];
   const admitted: Admitted[] = [];
   for (const attempt of batch.attempts) {
-    const result = await admit(bench, attempt);
+    const result = await admit(trial, attempt);
     if ("failure" in result) verdicts.push(result);
     else admitted.push(result);
   }
   if (admitted.length === 0) return verdicts;
   if (batch.purpose === "fix")
-    return [...verdicts, ...(await land(bench, admitted, await gaugeOf(bench)))];
+    return [...verdicts, ...(await land(trial, admitted, await gaugeOf(trial)))];
 
   for (const one of admitted) {
-    verdicts.push(await apply(bench, one));
-    await rollBack(bench, 0);
+    verdicts.push(await apply(trial, one));
+    await rollBack(trial, 0);
   }
   return verdicts;
 }
 
 /** Applies the fixes and runs the checks. A red batch is halved until one edit is to blame. */
-async function land(bench: Bench, admitted: Admitted[], gauge?: Gauge): Promise<Verdict[]> {
-  const mark = bench.journal.entries.length;
+async function land(trial: Trial, admitted: Admitted[], gauge?: Gauge): Promise<Verdict[]> {
+  const mark = trial.journal.entries.length;
   const verdicts: Verdict[] = [];
-  for (const one of admitted) verdicts.push(await apply(bench, one));
-  const hasEdits = bench.journal.entries.length > mark;
-  const broken = hasEdits && gauge && (await whatBroke(bench, gauge));
+  for (const one of admitted) verdicts.push(await apply(trial, one));
+  const hasEdits = trial.journal.entries.length > mark;
+  const broken = hasEdits && gauge && (await whatBroke(trial, gauge));
   if (!broken) return verdicts;
 
-  await rollBack(bench, mark);
+  await rollBack(trial, mark);
   const failed = verdicts.filter(isObjection) as Setback[];
   const suspects = admitted.filter((_, index) => !isObjection(verdicts[index]));
   if (suspects.length === 1)
     return [...failed, ...suspects.map(({ attempt }) => ({ id: attempt.finding.id, ...broken }))];
-  announce(bench.run, "Looking for the edit that broke them");
+  announce(trial.run, "Looking for the edit that broke them");
   const half = Math.ceil(suspects.length / 2);
-  const first = await land(bench, suspects.slice(0, half), gauge);
-  return [...failed, ...first, ...(await land(bench, suspects.slice(half), gauge))];
+  const first = await land(trial, suspects.slice(0, half), gauge);
+  return [...failed, ...first, ...(await land(trial, suspects.slice(half), gauge))];
 }
 
-async function judgeBackOut(bench: Bench, id: string): Promise<Verdict> {
-  const gauge = await gaugeOf(bench);
-  announce(bench.run, `${id}: taking its fix out`);
-  const objection = (await backOut(bench, id)) ?? (gauge && (await whatBroke(bench, gauge)));
+async function judgeBackOut(trial: Trial, id: string): Promise<Verdict> {
+  const gauge = await gaugeOf(trial);
+  announce(trial.run, `${id}: taking its fix out`);
+  const objection = (await backOut(trial, id)) ?? (gauge && (await whatBroke(trial, gauge)));
   if (!objection) return { id, files: [], patch: "" };
-  await rollBack(bench, 0);
+  await rollBack(trial, 0);
   return { id, ...objection };
 }
 
-async function gaugeOf(bench: Bench): Promise<Gauge | undefined> {
-  const command = bench.commands.check;
-  return command === undefined ? undefined : { command, checked: await baseline(bench, command) };
+async function gaugeOf(trial: Trial): Promise<Gauge | undefined> {
+  const command = trial.commands.check;
+  return command === undefined ? undefined : { command, checked: await baseline(trial, command) };
 }
 
 /** Checks that are no worse become the measure for the next edit. */
-async function whatBroke(bench: Bench, gauge: Gauge): Promise<Omit<Setback, "id"> | undefined> {
-  announce(bench.run, "Running the checks");
-  const { checked, output } = await runChecks(bench, gauge.command);
+async function whatBroke(trial: Trial, gauge: Gauge): Promise<Omit<Setback, "id"> | undefined> {
+  announce(trial.run, "Running the checks");
+  const ran = await runChecks(trial, gauge.command);
+  const { checked, output } = ran;
   const failures = newFailures(gauge.checked, checked);
   if (failures.length > 0)
     return {
-      ...object("broke-checks", `The edit broke the checks: ${listSome(failures)}`),
+      ...objectionOf("broke-checks", `The edit broke the checks: ${listSome(failures)}`),
       output,
     };
   gauge.checked = checked;
-  await remember(bench, gauge.command, checked);
+  await remember(trial, gauge.command, ran);
   return undefined;
 }

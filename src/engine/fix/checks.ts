@@ -7,6 +7,12 @@ import { readRecord, writeRecord } from "../store/records.js";
 import { excerptOf, runCheckCommand, type Shop } from "./commands.js";
 import { announce } from "./site.js";
 
+interface CheckRun {
+  tree: string;
+  checked: Checked;
+  output: string;
+}
+
 /** How the checks stand with no edit of this batch in the tree. They run once for each tree. */
 export async function baseline(shop: Shop, command: string): Promise<Checked> {
   const { run, notes } = shop;
@@ -24,32 +30,31 @@ export function redBaselineNotes({ code, complaints }: Checked): string[] {
   return [`The checks failed before the fixes, so only new failures counted: ${failures}`];
 }
 
-/** Makes this result the baseline of the tree as it is now. */
-export async function remember({ run }: Shop, command: string, checked: Checked): Promise<void> {
-  await writeRecord(run, "checks", {
-    tree: await freezeWorkingTree(run.objects),
-    command,
-    checked,
-  });
+/** Makes this result the baseline of the tree that the checks left. */
+export function remember(
+  { run }: Shop,
+  command: string,
+  { tree, checked }: CheckRun,
+): Promise<void> {
+  return writeRecord(run, "checks", { tree, command, checked });
 }
 
-export async function runChecks(
-  shop: Shop,
-  command: string,
-): Promise<{ checked: Checked; output: string }> {
+export async function runChecks(shop: Shop, command: string): Promise<CheckRun> {
   const ran = await runCheckCommand(shop, command);
-  return { checked: await maskStrings(readChecks(ran)), output: await excerptOf(ran.output) };
+  const checked = await maskStrings(readChecks(ran));
+  return { tree: ran.tree, checked, output: await excerptOf(ran.output) };
 }
 
 async function measure(shop: Shop, command: string): Promise<Checked> {
   announce(shop.run, "Running the checks for a baseline");
-  const { checked, output } = await runChecks(shop, command);
+  const ran = await runChecks(shop, command);
+  const { checked, output } = ran;
   if (checked.stopped || didNotStart(checked)) {
     throw new UsageError(
       `commands.check ${checked.stopped ? "did not end" : `did not start: ${output}`}`,
       "Correct it in .inquest/config.yml: it must run from the repository's root, and end by itself.",
     );
   }
-  await remember(shop, command, checked);
+  await remember(shop, command, ran);
   return checked;
 }

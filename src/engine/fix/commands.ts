@@ -2,21 +2,22 @@
 import { stripVTControlCharacters } from "node:util";
 import type { ProjectConfig } from "../../core/config.js";
 import type { Environment } from "../../core/options.js";
-import { isSecretFile } from "../../core/secret-files.js";
 import { listSome } from "../../core/text.js";
 import type { CommandResult } from "../../fix/runners.js";
-import { readBlobs } from "../../git/blobs.js";
-import { type Difference, differences } from "../../git/differences.js";
-import { type Entry, MODES } from "../../git/entry.js";
-import { git } from "../../git/run.js";
-import { freezeWorkingTree } from "../../git/working-tree.js";
 import { loadUserConfig } from "../../project/config/user-config.js";
 import { withoutKeys } from "../../system/environment.js";
-import { runProcess } from "../../system/process.js";
+import { type ProcessResult, runProcess } from "../../system/process.js";
 import { maskStrings } from "../mask.js";
 import type { Run } from "../store/runs.js";
-import { rescue } from "./rescue.js";
-import { warn } from "./site.js";
+import {
+  type Before,
+  lookAfter,
+  lookAfterAbort,
+  lookBefore,
+  putBackOwn,
+  type SideEffect,
+} from "./side-effects.js";
+import { announce, warn } from "./site.js";
 
 export type Commands = ProjectConfig["commands"];
 
@@ -28,9 +29,12 @@ export interface Shop {
   notes: string[];
 }
 
-export interface Ran extends CommandResult {
-  /** The files that existed, and were changed or deleted while it ran. */
-  disturbed: string[];
+interface Watched {
+  result: CommandResult;
+  before: Before;
+  /** The working tree afterwards. */
+  tree: string;
+  effects: SideEffect[];
 }
 
 const PROOF_SECONDS = 5 * 60;
@@ -42,14 +46,35 @@ export function proofSeconds({ manifest }: Run): number {
   return manifest.options.timeout ?? PROOF_SECONDS;
 }
 
-/** `file` is a plain path, so it needs no quoting in any shell. */
-export function runProof(shop: Shop, file: string): Promise<Ran> {
-  const line = (shop.commands.testFile ?? "").replaceAll("{file}", file);
-  return runWatched(shop, line, proofSeconds(shop.run));
+/** `file` is a plain path, so it needs no quoting. `disturbed` are the files that changed meanwhile. */
+export async function runProof(
+  shop: Shop,
+  file: string,
+): Promise<CommandResult & { disturbed: string[] }> {
+  const { run, commands } = shop;
+  const line = (commands.testFile ?? "").replaceAll("{file}", file);
+  const seconds = proofSeconds(run);
+  const { result, before, effects } = await runWatched(shop, line, seconds);
+  let putBack: string[] = [];
+  try {
+    if (effects.length > 0) {
+      announce(run, "Files changed, so running it in a copy to see if that was its doing");
+      putBack = await putBackOwn(run, before, effects, (copy) => runIn(run, copy, line, seconds));
+    }
+  } finally {
+    await noteEffects(shop, line, effects, putBack);
+  }
+  return { ...result, disturbed: effects.filter(({ isNew }) => !isNew).map(({ path }) => path) };
 }
 
-export function runCheckCommand(shop: Shop, line: string): Promise<Ran> {
-  return runWatched(shop, line, CHECK_SECONDS);
+/** The checks are the user's own, so what they write stays. `tree` is the working tree afterwards. */
+export async function runCheckCommand(
+  shop: Shop,
+  line: string,
+): Promise<CommandResult & { tree: string }> {
+  const { result, tree, effects } = await runWatched(shop, line, CHECK_SECONDS);
+  await noteEffects(shop, line, effects);
+  return { ...result, tree };
 }
 
 /** Output as a report or a brief may hold it: masked and short. */
@@ -59,52 +84,55 @@ export async function excerptOf(output: string): Promise<string> {
   return `${masked.slice(0, SHOWN_CHARS)}\n…\n${masked.slice(-SHOWN_CHARS)}`;
 }
 
-/**
- * Nothing tells a file that the command wrote from one that the user saved meanwhile. So neither
- * is written over, and what it held before is kept.
- */
-async function runWatched({ run, notes }: Shop, line: string, seconds: number): Promise<Ran> {
+async function runWatched(shop: Shop, line: string, seconds: number): Promise<Watched> {
+  const { run } = shop;
   const { root } = run.repository;
-  const before = await freezeWorkingTree(run.objects);
-  const { code, stdout, stderr, stopped } = await runProcess(line, [], {
-    cwd: root,
+  const before = await lookBefore(run);
+  try {
+    const { code, stdout, stderr, stopped } = await runIn(run, root, line, seconds);
+    const output = stripVTControlCharacters(`${stdout.toString()}\n${stderr}`)
+      .replaceAll(`file://${root}/`, "")
+      .replaceAll(`${root}/`, "");
+    return { result: { code, output, stopped }, before, ...(await lookAfter(run, before)) };
+  } catch (error) {
+    await noteEffects(shop, line, await lookAfterAbort(run, before));
+    throw error;
+  }
+}
+
+async function runIn(run: Run, cwd: string, line: string, seconds: number): Promise<ProcessResult> {
+  return runProcess(line, [], {
+    cwd,
     env: await environmentOf(run),
     shell: true,
     timeoutMs: seconds * 1000,
     maxBytes: MOST_OUTPUT_BYTES,
     signal: run.invocation.signal,
   });
-  const trees = { old: before, new: await freezeWorkingTree(run.objects) };
-  const changed = await differences(run.objects, trees, { renames: false });
-  for (const note of await accountFor(run, changed, await maskStrings(line))) {
+}
+
+async function noteEffects(
+  { run, notes }: Shop,
+  line: string,
+  effects: SideEffect[],
+  putBack: string[] = [],
+): Promise<void> {
+  if (effects.length === 0) return;
+  const command = `\`${await maskStrings(line)}\``;
+  const say = (note: string): void => {
     notes.push(note);
     warn(run, note);
+  };
+  const restored = effects.filter(({ path, isNew }) => !isNew && putBack.includes(path));
+  const left = effects.filter(({ path }) => !putBack.includes(path));
+  const created = left.filter(({ isNew }) => isNew);
+  const named = (some: SideEffect[]): string => listSome(some.map(({ path }) => path));
+  if (restored.length > 0) say(`${command} changed ${named(restored)}. That was put back.`);
+  if (created.length > 0) say(`${named(created)} appeared while ${command} ran.`);
+  for (const { path, earlier } of left.filter(({ isNew }) => !isNew)) {
+    const copy = earlier ? ` Its earlier content is in ${earlier.copy}` : "";
+    say(`${path} changed while ${command} ran, and was left so.${copy}`);
   }
-  const output = stripVTControlCharacters(`${stdout.toString()}\n${stderr}`)
-    .replaceAll(`file://${root}/`, "")
-    .replaceAll(`${root}/`, "");
-  const disturbed = changed.filter(({ old }) => old).map(({ path }) => path);
-  return { code, output, stopped, disturbed };
-}
-
-async function accountFor(run: Run, changed: Difference[], line: string): Promise<string[]> {
-  const created = changed.filter(({ old }) => !old).map(({ path }) => path);
-  const notes = created.length > 0 ? [`${listSome(created)} appeared while \`${line}\` ran.`] : [];
-  for (const { path, old } of changed) {
-    if (!old) continue;
-    const left = `${path} changed while \`${line}\` ran, and was left so.`;
-    const copy = await keepCopy(run, path, old);
-    notes.push(copy ? `${left} Its earlier content is in ${copy}` : left);
-  }
-  return notes;
-}
-
-/** A frozen tree holds only a placeholder for a secret or a huge file. */
-async function keepCopy(run: Run, path: string, { id, mode }: Entry): Promise<string | undefined> {
-  if (mode === MODES.submodule || isSecretFile(path)) return undefined;
-  const kind = (await readBlobs(run.objects, [id])).get(id)?.kind;
-  if (kind !== "text" && kind !== "binary") return undefined;
-  return rescue(run, path, await git(run.objects, ["cat-file", "blob", id]));
 }
 
 async function environmentOf({ invocation: { env } }: Run): Promise<Environment> {

@@ -15,11 +15,14 @@ export interface Image {
 
 const PERMISSIONS = 0o7777;
 const NEW_FILE = 0o666;
+const PRIVATE_FILE = 0o600;
 
 export function imageOf(bytes: Uint8Array | undefined, mode?: number): Image | undefined {
   return bytes && { base64: Buffer.from(bytes).toString("base64"), mode };
 }
 
+export function bytesOf(image: Image): Buffer;
+export function bytesOf(image: Image | undefined): Buffer | undefined;
 export function bytesOf(image: Image | undefined): Buffer | undefined {
   return image && Buffer.from(image.base64, "base64");
 }
@@ -53,18 +56,43 @@ export function readImage(root: string, path: string): Image | undefined {
   return stats && imageOf(readFileSync(join(root, path)), stats.mode & PERMISSIONS);
 }
 
-export async function writeImage(root: string, path: string, image?: Image): Promise<void> {
+/** Whether the file has the content of one of the images. */
+export function holds(root: string, path: string, images: (Image | undefined)[]): boolean {
+  return !obstacleAt(root, path) && images.map(digestOf).includes(digestOf(readImage(root, path)));
+}
+
+/** Replaces or deletes a file, but only if it holds one of the `expected`. Gives whether it did. */
+export async function writeImage(
+  root: string,
+  path: string,
+  image: Image | undefined,
+  expected: (Image | undefined)[],
+): Promise<boolean> {
   const target = join(root, path);
-  if (!image) return rm(target, { force: true });
+  const isExpected = (): boolean => holds(root, path, expected);
+  if (!isExpected()) return false;
+  if (!image) {
+    await rm(target, { force: true });
+    return true;
+  }
   await mkdir(dirname(target), { recursive: true });
-  await writeDurably(target, Buffer.from(image.base64, "base64"), image.mode);
+  return writeDurably(target, bytesOf(image), image.mode, isExpected);
+}
+
+export async function writePrivately(target: string, bytes: Buffer): Promise<void> {
+  await writeDurably(target, bytes, PRIVATE_FILE, () => true);
 }
 
 /**
  * Whole or not at all, through a crash, a power cut or a full disk. The draft's name follows from
  * the file's, so that one which a crash has left can be found again.
  */
-export async function writeDurably(target: string, bytes: Buffer, mode?: number): Promise<void> {
+async function writeDurably(
+  target: string,
+  bytes: Buffer,
+  mode: number | undefined,
+  mayReplace: () => boolean,
+): Promise<boolean> {
   const owner = statOf(target);
   await removeDraft(target);
   try {
@@ -78,7 +106,10 @@ export async function writeDurably(target: string, bytes: Buffer, mode?: number)
     } finally {
       await draft.close();
     }
+    // Syncing can take seconds, which is time enough for the user's editor to save.
+    if (!mayReplace()) return false;
     await rename(draftOf(target), target);
+    return true;
   } finally {
     await removeDraft(target);
   }

@@ -9,19 +9,17 @@ import { count } from "../../core/text.js";
 import { makeFolder, readJson, remove } from "../store/files.js";
 import {
   bytesOf,
-  digestOf,
+  holds,
   type Image,
   missingFolders,
   obstacleAt,
-  readImage,
   removeDraft,
   removeEmptyFolders,
-  writeDurably,
   writeImage,
+  writePrivately,
 } from "./disk.js";
 import { claim } from "./lock.js";
-import { rescue } from "./rescue.js";
-import { folderOf, type Site, warn } from "./site.js";
+import { folderOf, rescue, type Site, warn } from "./site.js";
 
 export interface Entry {
   /** The finding whose fix this is part of. */
@@ -35,8 +33,6 @@ export interface Entry {
 
 /** Something other than the journal has changed a file. The message says which. */
 export class Interference extends Error {}
-
-const PRIVATE_FILE = 0o600;
 
 export class Journal {
   readonly #site: Site;
@@ -57,12 +53,9 @@ export class Journal {
     const { path, before, after } = change;
     this.#entries.push({ ...change, folders: missingFolders(root, path) });
     await this.#save();
-    // The look comes last, so that the user's editor has the least time to get in between.
-    if (!isAmong(root, path, [before])) {
-      this.#entries.pop();
-      throw new Interference(`${path} changed while Inquest was editing`);
-    }
-    await writeImage(root, path, after);
+    if (await writeImage(root, path, after, [before])) return;
+    this.#entries.pop();
+    throw new Interference(`${path} changed while Inquest was editing`);
   }
 
   /**
@@ -102,14 +95,8 @@ export class Journal {
     const original = writes[0]?.before;
     if (obstacleAt(root, path)) return false;
     await removeDraft(join(root, path));
-    if (isAmong(root, path, [original])) return true;
-    const isOurs = isAmong(
-      root,
-      path,
-      writes.map(({ after }) => after),
-    );
-    if (isOurs) await writeImage(root, path, original);
-    return isOurs;
+    const ours = writes.map(({ after }) => after);
+    return holds(root, path, [original]) || writeImage(root, path, original, ours);
   }
 
   async #leave(path: string, writes: Entry[]): Promise<string> {
@@ -122,7 +109,7 @@ export class Journal {
   async #save(result?: unknown): Promise<void> {
     await makeFolder(folderOf(this.#site));
     const record = Buffer.from(JSON.stringify({ entries: this.#entries, result }));
-    await writeDurably(journalPath(this.#site), record, PRIVATE_FILE);
+    await writePrivately(journalPath(this.#site), record);
   }
 }
 
@@ -170,10 +157,6 @@ async function rollBackCrashed(site: Site): Promise<void> {
   const notes = await new Journal(site, entries).rollBack();
   warn(site, `An earlier command was cut short while it edited ${files}. That was rolled back.`);
   for (const note of notes) warn(site, note);
-}
-
-function isAmong(root: string, path: string, images: (Image | undefined)[]): boolean {
-  return !obstacleAt(root, path) && images.map(digestOf).includes(digestOf(readImage(root, path)));
 }
 
 function journalPath(site: Site): string {

@@ -36,22 +36,22 @@ export function planEdits(ground: Ground, { finding, edits: given }: Attempt): P
     const objection = objectionToPath(ground, file);
     if (objection) return objection;
     if (containsMask(find) || containsMask(replace))
-      return object("refused", `The edit of ${file} holds a masked secret`);
+      return objectionOf("refused", `The edit of ${file} holds a masked secret`);
     images.set(file, readImage(ground.root, file));
     if (images.get(file) && !ground.wasSeen(file))
-      return object("out-of-bounds", `The fix would edit ${file}, outside the change`);
+      return objectionOf("out-of-bounds", `The fix would edit ${file}, outside the change`);
   }
   try {
     const rewrites = planRewrites(edits, (path) => bytesOf(images.get(path)));
     const reason = trespass(finding, rewrites, ground.scope);
-    if (reason) return object("out-of-bounds", reason);
+    if (reason) return objectionOf("out-of-bounds", reason);
     const writes = rewrites.map(({ path, bytes }) => {
       const before = images.get(path);
       return { path, before, after: imageOf(bytes, before?.mode) };
     });
     return { rewrites, writes };
   } catch (error) {
-    if (error instanceof Misfit) return object("mendable", error.message);
+    if (error instanceof Misfit) return objectionOf("mendable", error.message);
     throw error;
   }
 }
@@ -69,27 +69,29 @@ export function planProof(
   const [code] = rewrites.filter(({ path }) => !isProsePath(path));
   const isOfCode = code && isProvable({ ...finding, file: code.path });
   if (!isOfCode || (!proof && !changesRunningCode(rewrites))) return undefined;
-  if (!hasTestRunner) return object("refused", lacking("testFile", finding.id));
-  if (!proof) return object("mendable", "The fix changes running code, and came with no proof");
+  if (!hasTestRunner) return objectionOf("refused", lacking("testFile", finding.id));
+  if (!proof)
+    return objectionOf("mendable", "The fix changes running code, and came with no proof");
 
   const path = tidyPath(proof.file);
   const objection = objectionToPath(ground, path);
-  if (objection) return object("refused", `Its proof cannot be written: ${objection.reason}`);
+  if (objection) return objectionOf("refused", `Its proof cannot be written: ${objection.reason}`);
   if (!isPlainPath(path))
-    return object("mendable", `The proof's path is not plain: ${JSON.stringify(path)}`);
+    return objectionOf("mendable", `The proof's path is not plain: ${JSON.stringify(path)}`);
   if (readImage(ground.root, path) || rewrites.some((rewrite) => rewrite.path === path))
-    return object("mendable", `The proof must be a new file, and ${path} is not`);
+    return objectionOf("mendable", `The proof must be a new file, and ${path} is not`);
   return { path, content: proof.content };
 }
 
 function objectionToPath({ root, drifted }: Ground, path: string): Objection | undefined {
   const fault = pathFault(path) ?? obstacleAt(root, path);
-  if (fault) return object("out-of-bounds", fault);
-  if (drifted.includes(path)) return object("refused", `${path} has changed since it was read`);
+  if (fault) return objectionOf("out-of-bounds", fault);
+  if (drifted.includes(path))
+    return objectionOf("refused", `${path} has changed since it was read`);
   return undefined;
 }
 
-export function object(failure: Failure, reason: string): Objection {
+export function objectionOf(failure: Failure, reason: string): Objection {
   return { failure, reason };
 }
 

@@ -22,8 +22,7 @@ import {
 } from "./disk.js";
 import { type Entry, Interference, type Journal, withJournal } from "./journal.js";
 import { requireOwnWorktree } from "./readiness.js";
-import { rescue } from "./rescue.js";
-import { warn } from "./site.js";
+import { rescue, warn } from "./site.js";
 import { standingDocket, storeSitting } from "./sittings.js";
 
 export interface UndoOptions {
@@ -96,7 +95,7 @@ async function restore(
   const { root } = run.repository;
   for (const [path, writes] of files) {
     const before = readImage(root, path);
-    for (const bytes of otherWork(root, writes).map(bytesOf)) {
+    for (const bytes of otherWork(root, writes).map((image) => bytesOf(image))) {
       if (bytes) warn(run, `What you had in ${path} is kept in ${await rescue(run, path, bytes)}`);
     }
     await journal.write({ owner: "undo", path, before, after: writes[0]?.before });
