@@ -4,11 +4,12 @@ import { hostNext, hostStart } from "../../src/engine/host/host.js";
 import { hostSubmit } from "../../src/engine/host/submit.js";
 import { fixStored } from "../../src/engine/fix/fix.js";
 import { openStored } from "../../src/engine/show.js";
+import { publishStored } from "../../src/engine/pull-requests/publish-stored.js";
 import { FORGES, setScene } from "../forges/scene.js";
 import { parseBrief, usualAnswer } from "../support/answers.js";
 import { inquest, reviewIn } from "../support/inquest.js";
 import { startModelServer } from "../support/model-server.js";
-import { bugIn, moduleOf, project, scriptOf } from "./support.js";
+import { bugIn, config, moduleOf, project, QUICK, scriptOf, where } from "./support.js";
 
 const hosting = { singleContext: false };
 
@@ -82,9 +83,26 @@ it("shows the report before the first edit, beside the one JSON document", async
   expect([code, json().findings[0].outcome]).toEqual([0, "fixed"]);
 });
 
-it("refuses a fork's pull request before anything runs", async () => {
-  const { pull, model, publish } = await setScene(FORGES[0].start);
+it("refuses a fork's pull request, and lets no unpushed fix pass one", async () => {
+  const { pull, machine, publish } = await setScene(FORGES[0].start, config(QUICK), {
+    "src/a.js": moduleOf("a"),
+  });
+  const model = await startModelServer(scriptOf({ found: [bugIn("a")] }));
   pull.fork = true;
-  await expect(publish({ publish: false, prove: true })).rejects.toThrow("comes from a fork");
+  await expect(publish({ ...model.options, prove: true })).rejects.toThrow("comes from a fork");
   expect(model.requests).toEqual([]);
+
+  pull.fork = false;
+  machine.git("fetch", "-q", "origin", "feature:feature");
+  machine.git("checkout", "-q", "feature");
+  expect(await publish({ ...model.options, loop: true })).toMatchObject({
+    exitCode: 1,
+    findings: [{ outcome: "fixed" }],
+    notes: [expect.stringContaining("only in the working tree")],
+  });
+  expect(await publishStored(where(machine), {})).toEqual({});
+  expect(pull.notes).toMatchObject([
+    { position: { path: "src/a.js" } },
+    { body: expect.stringContaining("1 blocking") },
+  ]);
 });

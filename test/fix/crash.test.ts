@@ -11,7 +11,7 @@ import { bugIn, editOf, everyByte, fixOf, moduleOf, play, project } from "./supp
 /** A run with a stored patch, whose commands first run the script in `$HOOK`. */
 async function provenRun() {
   const commands = { testFile: 'eval "$HOOK"; sh {file}', check: 'eval "$HOOK"' };
-  const repository = project(["a", "old"], commands);
+  const repository = project(["a", "old", "spare"], commands);
   const edits = [editOf("a"), { file: "src/old.js", find: "", replace: "", delete: true }];
   await play(
     repository,
@@ -71,7 +71,7 @@ it("rolls back a batch that died in its checks, but never over what the user wro
 it("leaves a live batch alone, keeps a second fixer out, and rolls back on Ctrl-C", async () => {
   const { repository, where, before } = await provenRun();
   const flag = join(scratchFolder(), "checking");
-  const HOOK = `if ${ONCE_EDITED}; then touch ${flag}; sleep 100; fi`;
+  const HOOK = `if ${ONCE_EDITED}; then echo x > src/spare.js; touch ${flag}; sleep 100; fi`;
   const first = startInquest(repository, ["fix"], { env: { HOOK } });
   await vi.waitUntil(() => existsSync(flag), { timeout: 100_000 });
 
@@ -79,7 +79,11 @@ it("leaves a live batch alone, keeps a second fixer out, and rolls back on Ctrl-
   await expect(undo(where)).rejects.toThrow("is editing this working tree");
   expect(repository.read("src/a.js")).toBe(moduleOf("a", 2));
   first.child.kill("SIGINT");
-  expect((await first.ended).code).toBe(130);
+  const { code, stderr } = await first.ended;
+  expect(code).toBe(130);
+  repository.write({
+    "src/spare.js": readFileSync(/earlier content is in (.*)/.exec(stderr)![1]!),
+  });
   expect(everyByte(repository.cwd)).toEqual(before);
 });
 

@@ -1,10 +1,13 @@
 import { describe, expect, it } from "vitest";
+import { undo } from "../../src/engine/fix/undo.js";
+import { openStored } from "../../src/engine/show.js";
 import { triage } from "../../src/engine/memory/triage.js";
 import { toolCall } from "../support/model-server.js";
 import {
   bugIn,
   editOf,
   fixOf,
+  logOf,
   moduleOf,
   nodeTest,
   outcomes,
@@ -12,10 +15,10 @@ import {
   project,
   QUICK,
   rulings,
+  where,
 } from "./support.js";
 
 const loop = { loop: true };
-const where = ({ cwd, env }) => ({ cwd, env });
 const quality = { category: "design", severity: "medium" };
 const again = (name, fields = {}) => bugIn(name, { quote: "return 2;", ...fields });
 const touchUp = (name) =>
@@ -107,6 +110,37 @@ describe("green", () => {
 });
 
 describe("waiting", () => {
+  it("tells a second fault of one kind in one function from the first, and doubts a fix by hand", async () => {
+    const repository = project([]);
+    const source = "export function a(x, y) {\n  use(x.id);\n  use(y.id);\n}\n";
+    repository.write({ "src/a.js": source });
+    const unguarded = (name, line, quote = `use(${name}.id);`) =>
+      bugIn("a", { line, quote, summary: `${name} can be null` });
+    const { report, again } = await play(repository, loop, {
+      found: [unguarded("x", 2)],
+      later: (review) => [unguarded("y", 3, review > 1 ? "use(y.key);" : undefined)],
+      fixer: (name, tries) =>
+        tries > 1
+          ? { outcome: "cannot", reason: "No" }
+          : fixOf(name, {
+              proof: { file: "p.sh", content: "grep -qF x?.id src/a.js" },
+              edits: [editOf(name, "x?.id", "x.id")],
+            }),
+    });
+    expect(report.findings).toMatchObject([
+      { summary: "x can be null", outcome: "fixed" },
+      { summary: "y can be null", outcome: "parked" },
+    ]);
+    expect(report.findings[1]!.inFix).toBeUndefined();
+
+    repository.write({ "src/a.js": repository.read("src/a.js").replace("y.id", "y.key") });
+    await triage(where(repository), { finding: "F2", decision: "fixed" });
+    expect(await again({ resume: true })).toMatchObject({
+      blockers: 1,
+      findings: [{}, { blocking: true }],
+    });
+  });
+
   it("retries a fix that is found again once, then parks it", async () => {
     const repository = project(["a"]);
     const { report, asked } = await play(repository, loop, {
@@ -184,7 +218,7 @@ describe("stopped", () => {
     });
   });
 
-  it("when a fourth round brings new findings, each with an id of its own", async () => {
+  it("when a fourth round brings new findings, which go when the fixes are undone", async () => {
     const repository = project(["a"]);
     const { report } = await play(repository, loop, {
       found: [bugIn("a", quality)],
@@ -203,6 +237,12 @@ describe("stopped", () => {
       candidates: 5,
       loop: { ending: "stopped", rounds: 4, reason: "round 4 still brought F5" },
     });
+
+    await undo(where(repository));
+    const undone = (await openStored(where(repository))).report!;
+    expect(undone).toMatchObject({ exitCode: 0, findings: [{ id: "F1", quote: "  return 1;" }] });
+    expect([undone.findings[0]!.outcome, undone.dropped.length]).toEqual([undefined, 4]);
+    expect(logOf(repository, "src/a.js")).toEqual(["found", "fixed", "found"]);
   });
 
   it("when the budget ends, and --resume takes it to green", async () => {

@@ -1,8 +1,10 @@
-import { symlinkSync } from "node:fs";
+import { chmodSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { fixStored } from "../../src/engine/fix/fix.js";
 import { undo } from "../../src/engine/fix/undo.js";
+import { triage } from "../../src/engine/memory/triage.js";
+import { openStored } from "../../src/engine/show.js";
 import { verifierAnswer } from "../support/answers.js";
 import { reviewIn } from "../support/inquest.js";
 import { httpError, startModelServer } from "../support/model-server.js";
@@ -12,8 +14,8 @@ import {
   editOf,
   everyByte,
   fixOf,
+  logOf,
   moduleOf,
-  NODE,
   nodeProof,
   nodeTest,
   outcomes,
@@ -22,14 +24,13 @@ import {
   QUICK,
   quickProof,
   rulings,
+  where,
 } from "./support.js";
-
-const where = ({ cwd, env }) => ({ cwd, env });
 
 describe("red, then green", () => {
   it("lands a fix under node --test, and skips each proof that shows nothing", async () => {
     const names = ["good", "passes", "fails", "unloaded"];
-    const repository = project(names, { testFile: NODE.testFile });
+    const repository = project(names, { testFile: "node --test {file}" });
     const before = everyByte(repository.cwd);
     const proof = (name, content) => ({ ...nodeProof(name), content });
     const answers = {
@@ -105,35 +106,51 @@ describe("red, then green", () => {
     expect(repository.git("ls-files", "-o", "test")).toBe("test/good.test.js");
   });
 
-  it("stops a proof that hangs, withholds keys, and keeps what a proof overwrites", async () => {
-    const names = ["hangs", "keyless", "meddles"];
-    const repository = project(names);
-    repository.write({ "notes.txt": "an hour of work\n" });
+  it("withholds keys, puts back what a proof changes, and leaves what the user may have", async () => {
+    const names = ["keyless", "meddles", "beside"];
+    const base = { "lib/kept.js": "committed\n", ".gitattributes": "*.txt text\n" };
+    const repository = project(names, { testFile: QUICK.testFile }, base);
+    repository.write({ "notes.txt": "an hour\r\nof work\r\n", "diary.txt": "Monday\n" });
+    chmodSync(join(repository.cwd, "notes.txt"), 0o600);
+    const before = everyByte(repository.cwd);
     const first = {
-      hangs: "sleep 60",
       keyless: 'test -z "$OPENAI_API_KEY$GITHUB_TOKEN" || exit 0',
-      meddles: "echo gone > notes.txt",
+      meddles: "rm -r lib notes.txt; echo more >> src/meddles.js; mkdir out; echo 1 > out/log",
+      // As an editor would: in the working tree, and not in a copy of it.
+      beside: `test "$(pwd -P)" != ${repository.cwd} || echo Tuesday > diary.txt`,
     };
-    const env = { OPENAI_API_KEY: "made-up", GITHUB_TOKEN: "made-up" };
-    const { report, again } = await play(
+    const { report } = await play(
       repository,
-      { env },
+      { fix: true, env: { OPENAI_API_KEY: "made-up", GITHUB_TOKEN: "made-up" } },
       {
         found: names.map((name) => bugIn(name)),
         fixer: (name) => fixOf(name, { proof: quickProof(name, first[name]) }),
       },
     );
-    expect(report.blockers).toBe(3);
-    const fixed = await again({ env, fix: true, resume: true, timeout: 4 });
-    expect(outcomes(fixed)).toEqual({
-      hangs: "skipped: Its proof timed out after 4 s",
+    expect(outcomes(report)).toEqual({
       keyless: "fixed: It gives 2 now",
-      meddles: "skipped: notes.txt changed while its proof ran",
+      meddles: "skipped: lib/kept.js, notes.txt, src/meddles.js changed while its proof ran",
+      beside: "skipped: diary.txt changed while its proof ran",
     });
-    const copy = /earlier content is in (.*)/.exec(fixed.notes.join("\n"))![1]!;
-    expect(repository.read(copy.slice(repository.cwd.length))).toBe("an hour of work\n");
-    expect(repository.read("src/hangs.js")).toBe(moduleOf("hangs"));
-    expect(everyByte(repository.cwd)).not.toHaveProperty(["test"]);
+    expect(everyByte(repository.cwd)).toEqual({
+      ...before,
+      "src/keyless.js": expect.stringContaining("return 2"),
+      "diary.txt": expect.stringContaining("Tuesday"),
+    });
+    const copy = /diary.txt changed .* earlier content is in (.*)/.exec(
+      report.notes.join("\n"),
+    )![1]!;
+    expect(readFileSync(copy, "utf8")).toBe("Monday\n");
+  });
+
+  it("stops a proof that hangs", async () => {
+    const repository = project(["a"]);
+    const before = everyByte(repository.cwd);
+    const fixer = (name) => fixOf(name, { proof: quickProof(name, "sleep 60") });
+    const { again } = await play(repository, {}, { found: [bugIn("a")], fixer });
+    const report = await again({ fix: true, resume: true, timeout: 4 });
+    expect(outcomes(report)).toEqual({ a: "skipped: Its proof timed out after 4 s" });
+    expect(everyByte(repository.cwd)).toEqual(before);
   });
 
   it("credits one fix with a second finding that it cures, and redoes an edit that it overtakes", async () => {
@@ -213,10 +230,16 @@ describe("--prove", () => {
     expect(repository.read("src/real.js")).toBe(moduleOf("real", 2));
     expect(server.requests).toHaveLength(requests);
 
+    await triage(where(repository), { finding: "F2", decision: "queue" });
     expect(await undo(where(repository))).toMatchObject({ files: ["src/real.js"] });
+    expect((await openStored(where(repository))).report).toMatchObject({
+      exitCode: 1,
+      findings: [{ blocking: true }, { triage: { decision: "queue" } }],
+    });
     expect(everyByte(repository.cwd)).toEqual(before);
     expect(await undo(where(repository))).toBeUndefined();
     expect((await fixStored(where(repository), { ids: ["F1"] })).report!.blockers).toBe(0);
+    expect(logOf(repository, "src/real.js")).toEqual(["found", "fixed", "found", "fixed"]);
   });
 });
 
@@ -262,8 +285,8 @@ describe("rulings", () => {
     );
   });
 
-  it("applies only safe findings with --safe, and has edited prose read again", async () => {
-    const repository = project(["logic", "tidy"]);
+  it("applies safe findings with no test runner, rereads prose, and names what the rest lack", async () => {
+    const repository = project(["logic", "tidy"], { check: "true" });
     repository.write({ "guide.md": "It gives one.\n" });
     const prose = bugIn("guide", { file: "guide.md", line: 1, quote: "It gives one.", safe: true });
     const { asked } = await play(
@@ -277,7 +300,7 @@ describe("rulings", () => {
         ],
         fixer: (name) =>
           fixOf(name, {
-            proof: undefined,
+            ...(name !== "logic" && { proof: undefined }),
             ...(name === "guide" && { edits: [{ file: "guide.md", find: "one", replace: "two" }] }),
           }),
       },
@@ -292,6 +315,14 @@ describe("rulings", () => {
       files: ["guide.md"],
       brief: expect.stringContaining("1+ It gives two."),
     });
+
+    // An untracked file that comes and goes beside the change, as a saved report does, is no drift.
+    repository.write({ "report.txt": "first\n" });
+    const lacking = await fixStored(where(repository), {});
+    expect(outcomes(lacking.report!).logic).toMatch(/^skipped: .*testFile is unset.*inquest fix F/);
+    expect(asked("fixer")).toHaveLength(2);
+    repository.write({ ...config(QUICK), "report.txt": "second\n" });
+    expect((await fixStored(where(repository), {})).report).toMatchObject({ exitCode: 0 });
   });
 
   it("is incomplete when a fixer fails, and --resume asks again", async () => {

@@ -1,6 +1,7 @@
 // A small project with real bugs and its own tests, and a scripted model that knows their fixes.
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
+import { entriesOf, parseLog } from "../../src/project/memory/log.js";
 import { claim, finderAnswer } from "../support/answers.js";
 import { reviewIn } from "../support/inquest.js";
 import { type Received, type Script, startModelServer } from "../support/model-server.js";
@@ -9,7 +10,7 @@ import { createRepository, type Files } from "../support/repository.js";
 export const config = (commands: Record<string, string>) => ({
   ".inquest/config.yml": JSON.stringify({ commands }),
 });
-export const NODE = { testFile: "node --test {file}", check: "node --test test/" };
+export const where = ({ cwd, env }) => ({ cwd, env });
 /** One process instead of two, for tests that are not about the runner. */
 export const QUICK = { testFile: "sh {file}", check: "true" };
 
@@ -125,6 +126,12 @@ export const outcomes = ({ findings }) =>
       `${outcome}: ${outcomeReason}`,
     ]),
   );
+
+/** The events that the memory log has for a file. */
+export const logOf = (repository, path: string) =>
+  entriesOf(parseLog(repository.read(".git/inquest/memory/log.jsonl")))
+    .filter(({ file }) => file === path)
+    .map(({ event }) => event);
 
 /** Every file, link and folder of a working tree with its bytes and mode, and git's index. */
 export function everyByte(root: string, folder = ""): Record<string, string> {
