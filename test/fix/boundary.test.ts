@@ -9,10 +9,10 @@ import {
   everyByte,
   fixOf,
   moduleOf,
+  NO_CHECKS,
   outcomes,
   play,
   project,
-  QUICK,
 } from "./support.js";
 
 const create = (file, replace = "new\n") => ({ file, find: "", replace });
@@ -49,7 +49,7 @@ const REFUSED = {
 
 it.each([0, 1, 2])("refuses a fix whole, and writes nothing (part %i)", async (part) => {
   const names = Object.keys(REFUSED).filter((_, index) => index % 3 === part);
-  const repository = project([], QUICK, {
+  const repository = project([], NO_CHECKS, {
     "lib/other.js": "// old\n",
     ".gitignore": "ignored.js\n",
   });
@@ -89,7 +89,7 @@ it.each([0, 1, 2])("refuses a fix whole, and writes nothing (part %i)", async (p
 });
 
 it("allows import lines and new files beside the change, and spares a file that the user just saved", async () => {
-  const repository = project(["wide", "saved", "hostile"], QUICK, {
+  const repository = project(["wide", "saved", "hostile"], NO_CHECKS, {
     "lib/other.js": 'import { a } from "./a.js";\n',
   });
   const saved = `${moduleOf("saved")}// typed while the fixer thought\n`;

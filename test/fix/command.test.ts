@@ -9,20 +9,20 @@ import { FORGES, setScene } from "../forges/scene.js";
 import { parseBrief, usualAnswer } from "../support/answers.js";
 import { inquest, reviewIn } from "../support/inquest.js";
 import { startModelServer } from "../support/model-server.js";
-import { bugIn, config, moduleOf, project, QUICK, scriptOf, where } from "./support.js";
+import { bugIn, config, moduleOf, NO_CHECKS, project, QUICK, scriptOf, where } from "./support.js";
 
 const hosting = { singleContext: false };
 
 /** Answers a host's tasks until the run is done, and gives the roles of each round. */
-async function host(where, script) {
+async function host(here, script) {
   const rounds: string[] = [];
-  for (let state = await hostNext(where); !state.done; state = await hostNext(where)) {
-    expect(state.checkout).toBe(where.cwd);
+  for (let state = await hostNext(here); !state.done; state = await hostNext(here)) {
+    expect(state.checkout).toBe(here.cwd);
     rounds.push(state.tasks.map(({ role }) => role).join("+"));
     for (const { id, brief } of state.tasks) {
       const asked = parseBrief(readFileSync(brief, "utf8"));
       const answer = JSON.stringify(script(asked) ?? usualAnswer(asked));
-      expect(await hostSubmit(where, id, { answer })).toMatchObject({ accepted: true });
+      expect(await hostSubmit(here, id, { answer })).toMatchObject({ accepted: true });
     }
   }
   return rounds;
@@ -42,36 +42,36 @@ it("loops to green through a host", async () => {
 });
 
 it("hands `fix` on a host's run back to the host", async () => {
-  const repository = project(["a", "b"]);
-  const where = { cwd: repository.cwd, env: repository.env };
+  const repository = project(["a", "b"], NO_CHECKS);
+  const here = where(repository);
   const script = scriptOf({ found: [bugIn("a"), bugIn("b")] });
-  await hostStart(where, hosting);
-  await host(where, script);
+  await hostStart(here, hosting);
+  await host(here, script);
   expect(await inquest(repository, ["fix", "F1"])).toMatchObject({
     code: 3,
     stderr: expect.stringContaining("inquest host next"),
   });
-  expect(await host(where, script)).toEqual(["fixer"]);
-  await fixStored(where, { ids: ["F2"] });
-  await host(where, script);
-  expect((await openStored(where)).report).toMatchObject({ exitCode: 0, notes: [] });
+  expect(await host(here, script)).toEqual(["fixer"]);
+  await fixStored(here, { ids: ["F2"] });
+  await host(here, script);
+  expect((await openStored(here)).report).toMatchObject({ exitCode: 0, notes: [] });
 });
 
 it("asks for a model where a run has none, and for a new review where the tree has moved", async () => {
   const repository = project([]);
-  const where = { cwd: repository.cwd, env: repository.env };
+  const here = where(repository);
   repository.write({ "notes.md": "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n" });
   await reviewIn(repository);
-  await expect(fixStored(where, {})).rejects.toThrow(
+  await expect(fixStored(here, {})).rejects.toThrow(
     "F1 has no stored patch, and no model is named",
   );
   repository.write({ "notes.md": "a\n" });
   const { options } = await startModelServer();
-  await expect(fixStored({ ...where, ...options }, {})).rejects.toThrow("it differs in notes.md");
+  await expect(fixStored({ ...here, ...options }, {})).rejects.toThrow("it differs in notes.md");
 });
 
 it("shows the report before the first edit, beside the one JSON document", async () => {
-  const repository = project(["a"]);
+  const repository = project(["a"], NO_CHECKS);
   const server = await startModelServer(scriptOf({ found: [bugIn("a")] }));
   const { code, stderr, json } = await inquest(repository, [
     "--fix",

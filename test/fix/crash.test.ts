@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it, vi } from "vitest";
+import { beforeEach, expect, it, vi } from "vitest";
 import { fixStored } from "../../src/engine/fix/fix.js";
 import { undo } from "../../src/engine/fix/undo.js";
 import { openStored } from "../../src/engine/show.js";
@@ -22,11 +22,16 @@ async function provenRun() {
   return { repository, where, before: everyByte(repository.cwd) };
 }
 
+// The tests share the run, and each leaves the tree as it found it.
+let repository, where, before;
+beforeEach(async () => {
+  if (!repository) ({ repository, where, before } = await provenRun());
+});
+
 const NODE_OPTIONS = `--import ${new URL("kill-at.js", import.meta.url).href}`;
 const ONCE_EDITED = 'grep -q "return 2" src/a.js && test ! -e test';
 
 it("restores the tree after SIGKILL at each write of a batch", async () => {
-  const { repository, where, before } = await provenRun();
   let dirty = 0;
   for (let step = 1; ; step++) {
     const { code } = await inquest(repository, ["fix"], {
@@ -45,7 +50,6 @@ it("restores the tree after SIGKILL at each write of a batch", async () => {
 }, 300_000);
 
 it("keeps the journal while the disk is too full even to roll back", async () => {
-  const { repository, where, before } = await provenRun();
   const full = await inquest(repository, ["fix"], { env: { NODE_OPTIONS, FULL_AT: "5" } });
   expect(full).toMatchObject({ code: 3, stderr: expect.stringContaining("The disk is full") });
   expect(repository.read("src/a.js")).toBe(moduleOf("a", 2));
@@ -54,7 +58,6 @@ it("keeps the journal while the disk is too full even to roll back", async () =>
 });
 
 it("rolls back a batch that died in its checks, but never over what the user wrote since", async () => {
-  const { repository, before } = await provenRun();
   const HOOK = `if ${ONCE_EDITED}; then kill -9 $PPID; fi`;
   expect((await inquest(repository, ["fix"], { env: { HOOK } })).code).toBeNull();
   repository.write({ "src/a.js": "typed after the crash\n" });
@@ -66,10 +69,10 @@ it("rolls back a batch that died in its checks, but never over what the user wro
     "src/a.js": expect.stringContaining("typed after"),
   });
   expect(readFileSync(/before that edit is in (.*)/.exec(stderr)![1]!, "utf8")).toBe(moduleOf("a"));
+  repository.write({ "src/a.js": moduleOf("a") });
 });
 
 it("leaves a live batch alone, keeps a second fixer out, and rolls back on Ctrl-C", async () => {
-  const { repository, where, before } = await provenRun();
   const flag = join(scratchFolder(), "checking");
   const HOOK = `if ${ONCE_EDITED}; then echo x > src/spare.js; touch ${flag}; sleep 100; fi`;
   const first = startInquest(repository, ["fix"], { env: { HOOK } });
@@ -88,7 +91,6 @@ it("leaves a live batch alone, keeps a second fixer out, and rolls back on Ctrl-
 });
 
 it("undoes nothing over later work, unless forced, and then keeps that work", async () => {
-  const { repository, where, before } = await provenRun();
   await fixStored(where, {});
   writeFileSync(join(repository.cwd, "src/a.js"), "// later work\n", { flag: "a" });
   const edited = everyByte(repository.cwd);

@@ -49,7 +49,7 @@ describe("green", () => {
     const names = ["a", "breaks", "c"];
     const repository = project(
       names,
-      { ...QUICK, check: "node --test test/all.test.js" },
+      { ...QUICK, check: "node test/all.test.js" },
       {
         "test/all.test.js": `${nodeTest("assert.ok(breaks() < 2);", 'import { breaks } from "../src/breaks.js";')}test("old", () => assert.fail());\n`,
       },
@@ -195,7 +195,7 @@ describe("stopped", () => {
     const { report, asked } = await play(repository, loop, {
       found: [bugIn("a")],
       arbiter: () => ({ wholePass: true }),
-      later: (review) => (review === 2 ? [again("a")] : []),
+      later: (review) => (review === 2 ? [again("a", { summary: "Still wrong" })] : []),
     });
     expect(asked("finder").at(-1)!.files).toHaveLength(2);
     expect(report).toMatchObject({

@@ -16,6 +16,7 @@ import {
   fixOf,
   logOf,
   moduleOf,
+  NO_CHECKS,
   nodeProof,
   nodeTest,
   outcomes,
@@ -109,7 +110,7 @@ describe("red, then green", () => {
   it("withholds keys, puts back what a proof changes, and leaves what the user may have", async () => {
     const names = ["keyless", "meddles", "beside"];
     const base = { "lib/kept.js": "committed\n", ".gitattributes": "*.txt text\n" };
-    const repository = project(names, { testFile: QUICK.testFile }, base);
+    const repository = project(names, NO_CHECKS, base);
     repository.write({ "notes.txt": "an hour\r\nof work\r\n", "diary.txt": "Monday\n" });
     chmodSync(join(repository.cwd, "notes.txt"), 0o600);
     const before = everyByte(repository.cwd);
@@ -154,7 +155,7 @@ describe("red, then green", () => {
   });
 
   it("credits one fix with a second finding that it cures, and redoes an edit that it overtakes", async () => {
-    const repository = project([]);
+    const repository = project([], NO_CHECKS);
     repository.write({
       "src/a.js":
         "export const a = () => 1;\n\n\nexport const b = () => 3;\n\n\nexport const c = () => 5;\n",
@@ -199,7 +200,7 @@ describe("red, then green", () => {
 
 describe("--prove", () => {
   it("changes nothing, confirms what it reproduces, and leaves a patch for fix", async () => {
-    const repository = project(["real", "doubtful"]);
+    const repository = project(["real", "doubtful"], NO_CHECKS);
     const before = everyByte(repository.cwd);
     const { report, server, asked } = await play(
       repository,
@@ -245,7 +246,7 @@ describe("--prove", () => {
 
 describe("rulings", () => {
   it("binds a decline, parks a declined blocker and a spec finding, and fixes what is named or safe", async () => {
-    const repository = project(["blocker", "minor", "spec", "sound"]);
+    const repository = project(["blocker", "minor", "spec", "sound"], NO_CHECKS);
     const { report, asked } = await play(
       repository,
       { fix: true },
@@ -326,7 +327,7 @@ describe("rulings", () => {
   });
 
   it("is incomplete when a fixer fails, and --resume asks again", async () => {
-    const repository = project(["a"]);
+    const repository = project(["a"], NO_CHECKS);
     let isDown = true;
     const { report, again } = await play(
       repository,
@@ -359,7 +360,7 @@ describe("before anything is spent", () => {
       message: "--prove needs commands.testFile, which is unset.",
       remedy: expect.stringContaining("inquest init"),
     });
-    repository.write(config({ testFile: QUICK.testFile }));
+    repository.write(config(NO_CHECKS));
     await expect(attempt({ loop: true })).rejects.toThrow("needs commands.check");
     repository.write(config({ ...QUICK, check: "./no-such-script" }));
     await expect(attempt({ loop: true })).rejects.toThrow("commands.check did not start");

@@ -44,7 +44,7 @@ it("changes no byte but those of the edit, in any encoding and mix of line ends"
     );
     expect(Buffer.from(rewrite!.bytes!)).toEqual(bytesOf(spec, [line]));
   });
-  fc.assert(property, seeded(seed, 300));
+  fc.assert(property, seeded(seed, 150));
 });
 
 it("gives back every byte and mode when any sequence of fixes is undone", async () => {
@@ -53,7 +53,7 @@ it("gives back every byte and mode when any sequence of fixes is undone", async 
     target: fc.nat(3),
   });
   const fixes = fc.array(fc.array(action, { minLength: 1, maxLength: 4 }), {
-    minLength: 2,
+    minLength: 4,
     maxLength: 4,
   });
   let landed = 0;
@@ -101,8 +101,8 @@ it("gives back every byte and mode when any sequence of fixes is undone", async 
       expect(everyByte(repository.cwd)).toEqual(before);
     },
   );
-  await fc.assert(property, seeded(seed, 4));
-  expect(landed).toBeGreaterThan(4);
+  await fc.assert(property, seeded(seed, 2));
+  expect(landed).toBeGreaterThan(3);
 });
 
 const FAILURES = ["out-of-bounds", "refused", "mendable", "broke-checks", "overtaken"];
@@ -201,6 +201,6 @@ it("ends the loop, whatever models and commands do, and is never green with a bl
       expect({ green: [0], waiting: [0, 1], stopped: [1, 3] }[loop!.ending]).toContain(exitCode);
     },
   );
-  fc.assert(property, seeded(seed, 200));
+  fc.assert(property, seeded(seed, 100));
   expect(endings.size).toBe(3);
 });

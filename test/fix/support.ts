@@ -13,6 +13,7 @@ export const config = (commands: Record<string, string>) => ({
 export const where = ({ cwd, env }) => ({ cwd, env });
 /** One process instead of two, for tests that are not about the runner. */
 export const QUICK = { testFile: "sh {file}", check: "true" };
+export const NO_CHECKS = { testFile: QUICK.testFile };
 
 export const nodeTest = (body: string, imports = "") =>
   `import assert from "node:assert";\nimport test from "node:test";\n${imports}\ntest("holds", async () => { ${body} });\n`;

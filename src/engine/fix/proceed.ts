@@ -15,7 +15,6 @@ import { readAnswers } from "../store/answers.js";
 import { readRecord, writeRecord } from "../store/records.js";
 import { performBatch } from "./batch.js";
 import { type Journal, withJournal } from "./journal.js";
-import { laterSnapshot } from "./later-review.js";
 import { type SittingRecord, stepOf } from "./record.js";
 
 type Met = { tasks: Task[] } | { result: Result };
@@ -63,6 +62,8 @@ async function meet(
       return { result: await performBatch(shop, journal, need.input, stepOf(sitting)) };
     }
     case "review": {
+      // A stored patch needs none of the analysis, which is slow to load.
+      const { laterSnapshot } = await import("./later-review.js");
       const snapshot = await laterSnapshot(run, need.input, stepOf(sitting));
       const step = advance(snapshot, await readAnswers(run));
       if ("tasks" in step) return step;

@@ -5,11 +5,11 @@ import type { Docket, Order } from "../../fix/docket.js";
 import { type Difference, differences } from "../../git/differences.js";
 import { listTree } from "../../git/listing.js";
 import { isTracked, readStatus } from "../../git/status.js";
+import { trustedFiles } from "../../git/trusted.js";
 import { freezeDisk } from "../../git/working-tree.js";
-import { loadUserConfig } from "../../project/config/user-config.js";
+import { loadProjectConfig } from "../../project/config/project-config.js";
 import { PROJECT_FOLDER } from "../../project/settings/folder.js";
 import type { ActiveRun } from "../active-run.js";
-import { loadProject } from "../snapshot/project.js";
 import type { Run, RunOptions } from "../store/runs.js";
 import { baseline } from "./checks.js";
 import type { Commands } from "./commands.js";
@@ -88,8 +88,9 @@ export async function requireTreeOnDisk(
 
 /** The commands as the user has them now, which may be later than the review. */
 export async function commandsFor(run: ActiveRun, mode: Order["mode"]): Promise<Commands> {
-  const user = await loadUserConfig(run.invocation.env);
-  const { commands } = (await loadProject(run, run.snapshot.change, user)).config;
+  const { trustConfig = false } = run.manifest.options;
+  const { files } = await trustedFiles(run.objects, run.snapshot.change, trustConfig);
+  const { commands } = (await loadProjectConfig(files)).config;
   const unset = NEEDED[mode].find((name) => commands[name] === undefined);
   if (unset) {
     throw new UsageError(
