@@ -33,6 +33,7 @@ const mappedFileSchema = z.object({
   added: z.number(),
   removed: z.number(),
   symbols: z.array(z.string()),
+  unparsed: z.literal(true).optional().describe("Code that was read as text; `notes` says why"),
 });
 export type MappedFile = z.infer<typeof mappedFileSchema>;
 

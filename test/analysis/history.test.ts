@@ -44,6 +44,7 @@ beforeAll(() => {
       "api.proto",
       "client.txt.in",
       "CHANGELOG.md",
+      "go.work",
       ...(day < 4 ? ["often.c"] : []),
     ];
     commit(
@@ -74,7 +75,7 @@ test("precedents follow the edited lines back from the base, through shifts and 
   ]);
 });
 
-test("GIT-04 names the partner that was left out, and no changelog or looser partner", async () => {
+test("GIT-04 names the partner that was left out, and no changelog, bumped file or looser partner", async () => {
   const { leads } = await reviewCommit("Reviewed");
   expect(leads.filter(({ check }) => check === "GIT-04")).toMatchObject([
     {

@@ -7,7 +7,6 @@ import type { DependencyFacts } from "./dependencies/dependency-facts.js";
 import { findPeers } from "./peers.js";
 import { roleOf } from "./roles.js";
 
-const SYMBOLS_PER_FILE = 3;
 const MOST_PEERS = 20;
 const MOST_DEPENDENCIES = 60;
 
@@ -37,7 +36,8 @@ function mapFiles({ reviewed }: Subject, code: CodeFacts): MappedFile[] {
     role: roleOf(source, code.consumers.get(source.path) ?? 0),
     added: source.added,
     removed: source.removed,
-    symbols: code.touched.get(source.path)?.slice(0, SYMBOLS_PER_FILE) ?? [],
+    symbols: code.touched.get(source.path) ?? [],
+    ...(code.unparsed.includes(source.path) && { unparsed: true }),
   }));
 }
 

@@ -1,5 +1,5 @@
 import type { Report } from "../../core/report.js";
-import { count } from "../../core/text.js";
+import { count, listSome } from "../../core/text.js";
 import { CODE_SPAN, disarmCommands } from "../escape.js";
 import { nextStep } from "../next-step.js";
 import {
@@ -94,9 +94,16 @@ function verdict(page: Page, report: Report, all: boolean): string[] {
 function account(page: Page, report: Report): string[] {
   return [
     ...runFacts(report).flatMap(([label, text]) => labelled(page, label, text)),
+    ...unparsedLines(page, report),
     ...nextLines(page, report),
     ...(report.learning ? labelled(page, "Learn", report.learning) : []),
   ];
+}
+
+function unparsedLines(page: Page, { map }: Report): string[] {
+  const paths = map.files.filter(({ unparsed }) => unparsed).map(({ path }) => path);
+  if (paths.length === 0) return [];
+  return labelled(page, "Syntax", `not parsed, only read as text: ${listSome(paths)}`);
 }
 
 /** A command stays on one line, so that it can be copied. */

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
+import { renderText } from "../../../src/render/text/report.js";
 import { inquest, reviewIn } from "../../support/inquest.js";
 import { createRepository, scratchFolder, writeFiles } from "../../support/repository.js";
 
@@ -26,10 +27,14 @@ test("the report names a grammar that is not installed, and a file that is not p
   writeFiles(folder, { "hide.cjs": WITHOUT_RUBY });
   const env = { NODE_OPTIONS: `--require ${JSON.stringify(join(folder, "hide.cjs"))}` };
 
-  const { map } = (await inquest(repository, ["--format", "json"], { env })).json();
+  const report = (await inquest(repository, ["--format", "json"], { env })).json();
+  const { map } = report;
+  expect(renderText(report, {})).toMatch(
+    /Syntax +not parsed, only read as text: table.ts, till.rb/,
+  );
   expect(map.notes).toEqual([
     expect.stringMatching(/^Too large to parse.* table\.ts\.$/),
-    expect.stringMatching(/^No grammar for Ruby \(1 file\).* Install @ast-grep\/lang-ruby/),
+    expect.stringMatching(/^No grammar for Ruby.* till\.rb\. Install @ast-grep\/lang-ruby/),
   ]);
   expect(map.symbols.items).toMatchObject([{ name: "pay_up", change: "changed" }]);
 });

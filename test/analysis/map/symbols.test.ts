@@ -43,6 +43,7 @@ describe("the map of a TypeScript change", () => {
         "audit.ts": "export const audit = (books) => books.postEntry(1);\n",
         "shop.ts": taking("payOrder", "payOrder(1);\n// payOrder(2);"),
         "jobs.ts": taking("payOrder", "queue.on('due', payOrder);"),
+        "index.ts": `export { payOrder } from "./till";\n`,
         "other.ts": "function payOrder() {}\npayOrder();\n",
         "jobs.yml": "handler: payOrder\n",
         "till.test.ts": taking("payOrder", "payOrder(1);"),
@@ -79,12 +80,8 @@ describe("the map of a TypeScript change", () => {
     ]);
   });
 
-  test("lists callers before importers, and no comment or namesake", () => {
-    expect(places(symbolIn(map, "payOrder").callers)).toEqual([
-      "shop.ts:2",
-      "jobs.ts:1",
-      "shop.ts:1",
-    ]);
+  test("lists callers, then files that only import it, and no comment or namesake", () => {
+    expect(places(symbolIn(map, "payOrder").callers)).toEqual(["shop.ts:2", "index.ts:1"]);
   });
 
   test("lists registrations in code and in configuration", () => {
@@ -98,7 +95,7 @@ describe("the map of a TypeScript change", () => {
 
   test("counts the callers that it leaves out", () => {
     const { items, omitted } = symbolIn(map, "addTax").callers;
-    expect([items.length, items.length + omitted]).toEqual([8, 2 * crowd.length]);
+    expect([items.length, items.length + omitted]).toEqual([8, crowd.length]);
   });
 
   test("finds what new code calls, through an import or by name", () => {

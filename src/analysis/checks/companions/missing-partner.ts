@@ -9,6 +9,8 @@ import { firstEdit } from "./first-edit.js";
 const MOST_LEADS = 3;
 /** The map lists looser partners too, but a lead costs a finder's attention. */
 const LEAST_SHARE = 0.9;
+/** What a bot or a package manager bumps, beside the manifests and lockfiles that are read. */
+const BUMPED = /^\.github\/|(?:^|\/)go\.work$|\.(?:lockb?|sum)$/;
 
 export const missingPartner: Check = {
   id: "GIT-04",
@@ -49,6 +51,6 @@ export const missingPartner: Check = {
  * changelog entry may well come alone or stay away.
  */
 function isTelling(path: string): boolean {
-  const isBumped = lockKind(path) ?? manifestKind(path) ?? path.startsWith(".github/");
+  const isBumped = lockKind(path) ?? manifestKind(path) ?? BUMPED.test(path);
   return !isBumped && !isTestPath(path) && !isProsePath(path);
 }

@@ -10,7 +10,7 @@ import { calleesOf, definitionsOf, unplacedWords } from "./definitions.js";
 import { type ChangedSymbol, type FileChange, lastName, mayBreakUsers } from "./file-changes.js";
 import { type Inquiry, ranked } from "./inquiry.js";
 import { isWiringFile } from "./mentions.js";
-import { plainTextNotes, untracedNotes } from "./notes.js";
+import { unparsedNotes, untracedNotes } from "./notes.js";
 import { openInquiry } from "./open-inquiry.js";
 import { type Predicate, predicateFact, predicateOf } from "./predicates.js";
 import type { Reference } from "./references.js";
@@ -39,6 +39,8 @@ export interface CodeFacts extends Pick<ChangeMap, "symbols" | "definitions" | "
   touched: Map<string, string[]>;
   /** How many other files use each changed file. */
   consumers: Map<string, number>;
+  /** The changed source files that were read as text. */
+  unparsed: string[];
   notes: string[];
   /** What the reference checks judge. It is not capped for display. */
   evidence: Evidence;
@@ -93,13 +95,15 @@ export async function codeFacts(subject: Subject): Promise<CodeFacts> {
     symbolFact(each, usersOf(each), unreadLines(each, traced, inquiry)),
   );
   const unchecked = [...traced.cut, ...namesPastLimits(named, inquiry)];
+  const unparsed = changes.filter(isUnparsed).map(({ source }) => source.path);
   return {
     symbols: { ...listed, items: facts },
     definitions: cap(await definitionsOf(callees, inquiry), MOST_DEFINITIONS),
     predicates: cap(predicates.map(predicateFact), MOST_LISTED_PREDICATES),
     touched: new Map(changes.map((change) => [change.source.path, touchedBy(change)])),
     consumers: consumersOf(inquiry, traced.importers, usersOf),
-    notes: [...(await plainTextNotes(changes)), ...untracedNotes(unique(unchecked))],
+    unparsed,
+    notes: [...(await unparsedNotes(unparsed)), ...untracedNotes(unique(unchecked))],
     evidence: { inquiry, symbols, references: traced.references, usersOf, predicates },
   };
 }
@@ -145,6 +149,10 @@ function unreadLines(
     .filter(({ path }) =>
       isWiringFile(path) ? isDistinctive(word) : likely.has(path) && !read.has(path),
     );
+}
+
+function isUnparsed({ before, after }: FileChange): boolean {
+  return (after ?? before)?.isPlain === true;
 }
 
 function touchedBy({ symbols }: FileChange): string[] {

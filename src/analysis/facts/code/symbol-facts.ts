@@ -13,7 +13,7 @@ const MOST_CALLERS = 8;
 const MOST_WIRING = 4;
 const MOST_TESTS = 4;
 const COMMENT = /^\s*(?:\/\/|\/?\*|#|--|<!--)/;
-const IMPORT = /^\s*(?:import|from|use|using|export)\b/;
+const IMPORT = /^\s*(?:(?:import|from|use|using)\b|export (?:type )?\{)/;
 
 interface Usage {
   site: Site;
@@ -30,7 +30,7 @@ export function symbolFact(symbol: ChangedSymbol, users: Users, unread: SearchHi
   ];
   const distinct = uniqueBy(usages, ({ site }) => `${site.file}\0${site.line}`);
   const inProduct = distinct.filter(({ site }) => !isTestPath(site.file));
-  const sites = ranked(inProduct, (usage) => scoreOf(usage, file));
+  const sites = ranked(withoutIdleImports(inProduct), (usage) => scoreOf(usage, file));
   // A constant is read, and a function or a class that is passed around is being wired in.
   const isWiring = ({ role }: Usage): boolean => role === "value" && declaration.kind !== "value";
   const tests = distinct.map(({ site }) => site.file).filter(isTestPath);
@@ -52,6 +52,14 @@ export function symbolFact(symbol: ChangedSymbol, users: Users, unread: SearchHi
   };
 }
 
+/** An import says nothing new about a file that is listed for what it does with the symbol. */
+function withoutIdleImports(usages: Usage[]): Usage[] {
+  const using = new Set(
+    usages.filter(({ role }) => role !== "import").map(({ site }) => site.file),
+  );
+  return usages.filter(({ role, site }) => role !== "import" || !using.has(site.file));
+}
+
 function usageOf({ user, line, text, role }: Reference, byName: boolean): Usage {
   return { site: siteOf(user.path, line, text, byName), role };
 }
@@ -61,7 +69,8 @@ function usageOn({ path, line, text }: SearchHit, word: string): Usage | undefin
   if (COMMENT.test(text) || declaredOn(text)?.word === word) return undefined;
   const site = siteOf(path, line, text, true);
   if (new RegExp(`${escapeRegExp(word)}\\s*\\(`).test(text)) return { site, role: "call" };
-  if (IMPORT.test(text)) return { site, role: "import" };
+  // An import of many names has one on each line.
+  if (IMPORT.test(text) || text.trim() === `${word},`) return { site, role: "import" };
   return isDistinctive(word) ? { site, role: "value" } : undefined;
 }
 
