@@ -1,5 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { beforeAll, expect, test } from "vitest";
+import type { Report } from "../../src/core/report.js";
 import { reviewIn } from "../support/inquest.js";
 import {
   createRepository,
@@ -13,6 +14,7 @@ const FILE = "src/pri ce[1].txt";
 const lines = Array.from({ length: 40 }, (_, index) => `line ${index + 1}`);
 const ids: Record<string, string> = {};
 let repository: TestRepository;
+let reviewed: Report;
 
 function commit(date: string, subject: string, files: Files) {
   const stamp = `${date}T12:00:00Z`;
@@ -25,10 +27,10 @@ function rewrite(line: string, replacement: string[]) {
   return { [FILE]: `${lines.join("\n")}\n` };
 }
 
-const reviewCommit = (subject: string, where: TestRepository = repository) =>
-  reviewIn(where, { scope: { kind: "commit", revisions: [ids[subject]!] } });
+const reviewCommit = (subject: string) =>
+  reviewIn(repository, { scope: { kind: "commit", revisions: [ids[subject]!] } });
 
-beforeAll(() => {
+beforeAll(async () => {
   repository = createRepository();
   commit("2020-01-01", "Start", rewrite("line 1", ["first"]));
   commit("2020-06-01", "Round prices", rewrite("line 20", ["round"]));
@@ -62,10 +64,11 @@ beforeAll(() => {
     "api.proto": "7\n",
     "client.txt.in": "7\n",
   });
+  reviewed = await reviewCommit("Reviewed");
 });
 
-test("precedents follow the edited lines back from the base, through shifts and merges", async () => {
-  const { history } = (await reviewCommit("Reviewed")).map;
+test("precedents follow the edited lines back from the base, through shifts and merges", () => {
+  const { history } = reviewed.map;
   const precedents = history!.precedents.items.filter(({ file }) => file === FILE);
   const fix = ids["Merge pull request #1 from topic\n\nFix rounding"];
   expect(precedents.map(({ subject, fixedBy, start }) => [subject, fixedBy, start])).toEqual([
@@ -75,9 +78,8 @@ test("precedents follow the edited lines back from the base, through shifts and 
   ]);
 });
 
-test("GIT-04 names the partner that was left out, and no changelog, bumped file or looser partner", async () => {
-  const { leads } = await reviewCommit("Reviewed");
-  expect(leads.filter(({ check }) => check === "GIT-04")).toMatchObject([
+test("GIT-04 names the partner that was left out, and no changelog, bumped file or looser partner", () => {
+  expect(reviewed.leads.filter(({ check }) => check === "GIT-04")).toMatchObject([
     {
       file: "api.proto",
       summary: expect.stringContaining("with client.txt.in (5 of 5 commits), but"),

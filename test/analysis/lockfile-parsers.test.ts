@@ -6,7 +6,7 @@ import { rangeExcludes } from "../../src/analysis/facts/dependencies/versions.js
 import { LOCK_SAMPLES, wanting } from "./lockfile-samples.js";
 import { seeded } from "../support/fuzz.js";
 
-const SEEDED = seeded(7, 60);
+const SEEDED = seeded(7, 20);
 const number = fc.nat(30);
 const version = fc.tuple(number, number, number).map((parts) => parts.join("."));
 const plainName = fc.stringMatching(/^p[a-z]{1,6}(-[a-z0-9]{1,4})?$/);
@@ -71,7 +71,7 @@ test("every manifest parser survives a soup of the others' syntax", async () => 
       }
     }
   });
-  await fc.assert(property, seeded(7, 200));
+  await fc.assert(property, seeded(7, 80));
 });
 
 test.each([

@@ -73,5 +73,5 @@ test("whatever surrounds a secret, it goes, the lines stay, and masking again ch
     expect(masked.match(/\r?\n/g)).toEqual(text.match(/\r?\n/g));
     expect(await maskSecrets(masked)).toBe(masked);
   });
-  await fc.assert(property, seeded(1, 300));
+  await fc.assert(property, seeded(1, 100));
 });

@@ -1,14 +1,5 @@
 import { posix } from "node:path";
-
-/** The folders that hold a path, nearest first. The last is the root, `.`. */
-export function foldersAbove(path: string): string[] {
-  const folders = [posix.dirname(path)];
-  for (let folder = posix.dirname(path); posix.dirname(folder) !== folder; ) {
-    folder = posix.dirname(folder);
-    folders.push(folder);
-  }
-  return folders;
-}
+import { foldersAbove } from "../paths.js";
 
 /**
  * Gives each path the deepest folder that it shares with another of the paths. A path that shares

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { extensionOf } from "../paths.js";
 
 /** A path, taken apart. For `src/orders/CartItem.service.ts`: */
 export interface FileName {
@@ -21,13 +22,13 @@ const PROGRAM_EXTENSIONS = new Set(
 const VIEW_EXTENSIONS = new Set(["tsx", "jsx", "vue", "svelte", "astro"]);
 
 export function parseFileName(path: string): FileName {
-  const { dir, name, ext } = posix.parse(path);
+  const { dir, name } = posix.parse(path);
   const words = name.split(WORD_BREAK).filter((word) => word !== "");
   return {
     path,
     folder: dir || ".",
     words: words.map((word) => word.toLowerCase()),
-    extension: ext.slice(1).toLowerCase(),
+    extension: extensionOf(path),
   };
 }
 

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { groupBy } from "../../core/lists.js";
+import { stemOf } from "../paths.js";
 import { child, lineOf, type SgNode } from "../syntax/nodes.js";
 import type { Parsed } from "../syntax/parse.js";
 import type { Import, Links, Locator, Module, ModuleSystem } from "./module-system.js";
-import { memoised, once, stemOf, type TreeFiles } from "./tree-files.js";
+import { memoised, once, type TreeFiles } from "./tree-files.js";
 
 const PACKAGE = /^\s*package\s+([\w.]+)/m;
 /** A class of any of these languages can stand in for one in Java. */

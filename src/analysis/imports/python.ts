@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { unique } from "../../core/lists.js";
+import { foldersAbove, stemOf } from "../paths.js";
 import { child, field, fieldText, kindOf, lineOf, type SgNode } from "../syntax/nodes.js";
 import type { Parsed } from "../syntax/parse.js";
 import { wordsIn } from "../syntax/words.js";
@@ -13,7 +14,7 @@ import {
   type ModuleSystem,
   moduleOf,
 } from "./module-system.js";
-import { foldersAbove, memoised, once, stemOf, type TreeFiles } from "./tree-files.js";
+import { memoised, once, type TreeFiles } from "./tree-files.js";
 
 /** Ways for a module to make up names as it runs. */
 const DYNAMIC = /^def __getattr__|^__getattr__|\b(?:globals|locals|vars)\(\)|\bsys\.modules\[/m;

@@ -3,6 +3,7 @@ import { globMatcher } from "../../core/glob.js";
 import { groupBy } from "../../core/lists.js";
 import { splitLines } from "../../core/text.js";
 import type { FileSource } from "../../core/trees.js";
+import { foldersAbove } from "../paths.js";
 
 export type ReadText = (path: string) => Promise<string | undefined>;
 
@@ -56,17 +57,6 @@ function globsOfIgnoreLine(line: string): string[] {
   if (pattern === "" || /^[#!]/.test(pattern)) return [];
   const glob = pattern.includes("/") ? pattern.replace(/^\//, "") : `**/${pattern}`;
   return [glob, `${glob}/**`];
-}
-
-/** From a path's own folder up to the root, which is `.`. */
-export function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === path ? [] : [folder, ...foldersAbove(folder)];
-}
-
-/** A file's name up to its first dot. */
-export function stemOf(path: string): string {
-  return posix.basename(path).replace(/(?<=.)\..*/, "");
 }
 
 /** Reads each path once. Paths that are asked for in one turn of the event loop share a batch. */

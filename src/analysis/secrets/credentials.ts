@@ -26,12 +26,20 @@ function judgeUrlPassword(password: string, { host = "" }: Groups): Verdict {
   return looksRandom(password) ? "certain" : "likely";
 }
 
+/** A signed link shows its key's id by design, and `ASIA` also starts words. */
+function judgeAwsKeyId(id: string, _groups: Groups, nearby: string): Verdict {
+  const isInLink = [`X-Amz-Credential=${id}`, `AWSAccessKeyId=${id}`].some((each) =>
+    nearby.includes(each),
+  );
+  return isInLink || /^ASIA\D+$/.test(id) ? "likely" : "certain";
+}
+
 function likelyIfRandom(value: string): Verdict {
   return looksRandom(value) ? "likely" : "no";
 }
 
 const FORMS: Form[] = [
-  { name: "AWS access key id", pattern: /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/dg },
+  { name: "AWS access key id", pattern: /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/dg, judge: judgeAwsKeyId },
   {
     name: "AWS secret key",
     pattern:

@@ -2,6 +2,7 @@ import { unique } from "../../core/lists.js";
 import { containsMask, MASK } from "../../core/mask.js";
 import { splitLines } from "../../core/text.js";
 import type { SearchHit, SearchQuery, Tree, Trees } from "../../core/trees.js";
+import { escapeRegExp } from "../syntax/words.js";
 import { maskSecrets } from "./mask.js";
 
 /** The trees as a model may see them: nothing that they answer depends on a secret's value. */
@@ -61,7 +62,6 @@ async function visibleHits(
 /** Stands for a mask while matching. No literal holds it, and it is no edge of a word. */
 const HOLE = "\0";
 const PRINTABLE = /^[ -~]+$/;
-const REGEX_SYNTAX = /[\\^$.*+?()[\]{}|]/g;
 
 /** Whether the line would have been a hit whatever stood behind its masks. */
 function matchesBesideMask(line: string, query: SearchQuery): boolean {
@@ -69,7 +69,7 @@ function matchesBesideMask(line: string, query: SearchQuery): boolean {
   const visible = line.replaceAll(MASK, HOLE);
   return literals
     .filter((literal) => PRINTABLE.test(literal))
-    .map((literal) => literal.replace(REGEX_SYNTAX, "\\$&"))
+    .map(escapeRegExp)
     .map((source) => (query.match === "word" ? `(?<![\\w\\0])${source}(?![\\w\\0])` : source))
     .some((source) => new RegExp(source, query.ignoreCase ? "i" : "").test(visible));
 }
@@ -81,5 +81,5 @@ function matchesBesideMask(line: string, query: SearchQuery): boolean {
 function literalsOf(regex: string): string[] {
   const mayNestAlternatives = /[([]|\\\|/.test(regex);
   if (mayNestAlternatives) return [];
-  return regex.split("|").filter((alternative) => alternative.search(REGEX_SYNTAX) === -1);
+  return regex.split("|").filter((alternative) => escapeRegExp(alternative) === alternative);
 }

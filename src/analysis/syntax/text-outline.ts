@@ -1,6 +1,7 @@
 import { splitLines } from "../../core/text.js";
+import { extensionOf } from "../paths.js";
 import type { Declaration } from "./declarations.js";
-import { extensionOf, languageOf } from "./languages/index.js";
+import { languageOf } from "./languages/index.js";
 
 /** Source languages that have no grammar here, by extension. */
 const TEXT_LANGUAGES = new Map(

@@ -25,6 +25,8 @@ testTable({
       ["test/row*.test.ts", `connect("${githubToken("test")}");`],
       ["examples/row*.py", `connect("${githubToken("example")}")`],
       ["py", `password = "${noise("password", 20)}"`],
+      ["md", `![](https://a.b/c.png?X-Amz-Credential=AK${"IA"}Q7XK2LM4ZP4R6TUV%2F20240101)`],
+      ["ts", `const region = "AS${"IA"}PACIFICSOUTHEAST";`],
       ["ts", `const app = { apiKey: "AI${"za"}${noise("web", 35)}", authDomain: "a.b" };`],
       ["go", `var t = "gh${"p"}_abcdefghijklmnopqrstuvwxyz0123456789"`],
       ["js", diff(`-var t = "${githubToken("old")}";`, `+const token = "${githubToken("old")}";`)],

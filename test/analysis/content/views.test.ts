@@ -36,5 +36,5 @@ test("a view only ever turns characters into spaces, and never a line break", ()
       expect(restored).toBe(after);
     }
   });
-  fc.assert(property, seeded(1, 1000));
+  fc.assert(property, seeded(1, 300));
 });

@@ -30,7 +30,7 @@ test("the report names a grammar that is not installed, and a file that is not p
   const report = (await inquest(repository, ["--format", "json"], { env })).json();
   const { map } = report;
   expect(renderText(report, {})).toMatch(
-    /Syntax +not parsed, only read as text: table.ts, till.rb/,
+    /Syntax +not parsed, only read as text: till.rb, table.ts/,
   );
   expect(map.notes).toEqual([
     expect.stringMatching(/^Too large to parse.* table\.ts\.$/),

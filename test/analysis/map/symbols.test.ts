@@ -237,7 +237,7 @@ describe("the callers of a changed function", () => {
 
   test("names the one language that was read as text", () => {
     expect(map.notes).toEqual([
-      "No grammar for Lua (1 file): symbols come from the text and callers are matched by name.",
+      "No grammar for Lua, so symbols come from the text and callers are matched by name: a.lua.",
     ]);
   });
 });

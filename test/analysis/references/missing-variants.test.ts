@@ -31,6 +31,10 @@ describe("REF-03 in TypeScript", () => {
       ),
       "b.ts": `import type { Bill§ } from "./a";\nswitch (bill.state) { // LEAD\ncase "open§": case "paid§": }`,
     },
+    "an object that only has the union's strings as its keys": {
+      "a.ts": extended(`export type End§ = "startArrow§" | "endArrow§"« | "midArrow§"»;`),
+      "b.ts": "const style = { startArrow§: 1, endArrow§: 2 }; // LEAD",
+    },
     "not a switch that lacks others too": union(choice("", "")),
     "not a switch that has it": union(choice("", `case "paid§":\ncase "void§":`)),
     "not a value that is handled first": union(

@@ -1,9 +1,9 @@
-import { posix } from "node:path";
 import type { ChangedSource, NumberedLine } from "../../../core/change.js";
 import { addedLines, removedLines } from "../../../core/changed-lines.js";
 import type { Hit } from "../../../core/check.js";
 import { isSamplePath, isTestPath } from "../../../core/path-kinds.js";
 import { count, splitLines } from "../../../core/text.js";
+import { stemOf } from "../../paths.js";
 import type { Subject } from "../../subject.js";
 import type { Check } from "../check.js";
 import { type Dialect, dialectOf } from "./lines/dialects.js";
@@ -58,9 +58,9 @@ export const weakenedTests: Check<Subject> = {
     const deletedCode = reviewed.filter(
       (file) => file.status === "deleted" && !isTestPath(file.path),
     );
-    const deletedStems = new Set(deletedCode.map(({ path }) => stemOf(path)));
+    const deletedSubjects = new Set(deletedCode.map(({ path }) => subjectOf(path)));
     return suites
-      .filter(({ status, path }) => status !== "deleted" || !deletedStems.has(stemOf(path)))
+      .filter(({ status, path }) => status !== "deleted" || !deletedSubjects.has(subjectOf(path)))
       .flatMap((suite) => weakeningsOf(suite, moves));
   },
 };
@@ -72,9 +72,10 @@ function holdsTests({ path, before, after }: ChangedSource): boolean {
 }
 
 /** `cart` for `cart.ts`, `cart.test.ts`, `test_cart.py` and `CartTests.java`. */
-function stemOf(path: string): string {
-  const [name = ""] = posix.basename(path).toLowerCase().split(".");
-  return name.replace(/^test_|_?(tests?|spec)$/, "");
+function subjectOf(path: string): string {
+  return stemOf(path)
+    .toLowerCase()
+    .replace(/^test_|_?(tests?|spec)$/, "");
 }
 
 function weakeningsOf(suite: ChangedSource, moves: Moves): Hit[] {

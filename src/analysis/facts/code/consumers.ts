@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isTestPath } from "../../../core/path-kinds.js";
-import { stemOf } from "../../imports/tree-files.js";
+import { stemOf } from "../../paths.js";
 import { isDistinctive } from "../../syntax/words.js";
 import type { Importers } from "./candidates.js";
 import type { ChangedSymbol, FileChange } from "./file-changes.js";

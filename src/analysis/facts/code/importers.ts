@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { ChangedSource } from "../../../core/change.js";
 import { unique } from "../../../core/lists.js";
 import { moduleSystemOf } from "../../imports/systems.js";
-import { stemOf } from "../../imports/tree-files.js";
+import { stemOf } from "../../paths.js";
 import type { Inquiry } from "./inquiry.js";
 
 /** The word that an import of a file would hold. For a file that is no source, that is its name. */

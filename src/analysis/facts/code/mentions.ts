@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { groupBy, unique } from "../../../core/lists.js";
 import type { SearchHit, Tree } from "../../../core/trees.js";
-import { extensionOf, LANGUAGES, languageOf } from "../../syntax/languages/index.js";
+import { extensionOf } from "../../paths.js";
+import { LANGUAGES, languageOf } from "../../syntax/languages/index.js";
 import { declaredOn } from "../../syntax/text-outline.js";
 import { escapeRegExp, wordsIn } from "../../syntax/words.js";
 

@@ -86,7 +86,8 @@ async function sitesIn(
     const isDoubtful = isOwnList || hasStrangers || listed.length < 2;
     if (listed.length === 0 || (isCollection(branching) && isDoubtful)) continue;
 
-    const isTied = labels.every(speaksForItself) || namesType(user, branching, type);
+    const isTied =
+      labels.every((label) => isOwnConstant(label, type)) || namesType(user, branching, type);
     const tested = hasStrangers
       ? []
       : fields.filter(({ word }) => word === nameTestedBy(branching));
@@ -102,8 +103,9 @@ function isCollection({ form }: Branching): boolean {
   return form === "table" || form === "list";
 }
 
-function speaksForItself({ qualifier, quoted, value }: Label): boolean {
-  return Boolean(qualifier) || (!quoted && isDistinctive(value));
+/** A key that is spelled like one of a union's strings may be any object's property. */
+function isOwnConstant({ qualifier, quoted, value }: Label, type: VariantType): boolean {
+  return !type.quote && (qualifier !== undefined || (!quoted && isDistinctive(value)));
 }
 
 /** A table must name the type on its first line, as in `Record<Status, string>`. */

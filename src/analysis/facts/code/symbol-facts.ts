@@ -26,7 +26,7 @@ export function symbolFact(symbol: ChangedSymbol, users: Users, unread: SearchHi
   const usages = [
     ...users.resolved.map((reference) => usageOf(reference, false)),
     ...users.byName.map((reference) => usageOf(reference, true)),
-    ...unread.flatMap((hit) => usageOn(hit, symbol.word) ?? []),
+    ...usagesInText(unread, symbol.word),
   ];
   const distinct = uniqueBy(usages, ({ site }) => `${site.file}\0${site.line}`);
   const inProduct = distinct.filter(({ site }) => !isTestPath(site.file));
@@ -64,9 +64,16 @@ function usageOf({ user, line, text, role }: Reference, byName: boolean): Usage 
   return { site: siteOf(user.path, line, text, byName), role };
 }
 
+/** A file that declares the word itself means its own. */
+function usagesInText(hits: SearchHit[], word: string): Usage[] {
+  const declaring = hits.filter(({ text }) => declaredOn(text)?.word === word);
+  const namesakes = new Set(declaring.map(({ path }) => path));
+  return hits.filter(({ path }) => !namesakes.has(path)).flatMap((hit) => usageOn(hit, word) ?? []);
+}
+
 /** What a line does with a word, going by its text alone. */
 function usageOn({ path, line, text }: SearchHit, word: string): Usage | undefined {
-  if (COMMENT.test(text) || declaredOn(text)?.word === word) return undefined;
+  if (COMMENT.test(text)) return undefined;
   const site = siteOf(path, line, text, true);
   if (new RegExp(`${escapeRegExp(word)}\\s*\\(`).test(text)) return { site, role: "call" };
   // An import of many names has one on each line.

@@ -40,11 +40,19 @@ function typesIn(unit: Unit | undefined): VariantType[] {
   return (unit?.declarations ?? []).flatMap((declaration) => {
     const values = declaration.variants ?? [];
     if (!unit || values.length < 2) return [];
-    const quote = QUOTES.find((mark) =>
-      values.every((each) => unit.text.includes(mark + each + mark)),
-    );
-    return [{ file: unit.path, declaration, values, added: [], quote }];
+    return [{ file: unit.path, declaration, values, added: [], quote: quoteOf(declaration, unit) }];
   });
+}
+
+/** The values of an enum are declarations of their own, even where each stands for a string. */
+function quoteOf(
+  { name, variants: [value = ""] = [] }: Declaration,
+  unit: Unit,
+): string | undefined {
+  const isDeclared = [`${name}.${value}`, value]
+    .flatMap((each) => unit.named(each))
+    .some(({ kind }) => kind === "value");
+  return isDeclared ? undefined : QUOTES.find((mark) => unit.text.includes(mark + value + mark));
 }
 
 export async function testedLabels(changes: FileChange[]): Promise<TestedLabel[]> {

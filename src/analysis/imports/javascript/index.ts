@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { unique } from "../../../core/lists.js";
+import { stemOf } from "../../paths.js";
 import { type Locator, type ModuleSystem, moduleOf } from "../module-system.js";
-import { stemOf, type TreeFiles } from "../tree-files.js";
+import { type TreeFiles } from "../tree-files.js";
 import { linksOf } from "./links.js";
 import { aliasResolver } from "./tsconfig.js";
 import { packageResolver } from "./workspaces.js";

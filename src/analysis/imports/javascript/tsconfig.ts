@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { foldersAbove, memoised, type TreeFiles } from "../tree-files.js";
+import { foldersAbove } from "../../paths.js";
+import { memoised, type TreeFiles } from "../tree-files.js";
 import { asObject, type Json, mapped, readJson, stringsIn } from "./manifests.js";
 
 /** The options that bear on resolution, with folders given from the repository's root. */

@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { extensionOf } from "../../paths.js";
 import type { Language } from "../language.js";
 import { c } from "./c.js";
 import { cpp } from "./cpp.js";
@@ -35,11 +35,6 @@ export const LANGUAGES: readonly Language[] = [
 const BY_EXTENSION = new Map(
   LANGUAGES.flatMap((language) => language.extensions.map((extension) => [extension, language])),
 );
-
-/** In lower case, without the dot. */
-export function extensionOf(path: string): string {
-  return posix.extname(path).slice(1).toLowerCase();
-}
 
 export function languageOf(path: string): Language | undefined {
   return BY_EXTENSION.get(extensionOf(path));
