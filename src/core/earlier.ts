@@ -25,6 +25,8 @@ export const earlierReviewSchema = z.object({
   files: z.array(z.tuple([z.string(), z.string()])),
   /** The roles and folders that the change touched. */
   areas: z.array(z.string()),
+  /** The ids of the rules that were judged. */
+  rules: z.array(z.string()).optional(),
   /** The open findings of models. Checks run again in any case. */
   findings: z.array(findingSchema),
   /** Earlier findings that this review did not cover, or whose code was gone. */
@@ -48,6 +50,8 @@ export interface Rereview {
   reason: string;
   /** In fast mode, the files that are not read again. */
   carriedFiles: string[];
+  /** In fast mode, the rules that were judged on those files. */
+  carriedRules?: string[];
   open: Revisited[];
   gone: AsideFinding[];
   aside: AsideFinding[];

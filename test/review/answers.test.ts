@@ -5,7 +5,7 @@ import { tidy } from "../../src/review/submit/tidy.js";
 import { finderAnswer, verifierAnswer } from "../support/answers.js";
 import { cartRepository, offByOne } from "../support/cart.js";
 import { reviewIn } from "../support/inquest.js";
-import { startModelServer } from "../support/model-server.js";
+import { httpError, startModelServer } from "../support/model-server.js";
 import { seeded } from "../support/fuzz.js";
 
 /** Reviews with one finder that gives these findings, each under a summary and slug of its own. */
@@ -94,27 +94,24 @@ describe("quotes", () => {
 
 describe("accounting", () => {
   const row = { path: "src/cart.js", verdict: "reviewed" };
-  it.each([
-    ["a missing row", { fileCoverage: [] }, "no row for src/cart.js"],
-    [
-      "a row outside the set",
-      { fileCoverage: [row, { ...row, path: "x.js" }] },
-      "x.js was not asked for",
-    ],
-    ["a duplicate row", { fileCoverage: [row, row] }, "has 2 rows"],
-    [
-      "a skip with no reason",
-      { fileCoverage: [{ ...row, verdict: "skipped" }] },
-      "skipped with no reason",
-    ],
-    ["no list of findings", { findings: undefined }, "findings: expected a list"],
-  ])("asks once for a correction of %s", async (_, fault, message) => {
-    const server = await startModelServer((asked) =>
-      server.requests.length === 1 ? { ...finderAnswer(asked), ...fault } : undefined,
-    );
-    const report = await reviewIn(cartRepository(), server.options);
-    expect(server.requests[1].brief).toContain(message);
-    expect(report).toMatchObject({ status: "complete", usage: { requests: 2 } });
+  it("asks once for a correction of each kind of fault, and names it", async () => {
+    const slips = {
+      "line-scan": [{ fileCoverage: [] }, "no row for src/cart.js"],
+      "cross-file": [{ fileCoverage: [row, { ...row, path: "x.js" }] }, "x.js was not asked for"],
+      security: [{ fileCoverage: [row, row] }, "has 2 rows"],
+      "removed-behaviour": [{ fileCoverage: [{ ...row, verdict: "skipped" }] }, "with no reason"],
+      "judgement-lenses": [{ findings: undefined }, "findings: expected a list"],
+    };
+    const sent = (name) => server.requests.filter((asked) => asked.name === name);
+    const server = await startModelServer((asked) => {
+      const slip = sent(asked.name).length === 1 ? slips[asked.name]?.[0] : {};
+      return { ...finderAnswer(asked), ...slip };
+    });
+    const report = await reviewIn(cartRepository(), { ...server.options, level: "medium" });
+    for (const [name, [, fault]] of Object.entries(slips)) {
+      expect(sent(name)[1].brief).toContain(fault);
+    }
+    expect(report).toMatchObject({ status: "complete", usage: { requests: 11 } });
   });
 
   it("fails the task after that, and keeps its well-formed findings", async () => {
@@ -193,6 +190,18 @@ describe("rules and leads", () => {
       server.requests.filter((asked) => asked.leads.length > 0).map(({ name }) => name),
     ).toEqual(["security"]);
     expect(server.requests.flatMap((asked) => asked.rules)).toEqual(["HB-001"]);
+  });
+
+  it("stay unanswered when one part's finding is refuted and another's was never placed", async () => {
+    const server = await startModelServer((asked) => {
+      if (asked.role === "verifier") return verifierAnswer(asked, () => "refuted");
+      if (asked.files.length > 1) return httpError(400, "The maximum context length is 8192");
+      const quote = asked.files[0] === "src/cart.js" ? "i <= items" : "nothing like it";
+      return finderAnswer(asked, [offByOne({ rule: "HB-001", quote })]);
+    });
+    const report = await reviewIn(cartRepository(base, { "b.txt": "b\n" }), server.options);
+    expect(report).toMatchObject({ exitCode: 3, rules: [{ verdict: "unanswered" }] });
+    expect(report.files.map(({ status }) => status)).toEqual(["reviewed", "reviewed"]);
   });
 });
 

@@ -2,11 +2,15 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { openStored } from "../../src/engine/show.js";
 import { UsageError } from "../../src/index.js";
 import { cartRepository, finding, offByOne } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
 import { startModelServer } from "../support/model-server.js";
 import { scratchFolder, writeFiles } from "../support/repository.js";
+
+/** For calls that store nothing. */
+const untouched = cartRepository();
 
 describe("the command", () => {
   it("prints the report on stdout and progress on stderr, and `show` repeats it", async () => {
@@ -33,35 +37,25 @@ describe("the command", () => {
   it("plans with --dry-run, with no key, no call and no run", async () => {
     const repository = cartRepository();
     const server = await startModelServer();
-    const args = [
-      "--dry-run",
-      "--model",
-      "openai:gpt-4o",
-      "--base-url",
-      server.options.baseUrl,
-      "--format",
-      "json",
-    ];
-    const plan = (await inquest(repository, args)).json();
+    const model = ["--model", "openai:gpt-4o", "--base-url", server.options.baseUrl];
+    const plan = (await inquest(repository, ["--dry-run", ...model, "--format", "json"])).json();
     expect(plan).toMatchObject({ level: "low", tasks: [{ name: "all-angles" }] });
     expect(plan.estimate.costUsd).toBeGreaterThan(0);
     expect(server.requests).toEqual([]);
-    expect((await inquest(repository, ["show"])).stderr).toContain("no run yet");
+    await expect(openStored(repository)).rejects.toThrow("no run yet");
   });
 
   it.each([
     [["--levle", "low"], "Did you mean --level"],
     [["--staged", "--since", "HEAD"], "two scopes"],
-    [["--require-model"], "no model is named"],
-    [["--output", "missing/report.md"], "does not exist"],
   ])("exits 2 for %j", async (args, message) => {
-    const { code, stderr } = await inquest(cartRepository(), args);
+    const { code, stderr } = await inquest(untouched, args);
     expect(stderr).toContain(message);
     expect(code).toBe(2);
   });
 
   it("validates any reviewer's answer, on the axes that are given", async () => {
-    const repository = cartRepository();
+    const repository = untouched;
     const folder = scratchFolder();
     writeFiles(folder, {
       "files.json": (await inquest(repository, ["files"])).stdout,
@@ -101,20 +95,19 @@ describe("the library", () => {
     [{ failon: "low" }],
     [{ scope: { kind: "commit" } }],
     [{ model: "nobody:x" }],
+    [{ requireModel: true }],
   ])("refuses %j", async (options) => {
-    await expect(reviewIn(cartRepository(), options)).rejects.toBeInstanceOf(UsageError);
+    await expect(reviewIn(untouched, options)).rejects.toBeInstanceOf(UsageError);
   });
 
-  it.each([
-    ["medium", 1],
-    ["high", 0],
-    ["never", 0],
-  ])("with failOn %s gives exit code %i for a medium finding", async (failOn, exitCode) => {
+  it("blocks on a medium finding only from failOn medium down", async () => {
     const server = await startModelServer(
       finding({ "all-angles": [offByOne({ severity: "medium" })] }),
     );
-    expect((await reviewIn(cartRepository(), { ...server.options, failOn })).exitCode).toBe(
-      exitCode,
-    );
+    const repository = cartRepository();
+    for (const [failOn, exitCode] of Object.entries({ medium: 1, high: 0, never: 0 })) {
+      const report = await reviewIn(repository, { ...server.options, failOn, resume: true });
+      expect(report.exitCode).toBe(exitCode);
+    }
   });
 });

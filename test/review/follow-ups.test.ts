@@ -113,13 +113,14 @@ describe("interactions", () => {
 });
 
 describe("the sweep", () => {
-  it("holds the verified list, and what it adds is verified", async () => {
+  it("holds the verified list, and what it adds is verified; a gap is only noted", async () => {
     const { report, sent } = await review(
       cartRepository({}, TABLE),
       "high",
       finding({ "line-scan": [offByOne()], sweep: [inTable(2)] }),
     );
     expect(sent("sweep")[0].brief).toContain("src/cart.js:3 The loop reads");
+    expect([report.gaps.length, sent("gaps")]).toEqual([1, []]);
     expect(sent("cross-file")[0].brief).not.toContain("The loop reads");
     expect(report.findings).toMatchObject([
       { source: "line-scan" },
@@ -129,42 +130,31 @@ describe("the sweep", () => {
 });
 
 describe("gaps", () => {
-  it("are notes that never block, and get a second look only at max", async () => {
-    const high = await review(cartRepository({}, TABLE), "high");
-    expect(high.report).toMatchObject({
-      exitCode: 0,
-      findings: [],
-      gaps: [{ file: "src/table.js" }],
-    });
-    expect(high.sent("gaps")).toEqual([]);
-    expect((await review(cartRepository({}, TABLE), "max")).sent("gaps")).toMatchObject([
-      { files: ["src/table.js"] },
-    ]);
-  });
-
-  it("close where there is a candidate; and with no second model there is no advisor", async () => {
-    const { report, sent } = await review(
-      cartRepository({}, TABLE),
-      "max",
-      finding({ reuse: [inTable(0)] }),
-    );
-    expect([report.gaps, sent("gaps"), sent("advisor")]).toEqual([[], [], []]);
+  it("are notes that never block, and get a second look at max", async () => {
+    const { report, sent } = await review(cartRepository({}, TABLE), "max");
+    expect(report).toMatchObject({ exitCode: 0, findings: [], gaps: [{ file: "src/table.js" }] });
+    expect(sent("gaps")).toMatchObject([{ files: ["src/table.js"] }]);
+    expect(sent("advisor")).toEqual([]);
   });
 });
 
 describe("the user's other models", () => {
   it("advise at max, and answer for a role or an angle", async () => {
-    const repository = cartRepository({
-      ".inquest/config.yml": "dimensions:\n  - { name: money, owns: rounding of prices }\n",
-    });
+    const repository = cartRepository(
+      {
+        ".inquest/config.yml": "dimensions:\n  - { name: money, owns: rounding of prices }\n",
+      },
+      TABLE,
+    );
     const models =
       "models:\n  advisor: compatible:second\n  verifier: compatible:judge\n  reuse: compatible:cheap\n";
     writeFiles(repository.env.XDG_CONFIG_HOME, { "inquest/config.yml": models });
     const { report, sent } = await review(
       repository,
       "max",
-      finding({ "line-scan": [offByOne()] }),
+      finding({ "line-scan": [inTable(0)] }),
     );
+    expect([report.gaps, sent("gaps")], "a candidate closes a gap").toEqual([[], []]);
     expect(report.advisor).toEqual({ model: "compatible:second", opinion: "Nothing to add" });
     expect(["verifier", "reuse", "money"].map((name) => sent(name)[0].body.model)).toEqual([
       "judge",

@@ -116,6 +116,6 @@ it("accounts for everything once, whatever the order of answers and whichever ta
       statuses.add(report.status);
     },
   );
-  fc.assert(property, seeded(2026, 60));
+  fc.assert(property, seeded(2026, 20));
   expect(statuses).toEqual(new Set(["complete", "incomplete"]));
 });

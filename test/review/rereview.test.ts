@@ -39,6 +39,19 @@ describe("fast mode", () => {
     expect((await again({})).usage.requests).toBe(0);
   });
 
+  it("reads an unchanged file again for a rule that nobody has judged it by", async () => {
+    const base = {
+      ".inquest/checklists/all.md":
+        "---\nsections: {Money: {paths: [src/cart.js]}}\n---\n## Money\n\n- [ ] **MO-001** — Round\n",
+      ".inquest/paths/one.md":
+        "---\nprimary: [{paths: [src/a.js], added: '= 1'}]\ncovers: [Money]\n---\n- ON-001 Count\n",
+    };
+    const { again, requests } = await afterFirstReview({ base, claims: [] });
+    expect(requests).toMatchObject([{ rules: ["ON-001"] }]);
+    expect((await again(other("a", 2))).rereview.mode).toBe("fast");
+    expect(requests).toMatchObject([{ files: ["src/cart.js", "src/a.js"], rules: ["MO-001"] }]);
+  });
+
   it("gives way to a whole review, and says why", async () => {
     const { again } = await afterFirstReview({ claims: [] });
     const obstacles = [

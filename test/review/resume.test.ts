@@ -63,8 +63,7 @@ describe("resuming", () => {
     expect((await inquest(repository, ["show"])).code).toBe(3);
 
     isStuck = false;
-    const resumed = await inquest(repository, ["--resume", "--format", "json"]);
-    expect(resumed.json()).toMatchObject({
+    expect(await reviewIn(repository, { resume: true })).toMatchObject({
       status: "complete",
       level: "medium",
       usage: { requests: 6 },
@@ -102,6 +101,15 @@ describe("resuming", () => {
     const report = await reviewIn(repository, { resume: true });
     expect(report.run).not.toBe(failed.run);
     expect(report.files).toHaveLength(2);
+  });
+
+  it("never reviews nothing in place of a patch whose text is not kept", async () => {
+    const repository = cartRepository();
+    const patch = `${repository.git("diff")}\n`;
+    repository.git("checkout", ".");
+    const { run } = await reviewIn(repository, { scope: { kind: "patch", patch } });
+    expect(await reviewIn(repository, { resume: true })).toMatchObject({ run });
+    await expect(reviewIn(repository, { resume: true, level: "high" })).rejects.toThrow("patch");
   });
 });
 

@@ -17,7 +17,7 @@ export interface Plan {
 
 export function planFinders(snapshot: Snapshot, rules: SelectedRule[], leads: Lead[]): Plan {
   if (!snapshot.settings.model) return { shards: [], assignments: [], notSent: [] };
-  const carried = new Set(snapshot.rereview?.carriedFiles);
+  const carried = carriedFiles(snapshot, rules);
   const shards = snapshot.shards
     .map((shard) => narrow(shard, (path) => !carried.has(path)))
     .filter((shard) => shard.length > 0);
@@ -27,6 +27,13 @@ export function planFinders(snapshot: Snapshot, rules: SelectedRule[], leads: Le
   const desks = shards.length === 0 && open.length > 0 ? [[]] : shards;
   const assignments = shareOut(desks, rules, open).flatMap((duties) => assign(snapshot, duties));
   return { shards, assignments, notSent: idleFinders(snapshot, shards, assignments) };
+}
+
+/** An edit can open a gap in the rules over files that it did not touch. Those are read again. */
+function carriedFiles({ rereview }: Snapshot, rules: SelectedRule[]): Set<string> {
+  const judged = new Set(rereview?.carriedRules);
+  const governed = new Set(rules.flatMap(({ id, files = [] }) => (judged.has(id) ? [] : files)));
+  return new Set(rereview?.carriedFiles.filter((path) => !governed.has(path)));
 }
 
 function assign(snapshot: Snapshot, { shard, rules, leads }: Duties): Assignment[] {

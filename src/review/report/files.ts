@@ -25,7 +25,8 @@ export function fileRows(snapshot: Snapshot, passes: readonly Pass[]): FileRow[]
     if (excluded.has(path)) return { status: "excluded", ...excluded.get(path), readBy: [] };
     if (skipped.has(path)) return { status: "skipped", ...skipped.get(path), readBy: [] };
     if (!settings.model) return { status: "checked", readBy: [] };
-    if (carried.has(path)) return { status: "reviewed", carried: true, readBy: [] };
+    if (carried.has(path) && !readings.has(path))
+      return { status: "reviewed", carried: true, readBy: [] };
     return fromReadings(readings.get(path) ?? []);
   };
   return snapshot.change.files.map(({ path, oldPath, added, removed }) => ({

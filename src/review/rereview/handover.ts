@@ -1,13 +1,13 @@
 import type { AsideFinding, EarlierReview } from "../../core/earlier.js";
 import { hash } from "../../core/hash.js";
-import { groupBy, unique, uniqueBy } from "../../core/lists.js";
+import { groupBy, idsOf, unique, uniqueBy } from "../../core/lists.js";
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 
 const MOST_ASIDE = 100;
 
 /** What a review covers, in a form that another run can compare itself with. */
-export type Coverage = Omit<EarlierReview, "complete" | "findings" | "aside">;
+export type Coverage = Omit<EarlierReview, "complete" | "rules" | "findings" | "aside">;
 
 export function coverageOf(snapshot: Snapshot): Coverage {
   const { run, change, settings, rulebook, config, spec, prompts } = snapshot;
@@ -33,7 +33,8 @@ export function handoverOf(snapshot: Snapshot, report: Report): EarlierReview {
     ({ source, triage }) => !checks.has(source) && triage?.decision !== "fixed",
   );
   const complete = report.status === "complete";
-  return { ...coverageOf(snapshot), complete, findings, aside: asideOf(snapshot) };
+  const rules = idsOf(report.rules);
+  return { ...coverageOf(snapshot), complete, rules, findings, aside: asideOf(snapshot) };
 }
 
 /** Where not all can be kept, those that may still block come first. */

@@ -4,7 +4,7 @@ import { count, listSome } from "../../core/text.js";
 import { isCombined } from "../sources.js";
 import { changedSince, type Coverage } from "./handover.js";
 
-type Mode = Pick<Rereview, "mode" | "reason" | "carriedFiles">;
+type Mode = Pick<Rereview, "mode" | "reason" | "carriedFiles" | "carriedRules">;
 
 const MOST_FILES_FOR_FAST = 5;
 
@@ -23,6 +23,7 @@ export function chooseMode(now: Coverage, earlier: readonly EarlierReview[]): Mo
     mode: "fast",
     reason: `${count(changed.length, "file")} changed since: ${listSome(changed)}`,
     carriedFiles: now.files.map(([path]) => path).filter((path) => !changed.includes(path)),
+    carriedRules: baseline.rules,
   };
 }
 
@@ -31,10 +32,10 @@ export function fullMode(reason: string): Mode {
 }
 
 function obstacleTo(now: Coverage, baseline: EarlierReview, changed: string[]): string | undefined {
-  if (baseline.baseTree !== now.baseTree) return "the base is another";
+  if (baseline.baseTree !== now.baseTree) return "the base has changed";
   if (baseline.model !== now.model || baseline.level !== now.level)
-    return "the model or level is another";
-  if (baseline.criteria !== now.criteria) return "the rules or settings are other ones";
+    return "the model or level has changed";
+  if (baseline.criteria !== now.criteria) return "the rules or settings have changed";
   if (changed.length > MOST_FILES_FOR_FAST) return `${count(changed.length, "file")} changed since`;
 
   const reread = now.files.filter(([path]) => changed.includes(path));
