@@ -152,6 +152,15 @@ describe("learn", () => {
     await expect(learnIn(repository, ["cited"])).rejects.toThrow("Nothing is proposed for cited");
   });
 
+  it("proposes the twenty most frequent patterns, and says that there are more", async () => {
+    const log = Array.from({ length: 43 }, (_, n) =>
+      logLine({ slug: `fault-${20 - (n % 21)}`, fingerprint: `f${n}`, run: `run-${n}` }),
+    );
+    const { proposals, notes } = await learnIn(createRepository({ [LOG]: log.join("") }));
+    expect([proposals.length, proposals[0]!.slug]).toEqual([20, "fault-20"]);
+    expect(notes).toEqual(["Rules are proposed for the 20 most frequent of 21 patterns."]);
+  });
+
   it("proposes not to flag what was dismissed twice, and keeps the config as it was written", async () => {
     const dismissal = (file: string, fields = {}) =>
       logLine({

@@ -4,6 +4,7 @@ import type { Lessons, LogEntry, NewFile, Proposal } from "../../core/memory.js"
 import type { Invocation } from "../../core/options.js";
 import type { Rulebook } from "../../core/rulebook.js";
 import { nearDuplicates } from "../../core/slugs.js";
+import { count } from "../../core/text.js";
 import type { FileSource } from "../../core/trees.js";
 import type { Repository } from "../../git/repository.js";
 import { freezeScope } from "../../git/scope.js";
@@ -11,7 +12,12 @@ import { trustedFiles } from "../../git/trusted.js";
 import { loadProjectConfig } from "../../project/config/project-config.js";
 import { withListItems } from "../../project/memory/config-edit.js";
 import { type Dossier, dossiersOf } from "../../project/memory/dossiers.js";
-import { deservesRule, type Knowledge, uncoveredPatterns } from "../../project/memory/patterns.js";
+import {
+  deservesRule,
+  type Knowledge,
+  type Pattern,
+  uncoveredPatterns,
+} from "../../project/memory/patterns.js";
 import { ignoreProposals, ruleProposal } from "../../project/memory/proposals.js";
 import { loadRulebook } from "../../project/rules/rulebook.js";
 import { PROJECT_FOLDER } from "../../project/settings/folder.js";
@@ -22,6 +28,9 @@ import { readProjectFile, writeProjectFile } from "./project-files.js";
 import { proposeCheck } from "./propose-check.js";
 
 const CONFIG = /^\.inquest\/config\.ya?ml$/i;
+/** More than a person reads at one sitting. Each rule also costs a search of the repository. */
+const MOST_RULES = 20;
+const MOST_SLUGS_COMPARED = 500;
 
 /** What the logs suggest. `write` applies all of it, or the proposals for the given slugs. */
 export async function learn(
@@ -38,7 +47,12 @@ export async function learn(
     const paths = unique(dossiers.map(({ latest }) => latest.file));
     const known = { config, rulebook: await loadRulebook(files, paths, request.user) };
 
-    const proposals = await propose(dossiers, known, files);
+    const patterns = uncoveredPatterns(dossiers, known).filter(deservesRule);
+    const mayBeSilenced = (entry: LogEntry): boolean => !outranksProject(entry, known.rulebook);
+    const proposals = [
+      ...(await ruleProposals(patterns.slice(0, MOST_RULES), files)),
+      ...ignoreProposals(dossiers, config, mayBeSilenced),
+    ];
     const edits = await editsFor(chosen(proposals, write), known, files, run.repository);
     for (const edit of edits) await writeProjectFile(run.repository, edit);
     return {
@@ -46,23 +60,23 @@ export async function learn(
       proposals,
       nearDuplicates: nearDuplicates([...config.slugs, ...slugsByUse(dossiers)]),
       written: edits.map(({ path }) => path),
-      notes,
+      notes: [...notes, ...noteOnRest(patterns)],
     };
   });
 }
 
-async function propose(
-  dossiers: Dossier[],
-  known: Knowledge,
-  files: FileSource,
-): Promise<Proposal[]> {
+async function ruleProposals(patterns: Pattern[], files: FileSource): Promise<Proposal[]> {
   const paths = await files.list();
   const rules: Proposal[] = [];
-  for (const pattern of uncoveredPatterns(dossiers, known).filter(deservesRule)) {
+  for (const pattern of patterns) {
     rules.push({ ...ruleProposal(pattern, paths), check: await proposeCheck(pattern, files) });
   }
-  const mayBeSilenced = (entry: LogEntry): boolean => !outranksProject(entry, known.rulebook);
-  return [...rules, ...ignoreProposals(dossiers, known.config, mayBeSilenced)];
+  return rules;
+}
+
+function noteOnRest({ length }: Pattern[]): string[] {
+  if (length <= MOST_RULES) return [];
+  return [`Rules are proposed for the ${MOST_RULES} most frequent of ${count(length, "pattern")}.`];
 }
 
 /** The do-not-flag list has no power over these. */
@@ -75,6 +89,7 @@ function slugsByUse(dossiers: Dossier[]): string[] {
   const fromModels = dossiers.filter(({ latest }) => !latest.check);
   return [...groupBy(fromModels, ({ latest }) => latest.slug)]
     .sort(([, a], [, b]) => b.length - a.length)
+    .slice(0, MOST_SLUGS_COMPARED)
     .map(([slug]) => slug);
 }
 
