@@ -39,7 +39,7 @@ it("the record has the peer table, and only precedents and fixes that the head d
 
   const mended = await recordOn("mend");
   expect(mended["Severity: medium"]).toContain("2 earlier changes to these lines needed a fix");
-  expect(mended.Precedents).toMatch(/Raise the bound \| `[0-9a-f]+`/);
+  expect(mended.Precedents).toMatch(/Raise the bound \| `src\/loop.js:1` \| `[0-9a-f]+`/);
   expect(mended.Peers).toContain(
     "| `src/RefundHandler.js` | `src/OrderHandler.js` | `audit` | missing |",
   );
@@ -47,7 +47,7 @@ it("the record has the peer table, and only precedents and fixes that the head d
 
   const unmended = await recordOn("main");
   expect(unmended["Severity: medium"]).toBeUndefined();
-  expect(unmended.Precedents).toMatch(/Raise the bound \|$/m);
+  expect(unmended.Precedents).toMatch(/Raise the bound \| `src\/loop.js:1` \|$/m);
   expect(unmended.Precedents).not.toContain("Fix the bound");
 });
 
