@@ -21,16 +21,19 @@ describe("the line that says learning is overdue", () => {
     const repository = cartRepository();
     const { review } = await reviewer(repository);
     const today = { date: new Date().toISOString() };
+    // Each slug has one ground too few. The review adds a finding to the first.
+    const pair = (slug: string, n: number, fields = {}) =>
+      old(n, { slug, ...fields }) + old(n + 1, { slug, ...fields });
+    const third = (slug: string, n: number, event: string) =>
+      old(n, { slug, ...later }) + old(n, { slug, event, date: "2022-01-01" });
     const silent = [
       old(1) + old(1, later),
-      old(1, today) + old(2, today),
-      old(1) + old(2) + old(2, { ...later, event: "dismiss" }),
-      old(1) + old(2) + old(2, { ...later, event: "fixed" }),
+      pair("one-day", 10, today) + old(12, { slug: "one-day", ...today }),
+      pair("dismissed", 20) + third("dismissed", 22, "dismiss"),
+      pair("mended", 30) + third("mended", 32, "fixed"),
     ];
-    for (const log of silent) {
-      repository.write({ [LOG]: log });
-      expect((await review([offByOne()], { paths: ["src"] })).learning).toBeUndefined();
-    }
+    repository.write({ [LOG]: silent.join("") });
+    expect((await review([offByOne()], { paths: ["src"] })).learning).toBeUndefined();
     repository.write({ [LOG]: old(1) + old(2, { slug: "Off_by_ones" }) });
     expect((await reviewIn(repository)).learning).toMatch(/\(3 open findings on 2 days\)/);
     await learnIn(repository, true);
@@ -133,6 +136,7 @@ describe("learn", () => {
         return logLine({ slug, fingerprint: slug + name, quote, ...fields });
       });
     const log = [
+      logLine({ slug: "Off by ones", quote: "while (n <= d.length) {", date: "2019-01-01" }),
       ...thrice("off-by-one"),
       ...thrice("off-by-one-error").slice(1),
       ...thrice("stale-cache"),
@@ -147,7 +151,10 @@ describe("learn", () => {
       proposals: [
         { slug: "off-by-one", check: { text: expect.stringContaining("$V1 <= $V2.length") } },
       ],
-      nearDuplicates: [{ slug: "off-by-one-error", like: "off-by-one" }],
+      nearDuplicates: [
+        { slug: "off-by-one-error", like: "off-by-one" },
+        { slug: "Off by ones", like: "off-by-one" },
+      ],
     });
     await expect(learnIn(repository, ["cited"])).rejects.toThrow("Nothing is proposed for cited");
   });

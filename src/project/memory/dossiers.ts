@@ -73,6 +73,7 @@ function inOrder(entries: LogEntry[]): LogEntry[] {
   const byRest = (a: LogEntry, b: LogEntry): number =>
     isDecision(a) - isDecision(b) ||
     compareText(a.file, b.file) ||
+    a.line - b.line ||
     compareText(a.fingerprint, b.fingerprint) ||
     compareText(JSON.stringify(a), JSON.stringify(b));
   return entries

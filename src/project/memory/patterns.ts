@@ -29,7 +29,7 @@ export function uncoveredPatterns(dossiers: readonly Dossier[], known: Knowledge
   const isCovered = coverageTest(known);
   return [...groupBy(named, ({ firstFound }) => slugKey(firstFound.slug))]
     .map(([key, group]) => ({
-      slug: preferred.get(key) ?? group[0]?.firstFound.slug ?? key,
+      slug: preferred.get(key) ?? commonestSpelling(group),
       dossiers: group,
     }))
     .filter((pattern) => !isCovered(pattern))
@@ -61,6 +61,12 @@ export function straySlugNotes(slugs: string[], config: ProjectConfig): string[]
     .flatMap((slug) => nearDuplicates([...config.slugs, slug]).filter((pair) => pair.slug === slug))
     .filter(({ slug, like }) => slugKey(slug) !== slugKey(like))
     .map(({ slug, like }) => `The slug ${slug} is like the project's ${like}, but counts apart.`);
+}
+
+/** In kebab case, as finders are asked to write it. */
+function commonestSpelling(dossiers: Pattern["dossiers"]): string {
+  const uses = groupBy(dossiers, ({ firstFound }) => lowerCaseWords(firstFound.slug).join("-"));
+  return [...uses].sort(([, a], [, b]) => b.length - a.length)[0]?.[0] || NO_SLUG;
 }
 
 /** A pattern is covered if it is silenced everywhere, or if a rule or a check already finds it. */
