@@ -2,7 +2,7 @@
 import type { Finding, Place } from "../core/finding.js";
 import { splitLines } from "../core/text.js";
 import { squeeze } from "../review/anchor.js";
-import { placesIn } from "../review/rereview/revisit.js";
+import { placesIn } from "../review/rereview/follow.js";
 import type { Success } from "./attempt.js";
 import type { Docket } from "./docket.js";
 import type { LaterReview } from "./script.js";
