@@ -13,6 +13,13 @@ const listOf = (...globs) =>
   JSON.stringify({ patterns: globs.map((glob) => ({ glob, reason: "Made by a tool" })) });
 const filesAt = (paths) => Object.fromEntries(paths.map((path) => [path, `${path}\n`]));
 
+const WRITTEN_BY_HAND = `
+  CodeGenerator.swift generated-report.md distribution/a.ts buildSrc/a.kt build/release.ts
+  logo.svg test/a.test.ts src/lock.ts src/vendor.ts .env.example sample.env src/.env.d.ts
+  keys/id_ed25519.pub tls/cert.pem`
+  .trim()
+  .split(/\s+/);
+
 test("a file is excluded by name only where no person wrote it", async () => {
   const fates = {
     "Cargo.lock": "**/*.lock",
@@ -27,13 +34,7 @@ test("a file is excluded by name only where no person wrote it", async () => {
     "deploy/prod.env": "secret",
     "keys/id_ed25519": "secret",
     "tls/privkey.pem": "secret",
-    ...Object.fromEntries(
-      [
-        ...["CodeGenerator.swift", "generated-report.md", "distribution/a.ts", "buildSrc/a.kt"],
-        ...["build/release.ts", "logo.svg", "test/a.test.ts", "src/lock.ts", "src/vendor.ts"],
-        ...[".env.example", "sample.env", "src/.env.d.ts", "keys/id_ed25519.pub", "tls/cert.pem"],
-      ].map((path) => [path, "checked"]),
-    ),
+    ...Object.fromEntries(WRITTEN_BY_HAND.map((path) => [path, "checked"])),
   };
   const repository = createRepository({}, filesAt(Object.keys(fates)));
   expect(fatesOf(await reviewIn(repository))).toEqual(fates);

@@ -1,14 +1,14 @@
 import { beforeAll, expect, test } from "vitest";
 import { reviewIn } from "../support/inquest.js";
 import { createRepository, type TestRepository } from "../support/repository.js";
-import { countsOf, numberedLines, rawGit, refusal } from "./support.js";
+import { changeIn, countsOf, numberedLines, rawGit, refusal } from "./support.js";
 
 const COUNTS = { "src/a.ts": "+1 -1", "src/new.ts": "+1 -0", "src/windows.ts": "+1 -1" };
 
 let repository: TestRepository;
 const diff = (...flags: string[]) =>
   rawGit(repository, ["diff", ...flags, "main", "next"]).toString();
-const reviewPatch = (patch) => reviewIn(repository, { scope: { kind: "patch", patch } });
+const freezePatch = (patch) => changeIn(repository, { kind: "patch", patch });
 
 beforeAll(() => {
   repository = createRepository({ "src/a.ts": numberedLines("a"), "src/windows.ts": "a\r\nb\r\n" });
@@ -30,7 +30,7 @@ test.each([
   ["in colour", () => diff("--color=always")],
   ["as a mail", () => rawGit(repository, ["format-patch", "--stdout", "main..next"])],
 ])("a patch %s", async (_, patch) => {
-  expect(countsOf(await reviewPatch(patch()))).toEqual(COUNTS);
+  expect(countsOf(await freezePatch(patch()))).toEqual(COUNTS);
   expect(repository.git("status", "--porcelain")).toBe("");
 });
 
@@ -40,7 +40,8 @@ test("a binary file that the patch only names is left out, with a note", async (
     "index 1234567..89abcde 100644",
     "Binary files a/logo.png and b/logo.png differ",
   ];
-  const report = await reviewPatch(`${binary.join("\n")}\n${diff()}`);
+  const patch = `${binary.join("\n")}\n${diff()}`;
+  const report = await reviewIn(repository, { scope: { kind: "patch", patch } });
   expect(countsOf(report)).toEqual(COUNTS);
   expect(report.notes).toContainEqual(expect.stringContaining("logo.png"));
 });
@@ -55,5 +56,5 @@ test.each([
   ],
   ["that is prose", () => "Please review this.\n", /No valid patches/],
 ])("a patch %s is refused", async (_, patch, message) => {
-  await expect(reviewPatch(patch())).rejects.toSatisfy(refusal(message));
+  await expect(freezePatch(patch())).rejects.toSatisfy(refusal(message));
 });

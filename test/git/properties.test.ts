@@ -83,8 +83,8 @@ test("any exclusion list is used whole or not at all", async () => {
     .map((list) => JSON.stringify(list));
   const wholeOrNothing = async (text) => {
     const read = async ([path]) => new Map([[path, text]]);
-    const { patterns, broken } = await loadExclusions({ list: async () => [], read });
-    expect(patterns.length === 0).toBe(broken !== undefined);
+    const { patterns, fault } = await loadExclusions({ list: async () => [], read });
+    expect(patterns.length === 0).toBe(fault !== undefined);
     expect(patterns.filter(({ glob, reason }) => !glob || !reason)).toEqual([]);
   };
   await fc.assert(fc.asyncProperty(fc.oneof(json, fc.json(), fc.string()), wholeOrNothing), SEEDED);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { reviewIn } from "../support/inquest.js";
 import { createRepository, type TestRepository } from "../support/repository.js";
-import { cloneOf, countsOf, pathsIn, pathsOf, refusal } from "./support.js";
+import { changeIn, cloneOf, countsOf, pathsIn, pathsOf, refusal } from "./support.js";
 
 describe("on a branch with staged, unstaged and untracked work", () => {
   let repository: TestRepository;
@@ -39,7 +39,7 @@ describe("on a branch with staged, unstaged and untracked work", () => {
     [{ kind: "tree" }, [...uncommitted, ...committed].sort()],
     [{ kind: "tree", paths: ["src", "o*.ts"] }, ["one.ts", "src/new.ts", "src/unstaged.ts"]],
   ])("%j", async (scope, paths) => {
-    expect(await pathsIn(repository, scope)).toEqual(paths);
+    expect(pathsOf(await changeIn(repository, scope))).toEqual(paths);
   });
 
   test("the default is the uncommitted work, and says that commits were left out", async () => {
@@ -84,7 +84,7 @@ describe("on a branch with staged, unstaged and untracked work", () => {
     [{ kind: "branch", base: "nowhere" }, /The base "nowhere"/],
     [{ kind: "tree", paths: ["nowhere"] }, /No file .* matches "nowhere"/],
   ])("%j is refused", async (scope, message) => {
-    await expect(reviewIn(repository, { scope })).rejects.toSatisfy(refusal(message));
+    await expect(changeIn(repository, scope)).rejects.toSatisfy(refusal(message));
   });
 });
 

@@ -4,6 +4,7 @@ import { lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openObjects } from "../../src/git/objects.js";
 import { openRepository } from "../../src/git/repository.js";
+import { freezeScope } from "../../src/git/scope.js";
 import { reviewIn } from "../support/inquest.js";
 import { repositoryAt, scratchFolder, type TestRepository } from "../support/repository.js";
 
@@ -44,6 +45,11 @@ export function cloneOf(origin: TestRepository, ...flags: string[]) {
 
 export async function objectsOf({ cwd, env }, directory = scratchFolder("objects")) {
   return openObjects(await openRepository({ cwd, env }), directory);
+}
+
+/** The change alone, for tables: a whole review of each row would take twice as long. */
+export async function changeIn(repository, scope) {
+  return freezeScope(await objectsOf(repository), scope, []);
 }
 
 export function numberedLines(label: string, length = 20) {

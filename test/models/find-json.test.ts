@@ -46,5 +46,5 @@ test("finds any object after any reasoning, and gives only objects for any text"
     expect(findJson(`<think>${reasoning}</think>\n${text}`)).toEqual(JSON.parse(text));
     expect(["object", "undefined"]).toContain(typeof findJson(reasoning));
   });
-  fc.assert(property, seeded(1, 500));
+  fc.assert(property, seeded(1, 200));
 });

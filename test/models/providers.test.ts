@@ -1,6 +1,10 @@
 import { LLMock } from "@copilotkit/aimock";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
+import { finderAnswerSchema } from "../../src/core/answers.js";
+import type { Trees } from "../../src/core/trees.js";
 import type { ReviewOptions } from "../../src/index.js";
+import { openModels } from "../../src/models/models.js";
 import { parseBrief, usualAnswer } from "../support/answers.js";
 import type { TestRepository } from "../support/repository.js";
 import {
@@ -8,11 +12,11 @@ import {
   KEY,
   type Recorded,
   reviewAfresh,
-  rightAnswer,
   sendEvents,
   startRecorder,
   textsIn,
 } from "./fixture.js";
+import { ANSWER, job } from "./jobs.js";
 
 const NOTE = "Prices are in cents";
 const CLAUDE = "anthropic:claude-sonnet-4-5";
@@ -21,7 +25,7 @@ const BEDROCK = "bedrock:us.anthropic.claude-sonnet-4-5-20250929-v1:0";
 let repository: TestRepository;
 
 beforeAll(() => {
-  repository = cartRepository({ "notes.txt": NOTE });
+  repository = cartRepository();
 });
 
 /** aimock speaks each format. A recorder in front of it keeps the requests as they were sent. */
@@ -31,9 +35,8 @@ async function startAnyProvider() {
     toolCalls: [{ name, arguments: JSON.stringify(input) }],
   });
   mock.on({ predicate: () => true }, ({ messages }) => {
-    const asked = parseBrief(textsIn(messages));
     const hasRead = textsIn(messages.filter(({ role }) => role === "tool")).includes(NOTE);
-    return hasRead ? call("submit", rightAnswer(asked)) : call("read", { path: "notes.txt" });
+    return hasRead ? call("submit", ANSWER) : call("read", { path: "notes.txt" });
   });
   await mock.start();
   onTestFinished(() => mock.stop());
@@ -44,6 +47,7 @@ async function startAnyProvider() {
   });
 }
 
+const FINDER_SCHEMA = z.toJSONSchema(finderAnswerSchema, { target: "draft-7" });
 const BEARER = { authorization: `Bearer ${KEY}` };
 
 test.each([
@@ -125,10 +129,19 @@ test.each([
   async ({ model, root, path, variable, sent = BEARER, mark, has = "" }) => {
     const { url, requests } = await startAnyProvider();
     const env = { [variable]: KEY, AWS_REGION: "eu-west-1", AWS_ACCESS_KEY_ID: "made-up" };
-    const report = await reviewAfresh(repository, { model, baseUrl: url + root, env });
+    const models = await openModels({
+      names: [model],
+      endpointOf: () => ({ baseUrl: url + root }),
+      env,
+      cwd: ".",
+      budgetTokens: 3e6,
+      onWarning: expect.unreachable,
+    });
+    const trees = { new: { read: async ([name]) => new Map([[name, NOTE]]) } } as Trees;
+    const reply = await models.answer(job("reader", { model, trees, schema: FINDER_SCHEMA }));
 
-    expect(report).toMatchObject({ status: "complete", findings: [{ verdict: "confirmed" }] });
-    expect(requests).toHaveLength(4);
+    expect(reply).toMatchObject({ kind: "answer", value: ANSWER });
+    expect(requests).toHaveLength(2);
     const first = JSON.stringify(requests[0]!.body);
     expect(requests[0]).toMatchObject({ path: expect.stringContaining(path), headers: sent });
     expect(first).toContain(has);

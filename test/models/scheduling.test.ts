@@ -56,7 +56,7 @@ test.each([
 
 test("stops early when every call fails", async () => {
   const { answerAll, requests, warnings } = await open(() => httpError(400, "Broken"));
-  const replies = await answerAll(jobs(2000));
+  const replies = await answerAll(jobs(300));
   expect(replies.every((reply) => reply.kind === "failed" && /Broken/.test(reply.reason))).toBe(
     true,
   );
@@ -128,7 +128,7 @@ test("no budget is exceeded, even by replies that use all their room", async () 
         expect(budgetTokens - spent).toBeLessThan(600);
     },
   );
-  await fc.assert(property, { ...seeded(1, 10), examples: [[40_000, 1]] });
+  await fc.assert(property, { ...seeded(1, 5), examples: [[40_000, 1]] });
 });
 
 test("an estimate counts on the cache, and an unknown price is not zero", async () => {

@@ -1,5 +1,4 @@
 import type {
-  JSONSchema7,
   LanguageModelV3CallOptions,
   LanguageModelV3Message,
   LanguageModelV3TextPart,
@@ -149,7 +148,7 @@ export class Transcript {
 
   #responseFormat({ takesResponseFormat }: Dialect): Pick<Request, "responseFormat"> {
     if (!takesResponseFormat || !this.#connection.isChatApi) return {};
-    return { responseFormat: { type: "json", schema: this.#job.schema as JSONSchema7 } };
+    return { responseFormat: { type: "json", schema: this.#job.schema } };
   }
 }
 
