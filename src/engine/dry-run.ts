@@ -5,10 +5,10 @@ import { type Estimate, NO_USAGE } from "../core/usage.js";
 import type { Level, Role } from "../core/vocabulary.js";
 import { estimate } from "../models/estimate.js";
 import { advance } from "../review/advance.js";
-import type { ActiveRun } from "./active-run.js";
-import { cachedAnswers } from "./driver.js";
-import { openRequest } from "./request.js";
-import { examine, withScratchRun } from "./examine.js";
+import type { ActiveRun } from "./run/active-run.js";
+import { cachedAnswers } from "./run/driver.js";
+import { openRequest } from "./run/request.js";
+import { examine, withScratchRun } from "./run/examine.js";
 
 export interface DryRun {
   scope: string;

@@ -11,7 +11,7 @@ import { type Objects, openObjects } from "../git/objects.js";
 import { freezeScope } from "../git/scope.js";
 import { globFromRoot, selector } from "../git/selection.js";
 import { trustedFiles } from "../git/trusted.js";
-import { decideFileSet } from "./file-set.js";
+import { decideFileSet } from "./snapshot/file-set.js";
 import { openPullRequest } from "./pull-requests/open.js";
 import { openWorkplace } from "./store/runs.js";
 

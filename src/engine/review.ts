@@ -1,11 +1,11 @@
 import type { ReviewOptions } from "../core/options.js";
 import type { Report } from "../core/report.js";
-import type { ActiveRun } from "./active-run.js";
-import { connect } from "./connect.js";
-import { drive } from "./driver.js";
-import { nextStep } from "./next.js";
-import { openRequest } from "./request.js";
-import { startRun } from "./start.js";
+import type { ActiveRun } from "./run/active-run.js";
+import { connect } from "./run/connect.js";
+import { drive } from "./run/driver.js";
+import { nextStep } from "./run/next.js";
+import { openRequest } from "./run/request.js";
+import { startRun } from "./run/start.js";
 
 /** A finished run and its report. */
 export interface Reviewed {

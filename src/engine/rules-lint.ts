@@ -9,8 +9,8 @@ import { lintExclusions } from "../project/exclusions/list.js";
 import { lintCheckFiles } from "../project/lint/checks.js";
 import { lintRuleFiles } from "../project/lint/lint.js";
 import { lintSharedLog } from "../project/memory/log.js";
-import { openRequest } from "./request.js";
-import { withScratchRun } from "./examine.js";
+import { openRequest } from "./run/request.js";
+import { withScratchRun } from "./run/examine.js";
 
 /** A linter lists what is wrong, and never throws for a fault in the files. */
 type Linter = (files: FileSource) => Promise<SettingFault[]>;

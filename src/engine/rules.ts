@@ -3,11 +3,11 @@ import type { RuleSelection } from "../core/rule-selection.js";
 import type { Task } from "../core/task.js";
 import { openDesk } from "../review/desk.js";
 import { selectRules } from "../review/rules/select.js";
-import type { ActiveRun } from "./active-run.js";
-import { connect } from "./connect.js";
-import { drive } from "./driver.js";
-import { openRequest } from "./request.js";
-import { examine, withScratchRun } from "./examine.js";
+import type { ActiveRun } from "./run/active-run.js";
+import { connect } from "./run/connect.js";
+import { drive } from "./run/driver.js";
+import { openRequest } from "./run/request.js";
+import { examine, withScratchRun } from "./run/examine.js";
 import { readAnswers } from "./store/answers.js";
 
 /** The rules that a review would load. The matcher's answer is cached, so the review reuses it. */

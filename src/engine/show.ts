@@ -1,7 +1,7 @@
 import type { Invocation } from "../core/options.js";
 import type { Report } from "../core/report.js";
 import { HOST_MODEL } from "../core/task.js";
-import { activate, type ActiveRun } from "./active-run.js";
+import { activate, type ActiveRun } from "./run/active-run.js";
 import { readRecord } from "./store/records.js";
 import { openRun, openWorkplace } from "./store/runs.js";
 

@@ -4,10 +4,10 @@ import type { Invocation } from "../../core/options.js";
 import type { Repository } from "../../git/repository.js";
 import { keyHider } from "../../models/hide-keys.js";
 import { loadUserConfig } from "../../project/config/user-config.js";
-import { isTrusted } from "../project-checks.js";
+import { isTrusted } from "../snapshot/project-checks.js";
 import { openWorkplace, type RunOptions } from "../store/runs.js";
 import { storeOf } from "../store/store.js";
-import { withWorkingFiles } from "../working-files.js";
+import { withWorkingFiles } from "../trees/working-files.js";
 import {
   broken,
   commandNeed,

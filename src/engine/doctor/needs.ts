@@ -10,7 +10,7 @@ import type { Repository } from "../../git/repository.js";
 import { spawnGit } from "../../git/spawn.js";
 import { openModels } from "../../models/models.js";
 import { findOnPath } from "../../models/programs/program.js";
-import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../connect.js";
+import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../run/connect.js";
 import type { RunOptions } from "../store/runs.js";
 
 export interface Need {

@@ -7,7 +7,7 @@ import { loadLayers } from "../../project/config/layers.js";
 import { loadProjectConfig } from "../../project/config/project-config.js";
 import { userConfigPath } from "../../project/config/user-config.js";
 import { openSettingFiles } from "../../project/settings/read.js";
-import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../connect.js";
+import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../run/connect.js";
 import type { RunOptions } from "../store/runs.js";
 
 type Value = string | number | boolean;

@@ -2,7 +2,7 @@ import { UsageError } from "../../core/errors.js";
 import { listSome } from "../../core/text.js";
 import { type Checked, didNotStart, readChecks } from "../../fix/runners.js";
 import { freezeWorkingTree } from "../../git/working-tree.js";
-import { maskStrings } from "../mask.js";
+import { maskStrings } from "../trees/mask.js";
 import { readRecord, writeRecord } from "../store/records.js";
 import { excerptOf, runCheckCommand, type Shop } from "./commands.js";
 import { announce } from "./site.js";

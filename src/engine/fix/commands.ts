@@ -7,7 +7,7 @@ import type { CommandResult } from "../../fix/runners.js";
 import { loadUserConfig } from "../../project/config/user-config.js";
 import { withoutKeys } from "../../system/environment.js";
 import { type ProcessResult, runProcess } from "../../system/process.js";
-import { maskStrings } from "../mask.js";
+import { maskStrings } from "../trees/mask.js";
 import type { Run } from "../store/runs.js";
 import {
   type Before,

@@ -5,7 +5,7 @@ import { count } from "../../core/text.js";
 import type { LaterReview } from "../../fix/script.js";
 import { changedFiles } from "../../git/diff.js";
 import { loadUserConfig } from "../../project/config/user-config.js";
-import type { ActiveRun } from "../active-run.js";
+import type { ActiveRun } from "../run/active-run.js";
 import { takeSnapshot } from "../snapshot/snapshot.js";
 import { readJson, writeJson } from "../store/files.js";
 import { announce } from "./site.js";

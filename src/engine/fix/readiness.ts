@@ -9,7 +9,7 @@ import { trustedFiles } from "../../git/trusted.js";
 import { freezeDisk } from "../../git/working-tree.js";
 import { loadProjectConfig } from "../../project/config/project-config.js";
 import { PROJECT_FOLDER } from "../../project/settings/folder.js";
-import type { ActiveRun } from "../active-run.js";
+import type { ActiveRun } from "../run/active-run.js";
 import type { Run, RunOptions } from "../store/runs.js";
 import { baseline } from "./checks.js";
 import type { Commands } from "./commands.js";

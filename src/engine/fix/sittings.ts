@@ -4,7 +4,7 @@ import { type Docket, note, type Order } from "../../fix/docket.js";
 import { advanceSitting, carryOver, firstDocket, reportOf } from "../../fix/sitting.js";
 import { freezeWorkingTree } from "../../git/working-tree.js";
 import type { Step } from "../../review/advance.js";
-import type { ActiveRun } from "../active-run.js";
+import type { ActiveRun } from "../run/active-run.js";
 import { retireFailures } from "../store/answers.js";
 import { readRecord, removeRecord, writeRecord } from "../store/records.js";
 import { redBaselineNotes } from "./checks.js";

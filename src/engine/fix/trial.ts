@@ -5,7 +5,7 @@ import { listSome } from "../../core/text.js";
 import type { Attempt, Objection, Setback, Success } from "../../fix/attempt.js";
 import { patchOf } from "../../fix/edits.js";
 import { readProofRun } from "../../fix/runners.js";
-import { maskStrings } from "../mask.js";
+import { maskStrings } from "../trees/mask.js";
 import { excerptOf, proofSeconds, runProof, type Shop } from "./commands.js";
 import { imageOf, readImage } from "./disk.js";
 import { Interference, type Journal } from "./journal.js";

@@ -6,7 +6,7 @@ import type { Report } from "../../core/report.js";
 import { firstDocket, reportOf } from "../../fix/sitting.js";
 import { withoutFixes } from "../../fix/without-fixes.js";
 import { entryOf } from "../../project/memory/entries.js";
-import { activate, type ActiveRun } from "../active-run.js";
+import { activate, type ActiveRun } from "../run/active-run.js";
 import { appendToLog } from "../memory/logs.js";
 import { amendReport } from "../memory/save-report.js";
 import { readRecord, writeRecord } from "../store/records.js";

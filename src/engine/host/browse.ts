@@ -2,8 +2,8 @@
 import type { z } from "zod";
 import type { Invocation } from "../../core/options.js";
 import { BROWSING_TOOLS, fit, LONGEST_RESULT } from "../../models/browsing.js";
-import { activate } from "../active-run.js";
-import { maskedView } from "../mask.js";
+import { activate } from "../run/active-run.js";
+import { maskedView } from "../trees/mask.js";
 import { openTicket } from "./tickets.js";
 
 export interface HostBrowser {

@@ -3,11 +3,11 @@ import { UsageError } from "../../core/errors.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { listSome } from "../../core/text.js";
 import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
-import { activate, type ActiveRun } from "../active-run.js";
-import { checkoutOf } from "../checkout.js";
-import { nextStep } from "../next.js";
+import { activate, type ActiveRun } from "../run/active-run.js";
+import { checkoutOf } from "../trees/checkout.js";
+import { nextStep } from "../run/next.js";
 import { hostedQuestionStep } from "../question.js";
-import type { Hosting } from "../request.js";
+import type { Hosting } from "../run/request.js";
 import { readRecord, writeRecord } from "../store/records.js";
 import { openRun, openWorkplace } from "../store/runs.js";
 import { issueTicket, type Ticket } from "./tickets.js";
@@ -22,8 +22,8 @@ export interface HostState {
 
 /** Only the start reads the change, so the calls that follow do without the code for that. */
 export async function hostStart(options: ReviewOptions, hosting: Hosting): Promise<HostState> {
-  const { openRequest } = await import("../request.js");
-  const { startRun } = await import("../start.js");
+  const { openRequest } = await import("../run/request.js");
+  const { startRun } = await import("../run/start.js");
   return continueHosted(await startRun(await openRequest(options, hosting)));
 }
 

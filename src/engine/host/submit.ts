@@ -6,7 +6,7 @@ import type { Invocation } from "../../core/options.js";
 import { correctionKey, HOST_MODEL } from "../../core/task.js";
 import { NO_USAGE } from "../../core/usage.js";
 import { readAnswer } from "../store/answers.js";
-import { ANSWER_TOO_LARGE, submit } from "../submit.js";
+import { ANSWER_TOO_LARGE, submit } from "../run/submit.js";
 import { openTicket } from "./tickets.js";
 
 /** An agent's reply as text, or the reason why the host gives the task up. */

@@ -8,7 +8,7 @@ import { paragraphs } from "../../core/text.js";
 import type { Role } from "../../core/vocabulary.js";
 import { prompt } from "../../review/brief/prompt.js";
 import { answerSchemaText } from "../../review/submit/schemas.js";
-import type { ActiveRun } from "../active-run.js";
+import type { ActiveRun } from "../run/active-run.js";
 import { readJson, writeJson, writeText } from "../store/files.js";
 import { openRun, openWorkplace, type Run } from "../store/runs.js";
 

@@ -9,7 +9,7 @@ import type { Commands } from "../../project/detect/toolchain.js";
 import { PROJECT_FOLDER } from "../../project/settings/folder.js";
 import { packagePath } from "../../system/package.js";
 import { openWorkplace } from "../store/runs.js";
-import { withWorkingFiles } from "../working-files.js";
+import { withWorkingFiles } from "../trees/working-files.js";
 import { configText } from "./config-text.js";
 
 const WORKFLOWS = {

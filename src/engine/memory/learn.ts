@@ -21,8 +21,8 @@ import {
 import { ignoreProposals, ruleProposal } from "../../project/memory/proposals.js";
 import { loadRulebook } from "../../project/rules/rulebook.js";
 import { PROJECT_FOLDER } from "../../project/settings/folder.js";
-import { openRequest } from "../request.js";
-import { withScratchRun } from "../examine.js";
+import { openRequest } from "../run/request.js";
+import { withScratchRun } from "../run/examine.js";
 import { readOwnLog, readSharedLog } from "./logs.js";
 import { readProjectFile, writeProjectFile } from "./project-files.js";
 import { proposeCheck } from "./propose-check.js";

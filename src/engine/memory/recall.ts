@@ -12,7 +12,7 @@ import {
   type Logs,
 } from "../../project/memory/dossiers.js";
 import { matchingSolutions } from "../../project/memory/solutions.js";
-import { maskStrings } from "../mask.js";
+import { maskStrings } from "../trees/mask.js";
 import type { Run } from "../store/runs.js";
 import { readOwnLog, readSharedLog } from "./logs.js";
 

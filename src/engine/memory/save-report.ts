@@ -9,7 +9,7 @@ import { overdueLine, straySlugNotes, uncoveredPatterns } from "../../project/me
 import { debtOf } from "../../review/report/debt.js";
 import { applyGate } from "../../review/report/gate.js";
 import { handoverOf } from "../../review/rereview/handover.js";
-import type { ActiveRun } from "../active-run.js";
+import type { ActiveRun } from "../run/active-run.js";
 import { readRecord, writeRecord } from "../store/records.js";
 import { appendToLog, readOwnLog } from "./logs.js";
 

@@ -4,8 +4,8 @@ import type { PullRequest } from "../../core/pull-request.js";
 import type { Report } from "../../core/report.js";
 import { asPushed, untilPushed } from "../../fix/without-fixes.js";
 import { handoverOf } from "../../review/rereview/handover.js";
-import type { ActiveRun } from "../active-run.js";
-import { maskedView } from "../mask.js";
+import type { ActiveRun } from "../run/active-run.js";
+import { maskedView } from "../trees/mask.js";
 import { amendReport } from "../memory/save-report.js";
 import { publishReport } from "./publish.js";
 

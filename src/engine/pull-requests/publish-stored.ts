@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from "../../core/errors.js";
 import type { Invocation } from "../../core/options.js";
 import type { PullRequest } from "../../core/pull-request.js";
-import type { ActiveRun } from "../active-run.js";
+import type { ActiveRun } from "../run/active-run.js";
 import { finishedReport } from "../memory/save-report.js";
 import { openStored } from "../show.js";
 import { openPullRequest } from "./open.js";

@@ -9,8 +9,8 @@ import type { Trees } from "../../core/trees.js";
 import { anchorAt, squeeze } from "../../review/anchor.js";
 import { renamesOf } from "../../review/renames.js";
 import type { SourceLookup } from "../../review/submit/quote.js";
-import { maskStrings } from "../mask.js";
-import { loadSources } from "../sources.js";
+import { maskStrings } from "../trees/mask.js";
+import { loadSources } from "../trees/sources.js";
 
 /** Enough of a hash to notice another secret, and too little to test guesses against. */
 const SECRET_HASH_CHARS = 4;

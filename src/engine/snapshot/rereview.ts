@@ -8,8 +8,8 @@ import { changedSince, coverageOf } from "../../review/rereview/handover.js";
 import { chooseMode, fullMode } from "../../review/rereview/mode.js";
 import { revisit } from "../../review/rereview/revisit.js";
 import type { SourceLookup } from "../../review/submit/quote.js";
-import { maskedView } from "../mask.js";
-import { loadSources } from "../sources.js";
+import { maskedView } from "../trees/mask.js";
+import { loadSources } from "../trees/sources.js";
 import { readRecord } from "../store/records.js";
 import { type Run, runsOf } from "../store/runs.js";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { FAIL_ON, LEVELS } from "../../core/vocabulary.js";
-import { namedScopeSchema } from "../../engine/check-options.js";
+import { namedScopeSchema } from "../../engine/run/check-options.js";
 import { hostStart } from "../../engine/host/host.js";
 import { tool } from "../tool.js";
 

@@ -1,13 +1,13 @@
-import type { Change } from "../core/change.js";
-import { freezeScope } from "../git/scope.js";
+import type { Change } from "../../core/change.js";
+import { freezeScope } from "../../git/scope.js";
 import type { ActiveRun } from "./active-run.js";
-import { modeOf, refuseFork } from "./fix/readiness.js";
-import { type OpenedPullRequest, openPullRequest } from "./pull-requests/open.js";
+import { modeOf, refuseFork } from "../fix/readiness.js";
+import { type OpenedPullRequest, openPullRequest } from "../pull-requests/open.js";
 import type { Request } from "./request.js";
-import { relateToEarlier } from "./snapshot/rereview.js";
-import { takeSnapshot } from "./snapshot/snapshot.js";
-import { remove } from "./store/files.js";
-import { createRun, type Run } from "./store/runs.js";
+import { relateToEarlier } from "../snapshot/rereview.js";
+import { takeSnapshot } from "../snapshot/snapshot.js";
+import { remove } from "../store/files.js";
+import { createRun, type Run } from "../store/runs.js";
 
 /** Freezes and reads the request's scope. Of the snapshot, nothing is stored. */
 export async function examine(run: Run, request: Request): Promise<ActiveRun> {

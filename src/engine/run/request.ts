@@ -1,8 +1,8 @@
-import type { UserConfig } from "../core/config.js";
-import { UsageError } from "../core/errors.js";
-import type { ReviewOptions } from "../core/options.js";
-import { HOST_MODEL } from "../core/task.js";
-import { loadUserConfig } from "../project/config/user-config.js";
+import type { UserConfig } from "../../core/config.js";
+import { UsageError } from "../../core/errors.js";
+import type { ReviewOptions } from "../../core/options.js";
+import { HOST_MODEL } from "../../core/task.js";
+import { loadUserConfig } from "../../project/config/user-config.js";
 import { checkOptions } from "./check-options.js";
 import {
   latestRun,
@@ -10,7 +10,7 @@ import {
   type Run,
   type RunOptions,
   type Workplace,
-} from "./store/runs.js";
+} from "../store/runs.js";
 
 /** A call's options, checked and settled. */
 export interface Request extends Workplace {
@@ -41,7 +41,7 @@ export async function openRequest(given: ReviewOptions, hosting?: Hosting): Prom
 
   // A key in the environment or a program on PATH never picks a model by itself.
   const model = options.model ?? (workplace.invocation.env.INQUEST_MODEL || user.model);
-  if (model) (await import("../models/models.js")).checkModelName(model);
+  if (model) (await import("../../models/models.js")).checkModelName(model);
   else refuseIfModelIsNeeded(options);
   return { ...workplace, user, earlier, options: { ...options, model } };
 }

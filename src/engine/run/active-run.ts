@@ -1,7 +1,7 @@
-import { UsageError } from "../core/errors.js";
-import type { Snapshot } from "../core/snapshot.js";
-import { readRecord } from "./store/records.js";
-import type { Run } from "./store/runs.js";
+import { UsageError } from "../../core/errors.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { readRecord } from "../store/records.js";
+import type { Run } from "../store/runs.js";
 
 /** A run with its snapshot in memory. */
 export interface ActiveRun extends Run {

@@ -1,15 +1,15 @@
-import type { Models } from "../core/backend.js";
-import type { Endpoint, UserConfig } from "../core/config.js";
-import { unique } from "../core/lists.js";
+import type { Models } from "../../core/backend.js";
+import type { Endpoint, UserConfig } from "../../core/config.js";
+import { unique } from "../../core/lists.js";
 import type { Request } from "./request.js";
-import type { RunOptions } from "./store/runs.js";
+import type { RunOptions } from "../store/runs.js";
 
 export const DEFAULT_BUDGET_TOKENS = 3_000_000;
 
 /** The models of a request, ready to answer. Throws a `UsageError` if one cannot be used. */
 export async function connect({ options, user, invocation }: Request): Promise<Models | undefined> {
   if (!options.model) return undefined;
-  const { openModels } = await import("../models/models.js");
+  const { openModels } = await import("../../models/models.js");
   return openModels({
     names: unique([options.model, ...Object.values(user.models)]),
     fallback: user.fallback,

@@ -1,12 +1,12 @@
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { FileSource } from "../core/trees.js";
-import { openObjects } from "../git/objects.js";
-import type { Repository } from "../git/repository.js";
-import { freezeScope } from "../git/scope.js";
-import { trustedFiles } from "../git/trusted.js";
-import { remove } from "./store/files.js";
+import type { FileSource } from "../../core/trees.js";
+import { openObjects } from "../../git/objects.js";
+import type { Repository } from "../../git/repository.js";
+import { freezeScope } from "../../git/scope.js";
+import { trustedFiles } from "../../git/trusted.js";
+import { remove } from "../store/files.js";
 
 /** Lends the working tree as a review reads its settings. It leaves the store alone. */
 export async function withWorkingFiles<T>(

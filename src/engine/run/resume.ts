@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { UsageError } from "../core/errors.js";
-import { HOST_MODEL } from "../core/task.js";
+import { UsageError } from "../../core/errors.js";
+import { HOST_MODEL } from "../../core/task.js";
 import { activate, type ActiveRun } from "./active-run.js";
 import { freeze } from "./examine.js";
-import { checkReadiness } from "./fix/readiness.js";
+import { checkReadiness } from "../fix/readiness.js";
 import type { Request } from "./request.js";
-import { retireFailures } from "./store/answers.js";
-import { removeRecord, writeRecord } from "./store/records.js";
-import { type Run, saveManifest } from "./store/runs.js";
+import { retireFailures } from "../store/answers.js";
+import { removeRecord, writeRecord } from "../store/records.js";
+import { type Run, saveManifest } from "../store/runs.js";
 
 /** The options that went into the snapshot. The others can change in the middle of a run. */
 const SHAPING = [
@@ -50,7 +50,7 @@ async function reopen(run: ActiveRun, { options }: Request): Promise<ActiveRun> 
   const { failOn = settings.failOn, allowIncomplete = false } = options;
   const snapshot = { ...run.snapshot, settings: { ...settings, failOn, allowIncomplete } };
   const resumed = { ...run, snapshot, manifest: { ...run.manifest, options } };
-  const { resumeSitting } = await import("./fix/sittings.js");
+  const { resumeSitting } = await import("../fix/sittings.js");
   if (!(await resumeSitting(resumed))) {
     await checkReadiness(resumed);
     await removeRecord(resumed, "report");
@@ -66,7 +66,7 @@ async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> 
   if (SHAPING.some((name) => !isDeepStrictEqual(before[name], now[name]))) return false;
   if (inheritsPatch(run, request)) return true;
 
-  const { hasFixingLeft } = await import("./fix/sittings.js");
+  const { hasFixingLeft } = await import("../fix/sittings.js");
   // A run that fixes has changed the working tree itself, so its trees say nothing.
   const fixes = before.fix || before.loop || (await hasFixingLeft(run));
   if (fixes && isDeepStrictEqual(now.scope, before.scope)) return true;

@@ -1,13 +1,13 @@
-import type { Change, ChangedSource } from "../core/change.js";
-import type { FileSet } from "../core/file-set.js";
-import type { FileSource } from "../core/trees.js";
-import { attributesAt } from "../git/attributes.js";
-import { namesOf } from "../git/differences.js";
-import { listTree, readListed } from "../git/listing.js";
-import type { Objects } from "../git/objects.js";
-import { baseRevision } from "../git/trusted.js";
-import { EXCLUDING_ATTRIBUTES, sortFiles } from "../project/exclusions/decide.js";
-import { loadExclusions } from "../project/exclusions/list.js";
+import type { Change, ChangedSource } from "../../core/change.js";
+import type { FileSet } from "../../core/file-set.js";
+import type { FileSource } from "../../core/trees.js";
+import { attributesAt } from "../../git/attributes.js";
+import { namesOf } from "../../git/differences.js";
+import { listTree, readListed } from "../../git/listing.js";
+import type { Objects } from "../../git/objects.js";
+import { baseRevision } from "../../git/trusted.js";
+import { EXCLUDING_ATTRIBUTES, sortFiles } from "../../project/exclusions/decide.js";
+import { loadExclusions } from "../../project/exclusions/list.js";
 
 /** Decides which of the changed files are read, and gives a reason for each of the others. */
 export async function decideFileSet(

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { UsageError } from "../core/errors.js";
-import type { ReviewOptions } from "../core/options.js";
-import { FAIL_ON, LEVELS } from "../core/vocabulary.js";
+import { UsageError } from "../../core/errors.js";
+import type { ReviewOptions } from "../../core/options.js";
+import { FAIL_ON, LEVELS } from "../../core/vocabulary.js";
 
 const text = z.string().min(1, "it is empty");
 const texts = z.array(text);

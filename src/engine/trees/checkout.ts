@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { chunk } from "../core/lists.js";
-import { isAgentSettingPath } from "../project/setting-paths.js";
+import { chunk } from "../../core/lists.js";
+import { isAgentSettingPath } from "../../project/setting-paths.js";
 import { maskedView } from "./mask.js";
-import { makeFolder, remove } from "./store/files.js";
-import type { Run } from "./store/runs.js";
+import { makeFolder, remove } from "../store/files.js";
+import type { Run } from "../store/runs.js";
 
 const FILES_PER_READ = 2000;
 

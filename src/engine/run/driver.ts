@@ -1,12 +1,12 @@
-import type { Job, Models } from "../core/backend.js";
-import type { TaskState } from "../core/progress.js";
-import type { Outcome, Task } from "../core/task.js";
-import { NO_USAGE, type Usage } from "../core/usage.js";
-import { answerSchema } from "../review/submit/schemas.js";
+import type { Job, Models } from "../../core/backend.js";
+import type { TaskState } from "../../core/progress.js";
+import type { Outcome, Task } from "../../core/task.js";
+import { NO_USAGE, type Usage } from "../../core/usage.js";
+import { answerSchema } from "../../review/submit/schemas.js";
 import type { ActiveRun } from "./active-run.js";
-import { checkoutOf } from "./checkout.js";
-import { maskedView } from "./mask.js";
-import { readCached, writeAnswer, writeCached } from "./store/answers.js";
+import { checkoutOf } from "../trees/checkout.js";
+import { maskedView } from "../trees/mask.js";
+import { readCached, writeAnswer, writeCached } from "../store/answers.js";
 import { submit } from "./submit.js";
 
 /** Has the models answer round after round of tasks, until `step` gives something else. */
@@ -25,7 +25,7 @@ export async function drive<End extends object>(
     const unanswered = await serveFromCache(run, current.tasks);
     // The matcher's small task comes first, and says nothing of what the review will cost.
     if (!isEstimated && unanswered.some(({ role }) => role !== "matcher")) {
-      const { estimate } = await import("../models/estimate.js");
+      const { estimate } = await import("../../models/estimate.js");
       run.invocation.onProgress?.({ type: "estimate", estimate: await estimate(unanswered) });
       isEstimated = true;
     }

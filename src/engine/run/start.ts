@@ -1,12 +1,12 @@
-import type { Snapshot } from "../core/snapshot.js";
+import type { Snapshot } from "../../core/snapshot.js";
 import type { ActiveRun } from "./active-run.js";
 import { examine } from "./examine.js";
-import { checkReadiness } from "./fix/readiness.js";
+import { checkReadiness } from "../fix/readiness.js";
 import type { Request } from "./request.js";
 import { resume } from "./resume.js";
-import { remove } from "./store/files.js";
-import { writeRecord } from "./store/records.js";
-import { createRun, saveManifest } from "./store/runs.js";
+import { remove } from "../store/files.js";
+import { writeRecord } from "../store/records.js";
+import { createRun, saveManifest } from "../store/runs.js";
 
 /** Begins a run, or takes up the request's earlier one if that is still the same review. */
 export async function startRun(request: Request): Promise<ActiveRun> {

@@ -1,12 +1,12 @@
-import type { Reply } from "../core/backend.js";
-import { LIMITS, megabytes } from "../core/limits.js";
-import type { Outcome, OutcomeBody, Question } from "../core/task.js";
-import { checkAnswer, citedFiles } from "../review/submit/check-answer.js";
-import { excessOf, tidy } from "../review/submit/tidy.js";
-import { maskedView, maskStrings } from "./mask.js";
-import { loadSources } from "./sources.js";
-import { writeAnswer } from "./store/answers.js";
-import type { Run } from "./store/runs.js";
+import type { Reply } from "../../core/backend.js";
+import { LIMITS, megabytes } from "../../core/limits.js";
+import type { Outcome, OutcomeBody, Question } from "../../core/task.js";
+import { checkAnswer, citedFiles } from "../../review/submit/check-answer.js";
+import { excessOf, tidy } from "../../review/submit/tidy.js";
+import { maskedView, maskStrings } from "../trees/mask.js";
+import { loadSources } from "../trees/sources.js";
+import { writeAnswer } from "../store/answers.js";
+import type { Run } from "../store/runs.js";
 
 export const ANSWER_TOO_LARGE = `the answer is over the limit of ${megabytes(LIMITS.answerBytes)}`;
 

@@ -1,9 +1,9 @@
-import { maskSecrets } from "../analysis/secrets/mask.js";
-import { maskedTrees } from "../analysis/secrets/masked-trees.js";
-import type { TreeIds } from "../core/change.js";
-import type { Trees } from "../core/trees.js";
-import { openTrees } from "../git/trees.js";
-import type { Run } from "./store/runs.js";
+import { maskSecrets } from "../../analysis/secrets/mask.js";
+import { maskedTrees } from "../../analysis/secrets/masked-trees.js";
+import type { TreeIds } from "../../core/change.js";
+import type { Trees } from "../../core/trees.js";
+import { openTrees } from "../../git/trees.js";
+import type { Run } from "../store/runs.js";
 
 /** The one view of the trees that briefs, tools, quotes, checkouts and reports share. */
 export function maskedView({ objects }: Run, ids: TreeIds, baseCommit?: string): Trees {

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { outlineOf } from "../analysis/syntax/outline.js";
-import type { ChangedFile, ChangedSource, Side } from "../core/change.js";
-import { unique } from "../core/lists.js";
-import { splitLines } from "../core/text.js";
-import type { Trees } from "../core/trees.js";
-import type { Source } from "../review/anchor.js";
-import type { SourceLookup } from "../review/submit/quote.js";
+import { outlineOf } from "../../analysis/syntax/outline.js";
+import type { ChangedFile, ChangedSource, Side } from "../../core/change.js";
+import { unique } from "../../core/lists.js";
+import { splitLines } from "../../core/text.js";
+import type { Trees } from "../../core/trees.js";
+import type { Source } from "../../review/anchor.js";
+import type { SourceLookup } from "../../review/submit/quote.js";
 
 type Renames = readonly [string, string][];
 
