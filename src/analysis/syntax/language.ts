@@ -59,6 +59,8 @@ export interface Language {
   signature?(callable: SgNode, isMethod: boolean): Signature | undefined;
   /** The values of a type whose values are no declarations of their own, such as a union. */
   variants?(node: SgNode): string[];
+  /** Nodes that declare a field, whose `type` may spell out a union of strings. */
+  typedFields?: readonly string[];
   /** Whether no other file can name it. */
   isPrivate?(node: SgNode, name: string): boolean;
   /** Matches the names that only files of the same folder can use. */

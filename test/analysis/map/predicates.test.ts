@@ -10,6 +10,8 @@ const job = (values: string) => `Phase = Literal[${values}]
 class Job:
     phase: Optional[Phase]
 `;
+const lamp = (more: string) => `export type Lamp = { glow?: "dim" | "bright"${more} | null };\n`;
+const fan = (more: string) => `class Fan:\n    pace: Literal["slow", "fast"${more}] = "slow"\n`;
 
 test("ties a test of a field to the union that the field is declared with", async () => {
   const repository = createRepository({
@@ -27,6 +29,10 @@ const isPair = (a: Order, b: Order) => a.status === "open" || b.status === "paid
 door.kind === "open";
 switch (door.status) { case "open": case "ajar": }
 `,
+    "lamp.ts": lamp(""),
+    "room.ts": `import type { Lamp } from "./lamp";\nlamp.glow === "dim";\nsky.mood === "dim";\n`,
+    "fan.py": fan(""),
+    "cool.py": `match fan.pace:\n    case "slow" | "fast": pass\n`,
     "job.py": job(`'new', 'running', 'stopped', 'done'`),
     "run.py": `from job import Job
 a = job.phase == 'new' or job.phase == 'done'
@@ -36,8 +42,10 @@ b = job.phase not in ('new', 'running')
   repository.write({
     "order.ts": order(`"open" | "paid" | "refunded" | "cancelled" | "held"`),
     "job.py": job(`'new', 'running', 'stopped', 'done', 'lost'`),
+    "lamp.ts": lamp(` | "off"`),
+    "fan.py": fan(`, "still"`),
   });
-  const { map } = await reviewIn(repository);
+  const { map, findings, leads } = await reviewIn(repository);
   const sites = map.predicates.items
     .flatMap(({ sites }) => sites.items)
     .map(
@@ -48,9 +56,13 @@ b = job.phase not in ('new', 'running')
     "imports.ts:4 refunded,cancelled,held",
     "imports.ts:5 open",
     "imports.ts:5 paid",
+    "room.ts:2 dim",
     "run.py:2 new,done",
     "run.py:3 stopped,done,lost",
+    "~cool.py:1 slow,fast",
     "~infers.ts:1 open",
     "~infers.ts:2 open,paid",
   ]);
+  expect(findings).toEqual([]);
+  expect(leads).toMatchObject([{ check: "REF-03", file: "cool.py" }]);
 });

@@ -8,7 +8,8 @@ import { filesWith } from "./candidates.js";
 import { consumersOf } from "./consumers.js";
 import { calleesOf, definitionsOf, unplacedWords } from "./definitions.js";
 import { type ChangedSymbol, type FileChange, lastName, mayBreakUsers } from "./file-changes.js";
-import { type Inquiry, ranked } from "./inquiry.js";
+import { extendedFields } from "./inline-unions.js";
+import { type Inquiry, inBatches, ranked } from "./inquiry.js";
 import { isWiringFile } from "./mentions.js";
 import { unparsedNotes, untracedNotes } from "./notes.js";
 import { openInquiry } from "./open-inquiry.js";
@@ -74,27 +75,28 @@ export async function codeFacts(subject: Subject): Promise<CodeFacts> {
     isTestPath(source.path) ? 0 : source.added,
   ).slice(0, MOST_FOLLOWED_FILES);
 
-  const [named, callees, labels] = await Promise.all([
+  const [named, callees, labels, extended] = await Promise.all([
     wantedNames(symbols, inquiry),
     calleesOf(subject.change.kind === "tree" ? [] : followed, inquiry),
     testedLabels(followed),
+    allExtendedTypes(all, subject.signal),
   ]);
   const wanted = named.slice(0, MOST_URGENT_NAMES);
   const words = [
     ...searchWords(wanted, inquiry),
-    ...(await variantTypes(labels, inquiry)).flatMap(siteWords),
+    ...(await variantTypes(extended, labels, inquiry)).flatMap(siteWords),
     ...labels.flatMap(({ user, qualifier }) => (user.links ? [] : (qualifier ?? []))),
   ];
   await inquiry.mentions.search(words, unplacedWords(callees));
 
   const traced = await trace(wanted, inquiry);
   const usersOf = usersFinder(traced.references);
-  const predicates = await predicatesOf(labels, inquiry);
+  const predicates = await predicatesOf(await variantTypes(extended, labels, inquiry), inquiry);
   const listed = cap(shown, MOST_LISTED_SYMBOLS);
   const facts = listed.items.map((each) =>
     symbolFact(each, usersOf(each), unreadLines(each, traced, inquiry)),
   );
-  const unchecked = [...traced.cut, ...namesPastLimits(named, inquiry)];
+  const unchecked = [...traced.cut, ...namesPastLimits(named, extended, inquiry)];
   const unparsed = changes.filter(isUnparsed).map(({ source }) => source.path);
   return {
     symbols: { ...listed, items: facts },
@@ -109,28 +111,41 @@ export async function codeFacts(subject: Subject): Promise<CodeFacts> {
 }
 
 /** Names whose users may be broken, and were not all looked for. */
-function namesPastLimits(named: Wanted[], { mentions, changes }: Inquiry): string[] {
+function namesPastLimits(
+  named: Wanted[],
+  extended: VariantType[],
+  { mentions }: Inquiry,
+): string[] {
   const names = named.filter(
     ({ urgent, word }, at) => urgent && (at >= MOST_URGENT_NAMES || mentions.crowded.has(word)),
   );
-  const types = [...changes.values()].flatMap(extendedTypes).slice(MOST_TYPES.extended);
+  const types = extended.slice(MOST_TYPES.extended);
   return [...names.map(({ word }) => word), ...types.map(({ declaration }) => declaration.word)];
 }
 
-/** Run before the search it finds what imports lead to, and after it also what names do. */
-async function variantTypes(labels: TestedLabel[], inquiry: Inquiry): Promise<VariantType[]> {
-  const extended = [...inquiry.changes.values()]
-    .flatMap(extendedTypes)
-    .slice(0, MOST_TYPES.extended);
-  const tested = await Promise.all(labels.map((label) => typeOfLabel(label, inquiry)));
-  const all = uniqueBy([...extended, ...tested.flat()], (type) => type.declaration);
-  return all.slice(0, extended.length + MOST_TYPES.tested);
+async function allExtendedTypes(
+  changes: FileChange[],
+  signal?: AbortSignal,
+): Promise<VariantType[]> {
+  const fields = await inBatches(changes, signal, extendedFields);
+  return [...changes.flatMap(extendedTypes), ...fields.flat()];
 }
 
-async function predicatesOf(labels: TestedLabel[], inquiry: Inquiry): Promise<Predicate[]> {
+/** Run before the search it finds what imports lead to, and after it also what names do. */
+async function variantTypes(
+  extended: VariantType[],
+  labels: TestedLabel[],
+  inquiry: Inquiry,
+): Promise<VariantType[]> {
+  const followed = extended.slice(0, MOST_TYPES.extended);
+  const tested = await Promise.all(labels.map((label) => typeOfLabel(label, inquiry)));
+  const all = uniqueBy([...followed, ...tested.flat()], (type) => type.declaration);
+  return all.slice(0, followed.length + MOST_TYPES.tested);
+}
+
+async function predicatesOf(types: VariantType[], inquiry: Inquiry): Promise<Predicate[]> {
   const predicates: Predicate[] = [];
-  for (const type of await variantTypes(labels, inquiry))
-    predicates.push(await predicateOf(type, inquiry));
+  for (const type of types) predicates.push(await predicateOf(type, inquiry));
   return predicates.filter(({ sites }) => sites.length > 0);
 }
 

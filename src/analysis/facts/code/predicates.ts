@@ -9,8 +9,8 @@ import { holds } from "../../syntax/nodes.js";
 import { hasWord, isDistinctive, wordsIn } from "../../syntax/words.js";
 import { type Inquiry, inBatches, ranked, siteOf } from "./inquiry.js";
 import { familyOf } from "./mentions.js";
-import { fieldsOf, hasNamesake, knowsHolder, type TypedField } from "./typed-fields.js";
-import { isValueOf, siteWords, type VariantType } from "./variant-types.js";
+import { fieldsOf, hasNamesake, knowsHolder } from "./typed-fields.js";
+import { isValueOf, siteWords, type TypedField, type VariantType } from "./variant-types.js";
 
 /** A place that branches on a type. */
 export interface VariantSite extends Branching {
@@ -110,6 +110,7 @@ function isOwnConstant({ qualifier, quoted, value }: Label, type: VariantType): 
 
 /** A table must name the type on its first line, as in `Record<Status, string>`. */
 function namesType(user: Unit, branching: Branching, type: VariantType): boolean {
+  if (type.field) return false;
   const text = isCollection(branching) ? splitLines(user.text)[branching.start - 1] : user.text;
   return hasWord(text ?? "", type.declaration.word);
 }

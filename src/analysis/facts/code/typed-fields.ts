@@ -4,20 +4,13 @@ import { holds } from "../../syntax/nodes.js";
 import { escapeRegExp, hasWord } from "../../syntax/words.js";
 import { type Inquiry, ranked } from "./inquiry.js";
 import { familyOf } from "./mentions.js";
-import type { VariantType } from "./variant-types.js";
-
-/** `status: Status` in an interface or a class. Code tests it without ever naming `Status`. */
-export interface TypedField {
-  word: string;
-  /** The type that has the field, and its file. */
-  holder: string;
-  file: string;
-}
+import type { TypedField, VariantType } from "./variant-types.js";
 
 const MOST_HOLDER_FILES = 6;
 
 /** The fields that are declared with a union of strings. */
 export async function fieldsOf(type: VariantType, inquiry: Inquiry): Promise<TypedField[]> {
+  if (type.field) return [type.field];
   if (!type.quote) return [];
   const { word } = type.declaration;
   const wrappers = String.raw`(?:(?:Optional|Mapped|Required|NotRequired)\[)*`;
@@ -65,7 +58,7 @@ export async function hasNamesake(
   { resolvers }: Inquiry,
 ): Promise<boolean> {
   const { word } = type.declaration;
-  if (user.path === type.file || !hasWord(user.text, word)) return false;
+  if (type.field || user.path === type.file || !hasWord(user.text, word)) return false;
   if (user.named(word).some((each) => each.variants?.length)) return true;
   const target = await resolvers.new.use({ route: [word], line: 0 }, user, user.path);
   const isElsewhere = target.state === "declared" && target.file !== type.file;

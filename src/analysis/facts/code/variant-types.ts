@@ -16,6 +16,16 @@ export interface VariantType {
   added: string[];
   /** The mark around its values, if they are strings. */
   quote?: string;
+  /** A union with no name of its own is known by the field that it is written at. */
+  field?: TypedField;
+}
+
+/** `status: Status` in an interface or a class. Code tests it without ever naming `Status`. */
+export interface TypedField {
+  word: string;
+  /** The type that has the field, and its file. */
+  holder: string;
+  file: string;
 }
 
 /** A value that a changed line tests. */
@@ -122,9 +132,12 @@ async function homesOf(label: TestedLabel, inquiry: Inquiry): Promise<string[]> 
  * Words to find a type's sites by. A site that lists all the old values has each of them, but one
  * that tests a field against a string may have that string and nothing else.
  */
-export function siteWords({ declaration, values, added, quote }: VariantType): string[] {
+export function siteWords({ declaration, values, added, quote, field }: VariantType): string[] {
   const old = values.filter((value) => !added.includes(value));
   const rarest = ranked(old, (value) => value.length + (isDistinctive(value) ? 100 : 0));
-  const strings = quote ? [...rarest.slice(2), ...added].map((value) => quote + value + quote) : [];
-  return [declaration.word, ...rarest.slice(0, 2), ...strings.slice(0, MOST_SOUGHT_STRINGS)];
+  const inQuotes = (some: string[]): string[] =>
+    quote ? some.slice(0, MOST_SOUGHT_STRINGS).map((value) => quote + value + quote) : [];
+  // A field's name, such as `type`, is too common to search for.
+  if (field) return inQuotes([...rarest, ...added]);
+  return [declaration.word, ...rarest.slice(0, 2), ...inQuotes([...rarest.slice(2), ...added])];
 }

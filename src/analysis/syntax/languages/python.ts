@@ -74,6 +74,7 @@ export const python: Language = {
     if (!value || !/^(?:\w+\.)?Literal$/.test(fieldText(value, "value") ?? "")) return [];
     return path(child("string"), child("string_content"))(value).map((each) => each.text());
   },
+  typedFields: ["assignment"],
   isOpaque: (node) =>
     decoratorsOf(node).some((decorator) => !PLAIN_DECORATOR.test(decorator)) ||
     (fieldText(node, "superclasses") ?? "").includes("metaclass"),

@@ -55,6 +55,7 @@ export const typescript: Language = {
     const [array] = kindOf(value) === "as_expression" ? first(value) : [];
     return array && kindOf(array) === "array" ? stringsIn(parts(array)) : [];
   },
+  typedFields: ["property_signature", "public_field_definition"],
 
   members: {
     ...javascript.members,
