@@ -35,7 +35,7 @@ beforeAll(async () => {
   commit("2020-01-01", "Start", rewrite("line 1", ["first"]));
   commit("2020-06-01", "Round prices", rewrite("line 20", ["round"]));
   commit("2020-06-05", "Fix the footer", rewrite("line 40", ["footer"]));
-  commit("2020-06-08", "Grow the header", rewrite("first", [..."abcdefghij"]));
+  commit("2020-06-08", "Grow the header", rewrite("first", "abcdefghij".split("")));
   repository.git("checkout", "-q", "-b", "topic");
   commit("2020-06-10", "Work", rewrite("round", ["round half even"]));
   repository.git("checkout", "-q", "main");

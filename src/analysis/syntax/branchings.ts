@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/lists.js";
+import { uniqueBy } from "../../core/lists.js";
 import { headsOf, isDefault, type Label, labelOf } from "./labels.js";
 import type { Language } from "./language.js";
 import { fieldText, kindOf, type Lines, linesOf, parts, type SgNode } from "./nodes.js";
@@ -31,26 +31,44 @@ export function branchingsWith(parsed: Parsed, values: Iterable<string>): Branch
   const nodes = regex ? parsed.find([...switches, ...comparisons, ...tables, ...lists], regex) : [];
   const found = nodes.flatMap((node) => {
     const branching = branchingOf(node, parsed.language);
-    return branching ? [{ branching, key: chainKeyOf(node, branching) }] : [];
+    return branching ? [{ branching, chain: chainAround(node, branching) }] : [];
   });
-  const chains = groupBy(found, ({ key }) => key).values();
-  return [...chains].map((chain) => chain.map(({ branching }) => branching).reduce(joined));
+  const distinct = uniqueBy(found, ({ chain, branching }) => `${chain.id()} ${testOf(branching)}`);
+  return distinct.map(({ chain, branching }) => wholeChain(chain, branching, parsed.language));
 }
 
-/** The same for each comparison in `a === "x" || a === "y"`, and for nothing else. */
-function chainKeyOf(node: SgNode, { form, subject }: Branching): string {
-  const joiners = form === "equal" || form === "unequal" ? JOINERS[form] : [];
+/** All of `a === "x" || a === "y"` for either comparison, and otherwise the node itself. */
+function chainAround(node: SgNode, branching: Branching): SgNode {
   let chain = node;
-  for (let outer = node.parent(); outer; outer = outer.parent()) {
-    const isLink = joiners.includes(kindOf(outer.child(1)));
-    if (!isLink && kindOf(outer) !== "parenthesized_expression") break;
+  for (let outer = node.parent(); outer && joins(outer, branching); outer = outer.parent()) {
     chain = outer;
   }
-  return `${chain.id()} ${form} ${subject}`;
+  return chain;
 }
 
-function joined(first: Branching, next: Branching): Branching {
-  return { ...first, end: next.end, labels: [...first.labels, ...next.labels] };
+/** One branching for all the comparisons of a chain that put the same test to the same subject. */
+function wholeChain(chain: SgNode, branching: Branching, language: Language): Branching {
+  if (!joins(chain, branching)) return branching;
+  const { comparisons } = language;
+  const linksIn = (node: SgNode): SgNode[] =>
+    joins(node, branching) ? parts(node).flatMap(linksIn) : [node];
+  const links = linksIn(chain)
+    .flatMap((link) => (comparisons.includes(kindOf(link)) ? (comparisonOf(link) ?? []) : []))
+    .filter((link) => testOf(link) === testOf(branching));
+  const [first, last] = [links[0], links.at(-1)];
+  if (!first || !last) return branching;
+  return { ...first, end: last.end, labels: links.flatMap(({ labels }) => labels) };
+}
+
+function joins(node: SgNode, { form }: Branching): boolean {
+  if (form !== "equal" && form !== "unequal") return false;
+  return (
+    kindOf(node) === "parenthesized_expression" || JOINERS[form].includes(kindOf(node.child(1)))
+  );
+}
+
+function testOf({ form, subject }: Branching): string {
+  return `${form} ${subject}`;
 }
 
 /** The switches and comparisons on the wanted lines. */

@@ -28,6 +28,8 @@ const isPair = (a: Order, b: Order) => a.status === "open" || b.status === "paid
     "others.ts": `door.state === "open";
 door.kind === "open";
 switch (door.status) { case "open": case "ajar": }
+door.status === "open" || door.status === "ajar";
+switch (sky.mood) { case "dim": case "bright": }
 `,
     "lamp.ts": lamp(""),
     "room.ts": `import type { Lamp } from "./lamp";\nlamp.glow === "dim";\nsky.mood === "dim";\n`,

@@ -75,7 +75,6 @@ async function sitesIn(
   const user = await inquiry.codebases.new.unit(path);
   const parsed = await user?.parsed();
   if (!user || !parsed || (await hasNamesake(user, type, inquiry))) return [];
-  const telling = Math.min(TELLING_VALUES, type.values.length - type.added.length);
 
   const sites: VariantSite[] = [];
   for (const branching of branchingsWith(parsed, type.values)) {
@@ -88,15 +87,20 @@ async function sitesIn(
 
     const isTied =
       labels.every((label) => isOwnConstant(label, type)) || namesType(user, branching, type);
-    const tested = hasStrangers
-      ? []
-      : fields.filter(({ word }) => word === nameTestedBy(branching));
-    if (!isTied && tested.length === 0 && listed.length < telling) continue;
+    const tested = fields.filter(({ word }) => word === nameTestedBy(branching));
+    const isSuggested = tested.length > 0 || listed.length >= tellingValuesOf(type);
+    // Other strings beside a union's own belong to a wider type.
+    if (!isTied && (!isSuggested || (hasStrangers && type.quote))) continue;
     const byName = !isTied && !(await knowsHolder(user, tested, inquiry));
     const hasDefault = branching.hasDefault || hasStrangers;
     sites.push({ ...branching, hasDefault, user, listed, isTied, byName });
   }
   return sites;
+}
+
+/** Two strings, such as `up` and `down`, may be the values of many fields. */
+function tellingValuesOf({ field, values, added }: VariantType): number {
+  return field ? TELLING_VALUES : Math.min(TELLING_VALUES, values.length - added.length);
 }
 
 function isCollection({ form }: Branching): boolean {
