@@ -5,7 +5,7 @@ import type { Report } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { applyGate } from "../review/report/gate.js";
 import { type Bench, workBatch } from "./batches.js";
-import { type Docket, type Order } from "./docket.js";
+import { type Docket, type Order, reopen } from "./docket.js";
 import { reviewAgain } from "./later-findings.js";
 import { runLoop } from "./loop.js";
 import { chosen, rule } from "./rulings.js";
@@ -26,7 +26,9 @@ export function advanceSitting({ order, opening, log }: Sitting): { docket: Dock
 
 function* conduct(docket: Docket, order: Order): Script {
   const findings = chosen(docket, order);
-  docket.unfinished = docket.unfinished.filter((id) => !findings.some((own) => own.id === id));
+  const takenUp = docket.unfinished.filter((id) => findings.some((finding) => finding.id === id));
+  for (const id of takenUp) reopen(docket, id);
+  docket.unfinished = docket.unfinished.filter((id) => !takenUp.includes(id));
   docket.faults = [];
   const bench: Bench = { docket, order, queue: [], repaired: new Set() };
   if (order.mode === "loop") return yield* runLoop(bench, findings);

@@ -17,8 +17,8 @@ export async function publishOrNoteFailure(
   saved: Report,
   pullRequest: PullRequest,
 ): Promise<Report> {
-  const report =
-    untilPushed(saved).exitCode === saved.exitCode ? saved : await amendReport(run, untilPushed);
+  const awaitsPush = untilPushed(saved).exitCode !== saved.exitCode;
+  const report = awaitsPush ? await amendReport(run, untilPushed) : saved;
   try {
     await publishRun(run, report, pullRequest);
     return report;
