@@ -19,7 +19,7 @@ const inTable = (n, fields = {}) =>
   });
 const TABLE = { "src/table.js": constants(6) };
 
-async function review(repository, level, script = undefined) {
+async function review(repository, level, script?) {
   const server = await startModelServer(script);
   const report = await reviewIn(repository, { ...server.options, level });
   const sent = (name) => server.requests.filter((asked) => asked.name === name);

@@ -97,7 +97,7 @@ it("accounts for everything once, whatever the order of answers and whichever ta
       const { report, outcomes, answers } = play(run.snapshot, answer, order);
       const other = play(run.snapshot, answer, order + 1);
       expect(other.report).toEqual(report);
-      expect([...other.answers.keys()].sort()).toEqual([...answers.keys()].sort());
+      expect(new Set(other.answers.keys())).toEqual(new Set(answers.keys()));
       expect(report.files.map(({ path }) => path)).toEqual([...FILES, "yarn.lock"]);
 
       const given = outcomes.flatMap(({ result }) => [

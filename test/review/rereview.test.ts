@@ -5,7 +5,7 @@ import { reviewIn } from "../support/inquest.js";
 import { httpError, startModelServer } from "../support/model-server.js";
 
 const other = (name, value = 1) => ({ [`src/${name}.js`]: `export const ${name} = ${value};\n` });
-const OTHERS = [..."abcdef"];
+const OTHERS = ["a", "b", "c", "d", "e", "f"];
 const others = (value) => Object.assign({}, ...OTHERS.map((name) => other(name, value)));
 
 /** Reviews once with the bug found. After that, finders are blind and rechecks do as told. */

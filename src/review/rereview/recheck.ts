@@ -1,7 +1,6 @@
 // Running again never turns the gate green by luck: an earlier finding stays open until a verifier
 // refutes it on changed code, or its code is gone.
 import type { Revisited } from "../../core/earlier.js";
-import type { Finding } from "../../core/finding.js";
 import type { Problem } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
@@ -61,8 +60,13 @@ function judgeAgain(ruling: Ruling): Judged | undefined {
 }
 
 function carriedClaim({ finding, anchor, also, changed }: Revisited): Judged {
+  const { summary, why, impact, fix, intent, section, safe } = finding;
+  const { severity, category, slug, confidence, source, rule } = finding;
+  const wording = { summary, why, impact, fix, intent, section, safe };
+  const kind = { severity, category, slug, confidence, source, rule };
   const claim: Judged = {
-    ...wordingOf(finding),
+    ...wording,
+    ...kind,
     anchor,
     also,
     origin: "earlier",
@@ -77,12 +81,4 @@ function carriedClaim({ finding, anchor, also, changed }: Revisited): Judged {
   const doubted = unverified(claim, "Its code has changed, and no verifier has looked at it since");
   const wasConfirmed = isOpen(finding) && finding.verdict === "confirmed";
   return wasConfirmed ? { ...doubted, confirmedBefore: true } : doubted;
-}
-
-/** What a finding claims, which holds wherever its code is now. */
-function wordingOf(finding: Finding) {
-  const { summary, why, impact, fix, intent, section, safe } = finding;
-  const { severity, category, slug, confidence, source, rule } = finding;
-  const prose = { summary, why, impact, fix, intent, section, safe };
-  return { ...prose, severity, category, slug, confidence, source, rule };
 }

@@ -1,5 +1,5 @@
 import type { AsideFinding, EarlierReview, Rereview, Revisited } from "../../core/earlier.js";
-import { isSameFinding } from "../../core/memory.js";
+import { type Identity, isSameFinding } from "../../core/memory.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { shows } from "../plan/shard-facts.js";
 import { follow, placesIn, type Visit } from "./follow.js";
@@ -83,6 +83,6 @@ function scopeName(kind: string, baseTree: string): string {
   return `${kind}:${baseTree}`;
 }
 
-function identityOf({ finding, anchor }: Revisited) {
+function identityOf({ finding, anchor }: Revisited): Identity {
   return { fingerprint: anchor.fingerprint, category: finding.category };
 }
