@@ -22,14 +22,17 @@ export function listSome(names: readonly string[], most = 3): string {
   return names.length > most ? `${shown} and ${names.length - most} more` : shown;
 }
 
-const TOKEN_SAMPLE_CHARS = 20_000;
+const MOST_COUNTED_CHARS = 20_000;
+const SAMPLES = 10;
+const SAMPLE_CHARS = 600;
 
 /** An estimate for planning. Long text is sampled, since counting 200 MB would take minutes. */
 export function estimateTokens(text: string): number {
-  if (text.length <= TOKEN_SAMPLE_CHARS) return estimateTokenCount(text);
-  const start = Math.floor((text.length - TOKEN_SAMPLE_CHARS) / 2);
-  const sample = text.slice(start, start + TOKEN_SAMPLE_CHARS);
-  return Math.ceil((estimateTokenCount(sample) * text.length) / TOKEN_SAMPLE_CHARS);
+  if (text.length <= MOST_COUNTED_CHARS) return estimateTokenCount(text);
+  const stride = Math.floor(text.length / SAMPLES);
+  const starts = Array.from({ length: SAMPLES }, (_, index) => index * stride);
+  const sample = starts.map((start) => text.slice(start, start + SAMPLE_CHARS)).join("");
+  return Math.ceil((estimateTokenCount(sample) * text.length) / sample.length);
 }
 
 /** Joins the parts that have something to say. */

@@ -37,22 +37,21 @@ describe("the predicate trace", () => {
       status('"open" | "paid" | "sent" | "held"'),
     );
 
-  it("opens when two sites test one type, and a cascade is critical", async () => {
-    const stranded = claim({
-      file: "src/status.ts",
-      line: 1,
-      quote: '"held"',
-      severity: "medium",
-      cascade: "stranded-state",
-    });
+  it("opens when two sites test one type, and its cascade is critical under any wording", async () => {
+    const stuck = claim({ file: "src/status.ts", line: 1, quote: '"held"', severity: "medium" });
+    const stranded = { ...stuck, confidence: 7, cascade: "stranded-state" };
     const { report, sent } = await review(
       grown({ ...tester("canShip"), ...tester("canCancel") }),
       "high",
-      finding({ "predicate-trace": [stranded] }),
+      finding({ "predicate-trace": [stranded], "line-scan": [stuck] }),
     );
     expect(sent("predicate-trace")).toHaveLength(1);
     expect(report.findings).toMatchObject([
-      { severity: "critical", notes: ["From medium to critical: it cascades into stranded state"] },
+      {
+        source: "line-scan",
+        severity: "critical",
+        notes: ["From medium to critical: it cascades into stranded state"],
+      },
     ]);
   });
 

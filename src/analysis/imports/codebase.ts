@@ -32,7 +32,7 @@ export interface Codebase {
 /** Syntax trees are kept for this much text. Past it, a file that is needed again is parsed again. */
 const KEPT_CHARS = 2_000_000;
 /** How much of the changed files is parsed in all. Dense code takes seconds for each million. */
-const MOST_PARSED_CHARS = 12_000_000;
+const MOST_PARSED_CHARS = 8_000_000;
 
 /** The two sides share each file that the change left alone. */
 export function openCodebases({ change, sources, trees }: Subject): Record<Side, Codebase> {
@@ -45,10 +45,10 @@ export function openCodebases({ change, sources, trees }: Subject): Record<Side,
   let room = KEPT_CHARS;
   const keeps = (text: string): boolean => (room -= text.length) >= 0;
   const readNew: ReadText = async (path) => (after.has(path) ? after.get(path) : readHead(path));
-  const plain = pathsPastBudget(sources);
-  const parse = async (path: string, text: string): Promise<Parsed | undefined> =>
-    plain.has(path) ? undefined : parseFile(path, text);
-  const newUnit = memoised(async (path) => unitOf(path, await readNew(path), parse, keeps));
+  const pastBudget = pathsPastBudget(sources);
+  const load: typeof unitOf = async (path, text, keep) =>
+    pastBudget.has(path) ? blankUnit(path, text) : unitOf(path, text, keep);
+  const newUnit = memoised(async (path) => load(path, await readNew(path), keeps));
 
   const differs = (path: string): boolean => before.has(path) || leftOut.has(path);
   const readOld: ReadText = async (path) => {
@@ -56,7 +56,7 @@ export function openCodebases({ change, sources, trees }: Subject): Record<Side,
     return before.has(path) ? before.get(path) : readNew(path);
   };
   const oldUnit = memoised(async (path) =>
-    differs(path) ? unitOf(path, await readOld(path), parse, () => false) : newUnit(path),
+    differs(path) ? load(path, await readOld(path), () => false) : newUnit(path),
   );
 
   return {
@@ -65,7 +65,7 @@ export function openCodebases({ change, sources, trees }: Subject): Record<Side,
   };
 }
 
-/** The largest files of a vast change, which are read as text. */
+/** The largest files of a vast change, whose symbols alone could fill the memory. */
 function pathsPastBudget(sources: readonly ChangedSource[]): Set<string> {
   const sizeOf = ({ before = "", after = "" }: ChangedSource): number =>
     before.length + after.length;
@@ -92,14 +92,27 @@ function codebaseOf(
   return { read, unit, files, locator };
 }
 
+/** A file whose declarations were not looked for. */
+function blankUnit(path: string, text: string | undefined): Unit | undefined {
+  if (text === undefined) return undefined;
+  const structure = { declarations: [], damaged: false };
+  return {
+    path,
+    text,
+    isPlain: true,
+    ...structure,
+    named: () => [],
+    parsed: async () => undefined,
+  };
+}
+
 async function unitOf(
   path: string,
   text: string | undefined,
-  parse: typeof parseFile,
   keeps: (text: string) => boolean,
 ): Promise<Unit | undefined> {
   if (text === undefined) return undefined;
-  const parsed = await parse(path, text);
+  const parsed = await parseFile(path, text);
   const structure = parsed
     ? structureOf(parsed)
     : { declarations: textDeclarations(path, text), damaged: false };
@@ -111,7 +124,7 @@ async function unitOf(
     isPlain: !parsed,
     links,
     ...structure,
-    ...lookups(path, text, structure, parse, kept),
+    ...lookups(path, text, structure, kept),
   };
 }
 
@@ -120,13 +133,12 @@ function lookups(
   path: string,
   text: string,
   { declarations }: Structure,
-  parse: typeof parseFile,
   kept: Parsed | undefined,
 ): Pick<Unit, "named" | "parsed"> {
   const shared = declarations.filter((each) => each.level !== "local");
   const byName = once(() => groupBy(shared, (each) => each.name));
   return {
     named: (name) => byName().get(name) ?? [],
-    parsed: async () => kept ?? parse(path, text),
+    parsed: async () => kept ?? parseFile(path, text),
   };
 }

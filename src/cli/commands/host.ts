@@ -6,7 +6,11 @@ import { printJson, tell } from "../output.js";
 import { addReviewOptions, type ReviewFlags, reviewOptionsOf } from "../review-flags.js";
 import { choice, wholeNumber } from "../values.js";
 
-type StartFlags = ReviewFlags & { singleContext?: boolean; cache?: boolean; contextWindow?: number };
+type StartFlags = ReviewFlags & {
+  singleContext?: boolean;
+  cache?: boolean;
+  contextWindow?: number;
+};
 
 export function hostCommand(): Command {
   const host = new Command("host").description("let a coding agent answer a review's tasks");

@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../core/snapshot.js";
 import { isAtLeast, isDefect, SEVERITIES, type Severity } from "../../core/vocabulary.js";
-import { type Judged, placesOf } from "../candidate.js";
+import { type Judged, membersOf, placesOf } from "../candidate.js";
 import { shows } from "../plan/shard-facts.js";
 import { isCombined } from "../sources.js";
 import { blocks } from "./gate.js";
@@ -85,10 +85,12 @@ function uncountedCost({ category, severity, rule, fix, impact }: Judged): Retur
     : ["low", "it names no replacement with a counted cost"];
 }
 
-function cascade({ cascade: kind, source }: Judged): ReturnType<Move> {
-  return kind && isCombined(source)
-    ? ["critical", `it cascades into ${kind.replace("-", " ")}`]
-    : undefined;
+/** The pass that saw the cascade need not be the one whose wording the merged finding has. */
+function cascade(judged: Judged): ReturnType<Move> {
+  const kind = membersOf(judged).find(
+    (claim) => claim.cascade && isCombined(claim.source),
+  )?.cascade;
+  return kind ? ["critical", `it cascades into ${kind.replace("-", " ")}`] : undefined;
 }
 
 function narrowing({ narrowed, severity }: Judged): ReturnType<Move> {

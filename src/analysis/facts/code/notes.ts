@@ -8,10 +8,10 @@ import { languageNameOf } from "../../syntax/text-outline.js";
 export async function unparsedNotes(paths: string[]): Promise<string[]> {
   const notes = [...groupBy(paths, languageNameOf)].map(async ([name, same]) => {
     const language = languageOf(same[0] ?? "");
-    const effect = "symbols come from the text and callers are matched by name";
     if (language && (await hasGrammar(language))) {
-      return `Too large to parse, or minified, so ${effect}: ${listSome(same)}.`;
+      return `Too large to parse, or minified, so symbols and callers may be missing: ${listSome(same)}.`;
     }
+    const effect = "symbols come from the text and callers are matched by name";
     const remedy = language ? ` Install ${language.package} to parse it.` : "";
     return `No grammar for ${name}, so ${effect}: ${listSome(same)}.${remedy}`;
   });
