@@ -3,8 +3,8 @@ import { type Anchor, type Finding, findingSchema } from "./finding.js";
 import { LEVELS } from "./vocabulary.js";
 
 const asideFindingSchema = findingSchema.extend({
-  /** The kind and base of the review in which it was last open. */
-  scope: z.string().optional(),
+  /** That of the review in which it was last open. */
+  scope: z.object({ kind: z.string(), baseTree: z.string() }).optional(),
   /** Reported as fixed. It comes back only with its very line. */
   gone: z.boolean().optional(),
 });

@@ -94,10 +94,13 @@ describe("an earlier finding", () => {
     expect(await again({}, { cache: false })).toMatchObject(stillBlocks(5));
   });
 
-  it("outlasts a narrower review in between, and an edit meanwhile", async () => {
+  it("outlasts a narrower review and one of an older commit, and an edit meanwhile", async () => {
     const { again } = await afterFirstReview();
     const narrow = await again({}, { paths: ["src/a.js"] });
     expect(narrow).toMatchObject({ exitCode: 0, rereview: { fixed: [] } });
+    const scope = { kind: "commit", revisions: ["HEAD"] };
+    const older = await again({}, { scope, model: undefined });
+    expect(older).toMatchObject({ exitCode: 0, findings: [], rereview: { fixed: [] } });
     expect(await again(withBound("i < items.length + 1"))).toMatchObject(stillBlocks(3));
   });
 

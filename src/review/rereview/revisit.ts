@@ -1,4 +1,5 @@
 import type { AsideFinding, EarlierReview, Rereview, Revisited } from "../../core/earlier.js";
+import type { Place } from "../../core/finding.js";
 import { type Identity, isSameFinding } from "../../core/memory.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { shows } from "../plan/shard-facts.js";
@@ -47,13 +48,30 @@ function metAgain(twin: EarlierReview, visit: Visit): Revisited[] {
 
 /** Another scope of the same branch answers only for the findings that its own patch shows. */
 function isAtStake(finding: AsideFinding, found: Revisited, snapshot: Snapshot): boolean {
-  if (finding.gone && found.anchor.fingerprint !== finding.fingerprint) return false;
+  const isSameLine = found.anchor.fingerprint === finding.fingerprint;
+  if (finding.gone && !isSameLine) return false;
   const { shards, fileSet } = snapshot;
   const places = [found.anchor, ...found.also];
   if (isOwnScope(finding, snapshot)) {
     return places.some(({ file }) => fileSet.reviewed.includes(file));
   }
+  // The index or an older commit may hold the line as it was before the fault, which is no cure.
+  if (predates(snapshot, finding) || !(isSameLine || isEdited(found.anchor, snapshot)))
+    return false;
   return places.some((place) => shards.some((shard) => shows(shard, place)));
+}
+
+function predates({ change }: Snapshot, { scope }: AsideFinding): boolean {
+  return change.trees.new === scope?.baseTree;
+}
+
+function isEdited({ file, line, side }: Place, { change }: Snapshot): boolean {
+  const edits = change.files.find(({ path }) => path === file)?.edits ?? [];
+  return edits.some((edit) => {
+    const start = side === "old" ? edit.oldStart : edit.newStart;
+    const length = side === "old" ? edit.oldLines : edit.newLines;
+    return line >= start && line < start + length;
+  });
 }
 
 function isNewlyGone(
@@ -67,20 +85,18 @@ function isNewlyGone(
   if (finding.gone || placesIn(finding).some(({ file }) => unread.has(file))) return false;
   // Nothing like its code is left, or its file is back as the base has it.
   if (isOwnScope(finding, snapshot)) return true;
-  return !found && finding.side !== "old" && fileSet.reviewed.includes(finding.file);
+  if (found || finding.side === "old" || predates(snapshot, finding)) return false;
+  return fileSet.reviewed.includes(finding.file);
 }
 
 function isOwnScope({ scope }: AsideFinding, { change }: Snapshot): boolean {
   // Audits all have the empty tree as their base, whatever paths they cover.
-  return change.kind !== "tree" && scope === scopeName(change.kind, change.trees.old);
+  if (change.kind === "tree") return false;
+  return scope?.kind === change.kind && scope.baseTree === change.trees.old;
 }
 
 function inScopeOf({ findings, kind, baseTree }: EarlierReview): AsideFinding[] {
-  return findings.map((finding) => ({ ...finding, scope: scopeName(kind, baseTree) }));
-}
-
-function scopeName(kind: string, baseTree: string): string {
-  return `${kind}:${baseTree}`;
+  return findings.map((finding) => ({ ...finding, scope: { kind, baseTree } }));
 }
 
 function identityOf({ finding, anchor }: Revisited): Identity {
