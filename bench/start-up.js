@@ -14,8 +14,9 @@ export async function benchStartUp({ runs = 9 }) {
   const rows = await withChange({ files: 2 }, ({ cwd }) =>
     withClearedEnvironment((env) => medians(runs, trialsOf({ cwd, env }))),
   );
-  for (const row of Object.values(rows))
+  for (const row of Object.values(rows)) {
     row.timesNode = rounded(row.wallMs / rows[NODE_ALONE].wallMs);
+  }
   console.table(rows);
   return [atMost(`--version over ${NODE_ALONE}`, rows["--version"].timesNode, 2.5)];
 }

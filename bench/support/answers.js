@@ -13,8 +13,9 @@ export function inquestScript({ findings = {}, verdict = "confirmed" } = {}) {
   return (brief) => {
     const asked = JSON.parse(brief.slice(brief.lastIndexOf(ASKED) + ASKED.length));
     if (asked.role === "verifier") return submit(verdicts(asked, brief, verdict));
-    if (asked.role === "matcher")
+    if (asked.role === "matcher") {
       return submit({ decisions: asked.rules.map((id) => ({ id, matches: false })) });
+    }
 
     const wanted = findings[asked.name] ?? 0;
     const free = wanted > 0 ? addedLines(brief).filter(({ file }) => !blamed.has(file)) : [];

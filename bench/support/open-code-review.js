@@ -25,8 +25,9 @@ export async function reviewWithPeer(command, { cwd, base }, env, server) {
     env: { ...env, ...settings },
   });
   // It goes on after a grouping that it cannot read, at a far higher cost than a real one has.
-  if (JSON.parse(stdout).status !== "complete" || stderr.includes("grouping failed"))
+  if (JSON.parse(stdout).status !== "complete" || stderr.includes("grouping failed")) {
     throw new Error(`The peer did not take the scripted answers:\n${stderr}`);
+  }
   return { cost };
 }
 

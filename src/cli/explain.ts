@@ -27,9 +27,11 @@ function faultText(error: unknown): string {
 }
 
 function remedyFor(error: unknown): string {
-  if (error instanceof GitError)
+  if (error instanceof GitError) {
     return "See whether `git status` and `git fsck` work here, and mend what they report.";
-  if (ACCESS_CODES.has(codeOf(error) ?? ""))
+  }
+  if (ACCESS_CODES.has(codeOf(error) ?? "")) {
     return "Check who owns that path. INQUEST_STATE_DIR moves Inquest's own files elsewhere.";
+  }
   return "Try again. If this is a fault in Inquest, INQUEST_DEBUG=1 adds a stack trace to report.";
 }

@@ -24,11 +24,12 @@ export async function readInput(file: string, flags: FolderFlag, limit: number):
       "Give the path of a file, or - for stdin.",
     );
   }
-  if (size > limit)
+  if (size > limit) {
     throw new UsageError(
       `${name} is over the limit of ${megabytes(limit)}.`,
       "Give a smaller one.",
     );
+  }
   return Buffer.concat(chunks);
 }
 

@@ -28,8 +28,9 @@ export function addOutputOptions(command: Command): Command {
 export function checkOutput(flags: OutputFlags): void {
   const path = outputPath(flags);
   if (!path) return;
-  if (isFolder(path))
+  if (isFolder(path)) {
     throw new UsageError(`--output names a folder: ${path}.`, "Name a file in it.");
+  }
   if (isFolder(dirname(path))) return;
   throw new UsageError(
     `The folder of --output does not exist: ${dirname(path)}.`,

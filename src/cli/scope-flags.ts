@@ -64,8 +64,9 @@ async function scopesOf(flags: ScopeFlags): Promise<Scope[]> {
   if ((branch ?? base) !== undefined) scopes.push({ kind: "branch", branch, base });
   if (since !== undefined) scopes.push({ kind: "since", ref: since });
   if (tree) scopes.push({ kind: "tree", paths: tree === true ? undefined : tree });
-  if (patch !== undefined)
+  if (patch !== undefined) {
     scopes.push({ kind: "patch", patch: await readInput(patch, flags, LIMITS.diffBytes) });
+  }
   if (pr !== undefined) scopes.push({ kind: "pr", pr });
   return scopes;
 }

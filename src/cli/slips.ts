@@ -44,8 +44,9 @@ function isFreeText(flags: string): boolean {
 
 function remedyFor(stray: string, program: Command, command: Command): string {
   if (command.commands.length > 0) return suggest(stray, namesOf(command));
-  if (command.name() !== "review")
+  if (command.name() !== "review") {
     return "Put quotes round a value of several words. Add --help to see the usage.";
+  }
   const isCommand = namesOf(program).includes(stray);
   return isCommand ? `Put the command before its options: \`inquest ${stray} …\`.` : SCOPES;
 }

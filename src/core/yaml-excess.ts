@@ -13,10 +13,12 @@ export function yamlExcess(text: string): { offset: number; cause: string } | un
   for (const lexeme of new Lexer().lex(text)) {
     const { offset } = parser;
     Array.from(parser.next(lexeme));
-    if (parser.stack.length > MOST_DEPTH)
+    if (parser.stack.length > MOST_DEPTH) {
       return { offset, cause: `it nests over ${MOST_DEPTH} levels deep` };
-    if (lexeme.startsWith("*") && ++aliases > MOST_ALIASES)
+    }
+    if (lexeme.startsWith("*") && ++aliases > MOST_ALIASES) {
       return { offset, cause: `it has over ${count(MOST_ALIASES, "alias", "aliases")}` };
+    }
   }
   return undefined;
 }

@@ -25,8 +25,9 @@ export type Asked = { report: Report; failure?: string } | { host: HostState };
 
 /** Puts a question about a finished run to the run's own model, or to the one that is named. */
 export async function ask({ question: text, run: id, ...options }: AskOptions): Promise<Asked> {
-  if (text.trim() === "")
+  if (text.trim() === "") {
     throw new UsageError("The question is empty.", 'Ask one, as in `inquest ask "Is F1 new?"`.');
+  }
   const { run } = await openStored(options, id);
   await finishedReport(run);
   const question = { text: await maskStrings(text.trim()), date: new Date().toISOString() };

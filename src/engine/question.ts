@@ -38,8 +38,9 @@ export async function hostedQuestionStep(run: ActiveRun, report: Report): Promis
   const step = await questionStep(run, question);
   if ("tasks" in step) return step;
   await removeRecord(run, "question");
-  if (step.failure)
+  if (step.failure) {
     run.invocation.onProgress?.({ type: "warning", message: unanswered(step.failure) });
+  }
   return step;
 }
 

@@ -67,8 +67,9 @@ function onlyMatch(text: string, { file, find }: FileEdit): { start: number; end
   const at = plain.indexOf(wanted);
   const quoted = JSON.stringify(truncate(find, QUOTED_CHARS));
   if (at < 0) throw new Misfit(`${file} does not have the text ${quoted}`);
-  if (plain.includes(wanted, at + 1))
+  if (plain.includes(wanted, at + 1)) {
     throw new Misfit(`${file} has the text ${quoted} more than once`);
+  }
   return { start: offsetIn(text, at), end: offsetIn(text, at + wanted.length) };
 }
 

@@ -16,12 +16,14 @@ export function tidyPath(path: string): string {
 /** Why a tidied path may never be written. */
 export function pathFault(path: string): string | undefined {
   const names = path.split("/");
-  if (/^(\/|[a-z]:)/i.test(path) || names.includes(".."))
+  if (/^(\/|[a-z]:)/i.test(path) || names.includes("..")) {
     return `${path} is outside the repository`;
+  }
   const isOdd = /[\\\p{Cc}]/u.test(path) || names.some((name) => name === "" || name === ".");
   if (isOdd) return `${JSON.stringify(path)} is not a file's path`;
-  if (names.some((name) => GIT_FOLDER.test(name.replace(IGNORED_BY_HFS, ""))))
+  if (names.some((name) => GIT_FOLDER.test(name.replace(IGNORED_BY_HFS, "")))) {
     return `${path} belongs to git`;
+  }
   return isSecretFile(path) ? `${path} is a secret file` : undefined;
 }
 

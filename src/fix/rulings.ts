@@ -104,8 +104,9 @@ function setAside(docket: Docket, order: Order, finding: Finding): boolean {
 /** A safe fix may touch only comments, so whether it needs a proof shows once it is written. */
 function lackFor(order: Order, finding: Finding): string | undefined {
   const { id, file, safe } = finding;
-  if (!order.hasModel && !hasStoredPatch(finding))
+  if (!order.hasModel && !hasStoredPatch(finding)) {
     return "It has no stored patch, and no model is named";
+  }
   if (isProvable(finding)) return order.hasTestRunner || safe ? undefined : lacking("testFile", id);
   return order.hasChecks || isProsePath(file) ? undefined : lacking("check", id);
 }

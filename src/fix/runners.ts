@@ -75,8 +75,9 @@ export function newFailures(before: Checked, after: Checked): string[] {
 
   const known = before.complaints.map(withoutNumbers);
   // Failing with none of the old complaints and no new one, they broke before they got that far.
-  if (now.length === 0)
+  if (now.length === 0) {
     return known.length > 0 || after.code !== before.code ? [`exit code ${after.code}`] : [];
+  }
   return now.filter((complaint) => {
     const index = known.indexOf(withoutNumbers(complaint));
     if (index >= 0) known.splice(index, 1);

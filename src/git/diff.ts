@@ -50,8 +50,9 @@ export async function describeFiles(
 
   const pairs = new Map<Examined, BlobPair>();
   for (const file of examined) {
-    if (file.before && file.after)
+    if (file.before && file.after) {
       pairs.set(file, { old: file.before.utf8Id, new: file.after.utf8Id });
+    }
   }
   const edits = await editsBetween(objects, [...pairs.values()], spentBytes);
   const editsOf = new Map([...pairs.keys()].map((file, position) => [file, edits[position]]));

@@ -44,8 +44,9 @@ export async function searchListed(
   for (const batch of chunk([...byPath.keys()], query.limit + 1)) {
     for (const [path, text] of await readListed(objects, listing, batch)) {
       const lines = splitLines(text);
-      for (const { line } of byPath.get(path) ?? [])
+      for (const { line } of byPath.get(path) ?? []) {
         hits.push({ path, line, text: lines[line - 1] ?? "" });
+      }
       if (hits.length > query.limit) return { hits: hits.slice(0, query.limit), truncated: true };
     }
   }

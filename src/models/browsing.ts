@@ -72,8 +72,9 @@ const list = tool(
     const folder = name === "" ? "" : `${name}/`;
     const paths = await trees.new.list();
     const inside = paths.filter((file) => file.startsWith(folder));
-    if (inside.length === 0)
+    if (inside.length === 0) {
       return paths.includes(name) ? [name] : paths.filter(globMatcher([name]));
+    }
     return unique(
       inside.map((file) => file.slice(0, file.indexOf("/", folder.length) + 1) || file),
     );

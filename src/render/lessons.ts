@@ -20,10 +20,12 @@ export function renderLessons(lessons: Lessons): string {
 }
 
 function closing({ findings, proposals, written }: Lessons): string {
-  if (written.length > 0)
+  if (written.length > 0) {
     return `Written, for you to read and commit:\n${indented(written.join("\n"))}`;
-  if (proposals.length === 0)
+  }
+  if (proposals.length === 0) {
     return `Nothing to propose from ${count(findings, "finding")} in the log.`;
+  }
   return "Nothing was written. `inquest learn --write` writes all of this; name slugs after it to choose.";
 }
 

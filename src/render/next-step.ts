@@ -13,16 +13,18 @@ export function nextStep(report: Report): string {
     const goOn = report.loop ? `; \`${resumeCommand(report)}\` then goes on` : "";
     return `decide on ${parked.id}, and record it with \`inquest triage ${parked.id}\`${goOn}`;
   }
-  if (report.loop && report.loop.ending !== "green" && !open.some(isUnsettledByFixer))
+  if (report.loop && report.loop.ending !== "green" && !open.some(isUnsettledByFixer)) {
     return `read the edits with \`git diff\`; \`${resumeCommand(report)}\` goes on`;
+  }
   const first = open.find(({ blocking, triage }) => blocking || !triage);
   if (first) return towardFixed(first, report);
   if (report.findings.some(({ outcome }) => outcome === "fixed")) {
     return "read the edits with `git diff`; `inquest undo` takes them back";
   }
   if (lacksModel(report)) return "run again with `--model <provider>:<id>`";
-  if (report.dropped.length > 0)
+  if (report.dropped.length > 0) {
     return "nothing to fix; `inquest show --all` lists what was dropped";
+  }
   return "nothing to fix";
 }
 

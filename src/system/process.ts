@@ -67,7 +67,7 @@ export function runProcess(
       clearTimeout(timer);
       signal?.removeEventListener("abort", abort);
       if (signal?.aborted) reject(signal.reason as Error);
-      else
+      else {
         resolve({
           code,
           signal: endedBy ?? undefined,
@@ -75,6 +75,7 @@ export function runProcess(
           stderr: stderr().toString(),
           stopped,
         });
+      }
     });
     // A program may exit without reading its input; its exit code tells the rest.
     child.stdin?.on("error", () => {});

@@ -40,8 +40,9 @@ async function startOsv(known: ReturnType<typeof advisory>[], fault: Fault = () 
     if (
       queries.length > 1000 ||
       queries.some((each) => !ECOSYSTEMS.includes(each.package.ecosystem))
-    )
+    ) {
       return undefined;
+    }
     const results = queries.map(({ page_token = "0" }, index) => {
       const [first, next] = known
         .filter(({ release }) => release === releases[index])

@@ -80,8 +80,9 @@ test("a damaged line of the log costs no other, and what is read can be written 
   const property = fc.property(damaged(ENTRY), fc.option(fc.nat(200)), (text, cut) => {
     const { entries } = parseLog([good, text.slice(0, cut ?? Infinity), good].join("\n"));
     expect([entries[0].entry, entries.at(-1)!.entry]).toEqual([ENTRY, ENTRY]);
-    for (const { entry } of entries)
+    for (const { entry } of entries) {
       expect(parseLog(lineOf(entry)).entries[0].entry).toEqual(entry);
+    }
   });
   fc.assert(property, { ...RUNS, examples: [['{"format":{"toString":0}}', null]] });
 });

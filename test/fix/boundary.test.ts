@@ -84,8 +84,9 @@ it.each([0, 1, 2])("refuses a fix whole, and writes nothing (part %i)", async (p
     ),
   );
   expect([everyByte(repository.cwd), everyByte(outside)]).toEqual(before);
-  for (const { outcome, options } of report.findings)
+  for (const { outcome, options } of report.findings) {
     expect(options !== undefined).toBe(outcome === "parked");
+  }
 });
 
 it("allows import lines and new files beside the change, and spares a file that the user just saved", async () => {

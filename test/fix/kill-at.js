@@ -8,8 +8,9 @@ let writes = 0;
 fs.rename = async (from, to) => {
   if (!/(\.inquest-\w+\.draft|journal\.json)$/.test(from)) return rename(from, to);
   if (++writes === Number(process.env.KILL_AT)) process.kill(process.pid, "SIGKILL");
-  if (writes >= Number(process.env.FULL_AT))
+  if (writes >= Number(process.env.FULL_AT)) {
     throw Object.assign(new Error("no space left on device"), { code: "ENOSPC" });
+  }
   return rename(from, to);
 };
 syncBuiltinESMExports();

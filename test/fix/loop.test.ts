@@ -175,8 +175,9 @@ describe("waiting", () => {
       ["F1", "route-code"],
       ["F2", "fixed"],
       ["F3", "route-spec"],
-    ] as const)
+    ] as const) {
       await triage(where(repository), { finding, decision });
+    }
 
     const resumed = await again({ resume: true });
     expect(resumed).toMatchObject({ run: report.run, exitCode: 0, loop: { ending: "green" } });

@@ -55,8 +55,9 @@ function review(pull: Pull, { body, token }: Request): Reply {
     if (!hunk) return invalid("Line could not be resolved");
     if (comment.start_line === undefined) continue;
     if (comment.start_line >= comment.line) return invalid("start_line must precede the end line");
-    if (hunkOf(comment.start_side, comment.start_line) !== hunk)
+    if (hunkOf(comment.start_side, comment.start_line) !== hunk) {
       return invalid("Not the same hunk");
+    }
   }
   for (const { body: text, ...position } of body.comments) {
     pull.add({ author: token!, body: text, position });

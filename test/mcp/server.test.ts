@@ -64,8 +64,9 @@ test("takes a review of A to its end, then one of B, and nothing of A reaches B"
   expect(second).toMatchObject({ status: "complete", findings: [], gate: { failOn: "never" } });
   const heardOfB = server.heard.join();
   expect(heardOfB).toContain("Runs on bittern");
-  for (const trace of ["aardvark", a.cwd, offByOne().summary])
+  for (const trace of ["aardvark", a.cwd, offByOne().summary]) {
     expect(heardOfB).not.toContain(trace);
+  }
 });
 
 test("passes `prove` and `loop` through: the report comes first, then a proven edit", async () => {

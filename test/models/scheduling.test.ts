@@ -80,8 +80,9 @@ test("a key that is refused after a success fails the tasks that are left, unsen
   const { answerAll, requests } = await open(script, { concurrency: 1 });
   const [first, ...rest] = await answerAll(jobs(5));
   expect(first).toMatchObject({ kind: "answer" });
-  for (const reply of rest)
+  for (const reply of rest) {
     expect(reply).toHaveProperty("reason", expect.stringMatching(/_API_KEY/));
+  }
   expect(requests).toHaveLength(2);
 });
 
@@ -124,8 +125,9 @@ test("no budget is exceeded, even by replies that use all their room", async () 
       );
       expect(spent).toBeLessThanOrEqual(budgetTokens);
       // A job is turned down only when next to nothing is left.
-      if (replies.some(({ kind }) => kind === "failed"))
+      if (replies.some(({ kind }) => kind === "failed")) {
         expect(budgetTokens - spent).toBeLessThan(600);
+      }
     },
   );
   await fc.assert(property, { ...seeded(1, 5), examples: [[40_000, 1]] });

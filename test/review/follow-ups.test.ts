@@ -74,8 +74,9 @@ describe("interactions", () => {
   const script =
     (interaction, refuted = "nothing") =>
     (asked) => {
-      if (asked.role === "verifier")
+      if (asked.role === "verifier") {
         return verifierAnswer(asked, (text) => (text.includes(refuted) ? "refuted" : "confirmed"));
+      }
       return finding({ "line-scan": parts, interactions: [interaction] })(asked);
     };
 

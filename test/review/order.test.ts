@@ -109,10 +109,12 @@ it("accounts for everything once, whatever the order of answers and whichever ta
       expect(listed.length + report.merged).toBe(given.length);
       expect(report.candidates).toBe(given.length);
 
-      if (outcomes.some(({ status }) => status === "failed"))
+      if (outcomes.some(({ status }) => status === "failed")) {
         expect(report.status).toBe("incomplete");
-      if (outcomes.every(({ status }) => status === "answered"))
+      }
+      if (outcomes.every(({ status }) => status === "answered")) {
         expect(report.status).toBe("complete");
+      }
       statuses.add(report.status);
     },
   );

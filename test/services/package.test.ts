@@ -34,8 +34,9 @@ function freshClone() {
     "--others",
     "--exclude-standard",
   );
-  for (const path of listed.split("\0").filter((path) => path && existsSync(join(ROOT, path))))
+  for (const path of listed.split("\0").filter((path) => path && existsSync(join(ROOT, path)))) {
     cpSync(join(ROOT, path), join(clone.cwd, path));
+  }
   clone.commit();
   return clone.cwd;
 }

@@ -80,7 +80,8 @@ export function verifierAnswer(asked: Asked, judge: Judge = () => "confirmed") {
 export function usualAnswer(asked: Asked): unknown {
   if (asked.role === "verifier") return verifierAnswer(asked);
   if (asked.role === "advisor") return { opinion: "Nothing to add" };
-  if (asked.role === "matcher")
+  if (asked.role === "matcher") {
     return { decisions: asked.rules.map((id) => ({ id, matches: false })) };
+  }
   return finderAnswer(asked);
 }

@@ -207,8 +207,9 @@ export class Resolver {
       declarations.some((each) => each.isOpaque) ||
       units.some((unit) => unit.damaged || unit.links?.open);
     // Where overloads are inherited, even a member that is found may not be the one that is meant.
-    if (target.state !== "missing")
+    if (target.state !== "missing") {
       return doubting(target, mayHide && languageOf(file)?.implicitSelf);
+    }
     const isClosed = system?.closedTypes && owner.kind === "type" && !system.builtins?.has(word);
     return isClosed && !mayHide ? target : UNKNOWN;
   }

@@ -99,8 +99,9 @@ function membershipOf(list: SgNode): Partial<Branching> {
   const parent = list.parent();
   const operator = kindOf(parent?.child(1));
   if (operator === "in") return { subject: parent?.child(0)?.text() };
-  if (operator === "not in")
+  if (operator === "not in") {
     return { subject: parent?.child(0)?.text(), form: "unequal", hasDefault: true };
+  }
   const isAsked = fieldText(parent, "property") === "includes";
   return isAsked ? { subject: fieldText(parent?.parent(), "arguments") } : {};
 }

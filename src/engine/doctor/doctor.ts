@@ -89,8 +89,9 @@ function examineProject(visit: Visit, repository: Repository): Promise<void> {
     await attempt(visit, "project config", async () => {
       const settings = await projectSettings(files, visit.flags);
       visit.settings.push(...settings);
-      for (const { name, value } of settings.filter((each) => each.name.startsWith("commands.")))
+      for (const { name, value } of settings.filter((each) => each.name.startsWith("commands."))) {
         visit.needs.push(await commandNeed(name, value?.toString(), repository));
+      }
     });
   });
 }

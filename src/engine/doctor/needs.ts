@@ -90,8 +90,9 @@ export async function commandNeed(
     return missing(name, "It is not set, and fixing needs it.", remedy);
   }
   const program = FIRST_PROGRAM.exec(command)?.[1];
-  if (program === undefined || SHELL_WORDS.includes(program))
+  if (program === undefined || SHELL_WORDS.includes(program)) {
     return ok(name, "set; it was not run");
+  }
   const isThere = program.includes("/")
     ? existsSync(resolve(root, program))
     : await findOnPath(program, env);

@@ -69,8 +69,9 @@ async function judge(trial: Trial, batch: Batch): Promise<Verdict[]> {
     else admitted.push(result);
   }
   if (admitted.length === 0) return verdicts;
-  if (batch.purpose === "fix")
+  if (batch.purpose === "fix") {
     return [...verdicts, ...(await land(trial, admitted, await gaugeOf(trial)))];
+  }
 
   for (const one of admitted) {
     verdicts.push(await apply(trial, one));
@@ -91,8 +92,9 @@ async function land(trial: Trial, admitted: Admitted[], gauge?: Gauge): Promise<
   await rollBack(trial, mark);
   const failed = verdicts.filter(isObjection) as Setback[];
   const suspects = admitted.filter((_, index) => !isObjection(verdicts[index]));
-  if (suspects.length === 1)
+  if (suspects.length === 1) {
     return [...failed, ...suspects.map(({ attempt }) => ({ id: attempt.finding.id, ...broken }))];
+  }
   announce(trial.run, "Looking for the edit that broke them");
   const half = Math.ceil(suspects.length / 2);
   const first = await land(trial, suspects.slice(0, half), gauge);
@@ -119,11 +121,12 @@ async function whatBroke(trial: Trial, gauge: Gauge): Promise<Omit<Setback, "id"
   const ran = await runChecks(trial, gauge.command);
   const { checked, output } = ran;
   const failures = newFailures(gauge.checked, checked);
-  if (failures.length > 0)
+  if (failures.length > 0) {
     return {
       ...objectionOf("broke-checks", `The edit broke the checks: ${listSome(failures)}`),
       output,
     };
+  }
   gauge.checked = checked;
   await remember(trial, gauge.command, ran);
   return undefined;

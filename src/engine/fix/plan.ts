@@ -35,11 +35,13 @@ export function planEdits(ground: Ground, { finding, edits: given }: Attempt): P
   for (const { file, find, replace } of edits) {
     const objection = objectionToPath(ground, file);
     if (objection) return objection;
-    if (containsMask(find) || containsMask(replace))
+    if (containsMask(find) || containsMask(replace)) {
       return objectionOf("refused", `The edit of ${file} holds a masked secret`);
+    }
     images.set(file, readImage(ground.root, file));
-    if (images.get(file) && !ground.wasSeen(file))
+    if (images.get(file) && !ground.wasSeen(file)) {
       return objectionOf("out-of-bounds", `The fix would edit ${file}, outside the change`);
+    }
   }
   try {
     const rewrites = planRewrites(edits, (path) => bytesOf(images.get(path)));
@@ -70,24 +72,28 @@ export function planProof(
   const isOfCode = code && isProvable({ ...finding, file: code.path });
   if (!isOfCode || (!proof && !changesRunningCode(rewrites))) return undefined;
   if (!hasTestRunner) return objectionOf("refused", lacking("testFile", finding.id));
-  if (!proof)
+  if (!proof) {
     return objectionOf("mendable", "The fix changes running code, and came with no proof");
+  }
 
   const path = tidyPath(proof.file);
   const objection = objectionToPath(ground, path);
   if (objection) return objectionOf("refused", `Its proof cannot be written: ${objection.reason}`);
-  if (!isPlainPath(path))
+  if (!isPlainPath(path)) {
     return objectionOf("mendable", `The proof's path is not plain: ${JSON.stringify(path)}`);
-  if (readImage(ground.root, path) || rewrites.some((rewrite) => rewrite.path === path))
+  }
+  if (readImage(ground.root, path) || rewrites.some((rewrite) => rewrite.path === path)) {
     return objectionOf("mendable", `The proof must be a new file, and ${path} is not`);
+  }
   return { path, content: proof.content };
 }
 
 function objectionToPath({ root, drifted }: Ground, path: string): Objection | undefined {
   const fault = pathFault(path) ?? obstacleAt(root, path);
   if (fault) return objectionOf("out-of-bounds", fault);
-  if (drifted.includes(path))
+  if (drifted.includes(path)) {
     return objectionOf("refused", `${path} has changed since it was read`);
+  }
   return undefined;
 }
 

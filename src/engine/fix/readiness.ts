@@ -36,8 +36,9 @@ export async function checkReadiness(run: ActiveRun): Promise<void> {
   await requireTreeOnDisk(run, { tree: run.snapshot.change.trees.new, scope: [] });
   const commands = await commandsFor(run, mode);
   const { check, testFile } = commands;
-  if (mode === "loop" && check)
+  if (mode === "loop" && check) {
     await withJournal(run, () => baseline({ run, commands, notes: [] }, check));
+  }
   if (mode !== "fix") return;
   if (!testFile) warn(run, "commands.testFile is unset, so a fix that needs a proof is skipped.");
   if (!check) warn(run, "commands.check is unset, so a fix that only it can judge is skipped.");

@@ -22,12 +22,14 @@ export async function sitAfterReview(run: ActiveRun, report: Report): Promise<St
   if (!mode || report.status === "empty") return { report };
   if (awaitsRetry(report)) {
     const reason = `the review is incomplete, so --${mode} waits for --resume or --allow-incomplete`;
-    if (mode === "loop")
+    if (mode === "loop") {
       return { report: { ...report, loop: { ending: "stopped", reason, rounds: 0 } } };
+    }
     return { report: { ...report, notes: [...report.notes, `Nothing was edited: ${reason}.`] } };
   }
-  if (mode !== "prove" && report.findings.length > 0)
+  if (mode !== "prove" && report.findings.length > 0) {
     run.invocation.onProgress?.({ type: "reviewed", report });
+  }
   const docket = firstDocket(run.snapshot, report);
   const checks = await readRecord(run, "checks");
   if (checks) note(docket, redBaselineNotes(checks.checked));

@@ -67,8 +67,9 @@ export async function apply(trial: Trial, admitted: Admitted): Promise<Success |
     return { id, files: [], patch: "", curedBy: earlier, proof: proofOf(admitted, "") };
   }
   const plan = planEdits(ground, attempt);
-  if (isObjection(plan))
+  if (isObjection(plan)) {
     return { id, ...plan, failure: earlier.length > 0 ? "overtaken" : plan.failure };
+  }
 
   const mark = journal.entries.length;
   for (const write of plan.writes) await journal.write({ owner: id, ...write });

@@ -67,8 +67,9 @@ async function latestEdited(workplace: Workplace): Promise<string | undefined> {
 function refuseUnlessRestorable(run: ActiveRun, files: Map<string, Entry[]>, force: boolean): void {
   const { root } = run.repository;
   const [obstacle] = [...files.keys()].flatMap((path) => obstacleAt(root, path) ?? []);
-  if (obstacle)
+  if (obstacle) {
     throw new UsageError(`Nothing was undone: ${obstacle}.`, "Move it away, and try again.");
+  }
   const changed = [...files].filter(([, writes]) => otherWork(root, writes).length > 0);
   if (force || changed.length === 0) return;
   throw new UsageError(

@@ -30,11 +30,12 @@ export async function hostSubmit(
   const key = isCorrection ? correctionKey(question.id) : question.id;
   const reply = { ...replyOf(submission), model: HOST_MODEL, usage: NO_USAGE };
   const outcome = await submit(run, { ...question, key }, reply);
-  if (!outcome)
+  if (!outcome) {
     throw new UsageError(
       `Task ${ticket} has ended already.`,
       "`inquest host next` lists the open tasks.",
     );
+  }
 
   const faults = outcome.status === "rejected" ? outcome.faults : [];
   return {
@@ -46,8 +47,9 @@ export async function hostSubmit(
 }
 
 function replyOf(submission: Submission): ReplyBody {
-  if ("fail" in submission)
+  if ("fail" in submission) {
     return { kind: "failed", reason: `the host gave it up: ${submission.fail}` };
+  }
   if (Buffer.byteLength(submission.answer) > LIMITS.answerBytes) {
     throw new UsageError(`Nothing was stored: ${ANSWER_TOO_LARGE}.`, "Send only the JSON answer.");
   }

@@ -62,8 +62,9 @@ async function answer(run: ActiveRun, models: Models, task: Task, job: Job): Pro
   const outcome = await submit(run, task, reply);
   if (!outcome) return;
   // The key names the task's model, so what a fallback said is not cached under it.
-  if (outcome.status === "answered" && outcome.model === task.model)
+  if (outcome.status === "answered" && outcome.model === task.model) {
     await writeCached(run, outcome);
+  }
   tell(run, task, outcome.status, outcome.usage);
 }
 

@@ -36,8 +36,9 @@ export async function openRequest(given: ReviewOptions, hosting?: Hosting): Prom
 
   const earlier = resume ? await runToResume(workplace, hosting) : undefined;
   const options = { ...inherited(earlier), ...withoutUndefined(asked) };
-  if (hosting)
+  if (hosting) {
     return { ...workplace, user, earlier, options: { ...options, ...hosting, model: HOST_MODEL } };
+  }
 
   // A key in the environment or a program on PATH never picks a model by itself.
   const model = options.model ?? (workplace.invocation.env.INQUEST_MODEL || user.model);

@@ -73,8 +73,9 @@ export function saveManifest(run: Run): Promise<void> {
 export async function openRun(workplace: Workplace, id?: string): Promise<Run> {
   const run = id === undefined ? await latestRun(workplace) : await namedRun(workplace, id);
   if (run) return run;
-  if (id === undefined)
+  if (id === undefined) {
     throw new UsageError("This worktree has no run yet.", "Start one with `inquest review`.");
+  }
   throw new UsageError(
     `There is no run ${id} in ${workplace.store}.`,
     "Leave the id out for the latest run.",

@@ -49,8 +49,9 @@ async function prune(store: string): Promise<void> {
   for (const [folder, ours] of Object.entries(PRUNED)) {
     const names = (await listFolder(join(store, folder))).filter((name) => ours.test(name));
     const paths = names.map((name) => join(store, folder, name));
-    for (const path of paths.filter((path) => daysSinceChange(path) > DAYS_KEPT))
+    for (const path of paths.filter((path) => daysSinceChange(path) > DAYS_KEPT)) {
       await remove(path);
+    }
   }
 }
 

@@ -29,8 +29,9 @@ export async function readHistory(
     .filter(({ path, status, kind }) => wanted.has(path) && status !== "added" && kind === "text")
     .toSorted((a, b) => b.added + b.removed - (a.added + a.removed));
   const files = existing.slice(0, MOST_FILES);
-  if (change.baseCommit === undefined || files.length === 0)
+  if (change.baseCommit === undefined || files.length === 0) {
     return { facts: factsOf([], [], change) };
+  }
   try {
     const revisions = await readRevisions(objects, change.baseCommit, files.map(pathAtBase));
     const note = `History was read for the ${MOST_FILES} most changed of ${existing.length} files.`;

@@ -41,8 +41,9 @@ export class Server {
     wanted: Tokens,
     { meter, signal, onReply }: Attempt,
   ): Promise<Exchange> {
-    while (Date.now() < this.#resumesAt)
+    while (Date.now() < this.#resumesAt) {
       await sleep(this.#resumesAt - Date.now(), null, { signal });
+    }
     signal.throwIfAborted();
     return meter.pay(wanted, async (outputTokens) => {
       const options = { ...request, maxOutputTokens: outputTokens, abortSignal: signal };

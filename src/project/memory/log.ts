@@ -63,11 +63,13 @@ function parseLine(text: string): LogEntry | string {
 
 function parseRetyped(text: string): LogEntry | string {
   const value = jsonOf(text.replace(TRAILING_COMMA, ""));
-  if (typeof value !== "object" || value === null || Array.isArray(value))
+  if (typeof value !== "object" || value === null || Array.isArray(value)) {
     return "it is not one whole JSON object";
+  }
   const format = "format" in value ? tidied("format", value.format) : undefined;
-  if (typeof format === "number" && format > LOG_FORMAT)
+  if (typeof format === "number" && format > LOG_FORMAT) {
     return "a later version of Inquest wrote it";
+  }
   const given = Object.entries(value).filter(([, field]) => field !== null);
   const fields = given.map(([name, field]) => [name, tidied(name, field)]);
   const { data, error } = logEntrySchema.safeParse(Object.fromEntries(fields));

@@ -72,8 +72,9 @@ function headLine(place: Place, patches: FilePatch[]): number {
 export function titleOf(finding: Finding): string {
   const tags = standing(finding).filter((word) => word !== "confirmed");
   if (finding.side === "old") tags.push(`about removed line ${finding.line}`);
-  if (!isInFile(finding))
+  if (!isInFile(finding)) {
     tags.push(`about ${placeName(finding).replace(/[()]/g, "")}, not this file`);
+  }
   return tags.length > 0 ? `${finding.summary} (${tags.join(", ")})` : finding.summary;
 }
 

@@ -19,8 +19,9 @@ const LEAST_SECURITY_CONFIDENCE = 8;
 export function screen(snapshot: Snapshot, passes: readonly Pass[]): Screened {
   const isInScope = scopeTest(snapshot);
   const objectionTo = (candidate: Candidate): Objection | undefined => {
-    if (!isInScope(candidate))
+    if (!isInScope(candidate)) {
       return { by: "scope", reason: "None of its places is in the change" };
+    }
     return lowConfidence(snapshot, candidate) ?? suppression(snapshot, candidate);
   };
 
@@ -75,8 +76,9 @@ function lowConfidence(
 ): Objection | undefined {
   const applies =
     LEVEL_PLANS[settings.level].stance === "strict" && category === "security" && !rule;
-  if (!applies || confidence === undefined || confidence >= LEAST_SECURITY_CONFIDENCE)
+  if (!applies || confidence === undefined || confidence >= LEAST_SECURITY_CONFIDENCE) {
     return undefined;
+  }
   const reason = `Confidence ${confidence}; at level ${settings.level} a security finding needs ${LEAST_SECURITY_CONFIDENCE}`;
   return { by: "confidence", reason };
 }

@@ -23,8 +23,9 @@ export function suppression(snapshot: Snapshot, candidate: Candidate): Objection
 
   const { category } = candidate;
   const floor = snapshot.config.thresholds.severity[category];
-  if (!floor || isAtLeast(candidate.severity, floor) || outranksProject(candidate))
+  if (!floor || isAtLeast(candidate.severity, floor) || outranksProject(candidate)) {
     return undefined;
+  }
   return { by: "cap", reason: `The project reports ${category} findings from ${floor} up` };
 }
 

@@ -47,11 +47,12 @@ export function buildShards(
   for (const file of files) {
     const parts = split(file, budget);
     if (parts.every(({ tokens }) => tokens <= budget)) pieces.push(...parts);
-    else
+    else {
       skipped.push({
         path: file.patch.path,
         reason: `one line is over the ${budget} tokens of a shard`,
       });
+    }
   }
   return { shards: pack(pieces, budget), skipped };
 }

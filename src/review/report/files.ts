@@ -25,8 +25,9 @@ export function fileRows(snapshot: Snapshot, passes: readonly Pass[]): FileRow[]
     if (excluded.has(path)) return { status: "excluded", ...excluded.get(path), readBy: [] };
     if (skipped.has(path)) return { status: "skipped", ...skipped.get(path), readBy: [] };
     if (!settings.model) return { status: "checked", readBy: [] };
-    if (carried.has(path) && !readings.has(path))
+    if (carried.has(path) && !readings.has(path)) {
       return { status: "reviewed", carried: true, readBy: [] };
+    }
     return fromReadings(readings.get(path) ?? []);
   };
   return snapshot.change.files.map(({ path, oldPath, added, removed }) => ({
@@ -42,15 +43,17 @@ function readingsOf({ name: finder, shard, result, failure }: Pass): Reading[] {
   const rows = new Map(result?.fileCoverage.map((row) => [row.path, row]));
   return shard.map(({ path }) => {
     const row = rows.get(path);
-    if (failure || !row)
+    if (failure || !row) {
       return { path, finder, status: "unread", reason: `${finder} failed: ${failure}` };
+    }
     return { path, finder, status: row.verdict, reason: `${finder} skipped it: ${row.reason}` };
   });
 }
 
 function fromReadings(readings: Reading[]): Standing {
-  if (readings.length === 0)
+  if (readings.length === 0) {
     return { status: "unread", reason: "No finder was given it", readBy: [] };
+  }
   const lapses = readings.filter(({ status }) => status !== "reviewed");
   const readBy = unique(readings.map(({ finder }) => finder)).filter(
     (finder) => !lapses.some((lapse) => lapse.finder === finder),

@@ -33,8 +33,9 @@ export function fullMode(reason: string): Mode {
 
 function obstacleTo(now: Coverage, baseline: EarlierReview, changed: string[]): string | undefined {
   if (baseline.baseTree !== now.baseTree) return "the base has changed";
-  if (baseline.model !== now.model || baseline.level !== now.level)
+  if (baseline.model !== now.model || baseline.level !== now.level) {
     return "the model or level has changed";
+  }
   if (baseline.criteria !== now.criteria) return "the rules or settings have changed";
   if (changed.length > MOST_FILES_FOR_FAST) return `${count(changed.length, "file")} changed since`;
 

@@ -56,8 +56,9 @@ function isAtStake(finding: AsideFinding, found: Revisited, snapshot: Snapshot):
     return places.some(({ file }) => fileSet.reviewed.includes(file));
   }
   // The index or an older commit may hold the line as it was before the fault, which is no cure.
-  if (predates(snapshot, finding) || !(isSameLine || isEdited(found.anchor, snapshot)))
+  if (predates(snapshot, finding) || !(isSameLine || isEdited(found.anchor, snapshot))) {
     return false;
+  }
   return places.some((place) => shards.some((shard) => shows(shard, place)));
 }
 

@@ -37,8 +37,9 @@ const CHECKERS: { [R in Role]: Checker<Results[R]> } = {
 
 /** Checks the schema, the accounting and the quotes of an answer that `tidy` has seen. */
 export function checkAnswer(task: Question, answer: unknown, lookup: SourceLookup): OutcomeBody {
-  if (!isFields(answer))
+  if (!isFields(answer)) {
     return { status: "rejected", faults: ["the answer is not a JSON object"], answer: "" };
+  }
   const { result, faults } = CHECKERS[task.role](task, answer, lookup);
   if (result && faults.length === 0) return { status: "answered", result };
   return {

@@ -30,8 +30,9 @@ export function checkFinderAnswer(
 ): { result: FinderResult; faults: string[] } {
   const { coverage, faults } = account(withNewNames(answer, task), task.expected);
   // An answer with no list of findings has not said that there are none.
-  if (!Array.isArray(answer.findings))
+  if (!Array.isArray(answer.findings)) {
     faults.push("findings: expected a list, empty if there are none");
+  }
   const findings: unknown[] = Array.isArray(answer.findings) ? answer.findings : [];
   const checked = findings.map((finding) => checkClaim(isFields(finding) ? finding : {}, lookup));
   const peers = parseRows(answer, "peers", peerRowSchema).rows;
@@ -65,8 +66,9 @@ function withNewNames(answer: Fields, { renames, expected }: Question): Fields {
 
 function checkClaim(finding: Fields, lookup: SourceLookup): AnchoredClaim | Unplaced {
   const parsed = parseClaim(finding);
-  if ("lacks" in parsed)
+  if ("lacks" in parsed) {
     return unplaced(finding, "contract", `It has no valid ${parsed.lacks.join(", ")}`);
+  }
   const { file, line, quote, side, also = [], ...claim } = parsed;
   const anchor = locate({ file, line, quote, side }, lookup);
   if ("missing" in anchor) return unplaced(finding, "quote", anchor.missing);

@@ -17,8 +17,9 @@ const FEWEST_DISTINCTIVE_CHARS = 3;
 export function locate(place: QuotedPlace, lookup: SourceLookup): Anchor | { missing: string } {
   const sides: Side[] = place.side === "old" ? ["old", "new"] : ["new", "old"];
   const sources = sides.flatMap((side) => lookup(place.file, side) ?? []);
-  if (sources.length === 0)
+  if (sources.length === 0) {
     return { missing: `${place.file} is not a readable file of the repository` };
+  }
   for (const reading of readingsOf(place.quote)) {
     for (const source of sources) {
       const range = findQuote(source.lines, reading, place.line);

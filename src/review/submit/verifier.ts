@@ -20,9 +20,9 @@ export function checkVerifierAnswer(
   for (const [row, ...repeats] of groupBy(rows, ({ id }) => id).values()) {
     if (!row || repeats.length > 0) continue;
     const evidence = locate(row.evidence, lookup);
-    if ("missing" in evidence)
+    if ("missing" in evidence) {
       faults.push(`verdicts: the evidence for ${row.id}: ${evidence.missing}`);
-    else if (row.reason.trim() === "") faults.push(`verdicts: ${row.id} has no reason`);
+    } else if (row.reason.trim() === "") faults.push(`verdicts: ${row.id} has no reason`);
     else verdicts.push({ ...row, evidence, narrowed: row.narrowed?.trim() || undefined });
   }
   return { result: { verdicts }, faults };

@@ -50,8 +50,9 @@ export function hear(snapshot: Snapshot, ask: Ask, hearing: Hearing): Ruling[] |
     const verdicts = (settled.ok ? settled.result : settled.salvage)?.verdicts ?? [];
     return [...batch].map(([id, candidate]) => {
       const verdict = verdicts.find((entry) => entry.id === id);
-      if (!verdict)
+      if (!verdict) {
         return { candidate, failure: settled.ok ? "it gave no verdict" : settled.reason };
+      }
       const twin = verdict.sameAs ?? "";
       return { candidate, verdict, sameAs: batch.get(twin) ?? others.get(twin) };
     });

@@ -28,8 +28,9 @@ function hitAt(site: VariantSite, { file, declaration, values, added }: Predicat
   const { user, form, listed, start } = site;
   const others = values.filter((value) => !added.includes(value) && !SENTINEL.test(value));
   const isComplete = others.length > 1 && others.every((value) => listed.includes(value));
-  if (!isComplete || isSamplePath(user.path) || (isTestPath(user.path) && form !== "switch"))
+  if (!isComplete || isSamplePath(user.path) || (isTestPath(user.path) && form !== "switch")) {
     return [];
+  }
 
   // The new value may be dealt with before the switch, or after it.
   const lines = splitLines(user.text);

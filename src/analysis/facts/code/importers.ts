@@ -45,8 +45,9 @@ export async function importersWithin(inquiry: Inquiry): Promise<Map<string, str
       const module = await inquiry.resolvers.new.module(specifier, path);
       return module.state === "module" ? (module.submodule?.(name) ?? module).files(name) : [];
     });
-    for (const target of unique((await Promise.all(targets)).flat()))
+    for (const target of unique((await Promise.all(targets)).flat())) {
       importers.get(target)?.push(path);
+    }
   }
   return importers;
 }

@@ -19,8 +19,9 @@ export async function openInquiry(subject: Subject): Promise<Inquiry> {
   const changes = await inBatches(sources, subject.signal, (each) => fileChangeOf(each, codebases));
   const paths = sources.flatMap(({ path, oldPath }) => [path, oldPath ?? path]);
   // Any script may import an asset that has gone.
-  if (subject.sources.some((source) => isGone(source) && isAsset(source.path)))
+  if (subject.sources.some((source) => isGone(source) && isAsset(source.path))) {
     paths.push("any.js");
+  }
   return {
     subject,
     codebases,

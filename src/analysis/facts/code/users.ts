@@ -68,8 +68,9 @@ function mayMean(reference: Reference, symbol: ChangedSymbol): boolean {
   const [qualifier] = reference.route?.slice(-2, -1) ?? [];
   if (via === "scope" && qualifier === owner) return true;
   // A type that has a member of this name itself means its own.
-  if (via === "self" && !isOwnFile && user.named(reference.route?.join(".") ?? "").length > 0)
+  if (via === "self" && !isOwnFile && user.named(reference.route?.join(".") ?? "").length > 0) {
     return false;
+  }
   if (via === "nothing" && !languageOf(user.path)?.implicitSelf) return false;
   return isOwnFile || isDistinctive(word) || hasWord(user.text, owner);
 }

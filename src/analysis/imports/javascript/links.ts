@@ -54,8 +54,9 @@ function importsOf(statement: SgNode): Import[] {
   )(statement).flatMap((clause): Import[] => {
     const line = lineOf(clause);
     const kind = kindOf(clause);
-    if (kind === "identifier")
+    if (kind === "identifier") {
       return [{ ...whole, names: ["default"], local: clause.text(), line }];
+    }
     if (kind === "namespace_import") return [{ ...whole, local: parts(clause)[0]?.text() }];
     return parts(clause).map((entry) => {
       const { name, alias } = renaming(entry);

@@ -136,8 +136,9 @@ export const go: Language = {
     if (kindOf(binding) === "variadic_parameter_declaration") return undefined;
     if (kindOf(binding) !== "expression_list") return fieldText(binding, "type");
     const statement = binding.parent();
-    if (kindOf(statement) !== "short_var_declaration" || parts(binding).length > 1)
+    if (kindOf(statement) !== "short_var_declaration" || parts(binding).length > 1) {
       return undefined;
+    }
     const value = statement?.field("right")?.child(0);
     return fieldText(value?.field("operand") ?? value, "type");
   },
