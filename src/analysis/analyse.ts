@@ -1,6 +1,7 @@
 import type { CheckRun } from "../core/check.js";
 import { messageOf } from "../core/errors.js";
 import { type ChangeMap, cap } from "../core/map.js";
+import type { Span } from "../core/outline.js";
 import type { CheckContext } from "./checks/check.js";
 import { builtInChecks } from "./checks/index.js";
 import { runChecks } from "./checks/run-checks.js";
@@ -9,11 +10,18 @@ import { dependencyFacts } from "./facts/dependencies/dependency-facts.js";
 import { buildMap } from "./facts/map.js";
 import type { Subject } from "./subject.js";
 
+export interface Analysis {
+  map: ChangeMap;
+  checks: CheckRun[];
+  /** The declarations of each changed source file, in the head. */
+  outlines: ReadonlyMap<string, readonly Span[]>;
+}
+
 /**
  * Gives all that code can tell about a change. Only an abort rejects. Any other fault becomes the
  * status `error` of whatever depended on the part that failed, and the rest still runs.
  */
-export async function analyse(subject: Subject): Promise<{ map: ChangeMap; checks: CheckRun[] }> {
+export async function analyse(subject: Subject): Promise<Analysis> {
   const [code, dependencies] = await Promise.all([
     deferFailure("The code's facts could not be gathered", codeFacts(subject)),
     deferFailure("The dependencies could not be read", dependencyFacts(subject)),
@@ -29,10 +37,11 @@ export async function analyse(subject: Subject): Promise<{ map: ChangeMap; check
   };
   const checks = await runChecks(builtInChecks, context);
   try {
-    return { map: await buildMap(subject, code(), dependencies()), checks };
+    const map = await buildMap(subject, code(), dependencies());
+    return { map, checks, outlines: code().outlines };
   } catch (error) {
     subject.signal?.throwIfAborted();
-    return { map: plainMap(subject), checks: [...checks, failedMap(error)] };
+    return { map: plainMap(subject), checks: [...checks, failedMap(error)], outlines: new Map() };
   }
 }
 

@@ -17,7 +17,7 @@ import { runProjectChecks } from "./project-checks.js";
 import { readChanged } from "../trees/sources.js";
 import type { Run, RunOptions } from "../store/runs.js";
 import { anchorHits } from "./anchor-hits.js";
-import { fitFiles, maskAndOutline } from "./fit.js";
+import { fitFiles, maskSources } from "./fit.js";
 import { loadProject, type Project } from "./project.js";
 import { readPrompts } from "./prompts.js";
 import { findBranchSpec, readSpecFile } from "./spec.js";
@@ -49,9 +49,9 @@ export async function takeSnapshot(
   const isReviewed = new Set(fileSet.reviewed);
   const reviewed = sources.filter(({ path }) => isReviewed.has(path));
   // One waits for git while the other computes.
-  const [history, outlined] = await Promise.all([
+  const [history, masked] = await Promise.all([
     readHistory(run.objects, change, fileSet.reviewed),
-    maskAndOutline(reviewed),
+    maskSources(reviewed),
   ]);
 
   const texts = textsOf(change, spec, project);
@@ -72,7 +72,7 @@ export async function takeSnapshot(
     date: run.manifest.date,
     settings: settingsOf(options, user, project, map),
     change: { ...change, commits: await maskStrings(change.commits) },
-    ...fitFiles(outlined, fileSet, map, shardTokens(window)),
+    ...fitFiles(masked, fileSet, analysis, shardTokens(window)),
     ...(await maskStrings({ config: project.config, rulebook: project.rulebook, spec })),
     map,
     checks: await anchorHits(checks, subject, maskedView(run, change.trees)),

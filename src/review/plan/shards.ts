@@ -19,7 +19,7 @@ const WIDE_CONTEXT = 30;
 const NARROW_CONTEXT = 10;
 const FEWEST_LINES_TO_HALVE = 40;
 
-export interface OutlinedSource extends ChangedSource {
+interface OutlinedSource extends ChangedSource {
   outline: readonly Span[];
 }
 

@@ -1,5 +1,6 @@
 import { unique, uniqueBy } from "../../../core/lists.js";
 import { type ChangeMap, cap } from "../../../core/map.js";
+import type { Span } from "../../../core/outline.js";
 import { isTestPath } from "../../../core/path-kinds.js";
 import type { SearchHit } from "../../../core/trees.js";
 import type { Subject } from "../../subject.js";
@@ -38,6 +39,7 @@ import {
 export interface CodeFacts extends Pick<ChangeMap, "symbols" | "definitions" | "predicates"> {
   /** Up to three touched symbols of each file. */
   touched: Map<string, string[]>;
+  outlines: Map<string, readonly Span[]>;
   /** How many other files use each changed file. */
   consumers: Map<string, number>;
   /** The changed source files that were read as text. */
@@ -103,6 +105,7 @@ export async function codeFacts(subject: Subject): Promise<CodeFacts> {
     definitions: cap(await definitionsOf(callees, inquiry), MOST_DEFINITIONS),
     predicates: cap(predicates.map(predicateFact), MOST_LISTED_PREDICATES),
     touched: new Map(changes.map((change) => [change.source.path, touchedBy(change)])),
+    outlines: new Map(changes.map(({ source, after }) => [source.path, after?.declarations ?? []])),
     consumers: consumersOf(inquiry, traced.importers, usersOf),
     unparsed,
     notes: [...(await unparsedNotes(unparsed)), ...untracedNotes(unique(unchecked))],
