@@ -23,15 +23,15 @@ async function measure(cwd, range, directory) {
   const fileSet = await decideFileSet(objects, change, sources, trees.old);
   const reviewed = sources.filter(({ path }) => fileSet.reviewed.includes(path));
 
-  const history = await timed(() => readHistory(objects, change, fileSet.reviewed));
   const subject = { change, sources, reviewed, trees, texts: [], advisories: false, env };
-  const analysis = await timed(() => analyse({ ...subject, history: history.result.facts }));
+  const analysis = await timed(() =>
+    analyse(subject, readHistory(objects, change, fileSet.reviewed)),
+  );
 
   const { map, checks } = analysis.result;
   const failed = checks.find(({ status }) => status === "error");
   if (failed) throw new Error(`${failed.id} failed: ${failed.detail}`);
   return {
-    history: history.cost,
     analysis: analysis.cost,
     megabytes: process.resourceUsage().maxRSS / 1024,
     tree: change.trees.new,

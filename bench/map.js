@@ -37,15 +37,15 @@ async function measure(cwd, range, runs) {
     const { cost } = await timed(() => grep(cwd, sample.tree, namesFrom(sample.symbols)));
     samples.push({ ...sample, grep: cost });
   }
-  const [history, analysis, search] = ["history", "analysis", "grep"].map((part) =>
+  const [analysis, search] = ["analysis", "grep"].map((part) =>
     medianCost(samples.map((sample) => sample[part])),
   );
-  const ratioOf = (unit) => search[unit] && (history[unit] + analysis[unit]) / search[unit];
+  const ratioOf = (unit) => search[unit] && analysis[unit] / search[unit];
   const ratio = { wall: ratioOf("wallMs"), cpu: ratioOf("cpuMs") };
   const megabytes = Math.round(Math.max(...samples.map((sample) => sample.megabytes)));
   const [{ files, changedFiles, hits }] = samples;
   const met = ratio.wall <= TARGET.ratio && megabytes <= TARGET.megabytes;
-  return { files, changedFiles, hits, grep: search, history, analysis, ratio, megabytes, met };
+  return { files, changedFiles, hits, grep: search, analysis, ratio, megabytes, met };
 }
 
 /** The change's own names, and as many that stand nowhere as it takes to fill the list. */
@@ -76,12 +76,11 @@ function medianCost(costs) {
   return { wallMs: median("wallMs"), cpuMs: median("cpuMs") };
 }
 
-function print({ files, changedFiles, hits, grep, history, analysis, ratio, megabytes, met }) {
+function print({ files, changedFiles, hits, grep, analysis, ratio, megabytes, met }) {
   console.log(`${changedFiles} changed files of ${files}, with ${hits} findings and leads`);
   console.table({
     [`git grep, ${NAMES} names`]: grep,
-    history,
-    "rest of the map, checks": analysis,
+    "the map and the checks": analysis,
   });
   const inCpu = ratio.cpu ? ` (${ratio.cpu.toFixed(1)} in CPU time)` : "";
   console.log(`${ratio.wall.toFixed(1)} times as long as the search${inCpu}, and ${megabytes} MB`);

@@ -27,10 +27,9 @@ const USAGE = `Usage: npm run bench -- [${[...BENCHMARKS.keys()].join(" | ")}]..
 Exits with 1 if a target is missed.`;
 
 async function mapFigures(options) {
-  const { files, changedFiles, grep, history, analysis, ratio, megabytes, met } =
-    await benchMap(options);
+  const { files, changedFiles, grep, analysis, ratio, megabytes, met } = await benchMap(options);
   console.log(`${changedFiles} changed files of ${files}`);
-  console.table({ "one git grep": grep, history, "rest of the map, checks": analysis });
+  console.table({ "one git grep": grep, "the map and the checks": analysis });
   const value = `${ratio.wall.toFixed(1)} times, ${megabytes} MB`;
   return [figure("the map over one search", value, "4 times, 500 MB", met)];
 }

@@ -1,6 +1,6 @@
 import type { CheckRun } from "../core/check.js";
 import { messageOf } from "../core/errors.js";
-import { type ChangeMap, cap } from "../core/map.js";
+import { type ChangeMap, cap, type History } from "../core/map.js";
 import type { Span } from "../core/outline.js";
 import type { CheckContext } from "./checks/check.js";
 import { builtInChecks } from "./checks/index.js";
@@ -21,13 +21,16 @@ export interface Analysis {
  * Gives all that code can tell about a change. Only an abort rejects. Any other fault becomes the
  * status `error` of whatever depended on the part that failed, and the rest still runs.
  */
-export async function analyse(subject: Subject): Promise<Analysis> {
-  const [code, dependencies] = await Promise.all([
+export async function analyse(subject: Subject, reading: Promise<History>): Promise<Analysis> {
+  const [code, dependencies, history] = await Promise.all([
     deferFailure("The code's facts could not be gathered", codeFacts(subject)),
     deferFailure("The dependencies could not be read", dependencyFacts(subject)),
+    // Git reads it while the code is parsed.
+    reading,
   ]);
   const context: CheckContext = {
     ...subject,
+    history: history.facts,
     get code() {
       return code();
     },
@@ -37,7 +40,7 @@ export async function analyse(subject: Subject): Promise<Analysis> {
   };
   const checks = await runChecks(builtInChecks, context);
   try {
-    const map = await buildMap(subject, code(), dependencies());
+    const map = await buildMap(subject, code(), dependencies(), history);
     return { map, checks, outlines: code().outlines };
   } catch (error) {
     subject.signal?.throwIfAborted();

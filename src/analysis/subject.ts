@@ -1,5 +1,4 @@
 import type { Change, ChangedSource } from "../core/change.js";
-import type { HistoryFacts } from "../core/map.js";
 import type { Environment } from "../core/options.js";
 import type { Trees } from "../core/trees.js";
 
@@ -13,8 +12,6 @@ export interface Subject {
   trees: Trees;
   /** What a model will be told beside the patch: commit messages, the spec, rule files. */
   texts: { name: string; text: string }[];
-  /** Absent for an audit and in a shallow clone. */
-  history?: HistoryFacts;
   /** Whether package names may be sent to the advisory service. */
   advisories: boolean;
   env: Environment;

@@ -99,6 +99,12 @@ const historySchema = z.object({
 });
 export type HistoryFacts = z.infer<typeof historySchema>;
 
+/** There are no facts for an audit or in a shallow clone, and then the note says so. */
+export interface History {
+  facts?: HistoryFacts;
+  note?: string;
+}
+
 /** What code can tell about a change and its surroundings. */
 export const mapSchema = z.object({
   files: z.array(mappedFileSchema).describe("In reading order"),

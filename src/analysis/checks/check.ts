@@ -1,4 +1,5 @@
 import type { CheckStatus, Hit } from "../../core/check.js";
+import type { History } from "../../core/map.js";
 import type { Angle, Category } from "../../core/vocabulary.js";
 import type { CodeFacts } from "../facts/code/code-facts.js";
 import type { DependencyFacts } from "../facts/dependencies/dependency-facts.js";
@@ -7,6 +8,7 @@ import type { Subject } from "../subject.js";
 export interface CheckContext extends Subject {
   code: CodeFacts;
   dependencies: DependencyFacts;
+  history: History["facts"];
 }
 
 /** For a check that has more to say than its hits. By default they decide the status. */

@@ -1,5 +1,5 @@
 import { compareText } from "../../core/lists.js";
-import { type ChangeMap, cap, FILE_ROLES, type MappedFile } from "../../core/map.js";
+import { type ChangeMap, cap, FILE_ROLES, type History, type MappedFile } from "../../core/map.js";
 import type { Subject } from "../subject.js";
 import { clustersOf } from "./clusters.js";
 import type { CodeFacts } from "./code/code-facts.js";
@@ -15,6 +15,7 @@ export async function buildMap(
   subject: Subject,
   code: CodeFacts,
   dependencies: DependencyFacts,
+  history: History,
 ): Promise<ChangeMap> {
   return {
     files: mapFiles(subject, code).toSorted(inReadingOrder),
@@ -23,8 +24,8 @@ export async function buildMap(
     predicates: code.predicates,
     peers: cap(await findPeers(subject), MOST_PEERS),
     dependencies: cap(dependencies.changes, MOST_DEPENDENCIES),
-    ...(subject.history && { history: subject.history }),
-    notes: [...code.notes, ...dependencies.notes],
+    ...(history.facts && { history: history.facts }),
+    notes: [...code.notes, ...dependencies.notes, ...(history.note ? [history.note] : [])],
   };
 }
 

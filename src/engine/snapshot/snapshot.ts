@@ -48,22 +48,18 @@ export async function takeSnapshot(
   const spec = await chooseSpec(run, { change, trees }, project, context);
   const isReviewed = new Set(fileSet.reviewed);
   const reviewed = sources.filter(({ path }) => isReviewed.has(path));
-  // One waits for git while the other computes.
-  const [history, masked] = await Promise.all([
-    readHistory(run.objects, change, fileSet.reviewed),
-    maskSources(reviewed),
-  ]);
 
   const texts = textsOf(change, spec, project);
-  const read = { change, sources, reviewed, trees, texts, history: history.facts };
   const { env, signal } = run.invocation;
-  const subject: Subject = { ...read, advisories: options.advisories ?? false, env, signal };
-  const [analysis, own] = await Promise.all([
-    analyse(subject),
+  const advisories = options.advisories ?? false;
+  const subject: Subject = { change, sources, reviewed, trees, texts, advisories, env, signal };
+  const [analysis, own, masked] = await Promise.all([
+    analyse(subject, readHistory(run.objects, change, fileSet.reviewed)),
     runProjectChecks(run, subject, project, user),
+    maskSources(reviewed),
   ]);
   const checks = [...analysis.checks, ...own.checks];
-  const map = await maskStrings(withNote(analysis.map, history.note));
+  const map = await maskStrings(analysis.map);
   const recalled = await recall(run, project.files, { ...context, change, head: trees.new, map });
 
   const window = options.model ? endpointOf(options.model, options, user).contextWindow : undefined;
@@ -105,10 +101,6 @@ function textsOf(
     ...(spec ? [{ name: "(spec)", text: spec.text }] : []),
     ...rulebook.files,
   ];
-}
-
-function withNote(map: ChangeMap, note: string | undefined): ChangeMap {
-  return note ? { ...map, notes: [...map.notes, note] } : map;
 }
 
 function settingsOf(

@@ -97,7 +97,7 @@ function subjectWithFailingTrees(signal?: AbortSignal): Subject {
 }
 
 test("facts that cannot be gathered are an error, and the other checks still run", async () => {
-  const { map, checks } = await analyse(subjectWithFailingTrees());
+  const { map, checks } = await analyse(subjectWithFailingTrees(), Promise.resolve({}));
   const check = (id: string) => checks.find((run) => run.id === id);
 
   expect(check("MAP")).toMatchObject({ status: "error", detail: expect.stringContaining("disk") });
@@ -108,5 +108,7 @@ test("facts that cannot be gathered are an error, and the other checks still run
 
 test("an abort is not turned into a status", async () => {
   const signal = AbortSignal.abort(new Error("stopped"));
-  await expect(analyse(subjectWithFailingTrees(signal))).rejects.toThrow("stopped");
+  await expect(analyse(subjectWithFailingTrees(signal), Promise.resolve({}))).rejects.toThrow(
+    "stopped",
+  );
 });
