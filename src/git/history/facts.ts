@@ -1,7 +1,7 @@
 import type { Change, ChangedFile } from "../../core/change.js";
 import { messageOf } from "../../core/errors.js";
 import { compareText, groupBy } from "../../core/lists.js";
-import { type CoChange, cap, type History } from "../../core/map.js";
+import { type CoChange, cap, type History, type HistoryFacts } from "../../core/map.js";
 import type { Objects } from "../objects.js";
 import { isShallow } from "../revisions.js";
 import { byWeight, precedentsOf } from "./precedents.js";

@@ -1,0 +1,95 @@
+// test/fixtures/format-1 is what version 0.1.0 stored, with `{root}` for the repository's path.
+// Never write it anew: each later version must open it as it is, through a migration if need be.
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { packagePath } from "../../src/system/package.js";
+import { bugIn, moduleOf, play } from "../fix/support.js";
+import { finderAnswer, parseBrief, verifierAnswer } from "../support/answers.js";
+import { inquest } from "../support/inquest.js";
+import { createRepository } from "../support/repository.js";
+
+const FIXTURE = packagePath("test/fixtures/format-1");
+/** It found two bugs, and the one in stock.js was then dismissed. */
+const REVIEW = "20261225-060159-113cf21";
+/** It fixed price.js. */
+const FIXING = "20261225-060203-04cb918";
+/** Its finder has reported tax.js, and its verifiers have yet to answer. */
+const HOSTED = "20261225-060205-0f8844e";
+const COMMIT_DATE = "2026-12-01T00:00:00Z";
+
+/** The repository as those runs left it. */
+function storedRepository() {
+  const repository = createRepository();
+  Object.assign(repository.env, { GIT_AUTHOR_DATE: COMMIT_DATE, GIT_COMMITTER_DATE: COMMIT_DATE });
+  repository.commit({ ".inquest/config.yml": readFileSync(join(FIXTURE, "config.yml")) }, "Start");
+  repository.write({
+    "src/price.js": moduleOf("price", 2),
+    "src/stock.js": moduleOf("stock"),
+    "src/tax.js": moduleOf("tax"),
+  });
+
+  const store = join(repository.cwd, ".git/inquest");
+  cpSync(join(FIXTURE, "store"), store, { recursive: true });
+  const names = readdirSync(store, { recursive: true, encoding: "utf8" });
+  for (const name of names.filter((each) => /(\.json|\.md|alternates)$/.test(each))) {
+    const path = join(store, name);
+    writeFileSync(path, readFileSync(path, "utf8").replaceAll("{root}", repository.cwd));
+  }
+  return repository;
+}
+
+test("a finished run shows every field that it was stored with, and its diff", async () => {
+  const repository = storedRepository();
+  const stored = JSON.parse(
+    readFileSync(join(FIXTURE, "store/runs", REVIEW, "report.json"), "utf8"),
+  );
+  const [json, html] = await Promise.all(
+    ["json", "html"].map((format) => inquest(repository, ["show", REVIEW, "--format", format])),
+  );
+
+  expect(json.code).toBe(1);
+  expect(json.json()).toMatchObject(stored);
+  expect(html.stdout).toContain("export function price()");
+});
+
+test("a fix is undone", async () => {
+  const repository = storedRepository();
+  expect((await inquest(repository, ["undo", "--run", FIXING])).code).toBe(0);
+  expect(repository.read("src/price.js")).toBe(moduleOf("price"));
+});
+
+test("a host's run goes on to its end", async () => {
+  const repository = storedRepository();
+  const open = async () => (await inquest(repository, ["host", "next", "--run", HOSTED])).json();
+  const judge = (text) => (text.includes("price") ? "refuted" : "confirmed");
+  for (let state = await open(); !state.done; state = await open()) {
+    for (const { id, role, brief } of state.tasks) {
+      const asked = parseBrief(readFileSync(brief, "utf8"));
+      const answer =
+        role === "finder" ? finderAnswer(asked, [bugIn("tax")]) : verifierAnswer(asked, judge);
+      await inquest(repository, ["host", "submit", id], { input: JSON.stringify(answer) });
+    }
+  }
+  const report = (await inquest(repository, ["show", HOSTED, "--format", "json"])).json();
+  expect(report).toMatchObject({ status: "complete", findings: [{ file: "src/tax.js" }] });
+});
+
+test("the config and the dismissal still apply, and the whole log is exported", async () => {
+  const repository = storedRepository();
+  const { report } = await play(repository, {}, { found: [bugIn("stock")] });
+  expect(report.gate.failOn).toBe("medium");
+  expect(report.dropped).toMatchObject([{ file: "src/stock.js", by: "memory" }]);
+
+  await inquest(repository, ["learn", "export"]);
+  const entriesOf = (text: string) =>
+    text
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
+  const logged = entriesOf(readFileSync(join(FIXTURE, "store/memory/log.jsonl"), "utf8"));
+  expect(logged).toHaveLength(4);
+  expect(entriesOf(repository.read(".inquest/log.jsonl"))).toEqual(
+    expect.arrayContaining(logged.map((entry) => expect.objectContaining(entry))),
+  );
+});
