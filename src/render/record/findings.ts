@@ -88,10 +88,7 @@ export function essentialBlocks(finding: Finding): Block[] {
       ["Impact", finding.impact],
       ["Cause", finding.why],
       ["Fix", finding.fix],
-      [
-        "Also at",
-        finding.also.flatMap((place, index) => [index > 0 ? "; " : "", ...quotedAt(place)]),
-      ],
+      ["Also at", otherPlacesLine(finding)],
       ["Rule", ruleSentence(finding)],
       ["Requirement", finding.section],
       ["Proof", finding.proof && proofSentence(finding.proof)],
@@ -133,6 +130,11 @@ function captioned(caption: string, blocks: Block[]): Block[] {
 
 function isSamePlace(a: Place, b: Place): boolean {
   return placeName(a) === placeName(b);
+}
+
+/** Several quotes on one line run into each other. */
+function otherPlacesLine({ also }: Finding): Span[] {
+  return also.length === 1 ? also.flatMap(quotedAt) : series(also.map(at));
 }
 
 function quotedAt(place: Place): Span[] {
