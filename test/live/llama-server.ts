@@ -31,6 +31,9 @@ export async function startLlamaServer() {
     "ctx-size": WINDOW,
     // Left alone, a tiny model rambles for thousands of tokens, so it gets one sentence.
     "reverse-prompt": ".",
+    // It may never end that sentence, so it is also kept from repeating itself, and then cut off.
+    "repeat-penalty": 1.3,
+    "n-predict": 150,
     // Half-precision numbers are slow on a build for any processor.
     "cache-type-k": "f32",
     "cache-type-v": "f32",
