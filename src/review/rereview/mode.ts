@@ -15,7 +15,10 @@ const MOST_FILES_FOR_FAST = 5;
  */
 export function chooseMode(now: Coverage, earlier: readonly EarlierReview[]): Mode {
   const baseline = earlier.find(({ headTree, complete }) => complete && headTree !== now.headTree);
-  if (!baseline) return fullMode("no earlier state of this change has a complete review");
+  if (!baseline) {
+    const isRepeat = earlier.some(({ complete }) => complete);
+    return fullMode(isRepeat ? "nothing changed since" : "no earlier review was complete");
+  }
   const changed = changedSince(baseline, now);
   const obstacle = obstacleTo(now, baseline, changed);
   if (obstacle) return fullMode(obstacle);
