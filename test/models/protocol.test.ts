@@ -42,6 +42,45 @@ test("a reply over the size limit fails at once", async () => {
   expect(requests).toHaveLength(1);
 });
 
+describe("a server that does not stream", () => {
+  const whole =
+    (message: object, finish_reason = "stop", type = "application/json") =>
+    (response) => {
+      const usage = { prompt_tokens: 900, completion_tokens: 20 };
+      response.writeHead(200, { "content-type": type }).write("\n");
+      response.end(JSON.stringify({ choices: [{ message, finish_reason }], usage }));
+    };
+
+  test.each(["application/json", "text/plain"])("is asked only once: %s", async (type) => {
+    const { replies, requests } = await ask(() => whole({ content: ANSWER_TEXT }, "stop", type));
+    expect(replies).toMatchObject([{ ...ANSWERED, usage: { inputTokens: 900, requests: 1 } }]);
+    expect(requests).toHaveLength(1);
+  });
+
+  test("cannot pass off a cut-off reply as an answer", async () => {
+    const { replies } = await ask(() => whole({ content: ANSWER_TEXT }, "length"));
+    expect(replies).toMatchObject([{ kind: "too-large" }]);
+  });
+
+  test("has its error read, though the status is 200", async () => {
+    const { reason } = await ask(() => httpError(200, "The upstream went away"));
+    expect(reason).toContain("The upstream went away");
+  });
+
+  test.each([
+    "Streaming is not supported",
+    "This model doesn't support tool use in streaming mode.",
+    "Your organization must be verified to stream this model.",
+  ])("is adapted to once, and keeps its tools: %s", async (message) => {
+    const script: Script = ({ body }) =>
+      body.stream ? httpError(400, message) : whole({ content: ANSWER_TEXT });
+    const { replies, requests } = await ask(script, { concurrency: 1 }, 2);
+    expect(replies).toMatchObject([ANSWERED, ANSWERED]);
+    expect(requests).toHaveLength(3);
+    expect(requests[1]!.body.tools).toEqual(requests[0]!.body.tools);
+  });
+});
+
 describe("a server that refuses part of a request", () => {
   test.each<[string, (body: Received["body"]) => unknown, number, number]>([
     ["Unsupported value: 'temperature'", (body) => "temperature" in body, 400, 0],

@@ -29,7 +29,7 @@ beforeAll(() => {
 });
 
 /** aimock speaks each format. A recorder in front of it keeps the requests as they were sent. */
-async function startAnyProvider() {
+async function startAnyProvider(streams: boolean) {
   const mock = new LLMock({ port: 0, host: "127.0.0.1", chunkSize: 200 });
   const call = (name: string, input: unknown) => ({
     toolCalls: [{ name, arguments: JSON.stringify(input) }],
@@ -41,7 +41,9 @@ async function startAnyProvider() {
   await mock.start();
   onTestFinished(() => mock.stop());
   return startRecorder(async ({ path, body }, response) => {
-    const reply = await fetch(mock.url + path, { method: "POST", body: JSON.stringify(body) });
+    const wholePath = path.replace("-stream", "").replace(/streamG(\w+).*/, "g$1");
+    const [to, sent] = streams ? [path, body] : [wholePath, { ...body, stream: undefined }];
+    const reply = await fetch(mock.url + to, { method: "POST", body: JSON.stringify(sent) });
     response.writeHead(reply.status, { "content-type": reply.headers.get("content-type")! });
     response.end(Buffer.from(await reply.arrayBuffer()));
   });
@@ -50,7 +52,7 @@ async function startAnyProvider() {
 const FINDER_SCHEMA = z.toJSONSchema(finderAnswerSchema, { target: "draft-7" });
 const BEARER = { authorization: `Bearer ${KEY}` };
 
-test.each([
+const PROVIDERS = [
   {
     model: CLAUDE,
     root: "",
@@ -124,10 +126,12 @@ test.each([
     path: "/chat/completions",
     variable: "INQUEST_API_KEY",
   },
-])(
-  "$model reads a file and submits",
-  async ({ model, root, path, variable, sent = BEARER, mark, has = "" }) => {
-    const { url, requests } = await startAnyProvider();
+];
+
+test.each([true, false].flatMap((streams) => PROVIDERS.map((row) => ({ ...row, streams }))))(
+  "$model reads a file and submits (the server streams: $streams)",
+  async ({ model, root, path, variable, streams, sent = BEARER, mark, has = "" }) => {
+    const { url, requests } = await startAnyProvider(streams);
     const env = { [variable]: KEY, AWS_REGION: "eu-west-1", AWS_ACCESS_KEY_ID: "made-up" };
     const models = await openModels({
       names: [model],

@@ -1,7 +1,7 @@
 import type { AmazonBedrockProviderSettings } from "@ai-sdk/amazon-bedrock";
 import { UsageError } from "../../core/errors.js";
 import type { Setting } from "../backend.js";
-import { baseUrlOf, type Connect, fetchDirectly as fetch, findKey } from "./connection.js";
+import { baseUrlOf, type Connect, type Connection, findKey } from "./connection.js";
 
 /** Other families refuse a request that has a cache point. */
 const TAKES_CACHE_POINTS = /anthropic\.claude/;
@@ -14,11 +14,12 @@ export const bedrock: Connect = async (setting) => {
   }
   const baseURL = baseUrlOf(setting, `https://bedrock-runtime.${region}.amazonaws.com`);
   const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
-  const model = createAmazonBedrock({ ...credentials, region, baseURL, fetch })(setting.id);
+  const modelFor: Connection["modelFor"] = (fetch) =>
+    createAmazonBedrock({ ...credentials, region, baseURL, fetch })(setting.id);
   const cacheMark = TAKES_CACHE_POINTS.test(setting.id)
     ? { bedrock: { cachePoint: { type: "default" } } }
     : undefined;
-  return { modelFor: () => model, keyVariable, cacheMark };
+  return { modelFor, keyVariable, cacheMark };
 };
 
 /** From variables alone. AWS's own chain would go on to ask the instance metadata service. */

@@ -3,7 +3,6 @@ import {
   baseUrlOf,
   type Connect,
   type Connection,
-  fetchDirectly as fetch,
   findKey,
   requireKey,
   withUsualPath,
@@ -40,7 +39,7 @@ async function connectToChat(
   { apiKey, keyVariable }: ReturnType<typeof findKey>,
 ): Promise<Connection> {
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  const modelFor: Connection["modelFor"] = (dialect) =>
+  const modelFor: Connection["modelFor"] = (fetch, dialect) =>
     createOpenAICompatible({
       name: "compatible",
       baseURL,

@@ -5,7 +5,7 @@ import type { Dialect } from "./dialect.js";
 
 /** All that differs from one provider's API to another's. */
 export interface Connection {
-  modelFor(dialect: Dialect): LanguageModelV3;
+  modelFor(fetch: typeof globalThis.fetch, dialect: Dialect): LanguageModelV3;
   /** Named when the key is refused. */
   keyVariable: string;
   /** The chat completions API, whose servers can hold a reply to a schema while it is written. */
@@ -19,10 +19,6 @@ export interface Connection {
 }
 
 export type Connect = (setting: Setting) => Promise<Connection>;
-
-/** A redirect would carry the key and the code to an address that the user never named. */
-export const fetchDirectly: typeof fetch = (input, init) =>
-  fetch(input, { ...init, redirect: "manual" });
 
 interface Key {
   keyVariable: string;

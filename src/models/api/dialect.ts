@@ -7,6 +7,7 @@ export interface Dialect {
   mayDropTools: boolean;
   takesToolChoice: boolean;
   takesResponseFormat: boolean;
+  takesStreaming: boolean;
   takesStreamOptions: boolean;
   outputField: "max_tokens" | "max_completion_tokens";
   mostOutputTokens: number;
@@ -24,6 +25,7 @@ export function hopefulDialect(contextWindow = ASSUMED_WINDOW): Dialect {
     mayDropTools: false,
     takesToolChoice: true,
     takesResponseFormat: true,
+    takesStreaming: true,
     takesStreamOptions: true,
     outputField: "max_tokens",
     mostOutputTokens: 32_000,
@@ -35,6 +37,9 @@ export function hopefulDialect(contextWindow = ASSUMED_WINDOW): Dialect {
 const STATED_WINDOW = /context (?:length|size|window)(?: is| of)? \(?(\d{3,})/i;
 const OUTPUT_FIELD = /max_?(?:completion_|output_?|new_)?tokens|maximum tokens/i;
 const OUT_OF_RANGE = /too (?:large|high|big)|at most|less than|exceed|maximum|range|[<>]/i;
+/** "Streaming is not supported", "doesn't support tool use in streaming mode", "verified to stream". */
+const NO_STREAMING =
+  /support.{0,40}\bstream(?:ing)?\b|\bstream(?:ing)?\b.{0,40}support|to stream this/i;
 const RESPONSE_FORMAT = /response[_ ]format|json[_ ]schema|grammar|structured[_ ]output/i;
 const TOOL_CHOICE = /tool_?choice/i;
 const TOOLS = /\btools?\b|function[ _]call/i;
@@ -58,6 +63,7 @@ function changeFor(refusal: string, sent: Dialect): Partial<Dialect> {
       : { outputField: "max_completion_tokens" };
   }
   if (refusal.includes("stream_options")) return { takesStreamOptions: false };
+  if (NO_STREAMING.test(refusal) && sent.takesStreaming) return { takesStreaming: false };
   if (RESPONSE_FORMAT.test(refusal) && sent.takesResponseFormat) {
     return { takesResponseFormat: false };
   }

@@ -47,7 +47,7 @@ export class Server {
     signal.throwIfAborted();
     return meter.pay(wanted, async (outputTokens) => {
       const options = { ...request, maxOutputTokens: outputTokens, abortSignal: signal };
-      const received = await receive(this.connection.modelFor(dialect), options, onReply);
+      const received = await receive(this.connection, dialect, options, onReply);
       if (!received.fault) this.#learnFromReply(request, received);
       return { ...received, outputTokens, spent: spentOn(received, wanted) };
     });

@@ -1,5 +1,4 @@
 import type {
-  LanguageModelV3,
   LanguageModelV3CallOptions,
   LanguageModelV3ReasoningPart,
   LanguageModelV3StreamPart,
@@ -9,7 +8,10 @@ import type {
 } from "@ai-sdk/provider";
 import { findJson } from "../../core/find-json.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
+import type { Connection } from "./connection.js";
+import type { Dialect } from "./dialect.js";
 import { type Fault, faultOf } from "./fault.js";
+import { send } from "./request.js";
 
 type Passage = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
 
@@ -24,21 +26,17 @@ export interface Received {
   fault?: Fault;
 }
 
-/** Makes one request. It streams, because a connection that stays silent for minutes is dropped. */
+/** Makes one request, and gathers its reply. */
 export async function receive(
-  model: LanguageModelV3,
+  connection: Connection,
+  dialect: Dialect,
   request: LanguageModelV3CallOptions,
   onReply: () => void,
 ): Promise<Received> {
   const received: Received = { parts: [], characters: 0, hasBegun: false, isCutOff: false };
   const passages = new Map<string, Passage>();
   try {
-    const { stream, response } = await model.doStream(request);
-    if (response?.headers?.["content-type"]?.includes("text/html")) {
-      await stream.cancel();
-      throw new Error("The server sent a web page instead of a model's reply. Check --base-url.");
-    }
-    for await (const part of stream) {
+    for await (const part of await send(connection, dialect, request)) {
       if (part.type === "error") throw part.error;
       if (part.type === "stream-start") continue;
       if (!received.hasBegun) onReply();

@@ -2,7 +2,6 @@ import {
   baseUrlOf,
   type Connect,
   type Connection,
-  fetchDirectly as fetch,
   requireKey,
   withUsualPath,
 } from "./connection.js";
@@ -16,9 +15,10 @@ export const anthropic: Connect = async (setting) => {
   // Anthropic's own clients take the address without its version; either form works here.
   const baseURL = root.replace(/(\/v1)?\/?$/, "/v1");
   const { createAnthropic } = await import("@ai-sdk/anthropic");
-  const model = createAnthropic({ apiKey, baseURL, fetch })(setting.id);
+  const modelFor: Connection["modelFor"] = (fetch) =>
+    createAnthropic({ apiKey, baseURL, fetch })(setting.id);
   const cacheMark = { anthropic: { cacheControl: { type: "ephemeral" } } };
-  return { modelFor: () => model, keyVariable, cacheMark };
+  return { modelFor, keyVariable, cacheMark };
 };
 
 const RESPONSES_API: Partial<Connection> = {
@@ -31,13 +31,14 @@ export const openai: Connect = async (setting) => {
   const { apiKey, keyVariable } = requireKey(setting, "OPENAI_API_KEY");
   const baseURL = baseUrlOf(setting, "https://api.openai.com/v1");
   const { createOpenAI } = await import("@ai-sdk/openai");
-  const model = createOpenAI({ apiKey, baseURL, fetch }).responses(setting.id);
+  const modelFor: Connection["modelFor"] = (fetch) =>
+    createOpenAI({ apiKey, baseURL, fetch }).responses(setting.id);
   const version = Number.parseFloat(setting.id.replace(/^gpt-/, ""));
   const cacheMark =
     version >= FIRST_GPT_WITH_CACHE_MARKS
       ? { openai: { promptCacheBreakpoint: { mode: "explicit" } } }
       : undefined;
-  return { modelFor: () => model, keyVariable, cacheMark, ...RESPONSES_API };
+  return { modelFor, keyVariable, cacheMark, ...RESPONSES_API };
 };
 
 export const azure: Connect = async (setting) => {
@@ -46,8 +47,9 @@ export const azure: Connect = async (setting) => {
   const address = baseUrlOf(setting, resource && `https://${resource}.openai.azure.com`);
   const baseURL = withUsualPath(address, "/openai/v1");
   const { createAzure } = await import("@ai-sdk/azure");
-  const model = createAzure({ apiKey, baseURL, fetch }).responses(setting.id);
-  return { modelFor: () => model, keyVariable, ...RESPONSES_API };
+  const modelFor: Connection["modelFor"] = (fetch) =>
+    createAzure({ apiKey, baseURL, fetch }).responses(setting.id);
+  return { modelFor, keyVariable, ...RESPONSES_API };
 };
 
 export const google: Connect = async (setting) => {
@@ -59,6 +61,7 @@ export const google: Connect = async (setting) => {
   );
   const baseURL = baseUrlOf(setting, "https://generativelanguage.googleapis.com/v1beta");
   const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
-  const model = createGoogleGenerativeAI({ apiKey, baseURL, fetch })(setting.id);
-  return { modelFor: () => model, keyVariable };
+  const modelFor: Connection["modelFor"] = (fetch) =>
+    createGoogleGenerativeAI({ apiKey, baseURL, fetch })(setting.id);
+  return { modelFor, keyVariable };
 };
