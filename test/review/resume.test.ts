@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { cartRepository, finding, offByOne } from "../support/cart.js";
@@ -101,6 +101,21 @@ describe("resuming", () => {
     const report = await reviewIn(repository, { resume: true });
     expect(report.run).not.toBe(failed.run);
     expect(report.files).toHaveLength(2);
+  });
+
+  it("starts afresh for an edited spec, but not for one that has gone", async () => {
+    const spec = join(scratchFolder(), "spec.md");
+    writeFileSync(spec, "Totals are in cents.\n");
+    const repository = cartRepository();
+    const first = await reviewIn(repository, { spec });
+    expect((await reviewIn(repository, { resume: true })).run).toBe(first.run);
+
+    writeFileSync(spec, "Totals are in euros.\n");
+    const second = await reviewIn(repository, { resume: true });
+    expect(second.run).not.toBe(first.run);
+
+    rmSync(spec);
+    expect((await reviewIn(repository, { resume: true })).run).toBe(second.run);
   });
 
   it("never reviews nothing in place of a patch whose text is not kept", async () => {

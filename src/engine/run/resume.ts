@@ -1,3 +1,5 @@
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UsageError } from "../../core/errors.js";
 import { HOST_MODEL } from "../../core/task.js";
@@ -5,9 +7,11 @@ import { activate, type ActiveRun } from "./active-run.js";
 import { freeze } from "./examine.js";
 import { checkReadiness } from "../fix/readiness.js";
 import type { Request } from "./request.js";
+import { readSpecFile } from "../snapshot/spec.js";
 import { retireFailures } from "../store/answers.js";
 import { removeRecord, writeRecord } from "../store/records.js";
 import { type Run, saveManifest } from "../store/runs.js";
+import { maskStrings } from "../trees/mask.js";
 
 /** The options that went into the snapshot. The others can change in the middle of a run. */
 const SHAPING = [
@@ -64,6 +68,7 @@ async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> 
   const before = run.manifest.options;
   const now = request.options;
   if (SHAPING.some((name) => !isDeepStrictEqual(before[name], now[name]))) return false;
+  if (await hasSpecChanged(run)) return false;
   if (inheritsPatch(run, request)) return true;
 
   const { hasFixingLeft } = await import("../fix/sittings.js");
@@ -72,6 +77,16 @@ async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> 
   if (fixes && isDeepStrictEqual(now.scope, before.scope)) return true;
   const { change } = await freeze(run, request);
   return isDeepStrictEqual(change.trees, run.snapshot.change.trees);
+}
+
+/** Where the spec came from a pipe, or its file has gone, the run goes on with the text it has. */
+async function hasSpecChanged({ manifest, invocation, snapshot }: ActiveRun): Promise<boolean> {
+  const { spec } = manifest.options;
+  if (!spec) return false;
+  const stats = await stat(resolve(invocation.cwd, spec)).catch(() => undefined);
+  if (!stats?.isFile()) return false;
+  const { text } = await maskStrings(await readSpecFile(invocation.cwd, spec));
+  return text !== snapshot.spec?.text;
 }
 
 function inheritsPatch({ manifest }: Run, { options }: Request): boolean {
