@@ -9,7 +9,7 @@ export interface ProcessOptions {
   /** The whole environment. Nothing is inherited. */
   env: Environment;
   input?: string | Uint8Array;
-  /** Run `command` as a shell line. Only for commands that the user wrote. */
+  /** Run `command` as a shell line, which ends even if we are killed. Only for the user's own. */
   shell?: boolean;
   timeoutMs?: number;
   /** The process is stopped once it has written this much to either stream. */
@@ -58,6 +58,7 @@ export function runProcess(
     const timer = timeoutMs ? setTimeout(stop, timeoutMs, "timeout") : undefined;
 
     running.add(child);
+    if (shell) tether(child);
     signal?.addEventListener("abort", abort);
     child.on("error", reject);
     // A descendant that outlives the child would hold the pipes open for ever.
@@ -81,6 +82,24 @@ export function runProcess(
     child.stdin?.on("error", () => {});
     child.stdin?.end(options.input);
   });
+}
+
+/**
+ * No handler runs when this process is killed outright, yet its pipes close. A watcher that reads
+ * one then ends the child's group, which might else write to a tree that is being restored.
+ */
+function tether(child: ChildProcess): void {
+  if (!HAS_PROCESS_GROUPS || child.pid === undefined) return;
+  const watcher = spawn("/bin/sh", ["-c", `read -r line; kill -s KILL -- -${child.pid}`], {
+    cwd: "/",
+    env: {},
+    stdio: ["pipe", "ignore", "ignore"],
+    // In our group it would be killed with us.
+    detached: true,
+  });
+  // The command can do without its watcher.
+  watcher.on("error", () => {});
+  child.on("exit", () => watcher.kill("SIGKILL"));
 }
 
 function collect(

@@ -1,4 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeEach, expect, it, vi } from "vitest";
 import { fixStored } from "../../src/engine/fix/fix.js";
@@ -70,6 +72,21 @@ it("rolls back a batch that died in its checks, but never over what the user wro
   });
   expect(readFileSync(/before that edit is in (.*)/.exec(stderr)![1]!, "utf8")).toBe(moduleOf("a"));
   repository.write({ "src/a.js": moduleOf("a") });
+});
+
+it("takes a running command along when it is killed", async () => {
+  const pipe = join(scratchFolder(), "pipe");
+  execFileSync("mkfifo", [pipe]);
+  // `cat` ends when Inquest has done starting the command.
+  const HOOK = `{ cat; kill -9 $PPID; sleep 20; echo outlived; } > ${pipe}`;
+  // The pipe ends when the last process that holds it has.
+  const [written] = await Promise.all([
+    readFile(pipe, "utf8"),
+    inquest(repository, ["fix"], { env: { HOOK } }),
+  ]);
+  await openStored(where);
+  expect(written).toBe("");
+  expect(everyByte(repository.cwd)).toEqual(before);
 });
 
 it("leaves a live batch alone, keeps a second fixer out, and rolls back on Ctrl-C", async () => {
