@@ -52,6 +52,17 @@ describe("fast mode", () => {
     expect(requests).toMatchObject([{ files: ["src/cart.js", "src/a.js"], rules: ["MO-001"] }]);
   });
 
+  it("holds under another gate, past a review of another kind, and for every file", async () => {
+    const { again, requests } = await afterFirstReview({ claims: [] });
+    await again(other("a", 2), { level: "inline" });
+    await again(other("b", 2), { failOn: "low", allowIncomplete: true });
+    expect(requests).toMatchObject([{ files: ["src/a.js", "src/b.js"] }]);
+
+    const narrow = { paths: ["src/a.js"] };
+    await again({}, narrow);
+    expect((await again(other("a", 3), narrow)).rereview.mode).toBe("fast");
+  });
+
   it("gives way to a whole review, and says why", async () => {
     const { again } = await afterFirstReview({ claims: [] });
     const obstacles = [

@@ -11,7 +11,8 @@ export type Coverage = Omit<EarlierReview, "complete" | "rules" | "findings" | "
 
 export function coverageOf(snapshot: Snapshot): Coverage {
   const { run, change, settings, rulebook, config, spec, prompts } = snapshot;
-  const { model, level, ...otherSettings } = settings;
+  // The gate decides what a finding means, not what is read.
+  const { model, level, failOn: _failOn, allowIncomplete: _allowIncomplete, ...others } = settings;
   return {
     run,
     kind: change.kind,
@@ -19,7 +20,7 @@ export function coverageOf(snapshot: Snapshot): Coverage {
     headTree: change.trees.new,
     model,
     level,
-    criteria: hash(JSON.stringify([rulebook, config, spec, prompts, otherSettings])),
+    criteria: hash(JSON.stringify([rulebook, config, spec, prompts, others])),
     files: patchHashes(snapshot),
     areas: unique(
       snapshot.map.files.flatMap(({ role, cluster }) => [`${role} files`, `${cluster}/`]),

@@ -14,13 +14,19 @@ const MOST_FILES_FOR_FAST = 5;
  * cache answers them.
  */
 export function chooseMode(now: Coverage, earlier: readonly EarlierReview[]): Mode {
-  const baseline = earlier.find(({ headTree, complete }) => complete && headTree !== now.headTree);
+  const complete = earlier.filter((review) => review.complete);
+  const others = complete.filter(({ headTree }) => headTree !== now.headTree);
+  // A review of another kind may lie between, such as a commit hook's.
+  const baseline = others.find((review) => !mismatchWith(now, review)) ?? others[0];
   if (!baseline) {
-    const isRepeat = earlier.some(({ complete }) => complete);
-    return fullMode(isRepeat ? "nothing changed since" : "no earlier review was complete");
+    return fullMode(
+      complete.length > 0
+        ? "nothing changed since"
+        : "no earlier review of this branch was complete",
+    );
   }
   const changed = changedSince(baseline, now);
-  const obstacle = obstacleTo(now, baseline, changed);
+  const obstacle = mismatchWith(now, baseline) ?? obstacleTo(now, baseline, changed);
   if (obstacle) return fullMode(obstacle);
   return {
     mode: "fast",
@@ -34,17 +40,20 @@ export function fullMode(reason: string): Mode {
   return { mode: "full", reason, carriedFiles: [] };
 }
 
-function obstacleTo(now: Coverage, baseline: EarlierReview, changed: string[]): string | undefined {
+function mismatchWith(now: Coverage, baseline: EarlierReview): string | undefined {
   if (baseline.baseTree !== now.baseTree) return "the base has changed";
   if (baseline.model !== now.model || baseline.level !== now.level) {
     return "the model or level has changed";
   }
-  if (baseline.criteria !== now.criteria) return "the rules or settings have changed";
+  return baseline.criteria === now.criteria ? undefined : "the rules or settings have changed";
+}
+
+function obstacleTo(now: Coverage, baseline: EarlierReview, changed: string[]): string | undefined {
   if (changed.length > MOST_FILES_FOR_FAST) return `${count(changed.length, "file")} changed since`;
 
-  const reread = now.files.filter(([path]) => changed.includes(path));
-  if (reread.length === 0) return "what changed since is outside the patch";
-  if (reread.length === now.files.length) return "every file changed since";
+  // With no file to read, nobody would walk the hard blockers.
+  const hasWork = now.files.some(([path]) => changed.includes(path));
+  if (!hasWork) return "what changed since is outside the patch";
   const newArea = now.areas.find((area) => !baseline.areas.includes(area));
   if (newArea) return `the change now reaches ${newArea}`;
   return baseline.findings.some(isStructural) ? "an earlier finding was structural" : undefined;
