@@ -1,4 +1,5 @@
 // Sets a report beside what was published before: which findings are the same, and which are fixed.
+import type { Revisited } from "../core/earlier.js";
 import type { Finding } from "../core/finding.js";
 import { hash } from "../core/hash.js";
 import { unique } from "../core/lists.js";
@@ -22,11 +23,13 @@ export async function reconcile(
   report: Report,
   record: PublishedRecord,
   head: FileSource,
+  followed: Revisited[],
 ): Promise<Ledger> {
   const fresh = report.findings.map((finding) => ({ finding, posted: entryOf(finding, report) }));
   const pairs = pairUp(
     fresh.map(({ posted }) => posted),
     record,
+    followed.filter((earlier) => !wasRefuted(earlier, report)),
   );
   const handles = new Set(record.posted.map(({ handle }) => handle));
   const current = fresh.map(({ finding, posted }) => {
@@ -76,7 +79,11 @@ export function isDismissed(entry: Posted, record: PublishedRecord): boolean {
  * One place can have several findings, and a model may name and class one differently each time.
  * So the likest pairs are made first, and each earlier entry is used once.
  */
-function pairUp(entries: Posted[], record: PublishedRecord): Map<Posted, Posted> {
+function pairUp(
+  entries: Posted[],
+  record: PublishedRecord,
+  followed: Revisited[],
+): Map<Posted, Posted> {
   const likenesses = [
     (now: Posted, then: Posted) => now.category === then.category && now.slug === then.slug,
     (now: Posted, then: Posted) => now.category === then.category,
@@ -87,8 +94,7 @@ function pairUp(entries: Posted[], record: PublishedRecord): Map<Posted, Posted>
   for (const isLike of likenesses) {
     for (const now of entries.filter((entry) => !pairs.has(entry))) {
       const match = [...free].find(
-        (then) =>
-          then.fingerprint === now.fingerprint && then.check === now.check && isLike(now, then),
+        (then) => isSamePlace(now, then, followed) && then.check === now.check && isLike(now, then),
       );
       if (!match) continue;
       pairs.set(now, match);
@@ -96,6 +102,22 @@ function pairUp(entries: Posted[], record: PublishedRecord): Map<Posted, Posted>
     }
   }
   return pairs;
+}
+
+/** Whatever stands on its line now is a new finding. */
+function wasRefuted({ finding, anchor }: Revisited, { rereview }: Report): boolean {
+  return (rereview?.fixed ?? []).some(
+    ({ fingerprint, summary }) => fingerprint === anchor.fingerprint && summary === finding.summary,
+  );
+}
+
+/** An edit gives a line another fingerprint, and re-review knows which. */
+function isSamePlace(now: Posted, then: Posted, followed: Revisited[]): boolean {
+  if (now.fingerprint === then.fingerprint) return true;
+  return followed.some(
+    ({ finding, anchor }) =>
+      finding.fingerprint === then.fingerprint && anchor.fingerprint === now.fingerprint,
+  );
 }
 
 /** A dismissal was of the code as it stood. It must not carry over to the new code. */

@@ -144,6 +144,24 @@ describe("on any forge", () => {
     expect(pull.threads()).toHaveLength(2);
   });
 
+  test("an edit that leaves the fault keeps its thread, and a low blocker gets none", async () => {
+    const { origin, pull, model, publish, freshMachine } = await setScene(start);
+    model.say(OFF_BY_ONE, { ...ROUNDING, severity: "low" });
+    expect((await publish({ failOn: "low" })).blockers).toBe(2);
+
+    const stillWrong = LOOP.replace("<= items.length", "< items.length + 1");
+    origin.commit({ "cart.js": cart(stillWrong) });
+    model.say({ ...OFF_BY_ONE, quote: stillWrong });
+    expect((await publish({}, freshMachine())).blockers).toBe(1);
+    expect(marksOf(pull)).toEqual([false]);
+
+    origin.commit({ "cart.js": cart(FIXED_LOOP) });
+    const another = { summary: "A null cart throws", slug: "null-input" };
+    model.say({ ...OFF_BY_ONE, ...another, quote: FIXED_LOOP });
+    await publish({}, freshMachine());
+    expect(marksOf(pull)).toEqual([true, false]);
+  });
+
   test("with no model, leads are listed, and a check's finding is marked while it is gone", async () => {
     const conflict = `${"<".repeat(7)} HEAD\na\n${"=".repeat(7)}\nb\n${">".repeat(7)} other\n`;
     const change = {

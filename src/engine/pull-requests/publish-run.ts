@@ -37,7 +37,9 @@ export async function publishRun(
   const report = asPushed(withoutFailure(stored));
   const state = handoverOf(run.snapshot, report);
   const trees = maskedView(run, run.snapshot.change.trees);
-  await publishReport({ pullRequest, report, state, trees, resolveFixed }, run.invocation);
+  const followed = run.snapshot.rereview?.open ?? [];
+  const publication = { pullRequest, report, state, trees, followed, resolveFixed };
+  await publishReport(publication, run.invocation);
   if (stored.gate.publishFailed) await amendReport(run, withoutFailure);
 }
 

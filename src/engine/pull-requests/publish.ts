@@ -1,4 +1,4 @@
-import type { EarlierReview } from "../../core/earlier.js";
+import type { EarlierReview, Revisited } from "../../core/earlier.js";
 import type { Finding } from "../../core/finding.js";
 import { unique } from "../../core/lists.js";
 import type { Invocation } from "../../core/options.js";
@@ -32,6 +32,8 @@ interface Publication {
   report: Report;
   state: EarlierReview;
   trees: Trees;
+  /** The earlier review's findings, and where their code is now. */
+  followed: Revisited[];
   resolveFixed?: boolean;
 }
 
@@ -61,10 +63,10 @@ async function publishToForge(
   input: Publication,
   invocation: Invocation,
 ): Promise<void> {
-  const { pullRequest, report, trees } = input;
+  const { pullRequest, report, trees, followed } = input;
   await requireSameHead(forge, pullRequest);
   const record = await readRecord(forge);
-  const ledger = await reconcile(report, record, trees.new);
+  const ledger = await reconcile(report, record, trees.new, followed);
   const publishing = { ...input, forge, record, ledger, invocation };
 
   const threaded = new Set(record.threads.map(({ posted }) => posted.handle));
@@ -90,8 +92,7 @@ async function requireSameHead(forge: Forge, { headCommit }: PullRequest): Promi
 }
 
 function deservesThread(finding: Finding): boolean {
-  if (finding.held || isClosed(finding)) return false;
-  return finding.blocking || isAtLeast(finding.severity, "medium");
+  return !finding.held && !isClosed(finding) && isAtLeast(finding.severity, "medium");
 }
 
 async function draftThreads(
