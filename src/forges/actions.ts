@@ -2,9 +2,11 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
 import type { Environment } from "../core/options.js";
-import type { Settings } from "./forge.js";
+import type { Job, Settings } from "./forge.js";
+import { detailsOf, pullSchema } from "./github-pull.js";
 
-const eventSchema = z.object({ pull_request: z.object({ number: z.number() }) });
+const numberedSchema = z.object({ pull_request: pullSchema.pick({ number: true }) });
+const detailedSchema = z.object({ pull_request: pullSchema });
 
 export function isGiteaRunner(env: Environment): boolean {
   return env.GITEA_ACTIONS === "true" || env.FORGEJO_ACTIONS === "true";
@@ -16,8 +18,16 @@ export function actionsSettings(env: Environment): Settings {
     server: env.GITHUB_SERVER_URL,
     api: env.GITHUB_API_URL,
     token: env.GITHUB_TOKEN,
-    ci: repository ? { repository, number: numberInRef(env) ?? numberInEvent(env) } : undefined,
+    ci: repository ? jobOf(repository, env) : undefined,
   };
+}
+
+function jobOf(repository: string, env: Environment): Job {
+  const event = readEvent(env);
+  // Under `pull_request_target` the ref is the base branch, and only the event has the number.
+  const number = numberInRef(env) ?? numberedSchema.safeParse(event).data?.pull_request.number;
+  const pull = detailedSchema.safeParse(event).data?.pull_request;
+  return { repository, number, details: pull && detailsOf(pull) };
 }
 
 function numberInRef(env: Environment): number | undefined {
@@ -25,14 +35,12 @@ function numberInRef(env: Environment): number | undefined {
   return digits ? Number(digits) : undefined;
 }
 
-/** Under `pull_request_target` the ref is the base branch, and only the event has the number. */
-function numberInEvent(env: Environment): number | undefined {
+function readEvent(env: Environment): unknown {
   if (!env.GITHUB_EVENT_PATH) return undefined;
   try {
-    const event: unknown = JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, "utf8"));
-    return eventSchema.parse(event).pull_request.number;
+    return JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, "utf8"));
   } catch {
-    // Another kind of event, or a container that was handed the variable but not the file.
+    // A container may be handed the variable but not the file.
     return undefined;
   }
 }

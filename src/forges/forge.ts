@@ -83,7 +83,14 @@ export interface Settings {
   api?: string;
   token?: string;
   /** Set in the forge's own CI. */
-  ci?: { repository: string; number?: number };
+  ci?: Job;
+}
+
+export interface Job {
+  repository: string;
+  number?: number;
+  /** What the job itself knows of its pull request, which takes no token to read. */
+  details?: Details;
 }
 
 export interface ForgeDefinition {

@@ -4,36 +4,15 @@ import type { PatchLine } from "../core/patch.js";
 import { actionsSettings, isGiteaRunner } from "./actions.js";
 import { type Client, hasStatus } from "./client.js";
 import { parseHunks } from "./diff.js";
-import { commitId, idText, optionalText } from "./fields.js";
-import type {
-  Address,
-  Comment,
-  Details,
-  DiffFile,
-  Draft,
-  Forge,
-  ForgeDefinition,
-  Thread,
-} from "./forge.js";
+import { idText, optionalText } from "./fields.js";
+import type { Address, Comment, DiffFile, Draft, Forge, ForgeDefinition, Thread } from "./forge.js";
 import { resolveThreads, viewerLogin } from "./github-graphql.js";
+import { detailsOf, pullSchema } from "./github-pull.js";
 
 const PUBLIC_SERVER = "https://github.com";
 const COMMENTS_PER_REVIEW = 50;
 const FORBIDDEN = 403;
 
-/** A deleted fork has no `repo`. */
-const endSchema = z.object({
-  sha: commitId,
-  ref: z.string(),
-  repo: z.object({ full_name: z.string() }).nullish(),
-});
-const pullSchema = z.object({
-  number: z.number(),
-  title: optionalText,
-  body: optionalText,
-  base: endSchema,
-  head: endSchema,
-});
 const fileSchema = z.object({
   filename: z.string(),
   previous_filename: z.string().nullish(),
@@ -116,11 +95,6 @@ async function identityOf(client: Client): Promise<string> {
     if (!hasStatus(error, [FORBIDDEN])) throw error;
     return viewerLogin(client);
   }
-}
-
-function detailsOf({ title, body, base, head }: z.infer<typeof pullSchema>): Details {
-  const fork = head.repo?.full_name !== base.repo?.full_name;
-  return { title, body, fork, branch: head.ref, baseCommit: base.sha, headCommit: head.sha };
 }
 
 function diffFileOf(file: z.infer<typeof fileSchema>): DiffFile {

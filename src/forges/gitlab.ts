@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Environment } from "../core/options.js";
 import type { Client } from "./client.js";
 import { parseHunks } from "./diff.js";
 import { commitId, idText, optionalText } from "./fields.js";
@@ -56,7 +57,7 @@ export const gitlab: ForgeDefinition = {
       api: env.CI_API_V4_URL,
       // CI_JOB_TOKEN is not used: it is refused on discussions.
       token: env.GITLAB_TOKEN,
-      ci: repository ? { repository, number } : undefined,
+      ci: repository ? { repository, number, details: detailsInJob(env) } : undefined,
     };
   },
   apiOf: (server) => `${server}/api/v4`,
@@ -113,6 +114,24 @@ function detailsOf(request: z.infer<typeof requestSchema>): Details {
     baseCommit: request.diff_refs.base_sha,
     headCommit: request.diff_refs.head_sha,
     fork: request.source_project_id !== request.target_project_id,
+  };
+}
+
+function detailsInJob(env: Environment): Details | undefined {
+  const baseCommit = commitId.safeParse(env.CI_MERGE_REQUEST_DIFF_BASE_SHA).data;
+  // Only a pipeline that runs on a merge names the source's commit apart.
+  const head = env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA || env.CI_COMMIT_SHA;
+  const headCommit = commitId.safeParse(head).data;
+  const branch = env.CI_MERGE_REQUEST_SOURCE_BRANCH_NAME;
+  if (!baseCommit || !headCommit || !branch) return undefined;
+  const source = env.CI_MERGE_REQUEST_SOURCE_PROJECT_ID;
+  return {
+    title: env.CI_MERGE_REQUEST_TITLE ?? "",
+    body: env.CI_MERGE_REQUEST_DESCRIPTION ?? "",
+    branch,
+    baseCommit,
+    headCommit,
+    fork: !source || source !== env.CI_MERGE_REQUEST_PROJECT_ID,
   };
 }
 

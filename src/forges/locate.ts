@@ -4,7 +4,7 @@ import { type Finding, isInFile } from "../core/finding.js";
 import type { Environment, Invocation } from "../core/options.js";
 import type { ForgeKind, PullRequest } from "../core/pull-request.js";
 import { Client } from "./client.js";
-import type { Address, Forge, ForgeDefinition, Repository } from "./forge.js";
+import type { Address, Forge, ForgeDefinition, Job, Repository } from "./forge.js";
 import { gitea } from "./gitea.js";
 import { github } from "./github.js";
 import { gitlab } from "./gitlab.js";
@@ -65,7 +65,7 @@ export function connect({ forge, server }: Repository, { env, signal }: Invocati
 }
 
 /** The repository, and the pull request if there is one, that a CI job runs for. */
-export function fromCi(env: Environment): (Repository & { number?: number }) | undefined {
+export function fromCi(env: Environment): (Repository & Job) | undefined {
   for (const forge of KINDS) {
     const { ci } = FORGES[forge].settings(env);
     if (ci) return { forge, server: homeOf(forge, env).server, ...ci };

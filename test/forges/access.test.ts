@@ -9,6 +9,24 @@ import { FORGES, OFF_BY_ONE, setScene } from "./scene.js";
 
 const pr = (name: string) => ({ scope: { kind: "pr", pr: name } as const });
 
+/** A fork's pull request, as Actions and as GitLab CI describe it. */
+function describedToJob(base: string, head: string) {
+  const title = "Told to the job";
+  const end = (sha, ref, full_name) => ({ sha, ref, repo: { full_name } });
+  const ends = { base: end(base, "main", "team/shop"), head: end(head, "feature", "guest/shop") };
+  const event = join(scratchFolder(), "event.json");
+  writeFileSync(event, JSON.stringify({ pull_request: { number: 7, title, body: null, ...ends } }));
+  return {
+    GITHUB_EVENT_PATH: event,
+    CI_COMMIT_SHA: head,
+    CI_MERGE_REQUEST_DIFF_BASE_SHA: base,
+    CI_MERGE_REQUEST_SOURCE_BRANCH_NAME: "feature",
+    CI_MERGE_REQUEST_TITLE: title,
+    CI_MERGE_REQUEST_PROJECT_ID: "1",
+    CI_MERGE_REQUEST_SOURCE_PROJECT_ID: "2",
+  };
+}
+
 describe.each(FORGES)("on $name", ({ start }) => {
   test("the pull request is found by URL, in CI, and from the branch", async () => {
     const { forge, pull, machine } = await setScene(start);
@@ -23,6 +41,20 @@ describe.each(FORGES)("on $name", ({ start }) => {
     machine.git("checkout", "-q", "feature");
     expect((await reviewIn(machine, { publish: true })).scope).toMatchObject(scope);
     expect(pull.summaries()).toHaveLength(1);
+  });
+
+  test("a job with no token knows its own pull request in a private repository, and no other", async () => {
+    const { forge, pull, model, machine } = await setScene(start);
+    pull.gateway = () => [404, { message: "Not Found" }];
+    const env = { ...forge.env(""), ...forge.ci, ...describedToJob(pull.base(), pull.head()) };
+    const report = await reviewIn(machine, { ...model.options, env, publish: true });
+    expect(report).toMatchObject({
+      status: "complete",
+      scope: { kind: "pr", base: pull.base(), head: pull.head() },
+    });
+    expect(model.requests[0].brief).toContain("Told to the job");
+    await expect(reviewIn(machine, { ...pr("8"), env })).rejects.toThrow("would not show");
+    await expect(reviewIn(machine, { ...model.options, env, fix: true })).rejects.toThrow("fork");
   });
 
   test("a public pull request needs no token, but a weak one stops --publish before anything is spent", async () => {

@@ -7,7 +7,7 @@ import type { PullRequest } from "../../core/pull-request.js";
 import { count } from "../../core/text.js";
 import { explained, mayPublish } from "../../forges/access.js";
 import { unlessDenied } from "../../forges/client.js";
-import type { Address } from "../../forges/forge.js";
+import type { Address, Details } from "../../forges/forge.js";
 import { type Connection, connect, fromCi, fromRemote, urlOf } from "../../forges/locate.js";
 import { dismissalsOf, type PublishedRecord, readRecord } from "../../forges/record.js";
 import type { Objects } from "../../git/objects.js";
@@ -36,8 +36,7 @@ export async function openPullRequest(
   const name = options.scope?.kind === "pr" ? options.scope.pr : undefined;
   const address = await addressOf(objects, remotes, name);
   const connection = connect(address, objects.repository);
-  const forge = connection.open(address);
-  const { title, body, branch, ...commits } = await explained(forge.details(), connection, address);
+  const { title, body, branch, ...commits } = await detailsOf(address, connection, env);
 
   if (options.publish && !(await mayPublish(connection, address, env))) {
     const message = `This job may not comment on ${urlOf(address)}, so the result stays with the job.`;
@@ -49,7 +48,7 @@ export async function openPullRequest(
   const range = `${baseCommit}...${headCommit}`;
   const frozen = await freezeScope(objects, { kind: "range", range }, options.paths ?? []);
   // GitLab shows a public merge request to anyone, but not its discussion.
-  const record = await unlessDenied(readRecord(forge));
+  const record = await unlessDenied(readRecord(connection.open(address)));
   const description = `pull request ${address.number} of ${address.repository}`;
   return {
     pullRequest: { ...address, ...commits },
@@ -70,6 +69,19 @@ function meansPullRequest({ scope, publish }: ReviewOptions, env: Environment): 
     "--publish reviews a pull request, and takes no other scope.",
     "Leave the scope out, or use --pr <number or URL>.",
   );
+}
+
+/** A job has no token unless it is handed one, and a private repository shows it nothing then. */
+async function detailsOf(
+  address: Address,
+  connection: Connection,
+  env: Environment,
+): Promise<Details> {
+  const job = fromCi(env);
+  const isOwn =
+    job?.number === address.number && urlOf({ ...job, number: job.number }) === urlOf(address);
+  if (isOwn && job.details && !connection.hasToken) return job.details;
+  return explained(connection.open(address).details(), connection, address);
 }
 
 /** The user's own remote, with the user's own credentials, comes before the token. */
