@@ -5,9 +5,10 @@ message: localeCompare orders by the machine's locale
 note: Use compareText from src/core/lists.ts, so that task keys and reports are the same everywhere.
 files: ["src/**"]
 rule:
-  pattern: $TEXT.localeCompare($$$)
+  pattern: $TEXT.localeCompare($OTHER)
 examples:
   invalid:
     - names.sort((a, b) => a.localeCompare(b));
   valid:
     - names.sort(compareText);
+    - 'version.localeCompare(oldest, "en", { numeric: true });'
