@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/lists.js";
+import { groupBy, unique } from "../../core/lists.js";
 import type { Declaration } from "./declarations.js";
 import type { Language } from "./language.js";
 import {
@@ -51,12 +51,11 @@ export function usesIn(parsed: Parsed, declarations: Declaration[], words: Set<s
     [...language.identifiers, ...(language.properties ?? [])],
     exactly(words),
   );
-  const kept = [...groupBy(names, (name) => name.text()).values()].flatMap((same) =>
-    same.slice(0, MOST_MENTIONS_OF_A_WORD),
-  );
+  const byWord = groupBy(names, (name) => name.text());
+  const kept = [...byWord.values()].flatMap((same) => same.slice(0, MOST_MENTIONS_OF_A_WORD));
   const mentions = kept.flatMap((name) => mentionOf(name, language) ?? []);
   const heads = mentions.map((each) => (fieldRouteOf(each, language) ?? namesOf(each))[0] ?? "");
-  const variables = variablesNamed(parsed, new Set(heads));
+  const variables = variablesNamed(parsed, unique(heads), byWord);
   const lines = parsed.text.split("\n");
 
   const uses = mentions.flatMap((mention): Use[] => {
@@ -118,11 +117,20 @@ function fieldRouteOf(mention: Mention, { implicitSelf, selves }: Language): str
   return implicitSelf && selves?.includes(head) && rest.length > 1 ? rest : undefined;
 }
 
-function variablesNamed(parsed: Parsed, words: Set<string>): Map<string, Variable[]> {
+/** A search walks the whole tree, so words whose nodes are `known` are not looked for again. */
+function variablesNamed(
+  parsed: Parsed,
+  heads: string[],
+  known: Map<string, SgNode[]>,
+): Map<string, Variable[]> {
   const { language } = parsed;
-  for (const word of ["", ...(language.selves ?? [])]) words.delete(word);
-  const names = words.size > 0 ? parsed.find(language.identifiers, exactly(words)) : [];
-  const variables = names.flatMap((name) => variableAt(name, language) ?? []);
+  const words = heads.filter((word) => word !== "" && !language.selves?.includes(word));
+  const unknown = words.filter((word) => !known.has(word));
+  const found = unknown.length > 0 ? parsed.find(language.identifiers, exactly(unknown)) : [];
+  const again = words
+    .flatMap((word) => known.get(word) ?? [])
+    .filter((name) => language.identifiers.includes(kindOf(name)));
+  const variables = [...again, ...found].flatMap((name) => variableAt(name, language) ?? []);
   return groupBy(variables, (variable) => variable.word);
 }
 

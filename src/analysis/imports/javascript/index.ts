@@ -16,20 +16,24 @@ const PLATFORMS = ["web", "native", "ios", "android", "browser", "node"].flatMap
 );
 const SPECIFIER = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*["']([^"']+)["']/g;
 
-/** The file that a path names, given that an import may leave out or misstate the extension. */
-function fileAt(files: TreeFiles, path: string, from: string): string | undefined {
+/** The files that a path may name, as an import can leave out or misstate the extension. */
+function* spellingsOf(path: string, from: string): Generator<string> {
   const isTyped = /\.[cm]?tsx?$/.test(from);
   const extensions = isTyped ? [...TYPED, ...UNTYPED] : [...UNTYPED, ...TYPED];
   const bare = path.replace(/\.[cm]?jsx?$|\/$/, "");
-  const candidates = [
-    ...(isTyped && bare !== path ? TYPED.map((extension) => bare + extension) : []),
-    path,
-    ...[...extensions, ...OTHERS, ...PLATFORMS].flatMap((extension) => [
-      ...(path.endsWith("/") ? [] : [bare + extension]),
-      posix.join(bare, `index${extension}`),
-    ]),
-  ];
-  return candidates.find((candidate) => files.paths.has(candidate));
+  if (isTyped && bare !== path) yield* TYPED.map((extension) => bare + extension);
+  yield path;
+  for (const extension of [...extensions, ...OTHERS, ...PLATFORMS]) {
+    if (!path.endsWith("/")) yield bare + extension;
+    yield posix.join(bare, `index${extension}`);
+  }
+}
+
+function fileAt(files: TreeFiles, path: string, from: string): string | undefined {
+  for (const spelling of spellingsOf(path, from)) {
+    if (files.paths.has(spelling)) return spelling;
+  }
+  return undefined;
 }
 
 function locatorIn(files: TreeFiles): Locator {

@@ -75,7 +75,8 @@ function addExport(statement: SgNode, links: JavaScriptLinks): void {
   const line = lineOf(statement);
   const source = statement.field("source");
   const whole = source ? { specifier: unquoted(source), names: [], line } : undefined;
-  const [clause] = child("export_clause", "namespace_export")(statement);
+  const children = new Map(statement.children().map((node) => [kindOf(node), node]));
+  const clause = children.get("export_clause") ?? children.get("namespace_export");
   const locals = field("declaration")(statement).flatMap(namesDeclaredBy);
 
   if (clause) {
@@ -83,7 +84,7 @@ function addExport(statement: SgNode, links: JavaScriptLinks): void {
   } else if (whole) {
     links.imports.push(whole);
     links.forwards.push(whole);
-  } else if (child("default")(statement).length > 0) {
+  } else if (children.has("default")) {
     links.exports.set("default", { line, local: locals[0] ?? identifierIn(statement, "value") });
   } else {
     for (const local of locals) links.exports.set(local, { line, local });
