@@ -45,7 +45,7 @@ function conduct(snapshot: Snapshot, ask: Ask): Proceedings | undefined {
   const found = screen(snapshot, [...finders, ...trace]);
   const gaps = findGaps(snapshot, found.kept);
 
-  const first = verify(snapshot, ask, found.kept, proved);
+  const first = verify(snapshot, ask, found.kept, proved, found.dropped);
   const interactions = findInteractions(snapshot, ask, plan.shards, found.kept);
   const secondLook = lookAtGaps(snapshot, ask, plan.shards, gaps);
   if (!first || !interactions || !secondLook) return undefined;
@@ -54,7 +54,7 @@ function conduct(snapshot: Snapshot, ask: Ask): Proceedings | undefined {
   if (!swept) return undefined;
   const late = screen(snapshot, [...interactions, ...secondLook, ...swept]);
   const supported = keepSupported(late.kept, found.kept, first.standing);
-  const second = verify(snapshot, ask, supported.kept, first);
+  const second = verify(snapshot, ask, supported.kept, first, [...found.dropped, ...late.dropped]);
   if (!second) return undefined;
 
   const docket = carryOver(snapshot, second, rechecked);

@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { finderAnswer, verifierAnswer } from "../support/answers.js";
 import { BROKEN_CART, cartRepository, offByOne } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
+import { startModelServer } from "../support/model-server.js";
 import { logLines, reviewer } from "./support.js";
 
 const MOVED = `// Totals.\n\n${BROKEN_CART.replaceAll("  ", "\t")}`;
@@ -30,6 +32,35 @@ describe("a dismissal", () => {
     expect(edited).toMatchObject({ exitCode: 1, dropped: [] });
     expect(edited.findings[0]!.triage).toBeUndefined();
   });
+
+  it.each([
+    ["correctness", { exitCode: 0, findings: [] }],
+    ["design", { exitCode: 1, findings: [{ line: 4 }] }],
+  ])(
+    "of a %s finding covers a duplicate on another line only if both are bugs",
+    async (category, expected) => {
+      const repository = cartRepository();
+      const first = offByOne({ category });
+      const duplicate = offByOne({
+        line: 4,
+        quote: "items[i].price",
+        summary: "Null",
+        slug: "null",
+      });
+      const { review, decide } = await reviewer(repository);
+      await review([first]);
+      await decide("F1", "dismiss", "Meant");
+
+      const server = await startModelServer((asked) => {
+        if (asked.role === "finder") return finderAnswer(asked, [first, duplicate]);
+        return verifierAnswer(asked, () => ({ sameAs: "K1" }));
+      });
+      const report = await reviewIn(repository, { ...server.options, cache: false });
+      expect(server.requests.at(-1)!.brief).toContain("K1 src/cart.js:3");
+      expect(report).toMatchObject(expected);
+      expect(report.dropped.every(({ by }) => by === "memory")).toBe(true);
+    },
+  );
 
   it("follows its function to a renamed file, and not into a copy", async () => {
     const repository = cartRepository();

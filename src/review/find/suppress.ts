@@ -15,8 +15,8 @@ interface Flag {
 
 /** What people have said that they do not want to hear. It applies to checks and models alike. */
 export function suppression(snapshot: Snapshot, candidate: Candidate): Objection | undefined {
-  const dismissal = dismissalOf(snapshot, candidate);
-  if (dismissal) return { by: "memory", reason: `Dismissed earlier: ${dismissal.reason}` };
+  const dismissed = dismissedBefore(snapshot, candidate);
+  if (dismissed) return dismissed;
 
   const ignored = whyIgnored(snapshot, candidate);
   if (ignored) return { by: "memory", reason: ignored };
@@ -27,6 +27,11 @@ export function suppression(snapshot: Snapshot, candidate: Candidate): Objection
     return undefined;
   }
   return { by: "cap", reason: `The project reports ${category} findings from ${floor} up` };
+}
+
+export function dismissedBefore(snapshot: Snapshot, candidate: Candidate): Objection | undefined {
+  const dismissal = dismissalOf(snapshot, candidate);
+  return dismissal && { by: "memory", reason: `Dismissed earlier: ${dismissal.reason}` };
 }
 
 export function whyIgnored({ config }: Snapshot, flag: Flag): string | undefined {

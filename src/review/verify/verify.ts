@@ -11,15 +11,20 @@ import {
   type Judged,
 } from "../candidate.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
+import { dismissedAmong, withoutRestatements } from "./dismissed.js";
 import { hear, type Ruling } from "./rulings.js";
 import { joinSameCauses } from "./same-cause.js";
 
-/** Has the candidates judged, and adds them to the docket. */
+/**
+ * Has the candidates judged, and adds them to the docket. `screenedOut` is what fell before any
+ * verifier: a candidate may turn out to repeat a dismissed claim among it.
+ */
 export function verify(
   snapshot: Snapshot,
   ask: Ask,
   candidates: Candidate[],
   docket: Docket,
+  screenedOut: readonly Discarded[] = [],
 ): Docket | undefined {
   const { level } = snapshot.settings;
   const { stance } = LEVEL_PLANS[level];
@@ -30,8 +35,9 @@ export function verify(
     return { ...docket, standing: [...docket.standing, ...unchecked] };
   }
 
-  const hearing = { name: "verifier", stance, candidates, settled: docket.standing };
-  const rulings = hear(snapshot, ask, hearing);
+  const dismissed = dismissedAmong(snapshot, [...docket.dropped, ...screenedOut]);
+  const settled = [...docket.standing, ...dismissed];
+  const rulings = hear(snapshot, ask, { name: "verifier", stance, candidates, settled });
   if (!rulings) return undefined;
 
   const standing = new Map<Candidate, Judged>(docket.standing.map((judged) => [judged, judged]));
@@ -39,9 +45,11 @@ export function verify(
     const judged = judge(ruling);
     if (judged) standing.set(ruling.candidate, judged);
   }
+  const refuted = rulings.flatMap((ruling) => refutation(ruling) ?? []);
+  const fresh = withoutRestatements(snapshot, joinSameCauses(standing, rulings), rulings);
   return {
-    standing: joinSameCauses(standing, rulings).sort(byPlace),
-    dropped: [...docket.dropped, ...rulings.flatMap((ruling) => refutation(ruling) ?? [])],
+    standing: fresh.kept.sort(byPlace),
+    dropped: [...docket.dropped, ...refuted, ...fresh.dropped],
     problems: [...docket.problems, ...failuresOf(rulings)],
   };
 }
