@@ -192,6 +192,21 @@ describe("rules and leads", () => {
     expect(server.requests.flatMap((asked) => asked.rules)).toEqual(["HB-001"]);
   });
 
+  it.each([
+    ["confirmed", 1],
+    ["plausible", 0],
+  ])("bind a minor finding through a %s duplicate with exit %i", async (verdict, exitCode) => {
+    const violation = { line: 4, quote: "items[i].price", summary: "Violation", rule: "HB-001" };
+    const claims = [{}, violation].map((fields) => offByOne({ severity: "low", ...fields }));
+    const server = await startModelServer((asked) =>
+      asked.role === "verifier"
+        ? verifierAnswer(asked, (_, id) => (id === "C2" ? { verdict, sameAs: "C1" } : {}))
+        : finderAnswer(asked, claims),
+    );
+    const report = await reviewIn(cartRepository(base), server.options);
+    expect(report).toMatchObject({ exitCode, merged: 1, findings: [{ verdict: "confirmed" }] });
+  });
+
   it("stay unanswered when one part's finding is refuted and another's was never placed", async () => {
     const server = await startModelServer((asked) => {
       if (asked.role === "verifier") return verifierAnswer(asked, () => "refuted");

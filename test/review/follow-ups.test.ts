@@ -55,6 +55,22 @@ describe("the predicate trace", () => {
     ]);
   });
 
+  it("does not make a confirmed claim block through a cascade that is only plausible", async () => {
+    const local = claim({ file: "src/status.ts", line: 1, quote: '"held"', severity: "medium" });
+    const stranded = { ...local, summary: "Stranded", slug: "stuck", cascade: "stranded-state" };
+    const doubt = (text) =>
+      text.includes("Stranded") ? { verdict: "plausible", sameAs: "C2" } : {};
+    const { report } = await review(
+      grown({ ...tester("canShip"), ...tester("canCancel") }),
+      "high",
+      (asked) =>
+        asked.role === "verifier"
+          ? verifierAnswer(asked, doubt)
+          : finding({ "predicate-trace": [stranded], "line-scan": [local] })(asked),
+    );
+    expect(report).toMatchObject({ blockers: 0, merged: 1, findings: [{ severity: "medium" }] });
+  });
+
   it("stays shut for one site", async () => {
     expect((await review(grown(tester("canShip")), "high")).sent("predicate-trace")).toEqual([]);
   });
@@ -212,6 +228,8 @@ describe("severity", () => {
       inTable(2, { category: "reuse", severity: "medium", impact: "It is untidy" }),
       inTable(3, { category: "reuse", severity: "medium", impact: "3 copies to keep in step" }),
       inTable(4, { severity: "medium", cascade: "stranded-state" }),
+      inTable(5, { category: "security", severity: "critical" }),
+      inTable(5, { category: "security", confidence: 8, taintSource: "a duplicate names it" }),
     ];
     const { report } = await review(
       cartRepository({}, TABLE),
@@ -227,52 +245,65 @@ describe("severity", () => {
       part2: ["low", 1],
       part3: ["medium", 0],
       part4: ["medium", 0],
+      part5: ["critical", 0],
     });
   });
 
-  it("of a missing peer invariant starts low, and rises for a guard and at a dispatch site", async () => {
-    const handler = (name) =>
-      `export function handle${name}(event) {\n  return save("${name}", event);\n}\n`;
-    const table = (names) =>
-      `${names.map((name) => `import { handle${name} } from "./${name}Handler.js";\n`).join("")}export const handlers = [${names.map((name) => `handle${name}`).join(", ")}];\n`;
-    const repository = createRepository(
-      { "src/OrderHandler.js": handler("Order"), "src/registry.js": table(["Order"]) },
-      { "src/RefundHandler.js": handler("Refund"), "src/registry.js": table(["Order", "Refund"]) },
-    );
-    const gap = (summary, fields) =>
-      claim({
-        file: "src/RefundHandler.js",
-        line: 2,
-        quote: "return save(",
-        summary,
-        slug: summary,
-        ...fields,
-      });
-    const also = [{ file: "src/registry.js", line: 3, quote: "export const handlers" }];
-    const claims = [
-      gap("method", { invariant: "method" }),
-      gap("guard", { invariant: "guard" }),
-      gap("dispatched", { invariant: "guard", also }),
-    ];
-    const peers = [
-      {
-        file: "src/RefundHandler.js",
-        peer: "src/OrderHandler.js",
-        member: "audit",
-        status: "absent-on-purpose",
-      },
-    ];
-    const { report } = await review(repository, "medium", (asked) =>
-      asked.name === "peers" ? { ...finderAnswer(asked, claims), peers } : undefined,
-    );
+  it.each([
+    ["low", "all-angles", "high"],
+    ["medium", "peers", "low"],
+  ])(
+    "of a peer gap at %s starts low, and rises for a guard or a dispatch site",
+    async (level, finder, elsewhere) => {
+      const handler = (name) =>
+        `export function handle${name}(event) {\n  return save("${name}", event);\n}\n`;
+      const table = (names) =>
+        `${names.map((name) => `import { handle${name} } from "./${name}Handler.js";\n`).join("")}export const handlers = [${names.map((name) => `handle${name}`).join(", ")}];\n`;
+      const repository = createRepository(
+        { "src/OrderHandler.js": handler("Order"), "src/registry.js": table(["Order"]) },
+        {
+          "src/RefundHandler.js": handler("Refund"),
+          "src/registry.js": table(["Order", "Refund"]),
+        },
+      );
+      const gap = (summary, fields) =>
+        claim({
+          file: "src/RefundHandler.js",
+          line: 2,
+          quote: "return save(",
+          summary,
+          slug: summary,
+          ...fields,
+        });
+      const also = [{ file: "src/registry.js", line: 3, quote: "export const handlers" }];
+      const claims = [
+        gap("method", { invariant: "method" }),
+        gap("guard", { invariant: "guard" }),
+        gap("dispatched", { invariant: "guard", also }),
+        gap("elsewhere", { invariant: "other", ...also[0] }),
+      ];
+      const peers = [
+        {
+          file: "src/RefundHandler.js",
+          peer: "src/OrderHandler.js",
+          member: "audit",
+          status: "absent-on-purpose",
+        },
+      ];
+      const { report } = await review(repository, level, (asked) =>
+        asked.name === finder ? { ...finderAnswer(asked, claims), peers } : undefined,
+      );
 
-    expect(report.findings.map(({ summary, severity }) => [summary, severity])).toEqual([
-      ["dispatched", "high"],
-      ["guard", "medium"],
-      ["method", "low"],
-    ]);
-    expect(report.peers).toMatchObject([{ member: "audit", status: "missing" }]);
-  });
+      const settled = report.findings.map(({ summary, severity }) => [summary, severity]);
+      expect(Object.fromEntries(settled)).toEqual({
+        dispatched: "high",
+        guard: "medium",
+        method: "low",
+        elsewhere,
+      });
+      expect(report.peers).toMatchObject([{ member: "audit", status: "missing" }]);
+    },
+  );
 });
 
 describe("an audit", () => {

@@ -1,6 +1,7 @@
 import type { Snapshot } from "../../core/snapshot.js";
 import { isAtLeast, isDefect, SEVERITIES, type Severity } from "../../core/vocabulary.js";
 import { type Judged, membersOf, placesOf } from "../candidate.js";
+import { LEVEL_PLANS } from "../plan/levels.js";
 import { shows } from "../plan/shard-facts.js";
 import { isCombined } from "../sources.js";
 import { blocks } from "./gate.js";
@@ -42,21 +43,28 @@ function stepped(severity: Severity, steps: number): Severity {
   return SEVERITIES[SEVERITIES.indexOf(severity) - steps] ?? severity;
 }
 
-/** Only the peers finder is asked for `invariant`; from any other, the field is a stray word. */
-function isPeerGap({ invariant, source }: Judged): boolean {
-  return invariant !== undefined && source === "peers";
+/**
+ * Only the peers angle asks for `invariant`; elsewhere the field is a stray word. A finder with
+ * other angles too is taken to mean it only in a file that has a peer.
+ */
+function isPeerGap(judged: Judged, { map, settings }: Snapshot): boolean {
+  const finder = LEVEL_PLANS[settings.level].finders.find(({ name }) => name === judged.source);
+  if (!judged.invariant || !finder?.angles.includes("peers")) return false;
+  const hasPeer = map.peers.items.some(({ file }) => file === judged.anchor.file);
+  return finder.angles.length === 1 || hasPeer;
 }
 
-function peerInvariant(judged: Judged): ReturnType<Move> {
-  if (!isPeerGap(judged)) return undefined;
+function peerInvariant(judged: Judged, snapshot: Snapshot): ReturnType<Move> {
+  if (!isPeerGap(judged, snapshot)) return undefined;
   const isWeighty = ["event", "guard", "stored-field"].includes(judged.invariant ?? "");
   return isWeighty
     ? ["medium", `a peer's ${judged.invariant} is missing`]
     : ["low", "a missing peer invariant starts low"];
 }
 
-function dispatchSite(judged: Judged, { map, shards }: Snapshot): ReturnType<Move> {
-  if (!isPeerGap(judged)) return undefined;
+function dispatchSite(judged: Judged, snapshot: Snapshot): ReturnType<Move> {
+  if (!isPeerGap(judged, snapshot)) return undefined;
+  const { map, shards } = snapshot;
   const sites = [
     ...map.predicates.items.flatMap((fact) => fact.sites.items),
     ...map.symbols.items.flatMap((fact) => [...fact.wiring.items, ...fact.callers.items]),
@@ -73,8 +81,9 @@ function dispatchSite(judged: Judged, { map, shards }: Snapshot): ReturnType<Mov
     : undefined;
 }
 
-function untracedSource({ category, severity, taintSource }: Judged): ReturnType<Move> {
-  const isUntraced = category === "security" && severity === "critical" && !taintSource;
+function untracedSource(judged: Judged): ReturnType<Move> {
+  const isTraced = membersOf(judged).some(({ taintSource }) => taintSource);
+  const isUntraced = judged.category === "security" && judged.severity === "critical" && !isTraced;
   return isUntraced ? ["high", "no source of untrusted input was traced"] : undefined;
 }
 

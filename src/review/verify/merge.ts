@@ -1,9 +1,12 @@
 import type { Anchor } from "../../core/finding.js";
 import { groupBy, uniqueBy } from "../../core/lists.js";
 import { isDefect } from "../../core/vocabulary.js";
-import { byPlace, byStrength, type Candidate, placesOf } from "../candidate.js";
+import { byPlace, byStrength, type Candidate, type Judged, placesOf } from "../candidate.js";
 import { isWordedAlike } from "../similarity.js";
 import { INTERACTIONS } from "../sources.js";
+
+/** A candidate, before or after its verdict. */
+type Claim = Candidate & Partial<Pick<Judged, "verdict">>;
 
 /**
  * Merges only what is plainly the same claim on the same line. One line can hold two faults, and
@@ -39,16 +42,29 @@ export function overlaps(a: Anchor, b: Anchor): boolean {
   return a.file === b.file && a.side === b.side && a.line <= b.endLine && b.line <= a.endLine;
 }
 
-/** The leader, standing for the duplicate too, with all the places of both. */
-export function absorb<T extends Candidate>(leader: T, duplicate: Candidate): T {
+/**
+ * The leader, standing for the duplicate too, with all the places of both. An unconfirmed duplicate
+ * lends a confirmed leader nothing that could make it block.
+ */
+export function absorb<T extends Claim>(leader: T, duplicate: Claim): T {
   const places = [...leader.also, ...placesOf(duplicate)].filter(
     (place) => !overlaps(place, leader.anchor),
   );
-  const bindsHarder = duplicate.rule?.hardBlocker && !leader.rule?.hardBlocker;
+  const isDoubtful = leader.verdict === "confirmed" && duplicate.verdict !== "confirmed";
+  const members = [{ ...duplicate, merged: [] }, ...duplicate.merged];
   return {
     ...leader,
-    rule: bindsHarder ? duplicate.rule : (leader.rule ?? duplicate.rule),
+    rule: isDoubtful ? leader.rule : harderRule(leader, duplicate),
     also: uniqueBy(places, ({ file, line, side }) => `${side}:${line}:${file}`),
-    merged: [...leader.merged, { ...duplicate, merged: [] }, ...duplicate.merged],
+    merged: [...leader.merged, ...(isDoubtful ? members.map(withoutPromotions) : members)],
   };
+}
+
+function harderRule(leader: Candidate, duplicate: Candidate): Candidate["rule"] {
+  const bindsHarder = duplicate.rule?.hardBlocker && !leader.rule?.hardBlocker;
+  return bindsHarder ? duplicate.rule : (leader.rule ?? duplicate.rule);
+}
+
+function withoutPromotions(claim: Candidate): Candidate {
+  return { ...claim, cascade: undefined, taintSource: undefined };
 }
