@@ -207,6 +207,16 @@ describe("rules and leads", () => {
     expect(report).toMatchObject({ exitCode, merged: 1, findings: [{ verdict: "confirmed" }] });
   });
 
+  it.each([
+    [{}, "It reached its cap of 4, so there may be more"],
+    [{ rule: "HB-001" }, undefined],
+  ])("do not bring a finder to its cap: %j", async (last, reason) => {
+    const claims = [{}, {}, {}, last].map((fields) => offByOne(fields));
+    const server = await startModelServer((asked) => finderAnswer(asked, claims));
+    const { passes } = await reviewIn(cartRepository(base), { ...server.options, level: "inline" });
+    expect(passes[0].reason).toBe(reason);
+  });
+
   it("stay unanswered when one part's finding is refuted and another's was never placed", async () => {
     const server = await startModelServer((asked) => {
       if (asked.role === "verifier") return verifierAnswer(asked, () => "refuted");

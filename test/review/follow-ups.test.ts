@@ -84,7 +84,7 @@ describe("interactions", () => {
       summary: "together",
       parts: ["C1", "C2"],
       also,
-      cascade: "duplicate-processing",
+      cascade: "Duplicate processing",
       ...fields,
     });
   const script =
@@ -120,6 +120,7 @@ describe("interactions", () => {
   it.each([
     ["a part is refuted", script(together(), "part1"), "verifier"],
     ["it quotes one file", script(together({ also: [] })), "contract"],
+    ["it names one known part", script(together({ parts: ["C1", "C9"] })), "contract"],
   ])("fall when %s", async (_, answers, by) => {
     const { report, sent } = await review(cartRepository({}, TABLE), "medium", answers);
     expect(report.dropped).toContainEqual(expect.objectContaining({ summary: "together", by }));

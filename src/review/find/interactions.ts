@@ -1,3 +1,4 @@
+import { unique } from "../../core/lists.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
 import { paragraphs } from "../../core/text.js";
@@ -64,7 +65,11 @@ export function keepSupported(
     if (new Set(placesOf(candidate).map(({ file }) => file)).size < 2) {
       return { by: "contract", reason: "An interaction needs quoted facts in two files" };
     }
-    const survivors = new Set(candidate.parts?.map(survivorOf).filter(Boolean));
+    const named = unique(candidate.parts ?? []).filter((id) => parts.has(id));
+    if (named.length < 2) {
+      return { by: "contract", reason: "An interaction needs two candidates' ids in `parts`" };
+    }
+    const survivors = new Set(named.map(survivorOf).filter(Boolean));
     if (survivors.size >= 2) return undefined;
     return { by: "verifier", reason: "Fewer than two of its parts survived" };
   });

@@ -1,6 +1,7 @@
 import { groupBy, sumOf } from "../../core/lists.js";
 import type { PassRow } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
+import type { AnchoredClaim } from "../../core/task.js";
 import { count } from "../../core/text.js";
 import type { Pass } from "../find/pass.js";
 import type { Proceedings } from "../proceedings.js";
@@ -22,11 +23,18 @@ function sentRow(name: string, passes: Pass[]): PassRow {
   const candidates = sumOf(passes, candidatesOf);
   const failed = passes.find(({ failure }) => failure);
   if (failed) return { name, status: "failed", reason: failed.failure, candidates };
-  const capped = passes.find((pass) => candidatesOf(pass) >= pass.cap);
+  const capped = passes.find((pass) => candidatesOf(pass) - dutiesOf(pass) >= pass.cap);
   const reason = capped && `It reached its cap of ${capped.cap}, so there may be more`;
   return { name, status: "answered", reason, candidates };
 }
 
 function candidatesOf({ result }: Pass): number {
   return result ? result.claims.length + result.dropped.length : 0;
+}
+
+/** What answers a rule or a lead does not count against the cap. */
+function dutiesOf({ result, rules, leads }: Pass): number {
+  const isDuty = ({ rule, lead }: AnchoredClaim): boolean =>
+    rules.some(({ id }) => id === rule) || leads.some(({ id }) => id === lead);
+  return result?.claims.filter(isDuty).length ?? 0;
 }

@@ -3,7 +3,17 @@ import { LIMITS } from "../../core/limits.js";
 import { sumOf } from "../../core/lists.js";
 import { count } from "../../core/text.js";
 
-const WORD_FIELDS = new Set(["verdict", "severity", "category", "side", "ruling", "outcome"]);
+const WORD_FIELDS = new Set([
+  "verdict",
+  "severity",
+  "category",
+  "side",
+  "ruling",
+  "outcome",
+  "invariant",
+  "cascade",
+  "status",
+]);
 const NUMBER_FIELDS = new Set(["line", "confidence"]);
 /** No answer nests this deep, so deeper data is cut off instead of being followed. */
 const MOST_DEPTH = 8;
@@ -14,7 +24,7 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Forgives what changes no meaning: `null` for a field left out, `"High"`, `"12"`. */
+/** Forgives what changes no meaning: `null` for a field left out, `"Not applicable"`, `"12"`. */
 export function tidy(value: unknown, field = "", depth = 0): unknown {
   if (depth > MOST_DEPTH) return undefined;
   if (Array.isArray(value)) return value.map((item) => tidy(item, "", depth + 1));
@@ -23,8 +33,13 @@ export function tidy(value: unknown, field = "", depth = 0): unknown {
     return Object.fromEntries(given.map(([key, item]) => [key, tidy(item, key, depth + 1)]));
   }
   if (typeof value !== "string") return value;
-  if (WORD_FIELDS.has(field)) return value.trim().toLowerCase();
+  if (WORD_FIELDS.has(field)) return asWord(value);
   return NUMBER_FIELDS.has(field) && /^\d+$/.test(value) ? Number(value) : value;
+}
+
+function asWord(text: string): string {
+  const lowerCase = text.trim().toLowerCase();
+  return lowerCase.replace(/[\s_]+/g, "-");
 }
 
 /** The fault of a tidied answer that fits the limit in bytes, and would still take minutes. */
