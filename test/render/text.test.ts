@@ -29,6 +29,14 @@ F1 high  The loop reads one item past the end
 `);
 });
 
+test("three findings fit a screen by showing only their quoted lines", async () => {
+  const findings = ["F1", "F2", "F3"].map((id) => finding({ id, impact: "Any cart throws" }));
+  const output = await text(report({ findings }));
+  expect(output.trimEnd().split("\n")).toHaveLength(25);
+  expect(output.match(/> 7 │ for .*\n  Impact .*\n  Fix /g)).toHaveLength(3);
+  expect(await text(report({ findings }), { all: true })).toContain("6 │ let sum = 0;");
+});
+
 test("a clean review says so", async () => {
   expect(await text(clean)).toContain("✓ No findings");
 });

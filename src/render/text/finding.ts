@@ -27,20 +27,22 @@ import {
   severityPaint,
 } from "./page.js";
 
-const CONTEXT_LINES = 1;
 const MOST_QUOTED_LINES = 6;
 const MOST_ROWS_A_LINE = 3;
 const MOST_OTHER_FILES = 2;
 const LONGEST_PLACES = 200;
 const LONGEST_RULE = 200;
 
-/** A finding that needs no more work takes only its title and what closed it. */
-export function findingLines(page: Page, finding: Finding): string[] {
+/**
+ * A finding that needs no more work takes only its title and what closed it. `context` is the
+ * number of lines shown on each side of the quoted ones.
+ */
+export function findingLines(page: Page, finding: Finding, context = 1): string[] {
   const closed = isClosed(finding);
   const facts = closed ? decisions(finding) : [...explanation(finding), ...decisions(finding)];
   return [
     ...title(page, finding),
-    ...(closed ? [] : codeFrame(page, finding)),
+    ...(closed ? [] : codeFrame(page, finding, context)),
     ...facts.flatMap(([label, text]) => labelled(page, label, text)),
   ];
 }
@@ -64,11 +66,11 @@ function title(page: Page, finding: Finding): string[] {
   ];
 }
 
-function codeFrame(page: Page, finding: Finding): string[] {
+function codeFrame(page: Page, finding: Finding, context: number): string[] {
   const { line, endLine } = finding;
   const isLong = endLine - line >= MOST_QUOTED_LINES;
-  const last = isLong ? line + MOST_QUOTED_LINES - 2 : endLine + CONTEXT_LINES;
-  const shown = frameLines(finding, { first: line - CONTEXT_LINES, last });
+  const last = isLong ? line + MOST_QUOTED_LINES - 2 : endLine + context;
+  const shown = frameLines(finding, { first: line - context, last });
   const digits = String(shown.at(-1)?.line ?? line).length;
   const rows = shown.flatMap((row) => frameRows(page, finding, row, digits));
   if (!isLong) return rows;

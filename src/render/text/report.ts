@@ -1,6 +1,7 @@
 import type { Report } from "../../core/report.js";
 import { count, listSome } from "../../core/text.js";
 import { CODE_SPAN, disarmCommands } from "../escape.js";
+import { openFindings } from "../finding-words.js";
 import { nextStep } from "../next-step.js";
 import {
   headline,
@@ -26,7 +27,7 @@ import {
 } from "./page.js";
 
 interface TextView {
-  /** Adds held and dropped findings and the gaps, and shortens no list. */
+  /** Adds held and dropped findings and the gaps, and shortens no list or code frame. */
   all?: boolean;
   color?: boolean;
   /** Fixing follows, so the account of the run and the next step wait for the final report. */
@@ -34,6 +35,8 @@ interface TextView {
   width?: number;
 }
 
+/** With more open findings, the lines around each quote would push the first off the screen. */
+const MOST_WITH_CONTEXT = 2;
 const MOST_WARNINGS = 5;
 const NO_BREAK_SPACE = "\u00a0";
 
@@ -44,9 +47,10 @@ export function renderText(report: Report, view: TextView): string {
   const shown = report.findings.filter(
     ({ held, outcome, triage }) => all || !held || outcome || triage,
   );
+  const context = all || openFindings(shown).length <= MOST_WITH_CONTEXT ? 1 : 0;
   const blocks = [
     heading(page, report),
-    ...shown.map((finding) => findingLines(page, finding)),
+    ...shown.map((finding) => findingLines(page, finding, context)),
     heldNotice(page, report.findings.length - shown.length),
     ...asides(page, report, all),
     [...verdict(page, report, all), ...(view.interim ? [] : account(page, report))],
