@@ -119,8 +119,10 @@ function loopSentence({ loop }: Report): string | undefined {
   return loop && `${loop.ending} after ${count(loop.rounds, "round")}: ${loop.reason}`;
 }
 
-function rereviewSentence({ rereview }: Report): string | undefined {
-  return rereview && `${rereview.mode} re-review after ${rereview.earlierRun}: ${rereview.reason}`;
+/** The mode says what the finders read, so it means nothing without them. */
+function rereviewSentence({ rereview, model }: Report): string | undefined {
+  if (!rereview || model === undefined) return undefined;
+  return `${rereview.mode} re-review after ${rereview.earlierRun}: ${rereview.reason}`;
 }
 
 function rulesSentence({ rules }: Report): string | undefined {

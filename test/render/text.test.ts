@@ -90,6 +90,10 @@ test("each optional part shows, and learning is the last line", async () => {
   expect(output.endsWith(`${FULL.learning}\n`)).toBe(true);
 });
 
+test("a run with no model names no mode of re-review", async () => {
+  expect(await text(report({ ...noModel, rereview: FULL.rereview }))).not.toContain("re-review");
+});
+
 test("other places name each file once, and a rule that is a whole file is only named", async () => {
   const at = (path: string, line: number) => ({ file: path, line, quote: "" });
   const also = [at("src/cart.ts", 9), at("a.ts", 3), at("src/cart.ts", 2), at("b.ts", 1)];

@@ -60,7 +60,9 @@ describe("fast mode", () => {
 
     const narrow = { paths: ["src/a.js"] };
     await again({}, narrow);
-    expect((await again(other("a", 3), narrow)).rereview.mode).toBe("fast");
+    const { rereview, passes } = await again(other("a", 3), narrow);
+    expect(rereview.mode).toBe("fast");
+    expect(passes.map(({ status }) => status)).not.toContain("carried");
   });
 
   it("gives way to a whole review, and says why", async () => {

@@ -14,7 +14,7 @@ export function passRows({ rereview }: Snapshot, { passes, plan }: Proceedings):
   const idle = plan.notSent.map(
     (entry): PassRow => ({ ...entry, status: "not-sent", candidates: 0 }),
   );
-  if (rereview?.mode !== "fast") return [...sent, ...idle];
+  if (!rereview?.carriedFiles.length) return [...sent, ...idle];
   const reason = `${count(rereview.carriedFiles.length, "file")} unchanged since an earlier complete run`;
   return [...sent, ...idle, { name: "earlier passes", status: "carried", reason, candidates: 0 }];
 }
