@@ -15,6 +15,10 @@ testTable({
       ["rs", 'Command::new("sh")\n    .arg("-c")\n    .arg(line);'],
       ["c", "system(line);"],
       ["php", '<?php shell_exec("ls $folder");'],
+      ["rb", "`ls #{folder}`"],
+      ["js", "spawn(line,{shell:true});"],
+      ["java", 'new ProcessBuilder("sh","-c",line);'],
+      ["cs", 'Process.Start("cmd.exe", "/c " + line);'],
     ],
     nothing: [
       ["ts", "pattern.exec(line); execFileSync(git, [ref]);"],
@@ -37,6 +41,7 @@ testTable({
       ["py", "value = eval(text)"],
       ["java", "engine.eval(script);"],
       ["php", "<?php eval($code);"],
+      ["sh", 'eval "$1"'],
     ],
     nothing: [
       ["ts", "page.$eval(selector, read); redis.eval(script);"],
@@ -44,6 +49,7 @@ testTable({
       ["py", "model.eval()\nast.literal_eval(text)\ndef eval(self): pass"],
       ["java", "rule.evaluate(facts);"],
       ["php", "<?php $redis->eval($script);"],
+      ["sh", 'eval "$(direnv hook $SHELL)"'],
     ],
   },
   "SEC-12": {
@@ -72,6 +78,7 @@ testTable({
       ["rs", 'query(&format!("SELECT a FROM b WHERE c = {c}"));'],
       ["c", `sprintf(sql, "INSERT INTO t VALUES ('%s')", name);`],
       ["php", '<?php $db->query("SELECT a FROM b WHERE c = $c");'],
+      ["rb", `User.where("name = '#{name}'")`],
     ],
     nothing: [
       ["ts", "sql`SELECT * FROM users WHERE id = ${id}`;"],
@@ -82,6 +89,7 @@ testTable({
       ["rs", 'query("SELECT a FROM b WHERE c = ?").bind(c);'],
       ["c", 'prepare(db, "INSERT INTO t VALUES (?)");'],
       ["php", '<?php $db->prepare("SELECT a FROM b WHERE c = :c");'],
+      ["rb", 'User.where("name LIKE ?", "%#{name}%")'],
     ],
   },
   "SEC-14": {
@@ -94,6 +102,8 @@ testTable({
       ["java", 'response.getWriter().print(request.getParameter("q"));'],
       ["php", "<?php echo 'Hello ' . $_GET['name'];"],
       ["html", "<p>{{ bio | safe }}</p>"],
+      ["js", 'res.send("<h1>" + req.query.name + "</h1>");'],
+      ["py", 'name = request.args["name"]\nreturn f"<p>{name}</p>"'],
     ],
     nothing: [
       ["ts", 'node.innerHTML = ""; node.textContent = comment;'],
@@ -102,6 +112,7 @@ testTable({
       ["go", "template.HTMLEscapeString(bio)"],
       ["java", 'response.getWriter().print("ok");'],
       ["php", "<?php echo htmlspecialchars($_GET['name']);"],
+      ["js", "res.send(`<h1>${escape(req.query.name)}</h1>`);"],
     ],
   },
   "SEC-15": {
@@ -111,10 +122,16 @@ testTable({
       ["go", 'os.Open(filepath.Join(root, r.URL.Query().Get("name")))'],
       ["java", "new File(folder, entry.getName());"],
       ["php", "<?php include $_GET['page'];"],
+      ["js", "const { file, size } = req.query;\nreadFileSync(`/data/${file}`);"],
+      ["py", 'name = request.args.get("name")\nopen(os.path.join(ROOT, name))'],
+      ["java", 'String name = request.getParameter("name");\nnew File(root, name);'],
+      ["php", "<?php $page = $_GET['page'];\ninclude 'pages/'.$page;"],
     ],
     nothing: [
       ["ts", 'readFile(path.join(root, "index.html"));'],
       ["py", "open(settings.path)"],
+      ["py", 'name = secure_filename(request.args["name"])\nopen(name)'],
+      ["js", 'const { name } = req.body;\nreadFile(path.join(theme.name, "name"));'],
       ["go", "os.Open(filepath.Join(root, name))"],
       ["java", 'new File(folder, "index");'],
       ["php", "<?php include __DIR__ . '/page.php';"],
@@ -128,11 +145,14 @@ testTable({
       ["go", 'http.Get(r.FormValue("url"))'],
       ["java", 'new URL(request.getParameter("url"));'],
       ["php", "<?php curl_init($_POST['url']);"],
+      ["ts", "const target = req.query.url;\nawait fetch(target);"],
+      ["go", 'target := r.FormValue("url")\nhttp.Get(target)'],
     ],
     nothing: [
       ["ts", "await fetch(`https://example.com/items/${req.params.id}`);"],
       ["py", "requests.get(STATUS_URL, params=request.args)"],
       ["go", "http.Get(statusURL)"],
+      ["js", "const url = req.query.url;\nfetch(base_url);"],
       ["java", "new URL(settings.endpoint());"],
       ["php", "<?php curl_init($endpoint);"],
     ],
@@ -168,6 +188,7 @@ testTable({
       ["c", "curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, 0L);"],
       ["php", "<?php new Client(['verify' => false]);"],
       ["sh", "curl -sSk https://example.com/install"],
+      ["cs", "h.ServerCertificateCustomValidationCallback = (a, b, c, d) => true;"],
     ],
     nothing: [
       ["ts", "new Agent({ rejectUnauthorized: true });"],

@@ -12,7 +12,7 @@ import { viewsOf } from "./lines/views.js";
 
 /** Matched against a line with no comments, and only the opening quote of each string. */
 const FOCUS: Partial<Record<Dialect, RegExp>> = {
-  js: /^\s*(?:(?:describe|context|suite|it|test|specify|Deno\.test)(?:\.\w+){0,2}\.only(?:\.\w+)?[(`]|f(?:describe|it)\(["'`] +,)/,
+  js: /^\s*(?:(?:describe|context|suite|it|test|specify|Deno\.test)(?:\.\w+){0,2}\.only(?:\.\w+)?[(`]|f(?:describe|it)\(["'`] +,|(?:describe|suite|it|test)\(["'`] +, ?\{ ?only: ?true\b)/,
   python: /^\s*@pytest\.mark\.(?:only|focus)\b/,
   go: /^\s*(?:var _ = )?(?:ginkgo\.)?F(?:Describe|DescribeTable|Context|When|It|Entry)\(["`]/,
   php: /^\s*\}\)->only\(\)/,

@@ -20,6 +20,11 @@ const ANNOTATION = /^\s*(?:@|#?\[)/;
 /** The first name on a line that is called or assigned, which in a header is the declared one. */
 const DECLARED_NAME = /\b(?!func\b|function\b|async\b)(\w+)(?: ?[(<]| =)/;
 const AWAITED_CALL = /\bawait ([\w$.]+\()/;
+/** An argument that guards a route, as in `app.get("/", requireAuth, show)`, with its comma. */
+const GUARD_ARGUMENT =
+  /(?<=[(,] ?)(?:\w{1,20}\.)?(?:(?:require|check|ensure|verify|is)_?(?:auth(?!or\b)|login|logged|admin|role|permission|token|jwt)\w*|auth(?:enticate\w*|ori[sz]e\w*|Middleware|Required|Guard)?)(?:\([^()]{0,80}\))?,/gi;
+const ROUTE = /\.(?:get|post|put|patch|delete|all|use)\(/i;
+const LONGEST_ROUTE_CHARS = 500;
 
 /** Both sides of a file, as lines with no comments or string contents. */
 interface Sides {
@@ -75,7 +80,11 @@ function lossesOf(source: ChangedSource, hasMoved: (text: string) => boolean): L
     .flatMap((edit) => {
       const lost = dwindling.filter((safeguard) => balanceOf(safeguard, sides, [edit]) < 0);
       const losses = lost.flatMap((safeguard) => lossesIn(edit, safeguard));
-      return [...losses.slice(0, 1), ...droppedAwaits(sides, edit)];
+      return [
+        ...losses.slice(0, 1),
+        ...droppedAwaits(sides, edit),
+        ...unguardedRoutes(sides, edit),
+      ];
     });
 }
 
@@ -130,5 +139,21 @@ function droppedAwaits(sides: Sides, edit: Edit): Loss[] {
     const call = AWAITED_CALL.exec(sides.before[index] ?? "")?.[1];
     const isKept = call && added.some((text) => text.includes(call) && !/\breturn\b/.test(text));
     return isKept ? [{ line: index + 1, name: "an await" }] : [];
+  });
+}
+
+/** Routes that the edit keeps as they were, but for an argument that guarded them. */
+function unguardedRoutes(sides: Sides, edit: Edit): Loss[] {
+  const packed = (text: string): string => text.replace(/\s+/g, "");
+  const added = new Set(addedText(sides, edit).map(packed));
+  return indexes(edit.oldStart, edit.oldLines).flatMap((index) => {
+    const line = sides.before[index] ?? "";
+    if (!ROUTE.test(line) || line.length > LONGEST_ROUTE_CHARS) return [];
+    if (added.has(packed(line))) return [];
+    const shorter = [...line.matchAll(GUARD_ARGUMENT)].map(([guard]) => line.replace(guard, ""));
+    const isKept = [...shorter, line.replace(GUARD_ARGUMENT, "")].some((text) =>
+      added.has(packed(text)),
+    );
+    return isKept ? [{ line: index + 1, name: "an authorisation check" }] : [];
   });
 }

@@ -9,7 +9,10 @@ export interface Safeguard {
 }
 
 const CONDITION = /^\s*(?:\} )?(?:else )?(?:if|elif|unless|guard)\b/;
-const EXIT = /\b(?:return|throw|raise|continue|break|goto|panic|bail|abort|exit)\b/;
+const EXIT = /\b(?:return|throw|raise|continue|break|goto|panic|bail|abort|exit|die)\b/;
+/** Ruby's `return unless user`. */
+const EXIT_FIRST =
+  /^\s*(?:(?:return|raise|next|break)\b[^\n]{0,200} unless|(?:return(?: \w{1,9})?|raise [^\n]{1,200}|next|break) if) (?![^\n]{0,200}[ )]else\b)/;
 /** A statement that checks and stops by itself. */
 const ASSERTION =
   /^\s*(?:assert\b|(?:assert_\w+|ensure)!|Assert\.\w+\(|Objects\.requireNonNull\(|(?:Preconditions\.)?check(?:Argument|State|NotNull)\(|invariant\(|(?:abort|throw)_(?:if|unless)\()/;
@@ -17,7 +20,7 @@ const ASSERTION =
 const GUARD_BODY_LINES = 3;
 
 const AUTHORISATION =
-  /^\s*(?:@|#\[|\[)(?:\w+\.)?(?:\w*(?:login|auth|permission|admin|staff|role|jwt)\w*_required|requires?_?(?:auth|login|perm|role|admin|scope)\w*|permission_classes|user_passes_test|csrf_protect|(?:Pre|Post)?Authori[sz]ed?|Authenticated|Secured|Roles(?:Allowed)?|UseGuards|IsGranted)\b|^\s*(?:await )?(?:\$?this(?:\.|->)|self\.|Gate::)?(?:authori[sz]e|(?:require|check|ensure|assert)_?(?:auth|login|admin|role|permission|access)\w*)\(|^\s*before_action :(?:authenticate|authorize|require)/i;
+  /^\s*(?:@|#\[|\[)(?:\w+\.)?(?:\w*(?:login|auth|permission|admin|staff|role|jwt)\w*_required|requires?_?(?:auth|login|perm|role|admin|scope)\w*|permission_classes|user_passes_test|csrf_protect|(?:Pre|Post)?Authori[sz]ed?|Authenticated|Secured|Roles(?:Allowed)?|UseGuards|IsGranted)\b|^\s*(?:await )?(?:\$?this(?:\.|->)|self\.|Gate::)?(?:authori[sz]e|(?:require|check|ensure|assert)_?(?:auth|login|admin|role|permission|access)\w*)(?:[(!]| [@:])|^\s*before_action :(?:authenticate|authorize|require)/i;
 const THROW = /^\s*(?:throw\b|raise\b|(?:panic|bail)!?\(|return Err\()/;
 const LOCK =
   /(?:\.|->)(?:R?Lock|lock|acquire|lockForUpdate|runExclusive)\(|\bsynchronized\b|_lock\(|\bwith [\w.]{0,80}(?:lock|mutex)\b|\b(?:lock_guard|unique_lock|flock)\b/;
@@ -31,7 +34,7 @@ function matching(name: string, pattern: RegExp): Safeguard {
 /** A condition whose short body leaves the function or the loop. */
 function isGuardAt(lines: readonly string[], index: number): boolean {
   const line = lines[index] ?? "";
-  if (ASSERTION.test(line)) return true;
+  if (ASSERTION.test(line) || EXIT_FIRST.test(line)) return true;
   if (!CONDITION.test(line)) return false;
   const below = lines.slice(index + 1, index + 1 + GUARD_BODY_LINES);
   const end = below.findIndex((next) => indentOf(next) <= indentOf(line) && next.trim() !== "{");

@@ -15,7 +15,7 @@ import { through } from "./lines/views.js";
 const TEST_SYNTAX: Partial<Record<Dialect, { test: RegExp; skip?: RegExp }>> = {
   js: {
     test: /^\s*[xf]?(?:it|test)(?:\.(?:only|skip|each|for|concurrent|fixme|skipIf|runIf))*[(`]/,
-    skip: /^\s*(?:(?:describe|context|suite|it|test)(?:\.\w+)?\.(?:skip|fixme)(?:\.each|\((?:["'`]|$))|x(?:describe|it|test)\()/,
+    skip: /^\s*(?:(?:describe|context|suite|it|test)(?:\.\w+)?\.(?:skip|fixme)(?:\.each|\((?:["'`]|$))|x(?:describe|it|test)\(|(?:describe|suite|it|test)\(["'`] +, ?\{ ?skip: ?(?:true\b|["'`]))/,
   },
   python: {
     test: /^\s*(?:async )?def test/,
@@ -33,10 +33,14 @@ const TEST_SYNTAX: Partial<Record<Dialect, { test: RegExp; skip?: RegExp }>> = {
     skip: /^\s*(?:\$this->|self::)markTest(?:Skipped|Incomplete)\(/,
   },
   ruby: { test: /^\s*(?:x?it ["'{]|def test_|test ["'])/, skip: /^\s*(?:x(?:it|describe) |skip$)/ },
+  braces: {
+    test: /^\s*(?:\[(?:Fact|Theory|Test|TestMethod)\b|func test)/,
+    skip: /^\s*\[(?:(?:Fact|Theory)\(Skip\b|(?:\w+, ?)?Ignore\b)/,
+  },
 };
 
 const ASSERTION =
-  /\b(?:assert(?:_\w+|[A-Z]\w*|\.\w+)?[!(]|assert |(?:expect|verify|(?:ASSERT|EXPECT|TEST_ASSERT)\w*|require\.\w+|t\.(?:Error|Fatal)f?|pytest\.raises)\()/;
+  /\b(?:(?:XCTA|A|a)ssert(?:_\w+|[A-Z]\w*|\.\w+)?[!(]|assert |(?:expect|verify|(?:ASSERT|EXPECT|TEST_ASSERT)\w*|require\.\w+|t\.(?:Error|Fatal)f?|pytest\.raises)\()/;
 /** The start of a branch, or the last line of a long condition. */
 const CONDITION = /^\s*(?:(?:\} )?(?:if|elif|else|except|catch|case|default)\b|\)(?::| \{))/;
 
@@ -67,7 +71,8 @@ export const weakenedTests: Check<Subject> = {
 
 /** Rust keeps unit tests in the file that they test. */
 function holdsTests({ path, before, after }: ChangedSource): boolean {
-  const hasOwnTests = path.endsWith(".rs") && (before ?? after ?? "").includes("#[cfg(test)]");
+  const hasOwnTests =
+    path.endsWith(".rs") && /#\[(?:cfg\(test\)|test)\]/.test(before ?? after ?? "");
   return hasOwnTests || (isTestPath(path) && !isSamplePath(path));
 }
 

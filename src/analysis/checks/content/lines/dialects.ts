@@ -14,6 +14,7 @@ const LONG_DOUBLE_QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"?/;
 const LONG_SINGLE_QUOTED = /'[^'\\]*(?:\\[^][^'\\]*)*'?/;
 const TRIPLE_QUOTED = /"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)/;
 const TEMPLATE = /`[^`\\]*(?:\\[^][^`\\]*)*`?/;
+const RUBY_COMMAND = /`[^`\n]{0,300}`/;
 const GO_RAW = /`[^`]*`?/;
 const RUST_RAW = /r(?<!\wr)(?<hashes>#{0,9})"[^]*?(?:"\k<hashes>|$)/;
 /** Exactly one character, since in Rust a lone quote starts a lifetime. */
@@ -58,7 +59,11 @@ const DEFINITIONS = {
     comments: [...C_COMMENTS, HASH_COMMENT],
     literals: [HEREDOC, LONG_DOUBLE_QUOTED, LONG_SINGLE_QUOTED],
   },
-  ruby: { files: "rb rake", comments: [HASH_COMMENT], literals: [HEREDOC, ...QUOTED] },
+  ruby: {
+    files: "rb rake",
+    comments: [HASH_COMMENT],
+    literals: [HEREDOC, ...QUOTED, RUBY_COMMAND],
+  },
   shell: {
     files: "sh bash zsh ps1 pl ex exs r tf mk Makefile Dockerfile",
     comments: [HASH_COMMENT],

@@ -42,7 +42,7 @@ export const builtQueries = sinkCheck({
     rust: [query('"', "\\{", "\\bformat!\\(\\s{0,80}")],
     c: [query('"', "%s")],
     php: [joined('"', "\\."), joined("'", "\\."), query('"', "\\$[a-z_]")],
-    ruby: [query('"', "#\\{")],
+    ruby: [query('"', "#\\{"), /\.(?:where|having|order|joins)\("[^"\n]{0,200}#\{/],
     braces: [joined('"', "\\+"), query('"', "\\{", "\\$")],
   },
 });

@@ -13,7 +13,7 @@ export const disabledTls = sinkCheck({
       /\b(?:verify|verify_ssl|check_hostname) ?= ?False\b/,
       /\bssl\.(?:CERT_NONE|_create_unverified_context)\b/,
     ],
-    go: [/\bInsecureSkipVerify(?::| =) {1,40}true\b/],
+    go: [/\bInsecureSkipVerify(?::| =) {0,40}true\b/],
     java: [
       /\b(?:NoopHostnameVerifier|TrustAllStrategy|InsecureTrustManagerFactory)(?:\.INSTANCE|\()/,
       /\bALLOW_ALL_HOSTNAME_VERIFIER\b|[hH]ostnameVerifier\(\(\w{1,20}, \w{1,20}\) -> true/,
@@ -25,7 +25,10 @@ export const disabledTls = sinkCheck({
       /["']verify(?:_peer)?["'] ?=> ?false\b|->withoutVerifying\(/,
     ],
     ruby: [/\bSSL::VERIFY_NONE\b/],
-    braces: [/\bDangerousAcceptAnyServerCertificateValidator\b/],
+    braces: [
+      /\bDangerousAcceptAnyServerCertificateValidator\b/,
+      /\bServerCertificate\w{0,6}ValidationCallback ?\+?= ?\([\w, ]{0,80}\) ?=> ?true\b/,
+    ],
     shell: [INSECURE_DOWNLOAD],
     settings: [INSECURE_DOWNLOAD, /\binsecure[-_]?skip[-_]?(?:tls[-_]?)?verify ?[:=] ?true\b/i],
   },

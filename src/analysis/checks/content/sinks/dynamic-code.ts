@@ -13,5 +13,7 @@ export const dynamicCode = sinkCheck({
     java: [withVariable(/\b(?:\w{0,20}[eE]ngine\.eval|\w{0,20}[pP]arser\.parseExpression)\(/)],
     php: [withVariable(/(?<![\w>:$]|function )(?:eval|create_function)\(/)],
     ruby: [withVariable(/(?<![\w.]|def )eval\(|\.(?:instance|class)_eval\(/)],
+    // `eval "$(tool init)"` is how tools are set up, so only a variable counts.
+    shell: [/(?<![\w.$(-])eval [^\n(]{0,120}\$[\w{@*]/],
   },
 });

@@ -1,4 +1,3 @@
-import { REQUEST_INPUT } from "./request-input.js";
 import { sinkCheck, withArgument } from "./sink.js";
 
 export const filePaths = sinkCheck({
@@ -6,38 +5,35 @@ export const filePaths = sinkCheck({
   title: "File paths from input",
   summary: "A file's path comes from a request or an archive, and may lead out of its folder",
   patterns: {
-    js: [
+    js: (input) => [
       withArgument(
         /\b(?:path\.(?:join|resolve)|(?:readFile|unlink|readdir)(?:Sync)?|create(?:Read|Write)Stream|sendFile)\(/,
-        REQUEST_INPUT.js,
+        input,
       ),
     ],
-    python: [
-      withArgument(
-        /\b(?:open|send_file|FileResponse|Path|os\.(?:path\.join|remove))\(/,
-        REQUEST_INPUT.python,
-      ),
+    python: (input) => [
+      withArgument(/\b(?:open|send_file|FileResponse|Path|os\.(?:path\.join|remove))\(/, input),
       /\btar\w{0,20}\.extractall\((?![^\n]{0,200}filter ?=)/,
     ],
-    go: [
+    go: (input) => [
       withArgument(
         /\b(?:(?:file)?path\.Join|os\.(?:Open|ReadFile|Create|Remove(?:All)?)|http\.ServeFile)\(/,
-        REQUEST_INPUT.go,
+        input,
       ),
       /\bfilepath\.Join\(\w{1,40}, (?:hdr|header)\.Name\)/,
     ],
-    java: [
+    java: (input) => [
       withArgument(
         /\b(?:new File(?:InputStream|OutputStream|Reader)?|Paths\.get|Path\.of)\(/,
-        new RegExp(`${REQUEST_INPUT.java.source}|[eE]ntry\\.getName\\(`),
+        new RegExp(`${input.source}|[eE]ntry\\.getName\\(`),
       ),
     ],
-    php: [
+    php: (input) => [
       withArgument(
         /\b(?:(?:file_get_contents|fopen|readfile|unlink)\(|(?:include|require)(?:_once)?\b)/,
-        REQUEST_INPUT.php,
+        input,
       ),
     ],
-    ruby: [withArgument(/\b(?:File\.(?:read|open|join|delete)|send_file)\b/, REQUEST_INPUT.ruby)],
+    ruby: (input) => [withArgument(/\b(?:File\.(?:read|open|join|delete)|send_file)\b/, input)],
   },
 });

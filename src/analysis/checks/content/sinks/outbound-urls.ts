@@ -1,4 +1,3 @@
-import { REQUEST_INPUT } from "./request-input.js";
 import { sinkCheck } from "./sink.js";
 
 /** A call whose URL starts with the input, or has it in place of the host. */
@@ -12,33 +11,25 @@ export const outboundUrls = sinkCheck({
   title: "Outbound URLs from input",
   summary: "A request or a redirect goes to an address that a client chose",
   patterns: {
-    js: [
+    js: (input) => [
+      fetching(/\b(?:fetch|got|axios(?:\.\w{3,7})?|https?\.(?:get|request)|redirect)\(/, input),
+    ],
+    python: (input) => [fetching(/\b(?:(?:requests|httpx)\.\w{3,7}|urlopen|redirect)\(/, input)],
+    go: (input) => [
       fetching(
-        /\b(?:fetch|got|axios(?:\.\w{3,7})?|https?\.(?:get|request)|redirect)\(/,
-        REQUEST_INPUT.js,
+        /\bhttp\.(?:(?:Get|Post|Head)\(|(?:NewRequest\w{0,11}|Redirect)\((?:[\w."]{1,30}, ?){1,2})/,
+        input,
       ),
     ],
-    python: [
-      fetching(/\b(?:(?:requests|httpx)\.\w{3,7}|urlopen|redirect)\(/, REQUEST_INPUT.python),
+    java: (input) => [
+      fetching(/\b(?:new URL|URI\.create|sendRedirect|getFor(?:Object|Entity))\(/, input),
     ],
-    go: [
-      fetching(
-        /\bhttp\.(?:(?:Get|Post|Head)\(|(?:NewRequest\w{0,11}|Redirect)\((?:[\w."]{1,30}, ){1,2})/,
-        REQUEST_INPUT.go,
-      ),
-    ],
-    java: [
-      fetching(
-        /\b(?:new URL|URI\.create|sendRedirect|getFor(?:Object|Entity))\(/,
-        REQUEST_INPUT.java,
-      ),
-    ],
-    php: [
+    php: (input) => [
       fetching(
         /\b(?:(?:curl_init|Http::\w{3,6}|redirect)\(|CURLOPT_URL,|header\(["']Location: ["'] ?\.)/,
-        REQUEST_INPUT.php,
+        input,
       ),
     ],
-    ruby: [fetching(/\b(?:URI\.open|URI|redirect_to|HTTParty\.\w{3,6})[( ]/, REQUEST_INPUT.ruby)],
+    ruby: (input) => [fetching(/\b(?:URI\.open|URI|redirect_to|HTTParty\.\w{3,6})[( ]/, input)],
   },
 });

@@ -8,18 +8,20 @@ export const shell = sinkCheck({
     js: [
       withVariable(/(?<![\w.$]|function )exec(?:Sync|Async)?\((?!\w+\??: )/),
       withVariable(/\b(?:child_?[pP]rocess|cp|shell|shelljs)\.exec(?:Sync)?\(/),
-      /\bshell: true\b/,
+      /\bshell: ?true\b/,
     ],
     python: [
       withVariable(/\b(?:os\.(?:system|popen)|subprocess\.getoutput|create_subprocess_shell)\(/),
       /\bshell ?= ?True\b/,
     ],
     go: [
-      withVariable(/\bexec\.Command(?:Context)?\((?:\w+, )?"[\w/.]{0,20}(?:sh|cmd)", "[-/][cC]",/),
+      withVariable(
+        /\bexec\.Command(?:Context)?\((?:\w+, ?)?"[\w/.]{0,20}(?:sh|cmd)", ?"[-/][cC]",/,
+      ),
     ],
     java: [
       withVariable(/\bgetRuntime\(\)\s{0,80}\.exec\(/),
-      withVariable(/\bProcessBuilder\("[\w/.]{0,20}(?:sh|cmd)", "[-/][cC]",/),
+      withVariable(/\bProcessBuilder\("[\w/.]{0,20}(?:sh|cmd)", ?"[-/][cC]",/),
     ],
     rust: [
       withVariable(
@@ -32,5 +34,10 @@ export const shell = sinkCheck({
       withVariable(/(?<![\w>:$]|function )(?:system|exec|shell_exec|passthru|popen|proc_open)\(/),
     ],
     ruby: [/\b(?:system|exec|spawn|popen)[( ]"[^"\n]{0,200}#\{/, /`[^`\n]{0,200}#\{/],
+    braces: [
+      withVariable(
+        /\b(?:Process\.Start|ProcessStartInfo)\("[\w/.]{0,20}(?:sh|cmd|powershell)(?:\.exe)?",/,
+      ),
+    ],
   },
 });

@@ -9,6 +9,10 @@ import { removedAnywhere } from "../lines/moves.js";
 import { isSpecimenPath } from "../lines/passages.js";
 import { firstAddedLine, lineCounter } from "../lines/positions.js";
 import { viewsOf } from "../lines/views.js";
+import { requestInput } from "./request-input.js";
+
+/** A function is given the pattern of what a client sent, which differs from file to file. */
+type Patterns = RegExp[] | ((input: RegExp) => RegExp[]);
 
 /** A call or setting that is a fault if untrusted input reaches it, which only a reader can tell. */
 interface Sink {
@@ -19,7 +23,7 @@ interface Sink {
    * Matched against the file without its comments. A match may span lines. It counts if it starts
    * in code or at the opening quote of a string, but not inside one.
    */
-  patterns: Partial<Record<Dialect, RegExp[]>>;
+  patterns: Partial<Record<Dialect, Patterns>>;
 }
 
 const MINIFIED_LINE_CHARS = 1000;
@@ -58,9 +62,10 @@ export function sinkCheck(sink: Sink): Check<Subject> {
 
 function newUses(sink: Sink, source: ChangedSource, hasMoved: (text: string) => boolean): number[] {
   const dialect = dialectOf(source.path);
-  const patterns = dialect && sink.patterns[dialect];
-  if (!patterns) return [];
+  const given = dialect && sink.patterns[dialect];
+  if (!given) return [];
   const { code, bare } = viewsOf(source);
+  const patterns = Array.isArray(given) ? given : given(requestInput(dialect, code));
   const matches = patterns
     .flatMap((pattern) => [...code.matchAll(new RegExp(pattern, `g${pattern.flags}`))])
     .filter(({ index }) => bare[index] !== " ")
