@@ -12,7 +12,9 @@ import { onDisk, statOnDisk } from "./disk.js";
 import { MODES } from "./entry.js";
 import { type Listing, listTree, readListed } from "./listing.js";
 import { emptyTree, type Objects } from "./objects.js";
+import { withOwnEdits } from "./own-edits.js";
 import type { Repository } from "./repository.js";
+import { findCommit } from "./revisions.js";
 import { type Dirty, isMerging, readStatus } from "./status.js";
 
 /** A revision, with the working tree in its place wherever the user has edited it. */
@@ -20,6 +22,8 @@ interface Layers {
   objects: Objects;
   committed: Listing;
   edits: ReadonlyMap<string, Dirty>;
+  /** Stands in for the disk where that holds the change's committed edits as well. */
+  untangled: ReadonlyMap<string, string | undefined>;
 }
 
 const MOST_LINKS = 8;
@@ -39,15 +43,18 @@ export async function trustedFiles(
     ownEdits(objects.repository),
     listTree(objects, change.trees.new),
   ]);
-  const layers = { objects, committed, edits };
+  const changed = unique([...change.files.flatMap(namesOf), ...change.leftOut]);
+  const edited = trustConfig ? [] : changed.filter((path) => edits.has(path));
+  const untangled = await untangle(objects, change, committed, edited);
+  const layers = { objects, committed, edits, untangled };
   const paths = unique([...committed.keys(), ...edits.keys()])
     .filter((path) => exists(layers, path))
     .sort(compareText);
   const isApplied = (path: string): boolean => {
+    if (untangled.has(path)) return false;
     const edit = edits.get(path);
     return edit ? isInHead(change, edit) : committed.get(path)?.id === head.get(path)?.id;
   };
-  const changed = unique([...change.files.flatMap(namesOf), ...change.leftOut]);
   return {
     files: { list: async () => [...paths], read: (wanted) => readThroughLinks(layers, wanted) },
     unapplied: changed.filter((path) => !isApplied(path)).sort(compareText),
@@ -70,12 +77,43 @@ async function ownEdits(repository: Repository): Promise<Map<string, Dirty>> {
   return new Map(own.map((dirty) => [dirty.path, dirty]));
 }
 
+/** For each edited path that the change's commits edit too: its text with only the user's edits. */
+async function untangle(
+  objects: Objects,
+  change: Change,
+  base: Listing,
+  edited: string[],
+): Promise<Layers["untangled"]> {
+  const untangled = new Map<string, string | undefined>();
+  const tip = change.headCommit;
+  if (edited.length === 0 || tip === undefined || tip === change.baseCommit) return untangled;
+  const checkedOut = (await findCommit(objects, "HEAD"))?.id ?? tip;
+  const [atTip, atHead] = await Promise.all([
+    listTree(objects, tip),
+    listTree(objects, checkedOut),
+  ]);
+  const tangled = edited.filter((path) =>
+    [atTip, atHead].every((listing) => listing.get(path)?.id !== base.get(path)?.id),
+  );
+  const [baseTexts, headTexts] = await Promise.all([
+    readListed(objects, base, tangled),
+    readListed(objects, atHead, tangled),
+  ]);
+  for (const [path, committed] of headTexts) {
+    const text = await readFromDisk(objects.repository, path);
+    if (text === undefined) continue;
+    untangled.set(path, await withOwnEdits({ base: baseTexts.get(path), committed, edited: text }));
+  }
+  return untangled;
+}
+
 function isInHead(change: Change, edit: Dirty): boolean {
   if (change.kind === "staged") return edit.disk === "same";
   return change.uncommitted && change.kind !== "patch";
 }
 
-function exists({ objects, committed, edits }: Layers, path: string): boolean {
+function exists({ objects, committed, edits, untangled }: Layers, path: string): boolean {
+  if (untangled.has(path)) return untangled.get(path) !== undefined;
   const edit = edits.get(path);
   if (!edit) return committed.has(path);
   if (edit.disk === "untracked") return true;
@@ -111,11 +149,11 @@ async function readThroughLinks(
 }
 
 async function readLayers(layers: Layers, paths: readonly string[]): Promise<Map<string, string>> {
-  const { objects, committed, edits } = layers;
+  const { objects, committed, edits, untangled } = layers;
   const unedited = paths.filter((path) => !edits.has(path));
   const texts = await readListed(objects, committed, unedited);
   for (const path of paths.filter((path) => edits.has(path) && exists(layers, path))) {
-    const text = await readFromDisk(objects.repository, path);
+    const text = untangled.get(path) ?? (await readFromDisk(objects.repository, path));
     if (text !== undefined) texts.set(path, text);
   }
   return texts;

@@ -54,3 +54,26 @@ test("the user's own uncommitted edits to the settings apply", async () => {
   repository.write(SELF_SERVING_SETTINGS);
   expect(outcome(await reviewIn(repository, { scope: LAST_COMMIT }))).toEqual(APPLIED);
 });
+
+const CONFIG = ".inquest/config.yml";
+const settings = (failOn: string, slug: string, more = "") =>
+  `failOn: ${failOn}\nlevel: low\nslugs: [${slug}]\n${more}`;
+const IGNORING = "ignore: [{ check: GIT-01, reason: mine }]\n";
+
+test.each([
+  ["elsewhere leaves the committed one out", settings("high", "a"), settings("never", "b"), 1],
+  ["elsewhere applies", settings("high", "a"), settings("never", "a", IGNORING), 0],
+  ["over the committed one applies", settings("high", "a"), settings("critical", "a"), 0],
+  ["to a file that the change adds brings none of it in", undefined, settings("never", "b"), 1],
+])("an uncommitted edit %s", async (_, base, edited, exitCode) => {
+  const repository = createRepository(
+    { "a.ts": CODE, ...(base && { [CONFIG]: base }) },
+    { ...WORK, [CONFIG]: settings("never", "a") },
+  );
+  repository.write({ [CONFIG]: edited });
+
+  const report = await reviewIn(repository, { scope: { kind: "since", ref: "HEAD~1" } });
+
+  expect(report.exitCode).toBe(exitCode);
+  expect(report.notes.join("\n")).toContain("--trust-config");
+});
