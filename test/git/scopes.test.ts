@@ -158,3 +158,11 @@ test("a partial clone fetches what it lacks once, and not into its own store", a
   expect(report.notes).toContainEqual(expect.stringContaining("Fetched 2 files"));
   expect(clone.git("count-objects", "-v")).toBe(stored);
 });
+
+test("with no default branch, the default is the last commit, and says how to review more", async () => {
+  const repository = createRepository({ "a.ts": "a\n" }, { "b.ts": "b\n" });
+  repository.git("branch", "-m", "trunk");
+  const report = await reviewIn(repository);
+  expect(pathsOf(report)).toEqual(["b.ts"]);
+  expect(report.notes).toContainEqual(expect.stringMatching(/^Left out: earlier.*--base/));
+});

@@ -14,6 +14,9 @@ interface DefaultBase {
   ids: string[];
 }
 
+const NO_DEFAULT_BRANCH =
+  "Left out: earlier commits, as there is no origin/HEAD, main or master to compare with. --base <ref> reviews the branch.";
+
 /** The first of these that has anything: edits, the branch, untracked files, the last commit. */
 export async function autoScope(start: Start): Promise<Frozen> {
   const [status, base] = await Promise.all([
@@ -34,7 +37,9 @@ export async function autoScope(start: Start): Promise<Frozen> {
     return { ...(await uncommittedScope(start, status)), description: "untracked files" };
   }
   const last = await commitScope(start, [start.head.commit.id]);
-  return { ...last, description: `the last ${last.description}` };
+  const notes =
+    base || last.baseCommit === undefined ? last.notes : [...last.notes, NO_DEFAULT_BRANCH];
+  return { ...last, description: `the last ${last.description}`, notes };
 }
 
 async function defaultBase({ objects, head }: Start): Promise<DefaultBase | undefined> {
