@@ -128,6 +128,14 @@ test("a pack's checks run, a project can switch one off, and a change cannot", a
   );
 });
 
+test("a plain ast-grep rule is refused with the form that its examples take", async () => {
+  const rule = "id: a\nlanguage: TypeScript\nmessage: No\nrule: { pattern: a() }\n";
+  const repository = createRepository({ ".inquest/checks/a.yml": rule });
+  expect(await faultsIn(repository)).toEqual([
+    expect.stringMatching(/missing.*"invalid".*"valid"/),
+  ]);
+});
+
 test("a check that its examples refute is listed by lint, and makes a review incomplete", async () => {
   const edit = (name: string, from: string, to: string) =>
     Object.fromEntries(

@@ -19,6 +19,9 @@ const forAstGrep = z.record(z.string(), z.unknown());
 const unused = z.unknown().optional();
 const snippets = listOf(text).refine((list) => list.length > 0, "Give at least one example.");
 
+const EXAMPLES =
+  'Under "examples", list code that must match as "invalid", and code that must not as "valid".';
+
 /** All that it takes to switch a pack's check off. */
 export const switchedOffSchema = z.object({ id: text, severity: oneOf(["off"]) });
 
@@ -34,7 +37,10 @@ export const checkFileSchema = mapOf({
   constraints: forAstGrep.optional(),
   utils: forAstGrep.optional(),
   transform: forAstGrep.optional(),
-  examples: mapOf({ invalid: snippets, valid: snippets }),
+  examples: z
+    .unknown()
+    .refine((given): boolean => given !== undefined, EXAMPLES)
+    .pipe(mapOf({ invalid: snippets, valid: snippets }, () => EXAMPLES)),
   // A rule that is copied from an ast-grep project may have these.
   fix: unused,
   rewriters: unused,
