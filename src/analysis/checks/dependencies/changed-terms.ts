@@ -5,6 +5,7 @@ import { listSome } from "../../../core/text.js";
 import { REGISTRY } from "../../facts/dependencies/differences.js";
 import { LOCAL } from "../../facts/dependencies/sources.js";
 import type { Check, CheckContext } from "../check.js";
+import { changedLicenceFiles } from "./licence-files.js";
 import { locate } from "./locate.js";
 
 /** Locating an entry reads the whole file, and a switch of mirror changes thousands. */
@@ -15,12 +16,14 @@ export const licenceChange: Check = {
   title: "Licence change",
   owner: "dependencies",
   category: "dependency",
-  run: (context) =>
-    leadsFor(
+  run: (context) => [
+    ...leadsFor(
       context,
       context.dependencies.changes.filter(({ change }) => change === "licence"),
       (names, { from, to }) => `The licence of ${names} changes from ${from} to ${to}`,
     ),
+    ...changedLicenceFiles(context.reviewed),
+  ],
 };
 
 export const sourceSwap: Check = {
