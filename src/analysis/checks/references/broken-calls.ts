@@ -8,6 +8,7 @@ import { type Arguments, misfit, type Signature } from "../../syntax/signature.j
 import type { Check } from "../check.js";
 import { type Fault, hitsOf, isBinding } from "./faults.js";
 import { namesakesOf } from "./namesakes.js";
+import { needsOmitted } from "./needed-parameters.js";
 import { reshaping } from "./reshaping.js";
 
 /** A call, with what it called in the base and what it calls now. */
@@ -40,7 +41,7 @@ export const brokenCalls: Check = {
     const retired = new Set(removed.map((symbol) => symbol.word));
     const untouched = calls.filter((call) => !isTouched(call, evidence));
     return [
-      ...hitsOf(calls.flatMap(misfitFault)),
+      ...hitsOf(calls.flatMap((call) => misfitFault(call, evidence))),
       ...hitsOf(untouched.flatMap((call) => reshapedFault(call, retired))).slice(0, MOST_RESHAPED),
     ];
   },
@@ -94,17 +95,24 @@ function fitting(declarations: Declaration[], reference: Reference): Declaration
   return declarations.filter((each) => complaintOf(each, reference) === undefined);
 }
 
-function misfitFault({ reference, file, before, after, isCertain }: Call): Fault[] {
+/** JavaScript passes over missing and surplus arguments, unless the function cannot do without. */
+function mayBeForgiven({ reference, file, after }: Call, { inquiry }: Evidence): boolean {
+  const paths = [file, reference.user.path];
+  if (!paths.some((path) => languageOf(path)?.name === "JavaScript")) return false;
+  const passed = reference.call?.arguments;
+  const text = inquiry.changes.get(file)?.source.after;
+  if (!passed || text === undefined) return true;
+  return !after.every((each) => needsOmitted(each, passed, { path: file, text }));
+}
+
+function misfitFault(call: Call, evidence: Evidence): Fault[] {
+  const { reference, file, before, after, isCertain } = call;
   const [declaration] = after;
   const wasSound = fitting(before, reference).length > 0;
   if (!declaration || !wasSound || fitting(after, reference).length > 0) return [];
   const name = declaration.isConstructor ? declaration.owner : declaration.name;
-  // JavaScript passes over missing and surplus arguments, and code often counts on that.
-  const isLenient = [file, reference.user.path].some(
-    (path) => languageOf(path)?.name === "JavaScript",
-  );
   const isOpaque = after.some((each) => each.isOpaque);
-  const isProved = isCertain && !isLenient && !isOpaque && isBinding(reference);
+  const isProved = isCertain && !isOpaque && isBinding(reference) && !mayBeForgiven(call, evidence);
   const proof = {
     why: `The change alters its parameters in ${file}, and this call fits only the old ones.`,
     impact: "It fails when this file is compiled, or when the call runs.",

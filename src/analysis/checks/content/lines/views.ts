@@ -17,7 +17,7 @@ const scanned = { old: new WeakMap<object, Views>(), new: new WeakMap<object, Vi
 
 export function viewsOf(source: ChangedSource, side: Side = "new"): Views {
   const text = side === "new" ? source.after : source.before;
-  const views = scanned[side].get(source) ?? scan(source.path, text ?? "");
+  const views = scanned[side].get(source) ?? blanked(source.path, text ?? "");
   scanned[side].set(source, views);
   return views;
 }
@@ -27,7 +27,7 @@ export function through(view: keyof Views, source: ChangedSource): ChangedSource
   return { ...source, before: viewsOf(source, "old")[view], after: viewsOf(source)[view] };
 }
 
-function scan(path: string, text: string): Views {
+export function blanked(path: string, text: string): Views {
   const dialect = dialectOf(path);
   if (!dialect) return { code: text, bare: text };
   let code = "";
@@ -35,10 +35,10 @@ function scan(path: string, text: string): Views {
   let copiedTo = 0;
   for (const { 0: token, index, groups } of text.matchAll(tokenPattern(dialect))) {
     const between = text.slice(copiedTo, index);
-    const blanked = token.replace(/[^\r\n]+/g, (line) => " ".repeat(line.length));
+    const spaces = token.replace(/[^\r\n]+/g, (line) => " ".repeat(line.length));
     const isComment = groups?.comment !== undefined;
-    code += between + (isComment ? blanked : token);
-    bare += between + (isComment ? blanked : token.charAt(0) + blanked.slice(1));
+    code += between + (isComment ? spaces : token);
+    bare += between + (isComment ? spaces : token.charAt(0) + spaces.slice(1));
     copiedTo = index + token.length;
   }
   return { code: code + text.slice(copiedTo), bare: bare + text.slice(copiedTo) };
