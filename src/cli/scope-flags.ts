@@ -48,11 +48,15 @@ export async function scopeOptionsOf(
   const [scope, another] = await scopesOf(flags);
   if (scope && another) {
     throw new UsageError(
-      `--${scope.kind} and --${another.kind} are two scopes.`,
+      `${flagOf(scope)} and ${flagOf(another)} are two scopes.`,
       "Give only one; --path narrows it.",
     );
   }
   return { scope, paths: flags.path, trustConfig: flags.trustConfig };
+}
+
+function flagOf(scope: Scope): string {
+  return scope.kind === "branch" && scope.branch === undefined ? "--base" : `--${scope.kind}`;
 }
 
 async function scopesOf(flags: ScopeFlags): Promise<Scope[]> {

@@ -48,6 +48,7 @@ describe("the command", () => {
   it.each([
     [["--levle", "low"], "Did you mean --level"],
     [["--staged", "--since", "HEAD"], "two scopes"],
+    [["--since", "HEAD", "--base", "main"], "--base and --since are two scopes"],
   ])("exits 2 for %j", async (args, message) => {
     const { code, stderr } = await inquest(untouched, args);
     expect(stderr).toContain(message);
