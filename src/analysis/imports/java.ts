@@ -86,9 +86,16 @@ function packageFiles(files: TreeFiles, extension: string): (home: string) => st
   });
 }
 
+/** A library's package starts with its maker's domain, so this one has none, or the importer's. */
+function isOwn(specifier: string, _files: TreeFiles, from: string): boolean {
+  const domain = specifier.split(".").slice(0, 2);
+  return domain.length < 2 || `/${from}`.includes(`/${domain.join("/")}/`);
+}
+
 export const javaModules: ModuleSystem = {
   linksOf,
   locatorIn,
+  isOwn,
   importWord: stemOf,
   specifiersOn(line) {
     const dotted = /^import\s+(?:static\s+)?([\w.]+)/.exec(line)?.[1];

@@ -62,6 +62,8 @@ export interface Locator {
 export interface ModuleSystem {
   linksOf(parsed: Parsed, path: string): Links;
   locatorIn(files: TreeFiles): Locator;
+  /** Whether a module that has left the tree could come only from a dependency that is new. */
+  isOwn?(specifier: string, files: TreeFiles, from: string): boolean | Promise<boolean>;
   /** The word that an import of this file would hold. */
   importWord(path: string): string;
   /** The specifiers by which a line, read as plain text, may import something called `word`. */

@@ -14,6 +14,7 @@ import {
   type ModuleSystem,
   moduleOf,
 } from "./module-system.js";
+import { hasNoRival } from "./python-libraries.js";
 import { memoised, once, type TreeFiles } from "./tree-files.js";
 
 /** Ways for a module to make up names as it runs. */
@@ -122,6 +123,7 @@ function withSrc(folder: string): string[] {
 export const pythonModules: ModuleSystem = {
   linksOf,
   locatorIn,
+  isOwn: hasNoRival,
   importWord: (path) =>
     stemOf(path) === "__init__" ? posix.basename(posix.dirname(path)) : stemOf(path),
   specifiersOn(line, word) {

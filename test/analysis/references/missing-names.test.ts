@@ -27,9 +27,9 @@ describe("REF-01 in Python", () => {
       "other.py": "def f(tool):\n  tool.load_cases§()",
     },
     "a guarded import": shop(renamed, `try:\n  ${imported} # LEAD\nexcept ImportError:\n  pass`),
-    "a module that may now be installed": {
+    "a deleted top-level module": {
       "solo§.py": [pay, null],
-      "main.py": "import solo§ # LEAD",
+      "main.py": "from solo§ import pay§ # FINDING",
     },
     "not a name that is now imported": shop("from elsewhere import pay§", imported),
     "a name that a star import may supply": shop("from elsewhere import *", unproved),
@@ -46,6 +46,30 @@ describe("REF-01 in Python", () => {
       renamed,
       "from . import till§\ndef f(till§): g(pay§=till§.x)",
     ),
+  });
+});
+
+describe("REF-01 for a module that may now come from elsewhere", () => {
+  const gone = (name: string): Case => ({
+    [`${name}.py`]: ["def pay§(): pass", null],
+    "main.py": `import ${name} # LEAD`,
+  });
+  const javaGone = (home: string, mark: string): Case => ({
+    [`src/${home.replaceAll(".", "/")}/Till§.java`]: [
+      `package ${home};\npublic class Till§ {}`,
+      null,
+    ],
+    "src/com/shop§/Main.java": `package com.shop§;\nimport ${home}.Till§; // ${mark}\nclass Main {}`,
+  });
+  testCases("REF-01", {
+    "the standard library": gone("dataclasses"),
+    "a dependency": { ...gone("vendored_x§"), "requirements.txt": "PyVendored-X§==1" },
+    "another folder": { ...gone("twin§"), "lib/twin§.py": "" },
+    "another maker's Java package": javaGone("org.maker§.pay", "LEAD"),
+    "but not the project's own": javaGone("com.shop§.pay", "FINDING"),
+  });
+  testCases("REF-01", {
+    "a dependency that the change adds": { ...gone("PIL"), "requirements.txt": ["", "imaging"] },
   });
 });
 

@@ -5,6 +5,8 @@ import type { Evidence } from "../../facts/code/code-facts.js";
 import type { ChangedSymbol } from "../../facts/code/file-changes.js";
 import type { Inquiry } from "../../facts/code/inquiry.js";
 import type { Reference } from "../../facts/code/references.js";
+import { lockKind, manifestKind } from "../../facts/dependencies/reader.js";
+import { moduleSystemOf } from "../../imports/systems.js";
 import type { Target } from "../../imports/target.js";
 import { languageOf } from "../../syntax/languages/index.js";
 import { hasWord, isDistinctive } from "../../syntax/words.js";
@@ -15,6 +17,9 @@ import { namesakesOf } from "./namesakes.js";
 /** Sources from which a build writes code. */
 const SCHEMA = /\.(?:proto|thrift|graphqls?|avsc|xsd|g4|templ|tmpl|in|pyx|sql)$/;
 const GENERATED = /\bgenerated\b.*\b(?:by|do not edit)\b|@generated/i;
+/** Other places than manifests where a dependency can be added. */
+const BUILD_FILE =
+  /(^|\/)(setup\.(py|cfg)|environment\.ya?ml|BUILD(\.bazel)?|\.gitmodules)$|\.jar$/;
 const HEADER_CHARS = 1000;
 const MOST_NAMES_JUDGED = 100;
 
@@ -48,7 +53,8 @@ async function resolvedFault(reference: Reference, inquiry: Inquiry): Promise<Fa
   const summary = goneModule
     ? `Imports \`${specifier}\`, which no longer leads to a file`
     : `Uses ${name}, which is no longer there`;
-  if (ignored || !isProvable(reference) || (await mayBeGenerated(word, cause, inquiry))) {
+  const isProved = !ignored && (await isProvable(reference, inquiry));
+  if (!isProved || (await mayBeGenerated(word, cause, inquiry))) {
     return [{ reference, cause, summary }];
   }
   const movedTo = inquiry.subject.sources.find((source) => source.oldPath === cause.file)?.path;
@@ -62,12 +68,33 @@ async function resolvedFault(reference: Reference, inquiry: Inquiry): Promise<Fa
   return [{ reference, cause, summary, proof }];
 }
 
-function isProvable(reference: Reference): boolean {
+async function isProvable(reference: Reference, inquiry: Inquiry): Promise<boolean> {
   const { now, before, user, role } = reference;
-  const isDoubtful = [now, before].some((target) => "doubtful" in target && target.doubtful);
+  if (isDoubtful(before)) return false;
+  if (isDoubtful(now) && !(await importsOwnModule(reference, inquiry))) return false;
   // JavaScript reads an absent property as undefined, which the code may be testing for.
   const isHarmless = languageOf(user.path)?.name === "JavaScript" && role === "value";
-  return !isDoubtful && !isHarmless && isBinding(reference);
+  return !isHarmless && isBinding(reference);
+}
+
+function isDoubtful(target: Target): boolean {
+  return "doubtful" in target && target.doubtful === true;
+}
+
+/** A module that has gone may now come from a library, but hardly without a new dependency. */
+async function importsOwnModule(
+  { specifier, user }: Reference,
+  inquiry: Inquiry,
+): Promise<boolean> {
+  const { subject, resolvers, codebases } = inquiry;
+  if (specifier === undefined) return false;
+  const changed = [...subject.change.files.map(({ path }) => path), ...subject.change.leftOut];
+  if (changed.some((path) => manifestKind(path) || lockKind(path) || BUILD_FILE.test(path))) {
+    return false;
+  }
+  if (!isDoubtful(await resolvers.new.module(specifier, user.path))) return false;
+  const files = await codebases.new.files();
+  return moduleSystemOf(user.path)?.isOwn?.(specifier, files, user.path) ?? false;
 }
 
 /** What an import led to in the base, if its whole module is missing now. */

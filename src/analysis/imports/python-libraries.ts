@@ -1,0 +1,49 @@
+import { posix } from "node:path";
+import type { TreeFiles } from "./tree-files.js";
+
+/** A project that drops a backport, or a file that shadowed one of these, goes on importing it. */
+const STANDARD = `abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore
+  atexit audioop base64 bdb binascii bisect builtins bz2 calendar cgi cgitb chunk cmath cmd code
+  codecs codeop collections colorsys compileall compression concurrent configparser contextlib
+  contextvars copy copyreg cProfile crypt csv ctypes curses dataclasses datetime dbm decimal
+  difflib dis distutils doctest email encodings ensurepip enum errno faulthandler fcntl filecmp
+  fileinput fnmatch fractions ftplib functools gc genericpath getopt getpass gettext glob
+  graphlib grp gzip hashlib heapq hmac html http idlelib imaplib imghdr imp importlib inspect io
+  ipaddress itertools json keyword lib2to3 linecache locale logging lzma mailbox mailcap marshal
+  math mimetypes mmap modulefinder msilib msvcrt multiprocessing netrc nis nntplib nt ntpath
+  nturl2path numbers opcode operator optparse os ossaudiodev pathlib pdb pickle pickletools
+  pipes pkgutil platform plistlib poplib posix posixpath pprint profile pstats pty pwd
+  py_compile pyclbr pydoc pydoc_data pyexpat queue quopri random re readline reprlib resource
+  rlcompleter runpy sched secrets select selectors shelve shlex shutil signal site smtpd smtplib
+  sndhdr socket socketserver spwd sqlite3 sre_compile sre_constants sre_parse ssl stat
+  statistics string stringprep struct subprocess sunau symtable sys sysconfig syslog tabnanny
+  tarfile telnetlib tempfile termios textwrap this threading time timeit tkinter token tokenize
+  tomllib trace traceback tracemalloc tty turtle turtledemo types typing unicodedata unittest
+  urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc
+  zipapp zipfile zipimport zlib zoneinfo`.split(/\s+/);
+
+/** Files that say what gets installed. */
+const REQUIREMENTS =
+  /(^|\/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|environment\.ya?ml|(uv|poetry|pdm|Pipfile)\.lock)$|requirements.*\.(txt|in)$/;
+
+/** Whether nothing suggests that Python finds a module of this name somewhere else. */
+export async function hasNoRival(specifier: string, files: TreeFiles): Promise<boolean> {
+  const names = specifier.split(".");
+  const [top = ""] = names;
+  if (STANDARD.includes(top)) return false;
+
+  // A script or a test runner can put any folder on the search path.
+  const stem = `/${posix.join(...names)}`;
+  const paths = [...files.paths];
+  const isNamesake = (path: string): boolean =>
+    `/${path}`.includes(`${stem}.`) || `/${path}`.includes(`${stem}/`);
+  if (paths.some(isNamesake)) return false;
+
+  // Part of a name is enough, as `yaml` comes from PyYAML.
+  const texts = await Promise.all(paths.filter((path) => REQUIREMENTS.test(path)).map(files.read));
+  return !texts.some((text = "") => lettersOf(text).includes(lettersOf(top)));
+}
+
+function lettersOf(text: string): string {
+  return text.toLowerCase().replace(/[-_.]/g, "");
+}
