@@ -108,6 +108,7 @@ describe("GIT-03", () => {
   const rows = [
     edit("db/migrate/20240101120000_total.rb", NEW, "edited"),
     edit("shop/migrations/0002_total.py", NEW, "edited"),
+    edit("store/migrations/init.sql", NEW, "edited"),
     edit("prisma/migrations/20240101_total/migration.sql", NEW, "edited"),
     edit("alembic/versions/ae1027a6acf3_total.py", NEW, "edited"),
     edit("sql/V2__total.sql", `-- Totals\n${OLD}`, "edited"),

@@ -287,7 +287,7 @@ describe("DEP-02", () => {
       "1.0.0 1.0.0 1.0.0",
       "1.1.0 1.1.0 1.0.0",
       {},
-      undefined,
+      "lead",
     ],
   ])("%s", async (_, write, before, after, settings, expected) => {
     const repository = createRepository({ ...write(before), ...settings });

@@ -5,13 +5,16 @@ const MIGRATION_FOLDER = /(^|\/)(migrations?([-_]\w+)?|migrate|alembic\/versions
 const ORDERED_NAME = /(^|\/)((V|Version|m)?\d{3,}|V\d[\d._]*_|\d+(?=[_-][a-z])|[0-9a-f]{12})[_.-]/;
 /** Flyway and golang-migrate name their files so, wherever they are kept. */
 const MIGRATION_FILE = /(^|\/)(V\d[\d._]*__[^/]+|\d+_[^/]+\.(up|down))\.sql$/;
-const CHANGELOG_EXTENSIONS = new Set(["sql", "cql", "xml", "yaml", "yml"]);
+const CHANGELOG_EXTENSIONS = new Set(["cql", "xml", "yaml", "yml"]);
 
 /** A step that is applied to a database once, in order. Code that runs such steps is not one. */
 export function isMigration(path: string): boolean {
   if (MIGRATION_FILE.test(path)) return true;
   const folder = MIGRATION_FOLDER.exec(path);
-  if (!folder || !ORDERED_NAME.test(path.slice(folder.index))) return false;
+  if (!folder) return false;
   const name = parseFileName(path);
+  // Code beside the steps may run them, but SQL there can only be one.
+  if (name.extension === "sql") return true;
+  if (!ORDERED_NAME.test(path.slice(folder.index))) return false;
   return isCode(name) || CHANGELOG_EXTENSIONS.has(name.extension);
 }

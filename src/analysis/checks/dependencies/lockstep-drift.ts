@@ -42,7 +42,6 @@ async function judge(lockstep: Lockstep, context: CheckContext): Promise<Hit[]> 
   if (source?.after === undefined || to === undefined) return [];
 
   const evidence = await evidenceFor(lockstep, context);
-  if (!evidence && dependency === undefined && STARTING_VERSION.test(from)) return [];
   const what = dependency ?? "version";
   const texts = await context.trees.new.read(behind);
   const observation = {
