@@ -55,9 +55,13 @@ export function emptyTree(objects: Objects): string {
  */
 export function numberedTree(objects: Objects, blobs: readonly string[]): string {
   const width = String(blobs.length).length;
-  const entries = blobs.flatMap((id, position) => [
-    Buffer.from(`100644 ${String(position).padStart(width, "0")}\0`),
-    Buffer.from(id, "hex"),
-  ]);
-  return writeObject(objects, "tree", Buffer.concat(entries));
+  const headOf = (position: number): string => `100644 ${String(position).padStart(width, "0")}\0`;
+  const entryBytes = headOf(0).length + (blobs[0]?.length ?? 0) / 2;
+  const body = Buffer.alloc(blobs.length * entryBytes);
+  let end = 0;
+  for (const [position, id] of blobs.entries()) {
+    end += body.write(headOf(position), end);
+    end += body.write(id, end, "hex");
+  }
+  return writeObject(objects, "tree", body);
 }

@@ -23,8 +23,8 @@ export interface Revision {
   path: string;
   commit: PastCommit;
   edits: Edit[];
-  /** The commit's other files, unless git's output was cut short. */
-  others?: string[];
+  /** All the commit's files, unless git's output was cut short. */
+  files?: readonly { path: string }[];
 }
 
 interface LoggedCommit extends PastCommit {
@@ -62,8 +62,7 @@ export async function readRevisions(
   const filesOf = groupBy(parseRaw(everything), ({ commit }) => commit);
   return touches.flatMap(({ path, commit: id }, index) => {
     const commit = byId.get(id);
-    const others = filesOf.get(id)?.flatMap((each) => (each.path === path ? [] : each.path));
-    return commit ? [{ path, commit, edits: edits[index] ?? [], others }] : [];
+    return commit ? [{ path, commit, edits: edits[index] ?? [], files: filesOf.get(id) }] : [];
   });
 }
 

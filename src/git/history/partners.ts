@@ -9,9 +9,10 @@ const NEARLY_ALWAYS = 0.8;
 
 /** The files that were in nearly all of the commits that changed this one. */
 export function partnersOf(file: string, revisions: Revision[]): CoChange[] {
-  const commits = revisions.flatMap(({ others }) =>
-    others && others.length < LARGEST_COMMIT ? [others] : [],
-  );
+  const commits = revisions.flatMap(({ path: own, files }) => {
+    if (!files || files.length > LARGEST_COMMIT) return [];
+    return [files.map(({ path }) => path).filter((path) => path !== own)];
+  });
   const of = commits.length;
   return [...groupBy(commits.flat(), (partner) => partner)]
     .map(([partner, { length }]) => ({ file, partner, together: length, of }))

@@ -30,6 +30,12 @@ const variableName: Select = (node) => {
 const methodName: Select = (node) =>
   field("name", "key", "property")(node).filter((name) => NAMES.includes(kindOf(name)));
 
+function modifierOf(node: SgNode): string | undefined {
+  // Reading a node's children is costly, and most declarations are no members.
+  const isMember = /method|field/.test(kindOf(node));
+  return isMember ? child("accessibility_modifier")(node)[0]?.text() : undefined;
+}
+
 /** An annotation's text, without its colon. */
 function annotationOf(node: SgNode | null | undefined): string | undefined {
   return fieldText(node, "type")?.replace(/^:\s*/, "");
@@ -85,8 +91,9 @@ export const javascript: Language = {
   constructorName: "constructor",
   heldFunction,
   signature(callable) {
+    const kinds = callable.children().map(kindOf);
     // The result of a getter is what gets called, and a variable's annotation overrides its value.
-    if (child("get", "set")(callable).length > 0) return undefined;
+    if (kinds.includes("get") || kinds.includes("set")) return undefined;
     if (FUNCTIONS.includes(kindOf(callable)) && annotationOf(callable.parent())) return undefined;
     const declared = [
       ...field("parameters")(callable).flatMap(parts),
@@ -94,11 +101,10 @@ export const javascript: Language = {
     ];
     return {
       parameters: declared.map(parameterOf).filter((each) => each.name !== "this"),
-      isAsync: child("async")(callable).length > 0,
+      isAsync: kinds.includes("async"),
     };
   },
-  isPrivate: (node, name) =>
-    name.startsWith("#") || child("accessibility_modifier")(node)[0]?.text() === "private",
+  isPrivate: (node, name) => name.startsWith("#") || modifierOf(node) === "private",
 
   identifiers: [
     "identifier",
