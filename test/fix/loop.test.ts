@@ -1,8 +1,11 @@
+import { appendFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { undo } from "../../src/engine/fix/undo.js";
 import { openStored } from "../../src/engine/show.js";
 import { triage } from "../../src/engine/memory/triage.js";
 import { toolCall } from "../support/model-server.js";
+import { scratchFolder } from "../support/repository.js";
 import {
   bugIn,
   editOf,
@@ -158,19 +161,26 @@ describe("waiting", () => {
 
   it("goes on through triage and --resume, and reviews what the user edited by hand", async () => {
     const repository = project(["code", "hand", "spec"]);
-    const { report, again, asked } = await play(repository, loop, {
-      found: [
-        bugIn("code", { category: "spec" }),
-        bugIn("hand"),
-        bugIn("spec", { category: "spec" }),
-      ],
-      arbiter: (asked) => rulings(asked, { ruling: "decline" }),
-    });
+    const spec = join(scratchFolder(), "spec.md");
+    writeFileSync(spec, "Each function returns 2.\n");
+    const { report, again, asked } = await play(
+      repository,
+      { ...loop, spec },
+      {
+        found: [
+          bugIn("code", { category: "spec" }),
+          bugIn("hand"),
+          bugIn("spec", { category: "spec" }),
+        ],
+        arbiter: (asked) => rulings(asked, { ruling: "decline" }),
+      },
+    );
     expect(report).toMatchObject({
       exitCode: 1,
       loop: { ending: "waiting", reason: "F1, F2, F3 need you" },
     });
     repository.write({ "src/hand.js": moduleOf("hand", 2) });
+    appendFileSync(spec, "The one named spec may return 1.\n");
     for (const [finding, decision] of [
       ["F1", "route-code"],
       ["F2", "fixed"],

@@ -68,13 +68,14 @@ async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> 
   const before = run.manifest.options;
   const now = request.options;
   if (SHAPING.some((name) => !isDeepStrictEqual(before[name], now[name]))) return false;
-  if (await hasSpecChanged(run)) return false;
-  if (inheritsPatch(run, request)) return true;
 
   const { hasFixingLeft } = await import("../fix/sittings.js");
-  // A run that fixes has changed the working tree itself, so its trees say nothing.
+  // A run that fixes has changed the working tree itself, so its trees say nothing. Nor does its
+  // spec, which it may have asked the user to annotate.
   const fixes = before.fix || before.loop || (await hasFixingLeft(run));
   if (fixes && isDeepStrictEqual(now.scope, before.scope)) return true;
+  if (await hasSpecChanged(run)) return false;
+  if (inheritsPatch(run, request)) return true;
   const { change } = await freeze(run, request);
   return isDeepStrictEqual(change.trees, run.snapshot.change.trees);
 }
