@@ -1,5 +1,8 @@
 import { count } from "../../core/text.js";
 
+/** The name of a parameter that is unpacked where it is declared. */
+export const PATTERN = "{…}";
+
 export interface Parameter {
   name: string;
   type?: string;

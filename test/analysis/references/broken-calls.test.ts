@@ -65,6 +65,12 @@ describe("REF-02 in TypeScript and JavaScript", () => {
     ),
     "an expected error": call(pay("a"), pay("a, b"), "// @ts-expect-error\npay§(1); // LEAD"),
     "swapped parameters": call(pay("from, to"), pay("to, from"), "pay§(1, 2); // LEAD"),
+    "a pattern that changes places": call(pay("{ a }, b"), pay("b, { a }"), "pay§(1, 2); // LEAD"),
+    "not the same types, unpacked in another way": call(
+      pay("{ sum }: Bill, till: Till"),
+      pay("bill: Bill, { open }: Till"),
+      "pay§(1, 2);",
+    ),
     "a changed type": call(pay("a: number"), pay("a: string"), "pay§(1); // LEAD"),
     "not a widened type or a new name": call(
       pay("a: number"),

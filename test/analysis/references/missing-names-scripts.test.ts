@@ -13,6 +13,14 @@ describe("REF-01 in TypeScript and JavaScript", () => {
       "a.ts": ["export type Sum§ = number;", "type Sum§ = number;"],
       "b.tsx": `import type { Sum§ as S } from "./a"; // FINDING`,
     },
+    "not a variable that is now unpacked": {
+      "a.js": ["const reply§ = ask();\nuse(reply§);", "const [reply§] = ask();\nuse(reply§);"],
+      "b.ts": ["const body§ = ask();\nbody§();", "const { at: { body§ = 1 } } = ask();\nbody§();"],
+    },
+    "an export that is no longer unpacked": {
+      "a.ts": ["export const { pay§, owe§ } = till();", "export const { owe§ } = till();"],
+      "b.ts": `import { pay§ } from "./a"; // FINDING`,
+    },
     "a member of a namespace": {
       "a.js": renamed,
       "b.js": `import * as a from "./a.js";\na.pay§(); // FINDING`,

@@ -1,4 +1,4 @@
-import type { Arguments, Parameter, Signature } from "../../syntax/signature.js";
+import { type Arguments, type Parameter, PATTERN, type Signature } from "../../syntax/signature.js";
 import { hasWord, wordsIn } from "../../syntax/words.js";
 
 /** A type that takes any value, or one that holds a type parameter. */
@@ -22,10 +22,8 @@ export function reshaping(
   for (const [at, old] of before.parameters.slice(0, passed.positional).entries()) {
     const now = after.parameters[at];
     if (!now || old.rest || now.rest) break;
-    const hasShifted =
-      after.parameters.some((each) => each.name === old.name) ||
-      before.parameters.some((each) => each.name === now.name);
-    const isRegrouped = now.name === "{…}";
+    const hasShifted = hasNamesake(old, after) || hasNamesake(now, before);
+    const isRegrouped = now.name === PATTERN && (!now.type || now.type !== old.type);
     if (old.name !== now.name && (hasShifted || isRegrouped)) {
       return `argument ${at + 1} was \`${old.name}\` and is now \`${now.name}\``;
     }
@@ -34,6 +32,11 @@ export function reshaping(
     }
   }
   return undefined;
+}
+
+/** Patterns all go by one name, which therefore says nothing of where one has moved. */
+function hasNamesake({ name }: Parameter, { parameters }: Signature): boolean {
+  return name !== PATTERN && parameters.some((each) => each.name === name);
 }
 
 /** A type that is widened, renamed, moved or spelled out differently still takes the same values. */

@@ -1,3 +1,4 @@
+import { namesDeclaredBy } from "../../syntax/languages/javascript.js";
 import {
   child,
   field,
@@ -19,7 +20,6 @@ const COMMON_JS = /\bmodule\.exports\b|\bexports\s*[.[,)]/g;
 const COMMON_JS_TARGET = /^(?:module\.exports|(?:module\.)?exports\.([\w$]+))$/;
 const SILENCER = /@ts-(?:expect-error|ignore)/;
 const GUARDS = ["try_statement", "if_statement", "ternary_expression"];
-const PATTERN_NAMES = ["identifier", "shorthand_property_identifier_pattern"];
 
 export function linksOf(parsed: Parsed, file: string): Links {
   const links: JavaScriptLinks = { imports: [], wildcards: [], forwards: [], exports: new Map() };
@@ -77,7 +77,7 @@ function addExport(statement: SgNode, links: JavaScriptLinks): void {
   const whole = source ? { specifier: unquoted(source), names: [], line } : undefined;
   const children = new Map(statement.children().map((node) => [kindOf(node), node]));
   const clause = children.get("export_clause") ?? children.get("namespace_export");
-  const locals = field("declaration")(statement).flatMap(namesDeclaredBy);
+  const locals = path(field("declaration"), namesDeclaredBy)(statement).map((name) => name.text());
 
   if (clause) {
     for (const entry of parts(clause)) addEntry(entry, whole, links);
@@ -104,13 +104,6 @@ function addEntry(entry: SgNode, whole: Import | undefined, links: JavaScriptLin
 
 function identifierIn(node: SgNode, name: string): string | undefined {
   return kindOf(node.field(name)) === "identifier" ? fieldText(node, name) : undefined;
-}
-
-function namesDeclaredBy(node: SgNode): string[] {
-  const kind = kindOf(node);
-  if (PATTERN_NAMES.includes(kind) || kind === "type_identifier") return [node.text()];
-  const named = kind === "pair_pattern" ? field("value")(node) : field("name", "left")(node);
-  return (named.length > 0 ? named : parts(node)).flatMap(namesDeclaredBy);
 }
 
 /** What a `require` or an `import()` loads, and the names that its statement takes from it. */

@@ -9,10 +9,11 @@ import {
   type SgNode,
   unquoted,
 } from "../nodes.js";
-import type { Parameter } from "../signature.js";
+import { type Parameter, PATTERN } from "../signature.js";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
 const NAMES = ["identifier", "property_identifier", "private_property_identifier"];
+const DECLARED_NAMES = ["identifier", "shorthand_property_identifier_pattern", "type_identifier"];
 /** A value that is a module, or a part of one: the variable is an import. */
 const LOADED = /^(?:require|await import)\(/;
 
@@ -21,10 +22,18 @@ function heldFunction(node: SgNode): SgNode | undefined {
   return value && FUNCTIONS.includes(kindOf(value)) ? value : undefined;
 }
 
+/** The names that a declaration introduces, those inside its patterns included. */
+export function namesDeclaredBy(node: SgNode): SgNode[] {
+  const kind = kindOf(node);
+  if (DECLARED_NAMES.includes(kind)) return [node];
+  const named = kind === "pair_pattern" ? field("value")(node) : field("name", "left")(node);
+  return (named.length > 0 ? named : parts(node)).flatMap(namesDeclaredBy);
+}
+
 const variableName: Select = (node) => {
   const value = node.field("value");
   const isImport = value && !FUNCTIONS.includes(kindOf(value)) && LOADED.test(value.text());
-  return isImport ? [] : field("name")(node).filter((name) => kindOf(name) === "identifier");
+  return isImport ? [] : namesDeclaredBy(node);
 };
 
 const methodName: Select = (node) =>
@@ -47,7 +56,7 @@ function parameterOf(node: SgNode): Parameter {
   const type = annotationOf(node);
   const hasDefault = kind === "assignment_pattern" || node.field("value") !== null;
   return {
-    name: kindOf(pattern) === "object_pattern" ? "{…}" : pattern.text(),
+    name: kindOf(pattern) === "object_pattern" ? PATTERN : pattern.text(),
     type,
     optional: hasDefault || kind === "optional_parameter" || /(?:^|\| )void\b/.test(type ?? ""),
     rest: kindOf(pattern) === "rest_pattern",

@@ -49,7 +49,7 @@ export const typescript: Language = {
   ],
   variants(node) {
     const value = node.field("value");
-    if (!value) return [];
+    if (!value || kindOf(node.field("name")).endsWith("_pattern")) return [];
     if (kindOf(value) === "union_type") return stringsIn(alternativesOf(value));
     // `const SIZES = ["s", "m"] as const`
     const [array] = kindOf(value) === "as_expression" ? first(value) : [];
