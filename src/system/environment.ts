@@ -1,3 +1,4 @@
+import type { UserConfig } from "../core/config.js";
 import type { Environment } from "../core/options.js";
 
 /** By name, since a list of providers and forges would always lack one. */
@@ -8,11 +9,9 @@ const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s@]+@/;
 /** GitLab's clone address holds the job's token, where a database's address holds a test login. */
 const OF_A_FORGE = /^(?:CI|GITHUB|GITEA|FORGEJO)_/;
 
-/**
- * The environment for a command that a repository or a model has a say in. `keyVariables` are
- * those that the user's endpoints name.
- */
-export function withoutKeys(env: Environment, keyVariables: readonly string[] = []): Environment {
+/** The environment for a command that a repository or a model has a say in. */
+export function withoutKeys(env: Environment, { endpoints }: UserConfig): Environment {
+  const keyVariables = Object.values(endpoints).map(({ keyVariable }) => keyVariable);
   const isWithheld = (name: string, value = ""): boolean =>
     CREDENTIAL.test(name) ||
     GIT_STATE.test(name) ||

@@ -1,8 +1,7 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { freePort } from "../support/free-port.js";
 import { clearedEnvironment } from "../support/repository.js";
 
 const HOW_TO = `The live tests need two paths, which docs/models.md says how to get:
@@ -10,14 +9,6 @@ const HOW_TO = `The live tests need two paths, which docs/models.md says how to 
   INQUEST_LIVE_MODEL   SmolLM2-135M-Instruct as a GGUF file`;
 
 export const WINDOW = 8192;
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** Starts the real server on loopback, with one thread and one slot. */
 export async function startLlamaServer() {

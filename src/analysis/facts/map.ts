@@ -31,6 +31,7 @@ export async function buildMap(
 
 function mapFiles({ reviewed }: Subject, code: CodeFacts): MappedFile[] {
   const clusters = clustersOf(reviewed.map(({ path }) => path));
+  const unparsed = new Set(code.unparsed);
   return reviewed.map((source) => ({
     path: source.path,
     cluster: clusters.get(source.path) ?? ".",
@@ -38,7 +39,7 @@ function mapFiles({ reviewed }: Subject, code: CodeFacts): MappedFile[] {
     added: source.added,
     removed: source.removed,
     symbols: code.touched.get(source.path) ?? [],
-    ...(code.unparsed.includes(source.path) && { unparsed: true }),
+    ...(unparsed.has(source.path) && { unparsed: true }),
   }));
 }
 

@@ -136,10 +136,8 @@ async function noteEffects(
 }
 
 async function environmentOf({ invocation: { env } }: Run): Promise<Environment> {
-  const { endpoints } = await loadUserConfig(env);
-  const keyVariables = Object.values(endpoints).flatMap(({ keyVariable }) => keyVariable ?? []);
   return {
-    ...withoutKeys(env, keyVariables),
+    ...withoutKeys(env, await loadUserConfig(env)),
     NO_COLOR: "1",
     // Set where Inquest itself runs under `node --test`, it would make the proof report to no one.
     NODE_TEST_CONTEXT: undefined,

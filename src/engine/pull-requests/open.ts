@@ -36,7 +36,10 @@ export async function openPullRequest(
   const name = options.scope?.kind === "pr" ? options.scope.pr : undefined;
   const address = await addressOf(objects, remotes, name);
   const connection = connect(address, objects.repository);
-  const { title, body, branch, ...commits } = await detailsOf(address, connection, env);
+  const forge = connection.open(address);
+  const { title, body, branch, ...commits } =
+    detailsInJob(address, connection, env) ??
+    (await explained(forge.details(), connection, address));
 
   if (options.publish && !(await mayPublish(connection, address, env))) {
     const message = `This job may not comment on ${urlOf(address)}, so the result stays with the job.`;
@@ -48,7 +51,7 @@ export async function openPullRequest(
   const range = `${baseCommit}...${headCommit}`;
   const frozen = await freezeScope(objects, { kind: "range", range }, options.paths ?? []);
   // GitLab shows a public merge request to anyone, but not its discussion.
-  const record = await unlessDenied(readRecord(connection.open(address)));
+  const record = await unlessDenied(readRecord(forge));
   const description = `pull request ${address.number} of ${address.repository}`;
   return {
     pullRequest: { ...address, ...commits },
@@ -72,16 +75,15 @@ function meansPullRequest({ scope, publish }: ReviewOptions, env: Environment): 
 }
 
 /** A job has no token unless it is handed one, and a private repository shows it nothing then. */
-async function detailsOf(
+function detailsInJob(
   address: Address,
   connection: Connection,
   env: Environment,
-): Promise<Details> {
+): Details | undefined {
   const job = fromCi(env);
   const isOwn =
     job?.number === address.number && urlOf({ ...job, number: job.number }) === urlOf(address);
-  if (isOwn && job.details && !connection.hasToken) return job.details;
-  return explained(connection.open(address).details(), connection, address);
+  return isOwn && !connection.hasToken ? job.details : undefined;
 }
 
 /** The user's own remote, with the user's own credentials, comes before the token. */

@@ -73,10 +73,7 @@ async function runCommands(
   if (commands.length === 0 || !mayRunCommands(run, user)) return without("not-run", NOT_ALLOWED);
   if (change.files.length === 0) return without("not-run", "nothing has changed");
 
-  const keyVariables = Object.values(user.endpoints).flatMap(
-    ({ keyVariable }) => keyVariable ?? [],
-  );
-  const commandEnv = withInstalledTools(withoutKeys(env, keyVariables), run.repository.root);
+  const commandEnv = withInstalledTools(withoutKeys(env, user), run.repository.root);
   try {
     const tree = await editTree(
       run.objects,

@@ -100,9 +100,9 @@ function mayBeForgiven({ reference, file, after }: Call, { inquiry }: Evidence):
   const paths = [file, reference.user.path];
   if (!paths.some((path) => languageOf(path)?.name === "JavaScript")) return false;
   const passed = reference.call?.arguments;
-  const text = inquiry.changes.get(file)?.source.after;
-  if (!passed || text === undefined) return true;
-  return !after.every((each) => needsOmitted(each, passed, { path: file, text }));
+  const source = inquiry.changes.get(file)?.source;
+  if (!passed || source?.after === undefined) return true;
+  return !after.every((each) => needsOmitted(each, passed, source));
 }
 
 function misfitFault(call: Call, evidence: Evidence): Fault[] {

@@ -1,7 +1,8 @@
+import type { ChangedSource } from "../../../core/change.js";
 import { splitLines } from "../../../core/text.js";
 import type { Declaration } from "../../syntax/declarations.js";
 import type { Arguments } from "../../syntax/signature.js";
-import { blanked } from "../content/lines/views.js";
+import { viewsOf } from "../content/lines/views.js";
 
 /** Only a plain header matches: with a pattern or a type in it, the body's start is in doubt. */
 const AFTER_HEADER = /^[^{>]*?\)\s*(?:=>|\{)(?<body>[^]*)/;
@@ -20,10 +21,10 @@ const NAME = /^\w+$/;
 export function needsOmitted(
   { signature, line, end }: Declaration,
   passed: Arguments,
-  file: { path: string; text: string },
+  source: ChangedSource,
 ): boolean {
   if (passed.spread) return false;
-  const lines = splitLines(blanked(file.path, file.text).bare).slice(line - 1, end);
+  const lines = splitLines(viewsOf(source).bare).slice(line - 1, end);
   const body = AFTER_HEADER.exec(lines.join("\n"))?.groups?.body ?? "";
   const omitted = signature?.parameters.slice(passed.positional) ?? [];
   return omitted.some(

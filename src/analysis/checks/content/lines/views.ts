@@ -17,7 +17,7 @@ const scanned = { old: new WeakMap<object, Views>(), new: new WeakMap<object, Vi
 
 export function viewsOf(source: ChangedSource, side: Side = "new"): Views {
   const text = side === "new" ? source.after : source.before;
-  const views = scanned[side].get(source) ?? blanked(source.path, text ?? "");
+  const views = scanned[side].get(source) ?? scan(source.path, text ?? "");
   scanned[side].set(source, views);
   return views;
 }
@@ -27,7 +27,7 @@ export function through(view: keyof Views, source: ChangedSource): ChangedSource
   return { ...source, before: viewsOf(source, "old")[view], after: viewsOf(source)[view] };
 }
 
-export function blanked(path: string, text: string): Views {
+function scan(path: string, text: string): Views {
   const dialect = dialectOf(path);
   if (!dialect) return { code: text, bare: text };
   let code = "";
