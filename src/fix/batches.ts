@@ -2,7 +2,6 @@
 import { unique } from "../core/lists.js";
 import type { Settled } from "../core/task.js";
 import { paragraphs } from "../core/text.js";
-import { LEVEL_PLANS } from "../review/plan/levels.js";
 import type { Attempt, Setback, Success } from "./attempt.js";
 import {
   amend,
@@ -23,6 +22,7 @@ export interface Bench {
   docket: Docket;
   order: Order;
   queue: Assignment[];
+  batchSize: number;
   /** The findings that have had their one repair. */
   repaired: Set<string>;
 }
@@ -36,7 +36,7 @@ interface Proposal extends Attempt {
 /** Takes a batch off the queue. What is to be tried again goes back to its front. */
 export function* workBatch(bench: Bench): Script {
   const { docket, order, queue } = bench;
-  const proposals = yield* propose(bench, queue.splice(0, LEVEL_PLANS[docket.report.level].shown));
+  const proposals = yield* propose(bench, queue.splice(0, bench.batchSize));
   if (proposals.length === 0) return;
 
   const purpose = order.mode === "prove" ? "prove" : "fix";

@@ -52,10 +52,3 @@ export function* need<K extends NeedKind>(kind: K, input: Input<K>): Script<Resu
   // The engine logs one result for each need, in order, so the kinds agree.
   return yield { kind, input } as Need;
 }
-
-/** The first need that the log has no result for, or nothing once the script has ended. */
-export function replay(script: Script, log: readonly Result[]): Need | undefined {
-  let step = script.next();
-  for (const result of log) step = script.next(result);
-  return step.done ? undefined : step.value;
-}

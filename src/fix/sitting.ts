@@ -3,34 +3,51 @@ import type { Finding } from "../core/finding.js";
 import { isProsePath } from "../core/path-kinds.js";
 import type { Report } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
+import { LEVEL_PLANS } from "../review/plan/levels.js";
 import { applyGate } from "../review/report/gate.js";
 import { type Bench, workBatch } from "./batches.js";
 import { type Docket, type Order, reopen } from "./docket.js";
 import { reviewAgain } from "./later-findings.js";
 import { runLoop } from "./loop.js";
 import { chosen, rule } from "./rulings.js";
-import { type Need, replay, type Result, type Script } from "./script.js";
+import { replay, type ReplayLog } from "./replay.js";
+import type { Need, Script } from "./script.js";
 
-export interface Sitting {
+/** Version 0.1.0 stored no batch size, and used these. Its sittings replay with no others. */
+const UNSTORED_BATCH_SIZES = { inline: 4, low: 4, medium: 8, high: 15, max: Infinity };
+
+export interface Sitting extends ReplayLog {
   order: Order;
   /** The docket as the sitting found it. */
   opening: Docket;
-  log: Result[];
+  /** The docket as the sitting left it. Once it is stored, the log is not replayed again. */
+  closing?: Docket;
+  /** How many findings go to the fixers at once. */
+  batchSize?: number;
 }
 
 /** The whole of fixing, run from the top over the log: where it stands, and what it needs next. */
-export function advanceSitting({ order, opening, log }: Sitting): { docket: Docket; need?: Need } {
-  const docket = structuredClone(opening);
-  return { docket, need: replay(conduct(docket, order), log) };
+export function advanceSitting(sitting: Sitting): { docket: Docket; need?: Need } {
+  const { order, opening, closing } = sitting;
+  const docket = structuredClone(closing ?? opening);
+  if (closing) return { docket };
+  const { level, run } = opening.report;
+  const batchSize = sitting.batchSize ?? UNSTORED_BATCH_SIZES[level];
+  return { docket, need: replay(conduct(docket, order, batchSize), sitting, run) };
 }
 
-function* conduct(docket: Docket, order: Order): Script {
+/** The batch size of a new sitting. It is finite, since JSON cannot hold `Infinity`. */
+export function batchSizeFor({ report }: Docket): number {
+  return Math.min(LEVEL_PLANS[report.level].shown, Number.MAX_SAFE_INTEGER);
+}
+
+function* conduct(docket: Docket, order: Order, batchSize: number): Script {
   const findings = chosen(docket, order);
   const takenUp = docket.unfinished.filter((id) => findings.some((finding) => finding.id === id));
   for (const id of takenUp) reopen(docket, id);
   docket.unfinished = docket.unfinished.filter((id) => !takenUp.includes(id));
   docket.faults = [];
-  const bench: Bench = { docket, order, queue: [], repaired: new Set() };
+  const bench: Bench = { docket, order, queue: [], batchSize, repaired: new Set() };
   if (order.mode === "loop") return yield* runLoop(bench, findings);
   if (order.mode === "fix") return yield* fixOnce(bench, findings);
   bench.queue.push(...findings.map((finding) => ({ finding })));

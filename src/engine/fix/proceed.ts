@@ -4,6 +4,7 @@ import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Settled, Task, TaskRequest } from "../../core/task.js";
 import { arbiterRequest, fixerRequest } from "../../fix/briefs.js";
+import { logResult } from "../../fix/replay.js";
 import type { Input, Need, Result } from "../../fix/script.js";
 import { advanceSitting, reportOf } from "../../fix/sitting.js";
 import { advance, type Step } from "../../review/advance.js";
@@ -29,10 +30,13 @@ export function proceed(given: ActiveRun): Promise<Step> {
     for (;;) {
       run.invocation.signal?.throwIfAborted();
       const { docket, need } = advanceSitting(sitting);
-      if (!need) return { report: await withUsage(run, reportOf(docket)) };
+      if (!need) {
+        await writeRecord(run, "sitting", { ...sitting, closing: docket });
+        return { report: await withUsage(run, reportOf(docket)) };
+      }
       const met = await meet(run, sitting, need, journal);
       if ("tasks" in met) return met;
-      sitting.log.push(met.result);
+      logResult(sitting, need, met.result);
       await writeRecord(run, "sitting", sitting);
     }
   });

@@ -1,7 +1,13 @@
 // How a sitting begins.
 import type { Report } from "../../core/report.js";
 import { type Docket, note, type Order } from "../../fix/docket.js";
-import { advanceSitting, carryOver, firstDocket, reportOf } from "../../fix/sitting.js";
+import {
+  advanceSitting,
+  batchSizeFor,
+  carryOver,
+  firstDocket,
+  reportOf,
+} from "../../fix/sitting.js";
 import { freezeWorkingTree } from "../../git/working-tree.js";
 import type { Step } from "../../review/advance.js";
 import type { ActiveRun } from "../run/active-run.js";
@@ -100,7 +106,8 @@ export async function beginSitting(run: ActiveRun, terms: Terms): Promise<void> 
 
 export async function storeSitting(run: ActiveRun, terms: Terms): Promise<void> {
   const number = ((await readRecord(run, "sitting"))?.number ?? 0) + 1;
-  await writeRecord(run, "sitting", { ...terms, number, began: Date.now(), log: [] });
+  const batchSize = batchSizeFor(terms.opening);
+  await writeRecord(run, "sitting", { ...terms, number, batchSize, began: Date.now(), log: [] });
 }
 
 async function sitAsAsked(

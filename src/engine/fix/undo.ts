@@ -3,6 +3,7 @@ import { groupBy, unique } from "../../core/lists.js";
 import type { Invocation } from "../../core/options.js";
 import { listSome } from "../../core/text.js";
 import type { Report } from "../../core/report.js";
+import { ReplayMismatchError } from "../../fix/replay.js";
 import { firstDocket, reportOf } from "../../fix/sitting.js";
 import { withoutFixes } from "../../fix/without-fixes.js";
 import { entryOf } from "../../project/memory/entries.js";
@@ -106,8 +107,14 @@ async function restore(
 
 /** Leaves a sitting with nothing to do, from which the next one starts. */
 async function reopenFindings(run: ActiveRun, edited: string[]): Promise<void> {
-  const [sitting, docket] = [await readRecord(run, "sitting"), await standingDocket(run)];
-  if (!sitting || !docket) return;
+  const sitting = await readRecord(run, "sitting");
+  if (!sitting) return;
+  // Undoing is the remedy for a sitting that cannot be replayed, so it must not depend on that.
+  const docket = await standingDocket(run).catch((error: unknown) => {
+    if (!(error instanceof ReplayMismatchError)) throw error;
+    return sitting.opening;
+  });
+  if (!docket) return;
   // A sitting that was cut short has stored no report.
   if (!(await readRecord(run, "report"))) await writeRecord(run, "report", reportOf(docket));
   await amendReport(run, async (stored) => {
@@ -117,7 +124,12 @@ async function reopenFindings(run: ActiveRun, edited: string[]): Promise<void> {
     const report = withoutFixes({ ...stored, problems, status, notes }, edited);
     const opening = { ...firstDocket(run.snapshot, report), questions: docket.questions };
     const order = { ...sitting.order, mode: "fix" as const, ids: [] };
-    await storeSitting(run, { ...sitting, order, opening });
+    await storeSitting(run, {
+      order,
+      opening,
+      commands: sitting.commands,
+      answerers: sitting.answerers,
+    });
     return report;
   });
 }
