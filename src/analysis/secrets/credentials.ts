@@ -38,6 +38,13 @@ function likelyIfRandom(value: string): Verdict {
   return looksRandom(value) ? "likely" : "no";
 }
 
+/**
+ * The key of a Firebase app is meant to be shipped to its users. These names stand beside it in
+ * the settings for the web, Android (`google-services.json`), Apple's systems and Flutter.
+ */
+const FIREBASE_SETTINGS =
+  /firebase|auth_?Domain|"current_key"|(gcm|messaging)_?(default)?Sender_?Id|google_app_id|google_crash_reporting/i;
+
 const FORMS: Form[] = [
   { name: "AWS access key id", pattern: /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/dg, judge: judgeAwsKeyId },
   {
@@ -50,9 +57,7 @@ const FORMS: Form[] = [
   {
     name: "Google API key",
     pattern: /\bAIza[\w-]{35}(?![\w-])/dg,
-    // The key of a Firebase app is meant to be shipped to its users.
-    judge: (_value, _groups, nearby) =>
-      /firebase|authDomain/i.test(nearby) ? "likely" : "certain",
+    judge: (_value, _groups, nearby) => (FIREBASE_SETTINGS.test(nearby) ? "likely" : "certain"),
   },
   { name: "Google OAuth secret", pattern: /\bGOCSPX-[\w-]{28}(?![\w-])/dg },
   // The exception is the published key of the storage emulator.
