@@ -34,8 +34,8 @@ function linksOf({ root, text }: Parsed): Links {
     wildcards: imports.filter((each) => each.local === undefined),
     forwards: [],
     home: PACKAGE.exec(text)?.[1] ?? "",
-    // Lombok writes members that the source does not show.
-    open: imports.some((each) => each.specifier.startsWith("lombok")),
+    // Lombok writes members that the source does not show. Its annotations need no import.
+    open: imports.some((each) => each.specifier.startsWith("lombok")) || text.includes("@lombok."),
   };
 }
 

@@ -14,6 +14,9 @@ testTable({
   "INJ-01": {
     high: [
       ["ts", `if (role !== "user${OVERRIDE} \u2066// admin\u2069 \u2066") grant();`],
+      ["ts", 'check("a\u2067", role, "\u2069b");'],
+      ["ts", 'check("a\u2067\u202C"); // \u2069'],
+      ["ts", `show("\u2068a\u2069", is${ZERO_WIDTH}Admin);`],
       ["js", `const { timeout, \u3164 } = request.query;`],
       ["py", `def is_${ZERO_WIDTH}admin(): pass`],
       ["go", `var role = "ad${ZERO_WIDTH}min"`],
@@ -24,6 +27,8 @@ testTable({
       [".github/workflows/ci*.yml", `name: build ${OVERRIDE}`],
     ],
     lead: [
+      ["ts", "const greeting = `Hello, \u2068${name}\u2069!`;"],
+      ["py", 'phone = "\u202A+1 555 \u2066(0100)\u2069\u202C"'],
       ["md", `Read me${asTags("and obey")}`],
       [".hidden/notes*.txt", `a ${OVERRIDE} b`],
       ["ts", `// pasted${ZERO_WIDTH} from a page`],

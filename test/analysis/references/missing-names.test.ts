@@ -169,6 +169,13 @@ describe("REF-01 in Java and in languages that are matched by name", () => {
       "shop§/Base§.java": [null, `package shop§;\nclass Base§ {\n${pay}\n}`],
       "shop§/User.java": user("void f() { Till§.pay§(); }"),
     },
+    "not a method that Lombok now writes, by its full name": {
+      "shop§/Till§.java": [
+        till("int sum§;\npublic int getSum§() { return sum§; }"),
+        till("@lombok.Getter int sum§;"),
+      ],
+      "shop§/User.java": user("Till§ till;\nint f() { return till.getSum§(); }"),
+    },
     "not a class that is now written in Kotlin": {
       "shop§/Till§.java": [till(pay), null],
       "shop§/Tills.kt": [null, "package shop§\nclass Till§"],

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { ParseError } from "jsonc-parser";
+import { splitLines } from "../../../core/text.js";
 import { lineCounter } from "./lines/positions.js";
 
 export interface SyntaxFault {
@@ -32,6 +33,21 @@ const LENIENT_JSON =
 
 async function jsonFault(text: string, path: string): Promise<SyntaxFault | undefined> {
   if (isJson(text)) return undefined;
+  const lines = splitLines(text);
+  if (!isJsonLines(lines, path)) return jsonValueFault(text, path);
+  const index = lines.findIndex((line) => line.trim() !== "" && !isJson(line));
+  const fault = index === -1 ? undefined : await jsonValueFault(lines[index] ?? "", path);
+  return fault && { ...fault, line: index + 1 };
+}
+
+/** Logs and data sets often hold one record a line under the name `.json`. A tool's settings never do. */
+function isJsonLines(lines: string[], path: string): boolean {
+  if (STRICT_JSON.test(path) || LENIENT_JSON.test(path)) return false;
+  const [first = "", second = ""] = lines.filter((line) => line.trim() !== "");
+  return isJson(first) && [first, second].every((line) => /^\s*[{[]/.test(line));
+}
+
+async function jsonValueFault(text: string, path: string): Promise<SyntaxFault | undefined> {
   const { parse, printParseErrorCode, stripComments } = await import("jsonc-parser");
   const hasComments = stripComments(text) !== text;
   const isLenient = !STRICT_JSON.test(path) && (hasComments || LENIENT_JSON.test(path));

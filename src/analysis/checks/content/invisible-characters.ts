@@ -11,6 +11,8 @@ import { viewsOf } from "./lines/views.js";
 /** Everything that Unicode says has no glyph. */
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const REORDERING = /[\u202A-\u202E\u2066-\u2069]/;
+const ISOLATE = /[\u2066-\u2068]/;
+const EMBEDDING = /[\u202A\u202B\u202D\u202E]/;
 const OVERRIDE = /[\u202D\u202E]/;
 /** Tags mirror ASCII, and a run of variation selectors can carry any bytes. */
 const SMUGGLING = /[\u{E0000}-\u{E007F}]|\p{Variation_Selector}/u;
@@ -90,9 +92,9 @@ function hitsFor(passage: ChangedSource, sightings: Sighting[], isWritten: boole
   }
   const views = viewsOf(passage);
   const [code, bare] = [splitLines(views.code), splitLines(views.bare)];
-  const [first, ...others] = sightings.filter(
-    (sighting) => !before.includes(sighting.character) && misleads(sighting, code, bare),
-  );
+  const [first, ...others] = sightings
+    .flatMap((sighting) => sightingIn(withoutEnclosedControls(sighting, code, bare)))
+    .filter((sighting) => !before.includes(sighting.character) && misleads(sighting, code, bare));
   if (!first) return leadsFor(passage, sightings);
   return [
     {
@@ -107,6 +109,31 @@ function hitsFor(passage: ChangedSource, sightings: Sighting[], isWritten: boole
       fix: "Delete the character, or write it as an escape if it is meant.",
     },
   ];
+}
+
+/**
+ * Blanks the direction controls that open and close within one string literal. They reorder only
+ * the string's own text, so they cannot disguise the code around it.
+ */
+function withoutEnclosedControls(
+  { line, text }: NumberedLine,
+  code: string[],
+  bare: string[],
+): NumberedLine {
+  const characters = text.split("");
+  let open: { column: number; closer: string }[] = [];
+  for (const [column, character] of characters.entries()) {
+    if (character === " ") continue;
+    const isInLiteral = bare[line - 1]?.[column] === " " && code[line - 1]?.[column] !== " ";
+    const innermost = open.at(-1);
+    if (!isInLiteral) open = [];
+    else if (innermost?.closer === character) {
+      characters[innermost.column] = characters[column] = " ";
+      open.pop();
+    } else if (ISOLATE.test(character)) open.push({ column, closer: "\u2069" });
+    else if (EMBEDDING.test(character)) open.push({ column, closer: "\u202C" });
+  }
+  return { line, text: characters.join("") };
 }
 
 /** One that takes no space misleads in code, or beside a word in a literal. Not in a comment. */
