@@ -169,12 +169,12 @@ describe("REF-01 in Java and in languages that are matched by name", () => {
       "shop§/Base§.java": [null, `package shop§;\nclass Base§ {\n${pay}\n}`],
       "shop§/User.java": user("void f() { Till§.pay§(); }"),
     },
-    "not a method that Lombok now writes, by its full name": {
+    "only a lead where Lombok, by its full name, may write it": {
       "shop§/Till§.java": [
         till("int sum§;\npublic int getSum§() { return sum§; }"),
         till("@lombok.Getter int sum§;"),
       ],
-      "shop§/User.java": user("Till§ till;\nint f() { return till.getSum§(); }"),
+      "shop§/User.java": user("Till§ till;\nint f() { return till.getSum§(); } // LEAD"),
     },
     "not a class that is now written in Kotlin": {
       "shop§/Till§.java": [till(pay), null],
