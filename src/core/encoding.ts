@@ -1,34 +1,51 @@
+// Turns the bytes of a file into text, and back.
 import { isUtf8 } from "node:buffer";
-
-export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "latin1";
+import { createRequire } from "node:module";
+import type * as Chardet from "chardet";
+import type Iconv from "iconv-lite";
 
 export interface Decoded {
   /** Without the byte order mark. Line ends are as they were. */
   text: string;
-  encoding: Encoding;
+  /** A name that iconv-lite knows, in lower case. */
+  encoding: string;
   bom: boolean;
 }
 
-const UTF8_BOM = Buffer.from([0xef, 0xbb, 0xbf]);
-const BOMS: Record<Encoding, Buffer> = {
-  "utf-8": UTF8_BOM,
-  "utf-16le": Buffer.from([0xff, 0xfe]),
-  "utf-16be": Buffer.from([0xfe, 0xff]),
-  // A UTF-8 file with a mark and a stray byte is read as Latin-1, and keeps its mark.
-  latin1: UTF8_BOM,
-};
+// Both libraries are loaded on first use, since most repositories hold nothing but UTF-8.
+const load = createRequire(import.meta.url);
+const chardet = (): typeof Chardet => load("chardet") as typeof Chardet;
+const iconv = (): typeof Iconv => load("iconv-lite") as typeof Iconv;
+
+const BOM = "\ufeff";
+const UNDECODABLE = "\ufffd";
+const UNICODE_BOMS = Object.entries({ "utf-8": "efbbbf", "utf-16le": "fffe", "utf-16be": "feff" });
 
 /** Compressed data is about a tenth control bytes, and is never valid UTF-8. */
-const MOST_CONTROLS = { "utf-8": 0.25, other: 0.05 };
-/** Without a mark, only text that is mostly ASCII can be told to be UTF-16. */
-const LEAST_ASCII_WITHOUT_BOM = 0.75;
+const MAX_CONTROLS = { utf8: 0.25, other: 0.05 };
+/** Detection is slow, and learns little from more. */
+const SAMPLE_BYTES = 2048;
+/** With fewer bytes beyond ASCII, or less confidence (of 100), chardet's ranking is mostly chance. */
+const MIN_FOREIGN_BYTES = 22;
+const MIN_CONFIDENCE = 40;
 
 /* oxlint-disable no-control-regex -- control characters are what these look for */
 /** Every control character but tab, line ends, form feed and escape. */
 const CONTROLS = /[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f\x7f]+/g;
-const BEYOND_ASCII = /[^\x00-\x7f]+/g;
-const BEYOND_LATIN1 = /[^\x00-\xff]/u;
+/** A word with a byte beyond ASCII. The second byte of a character can be `0` or above. */
+const FOREIGN_WORD = /[A-Za-z]{0,20}(?:[\x80-\xff][0-~]?)+[A-Za-z]{0,20}/g;
 /* oxlint-enable no-control-regex */
+
+// A comment of a few characters is too short for statistics. Read in the wrong encoding it is a
+// jumble of rare characters, so these say what a usual word of the commonest encodings looks like.
+/** Accented letters, at most two in a row, within quotes; or one sign among ASCII. */
+const WESTERN_WORD =
+  /^(?:[¡¿«»„“‘\xa0]*(?:[ -~]|[À-ÖØ-öø-ÿŒœŠšŽž]{1,2}(?![À-ÿ])|’(?=[a-zà-ÿ]))*[«»“”’…®™°ªº²³\xa0]*[ -@]?|[ -~]*[\xa0€£¥¢©§°±µ·×÷–—•…«»][ -~]*)$/;
+/** The bytes of punctuation and of the everyday characters. */
+const EASTERN_WORDS = Object.entries({
+  gbk: /^(?:[ -~]|[\xa1-\xa3\xb0-\xd7][\xa1-\xfe])+$/,
+  shift_jis: /^(?:[ -~]|[\x81-\x98][@-\xfc])+$/,
+});
 
 /**
  * Reads bytes as text, or gives nothing for a real binary. A few NUL bytes do not make a binary:
@@ -36,46 +53,83 @@ const BEYOND_LATIN1 = /[^\x00-\xff]/u;
  */
 export function decode(bytes: Uint8Array): Decoded | undefined {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  return asUtf16(buffer, "utf-16le") ?? asUtf16(buffer, "utf-16be") ?? asEightBit(buffer);
+  const start = buffer.toString("hex", 0, 3);
+  const [marked, mark = ""] = UNICODE_BOMS.find(([, hex]) => start.startsWith(hex)) ?? [];
+  const body = buffer.subarray(mark.length / 2);
+  const unicode = marked ?? unmarkedUtf16(body) ?? (isUtf8(body) ? "utf-8" : undefined);
+  if (!unicode && isBinary(body.toString("latin1"), MAX_CONTROLS.other)) return undefined;
+  const encoding = unicode ?? detectEncoding(body);
+  const text = textOf(body, encoding);
+  if (unicode && isBinary(text, isUtf8(body) ? MAX_CONTROLS.utf8 : MAX_CONTROLS.other)) {
+    return undefined;
+  }
+  return { text, encoding, bom: marked !== undefined };
 }
 
-/** The exact inverse of `decode`. Throws a `RangeError` for a character that Latin-1 lacks. */
+/**
+ * The inverse of `decode`, except for bytes that the encoding does not define or spells in two
+ * ways. Throws a `RangeError` for a character that the encoding lacks.
+ */
 export function encode({ text, encoding, bom }: Decoded): Uint8Array {
-  const body = encodeText(text, encoding);
-  return bom ? Buffer.concat([BOMS[encoding], body]) : body;
+  const bytes = bytesOf(bom ? BOM + text : text, encoding);
+  const survives = (part: string): boolean => textOf(bytesOf(part, encoding), encoding) === part;
+  const lacking = survives(text) ? undefined : Array.from(text).find((one) => !survives(one));
+  if (lacking) throw new RangeError(`A ${encoding} file cannot hold the character ${lacking}`);
+  return bytes;
 }
 
-function encodeText(text: string, encoding: Encoding): Buffer {
-  if (encoding === "utf-8") return Buffer.from(text, "utf8");
-  if (encoding === "utf-16le") return Buffer.from(text, "utf16le");
-  if (encoding === "utf-16be") return Buffer.from(text, "utf16le").swap16();
-  const lacking = BEYOND_LATIN1.exec(text);
-  if (lacking) throw new RangeError(`A Latin-1 file cannot hold the character ${lacking[0]}`);
-  return Buffer.from(text, "latin1");
+function textOf(bytes: Buffer, encoding: string): string {
+  if (encoding === "utf-8") return bytes.toString();
+  return iconv().decode(bytes, encoding, { stripBOM: false });
 }
 
-function asUtf16(buffer: Buffer, encoding: "utf-16le" | "utf-16be"): Decoded | undefined {
-  const { bom, body } = takeBom(buffer, encoding);
-  if (body.length % 2 !== 0 || !(bom || body.includes(0))) return undefined;
-  const littleEndian = encoding === "utf-16le" ? body : Buffer.from(body).swap16();
-  const text = littleEndian.toString("utf16le");
-  if (!bom && 1 - shareOf(BEYOND_ASCII, text) < LEAST_ASCII_WITHOUT_BOM) return undefined;
-  return shareOf(CONTROLS, text) > MOST_CONTROLS.other ? undefined : { text, encoding, bom };
+function bytesOf(text: string, encoding: string): Buffer {
+  return encoding === "utf-8" ? Buffer.from(text) : iconv().encode(text, encoding);
 }
 
-function asEightBit(buffer: Buffer): Decoded | undefined {
-  const { bom, body } = takeBom(buffer, "utf-8");
-  const encoding = isUtf8(body) ? "utf-8" : "latin1";
-  const text = body.toString(encoding);
-  const mostControls = encoding === "utf-8" ? MOST_CONTROLS["utf-8"] : MOST_CONTROLS.other;
-  if (body.includes(0) && shareOf(CONTROLS, text) > mostControls) return undefined;
-  return { text, encoding, bom };
+/** chardet knows UTF-16 only by its mark. Without one, the NUL beside each ASCII letter shows it. */
+function unmarkedUtf16(bytes: Buffer): string | undefined {
+  if (bytes.length % 2 !== 0 || !bytes.includes(0)) return undefined;
+  return ["utf-16le", "utf-16be"].find((encoding) => {
+    const text = textOf(bytes.subarray(0, SAMPLE_BYTES), encoding);
+    return shareOf(/[\t-~]+/g, text) >= 0.75;
+  });
 }
 
-function takeBom(buffer: Buffer, encoding: Encoding): { bom: boolean; body: Buffer } {
-  const mark = BOMS[encoding];
-  const bom = buffer.subarray(0, mark.length).equals(mark);
-  return { bom, body: bom ? buffer.subarray(mark.length) : buffer };
+/** Only the words beyond ASCII are judged, since the code around them would pass for English. */
+function detectEncoding(bytes: Buffer): string {
+  const words: string[] = [];
+  let length = 0;
+  for (const [word] of bytes.toString("latin1").matchAll(FOREIGN_WORD)) {
+    words.push(word);
+    length += word.length;
+    if (length > SAMPLE_BYTES) break;
+  }
+  const sample = Buffer.from(words.join(" "), "latin1");
+  const asWestern = textOf(sample, "windows-1252").split(" ");
+  if (asWestern.every((word) => WESTERN_WORD.test(word))) return "windows-1252";
+
+  const matches = chardet().analyse(sample);
+  const isLong = sample.filter((byte) => byte > 0x7f).length >= MIN_FOREIGN_BYTES;
+  const sure = matches.filter(({ confidence }) => isLong && confidence >= MIN_CONFIDENCE);
+  const usual = EASTERN_WORDS.filter(([, pattern]) => words.every((word) => pattern.test(word)));
+  const candidates = [...namesOf(sure), ...usual.map(([name]) => name), ...namesOf(matches)];
+  // UTF-8 with a stray byte is still best read as UTF-8.
+  const fits = (name: string): boolean =>
+    name === "utf-8" ||
+    (iconv().encodingExists(name) && !textOf(sample, name).includes(UNDECODABLE));
+  return candidates.find(fits) ?? "windows-1252";
+}
+
+/** GBK comes before its superset, so that a fix adds no character that a GBK compiler rejects. */
+function namesOf(matches: readonly { name: string }[]): string[] {
+  return matches.flatMap(({ name }) =>
+    name === "GB18030" ? ["gbk", "gb18030"] : name.toLowerCase(),
+  );
+}
+
+function isBinary(text: string, maxControls: number): boolean {
+  return text.includes("\0") && shareOf(CONTROLS, text) > maxControls;
 }
 
 function shareOf(characters: RegExp, text: string): number {

@@ -39,10 +39,25 @@ function rewrite(path: string, edits: FileEdit[], bytes: Uint8Array | undefined)
   const after = edits.reduce(applyEdit, before);
   if (after === undefined) return { path, before };
   const form: Decoded = { encoding: "utf-8", bom: false, ...decoded, text: after };
+  if (decoded && !keepsEveryByte(decoded, bytes)) {
+    throw new Misfit(
+      `${path} cannot be saved as ${decoded.encoding} without changing bytes outside the edit. ` +
+        "Convert it to UTF-8 first",
+    );
+  }
   try {
     return { path, before, after, bytes: encode(form) };
   } catch (error) {
     throw new Misfit(`${path}: ${messageOf(error)}`);
+  }
+}
+
+/** Some bytes are undefined in their encoding, and some characters have two spellings. */
+function keepsEveryByte(decoded: Decoded, bytes: Uint8Array): boolean {
+  try {
+    return Buffer.compare(encode(decoded), bytes) === 0;
+  } catch {
+    return false;
   }
 }
 

@@ -21,6 +21,7 @@ const BINARY_WITHOUT_CONTENT = /\nBinary files (.+) differ\n/;
 const HEADER_WITHOUT_PREFIX = /^diff --git (.+) \1$/m;
 const HEADER_WITH_PREFIX = /^(diff --git "?[a-z]\/.+ "?[a-z]\/|\+\+\+ "?b\/)/m;
 const CONTEXT_LINE = /^ /m;
+const UTF8_BOM_BYTES = 3;
 
 /** Undoes what a shell, an editor or a mail program does to a patch on its way. */
 export function preparePatch(patch: string | Uint8Array): PreparedPatch {
@@ -54,8 +55,6 @@ function stripsFor(patch: string): string[] {
 function asByteString(patch: string | Uint8Array): string {
   const bytes = Buffer.from(patch);
   const decoded = decode(bytes);
-  if (!decoded) return bytes.toString("latin1");
-  return decoded.encoding === "latin1"
-    ? decoded.text
-    : Buffer.from(decoded.text).toString("latin1");
+  if (decoded?.encoding.startsWith("utf-16")) return Buffer.from(decoded.text).toString("latin1");
+  return bytes.subarray(decoded?.bom ? UTF8_BOM_BYTES : 0).toString("latin1");
 }

@@ -44,7 +44,7 @@ const REFUSED = {
     /^parked: .*weaken/,
   ],
   unasserted: [change("test/own.test.js", "assert.ok(old);", ""), /^parked: .*weaken/],
-  latin: [change("src/latin1.txt", "caf", "€"), /^skipped: .*Latin-1 file cannot hold/],
+  latin: [change("src/latin1.txt", "caf", "→"), /^skipped: .*windows-1252 file cannot hold/],
 } as const;
 
 it.each([0, 1, 2])("refuses a fix whole, and writes nothing (part %i)", async (part) => {

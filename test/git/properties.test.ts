@@ -1,6 +1,8 @@
 import fc from "fast-check";
+import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { decode, encode } from "../../src/core/encoding.js";
+import { planRewrites } from "../../src/fix/edits.js";
 import { splitLines } from "../../src/core/text.js";
 import { parseBatch } from "../../src/git/batch.js";
 import { joinFields, splitFields } from "../../src/git/fields.js";
@@ -32,13 +34,35 @@ const awkwardBytes = fc.oneof(
   ),
 );
 
-test("whatever decodes, encodes to the same bytes", () => {
-  const roundTrip = (bytes) => {
-    const decoded = decode(bytes);
-    if (decoded) expect(Buffer.from(encode(decoded))).toEqual(bytes);
+test("an edit of any bytes keeps all the others, or is refused", () => {
+  let kept = 0;
+  const edit = (tail) => {
+    const fileWith = (word) => Buffer.concat([Buffer.from(`${word}\n`), tail]);
+    const edits = [{ file: "a", find: "BEFORE", replace: "AFTER!" }];
+    let bytes;
+    try {
+      bytes = planRewrites(edits, () => fileWith("BEFORE"))[0].bytes;
+    } catch (error) {
+      expect(error.message).toMatch(/not a text file|bytes outside the edit|not have/);
+      return;
+    }
+    expect(Buffer.from(bytes)).toEqual(fileWith("AFTER!"));
+    kept++;
   };
-  fc.assert(fc.property(awkwardBytes, roundTrip), SEEDED);
-  expect(() => encode({ text: "→", encoding: "latin1", bom: false })).toThrow(RangeError);
+  fc.assert(fc.property(awkwardBytes, edit), SEEDED);
+  expect(kept).toBeGreaterThan(20);
+});
+
+test.each([
+  ["gbk", "总价", "工具提示", "计算购物车中所有商品的总价，不包含运费和税费。"],
+  ["shift_jis", "合計", "表示", "テスト", "カートの中の商品の合計金額を計算します。"],
+  ["windows-1252", "café", "Größe", "“don’t” – 5 €", "ação", "© Müller", "« déjà vu »"],
+  ["windows-1251", "Считает общую стоимость всех товаров в корзине"],
+])("a comment in %s is read, however short", (encoding, ...comments) => {
+  for (const comment of comments) {
+    const text = `function total(items) {\n  return sum(items); // ${comment}\n}\n`;
+    expect(decode(iconv.encode(text, encoding))).toEqual({ text, encoding, bom: false });
+  }
 });
 
 test("any file name survives the way from git and back", () => {
