@@ -39,7 +39,7 @@ const everyFormat = Object.entries(LOCK_SAMPLES).flatMap(([format, sample]) => {
   return rows.map((row) => ({ before, ...row, name: `${format}: ${row.name}` }));
 });
 
-const { npm3, pnpm9, yarn1, cargo, go, uv } = LOCK_SAMPLES;
+const { npm3, pnpm9, yarn1, bun, cargo, go, uv } = LOCK_SAMPLES;
 const edit = (sample: LockSample, change: (manifest: string) => string, others = {}) => ({
   before: { ...project(sample, BASE, BASE), ...others },
   after: { [sample.manifest]: change(sample.writeManifest(wanting(sample, BASE))) },
@@ -52,7 +52,25 @@ const yarnWorkspace = {
   "packages/ui/package.json": json({ name: "ui" }),
 };
 
+const bunWorkspace = {
+  "package.json": json({ workspaces: ["packages/*", "!packages/old"] }),
+  "packages/ui/package.json": json({ name: "ui" }),
+  "bun.lock": json({
+    lockfileVersion: 2,
+    workspaces: { "": {}, "packages/ui": { name: "ui" } },
+    packages: { ui: ["ui@workspace:packages/ui"] },
+  }),
+};
+const needsGamma = (name: string) => ({
+  before: bunWorkspace,
+  after: { [`packages/${name}/package.json`]: json({ name, dependencies: { gamma: "1.0.0" } }) },
+});
+
 const particular = [
+  { name: "bun: a range that still fits", ...edit(bun, (text) => text.replace("^1.2.0", "^1.1")) },
+  { name: "bun: a workspace package needs something new", ...needsGamma("ui"), says: /gamma/ },
+  { name: "bun: a new workspace package", ...needsGamma("api"), says: /gamma .* and 1 more/ },
+  { name: "bun: a package that the workspace excludes", ...needsGamma("old") },
   { name: "npm: a range that still fits", ...edit(npm3, (text) => text.replace("^1.2.0", "^1.1")) },
   {
     name: "pnpm: a range that fits, but is not the recorded one",
@@ -148,5 +166,23 @@ describe("DEP-01", () => {
     const { leads, report } = await reviewCases([{ before: project(pnpm9, BASE, BASE), after }]);
     expect(leads(0, "DEP-01")).toMatchObject([{ file: "package.json" }]);
     expect(report.map.notes.join("\n")).toMatch(/pnpm-lock\.yaml were not read.*lockfileVersion/);
+  });
+
+  const added = { "package.json": npm3.writeManifest(wanting(npm3, ADDED)) };
+  test.each([
+    ["bun.lockb", "\0bun", added, /bun\.lockb is a kind of lockfile that is not read/],
+    ["Gemfile.lock", "GEM\n", { Gemfile: 'gem "rake"\n' }, /Gemfile\.lock is a kind/],
+    ["other.lock", "1\n", { "other.lock": "2\n" }, /other\.lock is a kind/],
+    ["bun.lock", '{ "lockfileVersion": 1,', added, /not valid JSON/],
+    ["package-lock.json", json({ lockfileVersion: 99 }), added, /known versions/],
+    ["yarn.lock", "", { "yarn.lock": "nonsense\n" }, /lists no packages/],
+    ["yarn.lock", "# padding\n".repeat(600_000), added, /over 5 MB/],
+  ])("%s is not run when it cannot be read (%#)", async (lock, text, after, detail) => {
+    const before = { "package.json": npm3.writeManifest(wanting(npm3, BASE)), [lock]: text };
+    const { report } = await reviewCases([{ before, after }]);
+    expect(report.checks.find(({ id }) => id === "DEP-01")).toMatchObject({
+      status: "not-run",
+      detail: expect.stringMatching(detail),
+    });
   });
 });

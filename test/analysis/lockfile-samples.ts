@@ -92,6 +92,16 @@ export const LOCK_SAMPLES = {
           `\n"${name}@npm:${range}":\n  version: ${version}\n  resolution: "${name}@npm:${version}"\n`,
       ),
   },
+  bun: {
+    ...npm,
+    lock: "bun.lock",
+    writeLock: (wanted: Wanted) =>
+      json({
+        lockfileVersion: 1,
+        workspaces: { "": JSON.parse(packageJson(wanted)) },
+        packages: table(wanted, (name, _, version) => [name, [`${name}@${version}`, "", {}, "AA"]]),
+      }).replace(/(["\]])\n/g, "$1,\n"),
+  },
   cargo: {
     manifest: "Cargo.toml",
     lock: "Cargo.lock",

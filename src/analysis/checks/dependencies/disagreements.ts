@@ -39,7 +39,7 @@ export function comparisonWith(lock: Lock): Comparison {
   const { content, format, root } = lock;
   const members = content.members ?? [];
   const redirected = new Set([...(content.redirected ?? []), ...(root?.redirected ?? [])]);
-  const isInWorkspace = globMatcher(root?.workspace?.map((glob) => posix.join(glob, ".")) ?? []);
+  const isInWorkspace = workspaceMatcher(root?.workspace ?? []);
   const problemOf = judgeWith(lock);
 
   return (path, manifest, earlier) => {
@@ -47,7 +47,9 @@ export function comparisonWith(lock: Lock): Comparison {
     const member = members.find((each) =>
       each.folder === undefined ? each.name === manifest.name : each.folder === folder,
     );
-    if (!member && folder !== "." && !(content.requests && isInWorkspace(folder))) return [];
+    const isUnlisted = !member && content.members && format.listsWorkspace && isInWorkspace(folder);
+    const isCovered = member || folder === "." || (content.requests && isInWorkspace(folder));
+    if (!isCovered && !isUnlisted) return [];
 
     const isLocked = ({ name, scope, provided }: Declaration): boolean =>
       !provided &&
@@ -67,10 +69,19 @@ export function comparisonWith(lock: Lock): Comparison {
     });
     return [
       ...stale,
+      ...(isUnlisted ? [{ name: "name", range: "", problem: `${folder} is not locked` }] : []),
       ...(member ? leftovers(manifest, earlier, member.requests) : []),
       ...(member?.name === undefined ? [] : ownVersion(manifest, lock)),
     ];
   };
+}
+
+function workspaceMatcher(globs: string[]): (folder: string) => boolean {
+  const matcherOf = (some: string[]): ((folder: string) => boolean) =>
+    globMatcher(some.map((glob) => posix.join(glob.replace(/^!/, ""), ".")));
+  const isIncluded = matcherOf(globs.filter((glob) => !glob.startsWith("!")));
+  const isExcluded = matcherOf(globs.filter((glob) => glob.startsWith("!")));
+  return (folder) => folder !== "." && isIncluded(folder) && !isExcluded(folder);
 }
 
 function judgeWith(lock: Lock): (wanted: Declaration, requests?: Requests) => string | undefined {

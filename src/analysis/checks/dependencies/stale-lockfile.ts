@@ -1,11 +1,17 @@
+// DEP-01: compares each changed manifest or lockfile with its counterpart.
 import { posix } from "node:path";
 import type { ChangedSource, Side } from "../../../core/change.js";
 import type { Hit, Position } from "../../../core/check.js";
+import { LIMITS, megabytes } from "../../../core/limits.js";
 import { groupBy, unique } from "../../../core/lists.js";
 import { isTestPath } from "../../../core/path-kinds.js";
 import { listSome } from "../../../core/text.js";
 import { ownManifests } from "../../facts/dependencies/lockstep.js";
-import { lockKind, manifestKind } from "../../facts/dependencies/reader.js";
+import { FOREIGN_FOLDER, lockKind, manifestKind } from "../../facts/dependencies/reader.js";
+import {
+  hasLockfileName,
+  unsupportedLockfilesFor,
+} from "../../facts/dependencies/unsupported-lockfiles.js";
 import { foldersAbove } from "../../paths.js";
 import type { Check, CheckContext } from "../check.js";
 import { comparisonWith, type Disagreement, type Lock } from "./disagreements.js";
@@ -19,13 +25,53 @@ export const staleLockfile: Check = {
   owner: "dependencies",
   category: "dependency",
   async run(context) {
+    const pairs = await pairsToCompare(context);
     const hits: Hit[] = [];
-    for (const [lockPath, manifests] of await pairsToCompare(context)) {
-      hits.push(...(await compare(context, lockPath, manifests)));
+    const unread = await unsupportedLockfiles(context, pairs);
+    for (const [lockPath, manifests] of pairs) {
+      const compared = await compare(context, lockPath, manifests);
+      hits.push(...compared.hits);
+      unread.push(...compared.unread);
     }
-    return hits;
+    if (unread.length === 0) return hits;
+    const status = hits.some(({ kind }) => kind === "finding") ? "fail" : "not-run";
+    return { hits, status, detail: listSome(unique(unread)) };
   },
 };
+
+interface Compared {
+  hits: Hit[];
+  /** A clause for each file that could not be read, and so is not known to agree. */
+  unread: string[];
+}
+
+/** A clause for each lockfile with no reader, where it or a manifest that it locks has changed. */
+async function unsupportedLockfiles(
+  { sources, trees }: CheckContext,
+  pairs: Map<string, string[]>,
+): Promise<string[]> {
+  const changed = sources
+    .map(({ path }) => path)
+    .filter((path) => !isTestPath(path) && !FOREIGN_FOLDER.test(path));
+  const locks = changed.filter((path) => hasLockfileName(path) && !lockKind(path));
+  const manifests = changed.filter((path) => unsupportedLockfilesFor(path).length > 0);
+  if (locks.length === 0 && manifests.length === 0) return [];
+
+  const present = new Set(await trees.new.list());
+  const nearestTo = (manifest: string): string[] => {
+    const names = unsupportedLockfilesFor(manifest);
+    const supported = [...pairs].filter(([, paths]) => paths.includes(manifest));
+    for (const folder of foldersAbove(manifest)) {
+      const found = names.map((name) => posix.join(folder, name)).filter((at) => present.has(at));
+      if (found.length > 0 || supported.some(([lock]) => posix.dirname(lock) === folder))
+        return found;
+    }
+    return [];
+  };
+  return [...locks.filter((path) => present.has(path)), ...manifests.flatMap(nearestTo)].map(
+    (path) => `${path} is a kind of lockfile that is not read`,
+  );
+}
 
 /** Each lockfile with its nearest manifests, where one or the other has changed. */
 async function pairsToCompare(context: CheckContext): Promise<Map<string, string[]>> {
@@ -61,20 +107,27 @@ async function pairsToCompare(context: CheckContext): Promise<Map<string, string
 }
 
 /** Reports what disagrees at the head and did not at the base. */
-async function compare(context: CheckContext, lockPath: string, paths: string[]): Promise<Hit[]> {
-  const { manifests } = context.dependencies.readers;
+async function compare(
+  context: CheckContext,
+  lockPath: string,
+  paths: string[],
+): Promise<Compared> {
+  const { lockfiles, manifests } = context.dependencies.readers;
   const [oldLock, lock, before, after] = await Promise.all([
     readLock(context, "old", lockPath),
     readLock(context, "new", lockPath),
     manifests.read("old", paths),
     manifests.read("new", paths),
   ]);
-  if (!lock) return uncompared(context, lockPath, paths);
+  if (!lock) {
+    const parsed = (await lockfiles.read("new", [lockPath])).get(lockPath);
+    return { hits: uncompared(context, lockPath, paths), unread: [whyUnread(lockPath, parsed)] };
+  }
 
   const atBase = oldLock && comparisonWith(oldLock);
   const atHead = comparisonWith(lock);
   const sources = new Map(context.sources.map((source) => [source.path, source]));
-  return [...after].flatMap(([path, { value: manifest }]) => {
+  const hits = [...after].flatMap(([path, { value: manifest }]) => {
     const earlier = before.get(path)?.value;
     const known = new Set(earlier && atBase?.(path, earlier).map(({ name }) => name));
     const found = manifest ? atHead(path, manifest, earlier) : [];
@@ -82,6 +135,13 @@ async function compare(context: CheckContext, lockPath: string, paths: string[])
     const source = sources.get(path) ?? sources.get(lockPath);
     return source ? finding(path, lock, source, fresh) : [];
   });
+  const broken = paths.filter((path) => sources.has(path) && !after.get(path)?.value);
+  return { hits, unread: broken.map((path) => whyUnread(path, after.get(path))) };
+}
+
+function whyUnread(path: string, parsed?: { fault?: string }): string {
+  if (parsed?.fault) return `${path} could not be parsed: ${parsed.fault}`;
+  return `${path} is binary or over ${megabytes(LIMITS.fileBytes)}`;
 }
 
 async function readLock(
@@ -131,7 +191,7 @@ function uncompared(context: CheckContext, lockPath: string, paths: string[]): H
   return manifests.flatMap(({ source: { path, after } }): Hit[] => {
     const change = paths.includes(path) && changes.find(({ file }) => file === path);
     if (!change || after === undefined) return [];
-    const summary = `Dependencies changed, and ${lockPath} is too large or malformed to compare`;
+    const summary = `Dependencies changed, and ${lockPath} could not be read to compare them`;
     return [{ kind: "lead", ...locate(path, after, change.name), summary }];
   });
 }

@@ -32,3 +32,11 @@ export async function parseToml(text: string): Promise<unknown> {
   const { parse } = await import("smol-toml");
   return parse(text, { integersAsBigInt: "asNeeded" });
 }
+
+/** Throws for a format newer than its reader, which would misread it. Old files may state none. */
+export function checkFormatVersion(version: unknown, maxMajor: number): void {
+  if (version === undefined) return;
+  const isScalar = typeof version === "string" || typeof version === "number";
+  if (isScalar && Number.parseInt(String(version), 10) <= maxMajor) return;
+  throw new Error(`its format is not one of the known versions (up to ${maxMajor})`);
+}

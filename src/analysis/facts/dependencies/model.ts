@@ -72,6 +72,8 @@ export interface LockFormat {
   repeatsRanges?: boolean;
   /** The installer takes any locked version that fits, whichever package asked for it. */
   hoists?: boolean;
+  /** It has a member for each package of the workspace that its manifest declares. */
+  listsWorkspace?: boolean;
   /** The scopes that it is sure to cover, if not all. */
   scopes?: string[];
   /** It only vouches for downloads, and does not say which versions are in use. */

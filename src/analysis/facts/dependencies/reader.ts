@@ -6,7 +6,7 @@ import { ECOSYSTEMS } from "./ecosystems/index.js";
 import type { Ecosystem, LockFormat, Lockfile, Manifest, ManifestFormat } from "./model.js";
 
 /** What is found there is test input or another project's, and is never installed. */
-const FOREIGN_FOLDER =
+export const FOREIGN_FOLDER =
   /(^|\/)(_*(test[-_]?)?fixtures?_*|test[-_]?data|node_modules|vendor|third[-_]party)\//i;
 
 interface Kind<Format> {

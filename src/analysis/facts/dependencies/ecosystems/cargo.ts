@@ -1,10 +1,19 @@
-import { entriesAt, listAt, parseToml, textAt, textsAt, valueAt } from "../documents.js";
+import {
+  checkFormatVersion,
+  entriesAt,
+  listAt,
+  parseToml,
+  textAt,
+  textsAt,
+  valueAt,
+} from "../documents.js";
 import type { Declaration, Ecosystem, Lockfile, Manifest, Member } from "../model.js";
 import { requestsOf } from "../requests.js";
 import { LOCAL, sourceOf } from "../sources.js";
 import { exactVersion, rangeExcludes } from "../versions.js";
 
 const SCOPES = ["dependencies", "dev-dependencies", "build-dependencies"];
+const MAX_LOCK_VERSION = 4;
 
 export const cargo: Ecosystem = {
   name: "crates.io",
@@ -54,7 +63,9 @@ function declare(key: string, entry: unknown, scope: string): Declaration {
 }
 
 async function parseLock(text: string): Promise<Lockfile> {
-  const entries = listAt(await parseToml(text), "package");
+  const toml = await parseToml(text);
+  checkFormatVersion(valueAt(toml, "version"), MAX_LOCK_VERSION);
+  const entries = listAt(toml, "package");
   return {
     packages: entries.map((entry) => {
       const address = textAt(entry, "source");

@@ -79,7 +79,9 @@ function replacement({ words }: Directive): [name: string, source: string][] {
 function parseChecksums(text: string): Lockfile {
   const packages = splitLines(text).flatMap((line) => {
     const [, name, version] = CHECKSUM_LINE.exec(line) ?? [];
-    return name && version ? [{ name, version }] : [];
+    if (name && version) return [{ name, version }];
+    if (line.trim() !== "") throw new Error("it has a line that is no checksum");
+    return [];
   });
   return { packages };
 }

@@ -1,17 +1,27 @@
-import { entriesAt, textAt, valueAt } from "../documents.js";
+import { checkFormatVersion, entriesAt, isTable, textAt, valueAt } from "../documents.js";
 import type { LockedPackage, LockFormat, Lockfile, Member } from "../model.js";
 import { requestsOf } from "../requests.js";
 import { LOCAL } from "../sources.js";
 import { INSTALLED_SCOPES, sourceOfRange } from "./npm-names.js";
 
 const MODULES = "node_modules/";
+const MAX_VERSION = 3;
 
 export const NPM_LOCKFILES: LockFormat[] = ["package-lock.json", "npm-shrinkwrap.json"].map(
-  (file) => ({ file, manifest: "package.json", refresh: "npm install", hoists: true, parse }),
+  (file) => ({
+    file,
+    manifest: "package.json",
+    refresh: "npm install",
+    hoists: true,
+    listsWorkspace: true,
+    parse,
+  }),
 );
 
 function parse(text: string): Lockfile {
   const json: unknown = JSON.parse(text);
+  if (!isTable(json)) throw new Error("it is not a JSON object");
+  checkFormatVersion(json.lockfileVersion, MAX_VERSION);
   const entries = entriesAt(json, "packages");
   if (entries.length === 0) return { packages: nestedPackages(json) };
   const installed = entries.filter(([path]) => path.includes(MODULES));
@@ -19,7 +29,7 @@ function parse(text: string): Lockfile {
     packages: installed.map(([path, entry]) => locked(path.split(MODULES).at(-1) ?? path, entry)),
     members: entries
       .filter(([path]) => !path.includes(MODULES))
-      .map(([path, entry]) => member(path, entry)),
+      .map(([path, entry]) => workspaceMember(path, entry)),
   };
 }
 
@@ -41,7 +51,8 @@ function locked(name: string, entry: unknown): LockedPackage {
   return { name, version, source, licence: textAt(entry, "license") };
 }
 
-function member(path: string, entry: unknown): Member {
+/** An entry that repeats the dependencies of the package.json in a folder. */
+export function workspaceMember(path: string, entry: unknown): Member {
   const declared = INSTALLED_SCOPES.flatMap((scope) => entriesAt(entry, scope));
   const requests = requestsOf(declared.map(([name, range]) => [name, textAt(range)]));
   return { folder: path || ".", requests };

@@ -2,6 +2,7 @@ import { entriesAt, textAt, textsAt, valueAt } from "../documents.js";
 import { below, parseIndented } from "../indented.js";
 import type { Declaration, Ecosystem, Manifest } from "../model.js";
 import { exactVersion, rangeExcludes } from "../versions.js";
+import { BUN_LOCKFILE } from "./bun-lock.js";
 import { NPM_LOCKFILES } from "./npm-lock.js";
 import { INSTALLED_SCOPES, overriddenName, sourceOfRange } from "./npm-names.js";
 import { PNPM_LOCKFILE } from "./pnpm-lock.js";
@@ -13,7 +14,7 @@ export const npm: Ecosystem = {
     { files: /(^|\/)package\.json$/, parse: parsePackage },
     { files: /(^|\/)pnpm-workspace\.yaml$/, parse: parseCatalogs },
   ],
-  lockfiles: [...NPM_LOCKFILES, PNPM_LOCKFILE, YARN_LOCKFILE],
+  lockfiles: [...NPM_LOCKFILES, PNPM_LOCKFILE, YARN_LOCKFILE, BUN_LOCKFILE],
   pinned: (range) => (/^\d+\.\d+\.\d/.test(range) ? exactVersion(range) : undefined),
   excludes: (range, version) => rangeExcludes(range, version, "="),
 };

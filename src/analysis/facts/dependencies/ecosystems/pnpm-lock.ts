@@ -1,4 +1,5 @@
 import { groupBy } from "../../../../core/lists.js";
+import { checkFormatVersion } from "../documents.js";
 import { below, type Entry, field, parseIndented } from "../indented.js";
 import type { LockedPackage, LockFormat, Lockfile, Member } from "../model.js";
 import { requestsOf } from "../requests.js";
@@ -7,6 +8,7 @@ import { INSTALLED_SCOPES, overriddenName, sourceOfRange, splitDescriptor } from
 /** Version 5 writes `/name/1.0.0_peer@2.0.0`, where later ones write `name@1.0.0(peer@2.0.0)`. */
 const OLD_PACKAGE_KEY = /^\/((?:@[^/]+\/)?[^/@]+)\/(\d[^_]*)/;
 const DOWNLOAD_ADDRESS = /\b(?:tarball|repo): ['"]?([^\s,}'"]+)/;
+const MAX_VERSION = 9;
 
 export const PNPM_LOCKFILE: LockFormat = {
   file: "pnpm-lock.yaml",
@@ -18,7 +20,9 @@ export const PNPM_LOCKFILE: LockFormat = {
 
 function parse(text: string): Lockfile {
   const root = parseIndented(text);
-  if (field(root, "lockfileVersion") === undefined) throw new Error("it has no lockfileVersion");
+  const version = field(root, "lockfileVersion");
+  if (version === undefined) throw new Error("it has no lockfileVersion");
+  checkFormatVersion(version, MAX_VERSION);
   const listed = below(root, "importers");
   const importers = listed.length > 0 ? listed : [{ ...root, key: "." }];
   return {

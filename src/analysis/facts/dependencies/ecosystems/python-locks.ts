@@ -1,10 +1,11 @@
-import { entriesAt, listAt, parseToml, textAt, valueAt } from "../documents.js";
+import { checkFormatVersion, entriesAt, listAt, parseToml, textAt, valueAt } from "../documents.js";
 import type { LockedPackage, LockFormat, Lockfile, Member } from "../model.js";
 import { requestsOf } from "../requests.js";
 import { LOCAL, sourceOf } from "../sources.js";
 
 const LOCAL_KEYS = ["path", "editable", "virtual", "directory", "workspace"];
 const REMOTE_KEYS = ["git", "url", "registry", "file"];
+const MAX_VERSIONS = { uv: 1, poetry: 2, pdm: 4, pipenv: 6 };
 
 export const PYTHON_LOCKFILES: LockFormat[] = [
   { file: "uv.lock", manifest: "pyproject.toml", refresh: "uv lock", parse: parseUv },
@@ -32,17 +33,23 @@ export function sourceOfTable(table: unknown): string | undefined {
 }
 
 async function parseList(text: string): Promise<Lockfile> {
-  return { packages: listAt(await parseToml(text), "package").map(locked) };
+  const toml = await parseToml(text);
+  checkFormatVersion(valueAt(toml, "metadata", "lock-version"), MAX_VERSIONS.poetry);
+  checkFormatVersion(valueAt(toml, "metadata", "lock_version"), MAX_VERSIONS.pdm);
+  return { packages: listAt(toml, "package").map(locked) };
 }
 
 async function parseUv(text: string): Promise<Lockfile> {
-  const entries = listAt(await parseToml(text), "package");
+  const toml = await parseToml(text);
+  checkFormatVersion(valueAt(toml, "version"), MAX_VERSIONS.uv);
+  const entries = listAt(toml, "package");
   const own = entries.filter((entry) => sourceOfTable(valueAt(entry, "source")) === LOCAL);
   return { packages: entries.map(locked), members: own.map(member) };
 }
 
 function parsePipenv(text: string): Lockfile {
   const json: unknown = JSON.parse(text);
+  checkFormatVersion(valueAt(json, "_meta", "pipfile-spec"), MAX_VERSIONS.pipenv);
   const entries = [...entriesAt(json, "default"), ...entriesAt(json, "develop")];
   return {
     packages: entries.map(([name, entry]) => ({

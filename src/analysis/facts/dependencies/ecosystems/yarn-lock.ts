@@ -1,15 +1,19 @@
+import { checkFormatVersion } from "../documents.js";
 import { below, type Entry, field, parseIndented, unquote } from "../indented.js";
 import type { LockedPackage, LockFormat, Lockfile, Member } from "../model.js";
 import { requestsOf } from "../requests.js";
 import { sourceOfRange, splitDescriptor } from "./npm-names.js";
 
 const WORKSPACE = "workspace:";
+const MAX_VERSION = 10;
+const CONTENT_LINE = /^[^#\s]/m;
 
 export const YARN_LOCKFILE: LockFormat = {
   file: "yarn.lock",
   manifest: "package.json",
   refresh: "yarn install",
   repeatsRanges: true,
+  listsWorkspace: true,
   parse,
 };
 
@@ -18,9 +22,13 @@ function parse(text: string): Lockfile {
   const root = parseIndented(text);
   const entries = root.children.filter((entry) => entry.key.includes("@"));
   const packages = entries.map(locked);
-  if (field(root, "__metadata") !== undefined) {
+  const metadata = root.children.find(({ key }) => key === "__metadata");
+  if (metadata) {
+    checkFormatVersion(field(metadata, "version"), MAX_VERSION);
     return { packages, members: entries.flatMap(member) };
   }
+  checkFormatVersion(/^# yarn lockfile v(\d+)/m.exec(text)?.[1], 1);
+  if (entries.length === 0 && CONTENT_LINE.test(text)) throw new Error("it lists no packages");
   return { packages, requests: requestsOf(entries.flatMap(descriptors)) };
 }
 
