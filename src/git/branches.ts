@@ -10,35 +10,47 @@ export interface Branch {
   id: string;
   /** The ref that this one follows: a local branch's upstream, or the target of `origin/HEAD`. */
   follows: string;
+  /** The remote of a local branch's upstream. It is `.` where that is another local branch. */
+  remote: string;
+  /** The remote that `git push` sends a local branch to, if one is set. */
+  pushRemote: string;
 }
 
-const ORIGIN = "refs/remotes/origin/";
+const REMOTE_BRANCH = "refs/remotes/";
+/** By convention, `upstream` is the repository that `origin` was forked from. */
+const USUAL_REMOTES = ["origin", "upstream"];
 const USUAL_DEFAULTS = ["main", "master"];
 
 /** Local and remote branches, by full ref. */
 export type Branches = ReadonlyMap<string, Branch>;
 
 export async function readBranches(objects: Objects): Promise<Branches> {
-  const format = "--format=%(refname) %(refname:lstrip=2) %(objectname) %(symref)%(upstream)";
+  const format = "--format=%(refname) %(refname:lstrip=2) %(objectname) %(symref)%(upstream) %(upstream:remotename) %(push:remotename)";
   const output = await gitLine(objects, ["for-each-ref", format, "refs/heads", "refs/remotes"]);
   const branches = splitLines(output).map((line): [string, Branch] => {
-    const [ref = "", name = "", id = "", follows = ""] = line.split(" ");
-    return [ref, { ref, name, id, follows }];
+    const [ref = "", name = "", id = "", follows = "", remote = "", pushRemote = ""] = line.split(" ");
+    return [ref, { ref, name, id, follows, remote, pushRemote }];
   });
   return new Map(branches);
 }
 
 export function defaultBranchName(branches: Branches): string | undefined {
-  const announced = branches.get(`${ORIGIN}HEAD`)?.follows.slice(ORIGIN.length);
-  const names = announced ? [announced, ...USUAL_DEFAULTS] : USUAL_DEFAULTS;
-  return names.find((name) => copiesOf(branches, name).length > 0);
+  return defaultNamesOn(branches, "origin").find((name) => copiesOf(branches, name).length > 0);
 }
 
-/** The branches that go by a name: the local one first, then those on its upstream and origin. */
+/** What a remote's default branch may be called, the likeliest name first. */
+export function defaultNamesOn(branches: Branches, remote: string): string[] {
+  const prefix = `${REMOTE_BRANCH}${remote}/`;
+  const announced = branches.get(`${prefix}HEAD`)?.follows.slice(prefix.length);
+  return announced ? [announced, ...USUAL_DEFAULTS] : USUAL_DEFAULTS;
+}
+
+/** The branches that go by a name: the local one first, then its upstream and remote copies. */
 export function copiesOf(branches: Branches, name: string): Branch[] {
   const local = branches.get(`${LOCAL_BRANCH}${name}`);
   const upstream = local?.follows.endsWith(`/${name}`) ? [local.follows] : [];
-  const refs = new Set([`${LOCAL_BRANCH}${name}`, ...upstream, `${ORIGIN}${name}`]);
+  const remote = USUAL_REMOTES.map((each) => `${REMOTE_BRANCH}${each}/${name}`);
+  const refs = new Set([`${LOCAL_BRANCH}${name}`, ...upstream, ...remote]);
   return [...refs].flatMap((ref) => branches.get(ref) ?? []);
 }
 

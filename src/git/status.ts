@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { type Entry, entryOf } from "./entry.js";
 import { splitFields } from "./fields.js";
 import { filtersOf, untouchedAmong } from "./filtered-files.js";
+import { ownOutputAmong } from "./own-output.js";
 import type { Repository } from "./repository.js";
 import { git } from "./run.js";
 
@@ -36,11 +37,12 @@ export async function readStatus(repository: Repository): Promise<Dirty[]> {
   const rows = splitFields(await git(repository, STATUS));
   const status = rows.filter((row) => !row.startsWith("#")).map(parseRow);
   const edited = status.filter(({ disk }) => disk === "changed" || disk === "untracked");
-  const filters = await filtersOf(
-    repository,
-    edited.map(({ path }) => path),
-  );
-  const untouched = await untouchedAmong(repository, [...filters.keys()]);
+  const paths = edited.map(({ path }) => path);
+  const filters = await filtersOf(repository, paths);
+  const untouched = new Set([
+    ...(await untouchedAmong(repository, [...filters.keys()])),
+    ...ownOutputAmong(repository, paths),
+  ]);
   return status.flatMap((dirty): Dirty[] => {
     if (!untouched.has(dirty.path)) return [{ ...dirty, filter: filters.get(dirty.path) }];
     return dirty.staged ? [{ ...dirty, disk: "same" }] : [];

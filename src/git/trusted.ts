@@ -16,13 +16,14 @@ import { withOwnEdits } from "./own-edits.js";
 import type { Repository } from "./repository.js";
 import { findCommit } from "./revisions.js";
 import { type Dirty, isMerging, readStatus } from "./status.js";
+import { freezeIndex } from "./working-tree.js";
 
 /** A revision, with the working tree in its place wherever the user has edited it. */
 interface Layers {
   objects: Objects;
   committed: Listing;
   edits: ReadonlyMap<string, Dirty>;
-  /** Stands in for the disk where that holds the change's committed edits as well. */
+  /** Stands in for the disk where that holds the change's committed or staged edits as well. */
   untangled: ReadonlyMap<string, string | undefined>;
 }
 
@@ -30,22 +31,28 @@ const MOST_LINKS = 8;
 
 /**
  * The repository as its settings are to be read: the base revision and the user's own uncommitted
- * edits, so that a change cannot excuse itself. `unapplied` names the changed paths that read
- * otherwise here than in the head.
+ * edits, without what is staged as part of the change, so that a change cannot excuse itself.
+ * `unapplied` names the changed paths that read otherwise here than in the head.
  */
 export async function trustedFiles(
   objects: Objects,
   change: Change,
   trustConfig: boolean,
 ): Promise<{ files: FileSource; unapplied: string[] }> {
-  const [committed, edits, head] = await Promise.all([
+  const [committed, status, head] = await Promise.all([
     listTree(objects, trustConfig ? change.trees.new : baseRevision(objects, change)),
-    ownEdits(objects.repository),
+    readStatus(objects.repository),
     listTree(objects, change.trees.new),
   ]);
   const changed = unique([...change.files.flatMap(namesOf), ...change.leftOut]);
-  const edited = trustConfig ? [] : changed.filter((path) => edits.has(path));
-  const untangled = await untangle(objects, change, committed, edited);
+  const distrusted = new Set(trustConfig ? [] : changed);
+  const isStagedInChange = ({ path, staged }: Dirty): boolean =>
+    staged && distrusted.has(path) && includesIndex(change);
+  const edits = ownEdits(objects.repository, status, isStagedInChange);
+  const edited = [...distrusted].filter((path) => edits.has(path));
+  const hasStaged = status.some((dirty) => isStagedInChange(dirty) && edits.has(dirty.path));
+  const index = hasStaged ? await freezeIndex(objects, status) : undefined;
+  const untangled = await untangle(objects, change, { base: committed, index }, edited);
   const layers = { objects, committed, edits, untangled };
   const paths = unique([...committed.keys(), ...edits.keys()])
     .filter((path) => exists(layers, path))
@@ -61,33 +68,45 @@ export async function trustedFiles(
   };
 }
 
-/** The tree or commit whose word counts: the base, or HEAD for an audit, which has none. */
+/**
+ * The tree or commit whose word counts: the base. HEAD stands in where work has no base: in an
+ * audit, and for new files on top of a first commit, which would else be held to no rule at all.
+ */
 export function baseRevision(objects: Objects, change: Change): string {
-  const commit = change.kind === "tree" ? change.headCommit : change.baseCommit;
+  const headStandsIn = change.kind === "tree" || (change.kind === "commit" && change.uncommitted);
+  const commit = change.baseCommit ?? (headStandsIn ? change.headCommit : undefined);
   // In these scopes the old tree is the base commit's own, and is listed already.
   const isOldTree = ["uncommitted", "staged", "branch", "range", "patch"].includes(change.kind);
   return isOldTree ? change.trees.old : (commit ?? emptyTree(objects));
 }
 
 /** What a merge has staged is somebody else's work, and a clone with no checkout has no edits. */
-async function ownEdits(repository: Repository): Promise<Map<string, Dirty>> {
-  const status = await readStatus(repository);
+function ownEdits(
+  repository: Repository,
+  status: readonly Dirty[],
+  isStagedInChange: (dirty: Dirty) => boolean,
+): Map<string, Dirty> {
   const trustsIndex = !isMerging(repository) && existsSync(repository.indexFile);
-  const own = status.filter(({ staged, conflict }) => !conflict && (trustsIndex || !staged));
+  const own = status
+    .filter(({ staged, conflict }) => !conflict && (trustsIndex || !staged))
+    .filter((dirty) => dirty.disk !== "same" || !isStagedInChange(dirty));
   return new Map(own.map((dirty) => [dirty.path, dirty]));
 }
 
-/** For each edited path that the change's commits edit too: its text with only the user's edits. */
+/**
+ * For each edited path that the change's commits edit too: its text with only the user's edits.
+ * `index` is given where what is staged belongs to the change, and then stands in for the commits.
+ */
 async function untangle(
   objects: Objects,
   change: Change,
-  base: Listing,
+  { base, index }: { base: Listing; index?: string },
   edited: string[],
 ): Promise<Layers["untangled"]> {
   const untangled = new Map<string, string | undefined>();
-  const tip = change.headCommit;
+  const tip = index ?? change.headCommit;
   if (edited.length === 0 || tip === undefined || tip === change.baseCommit) return untangled;
-  const checkedOut = (await findCommit(objects, "HEAD"))?.id ?? tip;
+  const checkedOut = index ?? (await findCommit(objects, "HEAD"))?.id ?? tip;
   const [atTip, atHead] = await Promise.all([
     listTree(objects, tip),
     listTree(objects, checkedOut),
@@ -107,9 +126,13 @@ async function untangle(
   return untangled;
 }
 
+function includesIndex({ kind, uncommitted }: Change): boolean {
+  return uncommitted && kind !== "patch";
+}
+
 function isInHead(change: Change, edit: Dirty): boolean {
   if (change.kind === "staged") return edit.disk === "same";
-  return change.uncommitted && change.kind !== "patch";
+  return includesIndex(change);
 }
 
 function exists({ objects, committed, edits, untangled }: Layers, path: string): boolean {

@@ -1,6 +1,7 @@
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { reviewIn } from "../support/inquest.js";
+import { BIN, reviewIn } from "../support/inquest.js";
 import { createRepository, type TestRepository } from "../support/repository.js";
 import { changeIn, cloneOf, countsOf, pathsIn, pathsOf, refusal } from "./support.js";
 
@@ -42,10 +43,14 @@ describe("on a branch with staged, unstaged and untracked work", () => {
     expect(pathsOf(await changeIn(repository, scope))).toEqual(paths);
   });
 
-  test("the default is the uncommitted work, and says that commits were left out", async () => {
+  test("the default is all of it", async () => {
     const report = await reviewIn(repository);
-    expect(pathsOf(report)).toEqual(uncommitted);
-    expect(report.notes).toContainEqual(expect.stringContaining("3 commits ahead of main"));
+    expect(pathsOf(report)).toEqual([...uncommitted, ...committed].sort());
+    expect(report.scope).toMatchObject({
+      kind: "branch",
+      base: root,
+      description: "feature against main, with uncommitted work",
+    });
   });
 
   test("a list of commits, in any order, is limited to their own files", async () => {
@@ -63,14 +68,15 @@ describe("on a branch with staged, unstaged and untracked work", () => {
   });
 
   test("--path narrows a scope and lists the rest", async () => {
-    const report = await reviewIn(repository, { paths: ["src", "!**/new.ts"] });
+    const scope = { kind: "uncommitted" } as const;
+    const report = await reviewIn(repository, { scope, paths: ["src", "!**/new.ts"] });
     expect(pathsOf(report)).toEqual(["src/unstaged.ts"]);
     expect(report.scope.leftOut).toEqual(["src/new.ts", "staged.ts"]);
   });
 
   test("in a subfolder, the scope is whole and an audit's paths start there", async () => {
     const inside = { ...repository, cwd: join(repository.cwd, "src") };
-    expect(await pathsIn(inside)).toEqual(uncommitted);
+    expect(await pathsIn(inside)).toEqual([...uncommitted, ...committed].sort());
     expect(await pathsIn(inside, { kind: "tree", paths: ["new.ts"] })).toEqual(["src/new.ts"]);
   });
 
@@ -88,14 +94,14 @@ describe("on a branch with staged, unstaged and untracked work", () => {
   });
 });
 
-test("with no edits, the default is the branch, else untracked files, else the last commit", async () => {
+test("with no edits, the default is the branch or else the last commit, with untracked files", async () => {
   const repository = createRepository({ "a.ts": "a\n" }, { "last.ts": "a\n" });
   expect(await pathsIn(repository)).toEqual(["last.ts"]);
   const nothing = await reviewIn(repository, { scope: { kind: "staged" } });
   expect(nothing).toMatchObject({ status: "empty", exitCode: 0 });
 
   repository.write({ "new.ts": "a\n" });
-  expect(await pathsIn(repository)).toEqual(["new.ts"]);
+  expect(await pathsIn(repository)).toEqual(["last.ts", "new.ts"]);
 
   repository.git("checkout", "-q", "-b", "feature");
   repository.commit();
@@ -103,6 +109,49 @@ test("with no edits, the default is the branch, else untracked files, else the l
   const report = await reviewIn(repository);
   expect(pathsOf(report)).toEqual(["new.ts", "untracked.ts"]);
   expect(report.scope).toMatchObject({ kind: "branch", branch: "feature" });
+});
+
+test("a redirected report is no part of the change, even where it is tracked", () => {
+  const { cwd, env, read, commit } = createRepository({ "broken.json": "{" });
+  const redirected = () => {
+    const script = '"$0" "$1" --format json > report.json 2> log.txt';
+    spawnSync("sh", ["-c", script, process.execPath, BIN], { cwd, env });
+    return pathsOf(JSON.parse(read("report.json")));
+  };
+  expect(redirected()).toEqual(["broken.json"]);
+  commit();
+  commit({ "last.ts": "a\n" });
+  expect(redirected()).toEqual(["last.ts"]);
+});
+
+test("the base is what the branch tracks, but never its own pushed copy", async () => {
+  const origin = createRepository({ "shared.ts": "a\n" });
+  const parent = cloneOf(origin);
+  parent.commit({ "theirs.ts": "a\n" });
+  const clone = cloneOf(origin);
+  clone.git("remote", "add", "-f", "acme/parent", parent.cwd);
+
+  clone.git("checkout", "-q", "-b", "low", "--track", "acme/parent/main");
+  clone.commit({ "low.ts": "a\n" });
+  clone.git("update-ref", "refs/remotes/origin/main", "HEAD");
+  const forked = await reviewIn(clone);
+  expect(pathsOf(forked)).toEqual(["low.ts"]);
+  expect(forked.notes.join()).toContain("The base is acme/parent/main, which low tracks");
+
+  for (const [name, below] of Object.entries({ middle: "low", top: "middle" })) {
+    clone.git("checkout", "-q", "-b", name, "--track", below);
+    clone.commit({ [`${name}.ts`]: "a\n" });
+  }
+  expect(await pathsIn(clone)).toEqual(["top.ts"]);
+  expect(await pathsIn(clone, { kind: "branch", branch: "middle" })).toEqual(["middle.ts"]);
+
+  for (const target of ["top", "top:another-name"]) {
+    clone.git("push", "-q", "-u", "origin", target);
+    expect(await pathsIn(clone), target).toEqual(["middle.ts", "top.ts"]);
+  }
+  clone.git("checkout", "-q", "--detach");
+  clone.write({ "shared.ts": "b\n" });
+  expect(await pathsIn(clone), "detached").toEqual(["middle.ts", "shared.ts", "top.ts"]);
 });
 
 test("only a branch's own work is reviewed, wherever its base has moved", async () => {
@@ -164,5 +213,5 @@ test("with no default branch, the default is the last commit, and says how to re
   repository.git("branch", "-m", "trunk");
   const report = await reviewIn(repository);
   expect(pathsOf(report)).toEqual(["b.ts"]);
-  expect(report.notes).toContainEqual(expect.stringMatching(/^Left out: earlier.*--base/));
+  expect(report.notes).toContainEqual(expect.stringMatching(/^Left out: earlier.*--since/));
 });

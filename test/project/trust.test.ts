@@ -77,3 +77,23 @@ test.each([
   expect(report.exitCode).toBe(exitCode);
   expect(report.notes.join("\n")).toContain("--trust-config");
 });
+
+test.each(["staged", "uncommitted", "auto"] as const)(
+  "staged settings do not excuse what is staged with them, in the %s scope",
+  async (kind) => {
+    const repository = createRepository({ ...BASE, [CONFIG]: settings("high", "a") });
+    repository.write({ ...SELF_SERVING_SETTINGS, ...WORK, [CONFIG]: settings("never", "a") });
+    repository.git("add", "-A");
+    const options = { scope: { kind } };
+
+    const report = await reviewIn(repository, options);
+    expect(outcome(report)).toMatchObject({ exitCode: 1, hidden: false });
+    expect(report.notes.join("\n")).toContain("--trust-config");
+    expect((await reviewIn(repository, { ...options, trustConfig: true })).exitCode).toBe(0);
+
+    repository.write({ [CONFIG]: settings("never", "b") });
+    expect((await reviewIn(repository, options)).exitCode, "edited again").toBe(1);
+    repository.write({ [CONFIG]: settings("never", "a", IGNORING) });
+    expect((await reviewIn(repository, options)).exitCode, "an unstaged edit").toBe(0);
+  },
+);

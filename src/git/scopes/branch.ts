@@ -1,5 +1,6 @@
 import { UsageError } from "../../core/errors.js";
-import { type Branches, basesFor, copiesOf, defaultBranchName, readBranches } from "../branches.js";
+import { findBase } from "../base.js";
+import { type Branches, basesFor, copiesOf, readBranches } from "../branches.js";
 import type { Objects } from "../objects.js";
 import {
   type Commit,
@@ -22,20 +23,20 @@ export async function branchScope(
   const named = scope.branch === "HEAD" ? undefined : scope.branch;
   const branch = named ?? start.head.branch;
   const tip = named === undefined ? requireHead(start) : await tipOf(objects, branches, named);
-  const base = scope.base ?? defaultBranchName(branches);
+  const base = scope.base === undefined ? await findBase(objects, branches, branch) : { name: scope.base, ids: await baseIds(objects, branches, scope.base, branch), notes: [] };
   if (base === undefined) {
     throw new UsageError(
       "There is no default branch to compare with: no origin/HEAD, main or master.",
       `Name one with --base <ref>, after \`${fetchCommand(objects, "<name>")}\` if it is not here.`,
     );
   }
-  const fork = await mergeBase(objects, tip.id, await baseIds(objects, branches, base, branch));
-  if (fork === undefined) throw unrelated(branch ?? "HEAD", base);
+  const fork = await mergeBase(objects, tip.id, base.ids);
+  if (fork === undefined) throw unrelated(branch ?? "HEAD", base.name);
   return {
     ...(await sinceFork(objects, fork, tip)),
     kind: "branch",
-    description: `${branch ?? "HEAD"} against ${base}`,
-    notes: [],
+    description: `${branch ?? "HEAD"} against ${base.name}`,
+    notes: base.notes,
     branch,
   };
 }
