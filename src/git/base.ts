@@ -75,5 +75,7 @@ async function isPushedCopy(
 }
 
 async function reflogOf(objects: Objects, { ref }: Branch): Promise<string[]> {
-  return splitLines(await gitLine(objects, ["log", "--walk-reflogs", "--format=%H %gs", ref, "--"]));
+  return splitLines(
+    await gitLine(objects, ["log", "--walk-reflogs", "--format=%H %gs", ref, "--"]),
+  );
 }

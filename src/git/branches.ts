@@ -25,10 +25,12 @@ const USUAL_DEFAULTS = ["main", "master"];
 export type Branches = ReadonlyMap<string, Branch>;
 
 export async function readBranches(objects: Objects): Promise<Branches> {
-  const format = "--format=%(refname) %(refname:lstrip=2) %(objectname) %(symref)%(upstream) %(upstream:remotename) %(push:remotename)";
+  const format =
+    "--format=%(refname) %(refname:lstrip=2) %(objectname) %(symref)%(upstream) %(upstream:remotename) %(push:remotename)";
   const output = await gitLine(objects, ["for-each-ref", format, "refs/heads", "refs/remotes"]);
   const branches = splitLines(output).map((line): [string, Branch] => {
-    const [ref = "", name = "", id = "", follows = "", remote = "", pushRemote = ""] = line.split(" ");
+    const [ref = "", name = "", id = "", follows = "", remote = "", pushRemote = ""] =
+      line.split(" ");
     return [ref, { ref, name, id, follows, remote, pushRemote }];
   });
   return new Map(branches);

@@ -112,15 +112,16 @@ test("with no edits, the default is the branch or else the last commit, with unt
 });
 
 test("a redirected report is no part of the change, even where it is tracked", () => {
-  const { cwd, env, read, commit } = createRepository({ "broken.json": "{" });
+  const repository = createRepository({ "broken.json": "{" });
+  const { cwd, env, read } = repository;
   const redirected = () => {
     const script = '"$0" "$1" --format json > report.json 2> log.txt';
     spawnSync("sh", ["-c", script, process.execPath, BIN], { cwd, env });
     return pathsOf(JSON.parse(read("report.json")));
   };
   expect(redirected()).toEqual(["broken.json"]);
-  commit();
-  commit({ "last.ts": "a\n" });
+  repository.commit();
+  repository.commit({ "last.ts": "a\n" });
   expect(redirected()).toEqual(["last.ts"]);
 });
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { finderAnswer, verifierAnswer } from "../support/answers.js";
 import { BROKEN_CART, CART, cartRepository, offByOne } from "../support/cart.js";
-import { reviewIn } from "../support/inquest.js";
+import { inquest, reviewIn } from "../support/inquest.js";
 import { httpError, startModelServer } from "../support/model-server.js";
 
 const other = (name, value = 1) => ({ [`src/${name}.js`]: `export const ${name} = ${value};\n` });
@@ -176,7 +176,7 @@ describe("an earlier finding", () => {
 
   it("is fixed when its code is gone, and back when the code is", async () => {
     const { again } = await afterFirstReview();
-    expect(await again({ "src/cart.js": CART })).toMatchObject({
+    expect(await again({ "src/cart.js": CART }, { scope: { kind: "uncommitted" } })).toMatchObject({
       exitCode: 0,
       rereview: { fixed: [{ reason: "Its code is gone" }] },
     });
@@ -204,5 +204,45 @@ describe("an earlier finding", () => {
     repository.git("checkout", "-qb", "elsewhere");
     const elsewhere = await again({ "src/cart.js": CART }, { model: undefined });
     expect(elsewhere).toMatchObject({ exitCode: 0, findings: [], rereview: undefined });
+  });
+});
+
+describe("a narrow review", () => {
+  const leftOut = ({ notes }) => notes.filter((note) => note.includes("open blocker")).join();
+
+  it("names the open blockers that it leaves out, until they are settled or gone", async () => {
+    const server = await startModelServer((asked) =>
+      asked.role === "finder" ? finderAnswer(asked, [offByOne()]) : undefined,
+    );
+    const repository = cartRepository({ "data.json": "{}\n" }, { "data.json": "{\n" });
+    repository.git("checkout", "-qb", "feature");
+    repository.commit();
+    repository.write(other("a"));
+    const whole = await reviewIn(repository, server.options);
+    expect(whole.blockers).toBe(2);
+
+    const narrow = () => reviewIn(repository, { scope: { kind: "uncommitted" } });
+    await narrow();
+    const report = await narrow();
+    expect(report.exitCode).toBe(0);
+    expect(leftOut(report)).toMatch(/2 open blockers.*src\/cart\.js:3.*data\.json:/);
+
+    const { id } = whole.findings.find(({ file }) => file === "src/cart.js")!;
+    await inquest(repository, ["triage", id, "--run", whole.run, "--dismiss", "It is meant."]);
+    expect(leftOut(await narrow())).toMatch(/1 open blocker.*data\.json:/);
+    repository.commit({ "data.json": "{}\n" });
+    expect(leftOut(await narrow())).toBe("");
+  });
+
+  it("of the commits does not take an uncommitted fault for fixed", async () => {
+    const { again, repository } = await afterFirstReview();
+    repository.git("checkout", "-qb", "feature");
+    repository.git("add", "src/a.js");
+    repository.git("commit", "-qm", "Add a");
+    expect((await again({})).exitCode).toBe(1);
+    const report = await again({}, { scope: { kind: "branch" } });
+    expect(report.rereview?.fixed).toEqual([]);
+    expect(leftOut(report)).toContain("src/cart.js:3");
+    expect((await again({})).exitCode).toBe(1);
   });
 });

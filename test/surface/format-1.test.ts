@@ -1,13 +1,13 @@
 // test/fixtures/format-1 is what version 0.1.0 stored, with `{root}` for the repository's path.
 // Never write it anew: each later version must open it as it is, through a migration if need be.
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/system/package.js";
 import { bugIn, moduleOf, play } from "../fix/support.js";
 import { finderAnswer, parseBrief, verifierAnswer } from "../support/answers.js";
 import { inquest } from "../support/inquest.js";
-import { createRepository } from "../support/repository.js";
+import { createRepository, repositoryAt } from "../support/repository.js";
 
 const FIXTURE = packagePath("test/fixtures/format-1");
 /** It found two bugs, and the one in stock.js was then dismissed. */
@@ -51,6 +51,15 @@ test("a finished run shows every field that it was stored with, and its diff", a
   expect(json.code).toBe(1);
   expect(json.json()).toMatchObject(stored);
   expect(html.stdout).toContain("export function price()");
+});
+
+test("a repository that has since been moved keeps its runs and its undo", async () => {
+  const { cwd, env } = storedRepository();
+  renameSync(cwd, `${cwd}-moved`);
+  const moved = repositoryAt(`${cwd}-moved`, env);
+  expect((await inquest(moved, ["show", FIXING])).stderr).toBe("");
+  expect((await inquest(moved, ["undo"])).code).toBe(0);
+  expect(moved.read("src/price.js")).toBe(moduleOf("price"));
 });
 
 test("a fix is undone", async () => {

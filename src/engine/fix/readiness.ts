@@ -10,7 +10,7 @@ import { freezeDisk } from "../../git/working-tree.js";
 import { loadProjectConfig } from "../../project/config/project-config.js";
 import { PROJECT_FOLDER } from "../../project/settings/folder.js";
 import type { ActiveRun } from "../run/active-run.js";
-import type { Run, RunOptions } from "../store/runs.js";
+import { isOwnRun, type Run, type RunOptions } from "../store/runs.js";
 import { baseline } from "./checks.js";
 import type { Commands } from "./commands.js";
 import { withJournal } from "./journal.js";
@@ -56,8 +56,9 @@ export function refuseFork({ manifest }: Pick<Run, "manifest">): void {
   );
 }
 
-export function requireOwnWorktree({ id, manifest, repository }: Run): void {
-  if (manifest.worktree === repository.root) return;
+export function requireOwnWorktree(run: Run): void {
+  const { id, manifest } = run;
+  if (isOwnRun(run, manifest)) return;
   throw new UsageError(
     `Run ${id} belongs to the working tree at ${manifest.worktree}.`,
     "Run the command there.",
@@ -90,9 +91,15 @@ export async function requireTreeOnDisk(
 /** The commands as the user has them now, which may be later than the review. */
 export async function commandsFor(run: ActiveRun, mode: Order["mode"]): Promise<Commands> {
   const { trustConfig = false } = run.manifest.options;
-  const { files } = await trustedFiles(run.objects, run.snapshot.change, trustConfig);
+  const { files, unapplied } = await trustedFiles(run.objects, run.snapshot.change, trustConfig);
   const { commands } = (await loadProjectConfig(files)).config;
   const unset = NEEDED[mode].find((name) => commands[name] === undefined);
+  if (unset && unapplied.some((path) => path.startsWith(`${PROJECT_FOLDER}/config.`))) {
+    throw new UsageError(
+      `--${mode} needs commands.${unset}, and the change's own edits to the config are not applied.`,
+      "If they set it and you trust them, review with --trust-config.",
+    );
+  }
   if (unset) {
     throw new UsageError(
       `--${mode} needs commands.${unset}, which is unset.`,

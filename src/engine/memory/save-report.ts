@@ -38,7 +38,10 @@ export async function saveReport(run: ActiveRun, given: Report): Promise<Report>
     debt: given.debt && debtOf(snapshot, findings),
   });
   const review = handoverOf(snapshot, report);
-  await writeRecord(run, "handover", { branch: snapshot.change.branch, review });
+  const checkBlockers = report.findings.filter(
+    ({ blocking, source }) => blocking && report.checks.some(({ id }) => id === source),
+  );
+  await writeRecord(run, "handover", { branch: snapshot.change.branch, review, checkBlockers });
   await writeRecord(run, "report", report);
   return report;
 }

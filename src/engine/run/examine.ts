@@ -16,8 +16,7 @@ export async function examine(run: Run, request: Request): Promise<ActiveRun> {
   // A run that fixes also runs the project's own checks, as part of its snapshot.
   if (modeOf(manifest.options)) refuseFork({ manifest });
   const snapshot = await takeSnapshot({ ...run, manifest }, change, request.user, context);
-  const rereview = await relateToEarlier(run, snapshot, earlier);
-  return { ...run, manifest, snapshot: { ...snapshot, rereview } };
+  return { ...run, manifest, snapshot: await relateToEarlier(run, snapshot, earlier) };
 }
 
 /** Freezes the request's scope into the run's objects. */

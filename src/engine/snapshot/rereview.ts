@@ -1,5 +1,5 @@
 import type { Change } from "../../core/change.js";
-import type { EarlierReview, Rereview } from "../../core/earlier.js";
+import type { EarlierReview } from "../../core/earlier.js";
 import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { renamesOf } from "../../review/renames.js";
@@ -10,14 +10,15 @@ import { revisit } from "../../review/rereview/revisit.js";
 import type { SourceLookup } from "../../review/submit/quote.js";
 import { maskedView } from "../trees/mask.js";
 import { loadSources } from "../trees/sources.js";
-import { readRecord } from "../store/records.js";
+import { type Handover, readRecord } from "../store/records.js";
 import { type Run, runsOf } from "../store/runs.js";
+import { accountForLeftOut } from "./left-out.js";
 
 const MOST_EARLIER_RUNS = 20;
 
 interface History {
   /** The reviews of this branch, newest first. */
-  own: EarlierReview[];
+  handovers: Handover[];
   /** A later one from the same base, before the user made a branch or detached HEAD. */
   renamed?: EarlierReview;
 }
@@ -27,13 +28,14 @@ export async function relateToEarlier(
   run: Run,
   snapshot: Snapshot,
   published?: EarlierReview,
-): Promise<Rereview | undefined> {
-  const { own, renamed } = await storedReviews(run, snapshot.change);
+): Promise<Snapshot> {
+  const { handovers, renamed } = await storedReviews(run, snapshot.change);
+  const own = handovers.map(({ review }) => review);
   // Run ids sort by time.
   const isNewest = published && own.every((review) => review.run < published.run);
   const history = isNewest ? [published, ...own] : own;
   const last = history[0] ?? (renamed && { ...renamed, findings: [], aside: [] });
-  if (!last) return undefined;
+  if (!last) return snapshot;
 
   const now = coverageOf(snapshot);
   const sameTree = history.find(({ headTree }) => headTree === now.headTree);
@@ -43,23 +45,27 @@ export async function relateToEarlier(
   const lookup = await lookupFor(run, snapshot.change, findings, changedFiles);
   const fates = revisit(last, twins, { snapshot, changedFiles, lookup });
   // Another branch's review is worth a mention only if it has left something open here.
-  if (history.length === 0 && fates.open.length === 0) return undefined;
+  if (history.length === 0 && fates.open.length === 0) return snapshot;
 
   const { full, cache } = run.manifest.options;
   const mode =
     full || cache === false ? fullMode("a whole review was asked for") : chooseMode(now, history);
-  return { earlierRun: last.run, ...mode, ...fates };
+  const related = { earlierRun: last.run, ...mode, ...fates };
+  const { rereview, notes } = await accountForLeftOut(run, snapshot, related, handovers);
+  return { ...snapshot, rereview, notes: [...snapshot.notes, ...notes] };
 }
 
 async function storedReviews(run: Run, { branch, trees }: Change): Promise<History> {
-  const history: History = { own: [] };
+  const history: History = { handovers: [] };
   for await (const other of runsOf(run)) {
     const handover = await readRecord(other, "handover");
     if (!handover) continue;
     const { review } = handover;
-    if (handover.branch === branch) history.own.push(review);
-    else if (history.own.length === 0 && review.baseTree === trees.old) history.renamed ??= review;
-    if (history.own.length === MOST_EARLIER_RUNS) break;
+    if (handover.branch === branch) history.handovers.push(handover);
+    else if (history.handovers.length === 0 && review.baseTree === trees.old) {
+      history.renamed ??= review;
+    }
+    if (history.handovers.length === MOST_EARLIER_RUNS) break;
   }
   return history;
 }

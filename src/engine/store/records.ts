@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { EarlierReview } from "../../core/earlier.js";
+import type { Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { FollowUp, Question } from "../../review/follow-up.js";
@@ -8,12 +9,20 @@ import type { SittingRecord } from "../fix/record.js";
 import { readJson, remove, writeJson } from "./files.js";
 import type { Run } from "./runs.js";
 
+/** What the next review of the branch starts from. */
+export interface Handover {
+  branch?: string;
+  review: EarlierReview;
+  /** They are never carried over, but a review that leaves them out names them. */
+  checkBlockers?: Finding[];
+}
+
 /** The single JSON files of a run's folder. */
 interface Records {
   snapshot: Snapshot;
   /** Present once the run has ended. */
   report: Report;
-  handover: { branch?: string; review: EarlierReview };
+  handover: Handover;
   /** What `ask` has added to the report. */
   followUps: FollowUp[];
   /** One that a host has yet to answer. */

@@ -1,14 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { rename } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { UsageError } from "../../core/errors.js";
 import type { Invocation, ReviewOptions } from "../../core/options.js";
 import type { PullRequest } from "../../core/pull-request.js";
 import { type Objects, openObjects } from "../../git/objects.js";
 import { openRepository, type Repository } from "../../git/repository.js";
 import { recover } from "../fix/journal.js";
-import { listFolder, readJson, writeJson } from "./files.js";
+import { folderOf } from "../fix/site.js";
+import { listFolder, makeFolder, readJson, writeJson } from "./files.js";
 import { prepareStore, RUN_ID, STORE_FORMAT, storeOf } from "./store.js";
+import { inferWorktreeId, worktreeIdOf } from "./worktrees.js";
 
 /** The options that outlive the process, so that a run can go on in another. */
 export type RunOptions = Omit<ReviewOptions, keyof Invocation | "resume"> & {
@@ -21,6 +24,8 @@ export interface Manifest {
   date: string;
   /** The root of the working tree that it was started in. */
   worktree: string;
+  /** Names that working tree wherever it is moved to. */
+  worktreeId?: string;
   options: RunOptions;
   pullRequest?: PullRequest;
 }
@@ -45,6 +50,7 @@ export async function openWorkplace(given: Partial<Invocation>): Promise<Workpla
   const invocation = { cwd, env, signal, onProgress };
   const repository = await openRepository(invocation);
   const workplace = { invocation, repository, store: storeOf(repository) };
+  await adoptJournal(workplace);
   await recover(workplace);
   return workplace;
 }
@@ -59,6 +65,7 @@ export async function createRun(workplace: Workplace, options: RunOptions): Prom
     format: STORE_FORMAT,
     date: now.toISOString(),
     worktree: workplace.repository.root,
+    worktreeId: worktreeIdOf(workplace),
     options: { ...options, scope },
   };
   await writeJson(manifestPath(workplace, id), manifest);
@@ -93,16 +100,15 @@ export async function* runsOf(
 ): AsyncGenerator<Pick<Run, "id" | "directory" | "manifest">> {
   for (const id of (await listFolder(join(workplace.store, "runs"))).reverse()) {
     const directory = directoryOf(workplace, id);
-    const manifest = await readJson<Manifest>(manifestPath(workplace, id));
-    const isOurs =
-      manifest?.worktree === workplace.repository.root && manifest.format <= STORE_FORMAT;
+    const manifest = await readManifest(workplace, id);
+    const isOurs = manifest && manifest.format <= STORE_FORMAT && isOwnRun(workplace, manifest);
     if (isOurs && existsSync(join(directory, "snapshot.json"))) yield { id, directory, manifest };
   }
 }
 
 async function namedRun(workplace: Workplace, id: string): Promise<Run | undefined> {
   if (!RUN_ID.test(id)) return undefined;
-  const manifest = await readJson<Manifest>(manifestPath(workplace, id));
+  const manifest = await readManifest(workplace, id);
   if (manifest && manifest.format > STORE_FORMAT) {
     throw new UsageError(
       `Run ${id} has format ${manifest.format}, from a later version.`,
@@ -110,6 +116,37 @@ async function namedRun(workplace: Workplace, id: string): Promise<Run | undefin
     );
   }
   return manifest && runOf(workplace, id, manifest);
+}
+
+export function isOwnRun(workplace: Workplace, { worktree, worktreeId }: Manifest): boolean {
+  return worktree === workplace.repository.root || worktreeId === worktreeIdOf(workplace);
+}
+
+/** A missing id is stored once it is inferred, since opening the run overwrites the evidence. */
+async function readManifest(workplace: Workplace, id: string): Promise<Manifest | undefined> {
+  const manifest = await readJson<Manifest>(manifestPath(workplace, id));
+  if (!manifest || manifest.worktreeId || manifest.format > STORE_FORMAT) return manifest;
+  if (manifest.worktree === workplace.repository.root) return manifest;
+  const objects = join(directoryOf(workplace, id), "objects");
+  const worktreeId = await inferWorktreeId(workplace, manifest.worktree, objects);
+  if (worktreeId) await writeJson(manifestPath(workplace, id), { ...manifest, worktreeId });
+  return { ...manifest, worktreeId };
+}
+
+/** A journal is filed under its worktree's path, so one from before a move is filed anew. */
+async function adoptJournal(workplace: Workplace): Promise<void> {
+  const journalIn = (folder: string): string => join(folder, "journal.json");
+  const own = folderOf(workplace);
+  const folders = (await listFolder(dirname(own))).map((name) => join(dirname(own), name));
+  const unfinished = folders.filter((folder) => existsSync(journalIn(folder)));
+  if (unfinished.length === 0 || unfinished.includes(own)) return;
+  for await (const { manifest } of runsOf(workplace)) {
+    const repository = { ...workplace.repository, root: manifest.worktree };
+    const former = folderOf({ ...workplace, repository });
+    if (!unfinished.includes(former)) continue;
+    await makeFolder(own);
+    return rename(journalIn(former), journalIn(own));
+  }
 }
 
 async function runOf(

@@ -23,7 +23,10 @@ export async function branchScope(
   const named = scope.branch === "HEAD" ? undefined : scope.branch;
   const branch = named ?? start.head.branch;
   const tip = named === undefined ? requireHead(start) : await tipOf(objects, branches, named);
-  const base = scope.base === undefined ? await findBase(objects, branches, branch) : { name: scope.base, ids: await baseIds(objects, branches, scope.base, branch), notes: [] };
+  const base =
+    scope.base === undefined
+      ? await findBase(objects, branches, branch)
+      : { name: scope.base, ids: await baseIds(objects, branches, scope.base, branch), notes: [] };
   if (base === undefined) {
     throw new UsageError(
       "There is no default branch to compare with: no origin/HEAD, main or master.",

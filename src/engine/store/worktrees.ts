@@ -1,0 +1,53 @@
+// Tells which worktree a run belongs to, in a way that survives moving the repository.
+import { existsSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { basename, dirname, join, relative } from "node:path";
+import type { Repository } from "../../git/repository.js";
+
+interface Where {
+  repository: Repository;
+  store: string;
+}
+
+const MAIN_WORKTREE = ".";
+
+/**
+ * In a store that moves with the repository, git's own name for the worktree is enough. A store
+ * elsewhere may serve several repositories, so there the git folder is known by its inode. Inodes
+ * are reused, so one counts only with its time of creation.
+ */
+export function worktreeIdOf(where: Where): string {
+  const { commonDir, gitDir, root } = where.repository;
+  if (isInRepository(where)) return gitDir === commonDir ? MAIN_WORKTREE : linkedId(gitDir);
+  const { ino, birthtimeNs } = statSync(gitDir, { bigint: true });
+  return ino > 0n && birthtimeNs > 0n ? `${ino}@${birthtimeNs}` : root;
+}
+
+/**
+ * Works out the id for a run that was stored with only its worktree's path. Its objects still name
+ * the git folder as it then was, which is `.git` in the main worktree.
+ */
+export async function inferWorktreeId(
+  where: Where,
+  root: string,
+  objects: string,
+): Promise<string | undefined> {
+  const link = join(objects, "info", "alternates");
+  if (!isInRepository(where) || !existsSync(link)) return undefined;
+  const { commonDir } = where.repository;
+  const formerCommonDir = dirname((await readFile(link, "utf8")).trimEnd());
+  if (relative(root, formerCommonDir) === ".git") return MAIN_WORKTREE;
+  // Git names a linked worktree after its folder, but two folders can have the same name.
+  if (existsSync(root) && formerCommonDir === commonDir) return undefined;
+  if (existsSync(join(commonDir, linkedId(root)))) return linkedId(root);
+  // A submodule's git folder lies outside its main worktree.
+  return basename(formerCommonDir) === ".git" ? undefined : MAIN_WORKTREE;
+}
+
+function linkedId(folder: string): string {
+  return `worktrees/${basename(folder)}`;
+}
+
+function isInRepository({ repository, store }: Where): boolean {
+  return dirname(store) === repository.commonDir;
+}
