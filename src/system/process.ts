@@ -1,8 +1,10 @@
 import type { ChildProcess } from "node:child_process";
+import { isAbsolute } from "node:path";
 import spawn from "cross-spawn";
 import { codeOf } from "../core/errors.js";
 import { LONGEST_TIMER_MS } from "../core/limits.js";
 import type { Environment } from "../core/options.js";
+import { findOnPath, withTrustedPath } from "./program-path.js";
 
 export interface ProcessOptions {
   cwd: string;
@@ -28,6 +30,9 @@ export interface ProcessResult {
 }
 
 const HAS_PROCESS_GROUPS = process.platform !== "win32";
+/** Without this, cmd.exe and the programs that we start look in the current folder before PATH. */
+const SEARCH_SETTINGS =
+  process.platform === "win32" ? { NoDefaultCurrentDirectoryInExePath: "1" } : {};
 const running = new Set<ChildProcess>();
 
 // A child in its own group does not get the terminal's Ctrl-C, so it must never outlive us.
@@ -35,17 +40,21 @@ process.on("exit", () => running.forEach(killTree));
 
 /**
  * Runs a program to its end, and leaves none of its descendants behind. Rejects only if it cannot
- * start or the signal aborts.
+ * start or the signal aborts. A bare name is never taken from the repository around `cwd`.
  */
 export function runProcess(
   command: string,
   args: readonly string[],
   options: ProcessOptions,
 ): Promise<ProcessResult> {
-  const { cwd, env, shell, signal } = options;
+  const { cwd, shell, signal } = options;
+  // A shell line is the user's own, and may need the project's tools.
+  const env = { ...(shell ? options.env : withTrustedPath(options.env, cwd)), ...SEARCH_SETTINGS };
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const child = spawn(command, args, { cwd, env, shell, detached: HAS_PROCESS_GROUPS });
+    const file = shell || isAbsolute(command) ? command : findOnPath(command, env);
+    if (!file) throw Object.assign(new Error(`${command} is not on PATH`), { code: "ENOENT" });
+    const child = spawn(file, args, { cwd, env, shell, detached: HAS_PROCESS_GROUPS });
     let stopped: ProcessResult["stopped"];
     const stop = (cause?: ProcessResult["stopped"]): void => {
       stopped ??= cause;

@@ -9,7 +9,7 @@ import type { Invocation } from "../../core/options.js";
 import type { Repository } from "../../git/repository.js";
 import { spawnGit } from "../../git/spawn.js";
 import { openModels } from "../../models/models.js";
-import { findOnPath } from "../../models/programs/program.js";
+import { findOnPath, withTrustedPath } from "../../system/program-path.js";
 import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../run/connect.js";
 import type { RunOptions } from "../store/runs.js";
 
@@ -41,8 +41,9 @@ export function broken(name: string, error: unknown): Need {
   return { name, status: "broken", detail: error.message, remedy: error.remedy };
 }
 
-export async function gitNeed({ env, signal }: Invocation): Promise<Need> {
-  const { stdout } = await spawnGit(["--version"], { cwd: ".", env, signal });
+export async function gitNeed({ cwd, env, signal }: Invocation): Promise<Need> {
+  const options = { cwd: ".", env: withTrustedPath(env, cwd), signal };
+  const { stdout } = await spawnGit(["--version"], options);
   const version = /\d+(?:\.\d+)+/.exec(stdout.toString())?.[0] ?? "0";
   if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0) return ok("git", version);
   throw new UsageError(`git ${version} is too old.`, `Install git ${OLDEST_GIT} or later.`);
@@ -95,7 +96,7 @@ export async function commandNeed(
   }
   const isThere = program.includes("/")
     ? existsSync(resolve(root, program))
-    : await findOnPath(program, env);
+    : findOnPath(program, env);
   if (isThere) return ok(name, `${program} was found; it was not run`);
   return missing(name, `${program} was not found.`, "Install it, or change the command.");
 }

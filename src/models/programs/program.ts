@@ -1,12 +1,12 @@
-import { access, constants, mkdtemp, rm, stat } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import type { ReplyBody } from "../../core/backend.js";
 import { UsageError } from "../../core/errors.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
-import type { Environment } from "../../core/options.js";
 import { estimateTokens, splitLines } from "../../core/text.js";
 import { type ProcessResult, runProcess } from "../../system/process.js";
+import { findOnPath, withTrustedPath } from "../../system/program-path.js";
 import { type Attempt, failed, type Setting } from "../backend.js";
 import type { Spent } from "../meter.js";
 
@@ -32,11 +32,13 @@ export interface Launch {
 /** Runs a program once, as one request against the budget. */
 export async function launch(
   program: Launch,
-  { env }: Setting,
+  setting: Setting,
   { meter, signal, onReply }: Attempt,
 ): Promise<ReplyBody> {
   const { command, args, shell, cwd, brief, maxBytes = LIMITS.answerBytes } = program;
   const input = estimateTokens(brief);
+  // An agent starts programs too, such as `node`, and its own folder is not the repository.
+  const env = shell ? setting.env : withTrustedPath(setting.env, setting.cwd);
   const options = { cwd, env, shell, signal, input: brief, maxBytes };
   const { body } = await meter.pay({ input, output: EXPECTED_OUTPUT_TOKENS }, async () => {
     const result = await runProcess(command, args, options);
@@ -58,33 +60,13 @@ export function describeExit(program: string, { code, stderr }: ProcessResult): 
   return lastWords === "" ? `${program} ${ending}.` : `${program} ${ending}: ${lastWords}`;
 }
 
-/** An absolute path. Relative entries of PATH are passed over: they lead into reviewed code. */
-export async function findOnPath(program: string, env: Environment): Promise<string | undefined> {
-  const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(isAbsolute);
-  const endings = process.platform === "win32" ? [".exe", ".cmd"] : [""];
-  const paths = folders.flatMap((folder) => endings.map((end) => join(folder, program + end)));
-  for (const path of paths) {
-    if (await isExecutable(path)) return path;
-  }
-  return undefined;
-}
-
-export async function findProgram(program: string, { name, env }: Setting): Promise<string> {
-  const path = await findOnPath(program, env);
+export async function findProgram(program: string, { name, env, cwd }: Setting): Promise<string> {
+  const path = findOnPath(program, withTrustedPath(env, cwd));
   if (path) return path;
   throw new UsageError(
     `The model ${name} needs the program "${program}", which is not on PATH.`,
-    "Install it and sign in, or name another model.",
+    "Install it outside this repository and sign in, or name another model.",
   );
-}
-
-async function isExecutable(path: string): Promise<boolean> {
-  try {
-    await access(path, constants.X_OK);
-    return (await stat(path)).isFile();
-  } catch {
-    return false;
-  }
 }
 
 export async function inEmptyFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
