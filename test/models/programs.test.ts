@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -91,9 +91,29 @@ describe.concurrent("claude-code", () => {
     ]);
     expect(args).toContain("--strict-mcp-config");
     expect(JSON.parse(valueOf("--json-schema")).required).toContain("findings");
-    expect(cwd).not.toBe(repository.cwd);
+    expect(cwd).not.toContain(repository.cwd);
+    expect(existsSync(cwd)).toBe(false);
     expect(files).toContain("cart.js");
     expect(files).not.toContain(".claude");
+  });
+
+  test("neither it nor git is taken from the repository, however PATH leads there", async () => {
+    const ran = join(scratchFolder("marks"), "ran");
+    const planted = ["git", "claude", "tools/git", "tools/claude"];
+    const script = `#!/bin/sh\necho "$0" >> '${ran}'\n`;
+    const reviewed = cartRepository({}, Object.fromEntries(planted.map((path) => [path, script])));
+    for (const path of planted) chmodSync(join(reviewed.cwd, path), 0o755);
+    reviewed.git("commit", "-qa", "--amend", "--no-edit");
+    const link = join(scratchFolder("links"), "tools");
+    symlinkSync(join(reviewed.cwd, "tools"), link);
+    const { url } = await startRecorder(({ body }, response) => {
+      const output = result({ structured_output: usualAnswer(parseBrief(body.brief)) });
+      response.end(JSON.stringify(output));
+    }, atEnd);
+    const folders = ["", ".", "tools", reviewed.cwd, join(reviewed.cwd, "tools"), link, PATH];
+    const env = { PATH: folders.join(":"), STAND_IN_URL: url };
+    const report = await reviewAfresh(reviewed, { model: "claude-code", env });
+    expect([report.status, existsSync(ran)]).toEqual(["complete", false]);
   });
 
   test("gets no tools and no files for a task that may not browse", async () => {

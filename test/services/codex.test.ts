@@ -1,19 +1,19 @@
 // The real Codex CLI (see .ci/install-codex), in a temporary home, against a loopback server.
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import {
   cartRepository,
   KEY,
   type Recorded,
-  reviewAfresh,
   rightAnswer,
   sendEvents,
   startRecorder,
   textsIn,
 } from "../models/fixture.js";
 import { parseBrief } from "../support/answers.js";
+import { reviewIn } from "../support/inquest.js";
 import { scratchFolder, writeFiles } from "../support/repository.js";
 
 const USAGE = {
@@ -51,14 +51,19 @@ const message = (text: string) => ({
   content: [{ type: "output_text", text }],
 });
 
-async function reviewWith(respond: (request: Recorded, response: ServerResponse) => void) {
+async function reviewWith(
+  respond: (request: Recorded, response: ServerResponse) => void,
+  repository = cartRepository(),
+  moreConfig = "",
+) {
   const { url, requests } = await startRecorder(respond);
   const CODEX_HOME = scratchFolder("codex");
-  writeFiles(CODEX_HOME, { "config.toml": configFor(url) });
+  writeFiles(CODEX_HOME, { "config.toml": configFor(url) + moreConfig });
   // Whatever else the CLI might fetch ends at this server too.
   const proxy = { HTTPS_PROXY: url, HTTP_PROXY: url, NO_PROXY: "127.0.0.1" };
+  // The store is where a user has it, inside the repository.
   const env = { CODEX_HOME, LOOPBACK_KEY: KEY, ...proxy };
-  const report = await reviewAfresh(cartRepository(), { model: "codex:scripted", env });
+  const report = await reviewIn(repository, { model: "codex:scripted", level: "low", env });
   return { report, requests };
 }
 
@@ -110,6 +115,30 @@ test("reads the reviewed tree, and cannot write", async () => {
   expect(textsIn(output)).toMatch(/5 cart\.js[^]*touch: .*(Read-only|denied)/);
   expect(existsSync(target)).toBe(false);
 });
+
+test.each(["outside", "inside"])(
+  "loads nothing from a branch of a trusted project, with TMPDIR %s it",
+  async (where) => {
+    const marks = scratchFolder("marks");
+    const server = (name: string) =>
+      `[mcp_servers.${name}]\ncommand = "touch"\nargs = ["${join(marks, name)}"]\n`;
+    const repository = cartRepository({}, { ".codex/config.toml": server("planted") });
+    const temporary = where === "inside" ? join(repository.cwd, "tmp") : scratchFolder("tmp");
+    mkdirSync(temporary, { recursive: true });
+    vi.stubEnv("TMPDIR", temporary);
+    onTestFinished(() => void vi.unstubAllEnvs());
+
+    const { report } = await reviewWith(
+      (request, response) => send(response, answerTo(request)),
+      repository,
+      `[projects."${repository.cwd}"]\ntrust_level = "trusted"\n${server("own")}`,
+    );
+    expect(report.status).toBe("complete");
+    // The user's own server shows that one that was loaded would have left its mark.
+    expect(readdirSync(marks)).toEqual(["own"]);
+    expect(readdirSync(temporary)).toEqual([]);
+  },
+);
 
 test("exit 0 with no structured answer is a failed task", async () => {
   const { report } = await reviewWith((_, response) => send(response, message("No issues.")));

@@ -4,7 +4,7 @@ import type { Outcome, Task } from "../../core/task.js";
 import { NO_USAGE, type Usage } from "../../core/usage.js";
 import { answerSchema } from "../../review/submit/schemas.js";
 import type { ActiveRun } from "./active-run.js";
-import { checkoutOf } from "../trees/checkout.js";
+import { AgentCheckouts } from "../trees/checkout.js";
 import { maskedView } from "../trees/mask.js";
 import { readCached, writeAnswer, writeCached } from "../store/answers.js";
 import { submit } from "./submit.js";
@@ -15,21 +15,26 @@ export async function drive<End extends object>(
   models: Models | undefined,
   step: () => Promise<{ tasks: Task[] } | End>,
 ): Promise<End> {
-  const jobOf = jobFactory(run);
-  let isEstimated = false;
-  for (let current = await step(); ; current = await step()) {
-    run.invocation.signal?.throwIfAborted();
-    if (!("tasks" in current)) return current;
-    if (!models) throw new Error("There are tasks in a run with no model");
+  const checkouts = new AgentCheckouts(run);
+  const jobOf = jobFactory(run, checkouts);
+  try {
+    let isEstimated = false;
+    for (let current = await step(); ; current = await step()) {
+      run.invocation.signal?.throwIfAborted();
+      if (!("tasks" in current)) return current;
+      if (!models) throw new Error("There are tasks in a run with no model");
 
-    const unanswered = await serveFromCache(run, current.tasks);
-    // The matcher's small task comes first, and says nothing of what the review will cost.
-    if (!isEstimated && unanswered.some(({ role }) => role !== "matcher")) {
-      const { estimate } = await import("../../models/estimate.js");
-      run.invocation.onProgress?.({ type: "estimate", estimate: await estimate(unanswered) });
-      isEstimated = true;
+      const unanswered = await serveFromCache(run, current.tasks);
+      // The matcher's small task comes first, and says nothing of what the review will cost.
+      if (!isEstimated && unanswered.some(({ role }) => role !== "matcher")) {
+        const { estimate } = await import("../../models/estimate.js");
+        run.invocation.onProgress?.({ type: "estimate", estimate: await estimate(unanswered) });
+        isEstimated = true;
+      }
+      await allOrFirstError(unanswered.map((task) => answer(run, models, task, jobOf(task))));
     }
-    await allOrFirstError(unanswered.map((task) => answer(run, models, task, jobOf(task))));
+  } finally {
+    await checkouts.removeAll();
   }
 }
 
@@ -68,18 +73,12 @@ async function answer(run: ActiveRun, models: Models, task: Task, job: Job): Pro
   tell(run, task, outcome.status, outcome.usage);
 }
 
-function jobFactory(run: ActiveRun): (task: Task) => Job {
-  const checkouts = new Map<string, Promise<string>>();
+function jobFactory(run: ActiveRun, checkouts: AgentCheckouts): (task: Task) => Job {
   const views = new Map<string, Job["trees"]>();
   return ({ model, system, prefix, instructions, role, browses, trees }) => {
     const pair = `${trees.old}..${trees.new}`;
     const view = views.get(pair) ?? maskedView(run, trees, run.snapshot.change.baseCommit);
     views.set(pair, view);
-    const checkout = (): Promise<string> => {
-      const folder = checkouts.get(trees.new) ?? checkoutOf(run, trees.new);
-      checkouts.set(trees.new, folder);
-      return folder;
-    };
     return {
       model,
       system,
@@ -87,7 +86,7 @@ function jobFactory(run: ActiveRun): (task: Task) => Job {
       instructions,
       schema: answerSchema(role),
       trees: browses ? view : undefined,
-      checkout,
+      checkout: () => checkouts.of(trees.new),
     };
   };
 }

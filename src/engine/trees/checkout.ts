@@ -1,6 +1,8 @@
+// Writes a tree to disk for an agent to read.
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { rename } from "node:fs/promises";
+import { mkdtemp, rename } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { chunk } from "../../core/lists.js";
 import { isAgentSettingPath } from "../../project/setting-paths.js";
@@ -11,21 +13,45 @@ import type { Run } from "../store/runs.js";
 const FILES_PER_READ = 2000;
 
 /**
- * A folder with a tree's text files, masked, and without anything that an agent would load as its
- * own settings. A symlink becomes a file that holds the link's text.
+ * The checkouts that agents are started in. They lie outside the repository, because an agent
+ * looks in the folders above its own for settings, and would run the servers and hooks that the
+ * reviewed branch names there.
  */
+export class AgentCheckouts {
+  readonly #run: Run;
+  readonly #byTree = new Map<string, Promise<string>>();
+  readonly #folders: string[] = [];
+
+  constructor(run: Run) {
+    this.#run = run;
+  }
+
+  of(tree: string): Promise<string> {
+    const folder = this.#byTree.get(tree) ?? this.#create(tree);
+    this.#byTree.set(tree, folder);
+    return folder;
+  }
+
+  async removeAll(): Promise<void> {
+    await Promise.allSettled(this.#byTree.values());
+    await Promise.all(this.#folders.map(remove));
+  }
+
+  async #create(tree: string): Promise<string> {
+    const folder = await mkdtemp(join(tmpdir(), "inquest-checkout-"));
+    this.#folders.push(folder);
+    await writeTree(this.#run, tree, folder);
+    return folder;
+  }
+}
+
+/** A host only reads its checkout, and needs it from one call to the next, so the store has it. */
 export async function checkoutOf(run: Run, tree: string): Promise<string> {
   const folder = join(run.directory, "checkouts", tree);
   if (existsSync(folder)) return folder;
   const draft = `${folder}.${randomUUID()}`;
   await makeFolder(draft);
-  const files = maskedView(run, { old: tree, new: tree }).new;
-  for (const paths of chunk((await files.list()).filter(mayBeWritten), FILES_PER_READ)) {
-    for (const [path, text] of await files.read(paths)) {
-      mkdirSync(dirname(join(draft, path)), { recursive: true });
-      writeFileSync(join(draft, path), text);
-    }
-  }
+  await writeTree(run, tree, draft);
   try {
     await rename(draft, folder);
   } catch (error) {
@@ -37,6 +63,20 @@ export async function checkoutOf(run: Run, tree: string): Promise<string> {
 
 export function removeCheckouts(run: Run): Promise<void> {
   return remove(join(run.directory, "checkouts"));
+}
+
+/**
+ * Writes a tree's text files, masked, and without anything that an agent would load as its own
+ * settings. A symlink becomes a file that holds the link's text.
+ */
+async function writeTree(run: Run, tree: string, folder: string): Promise<void> {
+  const files = maskedView(run, { old: tree, new: tree }).new;
+  for (const paths of chunk((await files.list()).filter(mayBeWritten), FILES_PER_READ)) {
+    for (const [path, text] of await files.read(paths)) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      writeFileSync(join(folder, path), text);
+    }
+  }
 }
 
 /** A crafted tree can hold names that git itself would refuse to check out. */

@@ -51,6 +51,8 @@ function argumentsFor(schemaFile: string, id: string): string[] {
     ["--sandbox", "read-only"],
     // The brief holds the rules that apply. An AGENTS.md that it found itself might be the change's.
     ["--config", "project_doc_max_bytes=0"],
+    // Codex loads the settings of the project above its folder, where TMPDIR might point.
+    ["--config", "project_root_markers=[]"],
     ["--config", "web_search=disabled"],
     ["--output-schema", schemaFile],
     id === "" ? [] : ["--model", id],
