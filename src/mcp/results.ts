@@ -19,7 +19,8 @@ export function succeeded(result: Result, notices: string[]): CallToolResult {
   if ("texts" in result) return { content: blocks([...result.texts, ...notices]) };
   return {
     content: blocks([JSON.stringify(result.data), ...notices]),
-    structuredContent: { ...result.data },
+    // Some clients show the model only this, and others only `content`.
+    structuredContent: { ...(notices.length > 0 && { notices }), ...result.data },
     isError: result.isError,
   };
 }

@@ -189,6 +189,8 @@ test("prints only the protocol, even with a warning to give, and ends with its i
     { jsonrpc: "2.0", id: 1 },
     { jsonrpc: "2.0", id: 2 },
   ]);
-  expect(messages[1].result.content[1].text).toMatch(/^Warning: INJ-/);
+  const { content, structuredContent } = messages[1].result;
+  expect(content[1].text).toMatch(/^Warning: INJ-/);
+  expect(structuredContent.notices).toEqual(content.slice(1).map(({ text }) => text));
   expect(await exited).toEqual([0, null]);
 });
