@@ -148,6 +148,39 @@ test("a prompt that the server cuts to 4,096 tokens makes the run incomplete", a
   expect(problems).toMatch(/4,096 tokens.*--context-window/);
 });
 
+describe("a server that drops the oldest messages to fit its window, as Ollama does", () => {
+  const tokensOf = (value: unknown) => Math.ceil(JSON.stringify(value).length / 3.5);
+
+  /** The finder reads `lines` lines twice. The window has `spare` tokens beside its brief. */
+  function reviewWithin(spare: number, lines: number) {
+    const script: Script = (received) => {
+      if (received.role !== "finder") return undefined;
+      const [system, ...messages] = received.body.messages;
+      const reads = messages.filter(({ role }) => role === "tool").length;
+      const window = tokensOf([system, messages[0]]) + spare;
+      while (messages.length > 1 && tokensOf([system, ...messages]) > window) messages.shift();
+      const usage = { prompt_tokens: tokensOf([system, ...messages]) };
+      const read = { path: "rates.js", start: 1 + reads * lines, end: (reads + 1) * lines };
+      if (reads < 2) return toolCall(received, "read", read, usage);
+      return toolCall(received, "submit", rightAnswer(received), usage);
+    };
+    return reviewWith(script);
+  }
+
+  test.each([
+    ["falls", 300, 10],
+    ["still rises", 1500, 60],
+  ])("makes the run incomplete when its count %s", async (_, spare, lines) => {
+    const { report, problems } = await reviewWithin(spare, lines);
+    expect(report).toMatchObject(INCOMPLETE);
+    expect(problems).toMatch(/cut the prompt.*--context-window/);
+  });
+
+  test("is not blamed while all fits", async () => {
+    expect((await reviewWithin(100_000, 200)).report).toMatchObject(FOUND);
+  });
+});
+
 test("half the budget that a review needs is never exceeded", async () => {
   const options = { level: "medium", concurrency: 50 } as const;
   const spent = ({ usage }) => usage.inputTokens + usage.outputTokens;

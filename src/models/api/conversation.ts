@@ -10,8 +10,9 @@ import { answerIn } from "./answer.js";
 import type { Connect } from "./connection.js";
 import type { Dialect } from "./dialect.js";
 import { describeFault, type Fault } from "./fault.js";
+import { CutDetector } from "./prompt-cuts.js";
 import { type Exchange, Server } from "./server.js";
-import { sizeOf, wasCut } from "./size.js";
+import { sizeOf } from "./size.js";
 import { runTool, SUBMIT } from "./tools.js";
 import { type ToolResult, Transcript } from "./transcript.js";
 
@@ -54,6 +55,7 @@ class Conversation {
   readonly #job: Job;
   readonly #attempt: Attempt;
   readonly #transcript: Transcript;
+  readonly #cuts = new CutDetector();
   #needsAllRoom = false;
   /** The server's count of tokens over our estimate, where that is more than one. */
   #density = 1;
@@ -92,7 +94,7 @@ class Conversation {
     const exchange = await this.#server.exchange(request, dialect, wanted, this.#attempt);
     if (exchange.fault) return this.#afterFault(exchange.fault, dialect);
     const reported = exchange.usage?.inputTokens.total ?? 0;
-    if (wasCut(size, reported)) {
+    if (this.#cuts.wasCut(request, size, reported)) {
       return failed(
         `The server cut the prompt to ${count(reported, "token")}, so the model saw only part of ` +
           "it. Give the server a larger window, and state its size with --context-window.",

@@ -2,16 +2,14 @@ import type { LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import { estimateTokens } from "../../core/text.js";
 
 const CHARACTERS_PER_TOKEN = 4;
-/** No server's window is smaller, so a lower count is a fault of its accounting. */
-const SMALLEST_WINDOW = 2_000;
-/** A server that cuts a prompt to a window reports about a power of two. */
-const ROUND_WINDOW_SLACK = 8;
 
 export interface PromptSize {
   /** For planning: the higher of two estimates, with the tools. */
   likely: number;
   /** What any tokenizer should come near: the lower of the two, without the tools. */
   least: number;
+  /** The part of `likely` that the tools take. */
+  tools: number;
 }
 
 export function sizeOf({ prompt, tools = [] }: LanguageModelV3CallOptions): PromptSize {
@@ -19,9 +17,11 @@ export function sizeOf({ prompt, tools = [] }: LanguageModelV3CallOptions): Prom
     typeof content === "string" ? content : content.map(textOf),
   );
   const messages = estimates(texts.join("\n"));
+  const toolTokens = Math.max(...estimates(JSON.stringify(tools)));
   return {
-    likely: Math.max(...messages) + Math.max(...estimates(JSON.stringify(tools))),
+    likely: Math.max(...messages) + toolTokens,
     least: Math.min(...messages),
+    tools: toolTokens,
   };
 }
 
@@ -40,12 +40,4 @@ function estimates(text: string): number[] {
 
 export function tokensIn(characters: number): number {
   return Math.ceil(characters / CHARACTERS_PER_TOKEN);
-}
-
-/** Whether the server's own count shows that the model saw only part of the prompt. */
-export function wasCut({ least }: PromptSize, reported: number): boolean {
-  if (reported < SMALLEST_WINDOW) return false;
-  const nearestPower = 2 ** Math.round(Math.log2(reported));
-  const isRound = Math.abs(reported - nearestPower) <= ROUND_WINDOW_SLACK;
-  return isRound ? reported < least : reported < least / 2;
 }
