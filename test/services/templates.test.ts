@@ -55,16 +55,27 @@ test("the Action publishes, keeps the exit code, and takes its inputs as text", 
   expect(pull.threads()).toMatchObject([{ resolved: true }]);
 });
 
-test("the GitLab job publishes, prints the report, and leaves a Code Quality file", async () => {
+const GITLAB_JOB = yamlOf("templates/gitlab-ci.yml").inquest;
+
+test.each([
+  ["a merge request pipeline", { CI_MERGE_REQUEST_IID: "7" }, 1],
+  ["a branch pipeline", { CI_OPEN_MERGE_REQUESTS: "team/shop!7,team/shop!9" }, 1],
+  ["a branch pipeline with no merge request yet", {}, 0],
+])("the GitLab job blocks %s, and leaves a Code Quality file", async (_, pipeline, threads) => {
   const { forge, pull, model, machine } = await setScene(startGitLab);
   pointAt(machine, model.options.baseUrl);
   model.say(OFF_BY_ONE);
-  const { script, artifacts } = yamlOf("templates/gitlab-ci.yml").inquest;
+  machine.git("fetch", "-q", "origin", "feature");
+  machine.git("checkout", "-q", "--detach", "FETCH_HEAD");
+  const { script, artifacts } = GITLAB_JOB;
   // Its build links to the one that the tests have made already.
   const build = `ln -s '${join(ROOT, "dist")}' dist`;
   const tool = createRepository({ "package.json": JSON.stringify({ scripts: { build } }) });
   const variables = {
     ...forge.ci,
+    CI_MERGE_REQUEST_IID: "",
+    CI_DEFAULT_BRANCH: "main",
+    ...pipeline,
     INQUEST_GIT_URL: tool.cwd,
     INQUEST_MODEL: model.options.model,
     npm_config_update_notifier: "false",
@@ -75,5 +86,9 @@ test("the GitLab job publishes, prints the report, and leaves a Code Quality fil
     stdout: expect.stringContaining("cart.js:3"),
   });
   expect(JSON.parse(machine.read(artifacts.reports.codequality))).toHaveLength(1);
-  expect(pull.threads()).toHaveLength(1);
+  expect(pull.threads()).toHaveLength(threads);
+});
+
+test("the GitLab job makes no pipeline of its own, which would hide the project's tests", () => {
+  expect(GITLAB_JOB).toMatchObject({ stage: ".post", needs: [] });
 });
