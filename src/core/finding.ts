@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { editSchema } from "./fix-answers.js";
+import { unique } from "./lists.js";
 import { CATEGORIES, SEVERITIES } from "./vocabulary.js";
 
 export const placeSchema = z.object({
@@ -76,6 +77,10 @@ export const findingSchema = placeSchema.extend({
     .literal(true)
     .optional()
     .describe("An earlier review confirmed it, and no verifier has seen its changed code"),
+  earlierDismissal: z
+    .string()
+    .optional()
+    .describe("The reason of a dismissal that it has come back from"),
   source: z.string().describe("The id of a check, or the name of a finder"),
   alsoFoundBy: z.array(z.string()),
   blocking: z.boolean(),
@@ -97,6 +102,12 @@ export const findingSchema = placeSchema.extend({
   proof: proofSchema.optional(),
 });
 export type Finding = z.infer<typeof findingSchema>;
+
+/** The other files that a finding involves, if it has any. */
+export function otherFilesOf({ file, also }: Finding): string[] | undefined {
+  const files = unique(also.map((place) => place.file)).filter((other) => other !== file);
+  return files.length > 0 ? files : undefined;
+}
 
 export const droppedSchema = z.object({
   file: z.string(),

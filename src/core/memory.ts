@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { IgnoreEntry } from "./config.js";
 import { DECISIONS, type Finding } from "./finding.js";
+import { repeats } from "./similarity.js";
 import { CATEGORIES, type Category, isDefect } from "./vocabulary.js";
 
 /** The version of a log's lines. A later one must go on reading these. */
@@ -31,6 +32,8 @@ export const logEntrySchema = z.object({
   was: z.string().optional(),
   /** The slugs of the other findings on its line. */
   besides: z.array(z.string()).optional(),
+  /** The other files that the finding involves. */
+  alsoIn: z.array(z.string()).optional(),
   run: z.string(),
   /** The tree that the run reviewed. */
   head: z.string(),
@@ -48,8 +51,8 @@ export interface Identity {
 }
 
 /**
- * Wording, slug and category all vary from run to run, so one kind of claim about one line is one
- * finding, unless a review has reported the two side by side.
+ * Wording, slug and category all vary from run to run, so one kind of claim about one line has one
+ * history, unless a review has reported the two side by side. It is too loose to excuse a finding.
  */
 export function isSameFinding(a: Identity, b: Identity): boolean {
   return a.fingerprint === b.fingerprint && isSameClaim(a, b);
@@ -64,12 +67,23 @@ export function isSameClaim(a: Identity, b: Identity): boolean {
   );
 }
 
-/** A person's "not this one". It holds while the code around the place is unchanged. */
+/** A person's "not this one". Code applies it while the code around the place is unchanged. */
 export interface Dismissal extends Identity {
+  slug: string;
   codeHash: string;
   reason: string;
+  /** What was dismissed. Older snapshots lack it, and a pull request stores no line. */
+  claim?: { file: string; line?: number; summary: string; alsoIn?: string[] };
   /** Its file, if the head no longer has it. The code may live on under another name. */
   goneFile?: string;
+}
+
+/** Whether a dismissal is plainly of this claim, wherever the claim stands. */
+export function isDismissalOf(
+  { slug, claim }: Dismissal,
+  other: Pick<Finding, "slug" | "summary">,
+): boolean {
+  return claim ? repeats(other, { slug, summary: claim.summary }) : slug === other.slug;
 }
 
 /** A confirmed finding from another head, for the history angle to check again. */

@@ -27,6 +27,8 @@ export const postedSchema = z.object({
   lineHash: z.string(),
   removedLine: z.boolean(),
   file: z.string(),
+  /** The other files that the finding involves. */
+  alsoIn: z.array(z.string()).optional(),
   summary: z.string(),
   category: z.enum(CATEGORIES),
   slug: z.string(),

@@ -10,7 +10,7 @@ import type { TreeIds } from "./change.js";
 import type { Anchor, Dropped } from "./finding.js";
 import type { ArbiterAnswer, FixerAnswer } from "./fix-answers.js";
 import type { Usage } from "./usage.js";
-import type { Role } from "./vocabulary.js";
+import type { Role, Severity } from "./vocabulary.js";
 
 /** What an answer must account for. It is printed as the last line of the brief. */
 export interface Expected {
@@ -46,9 +46,15 @@ export interface AnchoredClaim extends Omit<Claim, "file" | "line" | "quote" | "
   also: Anchor[];
 }
 
+/** A finder's claim that is malformed, or whose quote is not in the trees. */
+export interface UnplacedClaim extends Omit<Dropped, "source"> {
+  /** What the finder claimed, which tells whether the claim would block. */
+  claimed?: { severity: Severity; rule?: string };
+}
+
 export interface FinderResult extends Omit<FinderAnswer, "findings"> {
   claims: AnchoredClaim[];
-  dropped: Omit<Dropped, "source">[];
+  dropped: UnplacedClaim[];
 }
 
 export interface Verdict extends Omit<VerifierAnswer["verdicts"][number], "evidence"> {
@@ -109,7 +115,8 @@ export interface TaskRequest<R extends Role> {
 
 /** A task's end, its one correction included. */
 export type Settled<R extends Role> =
-  | { ok: true; result: Results[R] }
+  /** `beforeCorrection` is the part of a rejected first answer that held. */
+  | { ok: true; result: Results[R]; beforeCorrection?: Results[R] }
   | { ok: false; reason: string; tooLarge: boolean; salvage?: Results[R] };
 
 /** Gives a task's end, or `undefined` after listing the task as runnable. */

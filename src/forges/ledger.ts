@@ -1,10 +1,11 @@
 // Sets a report beside what was published before: which findings are the same, and which are fixed.
 import type { Revisited } from "../core/earlier.js";
-import type { Finding } from "../core/finding.js";
+import { type Finding, otherFilesOf } from "../core/finding.js";
 import { hash } from "../core/hash.js";
 import { unique } from "../core/lists.js";
 import type { Posted } from "../core/pull-request.js";
 import type { Report } from "../core/report.js";
+import { repeats } from "../core/similarity.js";
 import { splitLines, truncate } from "../core/text.js";
 import type { FileSource } from "../core/trees.js";
 import type { PublishedRecord } from "./record.js";
@@ -27,14 +28,14 @@ export async function reconcile(
 ): Promise<Ledger> {
   const fresh = report.findings.map((finding) => ({ finding, posted: entryOf(finding, report) }));
   const pairs = pairUp(
-    fresh.map(({ posted }) => posted),
+    fresh,
     record,
     followed.filter((earlier) => !wasRefuted(earlier, report)),
   );
   const handles = new Set(record.posted.map(({ handle }) => handle));
   const current = fresh.map(({ finding, posted }) => {
     const before = pairs.get(posted);
-    if (before) return { finding, posted: renewed(before, posted, record) };
+    if (before) return { finding, posted: renewed(before, posted, finding, record) };
     return { finding, posted: { ...posted, handle: claimHandle(posted, handles) } };
   });
 
@@ -59,6 +60,7 @@ function entryOf(finding: Finding, report: Report): Posted {
     lineHash: lineHash(finding.quote),
     removedLine: finding.side === "old",
     file,
+    alsoIn: otherFilesOf(finding),
     summary: truncate(finding.summary, SUMMARY_CHARS),
     category,
     slug,
@@ -80,7 +82,7 @@ export function isDismissed(entry: Posted, record: PublishedRecord): boolean {
  * So the likest pairs are made first, and each earlier entry is used once.
  */
 function pairUp(
-  entries: Posted[],
+  entries: Ledger["current"],
   record: PublishedRecord,
   followed: Revisited[],
 ): Map<Posted, Posted> {
@@ -92,9 +94,13 @@ function pairUp(
   const pairs = new Map<Posted, Posted>();
   const free = new Set(record.posted);
   for (const isLike of likenesses) {
-    for (const now of entries.filter((entry) => !pairs.has(entry))) {
+    for (const { finding, posted: now } of entries.filter(({ posted }) => !pairs.has(posted))) {
       const match = [...free].find(
-        (then) => isSamePlace(now, then, followed) && then.check === now.check && isLike(now, then),
+        (then) =>
+          isSamePlace(now, then, followed) &&
+          then.check === now.check &&
+          isLike(now, then) &&
+          mayTakeOver(finding, then, record),
       );
       if (!match) continue;
       pairs.set(now, match);
@@ -102,6 +108,13 @@ function pairUp(
     }
   }
   return pairs;
+}
+
+/** Another fault on the line of a dismissed one must not inherit its handle, and with it the dismissal. */
+function mayTakeOver(finding: Finding, then: Posted, record: PublishedRecord): boolean {
+  if (!isDismissed(then, record)) return true;
+  const hasReturned = finding.earlierDismissal !== undefined && finding.codeHash !== then.codeHash;
+  return hasReturned || repeats(finding, then);
 }
 
 /** Whatever stands on its line now is a new finding. */
@@ -120,9 +133,10 @@ function isSamePlace(now: Posted, then: Posted, followed: Revisited[]): boolean 
   );
 }
 
-/** A dismissal was of the code as it stood. It must not carry over to the new code. */
-function renewed(before: Posted, now: Posted, record: PublishedRecord): Posted {
+/** A dismissal lapses when its finding is confirmed again on new code. Until then it is kept as made. */
+function renewed(before: Posted, now: Posted, finding: Finding, record: PublishedRecord): Posted {
   const requests = record.dismissed.filter(({ handle }) => handle === before.handle);
+  if (requests.length > 0 && finding.verdict !== "confirmed") return before;
   const lapsing = before.codeHash === now.codeHash ? [] : requests.map(({ comment }) => comment);
   return { ...now, handle: before.handle, lapsed: [...before.lapsed, ...lapsing] };
 }

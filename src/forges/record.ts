@@ -67,13 +67,16 @@ export async function readRecord(forge: Forge): Promise<PublishedRecord> {
 
 /** Two entries for one place were posted as two findings, so dismissing one leaves the other. */
 export function dismissalsOf({ posted, dismissed }: PublishedRecord): Dismissal[] {
-  return posted.flatMap(({ handle, fingerprint, codeHash, category, slug }) => {
+  return posted.flatMap((entry) => {
+    const { handle, fingerprint, codeHash, category, slug, file, summary, alsoIn } = entry;
     const reason = dismissed.findLast((request) => request.handle === handle)?.reason;
     if (!reason) return [];
     const besides = posted
       .filter((other) => other.fingerprint === fingerprint && other.slug !== slug)
       .map((other) => other.slug);
-    return [{ fingerprint, codeHash, category, slug, besides, reason }];
+    return [
+      { fingerprint, codeHash, category, slug, besides, reason, claim: { file, summary, alsoIn } },
+    ];
   });
 }
 

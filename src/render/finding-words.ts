@@ -94,6 +94,12 @@ export function triageSentence({ triage }: Finding): string | undefined {
   return withReason(`${TRIAGE_WORDS[triage.decision]} on ${dayOf(triage.date)}`, triage.reason);
 }
 
+const MAX_REASON_CHARS = 500;
+
+export function dismissalSentence({ earlierDismissal }: Finding): string | undefined {
+  return earlierDismissal && `dismissed earlier: ${truncate(earlierDismissal, MAX_REASON_CHARS)}`;
+}
+
 export function proofSentence({ reproduced, testFile, reason }: Proof): string {
   if (!reproduced) return withReason("not reproduced", reason);
   return `${testFile ?? "a test"} fails before the fix and passes after it`;

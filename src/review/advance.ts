@@ -16,6 +16,7 @@ import { buildReport } from "./report/report.js";
 import { carryOver, fixedRows, withoutEchoes } from "./rereview/carry-over.js";
 import { recheck } from "./rereview/recheck.js";
 import { selectRules } from "./rules/select.js";
+import { applyDismissals } from "./verify/dismissed.js";
 import { verify } from "./verify/verify.js";
 
 export type Step = { tasks: Task[] } | { report: Report };
@@ -45,7 +46,7 @@ function conduct(snapshot: Snapshot, ask: Ask): Proceedings | undefined {
   const found = screen(snapshot, [...finders, ...trace]);
   const gaps = findGaps(snapshot, found.kept);
 
-  const first = verify(snapshot, ask, found.kept, proved, found.dropped);
+  const first = verify(snapshot, ask, found.kept, proved);
   const interactions = findInteractions(snapshot, ask, plan.shards, found.kept);
   const secondLook = lookAtGaps(snapshot, ask, plan.shards, gaps);
   if (!first || !interactions || !secondLook) return undefined;
@@ -54,10 +55,15 @@ function conduct(snapshot: Snapshot, ask: Ask): Proceedings | undefined {
   if (!swept) return undefined;
   const late = screen(snapshot, [...interactions, ...secondLook, ...swept]);
   const supported = keepSupported(late.kept, found.kept, first.standing);
-  const second = verify(snapshot, ask, supported.kept, first, [...found.dropped, ...late.dropped]);
+  const second = verify(snapshot, ask, supported.kept, first);
   if (!second) return undefined;
 
-  const docket = carryOver(snapshot, second, rechecked);
+  const screenedOut = [found, late, rechecked].flatMap((stage) => stage.dropped);
+  const fresh = applyDismissals(snapshot, ask, second, screenedOut);
+  const earlier = applyDismissals(snapshot, ask, rechecked);
+  if (!fresh || !earlier) return undefined;
+
+  const docket = carryOver(snapshot, fresh, earlier);
   const advice = askAdvisor(snapshot, ask, plan.shards, docket.standing);
   if (!advice) return undefined;
 

@@ -13,6 +13,8 @@ export interface Candidate extends Omit<AnchoredClaim, "rule" | "confidence" | "
   intent?: string;
   rule?: Finding["rule"];
   confirmedBefore?: true;
+  /** The reason of a dismissal that it has come back from. */
+  earlierDismissal?: string;
   /** The duplicates that it stands for. */
   merged: Candidate[];
   notes: string[];

@@ -46,7 +46,8 @@ export function openDesk(snapshot: Snapshot, answers: Answers): Desk {
     const retry = createTask({ ...request, instructions });
     const second = outcomeOf({ ...retry, id: task.id, key: correctionKey(task.id) });
     const settled = second && settle(second);
-    if (!settled || settled.ok) return settled;
+    if (!settled) return undefined;
+    if (settled.ok) return { ...settled, beforeCorrection: first.salvage };
     return { ...settled, tooLarge: false, salvage: settled.salvage ?? first.salvage };
   };
 

@@ -2,6 +2,7 @@
 import type { Dropped, Finding } from "../core/finding.js";
 import { sumOf } from "../core/lists.js";
 import type { Report } from "../core/report.js";
+import { isWordedAlike } from "../core/similarity.js";
 import type { Shard, Snapshot } from "../core/snapshot.js";
 import type { Answers, Ask, Task } from "../core/task.js";
 import { paragraphs } from "../core/text.js";
@@ -11,13 +12,15 @@ import { shardPrefix } from "./brief/prefix.js";
 import { prompt } from "./brief/prompt.js";
 import { type Candidate, type Objection, sift } from "./candidate.js";
 import { openDesk } from "./desk.js";
+import { withFirstAttempt } from "./find/pass.js";
 import { screen } from "./find/screen.js";
 import { followUp } from "./plan/assignment.js";
 import { pathsOf } from "./plan/shard-facts.js";
 import { rankFindings } from "./report/findings.js";
 import { applyGate } from "./report/gate.js";
+import { unplacedBlockers } from "./report/problems.js";
 import { funnelOf } from "./report/report.js";
-import { isWordedAlike } from "./similarity.js";
+import { applyDismissals } from "./verify/dismissed.js";
 import { verify } from "./verify/verify.js";
 
 const NAME = "ask";
@@ -92,10 +95,16 @@ function conduct(
   if (!settled) return undefined;
   if (!settled.ok) return { failure: settled.reason };
 
-  const screened = screen(snapshot, [{ ...assignment, result: settled.result }]);
+  const pass = {
+    ...assignment,
+    result: withFirstAttempt(settled.result, settled.beforeCorrection),
+  };
+  const screened = screen(snapshot, [pass]);
   const fresh = sift(screened.kept, (candidate) => repetition(candidate, report));
   const dropped = [...screened.dropped, ...fresh.dropped];
-  const docket = verify(snapshot, ask, fresh.kept, { standing: [], dropped, problems: [] });
+  const problems = unplacedBlockers(snapshot, pass);
+  const verified = verify(snapshot, ask, fresh.kept, { standing: [], dropped, problems });
+  const docket = verified && applyDismissals(snapshot, ask, verified);
   if (!docket) return undefined;
   const [problem] = docket.problems;
   if (problem) return { failure: `its findings could not be verified: ${problem.message}` };

@@ -144,6 +144,18 @@ describe("on any forge", () => {
     expect(pull.threads()).toHaveLength(2);
   });
 
+  test("a later fault on a dismissed line does not inherit the dismissal", async () => {
+    const { pull, model, publish, freshMachine } = await setScene(start);
+    model.say(OFF_BY_ONE);
+    await publish();
+    const [{ id, position }] = pull.threads();
+    pull.add({ author: MAINTAINER, body: "inquest dismiss meant", position, replyTo: id });
+    model.say({ ...OFF_BY_ONE, summary: "A null cart throws", slug: "null-input" });
+    expect((await publish({ full: true }, freshMachine())).blockers).toBe(1);
+    expect((await publish({ full: true }, freshMachine())).blockers).toBe(1);
+    expect(pull.threads()).toHaveLength(2);
+  });
+
   test("an edit that leaves the fault keeps its thread, and a low blocker gets none", async () => {
     const { origin, pull, model, publish, freshMachine } = await setScene(start);
     model.say(OFF_BY_ONE, { ...ROUNDING, severity: "low" });

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type TriageOptions, triage } from "../../src/engine/memory/triage.js";
 import { openStored } from "../../src/engine/show.js";
-import { finderAnswer } from "../support/answers.js";
+import { finderAnswer, verifierAnswer } from "../support/answers.js";
 import { reviewIn } from "../support/inquest.js";
 import { startModelServer } from "../support/model-server.js";
 import type { TestRepository } from "../support/repository.js";
@@ -12,12 +12,16 @@ type Claims = Record<string, unknown>[];
 /** Reviews of one repository, in each of which the one finder of level `low` says what it is given. */
 export async function reviewer(repository: TestRepository) {
   let claims: Claims = [];
-  const server = await startModelServer((asked) =>
-    asked.name === "all-angles" ? finderAnswer(asked, claims) : undefined,
-  );
+  /** The fields of each verdict of the verifier that compares findings with dismissals. */
+  const comparer = { says: {} };
+  const server = await startModelServer((asked) => {
+    if (asked.name === "dismissals") return verifierAnswer(asked, () => comparer.says);
+    return asked.name === "all-angles" ? finderAnswer(asked, claims) : undefined;
+  });
   const { cwd, env } = repository;
   return {
     server,
+    comparer,
     review: (found: Claims, options = {}) => {
       claims = found;
       server.requests.length = 0;

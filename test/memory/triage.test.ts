@@ -1,64 +1,97 @@
 import { describe, expect, it } from "vitest";
-import { finderAnswer, verifierAnswer } from "../support/answers.js";
+import { FORMATS } from "../../src/render/formats.js";
 import { BROKEN_CART, cartRepository, offByOne } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
-import { startModelServer } from "../support/model-server.js";
 import { logLines, reviewer } from "./support.js";
 
 const MOVED = `// Totals.\n\n${BROKEN_CART.replaceAll("  ", "\t")}`;
+const AFRESH = { full: true, cache: false };
 const EDITED = BROKEN_CART.replace("sum = 0", "sum = 1");
 
+const REASON = "The list ends in a sentinel";
+const SILENCED = {
+  exitCode: 0,
+  findings: [],
+  dropped: expect.arrayContaining([
+    expect.objectContaining({ by: "memory", reason: `Dismissed earlier: ${REASON}` }),
+  ]),
+};
+const HOLDS = { sameAs: "K1", verdict: "refuted" };
+const nullCart = offByOne({ summary: "A null cart throws" });
+
+async function afterDismissal(first = offByOne()) {
+  const repository = cartRepository();
+  const reviews = await reviewer(repository);
+  expect((await reviews.review([first])).exitCode).toBe(1);
+  await reviews.decide("F1", "dismiss", REASON);
+  return { repository, ...reviews };
+}
+
 describe("a dismissal", () => {
-  it("survives moved lines and new wording, and ends when the code changes", async () => {
-    const repository = cartRepository();
-    const { review, decide, stored } = await reviewer(repository);
-    expect((await review([offByOne()])).exitCode).toBe(1);
-    await decide("F1", "dismiss", "The list ends in a sentinel");
+  it("survives moved lines with no verifier, and new wording on a verifier's word", async () => {
+    const { repository, review, stored, server, comparer } = await afterDismissal();
     expect(await stored()).toMatchObject({ exitCode: 0, blockers: 0 });
 
     repository.write({ "src/cart.js": MOVED });
-    const reworded = offByOne({ line: 5, summary: "Overrun", slug: "overrun", category: "spec" });
-    const moved = await review([reworded]);
-    expect(moved).toMatchObject({ exitCode: 0, findings: [] });
-    expect(moved.dropped).toHaveLength(1);
-    expect(moved.dropped[0]).toMatchObject({
-      line: 5,
-      by: "memory",
-      reason: "Dismissed earlier: The list ends in a sentinel",
-    });
+    const moved = await review([offByOne({ line: 5 })]);
+    expect(moved).toMatchObject(SILENCED);
+    expect(moved.dropped).toMatchObject([{ line: 5 }]);
+    expect(server.requests.map(({ role }) => role)).toEqual(["finder"]);
 
+    comparer.says = { sameAs: "K1" };
+    const reworded = offByOne({ line: 5, summary: "Overrun", slug: "overrun", category: "spec" });
+    expect(await review([reworded], AFRESH)).toMatchObject(SILENCED);
+  });
+
+  it("spares a later fault on its line, even of one slug, and each is dismissed alone", async () => {
+    const { review, decide, comparer } = await afterDismissal();
+    const [finding] = (await review([nullCart], AFRESH)).findings;
+    expect(finding).toMatchObject({ summary: "A null cart throws", blocking: true });
+    expect(finding!.triage).toBeUndefined();
+
+    comparer.says = HOLDS;
+    expect((await review([nullCart], AFRESH)).exitCode).toBe(1);
+    comparer.says = {};
+    await decide("F1", "dismiss", "Never null");
+    expect((await review([offByOne()], AFRESH)).findings).toEqual([]);
+    expect((await review([nullCart], AFRESH)).findings).toEqual([]);
+  });
+
+  it("outlasts an edit to its function while the reason holds, and else is shown", async () => {
+    const { repository, review, server, comparer } = await afterDismissal();
     repository.write({ "src/cart.js": EDITED });
-    const edited = await review([offByOne()]);
-    expect(edited).toMatchObject({ exitCode: 1, dropped: [] });
-    expect(edited.findings[0]!.triage).toBeUndefined();
+    expect((await review([], { model: undefined, baseUrl: undefined })).exitCode).toBe(0);
+    comparer.says = { evidence: undefined };
+    expect((await review([offByOne()])).exitCode).toBe(3);
+    comparer.says = HOLDS;
+    expect(await review([offByOne()])).toMatchObject(SILENCED);
+    expect(server.requests.at(-1)!.brief).toContain(`Dismissed because: ${REASON}`);
+
+    repository.write({ "src/cart.js": EDITED.replace("sum = 1", "sum = 2") });
+    comparer.says = { sameAs: "K1" };
+    const back = { exitCode: 1, findings: [{ earlierDismissal: REASON }] };
+    expect(await review([offByOne()])).toMatchObject(back);
+    comparer.says = HOLDS;
+    expect(await review([offByOne()], AFRESH)).toMatchObject(back);
+    const shown = FORMATS.map((format) => inquest(repository, ["show", "--format", format]));
+    for (const { stdout } of await Promise.all(shown)) expect(stdout).toContain(REASON);
   });
 
   it.each([
-    ["correctness", { exitCode: 0, findings: [] }],
+    ["correctness", SILENCED],
     ["design", { exitCode: 1, findings: [{ line: 4 }] }],
   ])(
-    "of a %s finding covers a duplicate on another line only if both are bugs",
+    "of a %s finding covers a lone duplicate on another line only if both are bugs",
     async (category, expected) => {
-      const repository = cartRepository();
-      const first = offByOne({ category });
+      const { review, comparer } = await afterDismissal(offByOne({ category }));
       const duplicate = offByOne({
         line: 4,
         quote: "items[i].price",
         summary: "Null",
         slug: "null",
       });
-      const { review, decide } = await reviewer(repository);
-      await review([first]);
-      await decide("F1", "dismiss", "Meant");
-
-      const server = await startModelServer((asked) => {
-        if (asked.role === "finder") return finderAnswer(asked, [first, duplicate]);
-        return verifierAnswer(asked, () => ({ sameAs: "K1" }));
-      });
-      const report = await reviewIn(repository, { ...server.options, cache: false });
-      expect(server.requests.at(-1)!.brief).toContain("K1 src/cart.js:3");
-      expect(report).toMatchObject(expected);
-      expect(report.dropped.every(({ by }) => by === "memory")).toBe(true);
+      comparer.says = { sameAs: "K1" };
+      expect(await review([duplicate], AFRESH)).toMatchObject(expected);
     },
   );
 

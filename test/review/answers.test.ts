@@ -92,6 +92,35 @@ describe("quotes", () => {
   });
 });
 
+describe("a finder's claim that cannot be placed", () => {
+  const misquoted = (fields = {}) => offByOne({ quote: "i <= items.length; i++);", ...fields });
+  const minor = misquoted({ severity: "low", line: 4, summary: "Untidy" });
+  const viaCaller = offByOne({ file: "src/page.js", line: 1, quote: "show(", also: [misquoted()] });
+
+  it.each([
+    ["blocks once it is corrected", [misquoted()], [offByOne()], 1, []],
+    ["leaves the run incomplete if it would block", [misquoted()], [misquoted()], 3, ["quote"]],
+    ["does so when it is malformed", [offByOne({ severity: "grave" })], undefined, 3, ["contract"]],
+    ["does so when its place in the change is lost", [viaCaller], undefined, 3, ["quote"]],
+    ["is only dropped if it would not block", [minor], undefined, 0, ["quote"]],
+    ["may be withdrawn, and costs no other claim", [minor, offByOne()], [], 1, ["quote"]],
+  ])("%s", async (_, first, second, exitCode, dropped) => {
+    const server = await startModelServer((asked) => {
+      if (asked.role !== "finder") return undefined;
+      const isCorrection = asked.brief.includes("findings.0: ");
+      return finderAnswer(asked, isCorrection ? (second ?? first) : first);
+    });
+    const repository = cartRepository({ "src/page.js": "show(total(cart));\n" });
+    const report = await reviewIn(repository, { ...server.options, level: "low" });
+    expect(server.requests.filter(({ role }) => role === "finder")).toHaveLength(2);
+    expect(report).toMatchObject({ exitCode, dropped: dropped.map((by) => ({ by })) });
+    if (exitCode !== 3) return;
+    // The answer is not cached, so the next review can do better.
+    await reviewIn(repository, { ...server.options, level: "low" });
+    expect(server.requests).toHaveLength(4);
+  });
+});
+
 describe("accounting", () => {
   const row = { path: "src/cart.js", verdict: "reviewed" };
   it("asks once for a correction of each kind of fault, and names it", async () => {
@@ -186,10 +215,11 @@ describe("rules and leads", () => {
     });
 
     expect({ rule: rules[0].verdict, lead: leads[0].verdict, status, exitCode }).toEqual(expected);
-    expect(
-      server.requests.filter((asked) => asked.leads.length > 0).map(({ name }) => name),
-    ).toEqual(["security"]);
-    expect(server.requests.flatMap((asked) => asked.rules)).toEqual(["HB-001"]);
+    const firstAttempts = server.requests.filter(({ brief }) => !brief.includes("its faults"));
+    expect(firstAttempts.filter((asked) => asked.leads.length > 0).map(({ name }) => name)).toEqual(
+      ["security"],
+    );
+    expect(firstAttempts.flatMap((asked) => asked.rules)).toEqual(["HB-001"]);
   });
 
   it.each([

@@ -250,11 +250,21 @@ describe("severity", () => {
     });
   });
 
+  it("never falls below the gate for a tag", async () => {
+    const claims = [
+      inTable(0, { category: "security", severity: "critical" }),
+      inTable(1, { category: "efficiency", severity: "critical", impact: "It runs out of memory" }),
+    ];
+    const server = await startModelServer(finding({ "all-angles": claims }));
+    const options = { ...server.options, level: "low", failOn: "critical" } as const;
+    expect((await reviewIn(cartRepository({}, TABLE), options)).blockers).toBe(2);
+  });
+
   it.each([
-    ["low", "all-angles", "high"],
-    ["medium", "peers", "low"],
+    ["low", "all-angles", "low"],
+    ["medium", "peers", "medium"],
   ])(
-    "of a peer gap at %s starts low, and rises for a guard or a dispatch site",
+    "of a peer gap at %s never falls, and rises for a guard or a dispatch site",
     async (level, finder, elsewhere) => {
       const handler = (name) =>
         `export function handle${name}(event) {\n  return save("${name}", event);\n}\n`;
@@ -274,6 +284,7 @@ describe("severity", () => {
           quote: "return save(",
           summary,
           slug: summary,
+          severity: "low",
           ...fields,
         });
       const also = [{ file: "src/registry.js", line: 3, quote: "export const handlers" }];
@@ -281,7 +292,8 @@ describe("severity", () => {
         gap("method", { invariant: "method" }),
         gap("guard", { invariant: "guard" }),
         gap("dispatched", { invariant: "guard", also }),
-        gap("elsewhere", { invariant: "other", ...also[0] }),
+        gap("grave", { invariant: "method", severity: "critical" }),
+        gap("elsewhere", { invariant: "guard", ...also[0] }),
       ];
       const peers = [
         {
@@ -300,6 +312,7 @@ describe("severity", () => {
         dispatched: "high",
         guard: "medium",
         method: "low",
+        grave: "critical",
         elsewhere,
       });
       expect(report.peers).toMatchObject([{ member: "audit", status: "missing" }]);

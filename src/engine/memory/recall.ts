@@ -47,17 +47,11 @@ export async function recall(
 }
 
 function asDismissal(entry: LogEntry, present: ReadonlySet<string>): Dismissal {
-  const {
-    file,
-    fingerprint,
-    codeHash,
-    category,
-    slug,
-    besides,
-    reason = "no reason given",
-  } = entry;
+  const { file, line, summary, alsoIn, fingerprint, codeHash, category, slug, besides } = entry;
+  const reason = entry.reason ?? "no reason given";
+  const claim = { file, line, summary, alsoIn };
   const goneFile = present.has(file) ? undefined : file;
-  return { fingerprint, codeHash, category, slug, besides, reason, goneFile };
+  return { fingerprint, codeHash, category, slug, besides, reason, claim, goneFile };
 }
 
 /**

@@ -45,8 +45,11 @@ export function readCached({ store }: Run, taskId: string): Promise<Outcome | un
   return readJson(cachePath(store, taskId));
 }
 
-export function writeCached({ store }: Run, outcome: Outcome): Promise<void> {
-  return writeJson(cachePath(store, outcome.task), outcome);
+/** An answer with an unplaced claim is left out, so that the next review can ask for a better one. */
+export async function writeCached({ store }: Run, outcome: Outcome): Promise<void> {
+  if (outcome.status !== "answered") return;
+  if ("dropped" in outcome.result && outcome.result.dropped.length > 0) return;
+  await writeJson(cachePath(store, outcome.task), outcome);
 }
 
 function answerPath({ directory }: Run, key: string): string {

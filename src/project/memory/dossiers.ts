@@ -1,6 +1,8 @@
 // A dossier is all that the log says about one finding, however often it was seen or reworded.
+import type { Finding } from "../../core/finding.js";
 import { compareText } from "../../core/lists.js";
 import { type Identity, isSameClaim, isSameFinding, type LogEntry } from "../../core/memory.js";
+import { isWordedAlike, repeats } from "../../core/similarity.js";
 
 export interface Logs {
   /** What the team has committed. */
@@ -15,8 +17,8 @@ export interface Dossier {
   latest: LogEntry;
   /** The review that first confirmed it, if any did. */
   firstFound?: LogEntry;
-  /** The decision in force for each state of its code, by `codeHash`. */
-  decisions: Map<string, LogEntry>;
+  /** The decisions in force, oldest first: one for each claim and each state of its code. */
+  decisions: LogEntry[];
 }
 
 /** In the order in which they were opened. The order of a log's lines means nothing. */
@@ -30,7 +32,7 @@ export function dossiersOf({ shared, own }: Logs): Dossier[] {
   for (const entry of inOrder([...own, ...shared])) {
     const filed = lookUp(entry.fingerprint, entry);
     const known = filed ?? (entry.was === undefined ? undefined : lookUp(entry.was, entry));
-    const dossier: Dossier = known ?? { entries: [], latest: entry, decisions: new Map() };
+    const dossier: Dossier = known ?? { entries: [], latest: entry, decisions: [] };
     if (!known) dossiers.push(dossier);
     if (!filed) {
       const neighbours = byFingerprint.get(entry.fingerprint) ?? [];
@@ -48,8 +50,17 @@ export function dossierOn(dossiers: readonly Dossier[], finding: Identity): Doss
   return dossiers.find(({ entries }) => entries.some((entry) => isSameFinding(entry, finding)));
 }
 
+/** The decision about this claim on this very code. Another fault on its line has none. */
+export function decisionOn(dossier: Dossier | undefined, finding: Finding): LogEntry | undefined {
+  return dossier?.decisions.findLast(
+    (entry) =>
+      entry.codeHash === finding.codeHash &&
+      (entry.event === "dismiss" ? repeats(finding, entry) : isWordedAlike(finding, entry)),
+  );
+}
+
 export function dismissalsIn({ decisions }: Dossier): LogEntry[] {
-  return [...decisions.values()].filter(({ event }) => event === "dismiss");
+  return decisions.filter(({ event }) => event === "dismiss");
 }
 
 /** Whether a review confirmed it and nobody has ever said that it is no fault. */
@@ -62,9 +73,17 @@ export function isFixed({ latest }: Dossier): boolean {
 }
 
 /** The later decision holds, but a user's own is never overruled by the team's. */
-function decide({ decisions }: Dossier, entry: LogEntry, isOwn: Set<LogEntry>): void {
-  const standing = decisions.get(entry.codeHash);
-  if (!standing || isOwn.has(entry) || !isOwn.has(standing)) decisions.set(entry.codeHash, entry);
+function decide(dossier: Dossier, entry: LogEntry, isOwn: Set<LogEntry>): void {
+  const rivals = dossier.decisions.filter((earlier) => replaces(entry, earlier));
+  if (!isOwn.has(entry) && rivals.some((earlier) => isOwn.has(earlier))) return;
+  dossier.decisions = [...dossier.decisions.filter((earlier) => !rivals.includes(earlier)), entry];
+}
+
+/** One line can hold two faults, and to dismiss the second leaves the first dismissed. */
+function replaces(later: LogEntry, earlier: LogEntry): boolean {
+  if (later.codeHash !== earlier.codeHash) return false;
+  const areDismissals = later.event === "dismiss" && earlier.event === "dismiss";
+  return areDismissals ? repeats(later, earlier) : isWordedAlike(later, earlier);
 }
 
 /** By time, a finding before what was decided about it, and else by anything that is stable. */

@@ -1,10 +1,10 @@
 // What a run adds to the log, and what the log adds to a run's findings.
-import type { Finding } from "../../core/finding.js";
-import { isSameFinding, LOG_FORMAT, type LogEntry } from "../../core/memory.js";
+import { type Finding, otherFilesOf } from "../../core/finding.js";
+import { isDismissalOf, isSameFinding, LOG_FORMAT, type LogEntry } from "../../core/memory.js";
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { truncate } from "../../core/text.js";
-import { type Dossier, dossierOn, isFixed } from "./dossiers.js";
+import { decisionOn, type Dossier, dossierOn, isFixed } from "./dossiers.js";
 
 const MOST_CHARS = 500;
 
@@ -35,6 +35,7 @@ export function entryOf({ snapshot, report }: Review, finding: Finding, event: E
     check: report.checks.some(({ id }) => id === source) ? source : undefined,
     rule: finding.rule?.id,
     besides: besides.length > 0 ? besides : undefined,
+    alsoIn: otherFilesOf(finding),
     run: report.run,
     head: snapshot.change.trees.new,
   };
@@ -64,7 +65,7 @@ export function newsOf(review: Review, dossiers: readonly Dossier[], date: strin
     .map(({ finding, commit }) => entryOf(review, finding, { event: "fixed", date, commit }));
 
   const dismissed = dismissedEarlier(snapshot)
-    .filter(({ finding }) => !dossierOf(finding)?.decisions.has(finding.codeHash))
+    .filter(({ finding }) => !decisionOn(dossierOf(finding), finding))
     .map(({ finding, reason }) => entryOf(review, finding, { event: "dismiss", date, reason }));
   return [...found, ...fixed, ...dismissed];
 }
@@ -76,7 +77,7 @@ export function withDecision(
   dossiers: readonly Dossier[],
 ): Finding {
   const identity = { ...finding, besides: neighbourSlugs(finding, report) };
-  const entry = dossierOn(dossiers, identity)?.decisions.get(finding.codeHash);
+  const entry = decisionOn(dossierOn(dossiers, identity), finding);
   if (finding.triage || !entry || entry.event === "found") return finding;
   // A later review that finds it again has shown that it is not fixed.
   if (entry.event === "fixed") return finding;
@@ -128,11 +129,14 @@ function fixedSinceLastReview({ snapshot, report }: Review): Finding[] {
   );
 }
 
-/** A dismissal on a pull request names only a place; the earlier review has the finding. */
+/** A dismissal on a pull request holds little of its finding; the earlier review has all of it. */
 function dismissedEarlier({ rereview, memory }: Snapshot): { finding: Finding; reason: string }[] {
   return (rereview?.open ?? []).flatMap(({ finding }) => {
     const dismissal = memory.dismissals.find(
-      (entry) => entry.codeHash === finding.codeHash && isSameFinding(entry, finding),
+      (entry) =>
+        entry.codeHash === finding.codeHash &&
+        isSameFinding(entry, finding) &&
+        isDismissalOf(entry, finding),
     );
     return dismissal ? [{ finding, reason: dismissal.reason }] : [];
   });

@@ -3,7 +3,7 @@ import { type Finding, isInFile, type Place } from "../../core/finding.js";
 import { groupBy } from "../../core/lists.js";
 import { type FilePatch, patchLines } from "../../core/patch.js";
 import type { Report } from "../../core/report.js";
-import { openFindings, placeName, standing } from "../finding-words.js";
+import { dismissalSentence, openFindings, placeName, standing } from "../finding-words.js";
 import { headline, warnings } from "../run-words.js";
 
 export interface Annotation {
@@ -75,6 +75,8 @@ export function titleOf(finding: Finding): string {
   if (!isInFile(finding)) {
     tags.push(`about ${placeName(finding).replace(/[()]/g, "")}, not this file`);
   }
+  const dismissal = dismissalSentence(finding);
+  if (dismissal) tags.push(dismissal);
   return tags.length > 0 ? `${finding.summary} (${tags.join(", ")})` : finding.summary;
 }
 

@@ -3,7 +3,7 @@ import { type Finding, isInFile } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import { truncate } from "../../core/text.js";
 import { forTerminal, revealOnOneLine } from "../escape.js";
-import { openFindings } from "../finding-words.js";
+import { dismissalSentence, openFindings } from "../finding-words.js";
 import { headline, warnings } from "../run-words.js";
 
 /** Actions shows no more than this many of each kind for a step. */
@@ -28,7 +28,9 @@ function annotation(finding: Finding): string {
   const properties: Record<string, string | number> = isInFile(finding)
     ? { file, ...lines, title }
     : { title };
-  const message = [summary, `Impact: ${impact}`, `Fix: ${fix}`].join("\n");
+  const message = [summary, dismissalSentence(finding), `Impact: ${impact}`, `Fix: ${fix}`]
+    .filter(Boolean)
+    .join("\n");
   return command(finding.blocking ? "error" : "warning", properties, message);
 }
 

@@ -2,7 +2,14 @@
 import type { Finding } from "../../core/finding.js";
 import { truncate } from "../../core/text.js";
 import { codeBlock, forMarkdown, inlineCode, inlineMarkdown } from "../escape.js";
-import { placeName, proofSentence, ruleSentence, shortCommit, standing } from "../finding-words.js";
+import {
+  dismissalSentence,
+  placeName,
+  proofSentence,
+  ruleSentence,
+  shortCommit,
+  standing,
+} from "../finding-words.js";
 
 const PROSE_CHARS = 2000;
 const TITLE_CHARS = 300;
@@ -28,6 +35,7 @@ export function explanation(finding: Finding, fence?: string): string[] {
     forMarkdown(truncate(why, PROSE_CHARS)),
     labelled("Impact", impact),
     labelled("Rule", ruleSentence(finding)),
+    labelled("History", dismissalSentence(finding)),
     labelled("Proof", proof && proofSentence(proof)),
     others.length > 0 ? `**Also at:** ${others.map(inlineCode).join(", ")}` : "",
     labelled("Fix", fix),

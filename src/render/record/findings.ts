@@ -3,6 +3,7 @@ import type { Report } from "../../core/report.js";
 import { count } from "../../core/text.js";
 import { isAtLeast, SEVERITIES } from "../../core/vocabulary.js";
 import {
+  dismissalSentence,
   frameLines,
   outcomeSentence,
   placeName,
@@ -92,6 +93,7 @@ export function essentialBlocks(finding: Finding): Block[] {
       ["Rule", ruleSentence(finding)],
       ["Requirement", finding.section],
       ["Proof", finding.proof && proofSentence(finding.proof)],
+      ["History", dismissalSentence(finding)],
       ["Result", outcomeSentence(finding)],
       ["Triage", triageSentence(finding)],
     ]),

@@ -3,6 +3,7 @@ import { count, truncate } from "../../core/text.js";
 import { COMMAND_BRACKET, revealOnOneLine } from "../escape.js";
 import {
   choices,
+  dismissalSentence,
   type FrameLine,
   frameLines,
   isClosed,
@@ -102,6 +103,7 @@ function explanation(finding: Finding): Fact[] {
     ["Also", elsewhere(finding)],
     ["Rule", rule && truncate(rule, LONGEST_RULE)],
     ["Spec", finding.section],
+    ["History", dismissalSentence(finding)],
     ["Doubt", verdict === "confirmed" ? undefined : finding.verification],
     ["Proof", proof && !isToldAsResult ? proofSentence(proof) : undefined],
   ]);

@@ -4,7 +4,6 @@ import { paragraphs } from "../../core/text.js";
 import { type Candidate, placesOf } from "../candidate.js";
 import { hunksAround } from "../plan/shard-facts.js";
 import { fence } from "./fence.js";
-import { claimLine } from "./finder.js";
 import { excerptText, hunkText } from "./patch.js";
 import { prompt } from "./prompt.js";
 
@@ -19,11 +18,11 @@ export function verifierInstructions(
   snapshot: Snapshot,
   stance: string,
   batch: ReadonlyMap<string, Candidate>,
-  others: ReadonlyMap<string, Candidate>,
+  others: ReadonlyMap<string, { text: string }>,
 ): string {
   const candidates = [...batch.values()];
   const needsSpec = candidates.some(({ category }) => category === "spec");
-  const otherLines = [...others].map(([id, candidate]) => `${id} ${claimLine(candidate)}`);
+  const otherLines = [...others].map(([id, { text }]) => `${id} ${text}`);
   return paragraphs(
     ...changedCode(snapshot, candidates),
     needsSpec && snapshot.spec && fence("the spec", snapshot.spec.text),

@@ -8,6 +8,7 @@ import { type Assignment, shareOut } from "../plan/assignment.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { pathsOf } from "../plan/shard-facts.js";
 import { halve } from "../plan/shards.js";
+import { isWordedAlike } from "../../core/similarity.js";
 
 /** An assignment that has ended. A failed one may still have findings that are well formed. */
 export interface Pass extends Assignment {
@@ -37,7 +38,11 @@ export function runFinders(
       browses: LEVEL_PLANS[snapshot.settings.level].browses,
     });
     if (!settled) return undefined;
-    if (settled.ok) return [{ ...assignment, result: settled.result }];
+    if (settled.ok) {
+      return [
+        { ...assignment, result: withFirstAttempt(settled.result, settled.beforeCorrection) },
+      ];
+    }
 
     const halves = settled.tooLarge ? halve(shard) : undefined;
     if (!halves) return [{ ...assignment, result: settled.salvage, failure: settled.reason }];
@@ -46,4 +51,42 @@ export function runFinders(
   }
 
   return whenAll(assignments.map(run));
+}
+
+/**
+ * Puts back what a correction left out, since a model may send only the part that it mended. A
+ * placed claim goes on to a verifier. An unplaced one was withdrawn, and is only listed.
+ */
+export function withFirstAttempt(
+  corrected: FinderResult,
+  first: FinderResult | undefined,
+): FinderResult {
+  if (!first) return corrected;
+  const claims = first.claims.filter(
+    (claim) =>
+      !corrected.claims.some(
+        (again) =>
+          again.anchor.fingerprint === claim.anchor.fingerprint && isWordedAlike(again, claim),
+      ),
+  );
+  const repeated = [
+    ...corrected.claims.map(({ anchor, summary }) => ({ ...anchor, summary })),
+    ...corrected.dropped,
+  ];
+  const withdrawn = first.dropped
+    .filter(
+      ({ file, line, summary }) =>
+        !repeated.some(
+          (row) => row.summary === summary || (row.file === file && row.line === line),
+        ),
+    )
+    .map(({ claimed: _, ...row }) => ({
+      ...row,
+      reason: `${row.reason}, and the finder withdrew it`,
+    }));
+  return {
+    ...corrected,
+    claims: [...corrected.claims, ...claims],
+    dropped: [...corrected.dropped, ...withdrawn],
+  };
 }

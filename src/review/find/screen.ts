@@ -32,7 +32,8 @@ export function screen(snapshot: Snapshot, passes: readonly Pass[]): Screened {
       objectionTo,
     );
     const { kept, dropped } = withinCap(eligible.kept, pass.cap);
-    const unplaced = pass.result?.dropped.map((row) => ({ ...row, source: pass.name })) ?? [];
+    const unplaced =
+      pass.result?.dropped.map(({ claimed: _, ...row }) => ({ ...row, source: pass.name })) ?? [];
     return { kept, dropped: [...unplaced, ...eligible.dropped, ...dropped] };
   });
   return {

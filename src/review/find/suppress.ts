@@ -1,5 +1,5 @@
 import { silences } from "../../core/ignore.js";
-import { type Dismissal, isSameFinding } from "../../core/memory.js";
+import { type Dismissal, isDismissalOf, isSameFinding } from "../../core/memory.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { type Category, isAtLeast } from "../../core/vocabulary.js";
 import { fingerprintIn } from "../anchor.js";
@@ -15,8 +15,8 @@ interface Flag {
 
 /** What people have said that they do not want to hear. It applies to checks and models alike. */
 export function suppression(snapshot: Snapshot, candidate: Candidate): Objection | undefined {
-  const dismissed = dismissedBefore(snapshot, candidate);
-  if (dismissed) return dismissed;
+  const dismissal = plainDismissal(snapshot, candidate);
+  if (dismissal) return dismissedEarlier(dismissal);
 
   const ignored = whyIgnored(snapshot, candidate);
   if (ignored) return { by: "memory", reason: ignored };
@@ -29,9 +29,8 @@ export function suppression(snapshot: Snapshot, candidate: Candidate): Objection
   return { by: "cap", reason: `The project reports ${category} findings from ${floor} up` };
 }
 
-export function dismissedBefore(snapshot: Snapshot, candidate: Candidate): Objection | undefined {
-  const dismissal = dismissalOf(snapshot, candidate);
-  return dismissal && { by: "memory", reason: `Dismissed earlier: ${dismissal.reason}` };
+export function dismissedEarlier({ reason }: Dismissal): Objection {
+  return { by: "memory", reason: `Dismissed earlier: ${reason}` };
 }
 
 export function whyIgnored({ config }: Snapshot, flag: Flag): string | undefined {
@@ -47,17 +46,38 @@ function outranksProject({ source, rule }: Flag): boolean {
   return source.startsWith("INJ-") || rule?.hardBlocker === true;
 }
 
-function dismissalOf({ memory, change }: Snapshot, candidate: Candidate): Dismissal | undefined {
+/** The dismissal of this very claim on this very code. Any doubt is left to a verifier. */
+function plainDismissal(snapshot: Snapshot, candidate: Candidate): Dismissal | undefined {
+  return snapshot.memory.dismissals.find(
+    (dismissal) =>
+      dismissal.codeHash === candidate.anchor.codeHash &&
+      isOnLineOf(snapshot, dismissal, candidate) &&
+      (isDismissalOf(dismissal, candidate) || isOnlyHit(snapshot, dismissal, candidate)),
+  );
+}
+
+/** Whether a dismissal is of the same kind of claim on the same line, also in a renamed file. */
+export function isOnLineOf(
+  { change }: Snapshot,
+  dismissal: Dismissal,
+  candidate: Candidate,
+): boolean {
   const { anchor, category, slug } = candidate;
   const oldPath = change.files.find(({ path }) => path === anchor.file)?.oldPath;
   // A whole function is the same code wherever it went. A bare line is so only if git says so.
   const cameFrom = (file: string): boolean => file === oldPath || anchor.symbol !== undefined;
-  return memory.dismissals.find((dismissal) => {
-    if (dismissal.codeHash !== anchor.codeHash) return false;
-    const { goneFile } = dismissal;
-    const former = goneFile && cameFrom(goneFile) ? fingerprintIn(goneFile, anchor) : undefined;
-    return [anchor.fingerprint, former].some(
-      (fingerprint) => fingerprint && isSameFinding(dismissal, { fingerprint, category, slug }),
-    );
-  });
+  const { goneFile } = dismissal;
+  const former = goneFile && cameFrom(goneFile) ? fingerprintIn(goneFile, anchor) : undefined;
+  return [anchor.fingerprint, former].some(
+    (fingerprint) => fingerprint && isSameFinding(dismissal, { fingerprint, category, slug }),
+  );
+}
+
+/** A check's wording may change with its version. That matters only where it has two hits on a line. */
+function isOnlyHit({ checks }: Snapshot, dismissal: Dismissal, candidate: Candidate): boolean {
+  if (candidate.origin !== "check" || candidate.slug !== dismissal.slug) return false;
+  const hits = checks.find(({ id }) => id === candidate.source)?.hits ?? [];
+  return (
+    hits.filter(({ anchor }) => anchor.fingerprint === candidate.anchor.fingerprint).length === 1
+  );
 }

@@ -57,6 +57,7 @@ function findingOf(judged: Judged, { settings }: Snapshot): Finding {
     verification: judged.verification,
     evidence: judged.evidence,
     confirmedBefore: judged.confirmedBefore,
+    earlierDismissal: judged.earlierDismissal,
     source,
     alsoFoundBy: unique(judged.merged.map((duplicate) => duplicate.source)).filter(
       (name) => name !== source,

@@ -2,7 +2,9 @@ import { uniqueBy } from "../../core/lists.js";
 import type { Problem, Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { count, listSome } from "../../core/text.js";
+import type { Pass } from "../find/pass.js";
 import type { Proceedings } from "../proceedings.js";
+import { blocks } from "./gate.js";
 
 type Rows = Pick<Report, "files" | "rules" | "leads">;
 
@@ -16,11 +18,27 @@ export function problemsOf(snapshot: Snapshot, proceedings: Proceedings, rows: R
       message: detail ?? "The check did not finish",
     })),
     ...passes.flatMap(({ name, failure }) => (failure ? [{ task: name, message: failure }] : [])),
+    ...passes.flatMap((pass) => unplacedBlockers(snapshot, pass)),
     ...proceedings.problems,
     ...(advice.failure ? [{ task: "advisor", message: advice.failure }] : []),
     ...(snapshot.settings.model ? omissions(rows) : []),
   ];
   return uniqueBy(problems, (problem) => JSON.stringify(problem));
+}
+
+/** No verifier can judge a claim that has no place, so one that would block leaves the run open. */
+export function unplacedBlockers({ settings }: Snapshot, { name, rules, result }: Pass): Problem[] {
+  return (result?.dropped ?? []).flatMap(({ file, line, summary, reason, claimed }) => {
+    if (!claimed) return [];
+    const rule = rules.find(({ id }) => id === claimed.rule);
+    if (!blocks({ verdict: "confirmed", severity: claimed.severity, rule }, settings.failOn)) {
+      return [];
+    }
+    const message =
+      `A claim that would block could not be checked: "${summary}" at ${file}:${line}. ` +
+      `${reason}. Read that code, or review again`;
+    return [{ task: name, message }];
+  });
 }
 
 function omissions({ files, rules, leads }: Rows): Problem[] {

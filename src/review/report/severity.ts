@@ -14,20 +14,32 @@ const COUNTED = /\d|\b(once|twice|two|three|four|five|six|seven|eight|nine|ten|p
 const DISPATCH_REACH = 20;
 
 /** In order: each sees the severity that the one before left. */
-const MOVES: Move[] = [
-  peerInvariant,
-  dispatchSite,
-  untracedSource,
-  uncountedCost,
-  cascade,
-  narrowing,
-  precedents,
-];
+const MOVES: Move[] = [peerGap, untracedSource, uncountedCost, cascade, narrowing, precedents];
 
-/** Code settles a severity from the finder's proposal, and notes each move on the finding. */
+/** These lower a finding for how its finder filled in a field, and not for what the code does. */
+const MOVES_BY_TAG: Move[] = [untracedSource, uncountedCost];
+
+/**
+ * Code settles a severity from the finder's proposal, and notes each move on the finding. A tag
+ * never decides the gate: where the finding blocks without the moves by tag, they are left out.
+ */
 export function settleSeverity(snapshot: Snapshot, proposed: Judged): Judged {
   // A check states its own severity, and an earlier run has settled its findings already.
-  const moves = proposed.origin === "finder" ? MOVES : [narrowing];
+  if (proposed.origin !== "finder") return applyMoves([narrowing], proposed, snapshot);
+  const settled = applyMoves(MOVES, proposed, snapshot);
+  const others = MOVES.filter((move) => !MOVES_BY_TAG.includes(move));
+  const untagged = applyMoves(others, proposed, snapshot);
+  const isExcused =
+    wouldBlock(untagged.severity, snapshot) && !wouldBlock(settled.severity, snapshot);
+  return isExcused ? untagged : settled;
+}
+
+/** Judged as if confirmed, since a later proof may confirm it. */
+function wouldBlock(severity: Severity, { settings }: Snapshot): boolean {
+  return blocks({ verdict: "confirmed", severity }, settings.failOn);
+}
+
+function applyMoves(moves: Move[], proposed: Judged, snapshot: Snapshot): Judged {
   return moves.reduce((judged, move) => {
     const [severity, why] = move(judged, snapshot) ?? [judged.severity];
     if (severity === judged.severity) return judged;
@@ -54,31 +66,30 @@ function isPeerGap(judged: Judged, { map, settings }: Snapshot): boolean {
   return finder.angles.length === 1 || hasPeer;
 }
 
-function peerInvariant(judged: Judged, snapshot: Snapshot): ReturnType<Move> {
+/** A gap beside a peer has a least severity. One that the finder rated higher keeps its rating. */
+function peerGap(judged: Judged, snapshot: Snapshot): ReturnType<Move> {
   if (!isPeerGap(judged, snapshot)) return undefined;
   const isWeighty = ["event", "guard", "stored-field"].includes(judged.invariant ?? "");
-  return isWeighty
-    ? ["medium", `a peer's ${judged.invariant} is missing`]
-    : ["low", "a missing peer invariant starts low"];
+  const base = isWeighty ? "medium" : "low";
+  const gap = `a peer's ${isWeighty ? judged.invariant : "invariant"} is missing`;
+  const [floor, why]: [Severity, string] = isDispatched(judged, snapshot)
+    ? [stepped(base, 1), `${gap}, and the change touches a site that dispatches to it`]
+    : [base, gap];
+  return isAtLeast(judged.severity, floor) ? undefined : [floor, why];
 }
 
-function dispatchSite(judged: Judged, snapshot: Snapshot): ReturnType<Move> {
-  if (!isPeerGap(judged, snapshot)) return undefined;
-  const { map, shards } = snapshot;
+function isDispatched(judged: Judged, { map, shards }: Snapshot): boolean {
   const sites = [
     ...map.predicates.items.flatMap((fact) => fact.sites.items),
     ...map.symbols.items.flatMap((fact) => [...fact.wiring.items, ...fact.callers.items]),
   ];
-  const isDispatched = judged.also.some(
+  return judged.also.some(
     (place) =>
       shards.some((shard) => shows(shard, place)) &&
       sites.some(
         ({ file, line }) => file === place.file && Math.abs(line - place.line) <= DISPATCH_REACH,
       ),
   );
-  return isDispatched
-    ? [stepped(judged.severity, 1), "the change touches a site that dispatches to it"]
-    : undefined;
 }
 
 function untracedSource(judged: Judged): ReturnType<Move> {
@@ -108,8 +119,8 @@ function narrowing({ narrowed, severity }: Judged): ReturnType<Move> {
     : undefined;
 }
 
-function precedents(judged: Judged, { map, settings }: Snapshot): ReturnType<Move> {
-  const troubled = (map.history?.precedents.items ?? []).filter(
+function precedents(judged: Judged, snapshot: Snapshot): ReturnType<Move> {
+  const troubled = (snapshot.map.history?.precedents.items ?? []).filter(
     ({ file, start, end, fixedBy }) =>
       fixedBy &&
       placesOf(judged).some(
@@ -118,9 +129,7 @@ function precedents(judged: Judged, { map, settings }: Snapshot): ReturnType<Mov
   );
   const commits = new Set(troubled.map(({ commit }) => commit));
   const severity = stepped(judged.severity, 1);
-  // Judged as if confirmed, since a later proof may confirm it.
-  const wouldBlock = (level: Severity): boolean =>
-    blocks({ verdict: "confirmed", severity: level }, settings.failOn);
-  if (commits.size < 2 || (wouldBlock(severity) && !wouldBlock(judged.severity))) return undefined;
+  const startsToBlock = wouldBlock(severity, snapshot) && !wouldBlock(judged.severity, snapshot);
+  if (commits.size < 2 || startsToBlock) return undefined;
   return [severity, `${commits.size} earlier changes to these lines needed a fix`];
 }

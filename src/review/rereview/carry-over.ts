@@ -23,7 +23,10 @@ export function carryOver(snapshot: Snapshot, docket: Docket, earlier: Rechecked
       continue;
     }
     unmatched.delete(again);
-    if (isWeaker(snapshot, again, old)) standing[standing.indexOf(again)] = absorb(old, again);
+    const earlierDismissal = again.earlierDismissal ?? old.earlierDismissal;
+    standing[standing.indexOf(again)] = isWeaker(snapshot, again, old)
+      ? absorb(old, again)
+      : { ...again, earlierDismissal };
   }
   return {
     standing,

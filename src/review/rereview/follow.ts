@@ -3,7 +3,7 @@ import type { Revisited } from "../../core/earlier.js";
 import type { Anchor, Finding, Place } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { anchorAt, frameOf, type Source, squeeze } from "../anchor.js";
-import { similarity } from "../similarity.js";
+import { similarity } from "../../core/similarity.js";
 import { findQuote, locate, type SourceLookup } from "../submit/quote.js";
 import { isRelatedEdit, isRelatedFile, subjectAt } from "./surroundings.js";
 

@@ -8,7 +8,7 @@ import { type Discarded, type Docket, type Judged, sift } from "../candidate.js"
 import { suppression } from "../find/suppress.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { blocks, isOpen } from "../report/gate.js";
-import { hear, type Ruling } from "../verify/rulings.js";
+import { hear, neighboursAmong, type Ruling } from "../verify/rulings.js";
 import { failuresOf, judge, refutation, unverified } from "../verify/verify.js";
 
 export interface Rechecked extends Docket {
@@ -28,7 +28,12 @@ export function recheck(snapshot: Snapshot, ask: Ask): Rechecked | undefined {
     return { standing: kept, dropped, problems, refuted: [] };
   }
 
-  const hearing = { name: "recheck", stance: "recheck", candidates, settled: [] };
+  const hearing = {
+    name: "recheck",
+    stance: "recheck",
+    candidates,
+    others: neighboursAmong(candidates),
+  };
   const rulings = hear(snapshot, ask, hearing);
   if (!rulings) return undefined;
   const unchanged = kept.filter((claim) => !candidates.includes(claim));
@@ -75,6 +80,8 @@ function carriedClaim({ finding, anchor, also, changed }: Revisited): Judged {
     verdict: finding.verdict,
     verification: finding.verification,
     confirmedBefore: (isOpen(finding) && finding.confirmedBefore) || undefined,
+    // A dismissal that no verifier has weighed yet gets its turn in this review.
+    earlierDismissal: finding.verdict === "unverified" ? undefined : finding.earlierDismissal,
   };
   if (!changed) return { ...claim, evidence: finding.evidence, suggestion: finding.suggestion };
 

@@ -2,12 +2,10 @@ import { z } from "zod";
 import { type Claim, claimSchema, peerRowSchema, predicateRowSchema } from "../../core/answers.js";
 import type { Anchor } from "../../core/finding.js";
 import { NO_SLUG } from "../../core/slugs.js";
-import type { AnchoredClaim, FinderResult, Question } from "../../core/task.js";
+import type { AnchoredClaim, FinderResult, Question, UnplacedClaim } from "../../core/task.js";
 import { account } from "./accounting.js";
 import { locate, type SourceLookup } from "./quote.js";
 import { type Fields, isFields, parseRows } from "./tidy.js";
-
-type Unplaced = FinderResult["dropped"][number];
 
 /** What a finding below `medium` may leave out. */
 const MINOR_DEFAULTS = {
@@ -34,7 +32,12 @@ export function checkFinderAnswer(
     faults.push("findings: expected a list, empty if there are none");
   }
   const findings: unknown[] = Array.isArray(answer.findings) ? answer.findings : [];
-  const checked = findings.map((finding) => checkClaim(isFields(finding) ? finding : {}, lookup));
+  const checked = findings.map((finding) =>
+    checkClaim(isFields(finding) ? finding : {}, task, lookup),
+  );
+  // A claim that is still unplaced after the correction does not void the rest of the answer.
+  const isFirstAttempt = task.key === task.id;
+  if (isFirstAttempt) faults.push(...checked.flatMap(placementFaults));
   const peers = parseRows(answer, "peers", peerRowSchema).rows;
   const result = {
     ...coverage,
@@ -64,7 +67,17 @@ function withNewNames(answer: Fields, { renames, expected }: Question): Fields {
   return { ...answer, fileCoverage };
 }
 
-function checkClaim(finding: Fields, lookup: SourceLookup): AnchoredClaim | Unplaced {
+function placementFaults(entry: AnchoredClaim | UnplacedClaim, index: number): string[] {
+  if ("anchor" in entry) return [];
+  const remedy = entry.by === "quote" ? "Copy the line exactly" : "Complete the finding";
+  return [`findings.${index}: ${entry.reason}. ${remedy}, or leave the finding out if it is wrong`];
+}
+
+function checkClaim(
+  finding: Fields,
+  { expected }: Question,
+  lookup: SourceLookup,
+): AnchoredClaim | UnplacedClaim {
   const parsed = parseClaim(finding);
   if ("lacks" in parsed) {
     return unplaced(finding, "contract", `It has no valid ${parsed.lacks.join(", ")}`);
@@ -72,12 +85,14 @@ function checkClaim(finding: Fields, lookup: SourceLookup): AnchoredClaim | Unpl
   const { file, line, quote, side, also = [], ...claim } = parsed;
   const anchor = locate({ file, line, quote, side }, lookup);
   if ("missing" in anchor) return unplaced(finding, "quote", anchor.missing);
-  const others = also.map((place) => locate(place, lookup));
-  return {
-    ...claim,
-    anchor,
-    also: others.filter((place): place is Anchor => !("missing" in place)),
-  };
+  const others = also.map((place) => ({ file: place.file, found: locate(place, lookup) }));
+  const placed = others.flatMap(({ found }): Anchor[] => ("missing" in found ? [] : [found]));
+
+  // Without its only place in the change, the claim would be dropped as out of scope.
+  const isInChange = (place: { file: string }): boolean => expected.files.includes(place.file);
+  const lost = [anchor, ...placed].some(isInChange) ? undefined : others.find(isInChange);
+  if (lost) return unplaced(finding, "quote", `The quote under "also" is not in ${lost.file}`);
+  return { ...claim, anchor, also: placed };
 }
 
 /** A malformed optional field costs only itself. */
@@ -97,12 +112,16 @@ function keeping(fields: Fields, isKept: (field: string) => boolean): Fields {
   return Object.fromEntries(Object.entries(fields).filter(([field]) => isKept(field)));
 }
 
-function unplaced({ file, line, summary }: Fields, by: Unplaced["by"], reason: string): Unplaced {
+function unplaced(finding: Fields, by: UnplacedClaim["by"], reason: string): UnplacedClaim {
+  const { file, line, summary, rule } = finding;
+  // A claim that states no valid severity may be of any.
+  const severity = claimSchema.shape.severity.safeParse(finding.severity).data ?? "critical";
   return {
     file: typeof file === "string" ? file : "",
     line: typeof line === "number" ? line : 0,
     summary: typeof summary === "string" ? summary : "",
     by,
     reason,
+    claimed: { severity, rule: typeof rule === "string" ? rule : undefined },
   };
 }

@@ -17,8 +17,8 @@ export function batchByFile(candidates: readonly Candidate[]): Candidate[][] {
 }
 
 /** Ids are local to a task, so that a candidate elsewhere never shifts this task's key. */
-export function numbered(letter: string, candidates: readonly Candidate[]): Map<string, Candidate> {
-  return new Map(candidates.map((candidate, index) => [`${letter}${index + 1}`, candidate]));
+export function numbered<T>(letter: string, claims: readonly T[]): Map<string, T> {
+  return new Map(claims.map((claim, index) => [`${letter}${index + 1}`, claim]));
 }
 
 export function expectedCandidates(byId: ReadonlyMap<string, Candidate>): Expected["candidates"] {

@@ -2,7 +2,7 @@ import type { Anchor } from "../../core/finding.js";
 import { groupBy, uniqueBy } from "../../core/lists.js";
 import { isDefect } from "../../core/vocabulary.js";
 import { byPlace, byStrength, type Candidate, type Judged, placesOf } from "../candidate.js";
-import { isWordedAlike } from "../similarity.js";
+import { isWordedAlike } from "../../core/similarity.js";
 import { INTERACTIONS } from "../sources.js";
 
 /** A candidate, before or after its verdict. */
@@ -55,6 +55,7 @@ export function absorb<T extends Claim>(leader: T, duplicate: Claim): T {
   return {
     ...leader,
     rule: isDoubtful ? leader.rule : harderRule(leader, duplicate),
+    earlierDismissal: leader.earlierDismissal ?? duplicate.earlierDismissal,
     also: uniqueBy(places, ({ file, line, side }) => `${side}:${line}:${file}`),
     merged: [...leader.merged, ...(isDoubtful ? members.map(withoutPromotions) : members)],
   };

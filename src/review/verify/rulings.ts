@@ -1,5 +1,6 @@
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Ask, Verdict } from "../../core/task.js";
+import { claimLine } from "../brief/finder.js";
 import { changeIntroduction } from "../brief/prefix.js";
 import { verifierInstructions } from "../brief/verifier.js";
 import { type Candidate, placesOf } from "../candidate.js";
@@ -7,33 +8,35 @@ import { whenAll } from "../desk.js";
 import { halves } from "../plan/shards.js";
 import { batchByFile, expectedCandidates, numbered } from "./batches.js";
 
-const MOST_NEIGHBOURS = 24;
+const MAX_OTHER_CLAIMS = 24;
 
 /** What a verifier made of one candidate. */
-export interface Ruling {
+export interface Ruling<Other = Candidate> {
   candidate: Candidate;
   verdict?: Verdict;
   /** Why there is no verdict. */
   failure?: string;
-  sameAs?: Candidate;
+  sameAs?: Candidate | Other;
 }
 
-export interface Hearing {
+export interface Hearing<Other> {
   name: string;
   /** The name of a prompt in `verdicts/`. */
   stance: string;
   candidates: readonly Candidate[];
-  /** Claims settled before, which a candidate may turn out to repeat. */
-  settled: readonly Candidate[];
+  /** The claims that a candidate of the batch may turn out to repeat, the likeliest first. */
+  others: (batch: Candidate[]) => { claim: Other; text: string }[];
 }
 
 /** One ruling for each candidate, whatever becomes of the tasks. */
-export function hear(snapshot: Snapshot, ask: Ask, hearing: Hearing): Ruling[] | undefined {
-  const everyClaim = [...hearing.settled, ...hearing.candidates];
-
-  function hearBatch(candidates: Candidate[]): Ruling[] | undefined {
+export function hear<Other>(
+  snapshot: Snapshot,
+  ask: Ask,
+  hearing: Hearing<Other>,
+): Ruling<Other>[] | undefined {
+  function hearBatch(candidates: Candidate[]): Ruling<Other>[] | undefined {
     const batch = numbered("C", candidates);
-    const others = numbered("K", neighboursOf(candidates, everyClaim));
+    const others = numbered("K", hearing.others(candidates).slice(0, MAX_OTHER_CLAIMS));
     const settled = ask({
       role: "verifier",
       name: hearing.name,
@@ -54,7 +57,7 @@ export function hear(snapshot: Snapshot, ask: Ask, hearing: Hearing): Ruling[] |
         return { candidate, failure: settled.ok ? "it gave no verdict" : settled.reason };
       }
       const twin = verdict.sameAs ?? "";
-      return { candidate, verdict, sameAs: batch.get(twin) ?? others.get(twin) };
+      return { candidate, verdict, sameAs: batch.get(twin) ?? others.get(twin)?.claim };
     });
   }
 
@@ -62,11 +65,13 @@ export function hear(snapshot: Snapshot, ask: Ask, hearing: Hearing): Ruling[] |
 }
 
 /** Claims outside the batch that share a file with it, as only those are likely duplicates. */
-function neighboursOf(batch: Candidate[], everyClaim: Candidate[]): Candidate[] {
-  const files = new Set(batch.flatMap(placesOf).map(({ file }) => file));
-  return everyClaim
-    .filter(
-      (claim) => !batch.includes(claim) && placesOf(claim).some(({ file }) => files.has(file)),
-    )
-    .slice(0, MOST_NEIGHBOURS);
+export function neighboursAmong(everyClaim: Candidate[]): Hearing<Candidate>["others"] {
+  return (batch) => {
+    const files = new Set(batch.flatMap(placesOf).map(({ file }) => file));
+    return everyClaim
+      .filter(
+        (claim) => !batch.includes(claim) && placesOf(claim).some(({ file }) => files.has(file)),
+      )
+      .map((claim) => ({ claim, text: claimLine(claim) }));
+  };
 }

@@ -1,6 +1,7 @@
 import { groupBy } from "../../core/lists.js";
 import { isDefect } from "../../core/vocabulary.js";
 import { byStrength, type Candidate, type Judged } from "../candidate.js";
+import { isCombined } from "../sources.js";
 import { absorb, isSameClaim } from "./merge.js";
 import type { Ruling } from "./rulings.js";
 
@@ -35,13 +36,18 @@ function joined(group: Judged[]): Judged {
   return group.toSorted(byWeight).reduce((leader, duplicate) => absorb(leader, duplicate));
 }
 
+/** From any other pass the tag raises nothing, so it must not put a lesser claim in the lead. */
+function cascades({ cascade, source }: Judged): boolean {
+  return cascade !== undefined && isCombined(source);
+}
+
 function byWeight(a: Judged, b: Judged): number {
   return (
     VERDICTS_BY_WEIGHT.indexOf(a.verdict) - VERDICTS_BY_WEIGHT.indexOf(b.verdict) ||
     Number(b.origin === "check") - Number(a.origin === "check") ||
     // A lens may restate a bug as a matter of design, which would rank and block as less.
     Number(isDefect(b.category)) - Number(isDefect(a.category)) ||
-    Number(Boolean(b.cascade)) - Number(Boolean(a.cascade)) ||
+    Number(cascades(b)) - Number(cascades(a)) ||
     Number(Boolean(a.narrowed)) - Number(Boolean(b.narrowed)) ||
     byStrength(a, b)
   );

@@ -11,20 +11,15 @@ import {
   type Judged,
 } from "../candidate.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
-import { dismissedAmong, withoutRestatements } from "./dismissed.js";
-import { hear, type Ruling } from "./rulings.js";
+import { hear, neighboursAmong, type Ruling } from "./rulings.js";
 import { joinSameCauses } from "./same-cause.js";
 
-/**
- * Has the candidates judged, and adds them to the docket. `screenedOut` is what fell before any
- * verifier: a candidate may turn out to repeat a dismissed claim among it.
- */
+/** Has the candidates judged, and adds them to the docket. */
 export function verify(
   snapshot: Snapshot,
   ask: Ask,
   candidates: Candidate[],
   docket: Docket,
-  screenedOut: readonly Discarded[] = [],
 ): Docket | undefined {
   const { level } = snapshot.settings;
   const { stance } = LEVEL_PLANS[level];
@@ -35,9 +30,8 @@ export function verify(
     return { ...docket, standing: [...docket.standing, ...unchecked] };
   }
 
-  const dismissed = dismissedAmong(snapshot, [...docket.dropped, ...screenedOut]);
-  const settled = [...docket.standing, ...dismissed];
-  const rulings = hear(snapshot, ask, { name: "verifier", stance, candidates, settled });
+  const others = neighboursAmong([...docket.standing, ...candidates]);
+  const rulings = hear(snapshot, ask, { name: "verifier", stance, candidates, others });
   if (!rulings) return undefined;
 
   const standing = new Map<Candidate, Judged>(docket.standing.map((judged) => [judged, judged]));
@@ -46,10 +40,9 @@ export function verify(
     if (judged) standing.set(ruling.candidate, judged);
   }
   const refuted = rulings.flatMap((ruling) => refutation(ruling) ?? []);
-  const fresh = withoutRestatements(snapshot, joinSameCauses(standing, rulings), rulings);
   return {
-    standing: fresh.kept.sort(byPlace),
-    dropped: [...docket.dropped, ...refuted, ...fresh.dropped],
+    standing: joinSameCauses(standing, rulings).sort(byPlace),
+    dropped: [...docket.dropped, ...refuted],
     problems: [...docket.problems, ...failuresOf(rulings)],
   };
 }
@@ -76,7 +69,7 @@ export function unverified(candidate: Candidate, why: string): Judged {
   return { ...candidate, verdict: "unverified", verification: why };
 }
 
-export function failuresOf(rulings: Ruling[]): Problem[] {
+export function failuresOf(rulings: Ruling<unknown>[]): Problem[] {
   return rulings.flatMap(({ failure }) =>
     failure ? [{ task: "verifier", message: failure }] : [],
   );
