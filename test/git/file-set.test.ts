@@ -1,6 +1,7 @@
 import { chmodSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { renderText } from "../../src/render/text/report.js";
 import { reviewIn } from "../support/inquest.js";
 import { createRepository, repositoryAt } from "../support/repository.js";
 import { fatesOf, numberedLines, rawGit, refusal } from "./support.js";
@@ -16,19 +17,30 @@ const filesAt = (paths) => Object.fromEntries(paths.map((path) => [path, `${path
 const WRITTEN_BY_HAND = `
   CodeGenerator.swift generated-report.md distribution/a.ts buildSrc/a.kt build/release.ts
   logo.svg test/a.test.ts src/lock.ts src/vendor.ts .env.example sample.env src/.env.d.ts
-  keys/id_ed25519.pub tls/cert.pem`
+  keys/id_ed25519.pub tls/cert.pem app/vendor/payout.rb src/third-party/stripe/client.ts
+  app/generated/page.tsx src/price.gen.js cmd/dist/build.go stats/dist/normal.js web/dist/pack.sh
+  src/Pods/List.tsx src/build/reports/sum.ts src/target/debug/log.rs src/node_modules/own.js
+  .github/workflows/issue-lock.yaml`
   .trim()
   .split(/\s+/);
 
 test("a file is excluded by name only where no person wrote it", async () => {
   const fates = {
     "Cargo.lock": "**/*.lock",
-    "web/pnpm-lock.yaml": "**/*-lock.{json,yaml}",
+    "web/pnpm-lock.yaml": "**/{package,packages,pnpm}-lock.{json,yaml}",
     "src/generated/api.ts": "**/generated/**",
     "api/user.pb.go": "**/*.pb.{go,gw.go,cc,h,swift,dart}",
     "test/__snapshots__/a.test.ts.snap": "**/__snapshots__/**",
     "vendor/lib/a.go": "**/vendor/**",
-    "packages/a/dist/index.js": "**/dist/**",
+    "vendor/modules.txt": "**/vendor/**",
+    "third_party/zlib/LICENSE": "**/third_party/**",
+    "third_party/zlib/src/inflate.c": "**/third_party/**",
+    "third_party/BUILD": "checked",
+    "web/package.json": "checked",
+    "web/dist/index.js": "**/dist/**",
+    "web/node_modules/a/index.js": "**/node_modules/**",
+    "Cargo.toml": "checked",
+    "target/debug/out.rs": "**/target/{classes,test-classes,debug,release}/**",
     "app.min.js": "**/*.min.{js,mjs,css}",
     ".env": "secret",
     "deploy/prod.env": "secret",
@@ -36,8 +48,28 @@ test("a file is excluded by name only where no person wrote it", async () => {
     "tls/privkey.pem": "secret",
     ...Object.fromEntries(WRITTEN_BY_HAND.map((path) => [path, "checked"])),
   };
-  const repository = createRepository({}, filesAt(Object.keys(fates)));
-  expect(fatesOf(await reviewIn(repository))).toEqual(fates);
+  const repository = createRepository();
+  repository.write({ ...filesAt(Object.keys(fates)), "src/generated/api.ts": HEADER });
+  const report = await reviewIn(repository);
+  expect(fatesOf(report)).toEqual(fates);
+
+  const named = /Excluded, though named like source\n(.+\n)+/.exec(
+    renderText(report, { all: true }),
+  );
+  expect(named?.[0]).toContain("vendor/lib/a.go (Vendored source");
+  expect(named?.[0]).not.toContain("lock");
+});
+
+test("a change cannot add the evidence that would hide existing code", async () => {
+  const own = ["app/vendor/a.rb", "third_party/pay/src/a.c", "generated/a.ts", "vendor/ui/a.ts"];
+  const repository = createRepository(
+    { ...filesAt(own), LICENSE: "Ours\n", "vendor/ui/LICENSE": "Ours\n" },
+    {
+      ...Object.fromEntries(own.map((path) => [path, `${HEADER}${path}\n`])),
+      ...filesAt(["app/vendor/modules.txt", "third_party/pay/LICENSE"]),
+    },
+  );
+  expect(new Set(Object.values(fatesOf(await reviewIn(repository))))).toEqual(new Set(["checked"]));
 });
 
 test("what has no text to read is listed with its kind", async () => {

@@ -17,21 +17,24 @@ export async function decideFileSet(
   trusted: FileSource,
 ): Promise<FileSet> {
   const base = baseRevision(objects, change);
-  const [list, attributes, texts] = await Promise.all([
+  const [list, attributes, baseFiles, headFiles] = await Promise.all([
     loadExclusions(trusted),
     attributesAt(objects, base, EXCLUDING_ATTRIBUTES, sources.flatMap(namesOf)),
-    textsAt(objects, base, sources),
+    listTree(objects, base),
+    listTree(objects, change.trees.new),
   ]);
-  return sortFiles(sources, list, { attributes, texts });
-}
-
-/** A source's own `before` would not do: in an audit it has none. */
-async function textsAt(
-  objects: Objects,
-  revision: string,
-  sources: ChangedSource[],
-): Promise<Map<string, string>> {
+  // A source's own `before` would not do: in an audit it has none.
   const readable = sources.filter(({ kind }) => kind === "text");
   const paths = readable.map(({ path, oldPath }) => oldPath ?? path);
-  return readListed(objects, await listTree(objects, revision), paths);
+  const added = paths.filter((path) => !baseFiles.has(path));
+  const [baseTexts, headTexts] = await Promise.all([
+    readListed(objects, baseFiles, paths),
+    readListed(objects, headFiles, added),
+  ]);
+  return sortFiles(
+    sources,
+    list,
+    { attributes, texts: baseTexts, files: baseFiles },
+    { texts: headTexts, files: headFiles },
+  );
 }

@@ -1,18 +1,32 @@
+// The files that are left out of every review, unless a project says otherwise.
+import {
+  besideOneOf,
+  type Evidence,
+  hasGeneratorComment,
+  isBundledInto,
+  isInstalled,
+  isVendored,
+} from "./evidence.js";
+
 export interface Pattern {
   glob: string;
   reason: string;
+  /** What must hold as well as the glob. */
+  evidence?: Evidence;
 }
+
+const isGradleOutput = besideOneOf("build", "build.gradle", "build.gradle.kts");
 
 /**
  * Files that no person wrote, by reason. A name that people also give to their own code, such as
- * `build`, `out` or `gen`, is listed only together with what a tool puts there.
+ * `vendor`, `dist` or `generated`, is listed only together with evidence.
  */
-const GLOBS_BY_REASON: Record<string, string[]> = {
+const GLOBS_BY_REASON: Record<string, (string | [string, Evidence])[]> = {
   "A lockfile, written by a package manager": [
     "**/*.lock",
     "**/*.lockb",
     "**/*.lockfile",
-    "**/*-lock.{json,yaml}",
+    "**/{package,packages,pnpm}-lock.{json,yaml}",
     "**/*.lock.{json,hcl}",
     "**/npm-shrinkwrap.json",
     "**/go.sum",
@@ -21,10 +35,10 @@ const GLOBS_BY_REASON: Record<string, string[]> = {
     "**/pylock.toml",
   ],
   "Written by a code generator": [
-    "**/generated/**",
+    ["**/generated/**", hasGeneratorComment],
     "**/__generated__/**",
     "**/*.generated.*",
-    "**/*.gen.{go,ts,tsx,js}",
+    ["**/*.gen.{go,ts,tsx,js}", hasGeneratorComment],
     "**/zz_generated*.go",
     "**/*.pb.{go,gw.go,cc,h,swift,dart}",
     "**/*_pb2.{py,pyi}",
@@ -35,20 +49,24 @@ const GLOBS_BY_REASON: Record<string, string[]> = {
   ],
   "A snapshot, recorded by a test runner": ["**/__snapshots__/**", "**/*.snap", "**/*.ambr"],
   "Vendored source, written elsewhere": [
-    "**/node_modules/**",
+    ["**/node_modules/**", isInstalled],
     "**/bower_components/**",
-    "**/vendor/**",
-    "**/third_party/**",
-    "**/third-party/**",
-    "**/Pods/**",
+    ["**/vendor/**", isVendored],
+    ["**/third_party/**", isVendored],
+    ["**/third-party/**", isVendored],
+    ["**/Pods/**", besideOneOf("Pods", "Podfile")],
     "**/site-packages/**",
     "**/.yarn/{cache,releases,sdks}/**",
     "**/.pnp.{cjs,loader.mjs}",
   ],
   "Build output": [
-    "**/dist/**",
-    "**/build/{classes,intermediates,outputs,reports,static,tmp}/**",
-    "**/target/{classes,test-classes,debug,release}/**",
+    ["**/dist/**", isBundledInto("dist")],
+    ["**/build/{classes,generated,intermediates,outputs,reports,tmp}/**", isGradleOutput],
+    ["**/build/static/**", isBundledInto("build")],
+    [
+      "**/target/{classes,test-classes,debug,release}/**",
+      besideOneOf("target", "Cargo.toml", "pom.xml", "build.sbt"),
+    ],
     "**/obj/{Debug,Release}/**",
     "**/.{next,nuxt,svelte-kit}/**",
     "**/__pycache__/**",
@@ -69,5 +87,10 @@ const GLOBS_BY_REASON: Record<string, string[]> = {
 };
 
 export const BUILT_IN_PATTERNS: readonly Pattern[] = Object.entries(GLOBS_BY_REASON).flatMap(
-  ([reason, globs]) => globs.map((glob) => ({ glob, reason })),
+  ([reason, globs]) =>
+    globs.map((entry) =>
+      typeof entry === "string"
+        ? { glob: entry, reason }
+        : { glob: entry[0], reason, evidence: entry[1] },
+    ),
 );

@@ -2,9 +2,10 @@ import type { FileKind } from "../../core/change.js";
 import type { FileSet } from "../../core/file-set.js";
 import { globMatcher } from "../../core/glob.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
+import { isSourceFile } from "../../core/source-files.js";
+import { type FileIds, folderLister } from "./evidence.js";
 import { hasGeneratedHeader } from "./generated-header.js";
 import type { ExclusionList } from "./list.js";
-import { isSourceFile } from "./source-files.js";
 
 export interface Candidate {
   path: string;
@@ -17,6 +18,14 @@ export interface BaseFacts {
   attributes: ReadonlyMap<string, Partial<Record<string, boolean>>>;
   /** By a file's name in the base. */
   texts: ReadonlyMap<string, string>;
+  files: FileIds;
+}
+
+/** What only the head can say. It counts as evidence for a built-in pattern, and never alone. */
+export interface HeadFacts {
+  /** Of the files that the base lacks. */
+  texts: ReadonlyMap<string, string>;
+  files: FileIds;
 }
 
 type Exclusion = Omit<FileSet["excluded"][number], "path">;
@@ -26,7 +35,7 @@ export const EXCLUDING_ATTRIBUTES = [GENERATED, "linguist-vendored"];
 
 /** Kinds with nothing to read, whatever the file is called. */
 const EMPTY_KINDS: Partial<Record<FileKind, string>> = {
-  secret: "A secret file, whose content is never read",
+  secret: "A secret file, whose content no model is shown",
   submodule: "A submodule, whose code is in another repository",
   "nested-repository": "A nested repository, with a history of its own",
   lfs: "A Git LFS pointer, whose content is stored elsewhere",
@@ -44,6 +53,7 @@ export function sortFiles(
   files: readonly Candidate[],
   list: ExclusionList,
   base: BaseFacts,
+  head: HeadFacts,
 ): FileSet {
   const { fault } = list;
   const fileSet: FileSet = {
@@ -55,7 +65,7 @@ export function sortFiles(
     patternCount: list.patterns.length,
     ...(fault && { broken: `${fault.file}:${fault.line} cannot be used: ${fault.message}` }),
   };
-  const notByAPerson = authorshipTest(list, base);
+  const notByAPerson = authorshipTest(list, base, head);
   for (const file of files) {
     const { path, kind } = file;
     const empty = EMPTY_KINDS[kind];
@@ -72,12 +82,16 @@ export function sortFiles(
 function authorshipTest(
   list: ExclusionList,
   base: BaseFacts,
+  head: HeadFacts,
 ): (file: Candidate) => Exclusion | undefined {
   if (list.fault) return () => undefined;
   const isIncluded = globMatcher(list.include);
   const patterns = list.patterns.map((each) => ({ ...each, matches: globMatcher([each.glob]) }));
-  const byName = (path: string): Exclusion | undefined => {
-    const pattern = patterns.find(({ matches }) => matches(path));
+  const filesIn = folderLister(base.files, head.files);
+  const byName = (path: string, text: string): Exclusion | undefined => {
+    const pattern = patterns.find(
+      ({ matches, evidence }) => matches(path) && (evidence?.(path, { text, filesIn }) ?? true),
+    );
     if (pattern) return { reason: pattern.reason, pattern: pattern.glob };
     const attribute = EXCLUDING_ATTRIBUTES.find((name) => base.attributes.get(path)?.[name]);
     if (!attribute) return undefined;
@@ -85,8 +99,9 @@ function authorshipTest(
   };
   return ({ path, oldPath = path }) => {
     if (isIncluded(path) || isIncluded(oldPath)) return undefined;
+    const text = base.texts.get(oldPath) ?? head.texts.get(path) ?? "";
     // Moving a person's file into an excluded folder must not hide it.
-    const named = oldPath === path || byName(oldPath) ? byName(path) : undefined;
+    const named = oldPath === path || byName(oldPath, text) ? byName(path, text) : undefined;
     return named ?? byHeader(base, oldPath);
   };
 }

@@ -14,6 +14,9 @@ const MARKERS = [
   /^do not (edit|modify)\b.*\b(auto-?)?generated\b/i,
 ];
 
+const GENERATOR_WORDS =
+  /@generated|auto-?generated|(automatically|code) generated|generated (by|with|using|from|file|code)\b|do not (edit|modify)/i;
+
 /** A starting point that a tool wrote once, and that people have owned since. */
 const INVITATION = /\b(can|may|free to|safe to) (safely )?(be )?(edit|modif|customi)/i;
 
@@ -21,6 +24,13 @@ const INVITATION = /\b(can|may|free to|safe to) (safely )?(be )?(edit|modif|cust
 export function hasGeneratedHeader(text: string): boolean {
   const comments = openingComments(text);
   const isMarked = comments.some((comment) => MARKERS.some((marker) => marker.test(comment)));
+  return isMarked && !comments.some((comment) => INVITATION.test(comment));
+}
+
+/** A looser test, for a file whose name already says that it is generated. */
+export function mentionsGenerator(text: string): boolean {
+  const comments = openingComments(text);
+  const isMarked = comments.some((comment) => GENERATOR_WORDS.test(comment));
   return isMarked && !comments.some((comment) => INVITATION.test(comment));
 }
 

@@ -1,6 +1,8 @@
 // What the text report lists between its findings and its account. Each may be empty.
+import { groupBy } from "../../core/lists.js";
 import type { LeadRow, Report } from "../../core/report.js";
-import { count } from "../../core/text.js";
+import { isSourceFile } from "../../core/source-files.js";
+import { count, listSome } from "../../core/text.js";
 import { revealOnOneLine } from "../escape.js";
 import {
   DROP_WORDS,
@@ -30,6 +32,7 @@ export function asides(page: Page, report: Report, all: boolean): string[][] {
     ),
     every("Suspected injection, dismissed", leads.filter(isDismissedInjection).map(leadEntry)),
     some("Not read", unreadEntries(report)),
+    some("Excluded, though named like source", excludedEntries(report, all)),
     some(
       "Fixed since the last review",
       fixed.map((place) => [placeName(place), place.summary]),
@@ -54,6 +57,19 @@ function unreadEntries({ files }: Report): Entry[] {
   return files
     .filter(({ status }) => status === "skipped" || status === "unread")
     .map(({ path, status, reason }) => [path, withReason(status, reason)]);
+}
+
+/** A wrong exclusion would go unseen. Files share a line by cause, so that a library hides no other. */
+function excludedEntries({ files }: Report, all: boolean): Entry[] {
+  const excluded = files.filter(
+    ({ path, status, pattern }) =>
+      status === "excluded" && pattern !== "mode-only" && isSourceFile(path),
+  );
+  const groups = groupBy(excluded, ({ path, pattern }) => (all ? path : pattern));
+  return [...groups.values()].map((group) => [
+    listSome(group.map(({ path }) => path)),
+    `(${group[0]?.reason})`,
+  ]);
 }
 
 function droppedEntries({ dropped }: Report): Entry[] {

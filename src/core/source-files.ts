@@ -1,3 +1,4 @@
+// Tells source from data and assets by a file's name.
 import { posix } from "node:path";
 
 const EXTENSIONS = new Set(
@@ -9,8 +10,11 @@ const EXTENSIONS = new Set(
 
 const NAMES = new Set(["dockerfile", "gemfile", "jenkinsfile", "makefile", "rakefile"]);
 
-/** Whether a file that cannot be read has the name of source, and not of data or an asset. */
+const LOCKFILES = new Set(["pnpm-lock.yaml", "pylock.toml", ".terraform.lock.hcl"]);
+
+/** Whether a file has the name of source, and not of data or an asset. */
 export function isSourceFile(path: string): boolean {
   const name = posix.basename(path).toLowerCase();
+  if (LOCKFILES.has(name)) return false;
   return NAMES.has(name) || EXTENSIONS.has(posix.extname(name).slice(1));
 }
