@@ -1,4 +1,4 @@
-import type { Change, ChangedSource } from "../core/change.js";
+import type { Change, ChangedSource, SecretFile } from "../core/change.js";
 import type { Environment } from "../core/options.js";
 import type { Trees } from "../core/trees.js";
 
@@ -10,6 +10,8 @@ export interface Subject {
   /** The files that a person wrote, which are the ones to review. */
   reviewed: ChangedSource[];
   trees: Trees;
+  /** The content that `sources` and `trees` withhold. Only SEC-02 may read it. */
+  readSecretFiles(): Promise<SecretFile[]>;
   /** What a model will be told beside the patch: commit messages, the spec, rule files. */
   texts: { name: string; text: string }[];
   /** Whether package names may be sent to the advisory service. */

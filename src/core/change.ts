@@ -80,6 +80,13 @@ export interface ChangedSource extends ChangedFile {
   after?: string;
 }
 
+/** A changed file of the kind `secret`, with its bytes. They are never stored, sent or shown. */
+export interface SecretFile extends Pick<ChangedFile, "path" | "oldPath"> {
+  before?: Buffer;
+  /** Absent where the file is too large, or git has lost it. */
+  after?: Buffer;
+}
+
 export interface NumberedLine {
   line: number;
   text: string;

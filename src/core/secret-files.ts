@@ -19,7 +19,7 @@ const PUBLIC_KEY = /(^|[._-])pub(lic)?[._-]?(key)?\.(pem|key)$/;
 /** Code or prose about the environment, such as `.env.d.ts`. */
 const CODE_OR_PROSE = /\.([cm]?[jt]sx?|py|rb|go|rs|md)$/;
 
-/** Whether a file's name alone says that it holds credentials. Such a file is never read. */
+/** Whether a file's name says that it may hold credentials. No model is shown such a file. */
 export function isSecretFile(path: string): boolean {
   const lowered = `/${path.toLowerCase()}`;
   if (!SECRET_NAMES.some((pattern) => pattern.test(lowered))) return false;

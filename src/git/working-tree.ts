@@ -19,7 +19,9 @@ import {
 } from "./temporary-index.js";
 
 /** git-crypt, transcrypt and their like leave on the disk the plain text that git never stores. */
-const ENCRYPTING_FILTER = /crypt|sops|secret/i;
+export function isEncryptingFilter(filter = ""): boolean {
+  return /crypt|sops|secret/i.test(filter);
+}
 
 /** The id of a tree that holds the working tree as it is now, with its untracked files. */
 export async function freezeWorkingTree(objects: Objects): Promise<string> {
@@ -71,7 +73,7 @@ function treatmentOf(objects: Objects, dirty: Dirty): "store" | "remove" | Withh
   // A folder here is a submodule, of which git stores only the commit.
   if (stats.isDirectory()) return "store";
   if (!stats.isFile() && !stats.isSymbolicLink()) return "remove";
-  if (isSecretFile(path) || ENCRYPTING_FILTER.test(filter)) return "secret";
+  if (isSecretFile(path) || isEncryptingFilter(filter)) return "secret";
   if (filter === "lfs") return "lfs";
   return stats.size > LIMITS.fileBytes ? "too-large" : "store";
 }

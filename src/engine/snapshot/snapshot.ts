@@ -6,6 +6,7 @@ import type { Dismissal } from "../../core/memory.js";
 import type { RunSettings, Snapshot } from "../../core/snapshot.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { readHistory } from "../../git/history/facts.js";
+import { readSecretFiles } from "../../git/secret-contents.js";
 import { openTrees } from "../../git/trees.js";
 import { chooseLevel } from "../../review/plan/levels.js";
 import { shardTokens } from "../../review/plan/shards.js";
@@ -49,10 +50,11 @@ export async function takeSnapshot(
   const isReviewed = new Set(fileSet.reviewed);
   const reviewed = sources.filter(({ path }) => isReviewed.has(path));
 
-  const texts = textsOf(change, spec, project);
-  const { env, signal } = run.invocation;
-  const advisories = options.advisories ?? false;
-  const subject: Subject = { change, sources, reviewed, trees, texts, advisories, env, signal };
+  const subject = subjectOf(
+    run,
+    { change, sources, reviewed, trees },
+    textsOf(change, spec, project),
+  );
   const [analysis, own, masked] = await Promise.all([
     analyse(subject, readHistory(run.objects, change, fileSet.reviewed)),
     runProjectChecks(run, subject, project, user),
@@ -75,6 +77,21 @@ export async function takeSnapshot(
     memory: recalled.memory,
     prompts: readPrompts(),
     notes: [change, project, own, recalled, context].flatMap(({ notes = [] }) => notes),
+  };
+}
+
+function subjectOf(
+  { manifest, invocation, objects }: Run,
+  files: Pick<Subject, "change" | "sources" | "reviewed" | "trees">,
+  texts: Subject["texts"],
+): Subject {
+  return {
+    ...files,
+    readSecretFiles: () => readSecretFiles(objects, files.change),
+    texts,
+    advisories: manifest.options.advisories ?? false,
+    env: invocation.env,
+    signal: invocation.signal,
   };
 }
 

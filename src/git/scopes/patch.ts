@@ -7,6 +7,7 @@ import { loosePath, type Objects } from "../objects.js";
 import { type PreparedPatch, preparePatch } from "../patch-text.js";
 import { placeholder } from "../placeholders.js";
 import { tryGit } from "../run.js";
+import { rememberPatched } from "../secret-contents.js";
 import { checkDiffSize } from "../size-limits.js";
 import { complaintOf } from "../spawn.js";
 import { editTree, readTree, type Update, withIndex, writeTree } from "../temporary-index.js";
@@ -56,6 +57,7 @@ async function withholdSecrets(objects: Objects, base: string, applied: string):
   const secrets = found.flatMap(({ path, new: entry }) =>
     entry && isSecretFile(path) ? [{ path, id: entry.id }] : [],
   );
+  await rememberPatched(objects, secrets);
   for (const { id } of secrets) {
     if (!shared.has(id)) await rm(loosePath(objects, id), { force: true });
   }

@@ -7,7 +7,7 @@ import { focusedTests } from "./focused-tests.js";
 import { invisibleCharacters } from "./invisible-characters.js";
 import { removedSafeguards } from "./removed-safeguards.js";
 import { reviewerAddress } from "./reviewer-address.js";
-import { secretFiles } from "./secret-files.js";
+import { secretFiles } from "./secret-files/check.js";
 import { secrets } from "./secrets.js";
 import { builtQueries } from "./sinks/built-queries.js";
 import { deserialisation } from "./sinks/deserialisation.js";

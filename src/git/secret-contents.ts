@@ -1,0 +1,66 @@
+// Reads the bytes of changed secret files, for the one check that judges them. Nothing is stored.
+import { readFile } from "node:fs/promises";
+import type { Change, SecretFile } from "../core/change.js";
+import { LIMITS } from "../core/limits.js";
+import { onDisk, statOnDisk } from "./disk.js";
+import { type Entry, MODES } from "./entry.js";
+import { listTree } from "./listing.js";
+import type { Objects } from "./objects.js";
+import { withheldKind } from "./placeholders.js";
+import { tryGit } from "./run.js";
+import { readStatus } from "./status.js";
+import { isEncryptingFilter } from "./working-tree.js";
+
+/** A patch is the only source of its secret files, so their bytes are kept in memory, by path. */
+const fromPatch = new WeakMap<Objects, Map<string, Buffer | undefined>>();
+
+/** Call this before the blobs are deleted. */
+export async function rememberPatched(
+  objects: Objects,
+  files: readonly { path: string; id: string }[],
+): Promise<void> {
+  const contents = new Map<string, Buffer | undefined>();
+  for (const { path, id } of files) contents.set(path, await readBlob(objects, id));
+  fromPatch.set(objects, contents);
+}
+
+/** Deletions, links and files that git will encrypt are left out, since they publish nothing. */
+export async function readSecretFiles(objects: Objects, change: Change): Promise<SecretFile[]> {
+  const changed = change.files.filter(
+    ({ kind, status }) => kind === "secret" && status !== "deleted",
+  );
+  if (changed.length === 0) return [];
+  const [base, head, status] = await Promise.all([
+    listTree(objects, change.trees.old),
+    listTree(objects, change.trees.new),
+    change.uncommitted ? readStatus(objects.repository) : [],
+  ]);
+  const filters = new Map(status.map(({ path, filter }) => [path, filter]));
+
+  const files: SecretFile[] = [];
+  for (const { path, oldPath } of changed) {
+    if (head.get(path)?.mode === MODES.symlink) continue;
+    const before = await readEntry(objects, base.get(oldPath ?? path));
+    let after = await readEntry(objects, head.get(path));
+    const isWithheld = after && withheldKind(after.toString()) === "secret";
+    if (isWithheld && change.kind === "patch") after = fromPatch.get(objects)?.get(path);
+    else if (isWithheld && change.uncommitted) {
+      const stats = statOnDisk(objects.repository, path);
+      if (!stats?.isFile() || isEncryptingFilter(filters.get(path))) continue;
+      const fits = stats.size <= LIMITS.fileBytes;
+      after = fits ? await readFile(onDisk(objects.repository, path)) : undefined;
+    }
+    files.push({ path, oldPath, before, after });
+  }
+  return files;
+}
+
+async function readEntry(objects: Objects, entry: Entry | undefined): Promise<Buffer | undefined> {
+  return entry && readBlob(objects, entry.id);
+}
+
+/** Gives nothing for a blob that is lost or over the size limit. */
+async function readBlob(objects: Objects, id: string): Promise<Buffer | undefined> {
+  const result = await tryGit(objects, ["cat-file", "blob", id], { maxBytes: LIMITS.fileBytes });
+  return result.code === 0 && !result.stopped ? result.stdout : undefined;
+}
