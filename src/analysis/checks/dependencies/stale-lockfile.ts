@@ -63,8 +63,9 @@ async function unsupportedLockfiles(
     const supported = [...pairs].filter(([, paths]) => paths.includes(manifest));
     for (const folder of foldersAbove(manifest)) {
       const found = names.map((name) => posix.join(folder, name)).filter((at) => present.has(at));
-      if (found.length > 0 || supported.some(([lock]) => posix.dirname(lock) === folder))
+      if (found.length > 0 || supported.some(([lock]) => posix.dirname(lock) === folder)) {
         return found;
+      }
     }
     return [];
   };
