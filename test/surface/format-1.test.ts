@@ -1,48 +1,35 @@
 // test/fixtures/format-1 is what version 0.1.0 stored, with `{root}` for the repository's path.
 // Never write it anew: each later version must open it as it is, through a migration if need be.
-import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packagePath } from "../../src/system/package.js";
 import { bugIn, moduleOf, play } from "../fix/support.js";
 import { finderAnswer, parseBrief, verifierAnswer } from "../support/answers.js";
 import { inquest } from "../support/inquest.js";
-import { createRepository, repositoryAt } from "../support/repository.js";
+import { repositoryAt } from "../support/repository.js";
+import { FORMAT_1, repositoryWithStore } from "../support/stored-runs.js";
 
-const FIXTURE = packagePath("test/fixtures/format-1");
 /** It found two bugs, and the one in stock.js was then dismissed. */
 const REVIEW = "20261225-060159-113cf21";
 /** It fixed price.js. */
 const FIXING = "20261225-060203-04cb918";
 /** Its finder has reported tax.js, and its verifiers have yet to answer. */
 const HOSTED = "20261225-060205-0f8844e";
-const COMMIT_DATE = "2026-12-01T00:00:00Z";
 
 /** The repository as those runs left it. */
 function storedRepository() {
-  const repository = createRepository();
-  Object.assign(repository.env, { GIT_AUTHOR_DATE: COMMIT_DATE, GIT_COMMITTER_DATE: COMMIT_DATE });
-  repository.commit({ ".inquest/config.yml": readFileSync(join(FIXTURE, "config.yml")) }, "Start");
-  repository.write({
+  const work = {
     "src/price.js": moduleOf("price", 2),
     "src/stock.js": moduleOf("stock"),
     "src/tax.js": moduleOf("tax"),
-  });
-
-  const store = join(repository.cwd, ".git/inquest");
-  cpSync(join(FIXTURE, "store"), store, { recursive: true });
-  const names = readdirSync(store, { recursive: true, encoding: "utf8" });
-  for (const name of names.filter((each) => /(\.json|\.md|alternates)$/.test(each))) {
-    const path = join(store, name);
-    writeFileSync(path, readFileSync(path, "utf8").replaceAll("{root}", repository.cwd));
-  }
-  return repository;
+  };
+  return repositoryWithStore(work, "store");
 }
 
 test("a finished run shows every field that it was stored with, and its diff", async () => {
   const repository = storedRepository();
   const stored = JSON.parse(
-    readFileSync(join(FIXTURE, "store/runs", REVIEW, "report.json"), "utf8"),
+    readFileSync(join(FORMAT_1, "store/runs", REVIEW, "report.json"), "utf8"),
   );
   const [json, html] = await Promise.all(
     ["json", "html"].map((format) => inquest(repository, ["show", REVIEW, "--format", format])),
@@ -96,7 +83,7 @@ test("the config and the dismissal still apply, and the whole log is exported", 
       .split("\n")
       .filter(Boolean)
       .map((line) => JSON.parse(line));
-  const logged = entriesOf(readFileSync(join(FIXTURE, "store/memory/log.jsonl"), "utf8"));
+  const logged = entriesOf(readFileSync(join(FORMAT_1, "store/memory/log.jsonl"), "utf8"));
   expect(logged).toHaveLength(4);
   expect(entriesOf(repository.read(".inquest/log.jsonl"))).toEqual(
     expect.arrayContaining(logged.map((entry) => expect.objectContaining(entry))),
