@@ -5,6 +5,7 @@ import { type Estimate, NO_USAGE } from "../core/usage.js";
 import type { Level, Role } from "../core/vocabulary.js";
 import { estimate } from "../models/estimate.js";
 import { advance } from "../review/advance.js";
+import { warnOfCrash } from "./fix/journal.js";
 import type { ActiveRun } from "./run/active-run.js";
 import { cachedAnswers } from "./run/driver.js";
 import { openRequest } from "./run/request.js";
@@ -27,6 +28,7 @@ const UNNAMED = "compatible:unnamed";
 /** What a review would send, with no call to a model and no key. */
 export async function dryRun(options: ReviewOptions): Promise<DryRun> {
   const request = await openRequest({ ...options, resume: false, publish: false });
+  await warnOfCrash(request);
   const { model } = request.options;
   // A plan sends nothing out and runs no command.
   const quiet = {

@@ -11,6 +11,7 @@ import { type Objects, openObjects } from "../git/objects.js";
 import { freezeScope } from "../git/scope.js";
 import { globFromRoot, selector } from "../git/selection.js";
 import { trustedFiles } from "../git/trusted.js";
+import { warnOfCrash } from "./fix/journal.js";
 import { decideFileSet } from "./snapshot/file-set.js";
 import { openPullRequest } from "./pull-requests/open.js";
 import { openWorkplace } from "./store/runs.js";
@@ -24,10 +25,11 @@ export interface ListOptions
 
 /** The file set that a review would have. It stores no run. */
 export async function listFiles(options: ListOptions): Promise<FileSet> {
-  const { repository } = await openWorkplace(options);
+  const workplace = await openWorkplace(options);
+  await warnOfCrash(workplace);
   const directory = await mkdtemp(join(tmpdir(), "inquest-files-"));
   try {
-    const objects = await openObjects(repository, directory);
+    const objects = await openObjects(workplace.repository, directory);
     const change = await changeOf(objects, options);
     const { files } = await trustedFiles(objects, change, options.trustConfig ?? false);
     return await decideFileSet(objects, change, change.files, files);

@@ -6,7 +6,7 @@ import type { Snapshot } from "../core/snapshot.js";
 import { LEVEL_PLANS } from "../review/plan/levels.js";
 import { applyGate } from "../review/report/gate.js";
 import { type Bench, workBatch } from "./batches.js";
-import { type Docket, type Order, reopen } from "./docket.js";
+import { type Docket, findingOf, type Order, reopen } from "./docket.js";
 import { reviewAgain } from "./later-findings.js";
 import { runLoop } from "./loop.js";
 import { chosen, rule } from "./rulings.js";
@@ -18,6 +18,8 @@ const UNSTORED_BATCH_SIZES = { inline: 4, low: 4, medium: 8, high: 15, max: Infi
 
 export interface Sitting extends ReplayLog {
   order: Order;
+  /** What later `fix` commands asked for while this sitting waited for a host. */
+  queued?: Order[];
   /** The docket as the sitting found it. */
   opening: Docket;
   /** The docket as the sitting left it. Once it is stored, the log is not replayed again. */
@@ -28,12 +30,12 @@ export interface Sitting extends ReplayLog {
 
 /** The whole of fixing, run from the top over the log: where it stands, and what it needs next. */
 export function advanceSitting(sitting: Sitting): { docket: Docket; need?: Need } {
-  const { order, opening, closing } = sitting;
+  const { opening, closing } = sitting;
   const docket = structuredClone(closing ?? opening);
   if (closing) return { docket };
   const { level, run } = opening.report;
   const batchSize = sitting.batchSize ?? UNSTORED_BATCH_SIZES[level];
-  return { docket, need: replay(conduct(docket, order, batchSize), sitting, run) };
+  return { docket, need: replay(conductAll(docket, sitting, batchSize), sitting, run) };
 }
 
 /** The batch size of a new sitting. It is finite, since JSON cannot hold `Infinity`. */
@@ -41,12 +43,22 @@ export function batchSizeFor({ report }: Docket): number {
   return Math.min(LEVEL_PLANS[report.level].shown, Number.MAX_SAFE_INTEGER);
 }
 
+function* conductAll(docket: Docket, { order, queued = [] }: Sitting, batchSize: number): Script {
+  docket.faults = [];
+  yield* conduct(docket, order, batchSize);
+  for (const next of queued) {
+    const ids = next.ids?.filter((id) => findingOf(docket, id).outcome !== "fixed");
+    // A loop's ending says nothing of the fixes that follow it.
+    docket.report = { ...docket.report, loop: undefined };
+    yield* conduct(docket, { ...next, ids }, batchSize);
+  }
+}
+
 function* conduct(docket: Docket, order: Order, batchSize: number): Script {
   const findings = chosen(docket, order);
   const takenUp = docket.unfinished.filter((id) => findings.some((finding) => finding.id === id));
   for (const id of takenUp) reopen(docket, id);
   docket.unfinished = docket.unfinished.filter((id) => !takenUp.includes(id));
-  docket.faults = [];
   const bench: Bench = { docket, order, queue: [], batchSize, repaired: new Set() };
   if (order.mode === "loop") return yield* runLoop(bench, findings);
   if (order.mode === "fix") return yield* fixOnce(bench, findings);

@@ -42,7 +42,7 @@ it("restores the tree after SIGKILL at each write of a batch", async () => {
     if (code === 0) break;
     expect(code).toBeNull();
     if (JSON.stringify(everyByte(repository.cwd)) !== JSON.stringify(before)) dirty++;
-    await openStored(where);
+    await undo(where);
     expect(everyByte(repository.cwd), `killed at write ${step}`).toEqual(before);
   }
   expect(dirty).toBeGreaterThan(6);
@@ -55,7 +55,7 @@ it("keeps the journal while the disk is too full even to roll back", async () =>
   const full = await inquest(repository, ["fix"], { env: { NODE_OPTIONS, FULL_AT: "5" } });
   expect(full).toMatchObject({ code: 3, stderr: expect.stringContaining("The disk is full") });
   expect(repository.read("src/a.js")).toBe(moduleOf("a", 2));
-  await openStored(where);
+  await undo(where);
   expect(everyByte(repository.cwd)).toEqual(before);
 });
 
@@ -64,7 +64,7 @@ it("rolls back a batch that died in its checks, but never over what the user wro
   expect((await inquest(repository, ["fix"], { env: { HOOK } })).code).toBeNull();
   repository.write({ "src/a.js": "typed after the crash\n" });
 
-  const { stderr } = await inquest(repository, ["files"]);
+  const { stderr } = await inquest(repository, ["undo"]);
   expect(stderr).toContain("rolled back");
   expect(everyByte(repository.cwd)).toEqual({
     ...before,
@@ -84,7 +84,7 @@ it("takes a running command along when it is killed", async () => {
     readFile(pipe, "utf8"),
     inquest(repository, ["fix"], { env: { HOOK } }),
   ]);
-  await openStored(where);
+  await undo(where);
   expect(written).toBe("");
   expect(everyByte(repository.cwd)).toEqual(before);
 });

@@ -4,6 +4,7 @@ import { standingWrites } from "./committed.js";
 import { bytesOf, digestOf, type Image, imageOf, obstacleAt, readImage } from "./disk.js";
 import type { Entry } from "./journal.js";
 import { objectionOf } from "./plan.js";
+import { isSinceCommitted } from "./since-committed.js";
 import type { Trial } from "./trial.js";
 
 /** Takes one fix out from under those that came after it. On an objection, the caller rolls back. */
@@ -12,6 +13,9 @@ export async function backOut(trial: Trial, id: string): Promise<Objection | und
   const writes = (await standingWrites(run)).filter(({ owner }) => owner === id);
   for (const write of writes.reverse()) {
     const { path } = write;
+    if (await isSinceCommitted(run.repository, [write])) {
+      return objectionOf("refused", `${path} has been committed since`);
+    }
     const conflict = objectionOf("refused", `${path} has changed there since`);
     if (ground.drifted.includes(path) || obstacleAt(ground.root, path)) return conflict;
     const before = readImage(ground.root, path);

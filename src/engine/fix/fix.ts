@@ -1,18 +1,20 @@
 import { UsageError } from "../../core/errors.js";
 import type { Finding } from "../../core/finding.js";
+import { unique } from "../../core/lists.js";
 import type { Invocation, ReviewOptions } from "../../core/options.js";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { listSome } from "../../core/text.js";
-import type { Docket } from "../../fix/docket.js";
+import type { Docket, Order } from "../../fix/docket.js";
 import { chosen, hasStoredPatch } from "../../fix/rulings.js";
+import { advanceSitting } from "../../fix/sitting.js";
 import { activate, type ActiveRun } from "../run/active-run.js";
 import { connect } from "../run/connect.js";
 import { drive } from "../run/driver.js";
 import { continueHosted } from "../host/host.js";
 import { nextStep } from "../run/next.js";
 import { openRequest, type Request } from "../run/request.js";
-import { readRecord } from "../store/records.js";
+import { readRecord, writeRecord } from "../store/records.js";
 import { openRun } from "../store/runs.js";
 import { withJournal } from "./journal.js";
 import {
@@ -22,6 +24,7 @@ import {
   requireOwnWorktree,
   requireTreeOnDisk,
 } from "./readiness.js";
+import type { SittingRecord } from "./record.js";
 import { warn } from "./site.js";
 import { beginSitting, standingDocket } from "./sittings.js";
 
@@ -64,9 +67,17 @@ export async function fixStored(
     const connected = isNeeded && !isHosted ? await connect(request) : undefined;
     const ids = options.ids?.length || options.safe ? findings.map(({ id }) => id) : undefined;
     const hasModel = isNeeded && model !== undefined;
+    const order: Order = { mode: "fix", ids, hasModel, ...meansOf(commands) };
+    const tree = await requireTreeOnDisk(run, docket);
+    const waiting = await sittingThatAwaitsHost(run);
+    if (waiting && isHosted) {
+      await writeRecord(run, "sitting", { ...waiting, queued: [...(waiting.queued ?? []), order] });
+      return undefined;
+    }
+    if (waiting) requireTakenOver(waiting, docket, findings);
     await beginSitting(run, {
-      order: { mode: "fix", ids, hasModel, ...meansOf(commands) },
-      opening: { ...docket, tree: await requireTreeOnDisk(run, docket) },
+      order,
+      opening: { ...docket, tree },
       commands,
       answerers: { model, models: isHosted ? {} : request.user.models },
     });
@@ -107,6 +118,27 @@ function select(docket: Docket, { ids = [], safe }: FixOptions): Finding[] {
   }
   return chosen(docket, { mode: "fix", ids: named.length > 0 ? named : undefined }).filter(
     (finding) => finding.outcome !== "fixed" && (!safe || finding.safe),
+  );
+}
+
+/** An agent may be at work on such a sitting's tasks, and a new sitting would orphan them. */
+async function sittingThatAwaitsHost(run: ActiveRun): Promise<SittingRecord | undefined> {
+  const sitting = await readRecord(run, "sitting");
+  const isOpen = sitting?.answerers.model === HOST_MODEL && advanceSitting(sitting).need;
+  return isOpen ? sitting : undefined;
+}
+
+/** Another model may take a host's work over, but only all of it. */
+function requireTakenOver(waiting: SittingRecord, docket: Docket, findings: Finding[]): void {
+  const awaited = [waiting.order, ...(waiting.queued ?? [])]
+    .flatMap((order) => chosen(docket, order))
+    .filter(({ outcome }) => outcome !== "fixed");
+  const left = unique(awaited.filter((finding) => !findings.includes(finding)).map(({ id }) => id));
+  if (left.length === 0) return;
+  const all = unique([...left, ...findings.map(({ id }) => id)]).join(" ");
+  throw new UsageError(
+    `A host has yet to finish with ${listSome(left)}.`,
+    `Go on with \`inquest host next\`, or give the model all of the work: \`inquest fix ${all} --model <name>\`.`,
   );
 }
 

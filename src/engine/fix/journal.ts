@@ -10,7 +10,6 @@ import { makeFolder, readJson, remove } from "../store/files.js";
 import {
   bytesOf,
   holds,
-  type Image,
   missingFolders,
   obstacleAt,
   removeDraft,
@@ -19,14 +18,12 @@ import {
   writePrivately,
 } from "./disk.js";
 import { claim } from "./lock.js";
+import { blobAtHead, type FileWrite, isSinceCommitted } from "./since-committed.js";
 import { folderOf, rescue, type Site, warn } from "./site.js";
 
-export interface Entry {
+export interface Entry extends FileWrite {
   /** The finding whose fix this is part of. */
   owner: string;
-  path: string;
-  before?: Image;
-  after?: Image;
   /** The folders that the write creates. */
   folders: string[];
 }
@@ -51,7 +48,8 @@ export class Journal {
   async write(change: Omit<Entry, "folders">): Promise<void> {
     const { root } = this.#site.repository;
     const { path, before, after } = change;
-    this.#entries.push({ ...change, folders: missingFolders(root, path) });
+    const headBlob = await blobAtHead(this.#site.repository, path);
+    this.#entries.push({ ...change, headBlob, folders: missingFolders(root, path) });
     await this.#save();
     if (await writeImage(root, path, after, [before])) return;
     this.#entries.pop();
@@ -59,14 +57,15 @@ export class Journal {
   }
 
   /**
-   * Takes back every write from the `mark`th on. A file that something else has changed is left as
-   * it is, and the notes that are given back say where its earlier content has been put.
+   * Takes back every write from the `mark`th on. A file that has since been changed or committed is
+   * left as it is, and the notes that are given back say where its earlier content has been put.
    */
   async rollBack(mark = 0): Promise<string[]> {
     const undone = this.#entries.slice(mark);
     const notes: string[] = [];
     for (const [path, writes] of groupBy(undone, (entry) => entry.path)) {
-      if (!(await this.#restore(path, writes))) notes.push(await this.#leave(path, writes));
+      const obstacle = await this.#restore(path, writes);
+      if (obstacle) notes.push(await this.#leave(path, writes, obstacle));
     }
     const folders = unique(undone.flatMap((entry) => entry.folders));
     await removeEmptyFolders(this.#site.repository.root, folders);
@@ -89,19 +88,21 @@ export class Journal {
     this.#entries = [];
   }
 
-  /** It can be run twice, since a rollback can itself be cut short. */
-  async #restore(path: string, writes: Entry[]): Promise<boolean> {
+  /** Gives what kept it from restoring. It can be run twice, since a rollback can be cut short. */
+  async #restore(path: string, writes: Entry[]): Promise<"changed" | "committed" | undefined> {
     const { root } = this.#site.repository;
     const original = writes[0]?.before;
-    if (obstacleAt(root, path)) return false;
+    if (obstacleAt(root, path)) return "changed";
     await removeDraft(join(root, path));
+    if (holds(root, path, [original])) return undefined;
+    if (await isSinceCommitted(this.#site.repository, writes)) return "committed";
     const ours = writes.map(({ after }) => after);
-    return holds(root, path, [original]) || writeImage(root, path, original, ours);
+    return (await writeImage(root, path, original, ours)) ? undefined : "changed";
   }
 
-  async #leave(path: string, writes: Entry[]): Promise<string> {
+  async #leave(path: string, writes: Entry[], what: string): Promise<string> {
     const original = bytesOf(writes[0]?.before);
-    const left = `${path} was changed while it held an edit of Inquest's, so it was left as it is.`;
+    const left = `${path} was ${what} while it held an edit of Inquest's, so it was left as it is.`;
     if (!original) return left;
     return `${left} Its content from before that edit is in ${await rescue(this.#site, path, original)}`;
   }
@@ -140,14 +141,25 @@ export async function withJournal<T>(
 }
 
 /** Rolls back the batch of a process that has died. That of a live one is left alone. */
-export async function recover(site: Site): Promise<void> {
+export function recover(site: Site): Promise<void> {
+  return ifCrashed(site, () => rollBackCrashed(site));
+}
+
+/** For a command that only reads, and so must leave the roll-back to another. */
+export function warnOfCrash(site: Site): Promise<void> {
+  const message =
+    "An earlier command was cut short, and its unchecked edits may be in the working tree. The next review or `inquest fix` rolls them back.";
+  return ifCrashed(site, async () => warn(site, message));
+}
+
+async function ifCrashed(site: Site, act: () => Promise<void>): Promise<void> {
   if (!existsSync(journalPath(site))) return;
   const claimed = await claim(site);
   if ("holder" in claimed) {
     warn(site, `Another Inquest (process ${claimed.holder.pid}) is editing this working tree.`);
     return;
   }
-  await rollBackCrashed(site).finally(claimed.release);
+  await act().finally(claimed.release);
 }
 
 async function rollBackCrashed(site: Site): Promise<void> {
@@ -155,7 +167,8 @@ async function rollBackCrashed(site: Site): Promise<void> {
   if (entries.length === 0) return;
   const files = count(unique(entries.map(({ path }) => path)).length, "file");
   const notes = await new Journal(site, entries).rollBack();
-  warn(site, `An earlier command was cut short while it edited ${files}. That was rolled back.`);
+  const rolledBack = `That was rolled back${notes.length > 0 ? " where it safely could be" : ""}.`;
+  warn(site, `An earlier command was cut short while it edited ${files}. ${rolledBack}`);
   for (const note of notes) warn(site, note);
 }
 

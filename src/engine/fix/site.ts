@@ -2,12 +2,13 @@ import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
 import { hash } from "../../core/hash.js";
 import type { Invocation } from "../../core/options.js";
+import type { Repository } from "../../git/repository.js";
 import { makeFolder } from "../store/files.js";
 import { writePrivately } from "./disk.js";
 
 /** A working tree that may be edited, with its store. Every workplace is one. */
 export interface Site {
-  repository: { root: string };
+  repository: Repository;
   store: string;
   invocation: Pick<Invocation, "signal" | "onProgress">;
 }

@@ -23,13 +23,14 @@ import {
 } from "./disk.js";
 import { type Entry, Interference, type Journal, withJournal } from "./journal.js";
 import { requireOwnWorktree } from "./readiness.js";
+import { isSinceCommitted } from "./since-committed.js";
 import { rescue, warn } from "./site.js";
 import { standingDocket, storeSitting } from "./sittings.js";
 
 export interface UndoOptions {
   /** By default, this worktree's latest run that has edits. */
   run?: string;
-  /** Restore files that have changed since, too. A copy of each is kept. */
+  /** Restore files that have been changed or committed since, too. A copy of each is kept. */
   force?: boolean;
 }
 
@@ -46,6 +47,7 @@ export async function undo(
     if (writes.length === 0) return undefined;
     const files = groupBy(writes, ({ path }) => path);
     refuseUnlessRestorable(run, files, force);
+    if (!force) await refuseIfCommitted(run, files);
     await restore(run, files, journal).catch((error: unknown) => {
       if (!(error instanceof Interference)) throw error;
       throw new UsageError(`${error.message}, so nothing was undone.`, "Try again.");
@@ -76,6 +78,18 @@ function refuseUnlessRestorable(run: ActiveRun, files: Map<string, Entry[]>, for
   throw new UsageError(
     `Nothing was undone: ${listSome(changed.map(([path]) => path))} changed since the fixes.`,
     "`inquest undo --force` restores them all the same, and keeps a copy of what they hold now.",
+  );
+}
+
+async function refuseIfCommitted(run: ActiveRun, files: Map<string, Entry[]>): Promise<void> {
+  const committed: string[] = [];
+  for (const [path, writes] of files) {
+    if (await isSinceCommitted(run.repository, writes)) committed.push(path);
+  }
+  if (committed.length === 0) return;
+  throw new UsageError(
+    `Nothing was undone: the fixes in ${listSome(committed)} have been committed.`,
+    "Take the commit back with `git revert`, or run `inquest undo --force`, which restores the files as uncommitted edits.",
   );
 }
 

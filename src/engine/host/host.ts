@@ -3,6 +3,7 @@ import { UsageError } from "../../core/errors.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { listSome } from "../../core/text.js";
 import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
+import { recover } from "../fix/journal.js";
 import { activate, type ActiveRun } from "../run/active-run.js";
 import { checkoutOf } from "../trees/checkout.js";
 import { nextStep } from "../run/next.js";
@@ -35,6 +36,7 @@ export async function hostNext(where: Partial<Invocation>, id?: string): Promise
       "Name one with --run, or begin one with `inquest host start`.",
     );
   }
+  await recover(run);
   return continueHosted(await activate(run));
 }
 

@@ -1,6 +1,7 @@
 import type { Snapshot } from "../../core/snapshot.js";
 import type { ActiveRun } from "./active-run.js";
 import { examine } from "./examine.js";
+import { recover } from "../fix/journal.js";
 import { checkReadiness } from "../fix/readiness.js";
 import type { Request } from "./request.js";
 import { resume } from "./resume.js";
@@ -10,6 +11,8 @@ import { createRun, saveManifest } from "../store/runs.js";
 
 /** Begins a run, or takes up the request's earlier one if that is still the same review. */
 export async function startRun(request: Request): Promise<ActiveRun> {
+  // No review may see the edits of a batch that crashed.
+  await recover(request);
   const run = (await resume(request)) ?? (await begin(request));
   announce(run);
   return run;

@@ -7,7 +7,6 @@ import type { Invocation, ReviewOptions } from "../../core/options.js";
 import type { PullRequest } from "../../core/pull-request.js";
 import { type Objects, openObjects } from "../../git/objects.js";
 import { openRepository, type Repository } from "../../git/repository.js";
-import { recover } from "../fix/journal.js";
 import { folderOf } from "../fix/site.js";
 import { listFolder, makeFolder, readJson, writeJson } from "./files.js";
 import { prepareStore, RUN_ID, STORE_FORMAT, storeOf } from "./store.js";
@@ -44,14 +43,13 @@ export interface Run extends Workplace {
   objects: Objects;
 }
 
-/** Every command starts here, so none sees the edits of a batch that crashed. */
+/** Every command starts here, so it never writes to the working tree. */
 export async function openWorkplace(given: Partial<Invocation>): Promise<Workplace> {
   const { cwd = process.cwd(), env = process.env, signal, onProgress } = given;
   const invocation = { cwd, env, signal, onProgress };
   const repository = await openRepository(invocation);
   const workplace = { invocation, repository, store: storeOf(repository) };
   await adoptJournal(workplace);
-  await recover(workplace);
   return workplace;
 }
 
