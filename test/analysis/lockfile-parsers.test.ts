@@ -44,6 +44,7 @@ describe.each(Object.entries(LOCK_SAMPLES))("%s", (_, sample) => {
   });
 
   test("survives damage", async () => {
+    let accepted = 0;
     const damage = fc.tuple(fc.nat(600), fc.nat(40), fc.string({ maxLength: 5 }));
     const property = fc.asyncProperty(versions, damage, async (locked, [at, cut, noise]) => {
       const text = sample.writeLock(wanting(sample, locked));
@@ -54,24 +55,29 @@ describe.each(Object.entries(LOCK_SAMPLES))("%s", (_, sample) => {
       );
       for (const each of read?.packages ?? []) {
         expect(each).toMatchObject({ name: expect.any(String), version: expect.any(String) });
+        accepted++;
       }
     });
-    await fc.assert(property, SEEDED);
+    await fc.assert(property, seeded(7, 60));
+    expect(accepted).toBeGreaterThan(0);
   });
 });
 
 test("every manifest parser survives a soup of the others' syntax", async () => {
   const pieces = `{ } [ ] ( ) " ' : , = @ # \\ => null 1.0 a gem group do end require replace [project] [dependencies] <dependency> </dependency> <PackageReference Include="a" /> <!-- catalog: implementation "a:b:1" {"dependencies":{"a":1}}`;
   const soup = fc.array(fc.constantFrom(...pieces.split(" "), "\n", " "), { maxLength: 30 });
+  let accepted = 0;
   const formats = ECOSYSTEMS.flatMap(({ manifests }) => manifests);
   const property = fc.asyncProperty(soup, async (parts) => {
     for (const format of formats) {
       for (const each of (await parseOrRefuse(format, parts.join("")))?.declarations ?? []) {
         expect(each).toMatchObject({ name: expect.any(String), range: expect.any(String) });
+        accepted++;
       }
     }
   });
   await fc.assert(property, seeded(7, 80));
+  expect(accepted).toBeGreaterThan(0);
 });
 
 test.each([

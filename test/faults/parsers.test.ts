@@ -109,14 +109,18 @@ test.each([
   ["a status map", status, { A: { status: "fail", count: 2, locations: ["a.js:2", location] } }],
 ])("damaged output in %s is refused, or gives well-formed matches", (_name, format, document) => {
   const locate = locatorIn(scratchFolder(), ["a.js"]);
+  let placed = 0;
   const property = fc.property(damaged(document), (text) => {
     const reported = unlessRefused(ZodError, () => format(JSON.parse(text), locate)) ?? [];
     for (const { weight, place } of reported.flatMap(({ matches }) => matches)) {
       expect(["high", "lead", "info"]).toContain(weight);
-      if (place) expect(place.file === "a.js" && place.line >= 1).toBe(true);
+      if (!place) continue;
+      expect(place.file === "a.js" && place.line >= 1).toBe(true);
+      placed++;
     }
   });
   fc.assert(property, RUNS);
+  expect(placed).toBeGreaterThan(0);
 });
 
 const CHECK = {

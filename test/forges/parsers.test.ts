@@ -40,14 +40,18 @@ test.each([
 
 test("no address yields a repository name that could leave its place in an API path", () => {
   const paths = joined("/", "a", "..", "%2e", "?", "#", "/pull/1", "/pulls/2", ".git");
+  let accepted = 0;
   const starts = fc.constantFrom("https://github.com/a/", "git@github.com:a/", "");
   const property = fc.property(starts, paths, (start, path) => {
     for (const found of [fromUrl(start + path, env), fromRemote(start + path, env)]) {
-      const inApi = `/repos/${found?.repository ?? "a/b"}/pulls`;
+      if (!found) continue;
+      accepted++;
+      const inApi = `/repos/${found.repository}/pulls`;
       expect(new URL(inApi, "https://example.com").pathname).toBe(inApi);
     }
   });
   fc.assert(property, SEEDED);
+  expect(accepted).toBeGreaterThan(0);
 });
 
 test("a damaged marker carries nothing", () => {
@@ -59,6 +63,7 @@ test("a damaged marker carries nothing", () => {
 });
 
 test("a damaged diff gives only numbered lines", () => {
+  let accepted = 0;
   const diffs = joined(
     "--- a/x\n+++ b/x\n",
     "@@ -1 +1 @@\n-a\n+b\n",
@@ -69,6 +74,8 @@ test("a damaged diff gives only numbered lines", () => {
   const property = fc.property(diffs, (diff) => {
     const hunks = [...parseHunks(diff), ...parseDiff(diff).flatMap((file) => file.hunks)];
     expect(hunks.flat().filter((line) => (line.newLine ?? line.oldLine) === undefined)).toEqual([]);
+    accepted += hunks.flat().length;
   });
   fc.assert(property, SEEDED);
+  expect(accepted).toBeGreaterThan(0);
 });

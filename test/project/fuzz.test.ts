@@ -24,6 +24,7 @@ const line = fc
 const soup = fc.array(line, { maxLength: 8 }).map((lines) => lines.join("\n"));
 const file = fc.oneof(
   soup,
+  line.map((rest) => `level: low # ${rest}`),
   fc.tuple(soup, soup).map(([top, body]) => `---\nprimary: ${top}\n---\n${body}`),
   fc.tuple(soup, soup).map(([top, body]) => `---\nsections: ${top}\n---\n${body}`),
 );
@@ -33,9 +34,11 @@ test.each([
   ["checklist", (text: string) => parseChecklist("f", text)],
   ["critical path", (text: string) => parseCriticalPath("f", text)],
 ])("any text is a %s, or an error with a line of the file and a remedy", (_name, parse) => {
+  let accepted = 0;
   const property = fc.property(file, (text) => {
     try {
       parse(text);
+      if (text.trim() !== "") accepted++;
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       const place = Number(/^f:(\d+): /.exec(error.message)?.[1]);
@@ -45,6 +48,7 @@ test.each([
     }
   });
   fc.assert(property, RUNS);
+  expect(accepted).toBeGreaterThan(0);
 });
 
 test("splitting off front matter moves no line, and another tool's keys never fail", () => {
