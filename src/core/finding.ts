@@ -22,6 +22,8 @@ export type Excerpt = z.infer<typeof excerptSchema>;
 /** A place that code has found in a tree, with what recognises it in another tree. */
 export interface Anchor extends Place {
   endLine: number;
+  /** The lines to report, in a notebook that keeps several lines of code on one of its own. */
+  inFile?: { line: number; endLine: number };
   symbol?: string;
   /** From the path, the enclosing symbol, the normalised line and its occurrence. */
   fingerprint: string;

@@ -1,8 +1,12 @@
+import { isNotebookPath } from "./path-kinds.js";
+
 const MB = 1024 * 1024;
 
 /** The stated limits. Each has a message that names it, and a row in docs/limits.md. */
 export const LIMITS = {
   fileBytes: 5 * MB,
+  /** With its outputs. Its code counts against `fileBytes`. */
+  notebookBytes: 100 * MB,
   changedFiles: 20_000,
   diffBytes: 200 * MB,
   configBytes: 1 * MB,
@@ -12,6 +16,11 @@ export const LIMITS = {
 
 /** `setTimeout` fires at once when given more. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The most that a file may take on the disk and still be opened. */
+export function maxBytesOf(path: string): number {
+  return isNotebookPath(path) ? LIMITS.notebookBytes : LIMITS.fileBytes;
+}
 
 export function megabytes(bytes: number): string {
   return `${Number((bytes / MB).toFixed(1))} MB`;

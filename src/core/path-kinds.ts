@@ -35,3 +35,7 @@ export function isSamplePath(path: string): boolean {
 export function isProsePath(path: string): boolean {
   return (PROSE_EXTENSION.test(path) && !BUILD_TEXT.test(path)) || PROSE_NAME.test(path);
 }
+
+export function isNotebookPath(path: string): boolean {
+  return /\.ipynb$/i.test(path);
+}

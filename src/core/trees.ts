@@ -2,7 +2,7 @@ import type { Side } from "./change.js";
 
 /**
  * Read-only files by path from the repository's root. Text is decoded and has no BOM. A symlink
- * reads as its link text.
+ * reads as its link text, and a notebook as the code of its cells.
  */
 export interface FileSource {
   list(): Promise<string[]>;
@@ -32,6 +32,8 @@ export interface SearchHit {
 
 export interface Tree extends FileSource {
   search(query: SearchQuery): Promise<{ hits: SearchHit[]; truncated: boolean }>;
+  /** What `read` leaves out of notebooks. The masked view, which models use, does not have it. */
+  readOutputs?(paths: readonly string[]): Promise<Map<string, string>>;
 }
 
 export interface PastCommit {

@@ -4,7 +4,11 @@ import { decode, type Decoded, encode } from "../core/encoding.js";
 import { messageOf } from "../core/errors.js";
 import type { FileEdit } from "../core/fix-answers.js";
 import { groupBy } from "../core/lists.js";
+import { type Cell, parseCells, sourceOfCell } from "../core/notebook/cells.js";
+import { codeView } from "../core/notebook/view.js";
+import { isNotebookPath } from "../core/path-kinds.js";
 import { splitLines, truncate } from "../core/text.js";
+import { withCellSource } from "./notebook-source.js";
 
 const QUOTED_CHARS = 60;
 
@@ -69,23 +73,51 @@ function applyEdit(text: string | undefined, edit: FileEdit): string | undefined
   if (text === undefined) throw new Misfit(`${file} does not exist`);
   if (edit.delete) return undefined;
 
+  const cells = isNotebookPath(file) ? parseCells(text) : undefined;
+  return cells ? editNotebook(text, cells, edit) : replaceOnce(text, edit);
+}
+
+/** A fixer is shown the cells' code and edits that. An agent that opened the JSON may edit that. */
+function editNotebook(json: string, cells: Cell[], edit: FileEdit): string {
+  const [cell, another] = cells.filter((each) =>
+    plainOf(sourceOfCell(each)).includes(plainOf(edit.find)),
+  );
+  if (another) throw new Misfit(`${edit.file} has the text ${quoteOf(edit)} more than once`);
+  if (cell) return withCellSource(json, cell, replaceOnce(sourceOfCell(cell), edit));
+  if (!plainOf(json).includes(plainOf(edit.find))) {
+    throw new Misfit(`No one cell of ${edit.file} has the text ${quoteOf(edit)}`);
+  }
+  const edited = replaceOnce(json, edit);
+  if (!parseCells(edited)) throw new Misfit(`${edit.file} would no longer be a notebook`);
+  return edited;
+}
+
+function replaceOnce(text: string, edit: FileEdit): string {
   const { start, end } = onlyMatch(text, edit);
   const ending = /\r?\n/.exec(text.slice(start))?.[0] ?? /\r?\n/.exec(text)?.[0] ?? "\n";
-  const replacement = withEndings(replace, text.slice(start, end), ending);
+  const replacement = withEndings(edit.replace, text.slice(start, end), ending);
   return text.slice(0, start) + replacement + text.slice(end);
 }
 
 /** Line ends are forgiven, since a model cannot see them. Nothing else is. */
-function onlyMatch(text: string, { file, find }: FileEdit): { start: number; end: number } {
-  const plain = text.replaceAll("\r\n", "\n");
-  const wanted = find.replaceAll("\r\n", "\n");
+function onlyMatch(text: string, edit: FileEdit): { start: number; end: number } {
+  const { file, find } = edit;
+  const [plain, wanted] = [plainOf(text), plainOf(find)];
   const at = plain.indexOf(wanted);
-  const quoted = JSON.stringify(truncate(find, QUOTED_CHARS));
+  const quoted = quoteOf(edit);
   if (at < 0) throw new Misfit(`${file} does not have the text ${quoted}`);
   if (plain.includes(wanted, at + 1)) {
     throw new Misfit(`${file} has the text ${quoted} more than once`);
   }
   return { start: offsetIn(text, at), end: offsetIn(text, at + wanted.length) };
+}
+
+function plainOf(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+function quoteOf({ find }: FileEdit): string {
+  return JSON.stringify(truncate(find, QUOTED_CHARS));
 }
 
 /** Where an offset that counts CRLF as one character lies in the real text. */
@@ -110,10 +142,13 @@ function withEndings(replacement: string, replaced: string, usual: string): stri
 }
 
 export function changedLines({
+  path,
   before = "",
   after = "",
 }: Rewrite): Record<"added" | "removed", string[]> {
-  const parts = diffArrays(splitLines(before), splitLines(after));
+  const linesOf = (text: string): string[] =>
+    isNotebookPath(path) ? splitLines(codeView(text)).filter(Boolean) : splitLines(text);
+  const parts = diffArrays(linesOf(before), linesOf(after));
   return {
     added: parts.flatMap(({ added, value }) => (added ? value : [])),
     removed: parts.flatMap(({ removed, value }) => (removed ? value : [])),

@@ -1,6 +1,8 @@
 import { type Decoded, decode } from "../core/encoding.js";
 import { LIMITS } from "../core/limits.js";
-import { unique } from "../core/lists.js";
+import { groupBy, unique } from "../core/lists.js";
+import { codeView, outputsView } from "../core/notebook/view.js";
+import { isNotebookPath } from "../core/path-kinds.js";
 import { splitLines } from "../core/text.js";
 import { asLines, parseBatch } from "./batch.js";
 import type { Objects } from "./objects.js";
@@ -9,8 +11,21 @@ import { gitFailure, gitLine, tryGit } from "./run.js";
 
 export type Content = ({ kind: "text" } & Decoded) | { kind: "binary" | Withheld };
 
-/** More than the largest file that is read, so that every batch gets somewhere. */
-const BATCH_BYTES = 6 * LIMITS.fileBytes;
+/** What a blob is read as: the file that it is, or one part of the notebook that it holds. */
+export type BlobView = "file" | "code" | "outputs";
+
+export interface BlobRequest {
+  id: string;
+  view: BlobView;
+}
+
+const VIEWS: Record<BlobView, { maxBytes: number; textOf?: (json: string) => string }> = {
+  file: { maxBytes: LIMITS.fileBytes },
+  code: { maxBytes: LIMITS.notebookBytes, textOf: codeView },
+  outputs: { maxBytes: LIMITS.notebookBytes, textOf: outputsView },
+};
+/** A batch holds this much more than the largest blob that is read, so that each gets somewhere. */
+const BATCH_SPARE_BYTES = 5 * LIMITS.fileBytes;
 const CACHED_CHARACTERS = 64 * 1024 * 1024;
 const NOT_TEXT: Content = { kind: "binary" };
 const TOO_LARGE: Content = { kind: "too-large" };
@@ -22,75 +37,107 @@ interface Cache {
 
 const caches = new WeakMap<Objects, Cache>();
 
-/** The content of each blob, by id. */
+/** How a review reads the blob at a path. */
+export function requestFor(path: string, id: string): BlobRequest {
+  return { id, view: isNotebookPath(path) ? "code" : "file" };
+}
+
+export function blobKey({ id, view }: BlobRequest): string {
+  return view === "file" ? id : `${id} ${view}`;
+}
+
+/** The content of each blob, by its `blobKey`. */
 export async function readBlobs(
   objects: Objects,
-  ids: readonly string[],
+  requests: readonly BlobRequest[],
 ): Promise<Map<string, Content>> {
   const contents = new Map<string, Content>();
-  for await (const [id, content] of streamBlobs(objects, ids)) contents.set(id, content);
+  for await (const [request, content] of streamBlobs(objects, requests)) {
+    contents.set(blobKey(request), content);
+  }
   return contents;
 }
 
 /** As `readBlobs`, for a caller that may stop early. An ordinary request takes one process. */
 export async function* streamBlobs(
   objects: Objects,
-  ids: readonly string[],
-): AsyncGenerator<[string, Content]> {
+  requests: readonly BlobRequest[],
+): AsyncGenerator<[BlobRequest, Content]> {
   const cache = caches.get(objects) ?? { contents: new Map<string, Content>(), characters: 0 };
   caches.set(objects, cache);
-  const unread: string[] = [];
-  for (const id of unique(ids)) {
-    const content = cache.contents.get(id);
-    if (content) yield [id, content];
-    else unread.push(id);
-  }
-  for await (const [id, content] of loadBlobs(objects, unread)) {
-    cache.characters += content.kind === "text" ? content.text.length : 0;
-    if (cache.characters <= CACHED_CHARACTERS) cache.contents.set(id, content);
-    yield [id, content];
+  for (const [view, group] of groupBy(requests, (request) => request.view)) {
+    const unread: string[] = [];
+    for (const id of unique(group.map((request) => request.id))) {
+      const content = cache.contents.get(blobKey({ id, view }));
+      if (content) yield [{ id, view }, content];
+      else unread.push(id);
+    }
+    for await (const [id, content] of loadBlobs(objects, unread, view)) {
+      cache.characters += content.kind === "text" ? content.text.length : 0;
+      if (cache.characters <= CACHED_CHARACTERS) cache.contents.set(blobKey({ id, view }), content);
+      yield [{ id, view }, content];
+    }
   }
 }
 
-export function contentOf(bytes: Buffer): Content {
-  if (bytes.length > LIMITS.fileBytes) return TOO_LARGE;
+export function contentOf(bytes: Buffer, view: BlobView = "file"): Content {
+  const { maxBytes, textOf } = VIEWS[view];
+  if (bytes.length > maxBytes) return TOO_LARGE;
   const decoded = decode(bytes);
   if (!decoded) return NOT_TEXT;
   const withheld = withheldKind(decoded.text);
-  return withheld ? { kind: withheld } : { kind: "text", ...decoded };
+  if (withheld) return { kind: withheld };
+  if (!textOf) return { kind: "text", ...decoded };
+  const text = textOf(decoded.text);
+  return Buffer.byteLength(text) > LIMITS.fileBytes
+    ? TOO_LARGE
+    : { kind: "text", ...decoded, text };
 }
 
 /** Sizes are asked for only once a batch has overflowed. */
-async function* loadBlobs(objects: Objects, ids: string[]): AsyncGenerator<[string, Content]> {
-  const first = await readBatch(objects, ids);
+async function* loadBlobs(
+  objects: Objects,
+  ids: string[],
+  view: BlobView,
+): AsyncGenerator<[string, Content]> {
+  const first = await readBatch(objects, ids, view);
   yield* first;
   const rest = ids.slice(first.length);
-  const oversized = await oversizedAmong(objects, rest);
+  const oversized = await oversizedAmong(objects, rest, VIEWS[view].maxBytes);
   for (const id of oversized) yield [id, TOO_LARGE];
   let pending = rest.filter((id) => !oversized.has(id));
   while (pending.length > 0) {
-    const batch = await readBatch(objects, pending);
+    const batch = await readBatch(objects, pending, view);
     yield* batch;
     pending = pending.slice(batch.length);
   }
 }
 
 /** As many of the blobs, in order, as fit in one batch. */
-async function readBatch(objects: Objects, ids: string[]): Promise<[string, Content][]> {
+async function readBatch(
+  objects: Objects,
+  ids: string[],
+  view: BlobView,
+): Promise<[string, Content][]> {
   if (ids.length === 0) return [];
   const args = ["cat-file", "--batch", "--buffer"];
-  const result = await tryGit(objects, args, { input: asLines(ids), maxBytes: BATCH_BYTES });
+  const maxBytes = VIEWS[view].maxBytes + BATCH_SPARE_BYTES;
+  const result = await tryGit(objects, args, { input: asLines(ids), maxBytes });
   if (result.code !== 0 && !result.stopped) throw gitFailure(args, result);
   // A blob that the repository has lost is one more file with no text, and stops no other.
   return parseBatch(result.stdout).map(({ object }, position) => [
     ids[position] ?? "",
-    object ? contentOf(object.body) : NOT_TEXT,
+    object ? contentOf(object.body, view) : NOT_TEXT,
   ]);
 }
 
-async function oversizedAmong(objects: Objects, ids: string[]): Promise<Set<string>> {
+async function oversizedAmong(
+  objects: Objects,
+  ids: string[],
+  maxBytes: number,
+): Promise<Set<string>> {
   if (ids.length === 0) return new Set();
   const args = ["cat-file", "--batch-check=%(objectsize)", "--buffer"];
   const sizes = splitLines(await gitLine(objects, args, { input: asLines(ids) }));
-  return new Set(ids.filter((_, position) => Number(sizes[position]) > LIMITS.fileBytes));
+  return new Set(ids.filter((_, position) => Number(sizes[position]) > maxBytes));
 }

@@ -2,10 +2,12 @@ import type { ChangedFile, Edit, FileKind, TreeIds } from "../core/change.js";
 import { sumOf } from "../core/lists.js";
 import { isSecretFile } from "../core/secret-files.js";
 import { splitLines } from "../core/text.js";
-import { type Content, streamBlobs } from "./blobs.js";
+import { asLines } from "./batch.js";
+import { type BlobRequest, blobKey, type Content, requestFor, streamBlobs } from "./blobs.js";
 import { type Difference, differences, namesOf } from "./differences.js";
 import { type BlobPair, editsBetween } from "./edits.js";
 import { type Entry, MODES } from "./entry.js";
+import { renumberEdits } from "./notebook-edits.js";
 import { type Objects, writeObject } from "./objects.js";
 import { checkDiffSize, checkFileCount } from "./size-limits.js";
 
@@ -18,6 +20,8 @@ interface TextSummary {
   bytes: number;
   /** The blob itself, or a copy in UTF-8 where it has another encoding. */
   utf8Id: string;
+  /** Of a notebook only the lines of code are compared. These are their numbers. */
+  numbers?: number[];
 }
 
 interface Examined {
@@ -56,7 +60,9 @@ export async function describeFiles(
   }
   const edits = await editsBetween(objects, [...pairs.values()], spentBytes);
   const editsOf = new Map([...pairs.keys()].map((file, position) => [file, edits[position]]));
-  return examined.map((file) => changedFile(file, editsOf.get(file) ?? wholeFileEdits(file)));
+  return examined.map((file) =>
+    changedFile(file, renumbered(file, editsOf.get(file) ?? wholeFileEdits(file))),
+  );
 }
 
 /** Stops as soon as the added and deleted files alone are over the limit. */
@@ -65,30 +71,48 @@ async function summarise(
   found: readonly Difference[],
 ): Promise<Map<string, Summary>> {
   const toRead = found.filter((difference) => !kindWithoutReading(difference));
-  const wholeFiles = new Set(toRead.filter((file) => !file.old || !file.new).flatMap(blobsOf));
+  const wholeFiles = new Set(
+    toRead
+      .filter((file) => !file.old || !file.new)
+      .flatMap(blobsOf)
+      .map(blobKey),
+  );
   const summaries = new Map<string, Summary>();
   let spentBytes = 0;
-  for await (const [id, content] of streamBlobs(objects, toRead.flatMap(blobsOf))) {
-    const summary = summaryOf(objects, id, content);
-    summaries.set(id, summary);
-    if (summary.kind === "text" && wholeFiles.has(id)) spentBytes += summary.bytes;
+  for await (const [request, content] of streamBlobs(objects, toRead.flatMap(blobsOf))) {
+    const summary = summaryOf(objects, request, content);
+    summaries.set(blobKey(request), summary);
+    if (summary.kind === "text" && wholeFiles.has(blobKey(request))) spentBytes += summary.bytes;
     checkDiffSize(spentBytes);
   }
   return summaries;
 }
 
-function blobsOf(difference: Difference): string[] {
-  const sides = [difference.old, difference.new];
-  return sides.flatMap((entry) => (entry && entry.mode !== MODES.submodule ? [entry.id] : []));
+/** The old blob and the new, where there is one. */
+function sidesOf({ path, oldPath = path, ...entries }: Difference): (BlobRequest | undefined)[] {
+  const requestOf = (name: string, entry: Entry | undefined): BlobRequest | undefined =>
+    entry && entry.mode !== MODES.submodule ? requestFor(name, entry.id) : undefined;
+  return [requestOf(oldPath, entries.old), requestOf(path, entries.new)];
 }
 
-function summaryOf(objects: Objects, id: string, content: Content): Summary {
+function blobsOf(difference: Difference): BlobRequest[] {
+  return sidesOf(difference).filter((side) => side !== undefined);
+}
+
+function summaryOf(objects: Objects, { id, view }: BlobRequest, content: Content): Summary {
   if (content.kind !== "text") return content;
   const { text, encoding } = content;
   if (LFS_POINTER.test(text)) return { kind: "lfs" };
-  const utf8Id = encoding === "utf-8" ? id : writeObject(objects, "blob", Buffer.from(text));
+  const lines = splitLines(text);
   const bytes = Buffer.byteLength(text);
-  return { kind: "text", lines: splitLines(text).length, bytes, utf8Id };
+  const copyOf = (compared: string): string => writeObject(objects, "blob", Buffer.from(compared));
+  if (view === "file") {
+    const utf8Id = encoding === "utf-8" ? id : copyOf(text);
+    return { kind: "text", lines: lines.length, bytes, utf8Id };
+  }
+  const numbers = lines.flatMap((line, index) => (line === "" ? [] : [index + 1]));
+  const utf8Id = copyOf(asLines(lines.filter(Boolean)));
+  return { kind: "text", lines: numbers.length, bytes, utf8Id, numbers };
 }
 
 function kindWithoutReading(difference: Difference): FileKind | undefined {
@@ -102,8 +126,7 @@ function kindWithoutReading(difference: Difference): FileKind | undefined {
 function examine(difference: Difference, summaries: Map<string, Summary>): Examined {
   const unread = kindWithoutReading(difference);
   if (unread) return { difference, kind: unread };
-  const before = difference.old && summaries.get(difference.old.id);
-  const after = difference.new && summaries.get(difference.new.id);
+  const [before, after] = sidesOf(difference).map((side) => side && summaries.get(blobKey(side)));
   const isWithheld = before?.kind === "secret" || before?.kind === "too-large";
   const deciding = isWithheld ? before : (after ?? before);
   if (deciding && deciding.kind !== "text") return { difference, kind: deciding.kind };
@@ -123,6 +146,13 @@ function wholeFileEdits({ before, after }: Examined): Edit[] {
   const oldLines = before?.lines ?? 0;
   const newLines = after?.lines ?? 0;
   return oldLines + newLines === 0 ? [] : [{ oldStart: 1, oldLines, newStart: 1, newLines }];
+}
+
+function renumbered({ before, after }: Examined, edits: Edit[]): Edit[] {
+  if (!before?.numbers && !after?.numbers) return edits;
+  const numbersOf = (side: TextSummary | undefined): number[] =>
+    side?.numbers ?? Array.from({ length: side?.lines ?? 0 }, (_, index) => index + 1);
+  return renumberEdits(edits, numbersOf(before), numbersOf(after));
 }
 
 function changedFile({ difference, kind }: Examined, edits: Edit[]): ChangedFile {

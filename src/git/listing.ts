@@ -1,5 +1,5 @@
 import { isSecretFile } from "../core/secret-files.js";
-import { readBlobs } from "./blobs.js";
+import { type BlobView, blobKey, readBlobs, requestFor } from "./blobs.js";
 import { type Entry, MODES } from "./entry.js";
 import { splitFields } from "./fields.js";
 import { createMemo } from "./memo.js";
@@ -21,17 +21,19 @@ export async function readListed(
   objects: Objects,
   listing: Listing,
   paths: readonly string[],
+  view?: BlobView,
 ): Promise<Map<string, string>> {
   const wanted = paths.flatMap((path) => {
     const entry = listing.get(path);
-    return entry && !isSecretFile(path) ? [{ path, id: entry.id }] : [];
+    return entry && !isSecretFile(path)
+      ? [{ path, ...requestFor(path, entry.id), ...(view && { view }) }]
+      : [];
   });
-  const ids = wanted.map(({ id }) => id);
-  const contents = await readBlobs(objects, ids);
+  const contents = await readBlobs(objects, wanted);
   const texts = new Map<string, string>();
-  for (const { path, id } of wanted) {
-    const content = contents.get(id);
-    if (content?.kind === "text") texts.set(path, content.text);
+  for (const request of wanted) {
+    const content = contents.get(blobKey(request));
+    if (content?.kind === "text") texts.set(request.path, content.text);
   }
   return texts;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change } from "../core/change.js";
-import { LIMITS } from "../core/limits.js";
+import { LIMITS, maxBytesOf } from "../core/limits.js";
 import { isSecretFile } from "../core/secret-files.js";
 import { splitLines } from "../core/text.js";
 import { asLines } from "./batch.js";
@@ -16,7 +16,8 @@ export async function keepPrivateCopies(objects: Objects, change: Change): Promi
   const committed = [change.headCommit, change.baseCommit].flatMap((id) =>
     id === undefined ? [] : [`^${id}^{tree}`],
   );
-  const flags = ["--objects", "--missing=allow-any", `--filter=blob:limit=${LIMITS.fileBytes + 1}`];
+  const maxBytes = Math.max(LIMITS.fileBytes, ...change.files.map(({ path }) => maxBytesOf(path)));
+  const flags = ["--objects", "--missing=allow-any", `--filter=blob:limit=${maxBytes + 1}`];
   const args = ["rev-list", ...flags, change.trees.old, change.trees.new, ...committed];
   const secrets = new Set(
     change.files.filter(({ kind }) => kind === "secret").map(({ path }) => path),

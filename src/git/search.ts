@@ -1,11 +1,13 @@
 import { UsageError } from "../core/errors.js";
 import { chunk, compareText, groupBy, unique } from "../core/lists.js";
+import { isNotebookPath } from "../core/path-kinds.js";
 import { splitLines } from "../core/text.js";
 import type { SearchHit, SearchQuery } from "../core/trees.js";
 import type { ProcessResult } from "../system/process.js";
 import { asLines } from "./batch.js";
 import { type Listing, readListed } from "./listing.js";
-import { numberedTree, type Objects } from "./objects.js";
+import { createMemo } from "./memo.js";
+import { numberedTree, type Objects, writeObject } from "./objects.js";
 import { gitFailure, tryGit } from "./run.js";
 import { selector } from "./selection.js";
 import { complaintOf } from "./spawn.js";
@@ -29,6 +31,8 @@ const GREP_LIMITS = { maxBytes: 32 * 1024 * 1024, timeoutMs: 60_000 };
 const WORDS_PER_EXPRESSION = 400;
 /** `<tree>:<file number>␀<line number>␀<text>`, for each matching line. */
 const MATCH = /(?:^|\n)[0-9a-f]+:(\d+)\0(\d+)\0([^\n]*)/g; // oxlint-disable-line no-control-regex
+
+const codeBlobs = createMemo<string>();
 
 /** Git finds the lines. Their files are then read, to drop binaries and to decode the text. */
 export async function searchListed(
@@ -61,12 +65,28 @@ async function grep(
 ): Promise<{ places: Omit<SearchHit, "text">[]; wasCut: boolean }> {
   const patterns = query.patterns.flatMap(splitLines).filter((pattern) => pattern !== "");
   if (patterns.length === 0 || paths.length === 0) return { places: [], wasCut: false };
-  const blobs = paths.map((path) => listing.get(path)?.id ?? "");
+  const blobs = await searchedBlobs(objects, listing, paths);
   const result = await runGrep(objects, numberedTree(objects, blobs), { ...query, patterns });
   const places = [...result.stdout.toString().matchAll(MATCH)]
     .filter(([, , , text = ""]) => query.sieve?.line(text) ?? true)
     .map(([, file, line]) => ({ path: paths[Number(file)] ?? "", line: Number(line) }));
   return { places, wasCut: result.stopped !== undefined };
+}
+
+/** Git is given a notebook's code in place of its JSON, so that no output is ever a hit. */
+async function searchedBlobs(
+  objects: Objects,
+  listing: Listing,
+  paths: string[],
+): Promise<string[]> {
+  const code = await readListed(objects, listing, paths.filter(isNotebookPath));
+  return paths.map((path) => {
+    const id = listing.get(path)?.id ?? "";
+    if (!isNotebookPath(path)) return id;
+    return codeBlobs(objects, id, () =>
+      writeObject(objects, "blob", Buffer.from(code.get(path) ?? "")),
+    );
+  });
 }
 
 async function runGrep(objects: Objects, tree: string, query: SearchQuery): Promise<ProcessResult> {

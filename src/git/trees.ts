@@ -24,6 +24,7 @@ function openTree(objects: Objects, ids: TreeIds, side: Side): Tree {
   return {
     list: async () => [...(await listTree(objects, ids[side])).keys()],
     read: async (paths) => readListed(objects, await readable(), paths),
+    readOutputs: async (paths) => readListed(objects, await readable(), paths, "outputs"),
     search: async (query) => searchListed(objects, await readable(), query),
   };
 }

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { globMatcher } from "../core/glob.js";
 import { unique } from "../core/lists.js";
+import { shownLines } from "../core/notebook/view.js";
 import { count, splitLines, truncate } from "../core/text.js";
 import type { Trees } from "../core/trees.js";
 
@@ -40,11 +41,10 @@ const read = tool(
     const text = (await trees[side].read([name])).get(name);
     if (text === undefined) return [`No readable file ${name} on the ${side} side.`];
     const lines = splitLines(text);
-    const first = Math.max(1, Math.floor(start));
-    const last = Math.min(lines.length, Math.floor(end), first + MOST_LINES - 1);
-    const shown = lines.slice(first - 1, Math.max(0, last));
-    const numbered = shown.map((line, index) => `${first + index} ${line}`);
-    if (shown.length === lines.length) return numbered;
+    const all = shownLines(name, lines);
+    const shown = all.filter(({ line }) => line >= start && line <= end).slice(0, MOST_LINES);
+    const numbered = shown.map((each) => `${each.line} ${each.text}`);
+    if (shown.length === all.length) return numbered;
     return [...numbered, `(The file has ${count(lines.length, "line")}.)`];
   },
 );

@@ -10,6 +10,8 @@ export interface Source {
   side: Side;
   lines: string[];
   outline: readonly Span[];
+  /** For each of `lines`, the line of the file that holds it, where that is not the same. */
+  fileLines?: readonly number[];
 }
 
 export interface LineRange {
@@ -23,7 +25,7 @@ const MOST_QUOTED_LINES = 30;
 const MOST_LINE_CHARS = 500;
 
 export function anchorAt(source: Source, { start, end: lastQuoted }: LineRange): Anchor {
-  const { file, side, lines, outline } = source;
+  const { file, side, lines, outline, fileLines } = source;
   const end = Math.min(lastQuoted, start + MOST_QUOTED_LINES - 1);
   const span = enclosingSpan(outline, start);
   // A whole class is too wide to be a line's surroundings: any edit to it would end a dismissal.
@@ -35,6 +37,7 @@ export function anchorAt(source: Source, { start, end: lastQuoted }: LineRange):
     file,
     line: start,
     endLine: end,
+    inFile: fileLines && { line: fileLines[start - 1] ?? 1, endLine: fileLines[end - 1] ?? 1 },
     quote: shown(start, end).join("\n"),
     side: side === "old" ? side : undefined,
     symbol: span?.name,
@@ -44,12 +47,23 @@ export function anchorAt(source: Source, { start, end: lastQuoted }: LineRange):
   };
 }
 
-export function placeOf({ file, line, quote, side }: Place): Place {
-  return { file, line, quote, side };
+export function placeOf({
+  file,
+  line,
+  quote,
+  side,
+  inFile,
+}: Place & Pick<Anchor, "inFile">): Place {
+  return { file, line: inFile?.line ?? line, quote, side };
 }
 
 /** The quoted lines with the little context that a report shows. */
-export function frameOf({ excerpt, line, endLine }: Anchor): Excerpt {
+export function frameOf({ excerpt, line, endLine, quote, inFile }: Anchor): Excerpt {
+  if (inFile) {
+    const isLineForLine = inFile.endLine - inFile.line === endLine - line;
+    const lines = isLineForLine ? quote.split("\n") : [quote.replaceAll("\n", "\\n")];
+    return { start: inFile.line, lines };
+  }
   const start = Math.max(excerpt.start, line - FRAME_REACH);
   const end = endLine + FRAME_REACH + 1;
   return { start, lines: excerpt.lines.slice(start - excerpt.start, end - excerpt.start) };

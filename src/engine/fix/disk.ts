@@ -4,7 +4,7 @@ import { mkdir, open, rename, rm, rmdir } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { codeOf } from "../../core/errors.js";
 import { hash } from "../../core/hash.js";
-import { LIMITS, megabytes } from "../../core/limits.js";
+import { maxBytesOf, megabytes } from "../../core/limits.js";
 
 /** A file as it is on the disk. `undefined` stands for no file. */
 export interface Image {
@@ -46,8 +46,8 @@ export function obstacleAt(root: string, path: string): string | undefined {
   if (stats.isSymbolicLink()) return `${path} is a symbolic link`;
   if (!stats.isFile()) return `${path} is not a file`;
   if (stats.nlink > 1) return `${path} has a hard link, which an edit would change or cut off`;
-  const isTooLarge = stats.size > LIMITS.fileBytes;
-  return isTooLarge ? `${path} is over the limit of ${megabytes(LIMITS.fileBytes)}` : undefined;
+  const limit = maxBytesOf(path);
+  return stats.size > limit ? `${path} is over the limit of ${megabytes(limit)}` : undefined;
 }
 
 /** For a path with no obstacle. */

@@ -119,7 +119,7 @@ async function checkedOut(run: Run, path: string, { id, mode }: Entry): Promise<
   const permissions = GIT_MODES[mode];
   if (!permissions || isSecretFile(path)) return undefined;
   if ((await filtersOf(run.repository, [path])).has(path)) return undefined;
-  const kind = (await readBlobs(run.objects, [id])).get(id)?.kind;
+  const kind = (await readBlobs(run.objects, [{ id, view: "file" }])).get(id)?.kind;
   if (kind !== "text" && kind !== "binary") return undefined;
   const bytes = await git(run.objects, ["cat-file", "--filters", `--path=${path}`, id]);
   return imageOf(bytes, permissions);

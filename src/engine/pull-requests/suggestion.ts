@@ -2,6 +2,7 @@
 import { parseFile } from "../../analysis/syntax/parse.js";
 import type { Finding } from "../../core/finding.js";
 import { containsMask } from "../../core/mask.js";
+import { isNotebookPath } from "../../core/path-kinds.js";
 import { splitLines } from "../../core/text.js";
 import type { FileSource } from "../../core/trees.js";
 import { codeBlock } from "../../render/escape.js";
@@ -9,6 +10,8 @@ import { codeBlock } from "../../render/escape.js";
 export async function canBeApplied(finding: Finding, head: FileSource): Promise<boolean> {
   const { file, line, endLine, suggestion } = finding;
   if (!suggestion || finding.side === "old" || containsMask(suggestion)) return false;
+  // The suggestion is code, and the forge would write it over lines of JSON.
+  if (isNotebookPath(file)) return false;
   const text = (await head.read([file])).get(file) ?? "";
   const lines = splitLines(text);
   const [above, below] = [lines.slice(0, line - 1), lines.slice(endLine)];

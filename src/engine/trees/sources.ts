@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { outlineOf } from "../../analysis/syntax/outline.js";
 import type { ChangedFile, ChangedSource, Side } from "../../core/change.js";
 import { unique } from "../../core/lists.js";
+import { fileLinesOf } from "../../core/notebook/view.js";
 import { splitLines } from "../../core/text.js";
 import type { Trees } from "../../core/trees.js";
 import type { Source } from "../../review/anchor.js";
@@ -67,7 +68,8 @@ async function sourceOf(
   text: string | undefined,
 ): Promise<Source | undefined> {
   if (text === undefined) return undefined;
-  return { file, side, lines: splitLines(text), outline: await outlineOf(file, text) };
+  const outline = await outlineOf(file, text);
+  return { file, side, lines: splitLines(text), outline, fileLines: fileLinesOf(file, text) };
 }
 
 /** The path as given, then without a diff's `a/`, or without the folders of some checkout. */

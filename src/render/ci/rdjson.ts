@@ -1,5 +1,6 @@
 import { isInFile } from "../../core/finding.js";
 import { containsMask } from "../../core/mask.js";
+import { isNotebookPath } from "../../core/path-kinds.js";
 import type { FilePatch } from "../../core/patch.js";
 import type { Report } from "../../core/report.js";
 import type { Severity } from "../../core/vocabulary.js";
@@ -37,9 +38,12 @@ function diagnosticOf(annotation: Annotation): object {
   const { finding, rule, path, startLine, endLine, related } = annotation;
   const { suggestion, side, verdict } = finding;
   const range = { start: { line: startLine }, end: { line: endLine } };
-  const isOnHead = isInFile(finding) && side !== "old";
+  const isReplaceable = isInFile(finding) && side !== "old" && !isNotebookPath(path);
   const isOffered =
-    suggestion !== undefined && verdict === "confirmed" && isOnHead && !containsMask(suggestion);
+    suggestion !== undefined &&
+    verdict === "confirmed" &&
+    isReplaceable &&
+    !containsMask(suggestion);
   return {
     message: forMarkdown(describe(finding)),
     location: { path, range },

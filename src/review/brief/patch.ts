@@ -1,11 +1,14 @@
 import type { ChangedFile } from "../../core/change.js";
 import type { Anchor } from "../../core/finding.js";
+import { shownLines } from "../../core/notebook/view.js";
 import { type FilePatch, type Hunk, patchLines } from "../../core/patch.js";
+import { isNotebookPath } from "../../core/path-kinds.js";
 import { fence } from "./fence.js";
 
 export function patchText(patch: FilePatch, file: ChangedFile | undefined): string {
   const state = file?.oldPath ? `renamed from ${file.oldPath}` : (file?.status ?? "modified");
-  const kind = file?.kind === "symlink" ? ", a symbolic link" : "";
+  const notebook = isNotebookPath(patch.path) ? ", a notebook's cells without their outputs" : "";
+  const kind = file?.kind === "symlink" ? ", a symbolic link" : notebook;
   const body = patch.hunks.map(hunkText).join("\n…\n");
   return fence(`${patch.path} (${state}${kind})`, body || "No line changed.");
 }
@@ -18,11 +21,11 @@ export function hunkText(hunk: Hunk): string {
 
 /** The code around a place, with `>` after the numbers of the quoted lines. */
 export function excerptText(anchor: Anchor): string {
-  const lines = anchor.excerpt.lines.map((text, offset) => {
-    const line = anchor.excerpt.start + offset;
+  const { file, excerpt } = anchor;
+  const lines = shownLines(file, excerpt.lines, excerpt.start).map(({ line, text }) => {
     const isQuoted = line >= anchor.line && line <= anchor.endLine;
     return `${line}${isQuoted ? ">" : " "} ${text}`.trimEnd();
   });
   const side = anchor.side === "old" ? ", before the change" : "";
-  return fence(`${anchor.file}${side}`, lines.join("\n"));
+  return fence(`${file}${side}`, lines.join("\n"));
 }

@@ -1,7 +1,9 @@
 import type { ChangedSource, Edit } from "../../core/change.js";
 import { enclosingSpan, type Span } from "../../core/outline.js";
 import type { Hunk } from "../../core/patch.js";
+import { isNotebookPath } from "../../core/path-kinds.js";
 import { splitLines } from "../../core/text.js";
+import { notebookHunks } from "./notebook-hunks.js";
 
 /** How much unchanged code a patch shows around each edit. */
 export interface Context {
@@ -22,6 +24,9 @@ interface Window {
 }
 
 export function buildHunks(source: ChangedSource, context: Context): Hunk[] {
+  if ([source.path, source.oldPath ?? ""].some(isNotebookPath)) {
+    return notebookHunks(source, context.lines);
+  }
   const before = splitLines(source.before ?? "");
   const after = splitLines(source.after ?? "");
   const windows: Window[] = [];

@@ -42,7 +42,7 @@ function findingOf(judged: Judged, { settings }: Snapshot): Finding {
     id: "",
     fingerprint: anchor.fingerprint,
     ...placeOf(anchor),
-    endLine: anchor.endLine,
+    endLine: (anchor.inFile ?? anchor).endLine,
     symbol: anchor.symbol,
     summary: judged.narrowed ?? judged.summary,
     why: judged.why,

@@ -40,7 +40,7 @@ export function placesIn(finding: Finding): Place[] {
 /** The place with the finding's own fingerprint, wherever it has moved in its file. */
 function samePlace(finding: Finding, source: Source): Anchor | undefined {
   const firstLine = squeeze(finding.quote.split("\n", 1)[0] ?? "").replace(/…$/, "");
-  const length = finding.endLine - finding.line;
+  const length = finding.quote.split("\n").length - 1;
   return source.lines
     .flatMap((text, index) => (squeeze(text).startsWith(firstLine) ? [index + 1] : []))
     .map((start) => anchorAt(source, { start, end: start + length }))

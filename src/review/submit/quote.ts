@@ -1,6 +1,7 @@
 import type { QuotedPlace } from "../../core/answers.js";
 import type { Side } from "../../core/change.js";
 import type { Anchor } from "../../core/finding.js";
+import { isNotebookPath } from "../../core/path-kinds.js";
 import { splitLines } from "../../core/text.js";
 import { anchorAt, type LineRange, type Source, squeeze, squeezedOf } from "../anchor.js";
 
@@ -20,7 +21,7 @@ export function locate(place: QuotedPlace, lookup: SourceLookup): Anchor | { mis
   if (sources.length === 0) {
     return { missing: `${place.file} is not a readable file of the repository` };
   }
-  for (const reading of readingsOf(place.quote)) {
+  for (const reading of readingsOf(place)) {
     for (const source of sources) {
       const range = findQuote(source.lines, reading, place.line);
       if (range) return anchorAt(source, range);
@@ -47,11 +48,23 @@ export function findQuote(
 }
 
 /** The quote as it is, then as it would be without what a model tends to copy along with code. */
-function readingsOf(quote: string): Set<string> {
+function readingsOf({ file, quote }: QuotedPlace): Set<string> {
   const lines = splitLines(quote);
   const bare = (kept: string[]): string => kept.map((line) => line.replace(GUTTER, "")).join("\n");
   const added = lines.filter((line) => !REMOVED_LINE.test(line));
-  return new Set([quote, bare(lines), bare(added), quote.trim().replace(/^`+|(?<!`)`+$/g, "")]);
+  const unfenced = quote.trim().replace(/^`+|(?<!`)`+$/g, "");
+  const readings = [quote, bare(lines), bare(added), unfenced];
+  return new Set(isNotebookPath(file) ? [...readings, ...readings.map(unescaped)] : readings);
+}
+
+/** An agent that opens a notebook itself sees the code as JSON strings, and may quote it so. */
+function unescaped(quote: string): string {
+  const body = quote.trim().replace(/^(?:"source":\s*\[?\s*)?"|(?<!\\)"\s*\]?,?$/g, "");
+  try {
+    return (JSON.parse(`["${body}"]`) as string[]).join("");
+  } catch {
+    return quote;
+  }
 }
 
 /** At most one for each line, which is why the search goes on from the end of the line. */
