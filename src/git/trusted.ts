@@ -69,15 +69,19 @@ export async function trustedFiles(
 }
 
 /**
- * The tree or commit whose word counts: the base. HEAD stands in where work has no base: in an
- * audit, and for new files on top of a first commit, which would else be held to no rule at all.
+ * The commit whose word counts: the base. HEAD stands in where work has no base: in an audit, and
+ * for new files on top of a first commit, which would otherwise be held to no rule at all.
  */
-export function baseRevision(objects: Objects, change: Change): string {
+export function trustedCommit(change: Change): string | undefined {
   const headStandsIn = change.kind === "tree" || (change.kind === "commit" && change.uncommitted);
-  const commit = change.baseCommit ?? (headStandsIn ? change.headCommit : undefined);
+  return change.baseCommit ?? (headStandsIn ? change.headCommit : undefined);
+}
+
+/** The tree or commit to read the settings from. */
+export function baseRevision(objects: Objects, change: Change): string {
   // In these scopes the old tree is the base commit's own, and is listed already.
   const isOldTree = ["uncommitted", "staged", "branch", "range", "patch"].includes(change.kind);
-  return isOldTree ? change.trees.old : (commit ?? emptyTree(objects));
+  return isOldTree ? change.trees.old : (trustedCommit(change) ?? emptyTree(objects));
 }
 
 /** What a merge has staged is somebody else's work, and a clone with no checkout has no edits. */

@@ -4,6 +4,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { count } from "../../core/text.js";
 import type { LaterReview } from "../../fix/script.js";
 import { changedFiles } from "../../git/diff.js";
+import { trustedCommit } from "../../git/trusted.js";
 import { loadUserConfig } from "../../project/config/user-config.js";
 import type { ActiveRun } from "../run/active-run.js";
 import { takeSnapshot } from "../snapshot/snapshot.js";
@@ -51,6 +52,6 @@ async function changeOf(run: ActiveRun, { extent, trees, paths }: LaterReview): 
   const later = { ...change, trees, files, uncommitted: true, notes: [], leftOut: [] };
   if (extent === "whole") return { ...later, description: "the whole change again" };
   // This kind reads its settings from the base, never from its old tree, which holds the change.
-  const baseCommit = change.kind === "tree" ? change.headCommit : change.baseCommit;
+  const baseCommit = trustedCommit(change);
   return { ...later, kind: "unstaged", baseCommit, commits: [], description: "the fixes" };
 }
