@@ -25,7 +25,7 @@ export interface ScopeFlags extends FolderFlag {
 
 export function addScopeOptions(command: Command): Command {
   return command
-    .optionsGroup("Scope (by default uncommitted work, else the branch, else the last commit):")
+    .optionsGroup("Scope (by default the branch with its uncommitted work, else the last commit):")
     .addOption(folderOption())
     .option("--uncommitted", "all uncommitted work, against HEAD")
     .option("--staged", "the index, against HEAD")

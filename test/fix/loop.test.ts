@@ -203,7 +203,8 @@ describe("waiting", () => {
 describe("stopped", () => {
   it("when a whole pass finds a fixed finding again", async () => {
     const repository = project(["a", "untouched"]);
-    const { report, asked } = await play(repository, loop, {
+    const options = { ...loop, scope: { kind: "uncommitted" } } as const;
+    const { report, asked } = await play(repository, options, {
       found: [bugIn("a")],
       arbiter: () => ({ wholePass: true }),
       later: (review) => (review === 2 ? [again("a", { summary: "Still wrong" })] : []),

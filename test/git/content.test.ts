@@ -94,7 +94,8 @@ test("a model's tools take names exactly, and reach neither secrets nor what a l
     const [name, input] = calls[resultsIn(asked).length] ?? [];
     return name && toolCall(asked, name, input);
   });
-  const report = await reviewIn(repository, { ...server.options, level: "low" });
+  const scope = { kind: "uncommitted" } as const;
+  const report = await reviewIn(repository, { ...server.options, scope, level: "low" });
 
   expect(pathsOf(report)).toEqual([".env", "dangling", "link"]);
   const results = resultsIn(server.requests.at(-1)).map(({ content }) => content);

@@ -20,7 +20,7 @@ export const reviewStart = tool({
       ),
     scope: namedScopeSchema
       .optional()
-      .describe("By default uncommitted work, else the branch, else the last commit"),
+      .describe("By default the branch with its uncommitted work, else the last commit"),
     paths: z.array(z.string()).optional().describe("Globs that narrow the scope"),
     level: z
       .enum(["auto", ...LEVELS])
