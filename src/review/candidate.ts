@@ -17,6 +17,8 @@ export interface Candidate extends Omit<AnchoredClaim, "rule" | "confidence" | "
   earlierDismissal?: string;
   /** The duplicates that it stands for. */
   merged: Candidate[];
+  /** The sources of its duplicates in an earlier review. */
+  alsoFoundBy?: string[];
   notes: string[];
 }
 

@@ -37,7 +37,8 @@ function byRank(a: Finding, b: Finding): number {
 }
 
 function findingOf(judged: Judged, { settings }: Snapshot): Finding {
-  const { anchor, source } = judged;
+  const { anchor, source, alsoFoundBy = [], merged } = judged;
+  const others = [...alsoFoundBy, ...merged.map((duplicate) => duplicate.source)];
   return {
     id: "",
     fingerprint: anchor.fingerprint,
@@ -59,9 +60,7 @@ function findingOf(judged: Judged, { settings }: Snapshot): Finding {
     confirmedBefore: judged.confirmedBefore,
     earlierDismissal: judged.earlierDismissal,
     source,
-    alsoFoundBy: unique(judged.merged.map((duplicate) => duplicate.source)).filter(
-      (name) => name !== source,
-    ),
+    alsoFoundBy: unique(others).filter((name) => name !== source),
     blocking: blocks(judged, settings.failOn),
     held: false,
     also: judged.also.map(placeOf),

@@ -76,6 +76,7 @@ function carriedClaim({ finding, anchor, also, changed }: Revisited): Judged {
     also,
     origin: "earlier",
     merged: [],
+    alsoFoundBy: finding.alsoFoundBy,
     notes: [...finding.notes.filter((note) => note !== CARRIED_NOTE), CARRIED_NOTE],
     verdict: finding.verdict,
     verification: finding.verification,
