@@ -9,7 +9,7 @@ export function undoCommand(): Command {
     .description("take a run's fixes back")
     .addOption(folderOption())
     .option("--run <id>", "the run; by default, this worktree's latest that has edits")
-    .option("--force", "restore files that have changed since, too, and keep a copy of each")
+    .option("--force", "restore files changed or committed since, too, and keep a copy of your edits")
     .action(takeBack);
 }
 
