@@ -9,7 +9,10 @@ export function undoCommand(): Command {
     .description("take a run's fixes back")
     .addOption(folderOption())
     .option("--run <id>", "the run; by default, this worktree's latest that has edits")
-    .option("--force", "restore files changed or committed since, too, and keep a copy of your edits")
+    .option(
+      "--force",
+      "restore files changed or committed since, too, and keep a copy of your edits",
+    )
     .action(takeBack);
 }
 
