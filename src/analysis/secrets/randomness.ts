@@ -1,0 +1,109 @@
+// Tells generated text from words, names and code, by how its characters follow one another.
+
+/** The letters that commonly follow each letter in the words of English and of programs. */
+const FOLLOWERS: Partial<Record<string, string>> = {
+  a: "bcdfgiklmnprstuvwy",
+  b: "aceilorstuy",
+  c: "acehiklorstuy",
+  d: "adegilorsu",
+  e: "abcdefgilmnopqrstuvwxy",
+  f: "aefilorstuy",
+  g: "aeghilnorsu",
+  h: "aehiortu",
+  i: "abcdefgklmnoprstvxz",
+  j: "aeos",
+  k: "eis",
+  l: "acdefilostuvy",
+  m: "abeimopsu",
+  n: "acdefgiklnopstuv",
+  o: "abcdfgiklmnoprstuvwx",
+  p: "aehiloprstuy",
+  q: "u",
+  r: "abcdefgiklmnoprstuvy",
+  s: "acefhiklmopstuwy",
+  t: "acdefhilmoprstuy",
+  u: "abcdefgilmnprst",
+  v: "aeio",
+  w: "aehinors",
+  x: "ceipt",
+  y: "eimnps",
+  z: "ae",
+};
+
+/** Terms of the trade, escapes and ranges, which are spelt as oddly as random text is. */
+const JARGON =
+  /(?:sha|md|aes|rsa|[ehpr]s(?=256|384|512)|pkcs|pbkdf|base|utf|u?int|float|oauth|argon|ipv|amd|arm|win)-?\d{1,3}|hmac|jw[kt]|[cx]srf|(?:my)?sql|&nbsp|https?|x509|xf?86|0x[\da-f]{2}\b|25519|a-z|a-f|0-9|\\(?:x[\da-f]{2}|u[\da-f]{4}|[a-z])|%[\da-f]{2}/gi;
+/** Hexadecimal text, a UUID or a long number has too few letters to be judged by its pairs. */
+const LONG_NUMBER = /^(?=.*\d)(?:[\da-f]{16,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i;
+/** Two letters or digits side by side, other than two digits, and what follows them. */
+const PAIR = /(?=([A-Za-z][A-Za-z\d]|\d[A-Za-z])([a-z]{2})?)[^]/g;
+/** Licence keys and app passwords come in groups of one length. */
+const GROUPS = /^[a-z\d]{4}(?:-[a-z\d]{4}){2,}$|^[a-z\d]{5,6}(?:-[a-z\d]{5,6}){2,}$/i;
+/** Short pieces joined as in a name, a version or a path: `io.mpv.y4m`, `KP_PGDWN`. */
+const JOINED_PIECES = /^[^A-Za-z\d]?(?:[A-Za-z\d]{1,15}(?:[_./:=,-]+|$)){2,}$/;
+/** What a name has once at most: a letter after a digit, or a capital that starts no word. */
+const SCRAMBLE = /\d(?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))/g;
+/** Punctuation that passwords have between their letters, and code seldom has. */
+const SYMBOL = /[A-Za-z\d][!#$%^&@*]+(?=[A-Za-z\d])/g;
+const SHORT_WORD = /^[A-Za-z]{1,11}$/;
+const LONG_RUN = /[A-Za-z\d]{16}/;
+const WORD = /[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])/g;
+
+export const MIN_VALUE_CHARS = 8;
+const MIN_SCRAMBLES = 2;
+const MIN_SCRAMBLES_PER_CHAR = 0.08;
+const MIN_ODD_PAIRS = 3;
+/** About one pair in twenty is odd in a name, and half or more are in generated text. */
+const MIN_ODD_SHARE = 0.28;
+/** Code that is mostly punctuation has few pairs, and a couple of odd ones prove nothing. */
+const MIN_ODD_PAIRS_PER_CHAR = 0.12;
+/** Abbreviations give a name odd pairs, but it still holds whole words. */
+const MAX_SHARE_IN_WORDS = 0.4;
+
+/** Whether a value seems generated, in whatever alphabet, and with or without punctuation. */
+export function seemsGenerated(value: string): boolean {
+  if (value.length < MIN_VALUE_CHARS || SHORT_WORD.test(value)) return false;
+  if (LONG_NUMBER.test(value)) return true;
+  const plain = value.replace(JARGON, " ");
+  const isJoined = JOINED_PIECES.test(value) && !GROUPS.test(value);
+  if (
+    isJoined &&
+    scramblesIn(plain) < Math.max(MIN_SCRAMBLES, value.length * MIN_SCRAMBLES_PER_CHAR)
+  )
+    return false;
+  const { pairs, odd: oddPairs } = countPairs(plain);
+  const odd = oddPairs + (plain.match(SYMBOL)?.length ?? 0);
+  if (odd < Math.max(MIN_ODD_PAIRS, pairs * MIN_ODD_SHARE, plain.length * MIN_ODD_PAIRS_PER_CHAR)) {
+    return false;
+  }
+  const words = (plain.match(WORD) ?? []).filter((word) => countPairs(word).odd === 0);
+  return words.join("").length <= plain.length * MAX_SHARE_IN_WORDS;
+}
+
+/** The stricter test for a value with no quotes, which could be code such as `ctx->hw_fmt[idx]`. */
+export function isUnlikeCode(value: string): boolean {
+  return (
+    scramblesIn(value.replace(JARGON, " ")) >= MIN_SCRAMBLES ||
+    LONG_RUN.test(value) ||
+    GROUPS.test(value)
+  );
+}
+
+function scramblesIn(text: string): number {
+  return (text.match(SCRAMBLE)?.length ?? 0) + (text.match(SYMBOL)?.length ?? 0);
+}
+
+function countPairs(text: string): { pairs: number; odd: number } {
+  const count = { pairs: 0, odd: 0 };
+  for (const [, pair = "", rest] of text.matchAll(PAIR)) {
+    count.pairs++;
+    if (isOdd(pair, rest !== undefined)) count.odd++;
+  }
+  return count;
+}
+
+function isOdd(pair: string, startsWord: boolean): boolean {
+  if (/^[a-z][A-Z]/.test(pair)) return !startsWord;
+  const [first = "", second = ""] = pair.toLowerCase();
+  return !FOLLOWERS[first]?.includes(second);
+}
