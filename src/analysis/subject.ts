@@ -1,4 +1,4 @@
-import type { Change, ChangedSource, SecretFile } from "../core/change.js";
+import type { Change, ChangedSource, InterimFile, SecretFile } from "../core/change.js";
 import type { Environment } from "../core/options.js";
 import type { Trees } from "../core/trees.js";
 
@@ -12,6 +12,8 @@ export interface Subject {
   trees: Trees;
   /** The content that `sources` and `trees` withhold. Only SEC-02 may read it. */
   readSecretFiles(): Promise<SecretFile[]>;
+  /** What the commits wrote and later replaced, secret files included. Only SEC-01 may read it. */
+  readInterimFiles(): AsyncIterable<InterimFile>;
   /** What a model will be told beside the patch: commit messages, the spec, rule files. */
   texts: { name: string; text: string }[];
   /** Whether package names may be sent to the advisory service. */

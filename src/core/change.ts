@@ -87,6 +87,15 @@ export interface SecretFile extends Pick<ChangedFile, "path" | "oldPath"> {
   after?: Buffer;
 }
 
+/** A version of a file that one of a change's commits wrote, and that neither tree has. */
+export interface InterimFile {
+  commit: string;
+  path: string;
+  text: string;
+  /** The file's text in the base and in the head, where it exists. */
+  ends: string[];
+}
+
 export interface NumberedLine {
   line: number;
   text: string;

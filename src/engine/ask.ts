@@ -30,7 +30,7 @@ export async function ask({ question: text, run: id, ...options }: AskOptions): 
   }
   const { run } = await openStored(options, id);
   await finishedReport(run);
-  const question = { text: await maskStrings(text.trim()), date: new Date().toISOString() };
+  const question = { text: await maskStrings(text.trim(), run), date: new Date().toISOString() };
   await retireFailures(run);
 
   if (run.manifest.options.model === HOST_MODEL && !options.model) {

@@ -21,7 +21,7 @@ export interface Head {
   branch?: string;
 }
 
-const MOST_COMMITS = 100;
+export const MAX_LISTED_COMMITS = 100;
 const SHORT_ID = 10;
 export const LOCAL_BRANCH = "refs/heads/";
 
@@ -108,7 +108,14 @@ export function isShallow({ repository }: Objects): boolean {
 
 /** The messages of the commits that `git log <selection>` would show. */
 export async function logOf(objects: Objects, selection: string[]): Promise<Change["commits"]> {
-  const args = ["log", `--max-count=${MOST_COMMITS}`, "-z", "--format=%H %B", ...selection, "--"];
+  const args = [
+    "log",
+    `--max-count=${MAX_LISTED_COMMITS}`,
+    "-z",
+    "--format=%H %B",
+    ...selection,
+    "--",
+  ];
   const records = (await git(objects, args)).toString().split("\0").slice(0, -1);
   return records.map((record) => {
     const space = record.indexOf(" ");

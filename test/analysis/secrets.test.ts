@@ -109,3 +109,54 @@ test("a search finds the masked line, and answers a right guess as it does a wro
   expect(history).toContain(`Log in with ${MASK}`);
   expect(answers).toEqual(right.map(() => wrong));
 });
+
+test.each([0, 500])("a found value is masked in other files, among %i more", async (count) => {
+  const [inBase, inChange, inEnv] = ["base", "change", "env"].map((seed) => noise(seed, 24));
+  const repository = createRepository({
+    ...Object.fromEntries(Array.from({ length: count }, (_, index) => [`more/${index}.txt`, "a"])),
+    "settings.py": `DB_PASSWORD = "${inBase}"\n`,
+    "untouched.py": `connect("${inChange}")\n`,
+  });
+  repository.commit(
+    {
+      ".env": `API_TOKEN=${inEnv}\n`,
+      "new.py": `client.set_token("${inChange}")\n`,
+      "use.py": `connect("${inBase}", "${inEnv}")\n`,
+    },
+    `Connect with ${inChange}`,
+  );
+  const model = await browsingModel([
+    ["read", { path: "untouched.py" }],
+    ["search", { pattern: "connect" }],
+  ]);
+  const state = scratchFolder("state");
+  const env = { INQUEST_STATE_DIR: state };
+  const report = await reviewIn(repository, { ...model.options, level: "low", env });
+
+  for (const result of model.results()) expect(result).toContain(`connect("${MASK}")`);
+  const everything = JSON.stringify([report, model.requests]) + storedText(state).records;
+  for (const secret of [inBase, inChange, inEnv]) expect(everything).not.toContain(secret);
+});
+
+test.each([{}, { "b.js": "2;\n" }])(
+  "a key that a branch added and removed blocks",
+  async (work) => {
+    const old = `use("${githubToken("in the base")}");\n`;
+    const repository = createRepository({ "a.js": old });
+    repository.git("checkout", "-qb", "feature");
+    repository.commit({
+      "a.js": `${old}use("${TOKEN}");\n`,
+      ".env": `DB_PASSWORD=${PASSWORD}\n`,
+      "test/a.test.js": `use("${githubToken("made up")}");\n`,
+    });
+    const commit = repository.git("rev-parse", "HEAD").slice(0, 7);
+    repository.git("rm", "-q", ".env", "test/a.test.js");
+    repository.commit({ "a.js": old, ...work });
+
+    const report = await reviewIn(repository, { scope: { kind: "branch" } });
+    expect(report.exitCode).toBe(1);
+    expect(report.findings).toMatchObject([{ source: "SEC-01", file: `(commit ${commit})` }]);
+    expect(report.findings[0].summary).toMatch(/ in \.env\W.*github token in a\.js\)/);
+    for (const secret of [TOKEN, PASSWORD]) expect(JSON.stringify(report)).not.toContain(secret);
+  },
+);

@@ -3,41 +3,45 @@ import { containsMask, MASK } from "../../core/mask.js";
 import { splitLines } from "../../core/text.js";
 import type { SearchHit, SearchQuery, Tree, Trees } from "../../core/trees.js";
 import { escapeRegExp } from "../syntax/words.js";
-import { maskSecrets } from "./mask.js";
+
+type Mask = (text: string) => Promise<string>;
 
 /** The trees as a model may see them: nothing that they answer depends on a secret's value. */
-export function maskedTrees(trees: Trees): Trees {
+export function maskedTrees(trees: Trees, mask: Mask): Trees {
   return {
-    old: maskedTree(trees.old),
-    new: maskedTree(trees.new),
+    old: maskedTree(trees.old, mask),
+    new: maskedTree(trees.new, mask),
     async history(path, limit) {
       const commits = await trees.history(path, limit);
       return Promise.all(
-        commits.map(async (commit) => ({ ...commit, subject: await maskSecrets(commit.subject) })),
+        commits.map(async (commit) => ({ ...commit, subject: await mask(commit.subject) })),
       );
     },
   };
 }
 
-function maskedTree(tree: Tree): Tree {
+function maskedTree(tree: Tree, mask: Mask): Tree {
+  const read: Tree["read"] = async (paths) => {
+    const masked = new Map<string, string>();
+    for (const [path, text] of await tree.read(paths)) masked.set(path, await mask(text));
+    return masked;
+  };
   return {
     list: () => tree.list(),
-    read: (paths) => readMasked(tree, paths),
-    search: (query) => searchMasked(tree, query),
+    read,
+    search: (query) => searchMasked(tree, read, query),
   };
 }
 
-async function readMasked(tree: Tree, paths: readonly string[]): Promise<Map<string, string>> {
-  const masked = new Map<string, string>();
-  for (const [path, text] of await tree.read(paths)) masked.set(path, await maskSecrets(text));
-  return masked;
-}
-
 /** A hidden hit must not use up the limit or set `truncated`, as either would confirm a guess. */
-async function searchMasked(tree: Tree, query: SearchQuery): ReturnType<Tree["search"]> {
+async function searchMasked(
+  tree: Tree,
+  readMasked: Tree["read"],
+  query: SearchQuery,
+): ReturnType<Tree["search"]> {
   for (let limit = query.limit + 1; ; limit *= 2) {
     const found = await tree.search({ ...query, limit });
-    const visible = await visibleHits(tree, found.hits, query);
+    const visible = await visibleHits(readMasked, found.hits, query);
     const isFull = visible.length > query.limit;
     if (isFull || found.hits.length < limit) {
       return { hits: visible.slice(0, query.limit), truncated: isFull || found.truncated };
@@ -46,11 +50,11 @@ async function searchMasked(tree: Tree, query: SearchQuery): ReturnType<Tree["se
 }
 
 async function visibleHits(
-  tree: Tree,
+  readMasked: Tree["read"],
   hits: SearchHit[],
   query: SearchQuery,
 ): Promise<SearchHit[]> {
-  const texts = await readMasked(tree, unique(hits.map((hit) => hit.path)));
+  const texts = await readMasked(unique(hits.map((hit) => hit.path)));
   const lines = new Map([...texts].map(([path, text]) => [path, splitLines(text)]));
   return hits.flatMap((hit) => {
     const text = lines.get(hit.path)?.[hit.line - 1];

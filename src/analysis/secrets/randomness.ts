@@ -66,11 +66,8 @@ export function seemsGenerated(value: string): boolean {
   if (LONG_NUMBER.test(value)) return true;
   const plain = value.replace(JARGON, " ");
   const isJoined = JOINED_PIECES.test(value) && !GROUPS.test(value);
-  if (
-    isJoined &&
-    scramblesIn(plain) < Math.max(MIN_SCRAMBLES, value.length * MIN_SCRAMBLES_PER_CHAR)
-  )
-    return false;
+  const minScrambles = Math.max(MIN_SCRAMBLES, value.length * MIN_SCRAMBLES_PER_CHAR);
+  if (isJoined && scramblesIn(plain) < minScrambles) return false;
   const { pairs, odd: oddPairs } = countPairs(plain);
   const odd = oddPairs + (plain.match(SYMBOL)?.length ?? 0);
   if (odd < Math.max(MIN_ODD_PAIRS, pairs * MIN_ODD_SHARE, plain.length * MIN_ODD_PAIRS_PER_CHAR)) {

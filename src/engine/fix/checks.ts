@@ -41,8 +41,8 @@ export function remember(
 
 export async function runChecks(shop: Shop, command: string): Promise<CheckRun> {
   const ran = await runCheckCommand(shop, command);
-  const checked = await maskStrings(readChecks(ran));
-  return { tree: ran.tree, checked, output: await excerptOf(ran.output) };
+  const checked = await maskStrings(readChecks(ran), shop.run);
+  return { tree: ran.tree, checked, output: await excerptOf(ran.output, shop.run) };
 }
 
 async function measure(shop: Shop, command: string): Promise<Checked> {

@@ -78,8 +78,8 @@ export async function runCheckCommand(
 }
 
 /** Output as a report or a brief may hold it: masked and short. */
-export async function excerptOf(output: string): Promise<string> {
-  const masked = await maskStrings(output.trim());
+export async function excerptOf(output: string, run: Run): Promise<string> {
+  const masked = await maskStrings(output.trim(), run);
   if (masked.length <= 2 * SHOWN_CHARS) return masked;
   return `${masked.slice(0, SHOWN_CHARS)}\n…\n${masked.slice(-SHOWN_CHARS)}`;
 }

@@ -83,7 +83,7 @@ export async function apply(trial: Trial, admitted: Admitted): Promise<Success |
     await writeProof(trial, id, red.proof);
     files.push(red.proof.path);
   }
-  const patch = await maskStrings(patchOf(plan.rewrites));
+  const patch = await maskStrings(patchOf(plan.rewrites), trial.run);
   return { id, files, patch, proof: proofOf(admitted, patch) };
 }
 
@@ -117,7 +117,7 @@ async function tryProof(trial: Trial, id: string, proof: ProofFile): Promise<Pro
   const ran = await runProof(trial, proof.path);
   await rollBack(trial, mark);
 
-  const result = { verdict: readProofRun(ran), output: await excerptOf(ran.output) };
+  const result = { verdict: readProofRun(ran), output: await excerptOf(ran.output, trial.run) };
   // A runner may write a report of its own each time, which the fixers have not seen.
   const disturbed = ran.disturbed.filter((path) => ground.wasSeen(path));
   if (disturbed.length > 0) {

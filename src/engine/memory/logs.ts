@@ -1,6 +1,5 @@
 import { open, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { maskSecrets } from "../../analysis/secrets/mask.js";
 import { codeOf } from "../../core/errors.js";
 import { hash } from "../../core/hash.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
@@ -10,6 +9,7 @@ import type { FileSource } from "../../core/trees.js";
 import { entriesOf, lineOf, parseLog, SHARED_LOG } from "../../project/memory/log.js";
 import { makeFolder } from "../store/files.js";
 import type { Workplace } from "../store/runs.js";
+import { maskStrings } from "../trees/mask.js";
 
 export async function readOwnLog(workplace: Workplace): Promise<LogEntry[]> {
   try {
@@ -48,7 +48,8 @@ export async function readSharedLog(
     const note = `${SHARED_LOG} was not used: it is not text, or is over the limit of ${megabytes(LIMITS.fileBytes)}.`;
     return { entries: [], notes: [note] };
   }
-  const log = parseLog(await maskSecrets(text));
+  // Field by field, or an entry about a token would lose the hashes that stand beside that word.
+  const log = await maskStrings(parseLog(text));
   const notes = log.unreadable.slice(0, 1).map(({ line, problem }) => {
     const lines = count(log.unreadable.length, "line");
     return `${lines} of ${SHARED_LOG} could not be used. At line ${line}, ${problem}.`;

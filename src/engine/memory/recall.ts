@@ -41,7 +41,7 @@ export async function recall(
   const present = new Set(dismissed.length > 0 ? await head.list() : []);
   const logged = dismissed.map((entry) => asDismissal(entry, present));
   const past = await pastFindings(run, change, { own, shared });
-  const masked = await maskStrings({ dismissals, solutions });
+  const masked = await maskStrings({ dismissals, solutions }, run);
   const memory = { ...masked, dismissals: [...logged, ...masked.dismissals], past, shared };
   return { memory, notes };
 }

@@ -27,14 +27,14 @@ export async function triage(
   where: Partial<Invocation>,
   { finding: target, run: id, decision, reason: given }: TriageOptions,
 ): Promise<{ report: Report; finding: Finding }> {
-  const reason = await maskStrings(given?.trim() || undefined);
-  if (!reason && (decision === "dismiss" || decision === "skip")) {
+  if (!given?.trim() && (decision === "dismiss" || decision === "skip")) {
     throw new UsageError(
       `--${decision} needs a reason.`,
       "Say why in a few words; the next reader of this finding sees them.",
     );
   }
   const { run } = await openStored(where, id);
+  const reason = await maskStrings(given?.trim() || undefined, run);
   const report = await amendReport(run, async (stored) => {
     const finding = findingAt(target, stored, run);
     const date = new Date().toISOString();

@@ -81,12 +81,13 @@ async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> 
 }
 
 /** Where the spec came from a pipe, or its file has gone, the run goes on with the text it has. */
-async function hasSpecChanged({ manifest, invocation, snapshot }: ActiveRun): Promise<boolean> {
+async function hasSpecChanged(run: ActiveRun): Promise<boolean> {
+  const { manifest, invocation, snapshot } = run;
   const { spec } = manifest.options;
   if (!spec) return false;
   const stats = await stat(resolve(invocation.cwd, spec)).catch(() => undefined);
   if (!stats?.isFile()) return false;
-  const { text } = await maskStrings(await readSpecFile(invocation.cwd, spec));
+  const { text } = await maskStrings(await readSpecFile(invocation.cwd, spec), run);
   return text !== snapshot.spec?.text;
 }
 

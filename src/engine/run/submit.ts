@@ -23,7 +23,8 @@ export async function submit(run: Run, task: Question, reply: Reply): Promise<Ou
 
 async function judge(run: Run, task: Question, reply: Reply): Promise<OutcomeBody> {
   if (reply.kind === "too-large") return { status: "too-large" };
-  if (reply.kind === "failed") return { status: "failed", reason: await maskStrings(reply.reason) };
+  if (reply.kind === "failed")
+    return { status: "failed", reason: await maskStrings(reply.reason, run) };
   const tidied = tidy(reply.value);
   if (Buffer.byteLength(JSON.stringify(tidied ?? null)) > LIMITS.answerBytes) {
     return { status: "failed", reason: ANSWER_TOO_LARGE };
@@ -31,7 +32,7 @@ async function judge(run: Run, task: Question, reply: Reply): Promise<OutcomeBod
   const excess = excessOf(tidied);
   if (excess) return { status: "rejected", faults: [excess], answer: "" };
   // An agent that reads the disk can quote a secret. Masked, its quote fits the masked tree.
-  const answer = await maskStrings(tidied);
+  const answer = await maskStrings(tidied, run);
   const lookup = await loadSources(maskedView(run, task.trees), task.renames, citedFiles(answer));
   return checkAnswer(task, answer, lookup);
 }

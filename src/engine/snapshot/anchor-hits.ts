@@ -5,11 +5,11 @@ import { hash } from "../../core/hash.js";
 import { containsMask } from "../../core/mask.js";
 import type { AnchoredCheck } from "../../core/snapshot.js";
 import { splitLines } from "../../core/text.js";
-import type { Trees } from "../../core/trees.js";
 import { anchorAt, squeeze } from "../../review/anchor.js";
 import { renamesOf } from "../../review/renames.js";
 import type { SourceLookup } from "../../review/submit/quote.js";
-import { maskStrings } from "../trees/mask.js";
+import type { Run } from "../store/runs.js";
+import { maskedView, maskStrings } from "../trees/mask.js";
 import { loadSources } from "../trees/sources.js";
 
 /** Enough of a hash to notice another secret, and too little to test guesses against. */
@@ -17,16 +17,18 @@ const SECRET_HASH_CHARS = 4;
 
 /** Gives each hit its quote and its fingerprint, from the masked text. */
 export async function anchorHits(
+  run: Run,
   checks: CheckRun[],
   subject: Subject,
-  masked: Trees,
 ): Promise<AnchoredCheck[]> {
   const positions = checks.flatMap(({ hits }) => hits.flatMap((hit) => [hit, ...(hit.also ?? [])]));
   const files = new Set(positions.map(({ file }) => file));
+  const masked = maskedView(run, subject.change.trees);
   const lookup = await loadSources(masked, renamesOf(subject.change), [...files]);
   const changed = new Set(subject.change.files.map(({ path }) => path));
   const texts = await maskStrings(
     subject.texts.filter(({ name }) => files.has(name) && !changed.has(name)),
+    run,
   );
 
   const anchorOf = ({ file, line, side = "new" }: Position): Anchor => {
@@ -36,7 +38,7 @@ export async function anchorHits(
     const source = inTree ?? { file, side, lines: splitLines(text ?? ""), outline: [] };
     return anchorAt(source, { start: line, end: line });
   };
-  return (await maskStrings(checks)).map((check) => ({
+  return (await maskStrings(checks, run)).map((check) => ({
     ...check,
     hits: check.hits.map((hit) => ({
       ...hit,

@@ -1,16 +1,20 @@
 import type { Analysis } from "../../analysis/analyse.js";
 import { maskSecrets } from "../../analysis/secrets/mask.js";
+import type { RepeatFinder } from "../../analysis/secrets/repeats.js";
 import type { ChangedSource } from "../../core/change.js";
 import type { FileSet } from "../../core/file-set.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { buildShards } from "../../review/plan/shards.js";
 
 /** The reviewed files as patches show them. */
-export async function maskSources(reviewed: ChangedSource[]): Promise<ChangedSource[]> {
+export async function maskSources(
+  reviewed: ChangedSource[],
+  known: RepeatFinder,
+): Promise<ChangedSource[]> {
   const sources: ChangedSource[] = [];
   for (const source of reviewed) {
-    const before = source.before && (await maskSecrets(source.before));
-    const after = source.after && (await maskSecrets(source.after));
+    const before = source.before && (await maskSecrets(source.before, known));
+    const after = source.after && (await maskSecrets(source.after, known));
     sources.push({ ...source, before, after });
   }
   return sources;

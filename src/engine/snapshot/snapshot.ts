@@ -6,13 +6,15 @@ import type { Dismissal } from "../../core/memory.js";
 import type { RunSettings, Snapshot } from "../../core/snapshot.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { readHistory } from "../../git/history/facts.js";
+import { readInterimFiles } from "../../git/history/interim-files.js";
 import { readSecretFiles } from "../../git/secret-contents.js";
 import { openTrees } from "../../git/trees.js";
 import { chooseLevel } from "../../review/plan/levels.js";
 import { shardTokens } from "../../review/plan/shards.js";
 import { endpointOf } from "../run/connect.js";
 import { decideFileSet } from "./file-set.js";
-import { maskedView, maskStrings } from "../trees/mask.js";
+import { knownSecrets } from "../trees/known-secrets.js";
+import { maskStrings } from "../trees/mask.js";
 import { recall } from "../memory/recall.js";
 import { runProjectChecks } from "./project-checks.js";
 import { readChanged } from "../trees/sources.js";
@@ -55,13 +57,14 @@ export async function takeSnapshot(
     { change, sources, reviewed, trees },
     textsOf(change, spec, project),
   );
+  const known = await knownSecrets(run, change);
   const [analysis, own, masked] = await Promise.all([
     analyse(subject, readHistory(run.objects, change, fileSet.reviewed)),
     runProjectChecks(run, subject, project, user),
-    maskSources(reviewed),
+    maskSources(reviewed, known),
   ]);
   const checks = [...analysis.checks, ...own.checks];
-  const map = await maskStrings(analysis.map);
+  const map = await maskStrings(analysis.map, run);
   const recalled = await recall(run, project.files, { ...context, change, head: trees.new, map });
 
   const window = options.model ? endpointOf(options.model, options, user).contextWindow : undefined;
@@ -69,11 +72,11 @@ export async function takeSnapshot(
     run: run.id,
     date: run.manifest.date,
     settings: settingsOf(options, user, project, map),
-    change: { ...change, commits: await maskStrings(change.commits) },
+    change: { ...change, commits: await maskStrings(change.commits, run) },
     ...fitFiles(masked, fileSet, analysis, shardTokens(window)),
-    ...(await maskStrings({ config: project.config, rulebook: project.rulebook, spec })),
+    ...(await maskStrings({ config: project.config, rulebook: project.rulebook, spec }, run)),
     map,
-    checks: await anchorHits(checks, subject, maskedView(run, change.trees)),
+    checks: await anchorHits(run, checks, subject),
     memory: recalled.memory,
     prompts: readPrompts(),
     notes: [change, project, own, recalled, context].flatMap(({ notes = [] }) => notes),
@@ -88,6 +91,7 @@ function subjectOf(
   return {
     ...files,
     readSecretFiles: () => readSecretFiles(objects, files.change),
+    readInterimFiles: () => readInterimFiles(objects, files.change, manifest.options.paths),
     texts,
     advisories: manifest.options.advisories ?? false,
     env: invocation.env,

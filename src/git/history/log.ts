@@ -13,7 +13,7 @@ const MOST_OUTPUT_BYTES = 16 * 1024 * 1024;
 const FORMAT = "--format=%x00%H%x00%P%x00%ct%x00%s%x00%b%x00";
 /** Those of the format, and what git prints between two records. */
 const FIELDS = 6;
-const DIFF = ["diff-tree", "--stdin", "-z", "-r", "--root", "--no-renames"];
+export const DIFF_COMMITS = ["diff-tree", "--stdin", "-z", "-r", "--root", "--no-renames"];
 /** `:mode mode id id status`. The mode of a regular file starts with 1 and 0. */
 const RAW_ENTRY = /^:(\d\d)\d+ (\d\d)\d+ (\w+) (\w+)/;
 const FILE_MODE = "10";
@@ -47,7 +47,9 @@ export async function readRevisions(
   paths: string[],
 ): Promise<Revision[]> {
   const log = await listCommits(objects, base);
-  const found = parseRaw(await outputOf(objects, [...DIFF, "--", ...paths], withParents(log)));
+  const found = parseRaw(
+    await outputOf(objects, [...DIFF_COMMITS, "--", ...paths], withParents(log)),
+  );
   const touches = found.filter(({ path }) => paths.includes(path)).slice(0, MOST_REVISIONS);
   if (touches.length === 0) return [];
 
@@ -57,7 +59,7 @@ export async function readRevisions(
   const pairs = touches.map((touch) => ({ old: touch.old ?? empty, new: touch.new ?? empty }));
   const [edits, everything] = await Promise.all([
     editsBetween(objects, pairs, 0),
-    outputOf(objects, DIFF, withParents(commits)),
+    outputOf(objects, DIFF_COMMITS, withParents(commits)),
   ]);
   const filesOf = groupBy(parseRaw(everything), ({ commit }) => commit);
   return touches.flatMap(({ path, commit: id }, index) => {
@@ -98,7 +100,7 @@ function withParents(commits: LoggedCommit[]): string {
 }
 
 /** Reads a commit's id, then an entry and a path for each of its files. */
-function parseRaw(output: string): Touch[] {
+export function parseRaw(output: string): Touch[] {
   const touches: Touch[] = [];
   let commit = "";
   let entry: RegExpExecArray | null = null;

@@ -89,6 +89,7 @@ function subjectWithFailingTrees(signal?: AbortSignal): Subject {
     sources,
     reviewed: sources,
     trees: { old: tree, new: tree, history: fail },
+    async *readInterimFiles() {},
     readSecretFiles: async () => [],
     texts: [],
     advisories: false,

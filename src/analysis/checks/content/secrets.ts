@@ -6,6 +6,7 @@ import type { Subject } from "../../subject.js";
 import type { Check } from "../check.js";
 import { isSpecimenPath } from "./lines/passages.js";
 import { firstAddedLine, lineCounter } from "./lines/positions.js";
+import { removedSecrets } from "./removed-secrets.js";
 
 interface Sighting {
   file: string;
@@ -20,9 +21,11 @@ export const secrets: Check<Subject> = {
   title: "Secrets",
   owner: "security",
   category: "security",
-  async run({ sources }) {
+  async run(subject) {
+    const { sources } = subject;
+    const removed = await removedSecrets(subject);
     const sightings = (await Promise.all(sources.map(addedSecrets))).flat();
-    if (sightings.length === 0) return [];
+    if (sightings.length === 0) return removed;
 
     const known = await earlierValues(sources);
     const isProved = ({ certain, file, value }: Sighting): boolean =>
@@ -34,6 +37,7 @@ export const secrets: Check<Subject> = {
     const doubtful = sightings.filter((sighting) => !isProved(sighting) && isWorthAsking(sighting));
     return [
       ...[...proved.values()].flatMap(findingFor),
+      ...removed,
       ...doubtful.map((sighting) => leadFor(sighting, known.has(sighting.value))),
     ];
   },

@@ -33,7 +33,7 @@ async function hitsFor(file: SecretFile): Promise<Hit[]> {
   const known = new Set(earlier.map(({ value }) => value));
   const added = held.filter(({ value }) => !known.has(value));
 
-  const real = added.find((credential) => isReal(credential, path));
+  const real = added.find((credential) => isRealCredential(credential, path));
   if (real) return [findingAt(path, real.line, `It holds a credential (${real.name}).`)];
   const doubtful = added[0] ?? held[0];
   if (!doubtful) return [];
@@ -56,7 +56,7 @@ async function credentialsOf(bytes: Buffer, names: string[]): Promise<Credential
   return written.length === 0 && mayBeRawKey(bytes, text) ? [key] : written;
 }
 
-function isReal({ form }: Credential, path: string): boolean {
+export function isRealCredential({ form }: Credential, path: string): boolean {
   if (isSpecimenPath(path)) return false;
   if (form === "proven") return true;
   return !FOR_TESTING.test(path) && (form === "random" || !FOR_DEVELOPMENT.test(path));
