@@ -113,11 +113,11 @@ export interface TaskRequest<R extends Role> {
   sample?: number;
 }
 
-/** A task's end, its one correction included. */
-export type Settled<R extends Role> =
-  /** `beforeCorrection` is the part of a rejected first answer that held. */
-  | { ok: true; result: Results[R]; beforeCorrection?: Results[R] }
-  | { ok: false; reason: string; tooLarge: boolean; salvage?: Results[R] };
+/** A task's end. `beforeCorrection` is the part of a rejected first answer that held. */
+export type Settled<R extends Role> = { beforeCorrection?: Results[R] } & (
+  | { ok: true; result: Results[R] }
+  | { ok: false; reason: string; tooLarge: boolean; salvage?: Results[R] }
+);
 
 /** Gives a task's end, or `undefined` after listing the task as runnable. */
 export type Ask = <R extends Role>(request: TaskRequest<R>) => Settled<R> | undefined;

@@ -47,8 +47,14 @@ export function openDesk(snapshot: Snapshot, answers: Answers): Desk {
     const second = outcomeOf({ ...retry, id: task.id, key: correctionKey(task.id) });
     const settled = second && settle(second);
     if (!settled) return undefined;
-    if (settled.ok) return { ...settled, beforeCorrection: first.salvage };
-    return { ...settled, tooLarge: false, salvage: settled.salvage ?? first.salvage };
+    const beforeCorrection = first.salvage;
+    if (settled.ok) return { ...settled, beforeCorrection };
+    return {
+      ...settled,
+      tooLarge: false,
+      salvage: settled.salvage ?? beforeCorrection,
+      beforeCorrection,
+    };
   };
 
   return { ask, runnable: () => [...runnable.values()] };

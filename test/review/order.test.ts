@@ -39,15 +39,17 @@ function answerOf(task, seed, failureRate, lookup) {
     });
     return checkAnswer(task, verifierAnswer(asked, judge), lookup);
   }
-  const findings = Array.from({ length: roll(4) }, (_, index) => {
-    const line = 1 + roll(6);
+  // A correction makes the same claims, and may or may not mend their quotes.
+  const pick = dice(seed, task.id, "claims");
+  const findings = Array.from({ length: pick(4) }, (_, index) => {
+    const line = 1 + pick(6);
     const quote = roll(8) === 0 ? "invented" : lineText(line);
     return claim({
-      file: FILES[roll(3)],
+      file: FILES[pick(3)],
       line,
       quote,
-      summary: `${task.key}${index}`,
-      slug: `slug${roll(3)}`,
+      summary: `${task.id}${index}`,
+      slug: `slug${pick(3)}`,
     });
   });
   return checkAnswer(task, finderAnswer(asked, findings), lookup);
@@ -100,14 +102,14 @@ it("accounts for everything once, whatever the order of answers and whichever ta
       expect(new Set(other.answers.keys())).toEqual(new Set(answers.keys()));
       expect(report.files.map(({ path }) => path)).toEqual([...FILES, "yarn.lock"]);
 
-      const given = outcomes.flatMap(({ result }) => [
-        ...(result?.claims ?? []),
-        ...(result?.dropped ?? []),
-      ]);
+      const claims = outcomes
+        .map(({ result, salvage }) => result ?? salvage)
+        .flatMap((held) => [...(held?.claims ?? []), ...(held?.dropped ?? [])]);
+      const given = new Set(claims.map(({ summary }) => summary));
       const listed = [...report.findings, ...report.dropped].map(({ summary }) => summary);
       expect(new Set(listed).size).toBe(listed.length);
-      expect(listed.length + report.merged).toBe(given.length);
-      expect(report.candidates).toBe(given.length);
+      expect(listed.length + report.merged).toBe(given.size);
+      expect(report.candidates).toBe(given.size);
 
       if (outcomes.some(({ status }) => status === "failed")) {
         expect(report.status).toBe("incomplete");

@@ -45,7 +45,10 @@ export function runFinders(
     }
 
     const halves = settled.tooLarge ? halve(shard) : undefined;
-    if (!halves) return [{ ...assignment, result: settled.salvage, failure: settled.reason }];
+    if (!halves) {
+      const result = settled.salvage && withFirstAttempt(settled.salvage, settled.beforeCorrection);
+      return [{ ...assignment, result, failure: settled.reason }];
+    }
     const shares = shareOut(halves, rules, leads);
     return whenAll(shares.map((duties) => run({ ...assignment, ...duties })));
   }
@@ -84,9 +87,13 @@ export function withFirstAttempt(
       ...row,
       reason: `${row.reason}, and the finder withdrew it`,
     }));
+  // A claim that only the correction misquotes has its place from the first answer.
+  const unplaced = corrected.dropped.filter(
+    (row) => !claims.some(({ summary }) => summary === row.summary),
+  );
   return {
     ...corrected,
     claims: [...corrected.claims, ...claims],
-    dropped: [...corrected.dropped, ...withdrawn],
+    dropped: [...unplaced, ...withdrawn],
   };
 }
