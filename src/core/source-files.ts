@@ -3,7 +3,7 @@ import { posix } from "node:path";
 
 const EXTENSIONS = new Set(
   `astro bash bat c cc cjs clj cmake cmd cpp cs css cts cxx dart el erl ex exs fs go gradle graphql
-  groovy h hcl hh hpp hs html java jl js jsx kt kts less lua m md mjs ml mm mts nim nix php pl pm
+  groovy h hcl hh hpp hs html ipynb java jl js jsx kt kts less lua m md mjs ml mm mts nim nix php pl pm
   proto ps1 py pyi r rb rs scala scss sh sol sql svelte swift tf toml ts tsx vb vue yaml yml zig
   zsh`.split(/\s+/),
 );

@@ -1,5 +1,5 @@
 import { UsageError } from "../core/errors.js";
-import { LIMITS } from "../core/limits.js";
+import { maxBytesOf } from "../core/limits.js";
 import { isSecretFile } from "../core/secret-files.js";
 import { differences } from "./differences.js";
 import { statOnDisk } from "./disk.js";
@@ -75,7 +75,7 @@ function treatmentOf(objects: Objects, dirty: Dirty): "store" | "remove" | Withh
   if (!stats.isFile() && !stats.isSymbolicLink()) return "remove";
   if (isSecretFile(path) || isEncryptingFilter(filter)) return "secret";
   if (filter === "lfs") return "lfs";
-  return stats.size > LIMITS.fileBytes ? "too-large" : "store";
+  return stats.size > maxBytesOf(path) ? "too-large" : "store";
 }
 
 async function storeFiles({ objects, options }: TemporaryIndex, paths: string[]): Promise<void> {
