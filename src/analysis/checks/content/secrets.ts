@@ -2,6 +2,7 @@ import type { ChangedSource } from "../../../core/change.js";
 import type { Hit } from "../../../core/check.js";
 import { groupBy, uniqueBy } from "../../../core/lists.js";
 import { findSecrets, valueOf } from "../../secrets/find-secrets.js";
+import { notebookOutputs } from "../../secrets/notebook-outputs.js";
 import type { Subject } from "../../subject.js";
 import type { Check } from "../check.js";
 import { isSpecimenPath } from "./lines/passages.js";
@@ -22,7 +23,7 @@ export const secrets: Check<Subject> = {
   owner: "security",
   category: "security",
   async run(subject) {
-    const { sources } = subject;
+    const sources = [...subject.sources, ...(await notebookOutputs(subject))];
     const removed = await removedSecrets(subject);
     const sightings = (await Promise.all(sources.map(addedSecrets))).flat();
     if (sightings.length === 0) return removed;

@@ -1,0 +1,107 @@
+import { expect, test } from "vitest";
+import { planRewrites } from "../../src/fix/edits.js";
+import { claim, finderAnswer } from "../support/answers.js";
+import { reviewIn } from "../support/inquest.js";
+import { startModelServer, toolCall } from "../support/model-server.js";
+import { createRepository } from "../support/repository.js";
+import { countsOf } from "./support.js";
+
+const LOAD = 'rows = load("a\\tb")\n\nprint(rows)';
+const share = (divisor) =>
+  `def share(rows):\n    paid = rows["paid"]\n    return paid / ${divisor}\n`;
+
+const asLines = (source) => source.split(/(?<=\n)/);
+const cellsOf = (sources, outputs, store = asLines) => ({
+  cells: sources.map((source, index) => ({
+    cell_type: "code",
+    outputs: [{ output_type: "display_data", data: outputs[index] }],
+    source: store(source),
+  })),
+  nbformat: 4,
+});
+/** The ways in which editors and scripts save a notebook. */
+const WRITERS = {
+  "jupyter.ipynb": (...parts) => `${JSON.stringify(cellsOf(parts[0], parts[1]), null, 1)}\n`,
+  "windows.ipynb": (...parts) =>
+    `\ufeff${WRITERS["jupyter.ipynb"](...parts).replaceAll("\n", "\r\n")}`,
+  "strings.ipynb": (sources, outputs) => JSON.stringify(cellsOf(sources, outputs, String), null, 2),
+  "minified.ipynb": (sources, outputs) => JSON.stringify(cellsOf(sources, outputs)),
+};
+const version = (sources, outputs) =>
+  Object.fromEntries(
+    Object.entries(WRITERS).map(([path, write]) => [path, write(sources, outputs)]),
+  );
+const table = (rows) => ({ "text/html": Array.from({ length: rows }, () => "<tr>PRINTED</tr>\n") });
+
+test("a notebook is reviewed as its code, and findings point at lines of the file", async () => {
+  const after = version([LOAD, share('rows["open"]')], [table(1), table(900)]);
+  const repository = createRepository(version([LOAD, share("1")], [table(700), table(2)]), {});
+  // Over the limit of a file, but only for its picture.
+  after["minified.ipynb"] = after["minified.ipynb"].replace("PRINTED", "PRINTED".repeat(800_000));
+  repository.write(after);
+  const quotes = {
+    "jupyter.ipynb": 'paid = rows["paid"]\nreturn paid / rows["open"]',
+    "windows.ipynb":
+      String.raw`"    paid = rows[\"paid\"]\n",` + '\n"    return paid / rows[\\"open',
+    "strings.ipynb": 'paid = rows["paid"]\n    return paid / rows["open"]',
+    "minified.ipynb": 'rows["paid"]\n    return paid / rows["open"]',
+  };
+  const claims = Object.entries(quotes).map(([file, quote]) => claim({ file, quote, line: 1 }));
+  const calls = [
+    ["read", { path: "jupyter.ipynb" }],
+    ["search", { pattern: "PRINTED" }],
+    ["search", { pattern: 'load("a\\tb")' }],
+  ] as const;
+  let turn = 0;
+  const server = await startModelServer((asked) => {
+    if (asked.role !== "finder") return undefined;
+    const call = calls[turn++];
+    return call ? toolCall(asked, call[0], call[1]) : finderAnswer(asked, claims.splice(0));
+  });
+  const report = await reviewIn(repository, { ...server.options, level: "low" });
+
+  const paths = Object.keys(WRITERS);
+  expect(report.status).toBe("complete");
+  expect(countsOf(report)).toEqual(Object.fromEntries(paths.map((path) => [path, "+1 -1"])));
+  const lineOf = (path, code) =>
+    after[path].split("\n").findIndex((line) => line.includes(code)) + 1;
+  expect(report.findings.map(({ file, line, endLine }) => [file, line, endLine]).sort()).toEqual(
+    paths.map((path) => [path, lineOf(path, "paid = "), lineOf(path, "return paid")]).sort(),
+  );
+  const sent = JSON.stringify(server.requests.map(({ body }) => body));
+  expect(sent).not.toContain("<tr>");
+  for (const seen of [
+    `${lineOf("jupyter.ipynb", "return paid")}+     return paid / rows[`,
+    `${lineOf("jupyter.ipynb", "print(rows)")} print(rows)`,
+    `jupyter.ipynb:${lineOf("jupyter.ipynb", "load(")}: rows = load(`,
+  ]) {
+    expect(sent).toContain(seen);
+  }
+  expect(sent).not.toMatch(/ipynb:\d+: ?(\\n|")/);
+});
+
+test.each(Object.entries(WRITERS))("a fix of %s changes only the cell's source", (file, write) => {
+  const saved = (divisor) => Buffer.from(write([LOAD, share(divisor)], [table(2), table(2)]));
+  const fixed = (find, replace) =>
+    planRewrites([{ file, find, replace }], () => saved("1"))[0].bytes;
+  const edited = fixed('["paid"]\n    return paid / 1', '["paid"]\n    return paid / (\n  n["a"])');
+  expect(Buffer.from(edited).toString()).toBe(saved('(\n  n["a"])').toString());
+  expect(() => fixed("rows", "x")).toThrow(/more than once/);
+  expect(() => fixed("print(rows)\ndef share", "x")).toThrow(/No one cell/);
+  expect(() => fixed('"nbformat"', "nbformat")).toThrow(/no longer be a notebook/);
+});
+
+test("a key that a cell has printed still blocks", async () => {
+  const key = ["ghp", "wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx"].join("_");
+  const before = version([LOAD, share("1")], [table(1), table(1)]);
+  const after = version([LOAD, share("1")], [table(1), { "text/plain": [`${key}\n`] }]);
+  const report = await reviewIn(createRepository(before, after));
+  const blockers = report.findings.filter(({ blocking }) => blocking);
+  const lineOf = (text) => text.split("\n").findIndex((line) => line.includes(key)) + 1;
+  expect(blockers.map(({ file, line }) => [file, line]).sort()).toEqual(
+    Object.entries(after)
+      .map(([path, text]) => [path, lineOf(text)])
+      .sort(),
+  );
+  expect(JSON.stringify(report)).not.toContain(key);
+});
