@@ -37,6 +37,8 @@ async function run({ name, base, change, args = [], act, codes = [0], says }, cw
   execFileSync("git", ["init", "--quiet", "--initial-branch=main"], { cwd, env });
   write(cwd, { "README.md": "A project.\n", ...base?.() });
   commit(cwd, "Start");
+  // New files are reviewed with the last commit, which must add nothing to a case's size.
+  commit(cwd, "Nothing", "--allow-empty");
   write(cwd, change?.() ?? {});
 
   const worst = { cpuMs: 0, megabytes: 0 };

@@ -16,9 +16,9 @@ export function withChange({ repository, range = "HEAD~1...HEAD", files = 20 }, 
   });
 }
 
-export function commit(cwd, message) {
+export function commit(cwd, message, ...flags) {
   git(cwd, "add", "--all");
-  git(cwd, ...AUTHOR, "-c", "gc.auto=0", "commit", "--quiet", "--message", message);
+  git(cwd, ...AUTHOR, "-c", "gc.auto=0", "commit", "--quiet", "--message", message, ...flags);
   return git(cwd, "rev-parse", "HEAD");
 }
 

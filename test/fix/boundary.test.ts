@@ -72,7 +72,7 @@ it.each([0, 1, 2])("refuses a fix whole, and writes nothing (part %i)", async (p
 
   const { report } = await play(
     repository,
-    { fix: true },
+    { fix: true, scope: { kind: "uncommitted" } },
     {
       found: names.map((name) => bugIn(fileOf(name))),
       fixer: (file) => fixOf(file, { edits: [editOf(file), REFUSED[file.replace("_", "")][0]] }),

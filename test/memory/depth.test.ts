@@ -33,7 +33,8 @@ it("the record has the peer table, and only precedents and fixes that the head d
   async function recordOn(branch: string) {
     repository.git("switch", "-qf", branch);
     repository.write({ ...loop("limit"), "src/RefundHandler.js": "refund();\n" });
-    const report = await reviewIn(repository, { ...server.options, level: "low" });
+    const scope = { kind: "uncommitted" } as const;
+    const report = await reviewIn(repository, { ...server.options, scope, level: "low" });
     return sectionsOf(renderMarkdown(report));
   }
 
