@@ -75,6 +75,13 @@ test.each(Object.entries(ALPHABETS))(
   },
 );
 
+test.each(["p@ss^w0rd(x)!", "Tr0ub4dor&3", "u+=e$r(_a)9-"])(
+  "the short password %s is masked",
+  async (value) => {
+    expect(await maskSecrets(`password = "${value}"`)).toBe(`password = "${MASK}"`);
+  },
+);
+
 test.each([
   'SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")',
   "const token = tokens[i+1].slice(0,2)||fallback;",

@@ -73,8 +73,18 @@ export function seemsGenerated(value: string): boolean {
   if (odd < Math.max(MIN_ODD_PAIRS, pairs * MIN_ODD_SHARE, plain.length * MIN_ODD_PAIRS_PER_CHAR)) {
     return false;
   }
-  const words = (plain.match(WORD) ?? []).filter((word) => countPairs(word).odd === 0);
-  return words.join("").length <= plain.length * MAX_SHARE_IN_WORDS;
+  return !isMostlyWords(plain);
+}
+
+/** Punctuation leaves a short password too few pairs, so this asks less than `seemsGenerated`. */
+export function mayBePassword(value: string): boolean {
+  const plain = value.replace(JARGON, " ");
+  return /[!#$%^&@*]./.test(plain) && scramblesIn(plain) > 0 && !isMostlyWords(plain);
+}
+
+function isMostlyWords(text: string): boolean {
+  const words = (text.match(WORD) ?? []).filter((word) => countPairs(word).odd === 0);
+  return words.join("").length > text.length * MAX_SHARE_IN_WORDS;
 }
 
 /** The stricter test for a value with no quotes, which could be code such as `ctx->hw_fmt[idx]`. */

@@ -1,6 +1,6 @@
 // Cuts text of any syntax into the values that it may hold, and keeps the generated ones.
 import { isPlaceholder } from "./placeholders.js";
-import { isUnlikeCode, MIN_VALUE_CHARS, seemsGenerated } from "./randomness.js";
+import { isUnlikeCode, mayBePassword, MIN_VALUE_CHARS, seemsGenerated } from "./randomness.js";
 import type { Stretch } from "./secret.js";
 
 const MAX_VALUE_CHARS = 4096;
@@ -24,6 +24,7 @@ const QUOTED_EDGES = /(?:\\[nr]|\\){1,8}$/g;
 /** An address, a path, a template, a date, a pinned commit, or half of our mask. */
 const NO_VALUE =
   /^(?:\w+:)?\/\/|^[.~]{0,2}\/[a-z]{2,}\/|^\$\{|\{\{\W?[a-z]{3}|^\{[a-z_]+\}|\*\*\/|^<?https?:|\[secret$|^masked\]|^0x[\da-f]{1,16}$|^\d{4}-\d\d-\d\d|^[\w./-]+@[\da-f]{40}$/i;
+const PASSWORD_LABEL = /(?:pass(?:word|wd)?|pwd|secret(?:_?key)?)["']?\s*[:=(,]\s*["'`]?$/i;
 const DIGEST = /^(?:sha\d+[-:]|h1:)/;
 const SHORT_NAME =
   /^(?:[_.-]?[A-Z]?[a-z]{3,}|[A-Z]{3,}|[a-z]+[A-Z][a-z]{2,}|[A-Za-z]+[_.-][A-Za-z]{2,}|use[A-Z]+|[Ii][dD]|pw|PW)$/;
@@ -32,11 +33,21 @@ const SHORT_NAME =
 export function generatedValues(text: string): Stretch[] {
   return [...text.matchAll(CHUNK)].flatMap(({ 0: chunk, index, groups }) => {
     const isQuoted = groups?.quoted !== undefined;
-    return valuesOf(chunk, isQuoted).map(({ start, end }) => ({
+    const label = text.slice(Math.max(0, index - MAX_LOOK_BACK_CHARS), index);
+    const whole = PASSWORD_LABEL.test(label) ? asPassword(chunk, isQuoted) : undefined;
+    return (whole ? [whole] : valuesOf(chunk, isQuoted)).map(({ start, end }) => ({
       start: index + start,
       end: index + end,
     }));
   });
+}
+
+/** Right after such a label, punctuation is part of the value and divides nothing. */
+function asPassword(chunk: string, isQuoted: boolean): Stretch | undefined {
+  const value = chunk.replace(isQuoted ? QUOTED_EDGES : BARE_EDGES, "");
+  if (!mayBePassword(value) || isPlaceholder(value) || NO_VALUE.test(value)) return undefined;
+  const start = chunk.indexOf(value);
+  return { start, end: start + value.length };
 }
 
 function valuesOf(chunk: string, isQuoted: boolean): Stretch[] {

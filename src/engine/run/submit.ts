@@ -23,8 +23,9 @@ export async function submit(run: Run, task: Question, reply: Reply): Promise<Ou
 
 async function judge(run: Run, task: Question, reply: Reply): Promise<OutcomeBody> {
   if (reply.kind === "too-large") return { status: "too-large" };
-  if (reply.kind === "failed")
+  if (reply.kind === "failed") {
     return { status: "failed", reason: await maskStrings(reply.reason, run) };
+  }
   const tidied = tidy(reply.value);
   if (Buffer.byteLength(JSON.stringify(tidied ?? null)) > LIMITS.answerBytes) {
     return { status: "failed", reason: ANSWER_TOO_LARGE };
