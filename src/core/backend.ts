@@ -41,4 +41,7 @@ export interface Models {
   answer(job: Job, onStart?: () => void): Promise<Reply>;
 }
 
+/** For each model's name, a hash of the server or the script that stands behind it. */
+export type ModelIdentities = Record<string, string>;
+
 export type Estimator = (prompts: readonly (Prompt & { model: string })[]) => Promise<Estimate>;

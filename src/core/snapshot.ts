@@ -1,3 +1,4 @@
+import type { ModelIdentities } from "./backend.js";
 import type { Change } from "./change.js";
 import type { CheckRun, FindingHit, LeadHit } from "./check.js";
 import type { ProjectConfig } from "./config.js";
@@ -19,6 +20,8 @@ export interface RunSettings {
   model?: string;
   /** Other models, by role, angle or finder. */
   models: Record<string, string>;
+  /** Fast mode carries no reading over from another server or script of the same name. */
+  identities?: ModelIdentities;
   /** A host answers every task in one context, so verification is not independent. */
   singleContext: boolean;
   focus?: string;

@@ -7,6 +7,7 @@ import { estimate } from "../models/estimate.js";
 import { advance } from "../review/advance.js";
 import { warnOfCrash } from "./fix/journal.js";
 import type { ActiveRun } from "./run/active-run.js";
+import { identifyModels } from "./run/connect.js";
 import { cachedAnswers } from "./run/driver.js";
 import { openRequest } from "./run/request.js";
 import { examine, withScratchRun } from "./run/examine.js";
@@ -44,7 +45,7 @@ export async function dryRun(options: ReviewOptions): Promise<DryRun> {
     const run = await examine(scratch, planning);
     const { change, settings, fileSet, shards } = run.snapshot;
     const tasks = firstRound(run);
-    const cached = await cachedAnswers(run, tasks);
+    const cached = await cachedAnswers(run, tasks, await identifyModels(planning));
     return {
       scope: change.description,
       level: settings.level,

@@ -41,6 +41,10 @@ export interface Provider {
   streams: boolean;
   /** Moves its API to another address, unless the user gave one. */
   addressVariable?: string;
+  /** The other variables that decide which server or model answers. */
+  routingVariables?: string[];
+  /** Changes when the user's own program does. */
+  versionOf?(setting: Pick<Setting, "id" | "env" | "cwd">): Promise<string>;
   /** Its id in the price list. */
   pricedAs?: string;
   /** Throws a `UsageError` for a missing key, address or program. Sends nothing. */

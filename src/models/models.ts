@@ -9,7 +9,7 @@ import { Budget } from "./budget.js";
 import { keyHider } from "./hide-keys.js";
 import { Model, type Run } from "./model.js";
 import { findPrice } from "./prices.js";
-import { parseModelName } from "./providers.js";
+import { addressOf, parseModelName } from "./providers.js";
 import { Slots } from "./slots.js";
 
 export interface ModelsOptions {
@@ -108,8 +108,7 @@ async function openModel(
   }
   const { env, cwd } = options;
   const given = options.endpointOf(name);
-  const moved = provider.addressVariable && env[provider.addressVariable];
-  const endpoint = { ...given, baseUrl: given.baseUrl ?? (moved || undefined) };
+  const endpoint = { ...given, baseUrl: addressOf(provider, given, env) };
   const warn = (message: string): void => run.warn(message);
   const backend = await provider.open({ name, id, endpoint, env, cwd, price, warn });
   return new Model({ name, provider, backend, price, slots: slotsOf(provider) }, run);

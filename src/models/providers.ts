@@ -1,4 +1,6 @@
+import type { Endpoint } from "../core/config.js";
 import { UsageError } from "../core/errors.js";
+import type { Environment } from "../core/options.js";
 import { apiBackend } from "./api/conversation.js";
 import { bedrock } from "./api/bedrock.js";
 import { compatible, ollama, openrouter } from "./api/compatible.js";
@@ -7,10 +9,21 @@ import type { Provider } from "./backend.js";
 import { openClaudeCode } from "./programs/claude-code.js";
 import { openCodex } from "./programs/codex.js";
 import { openExec } from "./programs/exec.js";
+import { execVersion } from "./programs/exec-version.js";
 
 const HOSTED = { needs: "id", concurrency: 32, timeoutMinutes: 20, streams: true } as const;
 const SELF_HOSTED = { ...HOSTED, concurrency: 8, timeoutMinutes: 60 };
 const PROGRAM = { concurrency: 4, timeoutMinutes: 30, streams: false };
+
+const CLAUDE_CODE_ROUTING = [
+  "ANTHROPIC_BASE_URL",
+  "ANTHROPIC_MODEL",
+  "CLAUDE_CODE_USE_BEDROCK",
+  "CLAUDE_CODE_USE_VERTEX",
+];
+const CODEX_ROUTING = ["OPENAI_BASE_URL"];
+/** A script is likely to call a vendor's client, which reads these. */
+const EXEC_ROUTING = [...CLAUDE_CODE_ROUTING, ...CODEX_ROUTING, "OLLAMA_HOST"];
 
 const PROVIDERS = new Map<string, Provider>([
   [
@@ -33,17 +46,44 @@ const PROVIDERS = new Map<string, Provider>([
       ...HOSTED,
       pricedAs: "azure",
       addressVariable: "AZURE_OPENAI_ENDPOINT",
+      routingVariables: ["AZURE_RESOURCE_NAME"],
       open: apiBackend(azure),
     },
   ],
-  ["bedrock", { ...HOSTED, pricedAs: "aws", open: apiBackend(bedrock) }],
+  [
+    "bedrock",
+    {
+      ...HOSTED,
+      pricedAs: "aws",
+      routingVariables: ["AWS_REGION", "AWS_DEFAULT_REGION"],
+      open: apiBackend(bedrock),
+    },
+  ],
   ["openrouter", { ...HOSTED, pricedAs: "openrouter", open: apiBackend(openrouter) }],
   ["ollama", { ...SELF_HOSTED, concurrency: 1, open: apiBackend(ollama) }],
   ["compatible", { ...SELF_HOSTED, open: apiBackend(compatible) }],
-  ["claude-code", { ...PROGRAM, open: openClaudeCode }],
-  ["codex", { ...PROGRAM, open: openCodex }],
-  ["exec", { ...PROGRAM, needs: "command", open: openExec }],
+  ["claude-code", { ...PROGRAM, routingVariables: CLAUDE_CODE_ROUTING, open: openClaudeCode }],
+  ["codex", { ...PROGRAM, routingVariables: CODEX_ROUTING, open: openCodex }],
+  [
+    "exec",
+    {
+      ...PROGRAM,
+      needs: "command",
+      routingVariables: EXEC_ROUTING,
+      versionOf: execVersion,
+      open: openExec,
+    },
+  ],
 ]);
+
+/** The address that the user has given for a provider's API, if any. */
+export function addressOf(
+  { addressVariable }: Provider,
+  { baseUrl }: Endpoint,
+  env: Environment,
+): string | undefined {
+  return baseUrl ?? ((addressVariable && env[addressVariable]) || undefined);
+}
 
 /** Splits a name at its first colon: ids such as `qwen3:8b` have colons of their own. */
 export function parseModelName(name: string): { provider: Provider; id: string } {

@@ -37,6 +37,22 @@ describe("the cache", () => {
       0,
     );
   });
+
+  it("keeps two servers with one model name apart, and so does fast mode", async () => {
+    const silent = await startModelServer(finding({}));
+    const sharp = await startModelServer(finding({ "all-angles": [offByOne()] }));
+    const repository = cartRepository();
+    await reviewIn(repository, silent.options);
+    expect((await reviewIn(repository, sharp.options)).exitCode).toBe(1);
+    expect((await reviewIn(repository, silent.options)).usage.reusedTasks).toBeGreaterThan(0);
+
+    const third = await startModelServer(finding({}));
+    repository.write({ "src/more.js": "export const more = 1;\n" });
+    expect((await reviewIn(repository, third.options)).rereview).toMatchObject({
+      mode: "full",
+      reason: expect.stringContaining("settings have changed"),
+    });
+  });
 });
 
 describe("resuming", () => {

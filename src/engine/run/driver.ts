@@ -1,4 +1,5 @@
-import type { Job, Models } from "../../core/backend.js";
+import type { Job, ModelIdentities } from "../../core/backend.js";
+import { hash } from "../../core/hash.js";
 import type { TaskState } from "../../core/progress.js";
 import type { Outcome, Task } from "../../core/task.js";
 import { NO_USAGE, type Usage } from "../../core/usage.js";
@@ -7,12 +8,13 @@ import type { ActiveRun } from "./active-run.js";
 import { AgentCheckouts } from "../trees/checkout.js";
 import { maskedView } from "../trees/mask.js";
 import { readCached, writeAnswer, writeCached } from "../store/answers.js";
+import type { ConnectedModels } from "./connect.js";
 import { submit } from "./submit.js";
 
 /** Has the models answer round after round of tasks, until `step` gives something else. */
 export async function drive<End extends object>(
   run: ActiveRun,
-  models: Models | undefined,
+  models: ConnectedModels | undefined,
   step: () => Promise<{ tasks: Task[] } | End>,
 ): Promise<End> {
   const checkouts = new AgentCheckouts(run);
@@ -24,7 +26,7 @@ export async function drive<End extends object>(
       if (!("tasks" in current)) return current;
       if (!models) throw new Error("There are tasks in a run with no model");
 
-      const unanswered = await serveFromCache(run, current.tasks);
+      const unanswered = await serveFromCache(run, current.tasks, models.identities);
       // The matcher's small task comes first, and says nothing of what the review will cost.
       if (!isEstimated && unanswered.some(({ role }) => role !== "matcher")) {
         const { estimate } = await import("../../models/estimate.js");
@@ -42,19 +44,25 @@ export async function drive<End extends object>(
 export async function cachedAnswers(
   run: ActiveRun,
   tasks: readonly Task[],
+  identities: ModelIdentities,
 ): Promise<Map<Task, Outcome>> {
   const found = new Map<Task, Outcome>();
   if (run.manifest.options.cache === false) return found;
   for (const task of tasks) {
-    const outcome = await readCached(run, task.id);
+    const outcome = await readCached(run, cacheKey(task, identities));
     if (outcome) found.set(task, { ...outcome, usage: NO_USAGE, cached: true });
   }
   return found;
 }
 
+/** A task's own key leaves the server out, so that a run can be resumed at another address. */
+function cacheKey({ id, model }: Task, identities: ModelIdentities): string {
+  return hash(id, identities[model] ?? "");
+}
+
 /** Gives the tasks that the cache has no answer to. */
-async function serveFromCache(run: ActiveRun, tasks: Task[]): Promise<Task[]> {
-  const cached = await cachedAnswers(run, tasks);
+async function serveFromCache(run: ActiveRun, tasks: Task[], identities: ModelIdentities): Promise<Task[]> {
+  const cached = await cachedAnswers(run, tasks, identities);
   for (const [task, outcome] of cached) {
     await writeAnswer(run, task.key, outcome);
     tell(run, task, "cached");
@@ -62,13 +70,13 @@ async function serveFromCache(run: ActiveRun, tasks: Task[]): Promise<Task[]> {
   return tasks.filter((task) => !cached.has(task));
 }
 
-async function answer(run: ActiveRun, models: Models, task: Task, job: Job): Promise<void> {
+async function answer(run: ActiveRun, models: ConnectedModels, task: Task, job: Job): Promise<void> {
   const reply = await models.answer(job, () => tell(run, task, "started"));
   const outcome = await submit(run, task, reply);
   if (!outcome) return;
   // The key names the task's model, so what a fallback said is not cached under it.
   if (outcome.status === "answered" && outcome.model === task.model) {
-    await writeCached(run, outcome);
+    await writeCached(run, cacheKey(task, models.identities), outcome);
   }
   tell(run, task, outcome.status, outcome.usage);
 }

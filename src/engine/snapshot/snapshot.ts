@@ -11,7 +11,7 @@ import { readSecretFiles } from "../../git/secret-contents.js";
 import { openTrees } from "../../git/trees.js";
 import { chooseLevel } from "../../review/plan/levels.js";
 import { shardTokens } from "../../review/plan/shards.js";
-import { endpointOf } from "../run/connect.js";
+import { endpointOf, identifyModels } from "../run/connect.js";
 import { decideFileSet } from "./file-set.js";
 import { knownSecrets } from "../trees/known-secrets.js";
 import { maskStrings } from "../trees/mask.js";
@@ -67,11 +67,12 @@ export async function takeSnapshot(
   const map = await maskStrings(analysis.map, run);
   const recalled = await recall(run, project.files, { ...context, change, head: trees.new, map });
 
+  const identities = await identifyModels({ options, user, invocation: run.invocation });
   const window = options.model ? endpointOf(options.model, options, user).contextWindow : undefined;
   return {
     run: run.id,
     date: run.manifest.date,
-    settings: settingsOf(options, user, project, map),
+    settings: { ...settingsOf(options, user, project, map), identities },
     change: { ...change, commits: await maskStrings(change.commits, run) },
     ...fitFiles(masked, fileSet, analysis, shardTokens(window)),
     ...(await maskStrings({ config: project.config, rulebook: project.rulebook, spec }, run)),

@@ -41,21 +41,21 @@ export async function retireFailures(run: Run): Promise<void> {
 }
 
 /** An earlier run's answer to the same task. */
-export function readCached({ store }: Run, taskId: string): Promise<Outcome | undefined> {
-  return readJson(cachePath(store, taskId));
+export function readCached({ store }: Run, key: string): Promise<Outcome | undefined> {
+  return readJson(cachePath(store, key));
 }
 
 /** An answer with an unplaced claim is left out, so that the next review can ask for a better one. */
-export async function writeCached({ store }: Run, outcome: Outcome): Promise<void> {
+export async function writeCached({ store }: Run, key: string, outcome: Outcome): Promise<void> {
   if (outcome.status !== "answered") return;
   if ("dropped" in outcome.result && outcome.result.dropped.length > 0) return;
-  await writeJson(cachePath(store, outcome.task), outcome);
+  await writeJson(cachePath(store, key), outcome);
 }
 
 function answerPath({ directory }: Run, key: string): string {
   return join(directory, "answers", `${key}.json`);
 }
 
-function cachePath(store: string, taskId: string): string {
-  return join(store, "cache", `v${STORE_FORMAT}-${taskId}.json`);
+function cachePath(store: string, key: string): string {
+  return join(store, "cache", `v${STORE_FORMAT}-${key}.json`);
 }

@@ -1,0 +1,53 @@
+// Tells the versions of an `exec:` command apart, by the files and variables that it names.
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { hash } from "../../core/hash.js";
+import type { Setting } from "../backend.js";
+import { findOnPath } from "../../system/program-path.js";
+
+/** A command may name a whole runtime or a model's weights, whose size and start must do. */
+const MAX_HASHED_BYTES = 4 * 1024 * 1024;
+const VARIABLE = /\$\{(\w+)\}|\$(\w+)|%(\w+)%/g;
+/** A file that the command writes, such as a log, would differ at every run. */
+const OUTPUT_FILE = /(?:>+|\btee(?: -a)? )\s*(?:"[^"]*"|'[^']*'|[^\s;&|]+)/g;
+const WORD = /(?:"[^"]*"|'[^']*'|\\ |[^\s;&|<>()='"])+/g;
+
+/** Changes when the command's variables or files do. What those files load in turn is not seen. */
+export async function execVersion({
+  id,
+  env,
+  cwd,
+}: Pick<Setting, "id" | "env" | "cwd">): Promise<string> {
+  const line = id
+    .replace(OUTPUT_FILE, "")
+    .replace(VARIABLE, (variable) => env[variable.replace(/\W/g, "")] ?? variable);
+  const words = wordsOf(line).map((word) => word.replace(/^~(?=\/)/, () => env.HOME ?? homedir()));
+  const parts = [line];
+  let folder = cwd;
+  for (const [index, word] of words.entries()) {
+    if (words[index - 1] === "cd") folder = resolve(folder, word);
+    for (const path of [resolve(folder, word), await findOnPath(word, env)]) {
+      // Most words are no file, and those add nothing.
+      if (path) parts.push(await fileVersion(path).catch(() => ""));
+    }
+  }
+  return hash(...parts);
+}
+
+/** A quoted word may be a path with spaces or a command line of its own, so it is given both ways. */
+function wordsOf(line: string): string[] {
+  return (line.match(WORD) ?? []).flatMap((written) => {
+    const word = written.replace(/"([^"]*)"|'([^']*)'/g, "$1$2").replaceAll("\\ ", " ");
+    return word !== written && /\s/.test(word) ? [word, ...wordsOf(word)] : [word];
+  });
+}
+
+async function fileVersion(path: string): Promise<string> {
+  const stats = await stat(path);
+  if (!stats.isFile()) return "";
+  const start = await buffer(createReadStream(path, { end: MAX_HASHED_BYTES - 1 }));
+  return hash(stats.size, start.toString("latin1"));
+}
