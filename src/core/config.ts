@@ -37,7 +37,7 @@ export interface ProjectChecksConfig {
 export interface ProjectConfig {
   level: Level | "auto";
   failOn: FailOn;
-  commands: { check?: string; testFile?: string };
+  commands: { check?: string | string[]; testFile?: string };
   /** Where a branch's spec is: a path or glob with `{branch}` in it. */
   specs?: string;
   ignore: IgnoreEntry[];

@@ -12,6 +12,8 @@ export interface CommandResult {
 /** How a run of the project's checks ended. */
 export interface Checked extends Omit<CommandResult, "output"> {
   complaints: string[];
+  /** Whether a known runner reported on all of its tests. Set only for a run that failed. */
+  ranAllTests?: boolean;
 }
 
 interface Runner {
@@ -46,6 +48,9 @@ const NOT_STARTED = [126, 127];
 const FAILED_FILE =
   /^\s*(not ok \d+ -|✖(?! failing tests:)|FAIL\s|ERROR )\s*\S+|^.*\berror TS\d+.*/;
 const ANY_COMPLAINT = /^.*(\b(error|fail|failed|not ok)\b|✖|\S:\d+:\d+: ).*/i;
+/** A runner's words for a file of tests that never ran, or for a run that it broke off. */
+const TESTS_LEFT_OUT =
+  /^\s*(not ok \d+ -|✖) \S+\.[cm]?[jt]sx?( \(.*\))?$|Failed Suites|Test suite failed to run|^Test Suites: .*\d+ of \d+ total|ERROR collecting|stopping after \d+ failure|\[(build|setup) failed\]|^panic: /m;
 
 export function didNotStart({ code }: Pick<CommandResult, "code">): boolean {
   return code !== null && NOT_STARTED.includes(code);
@@ -63,7 +68,9 @@ export function readProofRun(result: CommandResult): "passed" | "failed" | "unlo
 }
 
 export function readChecks({ code, stopped, output }: CommandResult): Checked {
-  return { code, stopped, complaints: code === 0 ? [] : complaintsOf(output) };
+  if (code === 0) return { code, stopped, complaints: [] };
+  const ranAllTests = failedTests(output).length > 0 && !TESTS_LEFT_OUT.test(output);
+  return { code, stopped, complaints: complaintsOf(output), ranAllTests };
 }
 
 /** What is wrong after an edit that was not wrong before it. Empty when the checks are no worse. */

@@ -8,6 +8,7 @@ import { toolCall } from "../support/model-server.js";
 import { scratchFolder } from "../support/repository.js";
 import {
   bugIn,
+  config,
   editOf,
   fixOf,
   logOf,
@@ -109,6 +110,59 @@ describe("green", () => {
     expect(repository.read("src/a.js").match(/\d+/g)).toEqual(["1", "2", "2222"]);
     expect(report.findings.map(({ outcome }) => outcome)).toEqual(["skipped", "fixed", "fixed"]);
     expect(report.loop!.ending).toBe("green");
+  });
+});
+
+describe("what green rests on", () => {
+  const lint = "sh lint.sh";
+  const test = "grep -q 'return 1' src/kept.js";
+  const base = {
+    "lint.sh": 'echo "src/old.js:1:1: error unused"; exit 1\n',
+    "src/kept.js": moduleOf("kept"),
+  };
+
+  it("is not a red command that may have stopped early, until its steps are listed", async () => {
+    const repository = project(["a", "tidy"], { ...QUICK, check: `${lint} && ${test}` }, base);
+    const { report, again } = await play(repository, loop, {
+      found: [bugIn("a"), bugIn("tidy", quality)],
+    });
+    expect(report).toMatchObject({ exitCode: 3, loop: { ending: "stopped" } });
+    expect(report.loop!.reason).toContain("may have stopped early");
+    expect(outcomes(report)).toMatchObject({
+      a: "fixed: It gives 2 now",
+      tidy: expect.stringMatching(/^skipped: Only the checks can judge/),
+    });
+    expect(repository.read("src/tidy.js")).toBe(moduleOf("tidy"));
+
+    repository.write(config({ ...QUICK, check: [lint, test] }));
+    expect((await again({ resume: true })).loop!.ending).toBe("green");
+  });
+
+  it("compares each command of a list with itself", async () => {
+    const check = [lint, "grep -q 'return 1' src/b.js"];
+    const repository = project(["a", "b"], { ...QUICK, check }, base);
+    const { report } = await play(repository, loop, { found: [bugIn("a"), bugIn("b")] });
+    expect(report.findings.map(({ outcome }) => outcome)).toEqual(["fixed", "parked"]);
+  });
+
+  it("includes a review and a check of a hand edit outside the change", async () => {
+    const repository = project(["a"], { ...QUICK, check: test }, base);
+    const { report, again, asked } = await play(repository, loop, {
+      found: [bugIn("a")],
+      later: (review) => {
+        if (review === 1) repository.write({ "src/new.js": moduleOf("added") });
+        return [];
+      },
+    });
+    expect(report.loop!.ending).toBe("green");
+    expect(asked("finder").at(-1)!.files).toEqual(["src/new.js"]);
+
+    repository.write({ "src/kept.js": moduleOf("kept", 3) });
+    expect(await again({ resume: true })).toMatchObject({
+      exitCode: 3,
+      loop: { reason: expect.stringContaining("not seen before the edits") },
+    });
+    expect(asked("finder").at(-1)!.files).toEqual(["src/kept.js"]);
   });
 });
 

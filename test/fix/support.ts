@@ -7,7 +7,7 @@ import { reviewIn } from "../support/inquest.js";
 import { type Received, type Script, startModelServer } from "../support/model-server.js";
 import { createRepository, type Files } from "../support/repository.js";
 
-export const config = (commands: Record<string, string>) => ({
+export const config = (commands: Record<string, string | string[]>) => ({
   ".inquest/config.yml": JSON.stringify({ commands }),
 });
 export const where = ({ cwd, env }) => ({ cwd, env });
@@ -62,7 +62,7 @@ export const fixOf = (name: string, fields = {}) => ({
 /** Uncommitted work that adds a module with the bug for each name. */
 export function project(
   names: string[],
-  commands: Record<string, string> = QUICK,
+  commands: Record<string, string | string[]> = QUICK,
   base: Files = {},
 ) {
   const repository = createRepository({

@@ -38,7 +38,8 @@ const PROJECTS: [string, Files, string?, string?][] = [
 ];
 
 test.each(PROJECTS)("detects and writes the commands of %s", async (...row) => {
-  const [, files, check, testFile] = row;
+  const [, files, checks, testFile] = row;
+  const check = checks?.split(" && ");
   const commands = await detectCommands({
     list: async () => Object.keys(files),
     read: async () => new Map(Object.entries(files)),

@@ -26,7 +26,7 @@ async function run(flags: InitFlags): Promise<void> {
   const { init } = await import("../../engine/init/init.js");
   const { commands, files } = await invoke(flags, (invocation) => init(invocation, options));
   const lines = [
-    `Detected commands.check:    ${commands.check ?? "none"}`,
+    `Detected commands.check:    ${commands.check?.join(", ") ?? "none"}`,
     `Detected commands.testFile: ${commands.testFile ?? "none"}`,
     ...files.map(describe),
     "Next: `inquest doctor` shows what is still missing.",

@@ -3,6 +3,7 @@ import { unique } from "../../core/lists.js";
 import type { Invocation } from "../../core/options.js";
 import type { Repository } from "../../git/repository.js";
 import { keyHider } from "../../models/hide-keys.js";
+import { loadProjectConfig } from "../../project/config/project-config.js";
 import { loadUserConfig } from "../../project/config/user-config.js";
 import { isTrusted } from "../snapshot/project-checks.js";
 import { openWorkplace, type RunOptions } from "../store/runs.js";
@@ -89,8 +90,11 @@ function examineProject(visit: Visit, repository: Repository): Promise<void> {
     await attempt(visit, "project config", async () => {
       const settings = await projectSettings(files, visit.flags);
       visit.settings.push(...settings);
-      for (const { name, value } of settings.filter((each) => each.name.startsWith("commands."))) {
-        visit.needs.push(await commandNeed(name, value?.toString(), repository));
+      const { commands } = (await loadProjectConfig(files)).config;
+      for (const key of ["check", "testFile"] as const) {
+        for (const command of [commands[key]].flat()) {
+          visit.needs.push(await commandNeed(`commands.${key}`, command, repository));
+        }
       }
     });
   });

@@ -137,9 +137,10 @@ export async function projectSettings(files: FileSource, flags: RunOptions): Pro
   });
 }
 
-/** Each single value under its dotted name. A list is only counted. */
+/** Each single value under its dotted name. A list, unless it is of commands, is only counted. */
 function leavesOf(value: unknown, path: string[] = []): [string, Value][] {
   if (value === undefined || value === null) return [];
+  if (Array.isArray(value) && path[0] === "commands") return [[path.join("."), value.join("; ")]];
   if (Array.isArray(value)) return [[path.join("."), count(value.length, "entry", "entries")]];
   if (typeof value !== "object") return [[path.join("."), value as Value]];
   return Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, [...path, key]));

@@ -1,7 +1,9 @@
 // A batch stands whole or not at all: its one commit comes after its proofs and the checks.
+import { isProsePath } from "../../core/path-kinds.js";
 import { listSome } from "../../core/text.js";
 import type { Batch, BatchResult, Setback, Success } from "../../fix/attempt.js";
-import { type Checked, newFailures } from "../../fix/runners.js";
+import { type CheckResult, whyInconclusive } from "../../fix/check-results.js";
+import { newFailures } from "../../fix/runners.js";
 import { listTree } from "../../git/listing.js";
 import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
 import { backOut } from "./back-out.js";
@@ -17,8 +19,7 @@ type Verdict = Success | Setback;
 
 /** How the checks stand with the edits that have landed so far. */
 interface Gauge {
-  command: string;
-  checked: Checked;
+  results: CheckResult[];
 }
 
 export async function performBatch(
@@ -86,8 +87,20 @@ async function land(trial: Trial, admitted: Admitted[], gauge?: Gauge): Promise<
   const verdicts: Verdict[] = [];
   for (const one of admitted) verdicts.push(await apply(trial, one));
   const hasEdits = trial.journal.entries.length > mark;
-  const broken = hasEdits && gauge && (await whatBroke(trial, gauge));
-  if (!broken) return verdicts;
+  if (!hasEdits || !gauge) return verdicts;
+  const before = gauge.results;
+  const broken = await whatBroke(trial, gauge);
+  if (!broken) {
+    const doubt = whyInconclusive(gauge.results);
+    const unjudged = admitted.filter((one, at) => restsOnChecks(one) && !isObjection(verdicts[at]));
+    if (!doubt || unjudged.length === 0) return verdicts;
+    await rollBack(trial, mark);
+    gauge.results = before;
+    const refusal = objectionOf("refused", `Only the checks can judge its fix, but ${doubt}`);
+    const others = admitted.filter((one) => !unjudged.includes(one));
+    const refused = unjudged.map(({ attempt }) => ({ id: attempt.finding.id, ...refusal }));
+    return [...refused, ...(await land(trial, others, gauge))];
+  }
 
   await rollBack(trial, mark);
   const failed = verdicts.filter(isObjection) as Setback[];
@@ -111,23 +124,26 @@ async function judgeBackOut(trial: Trial, id: string): Promise<Verdict> {
 }
 
 async function gaugeOf(trial: Trial): Promise<Gauge | undefined> {
-  const command = trial.commands.check;
-  return command === undefined ? undefined : { command, checked: await baseline(trial, command) };
+  return trial.commands.check === undefined ? undefined : { results: await baseline(trial) };
 }
 
-/** Checks that are no worse become the measure for the next edit. */
+/** Compares each command with its own last result. Checks that are no worse become the measure. */
 async function whatBroke(trial: Trial, gauge: Gauge): Promise<Omit<Setback, "id"> | undefined> {
   announce(trial.run, "Running the checks");
-  const ran = await runChecks(trial, gauge.command);
-  const { checked, output } = ran;
-  const failures = newFailures(gauge.checked, checked);
-  if (failures.length > 0) {
-    return {
-      ...objectionOf("broke-checks", `The edit broke the checks: ${listSome(failures)}`),
-      output,
-    };
+  const checks = await runChecks(trial);
+  for (const [index, result] of checks.results.entries()) {
+    const before = gauge.results[index];
+    const failures = before ? newFailures(before, result) : [];
+    if (failures.length === 0) continue;
+    const reason = `The edit broke the checks: ${listSome(failures)}`;
+    return { ...objectionOf("broke-checks", reason), output: result.output };
   }
-  gauge.checked = checked;
-  await remember(trial, gauge.command, ran);
+  gauge.results = checks.results;
+  await remember(trial, checks);
   return undefined;
+}
+
+/** Whether only the checks can show that this fix does no harm. */
+function restsOnChecks({ attempt, red }: Admitted): boolean {
+  return !red && !attempt.edits.every(({ file }) => isProsePath(file));
 }

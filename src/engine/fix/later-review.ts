@@ -3,13 +3,32 @@ import type { Change } from "../../core/change.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { count } from "../../core/text.js";
 import type { LaterReview } from "../../fix/script.js";
+import { type Difference, differences } from "../../git/differences.js";
 import { changedFiles } from "../../git/diff.js";
 import { trustedCommit } from "../../git/trusted.js";
 import { loadUserConfig } from "../../project/config/user-config.js";
 import type { ActiveRun } from "../run/active-run.js";
 import { takeSnapshot } from "../snapshot/snapshot.js";
 import { readJson, writeJson } from "../store/files.js";
+import { readRecord } from "../store/records.js";
+import type { SittingRecord } from "./record.js";
 import { announce } from "./site.js";
+
+/** A loop vouches for every edit since it began, so it also reads those outside the change. */
+export async function withHandEdits(
+  run: ActiveRun,
+  { order }: SittingRecord,
+  review: LaterReview,
+): Promise<LaterReview> {
+  if (order.mode !== "loop") return review;
+  const reviewed = run.snapshot.change.trees.new;
+  const since = (old: string): Promise<Difference[]> =>
+    differences(run.objects, { old, new: review.trees.new }, { renames: false });
+  // An untracked file that lay beside the change is no edit. The first baseline's tree has those.
+  const start = (await readRecord(run, "baselines"))?.first.tree ?? reviewed;
+  const edited = [...(await since(start)), ...(await since(reviewed)).filter(({ old }) => old)];
+  return { ...review, paths: [...review.paths, ...edited.map(({ path }) => path)] };
+}
 
 /** The snapshot of a review of fixes, for the same pipeline as the first. It is taken once. */
 export async function laterSnapshot(

@@ -16,6 +16,7 @@ import { readAnswers } from "../store/answers.js";
 import { readRecord, writeRecord } from "../store/records.js";
 import { performBatch } from "./batch.js";
 import { type Journal, withJournal } from "./journal.js";
+import { endSitting } from "./loop-end.js";
 import { type SittingRecord, stepOf } from "./record.js";
 
 type Met = { tasks: Task[] } | { result: Result };
@@ -23,7 +24,7 @@ type Met = { tasks: Task[] } | { result: Result };
 export function proceed(given: ActiveRun): Promise<Step> {
   return withJournal(given, async (journal) => {
     // It is read under the lock, since another process may have taken the sitting further.
-    const sitting = await readRecord(given, "sitting");
+    let sitting = await readRecord(given, "sitting");
     if (!sitting) throw new Error(`Run ${given.id} has no sitting to go on with`);
     const settings = { ...given.snapshot.settings, ...sitting.answerers };
     const run = { ...given, snapshot: { ...given.snapshot, settings } };
@@ -31,8 +32,11 @@ export function proceed(given: ActiveRun): Promise<Step> {
       run.invocation.signal?.throwIfAborted();
       const { docket, need } = advanceSitting(sitting);
       if (!need) {
-        await writeRecord(run, "sitting", { ...sitting, closing: docket });
-        return { report: await withUsage(run, reportOf(docket)) };
+        const end = await endSitting(run, sitting, docket);
+        sitting = "next" in end ? end.next : { ...sitting, closing: end.closing };
+        await writeRecord(run, "sitting", sitting);
+        if ("next" in end) continue;
+        return { report: await withUsage(run, reportOf(end.closing)) };
       }
       const met = await meet(run, sitting, need, journal);
       if ("tasks" in met) return met;
@@ -67,8 +71,12 @@ async function meet(
     }
     case "review": {
       // A stored patch needs none of the analysis, which is slow to load.
-      const { laterSnapshot } = await import("./later-review.js");
-      const snapshot = await laterSnapshot(run, need.input, stepOf(sitting));
+      const { laterSnapshot, withHandEdits } = await import("./later-review.js");
+      const snapshot = await laterSnapshot(
+        run,
+        await withHandEdits(run, sitting, need.input),
+        stepOf(sitting),
+      );
       const step = advance(snapshot, await readAnswers(run));
       if ("tasks" in step) return step;
       const { findings, dropped, candidates, merged, problems } = step.report;

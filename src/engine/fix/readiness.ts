@@ -21,7 +21,10 @@ const NEEDED: Record<Order["mode"], (keyof Commands)[]> = {
   fix: [],
   loop: ["testFile", "check"],
 };
-const EXAMPLES: Required<Commands> = { testFile: "node --test {file}", check: "npm test" };
+const EXAMPLES: Record<keyof Commands, string> = {
+  testFile: "node --test {file}",
+  check: "npm test",
+};
 
 export function modeOf({ loop, fix, prove }: RunOptions): Order["mode"] | undefined {
   if (loop) return "loop";
@@ -37,7 +40,7 @@ export async function checkReadiness(run: ActiveRun): Promise<void> {
   const commands = await commandsFor(run, mode);
   const { check, testFile } = commands;
   if (mode === "loop" && check) {
-    await withJournal(run, () => baseline({ run, commands, notes: [] }, check));
+    await withJournal(run, () => baseline({ run, commands, notes: [] }));
   }
   if (mode !== "fix") return;
   if (!testFile) warn(run, "commands.testFile is unset, so a fix that needs a proof is skipped.");
@@ -68,11 +71,24 @@ export function requireOwnWorktree(run: Run): void {
 /** Gives the working tree's id. An untracked file beside the change, or a new setting, is no drift. */
 export async function requireTreeOnDisk(
   run: ActiveRun,
-  { tree, scope }: Pick<Docket, "tree" | "scope">,
+  docket: Pick<Docket, "tree" | "scope">,
 ): Promise<string> {
+  const { now, paths } = await unreviewedPaths(run, docket);
+  if (paths.length === 0) return now;
+  throw new UsageError(
+    `The working tree is not the reviewed one: it differs in ${listSome(paths)}.`,
+    "Fixes are made in the working tree. Review it as it is now, or check the reviewed head out.",
+  );
+}
+
+/** Where the working tree has drifted from the docket's, with its id as it is `now`. */
+export async function unreviewedPaths(
+  run: ActiveRun,
+  { tree, scope }: Pick<Docket, "tree" | "scope">,
+): Promise<{ now: string; paths: string[] }> {
   const status = await readStatus(run.repository);
   const now = await freezeDisk(run.objects, status);
-  if (now === tree) return now;
+  if (now === tree) return { now, paths: [] };
   const untracked = new Set(status.filter((dirty) => !isTracked(dirty)).map(({ path }) => path));
   const reviewed = await listTree(run.objects, run.snapshot.change.trees.new);
   const matters = ({ path, new: entry }: Difference): boolean =>
@@ -81,11 +97,7 @@ export async function requireTreeOnDisk(
     .filter(matters)
     .map(({ path }) => path)
     .filter((path) => !path.startsWith(`${PROJECT_FOLDER}/`));
-  if (drifted.length === 0) return now;
-  throw new UsageError(
-    `The working tree is not the reviewed one: it differs in ${listSome(drifted)}.`,
-    "Fixes are made in the working tree. Review it as it is now, or check the reviewed head out.",
-  );
+  return { now, paths: drifted };
 }
 
 /** The commands as the user has them now, which may be later than the review. */

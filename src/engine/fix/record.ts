@@ -9,6 +9,8 @@ export interface SittingRecord extends Sitting {
   /** In milliseconds since 1970. */
   began: number;
   commands: ProjectConfig["commands"];
+  /** Set if it began by itself, to review these files, which changed while the one before ran. */
+  editedMeanwhile?: string[];
   /** `fix` may name another model than the review's. */
   answerers: Pick<RunSettings, "model" | "models">;
 }

@@ -37,8 +37,8 @@ export async function sitAfterReview(run: ActiveRun, report: Report): Promise<St
     run.invocation.onProgress?.({ type: "reviewed", report });
   }
   const docket = firstDocket(run.snapshot, report);
-  const checks = await readRecord(run, "checks");
-  if (checks) note(docket, redBaselineNotes(checks.checked));
+  const baselines = await readRecord(run, "baselines");
+  if (baselines) note(docket, redBaselineNotes(baselines.latest.results));
   await withJournal(run, async () => {
     const hasBegun = (await readRecord(run, "sitting")) !== undefined;
     if (!hasBegun) await sitAsAsked(run, { mode }, docket);

@@ -12,10 +12,13 @@ export function configText({ check, testFile }: Commands, schema?: string): stri
     "# The lowest severity that blocks: critical, high, medium, low or never.",
     "failOn: high",
     "",
-    "# For --fix, --loop and --prove: all the project's checks, and the one test file at {file}.",
+    "# For --fix, --loop and --prove: the project's checks, which are run and compared one by one,",
+    "# and the command for the one test file at {file}.",
     (check ?? testFile) ? "commands:" : "# commands:",
-    command("check", check, "make test"),
-    command("testFile", testFile, "./run-test {file}"),
+    ...(check
+      ? ["  check:", ...check.map((each) => `    - ${scalar(each)}`)]
+      : ["#   check: [make lint, make test]"]),
+    testFile ? `  testFile: ${scalar(testFile)}` : "#   testFile: ./run-test {file}",
     "",
     "# What not to flag.",
     "# ignore:",
@@ -24,7 +27,6 @@ export function configText({ check, testFile }: Commands, schema?: string): stri
   return `${lines.join("\n")}\n`;
 }
 
-function command(key: string, detected: string | undefined, example: string): string {
-  if (detected === undefined) return `#   ${key}: ${example}`;
-  return `  ${key}: ${stringify(detected, { lineWidth: 0, blockQuote: false }).trimEnd()}`;
+function scalar(text: string): string {
+  return stringify(text, { lineWidth: 0, blockQuote: false }).trimEnd();
 }

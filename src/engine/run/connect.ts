@@ -32,7 +32,11 @@ export async function connect(request: Request): Promise<ConnectedModels | undef
   return { ...models, identities: await identifyModels(request) };
 }
 
-export async function identifyModels({ options, user, invocation }: Pick<Request, "options" | "user" | "invocation">): Promise<ModelIdentities> {
+export async function identifyModels({
+  options,
+  user,
+  invocation,
+}: Pick<Request, "options" | "user" | "invocation">): Promise<ModelIdentities> {
   if (!options.model || options.model === HOST_MODEL) return {};
   const { identifyModel } = await import("../../models/identity.js");
   const identities: ModelIdentities = {};

@@ -61,7 +61,11 @@ function cacheKey({ id, model }: Task, identities: ModelIdentities): string {
 }
 
 /** Gives the tasks that the cache has no answer to. */
-async function serveFromCache(run: ActiveRun, tasks: Task[], identities: ModelIdentities): Promise<Task[]> {
+async function serveFromCache(
+  run: ActiveRun,
+  tasks: Task[],
+  identities: ModelIdentities,
+): Promise<Task[]> {
   const cached = await cachedAnswers(run, tasks, identities);
   for (const [task, outcome] of cached) {
     await writeAnswer(run, task.key, outcome);
@@ -70,7 +74,12 @@ async function serveFromCache(run: ActiveRun, tasks: Task[], identities: ModelId
   return tasks.filter((task) => !cached.has(task));
 }
 
-async function answer(run: ActiveRun, models: ConnectedModels, task: Task, job: Job): Promise<void> {
+async function answer(
+  run: ActiveRun,
+  models: ConnectedModels,
+  task: Task,
+  job: Job,
+): Promise<void> {
   const reply = await models.answer(job, () => tell(run, task, "started"));
   const outcome = await submit(run, task, reply);
   if (!outcome) return;

@@ -4,7 +4,7 @@ import type { Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { FollowUp, Question } from "../../review/follow-up.js";
-import type { Checked } from "../../fix/runners.js";
+import type { CheckResult } from "../../fix/check-results.js";
 import type { SittingRecord } from "../fix/record.js";
 import { readJson, remove, writeJson } from "./files.js";
 import type { Run } from "./runs.js";
@@ -30,8 +30,8 @@ interface Records {
   /** The tree that host agents were last told to read on the disk, and any drift from it. */
   disk: { tree?: string; notes: string[] };
   sitting: SittingRecord;
-  /** How `commands.check` last ended, and on which tree. */
-  checks: { tree: string; command: string; checked: Checked };
+  /** How `commands.check` ended before any edit, and when it was last no worse. */
+  baselines: Record<"first" | "latest", { tree: string; results: CheckResult[] }>;
 }
 
 type Folder = Pick<Run, "directory">;

@@ -74,8 +74,13 @@ const thresholds = mapOf({
   functionLines: wholeNumber(1).optional(),
 });
 
+const CHECK_FORMS = "Write a command, or a list of commands.";
+
 const commands = mapOf({
-  check: text.optional().describe("Runs the project's checks after a fix"),
+  check: z
+    .union([text, z.array(text).min(1, CHECK_FORMS)], { error: CHECK_FORMS })
+    .optional()
+    .describe("The project's checks, which are run and compared one by one around a fix"),
   testFile: text.optional().describe("Runs one test file, which {file} stands for"),
 });
 

@@ -18,8 +18,9 @@ export async function detectCommands(files: FileSource): Promise<Commands> {
   const mainFirst = TOOLCHAINS.toSorted((a, b) => size(b) - size(a));
   const detected = await Promise.all(mainFirst.map(async (each) => each.detect(survey)));
   const inUse = detected.filter(({ check, testFile }) => check ?? testFile);
+  const checks = inUse.flatMap(({ check }) => check ?? []);
   return {
-    check: inUse.flatMap(({ check }) => check ?? []).join(" && ") || undefined,
+    check: checks.length > 0 ? checks : undefined,
     testFile: inUse[0]?.testFile,
   };
 }

@@ -49,19 +49,24 @@ export const node: Toolchain = {
   },
 };
 
+/** The scripts in the text of a package.json. A text that is none has none. */
+export function parsePackageScripts(text: string): Record<string, string> {
+  return manifestSchema.safeParse(parse(text)).data?.scripts ?? {};
+}
+
 function managerOf({ packageManager }: Manifest, { has }: Survey): Manager {
   const declared = MANAGERS.find(({ name }) => packageManager.startsWith(`${name}@`));
   return declared ?? MANAGERS.find(({ lockfile }) => has(lockfile)) ?? NPM;
 }
 
-function checkOf({ scripts }: Manifest, manager: Manager): string | undefined {
+function checkOf({ scripts }: Manifest, manager: Manager): string[] | undefined {
   const usable = CHECK_SCRIPTS.filter((name) => scripts[name] && !IS_NO_CHECK.test(scripts[name]));
   const isRunByAnother = (name: string): boolean =>
     usable.some((other) => other !== name && scriptsRunBy(scripts[other]).includes(name));
   const commands = usable
     .filter((name) => !isRunByAnother(name))
     .map((name) => (name === "test" ? `${manager.name} test` : `${manager.name} run ${name}`));
-  return commands.join(" && ") || undefined;
+  return commands.length > 0 ? commands : undefined;
 }
 
 function scriptsRunBy(script = ""): string[] {

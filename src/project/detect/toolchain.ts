@@ -1,6 +1,9 @@
-import type { ProjectConfig } from "../../core/config.js";
+// What detection asks of each toolchain.
 
-export type Commands = ProjectConfig["commands"];
+export interface Commands {
+  check?: string[];
+  testFile?: string;
+}
 
 /** What a toolchain may ask about a repository. Paths start at its root. */
 export interface Survey {

@@ -25,7 +25,7 @@ export const python: Toolchain = {
     if (!usesPytest) return {};
     const manager = PYTHON_MANAGERS.find(({ lockfile }) => has(lockfile));
     const pytest = manager?.pytest ?? "python3 -m pytest";
-    return { check: pytest, testFile: `${pytest} {file}` };
+    return { check: [pytest], testFile: `${pytest} {file}` };
   },
 };
 
@@ -34,7 +34,7 @@ export const go: Toolchain = {
   detect({ has }) {
     if (!has("go.mod")) return {};
     // A test file does not compile without the rest of its package.
-    return { check: "go vet ./... && go test ./...", testFile: 'go test "./$(dirname {file})"' };
+    return { check: ["go vet ./...", "go test ./..."], testFile: 'go test "./$(dirname {file})"' };
   },
 };
 
@@ -43,7 +43,7 @@ export const cargo: Toolchain = {
   detect({ has }) {
     if (!has("Cargo.toml")) return {};
     return {
-      check: "cargo test --workspace",
+      check: ["cargo test --workspace"],
       testFile: `cargo test --workspace --test ${TEST_NAME}`,
     };
   },
@@ -56,7 +56,7 @@ export const maven: Toolchain = {
     const check = `${has("mvnw") ? "./mvnw" : "mvn"} -B test`;
     const hasModules = (await read("pom.xml")).includes("<modules>");
     const inOneModule = hasModules ? " -Dsurefire.failIfNoSpecifiedTests=false" : "";
-    return { check, testFile: `${check} -Dtest=${TEST_NAME}${inOneModule}` };
+    return { check: [check], testFile: `${check} -Dtest=${TEST_NAME}${inOneModule}` };
   },
 };
 
@@ -68,7 +68,7 @@ export const gradle: Toolchain = {
     // With several projects, --tests fails in each one that lacks the test.
     const projects = paths.filter((path) => /(?:^|\/)build\.gradle(?:\.kts)?$/.test(path));
     const testFile = projects.length === 1 ? `${program} test --tests ${TEST_NAME}` : undefined;
-    return { check: `${program} check`, testFile };
+    return { check: [`${program} check`], testFile };
   },
 };
 
@@ -81,6 +81,6 @@ export const composer: Toolchain = {
     );
     if (!runner) return {};
     const program = `vendor/bin/${runner.split("/")[1]}`;
-    return { check: program, testFile: `${program} {file}` };
+    return { check: [program], testFile: `${program} {file}` };
   },
 };
