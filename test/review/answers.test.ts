@@ -115,8 +115,8 @@ describe("a finder's claim that cannot be placed", () => {
     expect(server.requests.filter(({ role }) => role === "finder")).toHaveLength(2);
     expect(report).toMatchObject({ exitCode, dropped: dropped.map((by) => ({ by })) });
     if (exitCode !== 3) return;
-    // The answer is not cached, so the next review can do better.
-    await reviewIn(repository, { ...server.options, level: "low" });
+    // The answer is neither kept nor cached, so a resumed run can do better.
+    await reviewIn(repository, { ...server.options, level: "low", resume: true });
     expect(server.requests).toHaveLength(4);
   });
 });

@@ -1,11 +1,15 @@
 import { rename } from "node:fs/promises";
 import { basename, join } from "node:path";
+import type { Snapshot } from "../../core/snapshot.js";
 import type { Outcome } from "../../core/task.js";
+import { isAtLeast } from "../../core/vocabulary.js";
 import { listFolder, readJson, remove, writeJson, writeJsonOnce } from "./files.js";
 import type { Run } from "./runs.js";
 import { STORE_FORMAT } from "./store.js";
 
 const RETIRED = "retired-";
+
+type GatedRun = Run & { snapshot: Pick<Snapshot, "settings"> };
 
 export async function readAnswers(run: Run): Promise<Map<string, Outcome>> {
   const names = await listFolder(join(run.directory, "answers"));
@@ -30,9 +34,9 @@ export function writeAnswer(run: Run, key: string, outcome: Outcome): Promise<bo
 }
 
 /** Makes the tasks that came to nothing runnable again. Their outcomes stay, for what they cost. */
-export async function retireFailures(run: Run): Promise<void> {
+export async function retireFailures(run: GatedRun): Promise<void> {
   const answers = await readAnswers(run);
-  const answered = [...answers.values()].filter(({ status }) => status === "answered");
+  const answered = [...answers.values()].filter((outcome) => isFinal(outcome, run));
   const finished = new Set(answered.map(({ task }) => task));
   for (const [key, { task }] of answers) {
     if (finished.has(task) || key.startsWith(RETIRED)) continue;
@@ -45,11 +49,19 @@ export function readCached({ store }: Run, key: string): Promise<Outcome | undef
   return readJson(cachePath(store, key));
 }
 
-/** An answer with an unplaced claim is left out, so that the next review can ask for a better one. */
-export async function writeCached({ store }: Run, key: string, outcome: Outcome): Promise<void> {
-  if (outcome.status !== "answered") return;
-  if ("dropped" in outcome.result && outcome.result.dropped.length > 0) return;
-  await writeJson(cachePath(store, key), outcome);
+export async function writeCached(run: GatedRun, key: string, outcome: Outcome): Promise<void> {
+  if (!isFinal(outcome, run)) return;
+  await writeJson(cachePath(run.store, key), outcome);
+}
+
+/** An answer with an unplaced claim that may block leaves its run incomplete, so it is asked again. */
+function isFinal(outcome: Outcome, { snapshot }: GatedRun): boolean {
+  if (outcome.status !== "answered") return false;
+  const { failOn } = snapshot.settings;
+  if (failOn === "never" || !("dropped" in outcome.result)) return true;
+  return !outcome.result.dropped.some(
+    ({ claimed }) => claimed && (claimed.rule || isAtLeast(claimed.severity, failOn)),
+  );
 }
 
 function answerPath({ directory }: Run, key: string): string {
