@@ -98,8 +98,9 @@ function stepsOf(line: string, scripts: PackageScripts): string[] {
     .flatMap((step) => {
       const [, name = "", rest = ""] = SCRIPT_CALL.exec(step) ?? [];
       const script = Object.hasOwn(known, name) ? known[name] : undefined;
-      if (script === undefined || /^ (?:-[wr]|--(?:workspace|prefix|filter))/.test(rest))
+      if (script === undefined || /^ (?:-[wr]|--(?:workspace|prefix|filter))/.test(rest)) {
         return [step];
+      }
       const lines = [known[`pre${name}`], script + rest, known[`post${name}`]];
       // A script that calls itself must not be expanded for ever.
       return lines.flatMap((each) => stepsOf(each ?? "", { ...known, [name]: undefined }));

@@ -29,7 +29,7 @@ export async function execVersion({
   let folder = cwd;
   for (const [index, word] of words.entries()) {
     if (words[index - 1] === "cd") folder = resolve(folder, word);
-    for (const path of [resolve(folder, word), await findOnPath(word, env)]) {
+    for (const path of [resolve(folder, word), findOnPath(word, env)]) {
       // Most words are no file, and those add nothing.
       if (path) parts.push(await fileVersion(path).catch(() => ""));
     }
