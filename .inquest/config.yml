@@ -3,7 +3,7 @@ commands:
   check: npm run check && npm test
   testFile: npx vitest run --project main {file}
 stackNotes:
-  - paths: ["src/{review,fix}/**"]
+  - paths: ["src/{review,fix/workflow}/**"]
     text: >-
       This code is run again from the top after every answer. A stage that gets `undefined` from
       `ask` is waiting for a task, which is no error.

@@ -2,7 +2,7 @@
 
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { FORMATS } from "../dist/render/formats.js";
+import { FORMATS } from "../dist/formats/formats.js";
 import { lines, MB, times } from "./limits-changes.js";
 import { inquestScript } from "./support/answers.js";
 import { withModelServer } from "./support/model-server.js";

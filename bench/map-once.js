@@ -4,14 +4,14 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { analyse } from "../dist/analysis/analyse.js";
-import { decideFileSet } from "../dist/engine/snapshot/file-set.js";
-import { readChanged } from "../dist/engine/trees/sources.js";
-import { readHistory } from "../dist/git/history/facts.js";
+import { analyse } from "../dist/checks/run.js";
+import { readHistory } from "../dist/git/history.js";
 import { openObjects } from "../dist/git/objects.js";
 import { openRepository } from "../dist/git/repository.js";
-import { freezeScope } from "../dist/git/scope.js";
+import { freezeScope } from "../dist/git/scopes/scope.js";
 import { openTrees } from "../dist/git/trees.js";
+import { decideFileSet } from "../dist/run/snapshot/file-set.js";
+import { readChanged } from "../dist/run/trees/sources.js";
 import { timed } from "./map-timing.js";
 
 async function measure(cwd, range, directory) {

@@ -7,8 +7,8 @@ import { createHash } from "node:crypto";
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { isSpecimenPath } from "../dist/analysis/checks/content/lines/passages.js";
-import { maskSecrets } from "../dist/analysis/secrets/mask.js";
+import { isSpecimenPath } from "../dist/checks/content/lexer.js";
+import { maskSecrets } from "../dist/secrets/mask.js";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 const PASSWORDS = 500;

@@ -29,7 +29,7 @@ const LANGUAGES = [
 ];
 const SOURCES = ["ts", "tsx", "js", "jsx", "mjs", "py", "go", "java"].map((end) => `*.${end}`);
 const COMMITS_AT_ONCE = 25;
-const MOST_FILES = 40;
+const MAX_FILES = 40;
 const TEST = /(?:^|\/)tests?\/|[._]test\.|(?:^|\/)test_/;
 const COMMENT = /^\s*(?:\/\/|\/?\*|#)/;
 /** A parameter that a caller may leave out: it has a default, a question mark or a spread. */
@@ -49,7 +49,7 @@ export function* casesIn(git, commits) {
 
 /** The first declaration in a commit that broke a user which the same commit repaired. */
 function caseIn(git, commit, files) {
-  if (files.length < 2 || files.length > MOST_FILES) return undefined;
+  if (files.length < 2 || files.length > MAX_FILES) return undefined;
 
   for (const file of files) {
     const language = LANGUAGES.find((each) => each.files.test(file.path));

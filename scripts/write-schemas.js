@@ -1,6 +1,6 @@
 // Writes schemas/ from the schemas that the code itself checks against. Run `npm run schemas`.
 import { mkdirSync, writeFileSync } from "node:fs";
-import { jsonSchemas } from "../dist/project/config/json-schemas.js";
+import { jsonSchemas } from "../dist/config/json-schemas.js";
 
 const folder = new URL("../schemas/", import.meta.url);
 mkdirSync(folder, { recursive: true });

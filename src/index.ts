@@ -1,12 +1,12 @@
+import { runReview } from "./app/review/review.js";
 import type { ReviewOptions } from "./core/options.js";
 import type { Report } from "./core/report.js";
-import { runReview } from "./engine/review.js";
 
 export type { Scope } from "./core/change.js";
-export { UsageError } from "./core/errors.js";
+export { UsageError } from "./support/errors.js";
 export type { Finding } from "./core/finding.js";
 export type { ReviewOptions } from "./core/options.js";
-export type { ProgressEvent } from "./core/progress.js";
+export type { ProgressEvent } from "./core/options.js";
 export type { Report } from "./core/report.js";
 
 /**

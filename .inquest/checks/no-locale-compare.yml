@@ -2,7 +2,7 @@ id: no-locale-compare
 language: typescript
 severity: error
 message: localeCompare orders by the machine's locale
-note: Use compareText from src/core/lists.ts, so that task keys and reports are the same everywhere.
+note: Use compareText from src/support/lists.ts, so that task keys and reports are the same everywhere.
 files: ["src/**"]
 rule:
   pattern: $TEXT.localeCompare($OTHER)

@@ -3,7 +3,7 @@ language: typescript
 severity: error
 message: A pure layer reads the clock, randomness or the environment
 note: Have the engine read it, and pass it in with the snapshot.
-files: ["src/{review,fix,render}/**"]
+files: ["src/{review,fix/workflow,formats}/**"]
 rule:
   any:
     - pattern: Date.now()

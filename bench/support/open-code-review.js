@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { runProgram } from "./program.js";
 
 const LISTED_FILE = /^\[(?<index>\d+)\] [A-Z]+ +(?<path>.+) \(\+\d+\/-\d+\)$/gm;
-const MOST_FILES_IN_A_GROUP = 10;
+const MAX_FILES_IN_A_GROUP = 10;
 /** Deeper folders join their parent, as a model would join them. Fewer groups cost it less. */
 const GROUP_DEPTH = 2;
 
@@ -43,7 +43,7 @@ function groupsByDirectory(prompt) {
   for (const { groups: listed } of prompt.matchAll(LISTED_FILE)) {
     const label = posix.dirname(listed.path).split("/").slice(0, GROUP_DEPTH).join("/");
     const open = groups.findLast((group) => group.label === label);
-    if (open && open.files.length < MOST_FILES_IN_A_GROUP) open.files.push(Number(listed.index));
+    if (open && open.files.length < MAX_FILES_IN_A_GROUP) open.files.push(Number(listed.index));
     else groups.push({ label, files: [Number(listed.index)] });
   }
   return groups;

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import module from "node:module";
-import { packageVersion } from "../system/package.js";
+import { packageVersion } from "../support/files.js";
 
 const args = process.argv.slice(2);
 

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
-import { decode } from "../core/encoding.js";
-import { messageOf, UsageError } from "../core/errors.js";
+import { decode } from "../support/encoding.js";
+import { messageOf, UsageError } from "../support/errors.js";
 import { LIMITS, megabytes } from "../core/limits.js";
 import { type FolderFlag, pathFrom } from "./invocation.js";
 import { tell } from "./output.js";

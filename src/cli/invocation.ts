@@ -1,9 +1,8 @@
 import { constants } from "node:os";
 import { resolve } from "node:path";
 import { Option } from "commander";
-import { messageOf, UsageError } from "../core/errors.js";
-import type { Invocation } from "../core/options.js";
-import type { ProgressEvent } from "../core/progress.js";
+import type { Invocation, ProgressEvent } from "../core/options.js";
+import { messageOf, UsageError } from "../support/errors.js";
 import { tell } from "./output.js";
 import { startProgress } from "./progress.js";
 

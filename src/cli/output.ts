@@ -1,4 +1,4 @@
-import { forTerminal } from "../render/escape.js";
+import { forTerminal } from "../formats/escape.js";
 
 /** A message for the person, on stderr. */
 export function tell(text: string): void {

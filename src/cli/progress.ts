@@ -1,8 +1,8 @@
-import type { ProgressEvent } from "../core/progress.js";
-import { count, listSome } from "../core/text.js";
+import type { ProgressEvent } from "../core/options.js";
 import type { Estimate } from "../core/usage.js";
-import { forTerminal } from "../render/escape.js";
-import { renderText } from "../render/text/report.js";
+import { forTerminal } from "../formats/escape.js";
+import { renderText } from "../formats/text/report.js";
+import { count, listSome } from "../support/text.js";
 import { hasColor, tell } from "./output.js";
 
 export interface Progress {

@@ -2,13 +2,13 @@ import { existsSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import { messageOf, UsageError } from "../core/errors.js";
-import { present } from "../engine/present.js";
-import type { Reviewed } from "../engine/review.js";
-import { type Format, FORMATS } from "../render/formats.js";
+import { present } from "../app/commands/present.js";
+import type { FinishedRun } from "../app/review/review.js";
+import { type Format, FORMATS } from "../formats/formats.js";
+import { messageOf, UsageError } from "../support/errors.js";
+import { choice } from "./flags.js";
 import { type FolderFlag, pathFrom } from "./invocation.js";
 import { hasColor } from "./output.js";
-import { choice } from "./values.js";
 
 export interface OutputFlags extends FolderFlag {
   format?: Format;
@@ -39,7 +39,7 @@ export function checkOutput(flags: OutputFlags): void {
 }
 
 /** Prints or writes a run's report, and takes its exit code. */
-export async function deliver({ run, report }: Reviewed, flags: OutputFlags): Promise<void> {
+export async function deliver({ run, report }: FinishedRun, flags: OutputFlags): Promise<void> {
   const path = outputPath(flags);
   const screen = path ? {} : { color: hasColor(process.stdout), width: process.stdout.columns };
   const view = {

@@ -9,7 +9,7 @@ export type Scope =
   | { kind: "patch"; patch: string | Uint8Array }
   | { kind: "pr"; pr: string };
 
-export type ScopeKind = Exclude<Scope["kind"], "auto">;
+type ScopeKind = Exclude<Scope["kind"], "auto">;
 
 /** `old` is the base tree and `new` is the head tree. */
 export type Side = "old" | "new";
@@ -99,4 +99,118 @@ export interface InterimFile {
 export interface NumberedLine {
   line: number;
   text: string;
+}
+
+/** Changed lines with their context. Each line starts with a space, `+` or `-`. */
+export interface Hunk {
+  oldStart: number;
+  newStart: number;
+  lines: string[];
+}
+
+export interface FilePatch {
+  path: string;
+  hunks: Hunk[];
+}
+
+export interface PatchLine {
+  mark: " " | "+" | "-";
+  text: string;
+  /** Absent on an added line. */
+  oldLine?: number;
+  /** Absent on a removed line. */
+  newLine?: number;
+}
+
+export function patchLines(hunk: Hunk): PatchLine[] {
+  let oldLine = hunk.oldStart;
+  let newLine = hunk.newStart;
+  return hunk.lines.map((line) => {
+    const text = line.slice(1);
+    if (line.startsWith("+")) return { mark: "+", text, newLine: newLine++ };
+    if (line.startsWith("-")) return { mark: "-", text, oldLine: oldLine++ };
+    return { mark: " ", text, oldLine: oldLine++, newLine: newLine++ };
+  });
+}
+
+/** Which changed files are read, fixed before any model sees the change. */
+export interface FileSet {
+  reviewed: string[];
+  /** `pattern` is the glob, the attribute or the kind that excluded it. */
+  excluded: { path: string; reason: string; pattern: string }[];
+  /** Source that a person wrote but that is too large to read. */
+  skipped: { path: string; reason: string }[];
+  total: number;
+  patternsSource: string;
+  patternCount: number;
+  /** Why the exclusion list could not be used, in which case no pattern applied. */
+  broken?: string;
+}
+
+/** A named declaration and the lines that it spans. */
+export interface Span {
+  /** Qualified by what holds it: `Cart.total`. */
+  name: string;
+  kind: "function" | "type" | "value";
+  start: number;
+  end: number;
+}
+
+/** The innermost declaration that holds a line. */
+export function enclosingSpan(outline: readonly Span[], line: number): Span | undefined {
+  let innermost: Span | undefined;
+  for (const span of outline) {
+    if (line < span.start || line > span.end) continue;
+    if (!innermost || span.end - span.start < innermost.end - innermost.start) innermost = span;
+  }
+  return innermost;
+}
+
+/**
+ * Read-only files by path from the repository's root. Text is decoded and has no BOM. A symlink
+ * reads as its link text, and a notebook as the code of its cells.
+ */
+export interface FileSource {
+  list(): Promise<string[]>;
+  /** One batch. Paths that are missing, binary, secret or over the size limit are left out. */
+  read(paths: readonly string[]): Promise<Map<string, string>>;
+}
+
+export interface SearchQuery {
+  /** Any of these may match. */
+  patterns: readonly string[];
+  /** `word` and `text` are literal; `regex` is POSIX extended. */
+  match: "word" | "text" | "regex";
+  ignoreCase?: boolean;
+  /** Files, folders or globs to search. A path that exists is always taken literally. */
+  paths?: readonly string[];
+  /** Narrows the search before any file is read. `line` sees each match as if it were UTF-8. */
+  sieve?: { path: (path: string) => boolean; line: (text: string) => boolean };
+  /** The search stops after this many hits. */
+  limit: number;
+}
+
+export interface SearchHit {
+  path: string;
+  line: number;
+  text: string;
+}
+
+export interface Tree extends FileSource {
+  search(query: SearchQuery): Promise<{ hits: SearchHit[]; truncated: boolean }>;
+  /** What `read` leaves out of notebooks. The masked view, which models use, does not have it. */
+  readOutputs?(paths: readonly string[]): Promise<Map<string, string>>;
+}
+
+export interface PastCommit {
+  id: string;
+  /** ISO 8601. */
+  date: string;
+  subject: string;
+}
+
+/** The two frozen sides of a change. */
+export interface Trees extends Record<Side, Tree> {
+  /** Commits up to the base that touched a path, newest first. It never looks past the change. */
+  history(path: string, limit: number): Promise<PastCommit[]>;
 }

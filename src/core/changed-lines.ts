@@ -1,5 +1,5 @@
 import type { ChangedSource, NumberedLine } from "./change.js";
-import { splitLines } from "./text.js";
+import { splitLines } from "../support/text.js";
 
 export function addedLines(source: ChangedSource): NumberedLine[] {
   const lines = splitLines(source.after ?? "");

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { editSchema } from "./fix-answers.js";
-import { unique } from "./lists.js";
+import { unique } from "../support/lists.js";
+import { editSchema } from "./answers.js";
 import { CATEGORIES, SEVERITIES } from "./vocabulary.js";
 
 export const placeSchema = z.object({

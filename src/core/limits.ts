@@ -14,9 +14,6 @@ export const LIMITS = {
   answerValues: 100_000,
 } as const;
 
-/** `setTimeout` fires at once when given more. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
 /** The most that a file may take on the disk and still be opened. */
 export function maxBytesOf(path: string): number {
   return isNotebookPath(path) ? LIMITS.notebookBytes : LIMITS.fileBytes;

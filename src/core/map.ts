@@ -24,7 +24,7 @@ const siteSchema = z.object({
   text: z.string(),
   byName: z.boolean().optional().describe("Matched by name alone, with no resolved import"),
 });
-export type Site = z.infer<typeof siteSchema>;
+export type CodeLocation = z.infer<typeof siteSchema>;
 
 const mappedFileSchema = z.object({
   path: z.string(),

@@ -55,11 +55,11 @@ export interface Identity {
  * history, unless a review has reported the two side by side. It is too loose to excuse a finding.
  */
 export function isSameFinding(a: Identity, b: Identity): boolean {
-  return a.fingerprint === b.fingerprint && isSameClaim(a, b);
+  return a.fingerprint === b.fingerprint && matchesRememberedClaim(a, b);
 }
 
 /** Whether two findings would be one, if they were about the same line. */
-export function isSameClaim(a: Identity, b: Identity): boolean {
+export function matchesRememberedClaim(a: Identity, b: Identity): boolean {
   const standsBeside = ({ besides = [] }: Identity, { slug = "" }: Identity): boolean =>
     besides.includes(slug);
   return (

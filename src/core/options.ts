@@ -1,8 +1,8 @@
 import type { Scope } from "./change.js";
-import type { ProgressEvent } from "./progress.js";
-import type { FailOn, Level } from "./vocabulary.js";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import type { Report } from "./report.js";
+import type { Estimate, Usage } from "./usage.js";
+import type { FailOn, Level, Role } from "./vocabulary.js";
+import { type Environment } from "../support/program-path.js";
 
 /** Where a call runs, and how it is watched and stopped. */
 export interface Invocation {
@@ -44,3 +44,14 @@ export interface ReviewOptions extends Partial<Invocation> {
   loop?: boolean;
   publish?: boolean;
 }
+
+export type TaskState = "started" | "answered" | "cached" | "rejected" | "too-large" | "failed";
+
+export type ProgressEvent =
+  | { type: "scope"; run: string; description: string; files: number }
+  | { type: "estimate"; estimate: Estimate }
+  | { type: "task"; id: string; role: Role; name: string; state: TaskState; usage?: Usage }
+  /** The report as it stands before the first fix. */
+  | { type: "reviewed"; report: Report }
+  | { type: "step"; message: string }
+  | { type: "warning"; message: string };

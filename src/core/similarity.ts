@@ -1,6 +1,6 @@
 // How alike two claims are in their wording.
+import { truncate } from "../support/text.js";
 import { NO_SLUG } from "./slugs.js";
-import { truncate } from "./text.js";
 
 interface Worded {
   slug: string;

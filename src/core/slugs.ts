@@ -1,6 +1,6 @@
 // Models name one pattern in several ways. These tell which names are one, and which may be.
-import { compareText, unique } from "./lists.js";
-import { lowerCaseWords } from "./text.js";
+import { compareText, unique } from "../support/lists.js";
+import { lowerCaseWords } from "../support/text.js";
 
 /** Given to a minor finding whose finder named no pattern. */
 export const NO_SLUG = "unnamed";
@@ -8,7 +8,7 @@ export const NO_SLUG = "unnamed";
 const FILLER_WORDS = new Set(["a", "an", "the", "of", "in", "on", "for", "to"]);
 const ENDING = /(?<=.{3})(?:ing|ed|es|e|(?<!s)s)$/;
 /** The share of their words that two names must have in common to be pointed out. */
-const LEAST_SHARED = 0.6;
+const MIN_SHARED = 0.6;
 
 /** The same for names that differ only in spelling: word order, separators, case and endings. */
 export function slugKey(slug: string): string {
@@ -26,7 +26,7 @@ export function nearDuplicates(slugs: readonly string[]): { slug: string; like: 
 
 function areAlike(first: string[], second: string[]): boolean {
   const shared = first.filter((stem) => second.includes(stem)).length;
-  return shared / (first.length + second.length - shared) >= LEAST_SHARED;
+  return shared / (first.length + second.length - shared) >= MIN_SHARED;
 }
 
 function stemsOf(slug: string): string[] {

@@ -1,14 +1,12 @@
-import type { ModelIdentities } from "./backend.js";
-import type { Change } from "./change.js";
+import type { Rereview } from "./baseline.js";
+import type { Change, FilePatch, FileSet } from "./change.js";
 import type { CheckRun, FindingHit, LeadHit } from "./check.js";
 import type { ProjectConfig } from "./config.js";
-import type { Rereview } from "./earlier.js";
-import type { FileSet } from "./file-set.js";
 import type { Anchor } from "./finding.js";
 import type { ChangeMap } from "./map.js";
 import type { Memory } from "./memory.js";
-import type { FilePatch } from "./patch.js";
-import type { Rulebook } from "./rulebook.js";
+import type { Rulebook } from "./rules.js";
+import type { ModelIdentities } from "./task.js";
 import type { FailOn, Level } from "./vocabulary.js";
 
 export interface RunSettings {
@@ -30,7 +28,7 @@ export interface RunSettings {
 /** Related patches, of a size that a model reads with care. */
 export type Shard = FilePatch[];
 
-export type AnchoredHit = (Omit<FindingHit, "also"> | Omit<LeadHit, "also">) & {
+type AnchoredHit = (Omit<FindingHit, "also"> | Omit<LeadHit, "also">) & {
   anchor: Anchor;
   also: Anchor[];
 };

@@ -1,7 +1,6 @@
 import type { Change } from "../core/change.js";
-import type { Objects } from "./objects.js";
+import { type Objects, tryGit } from "./objects.js";
 import type { Repository } from "./repository.js";
-import { tryGit } from "./run.js";
 
 /** A commit is its own ancestor. One that the repository does not have is nobody's. */
 export async function isAncestor(

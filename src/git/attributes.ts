@@ -1,13 +1,12 @@
 import { posix } from "node:path";
-import { chunk } from "../core/lists.js";
-import { joinFields, splitFields } from "./fields.js";
+import { chunk } from "../support/lists.js";
 import { listTree, readListed } from "./listing.js";
-import type { Objects } from "./objects.js";
-import { git } from "./run.js";
+import { git, type Objects } from "./objects.js";
+import { joinFields, splitFields } from "./parse.js";
 import { updateIndex, withIndex } from "./temporary-index.js";
 
 /** Whether each attribute is on or off for a path. One that no line mentions is absent. */
-export type Attributes = Partial<Record<string, boolean>>;
+type Attributes = Partial<Record<string, boolean>>;
 
 /** The attributes of `paths` by the `.gitattributes` files of a revision, not those on disk. */
 export async function attributesAt(

@@ -1,13 +1,12 @@
-import { type Decoded, decode } from "../core/encoding.js";
-import { LIMITS } from "../core/limits.js";
-import { groupBy, unique } from "../core/lists.js";
 import { codeView, outputsView } from "../core/notebook/view.js";
 import { isNotebookPath } from "../core/path-kinds.js";
-import { splitLines } from "../core/text.js";
-import { asLines, parseBatch } from "./batch.js";
-import type { Objects } from "./objects.js";
-import { type Withheld, withheldKind } from "./placeholders.js";
-import { gitFailure, gitLine, tryGit } from "./run.js";
+import { decode, type Decoded } from "../support/encoding.js";
+import { LIMITS } from "../core/limits.js";
+import { groupBy, unique } from "../support/lists.js";
+import { splitLines } from "../support/text.js";
+import { gitFailure, gitLine, type Objects, tryGit } from "./objects.js";
+import { asLines, parseBatch } from "./parse.js";
+import { type Withheld, withheldKind } from "./working-tree.js";
 
 export type Content = ({ kind: "text" } & Decoded) | { kind: "binary" | Withheld };
 

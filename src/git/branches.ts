@@ -1,7 +1,6 @@
-import { splitLines } from "../core/text.js";
-import type { Objects } from "./objects.js";
+import { splitLines } from "../support/text.js";
+import { gitLine, type Objects } from "./objects.js";
 import { LOCAL_BRANCH } from "./revisions.js";
-import { gitLine } from "./run.js";
 
 export interface Branch {
   /** `main` or `origin/main`. */

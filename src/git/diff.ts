@@ -1,15 +1,14 @@
 import type { ChangedFile, Edit, FileKind, TreeIds } from "../core/change.js";
-import { sumOf } from "../core/lists.js";
-import { isSecretFile } from "../core/secret-files.js";
-import { splitLines } from "../core/text.js";
-import { asLines } from "./batch.js";
-import { type BlobRequest, blobKey, type Content, requestFor, streamBlobs } from "./blobs.js";
+import { isSecretFile } from "../secrets/secret-files.js";
+import { UsageError } from "../support/errors.js";
+import { LIMITS, megabytes } from "../core/limits.js";
+import { sumOf } from "../support/lists.js";
+import { count, splitLines } from "../support/text.js";
+import { blobKey, type BlobRequest, type Content, requestFor, streamBlobs } from "./blobs.js";
 import { type Difference, differences, namesOf } from "./differences.js";
-import { type BlobPair, editsBetween } from "./edits.js";
-import { type Entry, MODES } from "./entry.js";
 import { renumberEdits } from "./notebook-edits.js";
-import { type Objects, writeObject } from "./objects.js";
-import { checkDiffSize, checkFileCount } from "./size-limits.js";
+import { gitFailure, numberedTree, type Objects, tryGit, writeObject } from "./objects.js";
+import { asLines, MODES, type TreeEntry } from "./parse.js";
 
 /** What a diff needs to know of a blob. Its text is not kept, since a change may be very large. */
 type Summary = TextSummary | { kind: Exclude<Content["kind"], "text"> };
@@ -90,7 +89,7 @@ async function summarise(
 
 /** The old blob and the new, where there is one. */
 function sidesOf({ path, oldPath = path, ...entries }: Difference): (BlobRequest | undefined)[] {
-  const requestOf = (name: string, entry: Entry | undefined): BlobRequest | undefined =>
+  const requestOf = (name: string, entry: TreeEntry | undefined): BlobRequest | undefined =>
     entry && entry.mode !== MODES.submodule ? requestFor(name, entry.id) : undefined;
   return [requestOf(oldPath, entries.old), requestOf(path, entries.new)];
 }
@@ -138,7 +137,7 @@ function examine(difference: Difference, summaries: Map<string, Summary>): Exami
   };
 }
 
-function isSymlink(entry: Entry | undefined): boolean {
+function isSymlink(entry: TreeEntry | undefined): boolean {
   return entry?.mode === MODES.symlink;
 }
 
@@ -172,4 +171,77 @@ function statusOf(difference: Difference): ChangedFile["status"] {
   if (!difference.old) return "added";
   if (!difference.new) return "deleted";
   return difference.oldPath === undefined ? "modified" : "renamed";
+}
+
+/** The ids of two blobs whose lines end in a line feed. */
+export interface BlobPair {
+  old: string;
+  new: string;
+}
+
+const BARE_PATCH = [
+  "diff-tree",
+  "--patch",
+  "--text",
+  "--unified=0",
+  "--no-renames",
+  "--no-ext-diff",
+  "--no-textconv",
+  "--no-prefix",
+  "--diff-algorithm=myers",
+  "--indent-heuristic",
+];
+
+/** A file's header or a hunk's. A line of content starts with `+`, `-` or `\`, so is neither. */
+const HEADER = /(?:^|\n)(?:diff --git (\d+) |@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)/g;
+
+/** The edits of each pair, from one process. `spentBytes` of the diff limit are used already. */
+export async function editsBetween(
+  objects: Objects,
+  pairs: readonly BlobPair[],
+  spentBytes: number,
+): Promise<Edit[][]> {
+  if (pairs.length === 0) return [];
+  const sideTree = (side: keyof BlobPair): string => {
+    const blobs = pairs.map((pair) => pair[side]);
+    return numberedTree(objects, blobs);
+  };
+  const args = [...BARE_PATCH, sideTree("old"), sideTree("new")];
+  const result = await tryGit(objects, args, { maxBytes: LIMITS.diffBytes - spentBytes });
+  checkDiffSize(spentBytes + result.stdout.length);
+  if (result.code !== 0) throw gitFailure(args, result);
+
+  const edits = pairs.map((): Edit[] => []);
+  let current: Edit[] | undefined;
+  for (const [, file, ...numbers] of result.stdout.toString("latin1").matchAll(HEADER)) {
+    if (file === undefined) current?.push(editOf(numbers));
+    else current = edits[Number(file)];
+  }
+  return edits;
+}
+
+/** Git leaves out a count of 1, and starts an empty side at the line before the gap. */
+function editOf([oldAt, oldCount = "1", newAt, newCount = "1"]: (string | undefined)[]): Edit {
+  const oldLines = Number(oldCount);
+  const newLines = Number(newCount);
+  return {
+    oldStart: Number(oldAt) + (oldLines === 0 ? 1 : 0),
+    oldLines,
+    newStart: Number(newAt) + (newLines === 0 ? 1 : 0),
+    newLines,
+  };
+}
+
+const REMEDY = "Narrow it with --path <glob> or a smaller scope, or add stray files to .gitignore.";
+
+export function checkFileCount(files: number): void {
+  if (files <= LIMITS.changedFiles) return;
+  const limit = count(LIMITS.changedFiles, "file");
+  throw new UsageError(`The change has ${count(files, "file")}; the limit is ${limit}.`, REMEDY);
+}
+
+export function checkDiffSize(bytes: number): void {
+  if (bytes <= LIMITS.diffBytes) return;
+  const limit = megabytes(LIMITS.diffBytes);
+  throw new UsageError(`The change's diff is over the limit of ${limit}.`, REMEDY);
 }

@@ -1,17 +1,15 @@
 import type { TreeIds } from "../core/change.js";
-import { compareText } from "../core/lists.js";
-import { type Entry, entryOf } from "./entry.js";
-import { splitFields } from "./fields.js";
-import type { Objects } from "./objects.js";
-import { git } from "./run.js";
+import { compareText } from "../support/lists.js";
+import { git, type Objects } from "./objects.js";
+import { entryOf, splitFields, type TreeEntry } from "./parse.js";
 
 /** A path at which two trees differ. */
 export interface Difference {
   path: string;
   /** Set only for a rename. */
   oldPath?: string;
-  old?: Entry;
-  new?: Entry;
+  old?: TreeEntry;
+  new?: TreeEntry;
 }
 
 /** Finding edited renames is quadratic: past this many candidates, only exact ones are found. */

@@ -1,8 +1,8 @@
-import { chunk } from "../core/lists.js";
+import { chunk } from "../support/lists.js";
 import { statOnDisk } from "./disk.js";
-import { joinFields, splitFields } from "./fields.js";
+import { git } from "./objects.js";
+import { joinFields, splitFields } from "./parse.js";
 import type { Repository } from "./repository.js";
-import { git } from "./run.js";
 
 const PATHS_A_COMMAND = 200;
 const NANOSECONDS = 1_000_000_000n;

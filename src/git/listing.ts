@@ -1,13 +1,10 @@
-import { isSecretFile } from "../core/secret-files.js";
-import { type BlobView, blobKey, readBlobs, requestFor } from "./blobs.js";
-import { type Entry, MODES } from "./entry.js";
-import { splitFields } from "./fields.js";
-import { createMemo } from "./memo.js";
-import type { Objects } from "./objects.js";
-import { git } from "./run.js";
+import { isSecretFile } from "../secrets/secret-files.js";
+import { blobKey, type BlobView, readBlobs, requestFor } from "./blobs.js";
+import { createMemo, git, type Objects } from "./objects.js";
+import { MODES, splitFields, type TreeEntry } from "./parse.js";
 
 /** A tree's files by path, in git's order. Submodules are not files. */
-export type Listing = ReadonlyMap<string, Entry>;
+export type Listing = ReadonlyMap<string, TreeEntry>;
 
 const remembered = createMemo<Promise<Listing>>();
 
@@ -39,7 +36,7 @@ export async function readListed(
 }
 
 async function loadListing(objects: Objects, tree: string): Promise<Listing> {
-  const listing = new Map<string, Entry>();
+  const listing = new Map<string, TreeEntry>();
   for (const row of splitFields(await git(objects, ["ls-tree", "-r", "-z", tree]))) {
     const tab = row.indexOf("\t");
     const [mode = "", , id = ""] = row.slice(0, tab).split(" ");

@@ -3,8 +3,12 @@ import { existsSync, mkdirSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { constants, deflateSync } from "node:zlib";
-import { writeWhole, writeWholeSync } from "../system/files.js";
+import { GitError } from "../support/errors.js";
+import { writeWhole, writeWholeSync } from "../support/files.js";
+import type { ProcessResult } from "../support/process.js";
 import type { Repository } from "./repository.js";
+import { complaintOf, spawnGit } from "./spawn.js";
+import { type Environment } from "../support/program-path.js";
 
 /** A repository seen through a private object directory: git reads from both, and writes here. */
 export interface Objects {
@@ -64,4 +68,79 @@ export function numberedTree(objects: Objects, blobs: readonly string[]): string
     end += body.write(id, end, "hex");
   }
   return writeObject(objects, "tree", body);
+}
+
+type Memo<T> = (objects: Objects, key: string, compute: () => T) => T;
+
+/** Keeps what was computed for as long as the objects are open. A key must name frozen content. */
+export function createMemo<T>(): Memo<T> {
+  const byObjects = new WeakMap<Objects, Map<string, T>>();
+  return (objects, key, compute) => {
+    const values = byObjects.get(objects) ?? new Map<string, T>();
+    const value = values.get(key) ?? compute();
+    byObjects.set(objects, values.set(key, value));
+    return value;
+  };
+}
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  /** More variables, such as `GIT_INDEX_FILE`. */
+  env?: Environment;
+  /** More `name=value` settings. */
+  settings?: readonly string[];
+  maxBytes?: number;
+  timeoutMs?: number;
+}
+
+/** Runs git in the repository's root and gives its output. Rejects unless it exits with 0. */
+export async function git(
+  where: Repository | Objects,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<Buffer> {
+  const result = await tryGit(where, args, options);
+  if (result.code !== 0 || result.stopped) throw gitFailure(args, result);
+  return result.stdout;
+}
+
+/** For a command that prints one line, such as an id. */
+export async function gitLine(
+  where: Repository | Objects,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<string> {
+  return (await git(where, args, options)).toString().trim();
+}
+
+/** For a command whose exit code or cut-off output is an answer. */
+export function tryGit(
+  where: Repository | Objects,
+  args: readonly string[],
+  { env, settings = [], ...options }: GitOptions = {},
+): Promise<ProcessResult> {
+  const repository = "repository" in where ? where.repository : where;
+  return spawnGit(args, {
+    ...options,
+    cwd: repository.root,
+    env: repository.env,
+    signal: repository.signal,
+    settings: [...repository.filters.flatMap(switchedOff), ...settings],
+    variables: {
+      GIT_DIR: repository.gitDir,
+      GIT_WORK_TREE: repository.root,
+      GIT_INDEX_FILE: repository.indexFile,
+      ...("directory" in where && { GIT_OBJECT_DIRECTORY: where.directory }),
+      ...env,
+    },
+  });
+}
+
+export function gitFailure(args: readonly string[], result: ProcessResult): Error {
+  return new GitError(`git ${args[0]} failed: ${complaintOf(result)}`);
+}
+
+function switchedOff(filter: string): string[] {
+  const settings = ["clean=", "smudge=", "process=", "required=false"];
+  return settings.map((setting) => `filter.${filter}.${setting}`);
 }

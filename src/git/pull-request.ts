@@ -1,11 +1,10 @@
 // A repository's remotes, and fetching a pull request's commits without moving any ref.
-import { UsageError } from "../core/errors.js";
-import { unique } from "../core/lists.js";
-import { splitLines } from "../core/text.js";
-import type { ProcessResult } from "../system/process.js";
-import type { Objects } from "./objects.js";
+import { UsageError } from "../support/errors.js";
+import { unique } from "../support/lists.js";
+import type { ProcessResult } from "../support/process.js";
+import { splitLines } from "../support/text.js";
+import { type Objects, tryGit } from "./objects.js";
 import { findCommit, shortId } from "./revisions.js";
-import { tryGit } from "./run.js";
 import { complaintOf } from "./spawn.js";
 
 /** In a clone of a fork, pull requests are where `upstream` points. */
@@ -21,7 +20,7 @@ export interface Remote {
 }
 
 /** A remote's name or a URL, with the `Authorization` header that only that URL may be sent. */
-export interface Source {
+export interface FetchSource {
   from: string;
   authorization?: string;
 }
@@ -49,7 +48,7 @@ function remotesIn({ stdout }: ProcessResult, row: RegExp): Remote[] {
 export async function fetchCommits(
   objects: Objects,
   commits: string[],
-  sources: Source[],
+  sources: FetchSource[],
 ): Promise<void> {
   const found = await Promise.all(commits.map((id) => findCommit(objects, id)));
   const missing = commits.filter((_, index) => !found[index]);
@@ -67,7 +66,11 @@ export async function fetchCommits(
   );
 }
 
-function fetchFrom(objects: Objects, source: Source, commits: string[]): Promise<ProcessResult> {
+function fetchFrom(
+  objects: Objects,
+  source: FetchSource,
+  commits: string[],
+): Promise<ProcessResult> {
   const { from, authorization } = source;
   const args = [...FETCH, "--", from, ...commits];
   if (!authorization) return tryGit(objects, args, { settings: [AS_ONE_PACK] });

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { UsageError } from "../core/errors.js";
-import { unique } from "../core/lists.js";
-import type { Environment, Invocation } from "../core/options.js";
-import type { ProcessResult } from "../system/process.js";
+import type { Invocation } from "../core/options.js";
+import { UsageError } from "../support/errors.js";
+import { unique } from "../support/lists.js";
+import type { ProcessResult } from "../support/process.js";
 import { complaintOf, spawnGit } from "./spawn.js";
+import { type Environment } from "../support/program-path.js";
 
 /** A repository with a working tree. Every path is absolute. */
 export interface Repository {

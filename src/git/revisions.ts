@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change } from "../core/change.js";
-import { UsageError } from "../core/errors.js";
-import { splitLines } from "../core/text.js";
-import { asLines, parseBatch } from "./batch.js";
-import type { Objects } from "./objects.js";
-import { git, gitFailure, gitLine, tryGit } from "./run.js";
+import { UsageError } from "../support/errors.js";
+import { splitLines } from "../support/text.js";
+import { git, gitFailure, gitLine, type Objects, tryGit } from "./objects.js";
+import { asLines, parseBatch } from "./parse.js";
 
 export interface Commit {
   id: string;

@@ -1,14 +1,19 @@
-import { UsageError } from "../core/errors.js";
-import { chunk, compareText, groupBy, unique } from "../core/lists.js";
+import type { SearchHit, SearchQuery } from "../core/change.js";
 import { isNotebookPath } from "../core/path-kinds.js";
-import { splitLines } from "../core/text.js";
-import type { SearchHit, SearchQuery } from "../core/trees.js";
-import type { ProcessResult } from "../system/process.js";
-import { asLines } from "./batch.js";
+import { UsageError } from "../support/errors.js";
+import { chunk, compareText, groupBy, unique } from "../support/lists.js";
+import type { ProcessResult } from "../support/process.js";
+import { splitLines } from "../support/text.js";
 import { type Listing, readListed } from "./listing.js";
-import { createMemo } from "./memo.js";
-import { numberedTree, type Objects, writeObject } from "./objects.js";
-import { gitFailure, tryGit } from "./run.js";
+import {
+  createMemo,
+  gitFailure,
+  numberedTree,
+  type Objects,
+  tryGit,
+  writeObject,
+} from "./objects.js";
+import { asLines } from "./parse.js";
 import { selector } from "./selection.js";
 import { complaintOf } from "./spawn.js";
 

@@ -3,13 +3,11 @@ import { readFile } from "node:fs/promises";
 import type { Change, SecretFile } from "../core/change.js";
 import { LIMITS } from "../core/limits.js";
 import { onDisk, statOnDisk } from "./disk.js";
-import { type Entry, MODES } from "./entry.js";
 import { listTree } from "./listing.js";
-import type { Objects } from "./objects.js";
-import { withheldKind } from "./placeholders.js";
-import { tryGit } from "./run.js";
+import { type Objects, tryGit } from "./objects.js";
+import { MODES, type TreeEntry } from "./parse.js";
 import { readStatus } from "./status.js";
-import { isEncryptingFilter } from "./working-tree.js";
+import { isEncryptingFilter, withheldKind } from "./working-tree.js";
 
 /** A patch is the only source of its secret files, so their bytes are kept in memory, by path. */
 const fromPatch = new WeakMap<Objects, Map<string, Buffer | undefined>>();
@@ -55,7 +53,10 @@ export async function readSecretFiles(objects: Objects, change: Change): Promise
   return files;
 }
 
-async function readEntry(objects: Objects, entry: Entry | undefined): Promise<Buffer | undefined> {
+async function readEntry(
+  objects: Objects,
+  entry: TreeEntry | undefined,
+): Promise<Buffer | undefined> {
   return entry && readBlob(objects, entry.id);
 }
 

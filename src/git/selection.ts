@@ -1,8 +1,8 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import { globMatcher } from "../core/glob.js";
+import { globMatcher } from "../support/glob.js";
 import type { Repository } from "./repository.js";
 
-export type PathTest = (path: string) => boolean;
+type PathTest = (path: string) => boolean;
 
 /**
  * Selects by files, folders and globs from the root; `!` in front of one leaves it out. A name

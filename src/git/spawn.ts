@@ -1,6 +1,6 @@
-import { codeOf, GitError, saysDiskIsFull, UsageError } from "../core/errors.js";
-import type { Environment } from "../core/options.js";
-import { type ProcessOptions, type ProcessResult, runProcess } from "../system/process.js";
+import { codeOf, GitError, saysDiskIsFull, UsageError } from "../support/errors.js";
+import { type ProcessOptions, type ProcessResult, runProcess } from "../support/process.js";
+import { type Environment } from "../support/program-path.js";
 
 /** The `GIT_*` variables that say where settings are and how to reach a remote. Others are dropped. */
 const KEPT_VARIABLE =
@@ -37,7 +37,7 @@ const FIXED_SETTINGS = [
   "apply.ignoreWhitespace=no",
 ];
 
-export interface SpawnOptions extends Omit<ProcessOptions, "shell"> {
+interface SpawnOptions extends Omit<ProcessOptions, "shell"> {
   /** Set after the user's variables have been filtered. */
   variables?: Environment;
   /** More `name=value` settings. */

@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Entry, entryOf } from "./entry.js";
-import { splitFields } from "./fields.js";
 import { filtersOf, untouchedAmong } from "./filtered-files.js";
-import { ownOutputAmong } from "./own-output.js";
+import { git } from "./objects.js";
+import { entryOf, splitFields, type TreeEntry } from "./parse.js";
 import type { Repository } from "./repository.js";
-import { git } from "./run.js";
+import { ownOutputAmong } from "./scopes/own-output.js";
 
 /** A path at which the index or the working tree differs from HEAD. */
 export interface Dirty {
@@ -15,7 +14,7 @@ export interface Dirty {
   /** How the working tree differs from the index. */
   disk: "same" | "changed" | "deleted" | "untracked" | "nested-repository";
   /** Set on an unmerged path, with our side of the conflict if we have one. */
-  conflict?: { ours?: Entry };
+  conflict?: { ours?: TreeEntry };
   /** The filter that `git add` would put the file through. */
   filter?: string;
 }

@@ -1,11 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { copyFile, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf } from "../core/errors.js";
-import type { Entry } from "./entry.js";
-import { joinFields } from "./fields.js";
-import { emptyTree, type Objects } from "./objects.js";
-import { type GitOptions, git, gitLine } from "./run.js";
+import { codeOf } from "../support/errors.js";
+import { emptyTree, git, gitLine, type GitOptions, type Objects } from "./objects.js";
+import { joinFields, type TreeEntry } from "./parse.js";
 
 /** An index that only this review sees. */
 export interface TemporaryIndex {
@@ -16,7 +14,7 @@ export interface TemporaryIndex {
 }
 
 /** A path with its new entry, or with none to remove it. */
-export type Update = readonly [path: string, entry: Entry | undefined];
+export type Update = readonly [path: string, entry: TreeEntry | undefined];
 
 /** Lends `use` an empty index. */
 export async function withIndex<T>(

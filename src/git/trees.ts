@@ -1,11 +1,8 @@
-import type { Side, TreeIds } from "../core/change.js";
-import { isSecretFile } from "../core/secret-files.js";
-import type { PastCommit, Tree, Trees } from "../core/trees.js";
+import type { PastCommit, Side, Tree, TreeIds, Trees } from "../core/change.js";
+import { isSecretFile } from "../secrets/secret-files.js";
 import { differences } from "./differences.js";
 import { type Listing, listTree, readListed } from "./listing.js";
-import { createMemo } from "./memo.js";
-import type { Objects } from "./objects.js";
-import { tryGit } from "./run.js";
+import { createMemo, type Objects, tryGit } from "./objects.js";
 import { searchListed } from "./search.js";
 
 const remembered = createMemo<Promise<Listing>>();

@@ -1,18 +1,16 @@
 import { existsSync } from "node:fs";
 import { readFile, readlink } from "node:fs/promises";
 import { posix } from "node:path";
-import type { Change } from "../core/change.js";
+import type { Change, FileSource } from "../core/change.js";
+import { isSecretFile } from "../secrets/secret-files.js";
 import { LIMITS } from "../core/limits.js";
-import { compareText, unique } from "../core/lists.js";
-import { isSecretFile } from "../core/secret-files.js";
-import type { FileSource } from "../core/trees.js";
+import { compareText, unique } from "../support/lists.js";
 import { contentOf } from "./blobs.js";
 import { namesOf } from "./differences.js";
 import { onDisk, statOnDisk } from "./disk.js";
-import { MODES } from "./entry.js";
 import { type Listing, listTree, readListed } from "./listing.js";
 import { emptyTree, type Objects } from "./objects.js";
-import { withOwnEdits } from "./own-edits.js";
+import { MODES } from "./parse.js";
 import type { Repository } from "./repository.js";
 import { findCommit } from "./revisions.js";
 import { type Dirty, isMerging, readStatus } from "./status.js";
@@ -27,7 +25,7 @@ interface Layers {
   untangled: ReadonlyMap<string, string | undefined>;
 }
 
-const MOST_LINKS = 8;
+const MAX_LINKS = 8;
 
 /**
  * The repository as its settings are to be read: the base revision and the user's own uncommitted
@@ -157,7 +155,7 @@ function isLink({ objects, committed, edits }: Layers, path: string): boolean {
 async function readThroughLinks(
   layers: Layers,
   paths: readonly string[],
-  linksLeft = MOST_LINKS,
+  linksLeft = MAX_LINKS,
 ): Promise<Map<string, string>> {
   const texts = await readLayers(layers, paths);
   const links = [...texts]
@@ -192,4 +190,72 @@ async function readFromDisk(repository: Repository, path: string): Promise<strin
   if (stats.isSymbolicLink()) return readlink(onDisk(repository, path));
   const content = contentOf(await readFile(onDisk(repository, path)));
   return content.kind === "text" ? content.text : undefined;
+}
+
+/** The lines from `start` up to `end` give way to `lines`. */
+interface Replacement {
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+/** A file's text where it exists: at the base, in HEAD's commit, and on the disk. */
+interface Versions {
+  base: string | undefined;
+  committed: string;
+  edited: string;
+}
+
+/** Comparing takes time that grows with the square of this. */
+const MAX_EDITED_LINES = 1000;
+
+/**
+ * The base's text with the user's uncommitted edits, and without what was committed in between.
+ * Where the two touch, there is no telling them apart, and the base stands as it is.
+ */
+async function withOwnEdits({ base, committed, edited }: Versions): Promise<string | undefined> {
+  const lines = linesOf(committed);
+  const own = await replacements(lines, linesOf(edited));
+  const undoing = await replacements(lines, linesOf(base ?? ""));
+  if (!own || !undoing) return base;
+  const left = undoing.filter((undo) => !own.some((edit) => overwrites(edit, undo)));
+  if (left.some((undo) => own.some((edit) => touches(edit, undo)))) return base;
+
+  const lastFirst = [...own, ...left].sort((a, b) => b.start - a.start);
+  for (const { start, end, lines: instead } of lastFirst) {
+    lines.splice(start, end - start, ...instead);
+  }
+  return lines.join("\n");
+}
+
+/** A checkout may have other line ends than the commit. */
+function linesOf(text: string): string[] {
+  return text.replace(/\r?\n$/, "").split(/\r?\n/);
+}
+
+function touches(one: Replacement, other: Replacement): boolean {
+  return one.start <= other.end && other.start <= one.end;
+}
+
+/** Lines that a commit only removed leave a gap, which an edit beside it does not fill. */
+function overwrites(edit: Replacement, { start, end }: Replacement): boolean {
+  if (start === end) return edit.start < start && end < edit.end;
+  return edit.start <= start && end <= edit.end;
+}
+
+async function replacements(from: string[], to: string[]): Promise<Replacement[] | undefined> {
+  const { diffArrays } = await import("diff");
+  const parts = diffArrays(from, to, { maxEditLength: MAX_EDITED_LINES });
+  if (!parts) return undefined;
+  const found: Replacement[] = [];
+  let at = 0;
+  for (const { added, removed, value } of parts) {
+    const start = at;
+    if (!added) at += value.length;
+    if (!added && !removed) continue;
+    const previous = found.at(-1)?.end === start ? found.pop() : undefined;
+    const lines = [...(previous?.lines ?? []), ...(added ? value : [])];
+    found.push({ start: previous?.start ?? start, end: at, lines });
+  }
+  return found;
 }

@@ -2,12 +2,11 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, posix } from "node:path";
-import type { Environment } from "../core/options.js";
-import { isSecretFile } from "../core/secret-files.js";
+import { isSecretFile } from "../secrets/secret-files.js";
 import { listTree } from "./listing.js";
-import type { Objects } from "./objects.js";
-import { git } from "./run.js";
+import { git, type Objects } from "./objects.js";
 import { editTree, type Update } from "./temporary-index.js";
+import { type Environment } from "../support/program-path.js";
 
 /** What a package manager installs beside its manifest. No tree holds it, and tools need it. */
 const INSTALLED = ["node_modules", ".venv", "venv", "vendor"];

@@ -1,12 +1,10 @@
-import { UsageError } from "../core/errors.js";
+import { isSecretFile } from "../secrets/secret-files.js";
+import { UsageError } from "../support/errors.js";
 import { maxBytesOf } from "../core/limits.js";
-import { isSecretFile } from "../core/secret-files.js";
 import { differences } from "./differences.js";
 import { statOnDisk } from "./disk.js";
-import { joinFields } from "./fields.js";
-import type { Objects } from "./objects.js";
-import { placeholder, type Withheld } from "./placeholders.js";
-import { tryGit } from "./run.js";
+import { type Objects, tryGit, writeObject } from "./objects.js";
+import { joinFields, MODES, type TreeEntry } from "./parse.js";
 import { complaintOf } from "./spawn.js";
 import { type Dirty, readStatus } from "./status.js";
 import {
@@ -87,4 +85,22 @@ async function storeFiles({ objects, options }: TemporaryIndex, paths: string[])
     `git cannot read the working tree: ${complaintOf(result)}`,
     "Make the file readable or ignore it, or review --staged.",
   );
+}
+
+const WITHHELD = ["secret", "too-large", "nested-repository", "lfs"] as const;
+
+/** What is never stored. A frozen tree has a placeholder at its path, so it still shows as changed. */
+export type Withheld = (typeof WITHHELD)[number];
+
+export function placeholder(objects: Objects, kind: Withheld): TreeEntry {
+  return { mode: MODES.file, id: writeObject(objects, "blob", Buffer.from(textOf(kind))) };
+}
+
+/** The kind of file that this text stands in for, if it is a placeholder. */
+export function withheldKind(text: string): Withheld | undefined {
+  return WITHHELD.find((kind) => text === textOf(kind));
+}
+
+function textOf(kind: Withheld): string {
+  return `Inquest did not store this file (${kind}).\n`;
 }

@@ -1,16 +1,20 @@
 import { resolve } from "node:path";
-import { type CallToolResult, McpServer, type ServerContext } from "@modelcontextprotocol/server";
+import {
+  type CallToolResult,
+  McpServer,
+  type ServerContext,
+  type TextContent,
+} from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
-import type { Invocation } from "../core/options.js";
-import type { ProgressEvent } from "../core/progress.js";
-import { readPrompts } from "../engine/snapshot/prompts.js";
-import { renderText } from "../render/text/report.js";
-import { failed, succeeded } from "./results.js";
-import type { Tool } from "./tool.js";
-import { TOOLS } from "./tools/index.js";
+import type { Invocation, ProgressEvent } from "../core/options.js";
+import { renderText } from "../formats/text/report.js";
+import { readPrompts } from "../run/snapshot/snapshot.js";
+import { messageOf, UsageError } from "../support/errors.js";
+import type { Tool, ToolResult } from "./tool.js";
+import { TOOLS } from "./tools.js";
 
-export interface ServerOptions extends Omit<Invocation, "onProgress"> {
+interface ServerOptions extends Omit<Invocation, "onProgress"> {
   version: string;
   allowCommands?: boolean;
 }
@@ -64,7 +68,7 @@ async function call(
   try {
     return succeeded(await tool.run(input, { invocation, allowCommands }), notices);
   } catch (error) {
-    return failed(error, notices);
+    return toolError(error, notices);
   }
 }
 
@@ -78,4 +82,44 @@ function stepNotifier(request: ServerContext["mcpReq"]): (message: string) => vo
     // If the client has gone, the call's signal aborts the work.
     request.notify({ method: "notifications/progress", params }).catch(() => {});
   };
+}
+
+/** The engine's remedies name commands, which a client of this server may be unable to run. */
+const TOOL_FOR_COMMAND = new Map([
+  ["`inquest review`", "review_start"],
+  ["`inquest host start`", "review_start"],
+  ["`inquest host next`", "review_next"],
+  ["`inquest show`", "review_report"],
+  ["-C <dir>", "`directory`"],
+  ["-C", "`directory`"],
+  ["--run", "`run`"],
+]);
+const COMMAND = new RegExp(`(?<!\\S)(?:${[...TOOL_FOR_COMMAND.keys()].join("|")})(?!\\w)`, "g");
+
+/** `notices` are what the command would print on stderr, where no client looks. */
+export function succeeded(result: ToolResult, notices: string[]): CallToolResult {
+  if ("texts" in result) return { content: blocks([...result.texts, ...notices]) };
+  return {
+    content: blocks([JSON.stringify(result.data), ...notices]),
+    // Some clients show the model only this, and others only `content`.
+    structuredContent: { ...(notices.length > 0 && { notices }), ...result.data },
+    isError: result.isError,
+  };
+}
+
+/** A tool error reaches the model, which can act on it. A protocol error would not. */
+function toolError(error: unknown, notices: string[]): CallToolResult {
+  const text =
+    error instanceof UsageError
+      ? `${error.message}\n${inTermsOfTools(error.remedy)}`
+      : `The call did not finish: ${messageOf(error)}`;
+  return { content: blocks([text, ...notices]), isError: true };
+}
+
+function inTermsOfTools(remedy: string): string {
+  return remedy.replace(COMMAND, (command) => TOOL_FOR_COMMAND.get(command) ?? command);
+}
+
+function blocks(texts: string[]): TextContent[] {
+  return texts.map((text) => ({ type: "text", text }));
 }

@@ -1,18 +1,18 @@
 // The read-only tools with which a model looks through the frozen trees.
 import { z } from "zod";
-import { globMatcher } from "../core/glob.js";
-import { unique } from "../core/lists.js";
+import type { Trees } from "../core/change.js";
 import { shownLines } from "../core/notebook/view.js";
-import { count, splitLines, truncate } from "../core/text.js";
-import type { Trees } from "../core/trees.js";
+import { globMatcher } from "../support/glob.js";
+import { unique } from "../support/lists.js";
+import { count, splitLines, truncate } from "../support/text.js";
 
 /** In characters. */
-export const LONGEST_RESULT = 16_000;
+export const MAX_RESULT_LENGTH = 16_000;
 
-const MOST_LINES = 400;
-const MOST_HITS = 60;
-const MOST_COMMITS = 15;
-const LONGEST_LINE = 500;
+const MAX_LINES = 400;
+const MAX_HITS = 60;
+const MAX_COMMITS = 15;
+const MAX_LINE_LENGTH = 500;
 
 interface Tool {
   /** Paid for in every request, so it is short. */
@@ -42,7 +42,7 @@ const read = tool(
     if (text === undefined) return [`No readable file ${name} on the ${side} side.`];
     const lines = splitLines(text);
     const all = shownLines(name, lines);
-    const shown = all.filter(({ line }) => line >= start && line <= end).slice(0, MOST_LINES);
+    const shown = all.filter(({ line }) => line >= start && line <= end).slice(0, MAX_LINES);
     const numbered = shown.map((each) => `${each.line} ${each.text}`);
     if (shown.length === all.length) return numbered;
     return [...numbered, `(The file has ${count(lines.length, "line")}.)`];
@@ -57,7 +57,7 @@ const search = tool(
       patterns: [pattern],
       match: regex ? "regex" : "text",
       paths: fromRoot(path) === "" ? undefined : [fromRoot(path)],
-      limit: MOST_HITS,
+      limit: MAX_HITS,
     });
     const lines = hits.map((hit) => `${hit.path}:${hit.line}: ${hit.text}`);
     return truncated ? [...lines, "(There are more. Narrow the search.)"] : lines;
@@ -85,7 +85,7 @@ const history = tool(
   "List earlier commits to a file.",
   { path: z.string() },
   async ({ path }, trees) => {
-    const commits = await trees.history(fromRoot(path), MOST_COMMITS);
+    const commits = await trees.history(fromRoot(path), MAX_COMMITS);
     return commits.map(
       ({ id, date, subject }) => `${id.slice(0, 10)} ${date.slice(0, 10)} ${subject}`,
     );
@@ -106,7 +106,7 @@ function fromRoot(path: string): string {
 export function fit(lines: string[], room: number): string {
   let text = "";
   for (const [index, line] of lines.entries()) {
-    const next = `${truncate(line, LONGEST_LINE)}\n`;
+    const next = `${truncate(line, MAX_LINE_LENGTH)}\n`;
     if (text.length + next.length > room) {
       return `${text}(No room for ${count(lines.length - index, "more line")}.)`;
     }

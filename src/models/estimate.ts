@@ -1,7 +1,7 @@
-import type { Estimator, Prompt } from "../core/backend.js";
-import { groupBy, sumOf } from "../core/lists.js";
-import { estimateTokens } from "../core/text.js";
-import { findPrice, type Tokens } from "./prices.js";
+import type { Estimator, Prompt } from "../core/task.js";
+import { groupBy, sumOf } from "../support/lists.js";
+import { estimateTokens } from "../support/text.js";
+import { findPrice, type Tokens } from "./budget.js";
 import { parseModelName } from "./providers.js";
 
 /** About what the tools and an answer's schema add to each request. */

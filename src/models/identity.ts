@@ -1,17 +1,17 @@
 // What stands behind a model's name, so that one model's answers are never taken for another's.
 import type { Endpoint } from "../core/config.js";
-import { hash } from "../core/hash.js";
-import type { Setting } from "./backend.js";
-import { addressOf, parseModelName } from "./providers.js";
+import { hash } from "../support/hash.js";
+import type { BackendOptions } from "./backend.js";
+import { parseModelName, serverAddressOf } from "./providers.js";
 
 /** A hash of the model's name and its server, or its script. It needs no key, and sends nothing. */
 export async function identifyModel(
   name: string,
   endpoint: Endpoint,
-  { env, cwd }: Pick<Setting, "env" | "cwd">,
+  { env, cwd }: Pick<BackendOptions, "env" | "cwd">,
 ): Promise<string> {
   const { provider, id } = parseModelName(name);
-  const address = addressOf(provider, endpoint, env)?.replace(/\/+$/, "") ?? "";
+  const address = serverAddressOf(provider, endpoint, env)?.replace(/\/+$/, "") ?? "";
   const variables = provider.routingVariables?.map((variable) => env[variable] ?? "") ?? [];
   const version = (await provider.versionOf?.({ id, env, cwd })) ?? "";
   return hash(name, address, version, ...variables);

@@ -1,21 +1,47 @@
-import type { Job, Reply, ReplyBody } from "../core/backend.js";
-import { messageOf, UsageError } from "../core/errors.js";
-import { LONGEST_TIMER_MS } from "../core/limits.js";
-import { count } from "../core/text.js";
+import type { Job, Prompt, Reply, ReplyBody } from "../core/task.js";
 import { NO_USAGE } from "../core/usage.js";
+import { messageOf, UsageError } from "../support/errors.js";
+import { hash } from "../support/hash.js";
+import { count } from "../support/text.js";
 import { type Attempt, type Backend, failed, type Provider } from "./backend.js";
-import { type Budget, OverBudget } from "./budget.js";
-import { Meter } from "./meter.js";
-import type { Price } from "./prices.js";
-import type { Slots } from "./slots.js";
-import { type Turn, UNORDERED, WarmUp } from "./warm-up.js";
+import { type Budget, Meter, OverBudget, type Price } from "./budget.js";
+import { MAX_TIMER_MS } from "../support/process.js";
+
+export interface Turn {
+  /** Whether a sibling went first. The job should then run before the cache expires. */
+  follows: boolean;
+  /** Lets this job's siblings start. It may be called more than once. */
+  release(this: void): void;
+}
+
+const UNORDERED: Turn = { follows: false, release() {} };
+
+/**
+ * Providers cache a prompt only once they have begun to answer it, so siblings sent together would
+ * each pay in full. The first goes alone, and the rest wait here, outside the queue.
+ */
+class WarmUp {
+  readonly #released = new Map<string, Promise<void>>();
+
+  async turnOf({ system, prefix }: Prompt): Promise<Turn> {
+    const key = hash(system, prefix);
+    const released = this.#released.get(key);
+    if (released) {
+      await released;
+      return { ...UNORDERED, follows: true };
+    }
+    const turn = { ...UNORDERED };
+    this.#released.set(key, new Promise((release) => (turn.release = release)));
+    return turn;
+  }
+}
 
 const FAILURES_BEFORE_GIVING_UP = 8;
 /** About 1,000 tokens. Providers cache nothing shorter, so waiting would gain nothing. */
-const SHORTEST_CACHED_PREFIX = 4_000;
+const MIN_CACHED_PREFIX_LENGTH = 4_000;
 
 /** What the models of one run have in common. */
-export interface Run {
+export interface SharedModelState {
   budget: Budget;
   signal?: AbortSignal;
   timeoutSeconds?: number;
@@ -36,13 +62,13 @@ interface Parts {
 /** One named model: it queues jobs for its backend, times them, and stops sending once in vain. */
 export class Model {
   readonly #parts: Parts;
-  readonly #run: Run;
+  readonly #run: SharedModelState;
   readonly #warmUp = new WarmUp();
   #refusal: UsageError | undefined;
   #failuresInARow = 0;
   #lastFailure = "";
 
-  constructor(parts: Parts, run: Run) {
+  constructor(parts: Parts, run: SharedModelState) {
     this.#parts = parts;
     this.#run = run;
   }
@@ -58,7 +84,7 @@ export class Model {
 
   /** The first request of a run always goes alone, since it also tries the key. */
   #shouldWarmUp({ prefix }: Job): boolean {
-    const isWorthIt = prefix.length >= SHORTEST_CACHED_PREFIX || !this.#run.hasSucceeded;
+    const isWorthIt = prefix.length >= MIN_CACHED_PREFIX_LENGTH || !this.#run.hasSucceeded;
     return this.#parts.provider.streams && isWorthIt;
   }
 
@@ -72,7 +98,7 @@ export class Model {
 
     const seconds = run.timeoutSeconds ?? provider.timeoutMinutes * 60;
     const clock = new AbortController();
-    const timer = setTimeout(() => clock.abort(), Math.min(seconds * 1000, LONGEST_TIMER_MS));
+    const timer = setTimeout(() => clock.abort(), Math.min(seconds * 1000, MAX_TIMER_MS));
     const signal = AbortSignal.any(run.signal ? [run.signal, clock.signal] : [clock.signal]);
     const meter = new Meter(run.budget, price, signal);
     const onReply = (): void => {
@@ -121,5 +147,28 @@ export class Model {
     if (this.#refusal) return this.#refuse(this.#refusal);
     if (this.#failuresInARow < FAILURES_BEFORE_GIVING_UP) return undefined;
     return failed(`Not sent, after too many failures in a row. The last: ${this.#lastFailure}`);
+  }
+}
+
+/** Bounds how many jobs run at once. Unlike `p-limit`, it lets a job go ahead of the queue. */
+export class Slots {
+  #free: number;
+  readonly #urgent: (() => void)[] = [];
+  readonly #waiting: (() => void)[] = [];
+
+  constructor(size: number) {
+    this.#free = size;
+  }
+
+  async run<T>(work: () => Promise<T>, isUrgent: boolean): Promise<T> {
+    if (this.#free > 0) this.#free--;
+    else await new Promise<void>((start) => (isUrgent ? this.#urgent : this.#waiting).push(start));
+    try {
+      return await work();
+    } finally {
+      const next = this.#urgent.shift() ?? this.#waiting.shift();
+      if (next) next();
+      else this.#free++;
+    }
   }
 }

@@ -1,16 +1,14 @@
-import type { Job, Models, Reply } from "../core/backend.js";
 import type { Endpoint } from "../core/config.js";
-import { UsageError } from "../core/errors.js";
-import { unique } from "../core/lists.js";
-import type { Environment } from "../core/options.js";
+import type { Job, Models, Reply } from "../core/task.js";
 import { addUsage } from "../core/usage.js";
+import { UsageError } from "../support/errors.js";
+import { unique } from "../support/lists.js";
+import { truncate } from "../support/text.js";
 import type { Provider } from "./backend.js";
-import { Budget } from "./budget.js";
-import { keyHider } from "./hide-keys.js";
-import { Model, type Run } from "./model.js";
-import { findPrice } from "./prices.js";
-import { addressOf, parseModelName } from "./providers.js";
-import { Slots } from "./slots.js";
+import { Budget, findPrice } from "./budget.js";
+import { Model, type SharedModelState, Slots } from "./model.js";
+import { parseModelName, serverAddressOf } from "./providers.js";
+import { type Environment } from "../support/program-path.js";
 
 export interface ModelsOptions {
   /** Every model that the run may use. */
@@ -65,7 +63,7 @@ export async function openModels(options: ModelsOptions): Promise<Models> {
   };
 }
 
-function startRun(names: string[], options: ModelsOptions): Run {
+function startRun(names: string[], options: ModelsOptions): SharedModelState {
   const keyVariables = names.flatMap((name) => options.endpointOf(name).keyVariable ?? []);
   const hideKeys = keyHider(options.env, keyVariables);
   const warned = new Set<string>();
@@ -95,7 +93,7 @@ function slotSharer(concurrency: number | undefined): (provider: Provider) => Sl
 async function openModel(
   name: string,
   options: ModelsOptions,
-  run: Run,
+  run: SharedModelState,
   slotsOf: (provider: Provider) => Slots,
 ): Promise<Model> {
   const { provider, id } = parseModelName(name);
@@ -108,8 +106,32 @@ async function openModel(
   }
   const { env, cwd } = options;
   const given = options.endpointOf(name);
-  const endpoint = { ...given, baseUrl: addressOf(provider, given, env) };
+  const endpoint = { ...given, baseUrl: serverAddressOf(provider, given, env) };
   const warn = (message: string): void => run.warn(message);
   const backend = await provider.open({ name, id, endpoint, env, cwd, price, warn });
   return new Model({ name, provider, backend, price, slots: slotsOf(provider) }, run);
+}
+
+const NAMES_A_SECRET = /KEY|TOKEN|SECRET|PASSWORD/i;
+/** A shorter value is a switch or a placeholder, and hiding it would garble the message. */
+const MIN_SECRET_LENGTH = 8;
+const MAX_MESSAGE_LENGTH = 600;
+
+/**
+ * Makes text from a server or a program fit to show: one short line, with no key in it. Keys go
+ * before the text is shortened, or half of one could stay.
+ */
+export function keyHider(env: Environment, keyVariables: string[]): (text: string) => string {
+  const secrets = Object.entries(env)
+    .filter(([name]) => NAMES_A_SECRET.test(name) || keyVariables.includes(name))
+    .map(([name, value = ""]) => ({ name, value: value.trim() }))
+    .filter(({ value }) => value.length >= MIN_SECRET_LENGTH)
+    .sort((a, b) => b.value.length - a.value.length);
+  return (text) => {
+    const hidden = secrets.reduce(
+      (rest, { name, value }) => rest.replaceAll(value, `<${name}>`),
+      text,
+    );
+    return truncate(hidden.replace(/\s+/g, " ").trim(), MAX_MESSAGE_LENGTH);
+  };
 }

@@ -1,15 +1,22 @@
 import type { Endpoint } from "../core/config.js";
-import { UsageError } from "../core/errors.js";
-import type { Environment } from "../core/options.js";
+import { UsageError } from "../support/errors.js";
 import { apiBackend } from "./api/conversation.js";
-import { bedrock } from "./api/bedrock.js";
-import { compatible, ollama, openrouter } from "./api/compatible.js";
-import { anthropic, azure, google, openai } from "./api/vendors.js";
+import {
+  anthropic,
+  azure,
+  bedrock,
+  compatible,
+  google,
+  ollama,
+  openai,
+  openrouter,
+} from "./api/vendors.js";
 import type { Provider } from "./backend.js";
 import { openClaudeCode } from "./programs/claude-code.js";
 import { openCodex } from "./programs/codex.js";
 import { openExec } from "./programs/exec.js";
 import { execVersion } from "./programs/exec-version.js";
+import { type Environment } from "../support/program-path.js";
 
 const HOSTED = { needs: "id", concurrency: 32, timeoutMinutes: 20, streams: true } as const;
 const SELF_HOSTED = { ...HOSTED, concurrency: 8, timeoutMinutes: 60 };
@@ -77,7 +84,7 @@ const PROVIDERS = new Map<string, Provider>([
 ]);
 
 /** The address that the user has given for a provider's API, if any. */
-export function addressOf(
+export function serverAddressOf(
   { addressVariable }: Provider,
   { baseUrl }: Endpoint,
   env: Environment,

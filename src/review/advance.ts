@@ -1,22 +1,25 @@
 import type { Report } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
 import type { Answers, Ask, Task } from "../core/task.js";
-import { openDesk } from "./desk.js";
-import { askAdvisor } from "./find/advisor.js";
 import { checkResults } from "./find/check-results.js";
-import { findGaps, lookAtGaps } from "./find/gaps.js";
-import { findInteractions, keepSupported } from "./find/interactions.js";
+import {
+  askAdvisor,
+  findGaps,
+  findInteractions,
+  keepSupported,
+  lookAtGaps,
+  sweep,
+  tracePredicates,
+} from "./find/extra-passes.js";
 import { runFinders } from "./find/pass.js";
-import { tracePredicates } from "./find/predicate-trace.js";
-import { screen } from "./find/screen.js";
-import { sweep } from "./find/sweep.js";
+import { filterCandidates } from "./find/screen.js";
 import { planFinders } from "./plan/plan.js";
-import type { Proceedings } from "./proceedings.js";
 import { buildReport } from "./report/report.js";
-import { carryOver, fixedRows, withoutEchoes } from "./rereview/carry-over.js";
-import { recheck } from "./rereview/recheck.js";
+import { carryOver, fixedRows, recheck, withoutEchoes } from "./rereview/recheck.js";
 import { selectRules } from "./rules/select.js";
-import { applyDismissals } from "./verify/dismissed.js";
+import type { StageResults } from "./stage-results.js";
+import { createTaskQueue } from "./task-queue.js";
+import { applyDismissals } from "./verify/dismissals.js";
 import { verify } from "./verify/verify.js";
 
 export type Step = { tasks: Task[] } | { report: Report };
@@ -26,14 +29,14 @@ export type Step = { tasks: Task[] } | { report: Report };
  * answered now or, when there is none, the report.
  */
 export function advance(snapshot: Snapshot, answers: Answers): Step {
-  const desk = openDesk(snapshot, answers);
-  const proceedings = conduct(snapshot, desk.ask);
-  if (!proceedings) return { tasks: desk.runnable() };
-  return { report: buildReport(snapshot, proceedings, answers) };
+  const queue = createTaskQueue(snapshot, answers);
+  const results = runStages(snapshot, queue.ask);
+  if (!results) return { tasks: queue.runnable() };
+  return { report: buildReport(snapshot, results, answers) };
 }
 
 /** A stage gives `undefined` while it waits. Stages between two returns run side by side. */
-function conduct(snapshot: Snapshot, ask: Ask): Proceedings | undefined {
+function runStages(snapshot: Snapshot, ask: Ask): StageResults | undefined {
   const rules = selectRules(snapshot, snapshot.settings.model ? ask : undefined);
   if (!rules) return undefined;
   const { proved, leads } = checkResults(snapshot);
@@ -43,7 +46,7 @@ function conduct(snapshot: Snapshot, ask: Ask): Proceedings | undefined {
   const trace = tracePredicates(snapshot, ask, plan.shards);
   const rechecked = recheck(snapshot, ask);
   if (!finders || !trace || !rechecked) return undefined;
-  const found = screen(snapshot, [...finders, ...trace]);
+  const found = filterCandidates(snapshot, [...finders, ...trace]);
   const gaps = findGaps(snapshot, found.kept);
 
   const first = verify(snapshot, ask, found.kept, proved);
@@ -53,7 +56,7 @@ function conduct(snapshot: Snapshot, ask: Ask): Proceedings | undefined {
 
   const swept = sweep(snapshot, ask, plan.shards, first.standing);
   if (!swept) return undefined;
-  const late = screen(snapshot, [...interactions, ...secondLook, ...swept]);
+  const late = filterCandidates(snapshot, [...interactions, ...secondLook, ...swept]);
   const supported = keepSupported(late.kept, found.kept, first.standing);
   const second = verify(snapshot, ask, supported.kept, first);
   if (!second) return undefined;
@@ -63,13 +66,15 @@ function conduct(snapshot: Snapshot, ask: Ask): Proceedings | undefined {
   const earlier = applyDismissals(snapshot, ask, rechecked);
   if (!fresh || !earlier) return undefined;
 
-  const docket = carryOver(snapshot, fresh, earlier);
-  const advice = askAdvisor(snapshot, ask, plan.shards, docket.standing);
+  const verified = carryOver(snapshot, fresh, earlier);
+  const advice = askAdvisor(snapshot, ask, plan.shards, verified.standing);
   if (!advice) return undefined;
 
   const passes = [...finders, ...trace, ...interactions, ...secondLook, ...swept];
-  const dropped = withoutEchoes([found, late, supported, docket].flatMap((stage) => stage.dropped));
-  const { standing, problems } = docket;
+  const dropped = withoutEchoes(
+    [found, late, supported, verified].flatMap((stage) => stage.dropped),
+  );
+  const { standing, problems } = verified;
   const fixed = fixedRows(snapshot, rechecked, second);
   return { rules, leads, plan, passes, standing, dropped, problems, fixed, gaps, advice };
 }

@@ -1,8 +1,7 @@
-import type { Side } from "../core/change.js";
+import { type Change, enclosingSpan, type Side, type Span } from "../core/change.js";
 import type { Anchor, Excerpt, Place } from "../core/finding.js";
-import { hash } from "../core/hash.js";
-import { enclosingSpan, type Span } from "../core/outline.js";
-import { truncate } from "../core/text.js";
+import { hash } from "../support/hash.js";
+import { truncate } from "../support/text.js";
 
 /** One side of a file, masked, under the name that it has in the head. */
 export interface Source {
@@ -21,18 +20,18 @@ export interface LineRange {
 
 const EXCERPT_REACH = 12;
 const FRAME_REACH = 2;
-const MOST_QUOTED_LINES = 30;
-const MOST_LINE_CHARS = 500;
+const MAX_QUOTED_LINES = 30;
+const MAX_LINE_CHARS = 500;
 
 export function anchorAt(source: Source, { start, end: lastQuoted }: LineRange): Anchor {
   const { file, side, lines, outline, fileLines } = source;
-  const end = Math.min(lastQuoted, start + MOST_QUOTED_LINES - 1);
+  const end = Math.min(lastQuoted, start + MAX_QUOTED_LINES - 1);
   const span = enclosingSpan(outline, start);
   // A whole class is too wide to be a line's surroundings: any edit to it would end a dismissal.
   const surroundings = span && span.kind !== "type" ? span : { start, end };
   const from = Math.max(1, start - EXCERPT_REACH);
   const shown = (first: number, last: number): string[] =>
-    lines.slice(first - 1, last).map((line) => truncate(line, MOST_LINE_CHARS));
+    lines.slice(first - 1, last).map((line) => truncate(line, MAX_LINE_CHARS));
   return {
     file,
     line: start,
@@ -115,4 +114,19 @@ function hashPlace(
   occurrence: number,
 ): string {
   return hash(file, symbol ?? "", text, occurrence).slice(0, 16);
+}
+
+export const INTERACTIONS = "interactions";
+export const PREDICATE_TRACE = "predicate-trace";
+
+/** Whether a finding comes from a pass that looks at how several places work together. */
+export function isCombined(source: string): boolean {
+  return source === INTERACTIONS || source === PREDICATE_TRACE;
+}
+
+/** Pairs of old and new name. */
+export function renamesOf({ files }: Change): [string, string][] {
+  return files.flatMap(({ oldPath, path }): [string, string][] =>
+    oldPath ? [[oldPath, path]] : [],
+  );
 }

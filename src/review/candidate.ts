@@ -1,8 +1,8 @@
 import type { Anchor, Dropped, Finding } from "../core/finding.js";
-import { compareText } from "../core/lists.js";
 import type { Problem } from "../core/report.js";
 import type { AnchoredClaim } from "../core/task.js";
 import { SEVERITIES } from "../core/vocabulary.js";
+import { compareText } from "../support/lists.js";
 
 /** A claim on its way to being a finding. */
 export interface Candidate extends Omit<AnchoredClaim, "rule" | "confidence" | "intent"> {
@@ -40,23 +40,23 @@ export interface Screened {
 }
 
 /** The candidates judged so far. */
-export interface Docket {
+export interface VerifiedCandidates {
   standing: Judged[];
   dropped: Discarded[];
   problems: Problem[];
 }
 
-export type Objection = Pick<Dropped, "by" | "reason">;
+export type DropReason = Pick<Dropped, "by" | "reason">;
 
-export function discard(candidate: Candidate, objection: Objection): Discarded {
+export function discard(candidate: Candidate, objection: DropReason): Discarded {
   const { anchor, summary, source } = candidate;
   return { file: anchor.file, line: anchor.line, summary, source, ...objection, candidate };
 }
 
 /** Keeps the candidates to which there is no objection. */
-export function sift<T extends Candidate>(
+export function partitionCandidates<T extends Candidate>(
   candidates: readonly T[],
-  objectionTo: (candidate: T) => Objection | undefined,
+  objectionTo: (candidate: T) => DropReason | undefined,
 ): { kept: T[]; dropped: Discarded[] } {
   const kept: T[] = [];
   const dropped: Discarded[] = [];

@@ -1,7 +1,7 @@
 import { linkSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { MASK } from "../../src/core/mask.js";
+import { MASK } from "../support/internals.js";
 import { scratchFolder } from "../support/repository.js";
 import {
   bugIn,

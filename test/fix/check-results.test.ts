@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
-import { reachOf } from "../../src/fix/check-results.js";
-import { readChecks } from "../../src/fix/runners.js";
+import { checkReachOf, readChecks } from "../support/internals.js";
 
 const LINT = "src/old.js:1:1: error unused\n";
 const TESTS = "not ok 1 - old\n# duration_ms 4\n";
@@ -33,5 +32,5 @@ it.each([
   ["sh ci.sh", TESTS, "partial"],
   ["node test/all.js", "AssertionError: failed\n", "partial"],
 ])("a red `%s` that prints %j is %s", (command, output, reach) => {
-  expect(reachOf(command, readChecks({ code: 1, output }), scripts)).toBe(reach);
+  expect(checkReachOf(command, readChecks({ code: 1, output }), scripts)).toBe(reach);
 });

@@ -1,13 +1,16 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { hostNext, hostStart } from "../../src/engine/host/host.js";
-import { hostSubmit } from "../../src/engine/host/submit.js";
-import { fixStored } from "../../src/engine/fix/fix.js";
-import { openStored } from "../../src/engine/show.js";
-import { publishStored } from "../../src/engine/pull-requests/publish-stored.js";
-import { FORGES, setScene } from "../forges/scene.js";
+import { FORGES, setScene } from "../pull-requests/scene.js";
 import { parseBrief, usualAnswer } from "../support/answers.js";
 import { inquest, reviewIn } from "../support/inquest.js";
+import {
+  fixStored,
+  hostNext,
+  hostStart,
+  hostSubmit,
+  openStored,
+  publishStored,
+} from "../support/internals.js";
 import { startModelServer } from "../support/model-server.js";
 import { bugIn, config, moduleOf, NO_CHECKS, project, QUICK, scriptOf, where } from "./support.js";
 

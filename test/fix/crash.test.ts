@@ -3,10 +3,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeEach, expect, it, vi } from "vitest";
-import { fixStored } from "../../src/engine/fix/fix.js";
-import { undo } from "../../src/engine/fix/undo.js";
-import { openStored } from "../../src/engine/show.js";
 import { inquest, startInquest } from "../support/inquest.js";
+import { fixStored, openStored, undo } from "../support/internals.js";
 import { scratchFolder } from "../support/repository.js";
 import { bugIn, editOf, everyByte, fixOf, moduleOf, play, project } from "./support.js";
 

@@ -1,9 +1,7 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { undo } from "../../src/engine/fix/undo.js";
-import { openStored } from "../../src/engine/show.js";
-import { triage } from "../../src/engine/memory/triage.js";
+import { openStored, triage, undo } from "../support/internals.js";
 import { toolCall } from "../support/model-server.js";
 import { scratchFolder } from "../support/repository.js";
 import {

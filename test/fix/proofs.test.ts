@@ -1,12 +1,9 @@
 import { chmodSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { fixStored } from "../../src/engine/fix/fix.js";
-import { undo } from "../../src/engine/fix/undo.js";
-import { triage } from "../../src/engine/memory/triage.js";
-import { openStored } from "../../src/engine/show.js";
 import { verifierAnswer } from "../support/answers.js";
 import { reviewIn } from "../support/inquest.js";
+import { fixStored, openStored, triage, undo } from "../support/internals.js";
 import { httpError, startModelServer } from "../support/model-server.js";
 import {
   bugIn,

@@ -2,13 +2,17 @@ import { chmodSync, statSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { encode } from "../../src/core/encoding.js";
-import { fixStored } from "../../src/engine/fix/fix.js";
-import { undo } from "../../src/engine/fix/undo.js";
-import { planRewrites } from "../../src/fix/edits.js";
-import { advanceSitting, firstDocket, reportOf } from "../../src/fix/sitting.js";
-import { bugIn, everyByte, play, project } from "./support.js";
 import { seeded } from "../support/fuzz.js";
+import {
+  advanceFixSession,
+  encode,
+  fixStored,
+  initialFixState,
+  planRewrites,
+  reportOf,
+  undo,
+} from "../support/internals.js";
+import { bugIn, everyByte, play, project } from "./support.js";
 
 const seed = 20_261_225;
 const form = fc.constantFrom(
@@ -183,7 +187,7 @@ it("ends the loop, whatever models and commands do, and is never green with a bl
         dropped: [],
         problems: [],
       };
-      const opening = firstDocket(
+      const opening = initialFixState(
         { change: { trees: { old: "base", new: "head" }, files: [] } } as never,
         report as never,
       );
@@ -192,10 +196,10 @@ it("ends the loop, whatever models and commands do, and is never green with a bl
         opening,
         log: [] as never[],
       };
-      for (let state = advanceSitting(sitting); state.need; state = advanceSitting(sitting)) {
+      for (let state = advanceFixSession(sitting); state.need; state = advanceFixSession(sitting)) {
         expect(sitting.log.push(answer(state.need) as never)).toBeLessThan(200);
       }
-      const { loop, exitCode, findings: all } = reportOf(advanceSitting(sitting).docket);
+      const { loop, exitCode, findings: all } = reportOf(advanceFixSession(sitting).docket);
       endings.add(loop!.ending);
       expect(new Set(all.map(({ id }) => id)).size).toBe(all.length);
       expect({ green: [0], waiting: [0, 1], stopped: [1, 3] }[loop!.ending]).toContain(exitCode);

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { newFailures, readChecks, readProofRun } from "../../src/fix/runners.js";
+import { newFailures, readChecks, readProofRun } from "../support/internals.js";
 
 /** What jest 29 and Node 20's spec reporter printed, less their stack traces. */
 const printed = (name) => readFileSync(new URL(`outputs/${name}.txt`, import.meta.url), "utf8");

@@ -1,9 +1,9 @@
 // A small project with real bugs and its own tests, and a scripted model that knows their fixes.
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { entriesOf, parseLog } from "../../src/project/memory/log.js";
 import { claim, finderAnswer } from "../support/answers.js";
 import { reviewIn } from "../support/inquest.js";
+import { entriesOf, parseLog } from "../support/internals.js";
 import { type Received, type Script, startModelServer } from "../support/model-server.js";
 import { createRepository, type Files } from "../support/repository.js";
 

@@ -2,20 +2,23 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { ask } from "../../src/engine/ask.js";
-import { diagnose } from "../../src/engine/doctor/doctor.js";
-import { dryRun } from "../../src/engine/dry-run.js";
-import { fixStored } from "../../src/engine/fix/fix.js";
-import { undo } from "../../src/engine/fix/undo.js";
-import { hostNext, hostStart } from "../../src/engine/host/host.js";
-import { hostSubmit } from "../../src/engine/host/submit.js";
-import { readBrief } from "../../src/engine/host/tickets.js";
-import { listFiles } from "../../src/engine/list-files.js";
-import { learn } from "../../src/engine/memory/learn.js";
-import { publishStored } from "../../src/engine/pull-requests/publish-stored.js";
-import { openStored } from "../../src/engine/show.js";
 import { parseBrief, usualAnswer } from "../support/answers.js";
 import { inquest, reviewIn } from "../support/inquest.js";
+import {
+  ask,
+  diagnose,
+  dryRun,
+  fixStored,
+  hostNext,
+  hostStart,
+  hostSubmit,
+  learn,
+  listFiles,
+  openStored,
+  publishStored,
+  readBrief,
+  undo,
+} from "../support/internals.js";
 import { startModelServer } from "../support/model-server.js";
 import { scratchFolder } from "../support/repository.js";
 import { bugIn, everyByte, moduleOf, play, project, QUICK, scriptOf, where } from "./support.js";

@@ -1,8 +1,8 @@
 import { chmodSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { renderText } from "../../src/render/text/report.js";
 import { reviewIn } from "../support/inquest.js";
+import { renderText } from "../support/internals.js";
 import { createRepository, repositoryAt } from "../support/repository.js";
 import { fatesOf, numberedLines, rawGit, refusal } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { planRewrites } from "../../src/fix/edits.js";
 import { claim, finderAnswer } from "../support/answers.js";
 import { reviewIn } from "../support/inquest.js";
+import { planRewrites } from "../support/internals.js";
 import { startModelServer, toolCall } from "../support/model-server.js";
 import { createRepository } from "../support/repository.js";
 import { countsOf } from "./support.js";
@@ -10,6 +10,7 @@ const LOAD = 'rows = load("a\\tb")\n\nprint(rows)';
 const share = (divisor) =>
   `def share(rows):\n    paid = rows["paid"]\n    return paid / ${divisor}\n`;
 
+const byText = (a, b) => String(a).localeCompare(String(b), "en");
 const asLines = (source) => source.split(/(?<=\n)/);
 const cellsOf = (sources, outputs, store = asLines) => ({
   cells: sources.map((source, index) => ({
@@ -65,8 +66,10 @@ test("a notebook is reviewed as its code, and findings point at lines of the fil
   expect(countsOf(report)).toEqual(Object.fromEntries(paths.map((path) => [path, "+1 -1"])));
   const lineOf = (path, code) =>
     after[path].split("\n").findIndex((line) => line.includes(code)) + 1;
-  expect(report.findings.map(({ file, line, endLine }) => [file, line, endLine]).sort()).toEqual(
-    paths.map((path) => [path, lineOf(path, "paid = "), lineOf(path, "return paid")]).sort(),
+  expect(
+    report.findings.map(({ file, line, endLine }) => [file, line, endLine]).sort(byText),
+  ).toEqual(
+    paths.map((path) => [path, lineOf(path, "paid = "), lineOf(path, "return paid")]).sort(byText),
   );
   const sent = JSON.stringify(server.requests.map(({ body }) => body));
   expect(sent).not.toContain("<tr>");
@@ -98,10 +101,10 @@ test("a key that a cell has printed still blocks", async () => {
   const report = await reviewIn(createRepository(before, after));
   const blockers = report.findings.filter(({ blocking }) => blocking);
   const lineOf = (text) => text.split("\n").findIndex((line) => line.includes(key)) + 1;
-  expect(blockers.map(({ file, line }) => [file, line]).sort()).toEqual(
+  expect(blockers.map(({ file, line }) => [file, line]).sort(byText)).toEqual(
     Object.entries(after)
       .map(([path, text]) => [path, lineOf(text)])
-      .sort(),
+      .sort(byText),
   );
   expect(JSON.stringify(report)).not.toContain(key);
 });

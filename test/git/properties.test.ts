@@ -1,17 +1,21 @@
 import fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { decode, encode } from "../../src/core/encoding.js";
-import { planRewrites } from "../../src/fix/edits.js";
-import { splitLines } from "../../src/core/text.js";
-import { parseBatch } from "../../src/git/batch.js";
-import { joinFields, splitFields } from "../../src/git/fields.js";
-import { preparePatch } from "../../src/git/patch-text.js";
-import { freezeScope } from "../../src/git/scope.js";
-import { loadExclusions } from "../../src/project/exclusions/list.js";
+import { seeded } from "../support/fuzz.js";
+import {
+  decode,
+  encode,
+  freezeScope,
+  joinFields,
+  loadExclusions,
+  parseBatch,
+  planRewrites,
+  preparePatch,
+  splitFields,
+  splitLines,
+} from "../support/internals.js";
 import { createRepository } from "../support/repository.js";
 import { objectsOf } from "./support.js";
-import { seeded } from "../support/fuzz.js";
 
 const SEEDED = seeded(2, 300);
 

@@ -2,10 +2,8 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { openObjects } from "../../src/git/objects.js";
-import { openRepository } from "../../src/git/repository.js";
-import { freezeScope } from "../../src/git/scope.js";
 import { reviewIn } from "../support/inquest.js";
+import { freezeScope, openObjects, openRepository } from "../support/internals.js";
 import { repositoryAt, scratchFolder, type TestRepository } from "../support/repository.js";
 
 /** The paths of the files that a review of the scope reports. */

@@ -1,13 +1,16 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { isAncestor } from "../../src/git/ancestry.js";
-import { changedFiles } from "../../src/git/diff.js";
-import { git } from "../../src/git/run.js";
-import { freezeScope } from "../../src/git/scope.js";
-import { openTrees } from "../../src/git/trees.js";
-import { trustedFiles } from "../../src/git/trusted.js";
-import { driftedPaths, freezeWorkingTree } from "../../src/git/working-tree.js";
+import {
+  changedFiles,
+  driftedPaths,
+  freezeScope,
+  freezeWorkingTree,
+  git,
+  isAncestor,
+  openTrees,
+  trustedFiles,
+} from "../support/internals.js";
 import { createRepository } from "../support/repository.js";
 import { numberedLines, objectsOf, refusal } from "./support.js";
 

@@ -1,9 +1,9 @@
 // A tiny model judges badly, so nothing here depends on what it finds.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import type { ReviewOptions } from "../../src/index.js";
-import { openModels } from "../../src/models/models.js";
 import { cartRepository, longFile, reviewAfresh } from "../models/fixture.js";
 import { job } from "../models/jobs.js";
+import { openModels } from "../support/internals.js";
 import { startLlamaServer, WINDOW } from "./llama-server.js";
 
 let server: Awaited<ReturnType<typeof startLlamaServer>>;

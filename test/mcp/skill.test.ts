@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { Command } from "commander";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { createProgram } from "../../src/cli/main.js";
+import { createProgram } from "../support/internals.js";
 
 const skill = readFileSync(new URL("../../skills/inquest/SKILL.md", import.meta.url), "utf8");
 

@@ -1,12 +1,16 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { ask } from "../../src/engine/ask.js";
-import { type HostState, hostNext, hostStart } from "../../src/engine/host/host.js";
-import { hostSubmit } from "../../src/engine/host/submit.js";
-import { openStored } from "../../src/engine/show.js";
 import { type Asked, claim, finderAnswer, parseBrief, usualAnswer } from "../support/answers.js";
 import { cartRepository, offByOne } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
+import {
+  ask,
+  hostNext,
+  hostStart,
+  type HostState,
+  hostSubmit,
+  openStored,
+} from "../support/internals.js";
 import { startModelServer } from "../support/model-server.js";
 
 const noPrice = claim({

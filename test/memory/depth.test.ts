@@ -1,11 +1,9 @@
 // The deeper parts of a review: precedents, peers, audits and debt.
 import { expect, it } from "vitest";
-import { openStored } from "../../src/engine/show.js";
-import { renderMarkdown } from "../../src/render/markdown.js";
-import { debtOf } from "../../src/review/report/debt.js";
 import { claim, finderAnswer } from "../support/answers.js";
 import { finding } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
+import { debtOf, openStored, renderMarkdown } from "../support/internals.js";
 import { startModelServer } from "../support/model-server.js";
 import { createRepository } from "../support/repository.js";
 

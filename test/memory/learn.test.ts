@@ -1,8 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { learn } from "../../src/engine/memory/learn.js";
-import { lintRules } from "../../src/engine/rules-lint.js";
 import { BROKEN_CART, cartRepository, offByOne } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
+import { learn, lintRules } from "../support/internals.js";
 import { createRepository, type TestRepository } from "../support/repository.js";
 import { logLine, reviewer } from "./support.js";
 

@@ -1,14 +1,17 @@
 import { appendFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { exportLog } from "../../src/engine/memory/export.js";
-import { entriesOf, parseLog } from "../../src/project/memory/log.js";
-import { MAINTAINER } from "../forges/forge-server.js";
-import { FORGES, OFF_BY_ONE, setScene } from "../forges/scene.js";
+import { MAINTAINER } from "../pull-requests/forge-server.js";
+import { FORGES, OFF_BY_ONE, setScene } from "../pull-requests/scene.js";
 import { BROKEN_CART, CART, cartRepository, offByOne } from "../support/cart.js";
 import { reviewIn } from "../support/inquest.js";
-import { createRepository, repositoryAt, scratchFolder } from "../support/repository.js";
-import type { TestRepository } from "../support/repository.js";
+import { entriesOf, exportLog, parseLog } from "../support/internals.js";
+import {
+  createRepository,
+  repositoryAt,
+  scratchFolder,
+  type TestRepository,
+} from "../support/repository.js";
 import { logLine, logLines, OWN_LOG, reviewer } from "./support.js";
 
 const SHARED = ".inquest/log.jsonl";

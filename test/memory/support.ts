@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type TriageOptions, triage } from "../../src/engine/memory/triage.js";
-import { openStored } from "../../src/engine/show.js";
 import { finderAnswer, verifierAnswer } from "../support/answers.js";
 import { reviewIn } from "../support/inquest.js";
+import { openStored, triage, type TriageOptions } from "../support/internals.js";
 import { startModelServer } from "../support/model-server.js";
 import type { TestRepository } from "../support/repository.js";
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { FORMATS } from "../../src/render/formats.js";
 import { BROKEN_CART, cartRepository, offByOne } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
+import { FORMATS } from "../support/internals.js";
 import { logLines, reviewer } from "./support.js";
 
 const MOVED = `// Totals.\n\n${BROKEN_CART.replaceAll("  ", "\t")}`;

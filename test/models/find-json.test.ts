@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findJson } from "../../src/core/find-json.js";
 import { seeded } from "../support/fuzz.js";
+import { findJson } from "../support/internals.js";
 
 const ANSWER = { findings: [{ quote: 'if (a) { say("</think> ```") }', line: -1.5e3 }], ok: null };
 const JSON_TEXT = JSON.stringify(ANSWER, null, 2);

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { identifyModel } from "../../src/models/identity.js";
+import { identifyModel } from "../support/internals.js";
 import { scratchFolder } from "../support/repository.js";
 
 it.each([

@@ -1,7 +1,6 @@
 // Jobs sent straight to a model, with no repository and no review around them.
 import { onTestFinished } from "vitest";
-import type { Job } from "../../src/core/backend.js";
-import { type ModelsOptions, openModels } from "../../src/models/models.js";
+import { type Job, type ModelsOptions, openModels } from "../support/internals.js";
 import { type Script, startModelServer } from "../support/model-server.js";
 
 export const MODEL = "compatible:scripted";

@@ -1,7 +1,6 @@
 // What one job makes of a server's ways. replies.test.ts follows faults through to the report.
 import { describe, expect, test } from "vitest";
-import type { Trees } from "../../src/core/trees.js";
-import type { ModelsOptions } from "../../src/models/models.js";
+import type { ModelsOptions, Trees } from "../support/internals.js";
 import {
   chatReply,
   httpError,

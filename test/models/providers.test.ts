@@ -1,11 +1,9 @@
 import { LLMock } from "@copilotkit/aimock";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { finderAnswerSchema } from "../../src/core/answers.js";
-import type { Trees } from "../../src/core/trees.js";
 import type { ReviewOptions } from "../../src/index.js";
-import { openModels } from "../../src/models/models.js";
 import { parseBrief, usualAnswer } from "../support/answers.js";
+import { finderAnswerSchema, openModels, type Trees } from "../support/internals.js";
 import type { TestRepository } from "../support/repository.js";
 import {
   cartRepository,

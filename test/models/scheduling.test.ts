@@ -2,11 +2,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { estimate } from "../../src/models/estimate.js";
+import { seeded } from "../support/fuzz.js";
+import { estimate } from "../support/internals.js";
 import { httpError, type Script, toolCall } from "../support/model-server.js";
 import { longFile } from "./fixture.js";
 import { ANSWER, job, jobs, MODEL, open } from "./jobs.js";
-import { seeded } from "../support/fuzz.js";
 
 test("siblings wait until the first reply begins, but not until it ends", async () => {
   const order: string[] = [];

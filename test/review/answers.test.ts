@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { checkAnswer } from "../../src/review/submit/check-answer.js";
-import { tidy } from "../../src/review/submit/tidy.js";
 import { finderAnswer, verifierAnswer } from "../support/answers.js";
 import { cartRepository, offByOne } from "../support/cart.js";
-import { reviewIn } from "../support/inquest.js";
-import { httpError, startModelServer } from "../support/model-server.js";
 import { seeded } from "../support/fuzz.js";
+import { reviewIn } from "../support/inquest.js";
+import { checkAnswer, tidy } from "../support/internals.js";
+import { httpError, startModelServer } from "../support/model-server.js";
 
 /** Reviews with one finder that gives these findings, each under a summary and slug of its own. */
 async function reviewClaims(claims, repository = cartRepository()) {

@@ -2,10 +2,10 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { findingSchema } from "../../src/core/finding.js";
 import { finderAnswer } from "../support/answers.js";
 import { BROKEN_CART, cartRepository, offByOne } from "../support/cart.js";
 import { reviewIn } from "../support/inquest.js";
+import { findingSchema } from "../support/internals.js";
 import { startModelServer } from "../support/model-server.js";
 import { scratchFolder } from "../support/repository.js";
 

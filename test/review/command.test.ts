@@ -2,10 +2,10 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { openStored } from "../../src/engine/show.js";
 import { UsageError } from "../../src/index.js";
 import { cartRepository, finding, offByOne } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
+import { openStored } from "../support/internals.js";
 import { startModelServer } from "../support/model-server.js";
 import { scratchFolder, writeFiles } from "../support/repository.js";
 

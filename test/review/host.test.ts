@@ -1,12 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { hostNext, hostStart } from "../../src/engine/host/host.js";
-import { hostSubmit } from "../../src/engine/host/submit.js";
-import { openStored } from "../../src/engine/show.js";
 import { finderAnswer, parseBrief, usualAnswer } from "../support/answers.js";
 import { BROKEN_CART, cartRepository, offByOne } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
+import { hostNext, hostStart, hostSubmit, openStored } from "../support/internals.js";
 
 const askedOf = (task) => parseBrief(readFileSync(task.brief, "utf8"));
 const submit = (repository, task, answer) =>

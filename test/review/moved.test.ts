@@ -1,7 +1,7 @@
 import { renameSync } from "node:fs";
 import { expect, test } from "vitest";
-import { cartRepository, offByOne } from "../support/cart.js";
 import { finderAnswer } from "../support/answers.js";
+import { cartRepository, offByOne } from "../support/cart.js";
 import { reviewIn } from "../support/inquest.js";
 import { startModelServer } from "../support/model-server.js";
 import { repositoryAt, scratchFolder } from "../support/repository.js";

@@ -1,16 +1,18 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { hash } from "../../src/core/hash.js";
-import { NO_USAGE } from "../../src/core/usage.js";
-import { maskedView } from "../../src/engine/trees/mask.js";
-import { openRequest } from "../../src/engine/run/request.js";
-import { loadSources } from "../../src/engine/trees/sources.js";
-import { startRun } from "../../src/engine/run/start.js";
-import { advance } from "../../src/review/advance.js";
-import { checkAnswer } from "../../src/review/submit/check-answer.js";
 import { claim, finderAnswer, parseBrief, verifierAnswer } from "../support/answers.js";
-import { createRepository } from "../support/repository.js";
 import { seeded } from "../support/fuzz.js";
+import {
+  advance,
+  checkAnswer,
+  hash,
+  loadSources,
+  maskedView,
+  NO_USAGE,
+  openRequest,
+  startRun,
+} from "../support/internals.js";
+import { createRepository } from "../support/repository.js";
 
 const FILES = ["a", "b", "c"].map((name) => `src/${name}.js`);
 const lineText = (line) => `export const value${line} = ${line};`;

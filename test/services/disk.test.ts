@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, rmSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { tornFiles, usersFiles } from "../faults/support.js";
+import { tornFiles, usersFiles } from "../robustness/support.js";
 import { cartRepository, finding, offByOne } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
 import { startModelServer } from "../support/model-server.js";

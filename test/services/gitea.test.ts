@@ -1,6 +1,13 @@
 import { expect, test, vi } from "vitest";
-import { startGitea } from "../forges/gitea-server.js";
-import { BASE, cart, FIXED_LOOP, OFF_BY_ONE, ROUNDING, startReviewer } from "../forges/scene.js";
+import { startGitea } from "../pull-requests/gitea-server.js";
+import {
+  BASE,
+  cart,
+  FIXED_LOOP,
+  OFF_BY_ONE,
+  ROUNDING,
+  startReviewer,
+} from "../pull-requests/scene.js";
 import { inquest, reviewIn } from "../support/inquest.js";
 import { createRepository, repositoryAt, scratchFolder } from "../support/repository.js";
 

@@ -4,10 +4,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import type { FilePatch } from "../../src/core/patch.js";
-import type { Report } from "../../src/core/report.js";
-import { present } from "../../src/engine/present.js";
-import { FULL, file, finding, PATCHES, poisoned, report } from "../render/sample-report.js";
+import { file, finding, FULL, PATCHES, poisoned, report } from "../formats/sample-report.js";
+import { type FilePatch, present, type Report } from "../support/internals.js";
 import { scratchFolder } from "../support/repository.js";
 
 let browser: Browser;

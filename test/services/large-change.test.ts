@@ -1,6 +1,6 @@
 // It needs no service, but takes too long for `npm test`.
 import { expect, test } from "vitest";
-import { dryRun } from "../../src/engine/dry-run.js";
+import { dryRun } from "../support/internals.js";
 import { createRepository } from "../support/repository.js";
 
 test("50 MB of diff is split into shards, and nothing is skipped", {

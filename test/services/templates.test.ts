@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { startGitHub } from "../pull-requests/github-server.js";
+import { startGitLab } from "../pull-requests/gitlab-server.js";
+import { cart, FIXED_LOOP, OFF_BY_ONE, setScene } from "../pull-requests/scene.js";
 import { createRepository, type TestRepository, writeFiles } from "../support/repository.js";
-import { startGitHub } from "../forges/github-server.js";
-import { startGitLab } from "../forges/gitlab-server.js";
-import { cart, FIXED_LOOP, OFF_BY_ONE, setScene } from "../forges/scene.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const yamlOf = (path: string) => parse(readFileSync(join(ROOT, path), "utf8"));

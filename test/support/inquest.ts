@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { type ReviewOptions, review } from "../../src/index.js";
+import { review, type ReviewOptions } from "../../src/index.js";
 
 export const BIN = fileURLToPath(new URL("../../dist/cli/bin.js", import.meta.url));
 

@@ -1,7 +1,7 @@
 // Puts what version 0.1.0 stored, with `{root}` for the repository's path, into a repository.
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { packagePath } from "../../src/system/package.js";
+import { packagePath } from "./internals.js";
 import { createRepository, type Files } from "./repository.js";
 
 export const FORMAT_1 = packagePath("test/fixtures/format-1");

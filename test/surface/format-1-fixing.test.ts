@@ -3,13 +3,15 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { fixStored } from "../../src/engine/fix/fix.js";
-import { undo } from "../../src/engine/fix/undo.js";
-import { hostNext } from "../../src/engine/host/host.js";
-import { hostSubmit } from "../../src/engine/host/submit.js";
-import { openStored } from "../../src/engine/show.js";
-import { LEVEL_PLANS } from "../../src/review/plan/levels.js";
 import { bugIn, fixOf, moduleOf, play, project, where } from "../fix/support.js";
+import {
+  fixStored,
+  hostNext,
+  hostSubmit,
+  LEVEL_PLANS,
+  openStored,
+  undo,
+} from "../support/internals.js";
 import { startModelServer } from "../support/model-server.js";
 import { repositoryWithStore } from "../support/stored-runs.js";
 

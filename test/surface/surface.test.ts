@@ -3,9 +3,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { createProgram } from "../../src/cli/main.js";
-import { packagePath } from "../../src/system/package.js";
 import { connect } from "../mcp/client.js";
+import { createProgram, packagePath } from "../support/internals.js";
 
 const read = (path: string) => readFileSync(packagePath(path), "utf8");
 const pin = (name: string, lines: string[]) =>

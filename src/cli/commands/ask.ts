@@ -1,11 +1,10 @@
 import { Command } from "commander";
-import type { HostState } from "../../engine/host/host.js";
-import { renderReply } from "../../render/text/reply.js";
+import type { HostState } from "../../app/host/host.js";
+import { renderReply } from "../../formats/text/report.js";
 import { EXIT } from "../../review/report/gate.js";
+import { addModelOptions, formatOption, type ModelFlags, modelOptionsOf } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
-import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
 import { hasColor, printJson, tell } from "../output.js";
-import { formatOption } from "../values.js";
 
 type Flags = FolderFlag & ModelFlags & { run?: string; format?: "text" | "json" };
 
@@ -21,14 +20,14 @@ export function askCommand(): Command {
 
 async function put(words: string[], flags: Flags): Promise<void> {
   const options = { question: words.join(" "), run: flags.run, ...modelOptionsOf(flags) };
-  const { ask } = await import("../../engine/ask.js");
+  const { ask } = await import("../../app/commands/ask.js");
   const asked = await invoke(flags, (invocation) => ask({ ...options, ...invocation }));
   if ("host" in asked) return handOver(asked.host);
 
   const { report, failure } = asked;
   const followUp = report.followUps?.at(-1);
   if (failure || !followUp) {
-    const { unanswered } = await import("../../engine/question.js");
+    const { unanswered } = await import("../../app/review/question.js");
     tell(unanswered(failure ?? "nothing came back"));
     process.exitCode = EXIT.incomplete;
     return;

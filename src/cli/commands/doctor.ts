@@ -1,12 +1,17 @@
 import { Command } from "commander";
+import type { Diagnosis } from "../../app/setup/doctor.js";
 import type { ReviewOptions } from "../../core/options.js";
 import { FAIL_ON, LEVELS } from "../../core/vocabulary.js";
-import type { Diagnosis } from "../../engine/doctor/doctor.js";
 import { EXIT } from "../../review/report/gate.js";
+import {
+  addModelOptions,
+  choice,
+  formatOption,
+  type ModelFlags,
+  modelOptionsOf,
+} from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
-import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
 import { print, printJson } from "../output.js";
-import { choice, formatOption } from "../values.js";
 
 interface DoctorFlags
   extends FolderFlag,
@@ -16,7 +21,7 @@ interface DoctorFlags
 }
 
 /** A longer cell pushes the rest of its own row along, and no other's. */
-const WIDEST_COLUMN = 36;
+const MAX_COLUMN_WIDTH = 36;
 
 export function doctorCommand(): Command {
   const command = new Command("doctor")
@@ -30,7 +35,7 @@ export function doctorCommand(): Command {
 }
 
 async function run(flags: DoctorFlags): Promise<void> {
-  const { diagnose } = await import("../../engine/doctor/doctor.js");
+  const { diagnose } = await import("../../app/setup/doctor.js");
   const { level, failOn, allowCommands } = flags;
   const options = { ...modelOptionsOf(flags), level, failOn, allowCommands };
   const diagnosis = await invoke(flags, (invocation) => diagnose(invocation, options));
@@ -54,7 +59,10 @@ function describe({ settings, needs }: Diagnosis): string {
 
 function aligned(rows: string[][]): string[] {
   const widthOf = (column: number): number =>
-    Math.max(0, ...rows.map((row) => row[column]?.length ?? 0).filter((n) => n <= WIDEST_COLUMN));
+    Math.max(
+      0,
+      ...rows.map((row) => row[column]?.length ?? 0).filter((n) => n <= MAX_COLUMN_WIDTH),
+    );
   return rows.map((row) =>
     `  ${row.map((cell, column) => cell.padEnd(widthOf(column))).join("  ")}`.trimEnd(),
   );

@@ -1,12 +1,11 @@
 import { Command } from "commander";
-import { UsageError } from "../../core/errors.js";
-import { splitLines } from "../../core/text.js";
 import { EXIT } from "../../review/report/gate.js";
+import { UsageError } from "../../support/errors.js";
+import { splitLines } from "../../support/text.js";
+import { addScopeOptions, choice, type ScopeFlags, scopeOptionsOf } from "../flags.js";
 import { readText } from "../input.js";
 import { invoke } from "../invocation.js";
 import { printJson, tell } from "../output.js";
-import { addScopeOptions, type ScopeFlags, scopeOptionsOf } from "../scope-flags.js";
-import { choice } from "../values.js";
 
 interface Flags extends ScopeFlags {
   stdin?: boolean;
@@ -26,7 +25,7 @@ async function files(flags: Flags): Promise<void> {
     throw new UsageError("--stdin takes the place of a scope.", "Give only one of the two.");
   }
   const given = flags.stdin ? await pathsOnStdin(flags) : undefined;
-  const { listFiles } = await import("../../engine/list-files.js");
+  const { listFiles } = await import("../../app/commands/list-files.js");
   const fileSet = await invoke(flags, (invocation) =>
     listFiles({ ...invocation, ...options, given }),
   );

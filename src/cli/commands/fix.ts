@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { EXIT } from "../../review/report/gate.js";
+import { addModelOptions, type ModelFlags, modelOptionsOf } from "../flags.js";
 import { folderOption, invoke } from "../invocation.js";
-import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
 import { tell } from "../output.js";
 import { addOutputOptions, checkOutput, deliver, type OutputFlags } from "../report-output.js";
 
@@ -23,7 +23,7 @@ export function fixCommand(): Command {
 
 async function fix(ids: string[], flags: Flags): Promise<void> {
   checkOutput(flags);
-  const { fixStored } = await import("../../engine/fix/fix.js");
+  const { fixStored } = await import("../../app/commands/fix.js");
   const { run, report } = await invoke(flags, (invocation) =>
     fixStored(
       { ...modelOptionsOf(flags), ...invocation },

@@ -1,10 +1,15 @@
 import { Command } from "commander";
 import { EXIT } from "../../review/report/gate.js";
+import {
+  addReviewOptions,
+  choice,
+  parseWholeNumber,
+  type ReviewFlags,
+  reviewOptionsOf,
+} from "../flags.js";
 import { readText } from "../input.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { printJson, tell } from "../output.js";
-import { addReviewOptions, type ReviewFlags, reviewOptionsOf } from "../review-flags.js";
-import { choice, wholeNumber } from "../values.js";
 
 type StartFlags = ReviewFlags & {
   singleContext?: boolean;
@@ -19,7 +24,7 @@ export function hostCommand(): Command {
     .description("begin a review, and list its first tasks")
     .option("--single-context", "declare that one context answers every task")
     .option("--no-cache", "a whole review, as with --full")
-    .option("--context-window <tokens>", "the agents' window, if it is small", wholeNumber)
+    .option("--context-window <tokens>", "the agents' window, if it is small", parseWholeNumber)
     .addOption(choice("--format <format>", "the only one", ["json"]).hideHelp());
   addReviewOptions(start).action(begin);
   host
@@ -43,12 +48,12 @@ async function begin(flags: StartFlags): Promise<void> {
   const { cache, contextWindow } = flags;
   const options = { ...(await reviewOptionsOf(flags)), cache, contextWindow };
   const hosting = { singleContext: flags.singleContext ?? false };
-  const { hostStart } = await import("../../engine/host/host.js");
+  const { hostStart } = await import("../../app/host/host.js");
   printJson(await invoke(flags, (invocation) => hostStart({ ...options, ...invocation }, hosting)));
 }
 
 async function next(flags: FolderFlag & { run?: string }): Promise<void> {
-  const { hostNext } = await import("../../engine/host/host.js");
+  const { hostNext } = await import("../../app/host/host.js");
   printJson(await invoke(flags, (invocation) => hostNext(invocation, flags.run)));
 }
 
@@ -59,7 +64,7 @@ async function submit(
 ): Promise<void> {
   const submission =
     flags.fail === undefined ? { answer: await readText(file, flags) } : { fail: flags.fail };
-  const { hostSubmit } = await import("../../engine/host/submit.js");
+  const { hostSubmit } = await import("../../app/host/tasks.js");
   const receipt = await invoke(flags, (invocation) => hostSubmit(invocation, task, submission));
   printJson(receipt);
   if (receipt.accepted) return;

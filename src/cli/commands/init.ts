@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
-import type { InitOptions, PlacedFile } from "../../engine/init/init.js";
+import type { InitOptions, PlacedFile } from "../../app/setup/init.js";
+import { choice } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { print } from "../output.js";
-import { choice } from "../values.js";
 
 interface InitFlags extends FolderFlag, Pick<InitOptions, "workflow"> {
   skill?: string;
@@ -23,7 +23,7 @@ export function initCommand(): Command {
 
 async function run(flags: InitFlags): Promise<void> {
   const options = { workflow: flags.workflow, skills: flags.skill };
-  const { init } = await import("../../engine/init/init.js");
+  const { init } = await import("../../app/setup/init.js");
   const { commands, files } = await invoke(flags, (invocation) => init(invocation, options));
   const lines = [
     `Detected commands.check:    ${commands.check?.join(", ") ?? "none"}`,

@@ -1,9 +1,9 @@
 import { Command } from "commander";
 import { LIMITS, megabytes } from "../../core/limits.js";
-import { count } from "../../core/text.js";
+import { count } from "../../support/text.js";
+import { formatOption } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { print, printJson, tell } from "../output.js";
-import { formatOption } from "../values.js";
 
 interface Flags extends FolderFlag {
   format?: "text" | "json";
@@ -26,15 +26,15 @@ export function learnCommand(): Command {
 }
 
 async function propose(flags: Flags): Promise<void> {
-  const { learn } = await import("../../engine/memory/learn.js");
-  const { renderLessons } = await import("../../render/lessons.js");
+  const { learn } = await import("../../app/commands/learn.js");
+  const { renderLessons } = await import("../../memory/learn/lessons.js");
   const lessons = await invoke(flags, (invocation) => learn(invocation, flags.write));
   if (flags.format === "json") printJson(lessons);
   else print(renderLessons(lessons));
 }
 
 async function share(flags: Flags): Promise<void> {
-  const { exportLog } = await import("../../engine/memory/export.js");
+  const { exportLog } = await import("../../app/commands/learn.js");
   const exported = await invoke(flags, exportLog);
   const { path, added, total, leftOut, faults } = exported;
   for (const { file, line, message } of faults) tell(`${file}:${line}: ${message}`);

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { packageVersion } from "../../system/package.js";
+import { packageVersion } from "../../support/files.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 
 export function mcpCommand(): Command {

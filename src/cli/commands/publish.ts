@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { PublishOptions } from "../../engine/pull-requests/publish-stored.js";
+import type { PublishOptions } from "../../app/commands/publish-stored.js";
 import { EXIT } from "../../review/report/gate.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { tell } from "../output.js";
@@ -15,7 +15,7 @@ export function publishCommand(): Command {
 }
 
 async function publish(run: string | undefined, flags: FolderFlag & PublishOptions): Promise<void> {
-  const { publishStored } = await import("../../engine/pull-requests/publish-stored.js");
+  const { publishStored } = await import("../../app/commands/publish-stored.js");
   const { failure } = await invoke(flags, (where) => publishStored(where, { ...flags, run }));
   if (failure === undefined) return;
   tell(`error: Publishing failed: ${failure}`);

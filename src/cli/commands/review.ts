@@ -1,10 +1,17 @@
 import { Command } from "commander";
+import type { DryRun } from "../../app/review/dry-run.js";
 import type { ReviewOptions } from "../../core/options.js";
-import { count } from "../../core/text.js";
-import type { DryRun } from "../../engine/dry-run.js";
-import { forTerminal } from "../../render/escape.js";
+import { forTerminal } from "../../formats/escape.js";
+import { count } from "../../support/text.js";
+import {
+  addModelOptions,
+  addReviewOptions,
+  type ModelFlags,
+  modelOptionsOf,
+  type ReviewFlags,
+  reviewOptionsOf,
+} from "../flags.js";
 import { invoke } from "../invocation.js";
-import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
 import { estimateText } from "../progress.js";
 import {
   addOutputOptions,
@@ -13,7 +20,6 @@ import {
   emit,
   type OutputFlags,
 } from "../report-output.js";
-import { addReviewOptions, type ReviewFlags, reviewOptionsOf } from "../review-flags.js";
 
 type Flags = ReviewFlags & ModelFlags & OutputFlags & { dryRun?: boolean };
 
@@ -47,7 +53,7 @@ async function review(flags: Flags): Promise<void> {
 }
 
 async function printReview(options: ReviewOptions, flags: Flags): Promise<void> {
-  const { runReview } = await import("../../engine/review.js");
+  const { runReview } = await import("../../app/review/review.js");
   // A machine format stays one document, so the report before the fixes goes beside it.
   const isPlainText = (flags.format ?? "text") === "text" && !flags.output;
   const reports = isPlainText ? process.stdout : process.stderr;
@@ -56,7 +62,7 @@ async function printReview(options: ReviewOptions, flags: Flags): Promise<void> 
 }
 
 async function printPlan(options: ReviewOptions, flags: Flags): Promise<void> {
-  const { dryRun } = await import("../../engine/dry-run.js");
+  const { dryRun } = await import("../../app/review/dry-run.js");
   const plan = await invoke(flags, (invocation) => dryRun({ ...options, ...invocation }));
   const { format = "text" } = flags;
   const text = format === "json" ? JSON.stringify(plan, null, 2) : forTerminal(planText(plan));

@@ -1,10 +1,16 @@
 import { Command } from "commander";
-import { renderFaults, renderSelection } from "../../render/rules.js";
+import { renderFaults, renderSelection } from "../../rules/format.js";
+import {
+  addModelOptions,
+  addScopeOptions,
+  formatOption,
+  type ModelFlags,
+  modelOptionsOf,
+  type ScopeFlags,
+  scopeOptionsOf,
+} from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
-import { addModelOptions, type ModelFlags, modelOptionsOf } from "../model-flags.js";
 import { print, printJson } from "../output.js";
-import { addScopeOptions, type ScopeFlags, scopeOptionsOf } from "../scope-flags.js";
-import { formatOption } from "../values.js";
 
 interface FormatFlag {
   format?: "text" | "json";
@@ -25,7 +31,7 @@ export function rulesCommand(): Command {
 
 async function select(flags: ScopeFlags & ModelFlags & FormatFlag): Promise<void> {
   const options = { ...(await scopeOptionsOf(flags)), ...modelOptionsOf(flags) };
-  const { rulesFor } = await import("../../engine/rules.js");
+  const { rulesFor } = await import("../../app/commands/rules.js");
   const selection = await invoke(flags, (invocation) => rulesFor({ ...options, ...invocation }));
   const { selected, ...rest } = selection;
   if (flags.format === "json") printJson({ selectedRules: selected, ...rest });
@@ -33,7 +39,7 @@ async function select(flags: ScopeFlags & ModelFlags & FormatFlag): Promise<void
 }
 
 async function lint(flags: FolderFlag & FormatFlag): Promise<void> {
-  const { lintRules } = await import("../../engine/rules-lint.js");
+  const { lintRules } = await import("../../app/commands/rules.js");
   const faults = await invoke(flags, lintRules);
   if (flags.format === "json") printJson({ faults });
   else print(renderFaults(faults));

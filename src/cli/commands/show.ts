@@ -14,7 +14,7 @@ export function showCommand(): Command {
 }
 
 async function show(id: string | undefined, flags: OutputFlags): Promise<void> {
-  const { openStored } = await import("../../engine/show.js");
+  const { openStored } = await import("../../app/commands/show.js");
   const { run, report } = await invoke(flags, (invocation) => openStored(invocation, id));
   if (report) return deliver({ run, report }, flags);
   const isHosted = run.manifest.options.model === HOST_MODEL;

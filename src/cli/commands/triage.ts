@@ -1,10 +1,10 @@
 import { Command } from "commander";
-import { UsageError } from "../../core/errors.js";
 import type { Triage } from "../../core/finding.js";
-import { headline } from "../../render/run-words.js";
+import { headline } from "../../formats/run-text.js";
+import { UsageError } from "../../support/errors.js";
+import { choice, formatOption } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { print, printJson } from "../output.js";
-import { choice, formatOption } from "../values.js";
 
 interface Flags extends FolderFlag {
   run?: string;
@@ -45,7 +45,7 @@ export function triageCommand(): Command {
 
 async function decide(target: string, flags: Flags): Promise<void> {
   const options = { finding: target, run: flags.run, ...decisionOf(flags) };
-  const { triage } = await import("../../engine/memory/triage.js");
+  const { triage } = await import("../../app/commands/triage.js");
   const { report, finding } = await invoke(flags, (invocation) => triage(invocation, options));
   const { run, blockers, exitCode } = report;
   if (flags.format === "json") return printJson({ run, finding, blockers, exitCode });

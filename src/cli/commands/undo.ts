@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { count } from "../../core/text.js";
-import type { UndoOptions } from "../../engine/fix/undo.js";
+import type { UndoOptions } from "../../app/commands/undo.js";
+import { count } from "../../support/text.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { print } from "../output.js";
 
@@ -17,7 +17,7 @@ export function undoCommand(): Command {
 }
 
 async function takeBack(flags: FolderFlag & UndoOptions): Promise<void> {
-  const { undo } = await import("../../engine/fix/undo.js");
+  const { undo } = await import("../../app/commands/undo.js");
   const undone = await invoke(flags, (invocation) => undo(invocation, flags));
   if (!undone) return print("Nothing to undo.");
   const heading = `Took back the fixes of run ${undone.run} in ${count(undone.files.length, "file")}:`;

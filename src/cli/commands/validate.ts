@@ -1,9 +1,9 @@
 import { Command } from "commander";
-import { UsageError } from "../../core/errors.js";
+import { UsageError } from "../../support/errors.js";
+import { formatOption } from "../flags.js";
 import { readText } from "../input.js";
 import { type FolderFlag, folderOption } from "../invocation.js";
 import { print, printJson } from "../output.js";
-import { formatOption } from "../values.js";
 
 interface Flags extends FolderFlag {
   coverage?: string;
@@ -23,7 +23,7 @@ export function validateCommand(): Command {
 }
 
 async function validate(file: string, flags: Flags): Promise<void> {
-  const { faultsIn, filesIn, rulesIn } = await import("../../engine/validate.js");
+  const { faultsIn, filesIn, rulesIn } = await import("../../app/commands/validate.js");
   const files = await readIds(flags.coverage, flags, filesIn, "inquest files");
   const rules = await readIds(flags.criteria, flags, rulesIn, "inquest rules --format json");
   const faults = faultsIn(await readText(file, flags), { files, rules });

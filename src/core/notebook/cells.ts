@@ -2,7 +2,7 @@
 import { type Node, type ParseError, parseTree } from "jsonc-parser";
 
 /** One JSON string of a cell's source. It may hold several lines, or part of one. */
-export interface SourceString {
+interface SourceString {
   value: string;
   /** Offsets in the JSON, which take in the quotes. */
   start: number;

@@ -4,9 +4,9 @@
 // two can be told apart. Where one line of the file holds several of code, as in a minified
 // notebook, the view has a line for each, and all but the last end in CRLF. So the view carries its
 // own map to the file's lines, which masking keeps.
+import { splitLines } from "../../support/text.js";
 import type { NumberedLine } from "../change.js";
 import { isNotebookPath } from "../path-kinds.js";
-import { splitLines } from "../text.js";
 import { type Cell, parseCells } from "./cells.js";
 
 const SAME_FILE_LINE = "\r\n";

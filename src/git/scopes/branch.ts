@@ -1,6 +1,5 @@
-import { UsageError } from "../../core/errors.js";
-import { findBase } from "../base.js";
-import { type Branches, basesFor, copiesOf, readBranches } from "../branches.js";
+import { UsageError } from "../../support/errors.js";
+import { basesFor, type Branches, copiesOf, readBranches } from "../branches.js";
 import type { Objects } from "../objects.js";
 import {
   type Commit,
@@ -10,6 +9,7 @@ import {
   mergeBase,
   resolveCommit,
 } from "../revisions.js";
+import { findBase } from "./base.js";
 import { type Frozen, requireHead, type Start } from "./frozen.js";
 
 type Tip = Pick<Commit, "id" | "tree">;

@@ -1,15 +1,20 @@
 import type { TreeIds } from "../../core/change.js";
-import { UsageError } from "../../core/errors.js";
-import { uniqueBy } from "../../core/lists.js";
-import { count, listSome, splitLines } from "../../core/text.js";
-import { asLines } from "../batch.js";
+import { UsageError } from "../../support/errors.js";
+import { uniqueBy } from "../../support/lists.js";
+import { count, listSome, splitLines } from "../../support/text.js";
+import { isAncestor } from "../ancestry.js";
+import { basesFor, defaultBranchName, readBranches } from "../branches.js";
 import { differences } from "../differences.js";
-import { splitFields } from "../fields.js";
-import { emptyTree, type Objects } from "../objects.js";
+import { listTree } from "../listing.js";
+import { emptyTree, git, gitLine, type Objects } from "../objects.js";
+import { asLines, splitFields } from "../parse.js";
 import { type Commit, logOf, mergeBase, parentOf, resolveCommit, shortId } from "../revisions.js";
-import { git, gitLine } from "../run.js";
+import { fromRoot, selector } from "../selection.js";
+import { readStatus } from "../status.js";
 import { editTree, type Update } from "../temporary-index.js";
-import type { Frozen, Start } from "./frozen.js";
+import { sinceFork, unrelated } from "./branch.js";
+import { type Frozen, headTree, onHead, requireHead, type Start } from "./frozen.js";
+import { workingTree } from "./uncommitted.js";
 
 export async function commitScope(start: Start, revisions: readonly string[]): Promise<Frozen> {
   const range = revisions.find((revision) => revision.includes(".."));
@@ -102,7 +107,7 @@ export async function filesOf(
 }
 
 /** Makes two trees differ only in `paths`. The old one gives way, so the head stays a real one. */
-export async function limitTo(
+async function limitTo(
   objects: Objects,
   trees: TreeIds,
   paths: ReadonlySet<string>,
@@ -113,5 +118,128 @@ export async function limitTo(
   return {
     trees: { old: await editTree(objects, trees.old, updates), new: trees.new },
     others: others.map(({ path }) => path),
+  };
+}
+
+const DOTS = /\.{2,3}/;
+const FULL_ID = /^[0-9a-f]{40,64}$/;
+
+export async function rangeScope({ objects, head }: Start, range: string): Promise<Frozen> {
+  const [from, to] = endsOf(range);
+  const [first, second] = await Promise.all([
+    resolveCommit(objects, from),
+    resolveCommit(objects, to),
+  ]);
+  const fork = await mergeBase(objects, second.id, [first.id]);
+  if (fork === undefined) throw unrelated(from, to);
+  const isReversed = fork === second.id && first.id !== second.id;
+  const tip = isReversed ? first : second;
+  const [older, newer] = (isReversed ? [to, from] : [from, to]).map(shown);
+  return {
+    ...(await sinceFork(objects, fork, tip)),
+    kind: "range",
+    description: `${older}..${newer}`,
+    notes: isReversed
+      ? [`The range was reversed, so it was turned round: ${older}..${newer}.`]
+      : [],
+    branch: tip.id === head.commit?.id ? head.branch : undefined,
+  };
+}
+
+/** As in git, an end that is left out is HEAD. */
+function endsOf(range: string): [string, string] {
+  const [from, to, ...more] = range.split(DOTS);
+  if (to === undefined || more.length > 0 || (from === "" && to === "")) {
+    throw new UsageError(`"${range}" is not a range.`, "Write it as A..B, as in main..HEAD.");
+  }
+  return [from || "HEAD", to || "HEAD"];
+}
+
+function shown(revision: string): string {
+  return FULL_ID.test(revision) ? shortId(revision) : revision;
+}
+
+export async function sinceScope(start: Start, ref: string): Promise<Frozen> {
+  const { objects, head } = start;
+  const tip = requireHead(start);
+  const [point, status] = await Promise.all([
+    resolveCommit(objects, ref),
+    readStatus(objects.repository),
+  ]);
+  const fork = await mergeBase(objects, tip.id, [point.id]);
+  if (fork === undefined) throw unrelated(ref, "HEAD");
+  const [committed, tree, merged] = await Promise.all([
+    sinceFork(objects, fork, tip),
+    workingTree(start, status),
+    baseMergedSince(start, fork),
+  ]);
+  const frozen: Frozen = {
+    ...committed,
+    kind: "since",
+    description: `all work since ${ref}`,
+    notes: fork === point.id ? [] : [`${ref} is not behind HEAD, so their merge base was used.`],
+    trees: { old: committed.trees.old, new: tree },
+    uncommitted: tree !== tip.tree,
+    branch: head.branch,
+  };
+  return merged === undefined ? frozen : withoutMerged(objects, frozen, merged);
+}
+
+/** The commit of the default branch that was merged in after `point`, a commit of this branch. */
+async function baseMergedSince(start: Start, point: string): Promise<string | undefined> {
+  const { objects, head } = start;
+  const tip = requireHead(start).id;
+  const [merge, branches] = await Promise.all([
+    gitLine(objects, ["rev-list", "--merges", "--max-count=1", `${point}..${tip}`]),
+    readBranches(objects),
+  ]);
+  const base = defaultBranchName(branches);
+  if (merge === "" || base === undefined || base === head.branch) return undefined;
+  const ids = basesFor(branches, base, head.branch).map(({ id }) => id);
+  const merged = await mergeBase(objects, tip, ids);
+  return merged === undefined || (await isAncestor(objects, point, merged)) ? undefined : merged;
+}
+
+/** Keeps the files that the branch's own commits touched, or that differ from the merged base. */
+async function withoutMerged(objects: Objects, frozen: Frozen, merged: string): Promise<Frozen> {
+  const ownCommits = [`${frozen.baseCommit}..${frozen.headCommit}`, `^${merged}`];
+  const ids = splitLines(await gitLine(objects, ["rev-list", "--no-merges", ...ownCommits]));
+  // With no parent named, git takes each commit's own.
+  const plainCommits = ids.map((id) => ({ id, parents: [] }));
+  const [own, unlikeBase, commits] = await Promise.all([
+    filesOf(objects, plainCommits),
+    differences(objects, { old: merged, new: frozen.trees.new }, { renames: false }),
+    logOf(objects, ["--topo-order", ...ownCommits]),
+  ]);
+  for (const { path } of unlikeBase) own.add(path);
+  const { trees, others } = await limitTo(objects, frozen.trees, own);
+  if (others.length === 0) return frozen;
+  const note = `Left out: ${count(others.length, "file")} that only a merge of the base changed (${listSome(others)}).`;
+  return { ...frozen, trees, commits, notes: [...frozen.notes, note] };
+}
+
+/** The new tree is whole whatever `typed` names, so that callers elsewhere can be found. */
+export async function auditScope(start: Start, typed: readonly string[]): Promise<Frozen> {
+  const { objects } = start;
+  const names = typed.map((name) => fromRoot(objects.repository, name));
+  const status = await readStatus(objects.repository);
+  const tree = await workingTree(names.length > 0 ? { ...start, paths: names } : start, status);
+  const files = [...(await listTree(objects, tree)).keys()];
+  const unmatched = names.find((name) => !files.some(selector([name], files)));
+  if (unmatched !== undefined) {
+    throw new UsageError(
+      `No file of the repository matches "${unmatched}".`,
+      "Give --tree files, folders or globs from the current folder. Ignored files are never read.",
+    );
+  }
+  const shown = names.map((name) => name || ".");
+  return {
+    ...onHead(start),
+    kind: "tree",
+    description: names.length > 0 ? `whole files in ${listSome(shown)}` : "every file, whole",
+    notes: [],
+    trees: { old: emptyTree(objects), new: tree },
+    baseCommit: undefined,
+    uncommitted: tree !== headTree(start),
   };
 }

@@ -1,5 +1,5 @@
 import type { Change } from "../../core/change.js";
-import { UsageError } from "../../core/errors.js";
+import { UsageError } from "../../support/errors.js";
 import { emptyTree, type Objects } from "../objects.js";
 import type { Commit, Head } from "../revisions.js";
 

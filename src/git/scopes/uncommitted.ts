@@ -1,8 +1,8 @@
-import { UsageError } from "../../core/errors.js";
-import { unique } from "../../core/lists.js";
-import { count, listSome } from "../../core/text.js";
+import { UsageError } from "../../support/errors.js";
+import { unique } from "../../support/lists.js";
+import { count, listSome } from "../../support/text.js";
+import { checkFileCount } from "../diff.js";
 import { selector } from "../selection.js";
-import { checkFileCount } from "../size-limits.js";
 import { type Dirty, isMerging, readStatus } from "../status.js";
 import { freezeDisk, freezeIndex } from "../working-tree.js";
 import { type Frozen, headTree, onHead, type Start } from "./frozen.js";

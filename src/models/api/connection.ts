@@ -1,11 +1,11 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
-import { UsageError } from "../../core/errors.js";
-import type { Setting } from "../backend.js";
-import type { Dialect } from "./dialect.js";
+import { UsageError } from "../../support/errors.js";
+import type { BackendOptions } from "../backend.js";
+import type { ServerCapabilities } from "./capabilities.js";
 
 /** All that differs from one provider's API to another's. */
 export interface Connection {
-  modelFor(fetch: typeof globalThis.fetch, dialect: Dialect): LanguageModelV3;
+  modelFor(fetch: typeof globalThis.fetch, dialect: ServerCapabilities): LanguageModelV3;
   /** Named when the key is refused. */
   keyVariable: string;
   /** The chat completions API, whose servers can hold a reply to a schema while it is written. */
@@ -18,7 +18,7 @@ export interface Connection {
   optionsFor?(cacheKey: string): SharedV3ProviderOptions;
 }
 
-export type Connect = (setting: Setting) => Promise<Connection>;
+export type Connect = (setting: BackendOptions) => Promise<Connection>;
 
 interface Key {
   keyVariable: string;
@@ -26,12 +26,15 @@ interface Key {
 }
 
 /** The first of the usual variables that is set, unless the user's config names another. */
-export function findKey({ endpoint, env }: Setting, ...usual: [string, ...string[]]): Key {
+export function findKey({ endpoint, env }: BackendOptions, ...usual: [string, ...string[]]): Key {
   const keyVariable = endpoint.keyVariable ?? usual.find((name) => env[name]?.trim()) ?? usual[0];
   return { keyVariable, apiKey: env[keyVariable]?.trim() || undefined };
 }
 
-export function requireKey(setting: Setting, ...usual: [string, ...string[]]): Required<Key> {
+export function requireKey(
+  setting: BackendOptions,
+  ...usual: [string, ...string[]]
+): Required<Key> {
   const { keyVariable, apiKey } = findKey(setting, ...usual);
   if (apiKey !== undefined) return { keyVariable, apiKey };
   throw new UsageError(
@@ -41,7 +44,7 @@ export function requireKey(setting: Setting, ...usual: [string, ...string[]]): R
 }
 
 /** Always handed to the SDKs, which would otherwise look in this process's own environment. */
-export function baseUrlOf({ name, endpoint }: Setting, usual?: string): string {
+export function baseUrlOf({ name, endpoint }: BackendOptions, usual?: string): string {
   const address = endpoint.baseUrl ?? usual;
   if (!address) {
     throw new UsageError(

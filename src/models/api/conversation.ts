@@ -1,27 +1,45 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3ToolCallPart } from "@ai-sdk/provider";
-import type { Job, ReplyBody } from "../../core/backend.js";
-import { count } from "../../core/text.js";
+import { z } from "zod";
+import type { Job, ReplyBody } from "../../core/task.js";
+import { count } from "../../support/text.js";
 import { type Attempt, failed, type Provider } from "../backend.js";
-import { LONGEST_RESULT } from "../browsing.js";
-import { LEAST_OUTPUT_TOKENS } from "../meter.js";
-import type { Tokens } from "../prices.js";
-import { answerIn } from "./answer.js";
+import { MAX_RESULT_LENGTH } from "../browsing.js";
+import { MIN_OUTPUT_TOKENS, type Tokens } from "../budget.js";
+import { findJson } from "../find-json.js";
+import type { ServerCapabilities } from "./capabilities.js";
 import type { Connect } from "./connection.js";
-import type { Dialect } from "./dialect.js";
-import { describeFault, type Fault } from "./fault.js";
+import { describeFault, type RequestError } from "./errors.js";
 import { CutDetector } from "./prompt-cuts.js";
+import type { Received } from "./request.js";
 import { type Exchange, Server } from "./server.js";
 import { sizeOf } from "./size.js";
-import { runTool, SUBMIT } from "./tools.js";
-import { type ToolResult, Transcript } from "./transcript.js";
+import { runTool, SUBMIT, type ToolResult, Transcript } from "./transcript.js";
 
-const MOST_FAILED_REQUESTS = 3;
+/** A tool call that the model wrote out as text, and that its server did not recognise. */
+const writtenCallSchema = z.object({ name: z.literal(SUBMIT), arguments: z.looseObject({}) });
+
+/** What the model submitted, or else the JSON in the text of a reply that calls no tool. */
+function answerIn({ parts }: Received): unknown {
+  const calls = parts.filter((part) => part.type === "tool-call");
+  if (calls.length > 0) {
+    // Arguments that were not JSON arrive as an empty object.
+    return calls.findLast(({ toolName, input }) => toolName === SUBMIT && !isEmpty(input))?.input;
+  }
+  const value = findJson(parts.map((part) => (part.type === "text" ? part.text : "")).join(""));
+  return writtenCallSchema.safeParse(value).data?.arguments ?? value;
+}
+
+function isEmpty(input: unknown): boolean {
+  return Object.keys(input as object).length === 0;
+}
+
+const MAX_FAILED_REQUESTS = 3;
 /** With doubling waits, these outlast a rate limit that counts by the minute. */
-const MOST_BUSY_REPLIES = 7;
+const MAX_BUSY_REPLIES = 7;
 const FIRST_RETRY_MS = 250;
 const FIRST_BUSY_WAIT_MS = 1_000;
-const LONGEST_WAIT_MS = 10 * 60_000;
+const MAX_WAIT_MS = 10 * 60_000;
 
 /** Reasoning counts as output, so this is far more than an answer needs. */
 const FIRST_OUTPUT_TOKENS = 16_000;
@@ -29,10 +47,10 @@ const FIRST_OUTPUT_TOKENS = 16_000;
 const USABLE_WINDOW = 0.95;
 /** The share of the window that tool results may bring a prompt to. The rest is for the answer. */
 const BROWSING_WINDOW = 0.7;
-const MOST_TOOL_ROUNDS = 16;
-const MOST_CALLS_A_ROUND = 12;
+const MAX_TOOL_ROUNDS = 16;
+const MAX_CALLS_A_ROUND = 12;
 /** With less room than this many characters, another round would show nothing of use. */
-const SHORTEST_RESULT = 1_500;
+const MIN_RESULT_LENGTH = 1_500;
 /** Numbered code is dense. */
 const RESULT_CHARACTERS_PER_TOKEN = 2.5;
 
@@ -85,10 +103,10 @@ class Conversation {
     const input = Math.ceil(size.likely * this.#density);
     const room = Math.floor(dialect.contextWindow * USABLE_WINDOW) - input;
     const mostOutput = Math.min(room, dialect.mostOutputTokens);
-    if (mostOutput < LEAST_OUTPUT_TOKENS) return this.#shorten();
+    if (mostOutput < MIN_OUTPUT_TOKENS) return this.#shorten();
 
     // Some servers refuse a request whose prompt and room for output together pass the window.
-    const safeOutput = Math.max(Math.floor(room / 2), LEAST_OUTPUT_TOKENS);
+    const safeOutput = Math.max(Math.floor(room / 2), MIN_OUTPUT_TOKENS);
     const usualOutput = Math.min(FIRST_OUTPUT_TOKENS, safeOutput, mostOutput);
     const wanted = { input, output: this.#needsAllRoom ? mostOutput : usualOutput };
     const exchange = await this.#server.exchange(request, dialect, wanted, this.#attempt);
@@ -122,14 +140,14 @@ class Conversation {
     const refusals = calls.map((call) => ({ call, text: "That is no valid answer." }));
     this.#transcript.addRound(exchange, refusals);
     this.#transcript.demandAnswer();
-    return this.#fail(`The model gave no answer in ${MOST_FAILED_REQUESTS} tries.`);
+    return this.#fail(`The model gave no answer in ${MAX_FAILED_REQUESTS} tries.`);
   }
 
   #runTools(calls: LanguageModelV3ToolCallPart[]): Promise<ToolResult[]> {
-    const share = this.#roomForResults() / Math.min(calls.length, MOST_CALLS_A_ROUND);
-    const room = Math.min(share, LONGEST_RESULT);
+    const share = this.#roomForResults() / Math.min(calls.length, MAX_CALLS_A_ROUND);
+    const room = Math.min(share, MAX_RESULT_LENGTH);
     const results = calls.map(async (call, index) => {
-      if (index >= MOST_CALLS_A_ROUND) return { call, text: "Not run: too many calls at once." };
+      if (index >= MAX_CALLS_A_ROUND) return { call, text: "Not run: too many calls at once." };
       return { call, text: await runTool(call.toolName, call.input, this.#job, room) };
     });
     return Promise.all(results);
@@ -137,8 +155,8 @@ class Conversation {
 
   #mayBrowseOn(): boolean {
     return (
-      this.#rounds < MOST_TOOL_ROUNDS &&
-      this.#roomForResults() >= SHORTEST_RESULT &&
+      this.#rounds < MAX_TOOL_ROUNDS &&
+      this.#roomForResults() >= MIN_RESULT_LENGTH &&
       this.#attempt.meter.allowsBrowsing(this.#inputTokens())
     );
   }
@@ -156,12 +174,12 @@ class Conversation {
   /** Half an answer can look like a clean one, so it is never used, nor asked for again as it was. */
   #afterCutOff(exchange: Exchange, wanted: Tokens, mostOutput: number): Step {
     if (exchange.outputTokens < wanted.output) throw this.#attempt.meter.refusalOf(wanted);
-    if (wanted.output >= mostOutput || ++this.#failures >= MOST_FAILED_REQUESTS) return TOO_LARGE;
+    if (wanted.output >= mostOutput || ++this.#failures >= MAX_FAILED_REQUESTS) return TOO_LARGE;
     this.#needsAllRoom = true;
     return undefined;
   }
 
-  async #afterFault(fault: Fault, sent: Dialect): Promise<Step> {
+  async #afterFault(fault: RequestError, sent: ServerCapabilities): Promise<Step> {
     if (this.#server.learnFrom(fault, sent)) return undefined;
     this.#server.checkUsable(fault);
     const reason = describeFault(fault);
@@ -169,29 +187,29 @@ class Conversation {
     if (fault.kind === "final") return failed(reason);
     // Servers differ most in what they want of earlier turns: their order, reasoning, signatures.
     if (fault.kind === "refused") {
-      return this.#transcript.retell(sent) ? this.#fail(reason) : failed(reason);
+      return this.#transcript.flattenHistory(sent) ? this.#fail(reason) : failed(reason);
     }
-    if ((fault.retryAfterMs ?? 0) > LONGEST_WAIT_MS) {
+    if ((fault.retryAfterMs ?? 0) > MAX_WAIT_MS) {
       return failed(`The server asks for too long a wait. Use --resume later. ${reason}`);
     }
     return fault.kind === "busy" ? this.#waitForTurn(fault) : this.#tryAgain(fault, sent);
   }
 
   /** While other jobs get replies, the server is only rationing, and waiting will pay. */
-  #waitForTurn(fault: Fault): Step {
+  #waitForTurn(fault: RequestError): Step {
     if (this.#server.replies > this.#repliesWhenBusy) this.#busyReplies = 0;
     this.#repliesWhenBusy = this.#server.replies;
-    if (++this.#busyReplies >= MOST_BUSY_REPLIES) return failed(describeFault(fault));
+    if (++this.#busyReplies >= MAX_BUSY_REPLIES) return failed(describeFault(fault));
     this.#server.pause(fault.retryAfterMs ?? FIRST_BUSY_WAIT_MS * 2 ** (this.#busyReplies - 1));
     return undefined;
   }
 
-  async #tryAgain(fault: Fault, sent: Dialect): Promise<Step> {
+  async #tryAgain(fault: RequestError, sent: ServerCapabilities): Promise<Step> {
     this.#server.pause(fault.retryAfterMs ?? 0);
     const end = this.#fail(describeFault(fault));
     if (end) return end;
     // A chat template that cannot lay out the turns shows as a server error.
-    if (this.#failures === MOST_FAILED_REQUESTS - 1) this.#transcript.retell(sent);
+    if (this.#failures === MAX_FAILED_REQUESTS - 1) this.#transcript.flattenHistory(sent);
     await sleep(FIRST_RETRY_MS * this.#failures ** 2, null, { signal: this.#attempt.signal });
     return undefined;
   }
@@ -204,6 +222,6 @@ class Conversation {
   }
 
   #fail(reason: string): Step {
-    return ++this.#failures >= MOST_FAILED_REQUESTS ? failed(reason) : undefined;
+    return ++this.#failures >= MAX_FAILED_REQUESTS ? failed(reason) : undefined;
   }
 }

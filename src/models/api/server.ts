@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3CallOptions } from "@ai-sdk/provider";
-import { count } from "../../core/text.js";
-import type { Attempt, Setting } from "../backend.js";
-import { NOTHING_SPENT, type Spent } from "../meter.js";
-import type { Tokens } from "../prices.js";
+import { count } from "../../support/text.js";
+import type { Attempt, BackendOptions } from "../backend.js";
+import { NOTHING_SPENT, type Spent, type Tokens } from "../budget.js";
+import { adaptation, hopefulDialect, type ServerCapabilities } from "./capabilities.js";
 import type { Connection } from "./connection.js";
-import { adaptation, type Dialect, hopefulDialect } from "./dialect.js";
-import { type Fault, refusalOf } from "./fault.js";
+import { refusalOf, type RequestError } from "./errors.js";
+import { receive, type Received } from "./request.js";
 import { tokensIn } from "./size.js";
-import { type Received, receive } from "./stream.js";
 
 /** A shorter wait is not worth a line on the terminal. */
 const NOTICEABLE_WAIT_MS = 5_000;
@@ -22,14 +21,14 @@ export interface Exchange extends Received {
 /** One model's API, and what all its jobs have learnt: what it takes, and when it wants a rest. */
 export class Server {
   readonly connection: Connection;
-  dialect: Dialect;
+  dialect: ServerCapabilities;
   /** How many requests have had a whole reply. */
   replies = 0;
-  readonly #setting: Setting;
+  readonly #setting: BackendOptions;
   #hasCalledTool = false;
   #resumesAt = 0;
 
-  constructor(connection: Connection, setting: Setting) {
+  constructor(connection: Connection, setting: BackendOptions) {
     this.connection = connection;
     this.#setting = setting;
     this.dialect = hopefulDialect(setting.endpoint.contextWindow ?? setting.price?.contextWindow);
@@ -37,7 +36,7 @@ export class Server {
 
   async exchange(
     request: LanguageModelV3CallOptions,
-    dialect: Dialect,
+    dialect: ServerCapabilities,
     wanted: Tokens,
     { meter, signal, onReply }: Attempt,
   ): Promise<Exchange> {
@@ -63,7 +62,7 @@ export class Server {
   }
 
   /** Whether the fault taught something that makes the request worth sending again. */
-  learnFrom(fault: Fault, sent: Dialect): boolean {
+  learnFrom(fault: RequestError, sent: ServerCapabilities): boolean {
     const change = fault.kind === "busy" ? undefined : adaptation(fault.message, sent);
     if (!change) return false;
     // The refusal then only mentions tools, and is about something else.
@@ -85,7 +84,7 @@ export class Server {
     else if (tools && hasText) this.#adopt({ mayDropTools: true });
   }
 
-  #adopt(change: Partial<Dialect>): void {
+  #adopt(change: Partial<ServerCapabilities>): void {
     this.dialect = { ...this.dialect, ...change };
     if (change.takesTools === false) {
       this.#setting.warn(`${this.#setting.name} takes no tools, so it reads only its briefs.`);
@@ -99,7 +98,7 @@ export class Server {
   }
 
   /** Throws a `UsageError` if no request to this model can succeed. */
-  checkUsable(fault: Fault): void {
+  checkUsable(fault: RequestError): void {
     const refusal = refusalOf(fault, this.#setting.name, this.connection.keyVariable);
     if (refusal) throw refusal;
   }

@@ -1,5 +1,5 @@
 import type { LanguageModelV3CallOptions } from "@ai-sdk/provider";
-import { estimateTokens } from "../../core/text.js";
+import { estimateTokens } from "../../support/text.js";
 
 const CHARACTERS_PER_TOKEN = 4;
 

@@ -1,17 +1,58 @@
 import type {
   LanguageModelV3CallOptions,
+  LanguageModelV3FunctionTool,
   LanguageModelV3Message,
   LanguageModelV3TextPart,
   LanguageModelV3ToolCallPart,
 } from "@ai-sdk/provider";
-import type { Job } from "../../core/backend.js";
-import { hash } from "../../core/hash.js";
-import { paragraphs } from "../../core/text.js";
-import { answerFormat } from "../answer-format.js";
+import { z } from "zod";
+import type { Job } from "../../core/task.js";
+import { messageOf } from "../../support/errors.js";
+import { hash } from "../../support/hash.js";
+import { paragraphs, splitLines } from "../../support/text.js";
+import { answerFormat, withoutNulls } from "../backend.js";
+import { BROWSING_TOOLS, fit } from "../browsing.js";
+import type { ServerCapabilities } from "./capabilities.js";
 import type { Connection } from "./connection.js";
-import type { Dialect } from "./dialect.js";
-import type { Received } from "./stream.js";
-import { SUBMIT, toolsFor } from "./tools.js";
+import type { Received } from "./request.js";
+
+export const SUBMIT = "submit";
+
+function definition(
+  name: string,
+  description: string,
+  schema: Record<string, unknown>,
+): LanguageModelV3FunctionTool {
+  const { $schema: _dialect, ...inputSchema } = schema;
+  return { type: "function", name, description, inputSchema };
+}
+
+const BROWSING = [...BROWSING_TOOLS].map(([name, { description, parameters }]) =>
+  definition(name, description, z.toJSONSchema(parameters, { target: "draft-7" })),
+);
+
+function toolsFor(job: Job, connection: Connection): LanguageModelV3FunctionTool[] {
+  const submit = definition(SUBMIT, "Give your final answer.", job.schema);
+  const tools = job.trees ? [...BROWSING, submit] : [submit];
+  return connection.isStrictByDefault ? tools.map((tool) => ({ ...tool, strict: false })) : tools;
+}
+
+/** What to tell the model, in at most about `room` characters. Its mistakes are results too. */
+export async function runTool(
+  name: string,
+  input: unknown,
+  job: Job,
+  room: number,
+): Promise<string> {
+  const wanted = BROWSING_TOOLS.get(name);
+  if (!wanted || !job.trees) return `There is no tool named ${name}.`;
+  try {
+    return fit(await wanted.run(withoutNulls(input), job.trees), room);
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    return fit(splitLines(`The call failed: ${cause}`), room);
+  }
+}
 
 type Request = LanguageModelV3CallOptions;
 
@@ -43,7 +84,7 @@ export class Transcript {
   /** Fixed at the start, as the opening message must not change under later turns. */
   readonly #opensWithFormat: boolean;
 
-  constructor(job: Job, connection: Connection, { mayDropTools }: Dialect) {
+  constructor(job: Job, connection: Connection, { mayDropTools }: ServerCapabilities) {
     this.#job = job;
     this.#connection = connection;
     this.#opensWithFormat = mayDropTools;
@@ -69,13 +110,13 @@ export class Transcript {
   }
 
   /** Stops sending earlier turns back. Gives false if the last request held none. */
-  retell(dialect: Dialect): boolean {
+  flattenHistory(dialect: ServerCapabilities): boolean {
     const hadTurns = this.#rounds.length > 0 && this.#sendsTurns(dialect);
     this.#isRetold ||= hadTurns;
     return hadTurns;
   }
 
-  request(dialect: Dialect): Request {
+  request(dialect: ServerCapabilities): Request {
     const { system, prefix } = this.#job;
     const messages = this.#sendsTurns(dialect) ? this.#turns() : [this.#retelling(dialect)];
     return {
@@ -85,11 +126,11 @@ export class Transcript {
     };
   }
 
-  #offersTools({ takesTools }: Dialect): boolean {
+  #offersTools({ takesTools }: ServerCapabilities): boolean {
     return takesTools && this.#demands < 2;
   }
 
-  #sendsTurns(dialect: Dialect): boolean {
+  #sendsTurns(dialect: ServerCapabilities): boolean {
     return this.#offersTools(dialect) && !this.#isRetold;
   }
 
@@ -112,7 +153,7 @@ export class Transcript {
     return [...turns, { role: "user", content: [textPart(demand)] }];
   }
 
-  #retelling(dialect: Dialect): LanguageModelV3Message {
+  #retelling(dialect: ServerCapabilities): LanguageModelV3Message {
     const readings = this.#rounds
       .flatMap(({ results }) => results)
       .filter(({ call }) => call.toolName !== SUBMIT)
@@ -136,7 +177,7 @@ export class Transcript {
     return { role: "user", content };
   }
 
-  #tools({ takesToolChoice }: Dialect): Pick<Request, "tools" | "toolChoice"> {
+  #tools({ takesToolChoice }: ServerCapabilities): Pick<Request, "tools" | "toolChoice"> {
     const tools = toolsFor(this.#job, this.#connection);
     // To force a call, some SDKs take the other tools away, which voids the signed reasoning.
     const sendsReasoning =
@@ -146,7 +187,7 @@ export class Transcript {
     return forces ? { tools, toolChoice: { type: "tool", toolName: SUBMIT } } : { tools };
   }
 
-  #responseFormat({ takesResponseFormat }: Dialect): Pick<Request, "responseFormat"> {
+  #responseFormat({ takesResponseFormat }: ServerCapabilities): Pick<Request, "responseFormat"> {
     if (!takesResponseFormat || !this.#connection.isChatApi) return {};
     return { responseFormat: { type: "json", schema: this.#job.schema } };
   }

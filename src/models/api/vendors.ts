@@ -1,7 +1,12 @@
+import type { AmazonBedrockProviderSettings } from "@ai-sdk/amazon-bedrock";
+import { UsageError } from "../../support/errors.js";
+import type { BackendOptions } from "../backend.js";
+import type { ServerCapabilities } from "./capabilities.js";
 import {
   baseUrlOf,
   type Connect,
   type Connection,
+  findKey,
   requireKey,
   withUsualPath,
 } from "./connection.js";
@@ -65,3 +70,96 @@ export const google: Connect = async (setting) => {
     createGoogleGenerativeAI({ apiKey, baseURL, fetch })(setting.id);
   return { modelFor, keyVariable };
 };
+
+/** Other families refuse a request that has a cache point. */
+const TAKES_CACHE_POINTS = /anthropic\.claude/;
+
+export const bedrock: Connect = async (setting) => {
+  const { keyVariable, ...credentials } = credentialsOf(setting);
+  const region = setting.env.AWS_REGION || setting.env.AWS_DEFAULT_REGION;
+  if (!region) {
+    throw new UsageError(`The model ${setting.name} needs a region.`, "Set AWS_REGION.");
+  }
+  const baseURL = baseUrlOf(setting, `https://bedrock-runtime.${region}.amazonaws.com`);
+  const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
+  const modelFor: Connection["modelFor"] = (fetch) =>
+    createAmazonBedrock({ ...credentials, region, baseURL, fetch })(setting.id);
+  const cacheMark = TAKES_CACHE_POINTS.test(setting.id)
+    ? { bedrock: { cachePoint: { type: "default" } } }
+    : undefined;
+  return { modelFor, keyVariable, cacheMark };
+};
+
+/** From variables alone. AWS's own chain would go on to ask the instance metadata service. */
+function credentialsOf(
+  setting: BackendOptions,
+): AmazonBedrockProviderSettings & { keyVariable: string } {
+  const key = findKey(setting, "AWS_BEARER_TOKEN_BEDROCK");
+  if (key.apiKey !== undefined) return key;
+  const { env } = setting;
+  if (!env.AWS_ACCESS_KEY_ID || !env.AWS_SECRET_ACCESS_KEY) {
+    throw new UsageError(
+      `The model ${setting.name} needs credentials, and ${key.keyVariable} is not set.`,
+      `Set ${key.keyVariable}, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.`,
+    );
+  }
+  return {
+    keyVariable: "AWS_ACCESS_KEY_ID",
+    // An empty key keeps the SDK from looking for one in this process's environment.
+    apiKey: "",
+    accessKeyId: env.AWS_ACCESS_KEY_ID,
+    secretAccessKey: env.AWS_SECRET_ACCESS_KEY,
+    sessionToken: env.AWS_SESSION_TOKEN,
+  };
+}
+
+type Body = Record<string, unknown>;
+
+export const compatible: Connect = (setting) =>
+  connectToChat(setting, baseUrlOf(setting), findKey(setting, "INQUEST_API_KEY"));
+
+export const ollama: Connect = (setting) => {
+  const baseUrl = withUsualPath(baseUrlOf(setting, "http://localhost:11434"), "/v1");
+  return connectToChat(setting, baseUrl, findKey(setting, "OLLAMA_API_KEY"));
+};
+
+export const openrouter: Connect = async (setting) => {
+  const baseUrl = baseUrlOf(setting, "https://openrouter.ai/api/v1");
+  const connection = await connectToChat(
+    setting,
+    baseUrl,
+    requireKey(setting, "OPENROUTER_API_KEY"),
+  );
+  if (!setting.id.startsWith("anthropic/")) return connection;
+  return {
+    ...connection,
+    cacheMark: { openaiCompatible: { cache_control: { type: "ephemeral" } } },
+  };
+};
+
+async function connectToChat(
+  { id }: BackendOptions,
+  baseURL: string,
+  { apiKey, keyVariable }: ReturnType<typeof findKey>,
+): Promise<Connection> {
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  const modelFor: Connection["modelFor"] = (fetch, dialect) =>
+    createOpenAICompatible({
+      name: "compatible",
+      baseURL,
+      apiKey,
+      fetch,
+      supportsStructuredOutputs: true,
+      includeUsage: dialect.takesStreamOptions,
+      transformRequestBody: (body: Body) => withOutputField(body, dialect),
+    })(id);
+  // A strict schema may have no optional properties.
+  const optionsFor: Connection["optionsFor"] = () => ({
+    openaiCompatible: { strictJsonSchema: false },
+  });
+  return { modelFor, keyVariable, isChatApi: true, optionsFor };
+}
+
+function withOutputField({ max_tokens: room, ...rest }: Body, dialect: ServerCapabilities): Body {
+  return { ...rest, [dialect.outputField]: room };
+}

@@ -1,15 +1,21 @@
 import { z } from "zod";
-import type { Job, ReplyBody } from "../../core/backend.js";
-import { findJson } from "../../core/find-json.js";
-import { paragraphs } from "../../core/text.js";
-import type { ProcessResult } from "../../system/process.js";
-import { type Backend, failed, type Setting } from "../backend.js";
-import type { Spent } from "../meter.js";
-import { agentFailure } from "./agent-failure.js";
-import { describeExit, findProgram, inEmptyFolder, launch, MOST_AGENT_BYTES } from "./program.js";
+import type { Job, ReplyBody } from "../../core/task.js";
+import type { ProcessResult } from "../../support/process.js";
+import { paragraphs } from "../../support/text.js";
+import { type Backend, type BackendOptions, failed } from "../backend.js";
+import type { Spent } from "../budget.js";
+import { findJson } from "../find-json.js";
+import {
+  agentFailure,
+  describeExit,
+  findProgram,
+  inEmptyFolder,
+  launch,
+  MAX_AGENT_BYTES,
+} from "./program.js";
 
 const PROGRAM = "claude";
-const MOST_TURNS = 40;
+const MAX_TURNS = 40;
 
 const tokens = z.number().nonnegative().catch(0);
 
@@ -33,13 +39,13 @@ const resultSchema = z.object({
 });
 type Result = z.infer<typeof resultSchema>;
 
-export async function openClaudeCode(setting: Setting): Promise<Backend> {
+export async function openClaudeCode(setting: BackendOptions): Promise<Backend> {
   const command = await findProgram(PROGRAM, setting);
   return async (job, attempt) => {
     const args = argumentsFor(job, setting.id);
     const brief = paragraphs(job.system, job.prefix, job.instructions);
     const runIn = (cwd: string): Promise<ReplyBody> =>
-      launch({ command, args, cwd, brief, read, maxBytes: MOST_AGENT_BYTES }, setting, attempt);
+      launch({ command, args, cwd, brief, read, maxBytes: MAX_AGENT_BYTES }, setting, attempt);
     return job.trees ? runIn(await job.checkout()) : inEmptyFolder(runIn);
   };
 }
@@ -55,7 +61,7 @@ function argumentsFor(job: Job, id: string): string[] {
     ["--setting-sources", "user"],
     ["--strict-mcp-config"],
     ["--no-session-persistence"],
-    ["--max-turns", String(MOST_TURNS)],
+    ["--max-turns", String(MAX_TURNS)],
     id === "" ? [] : ["--model", id],
   ].flat();
 }

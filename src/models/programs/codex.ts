@@ -1,15 +1,26 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import type { ReplyBody } from "../../core/backend.js";
-import { findJson } from "../../core/find-json.js";
-import { paragraphs, splitLines } from "../../core/text.js";
-import type { ProcessResult } from "../../system/process.js";
-import { type Backend, failed, type Setting } from "../backend.js";
-import type { Spent } from "../meter.js";
-import { agentFailure } from "./agent-failure.js";
-import { describeExit, findProgram, inEmptyFolder, launch, MOST_AGENT_BYTES } from "./program.js";
-import { strictSchema, withoutNulls } from "../strict-schema.js";
+import type { ReplyBody } from "../../core/task.js";
+import type { ProcessResult } from "../../support/process.js";
+import { paragraphs, splitLines } from "../../support/text.js";
+import {
+  type Backend,
+  type BackendOptions,
+  failed,
+  strictSchema,
+  withoutNulls,
+} from "../backend.js";
+import type { Spent } from "../budget.js";
+import { findJson } from "../find-json.js";
+import {
+  agentFailure,
+  describeExit,
+  findProgram,
+  inEmptyFolder,
+  launch,
+  MAX_AGENT_BYTES,
+} from "./program.js";
 
 const PROGRAM = "codex";
 
@@ -31,7 +42,7 @@ const eventSchema = z.discriminatedUnion("type", [
 ]);
 type Event = z.infer<typeof eventSchema>;
 
-export async function openCodex(setting: Setting): Promise<Backend> {
+export async function openCodex(setting: BackendOptions): Promise<Backend> {
   const command = await findProgram(PROGRAM, setting);
   return (job, attempt) =>
     inEmptyFolder(async (folder) => {
@@ -40,7 +51,7 @@ export async function openCodex(setting: Setting): Promise<Backend> {
       const args = argumentsFor(schemaFile, setting.id);
       const cwd = job.trees ? await job.checkout() : folder;
       const brief = paragraphs(job.system, job.prefix, job.instructions);
-      const program = { command, args, cwd, brief, read, maxBytes: MOST_AGENT_BYTES };
+      const program = { command, args, cwd, brief, read, maxBytes: MAX_AGENT_BYTES };
       return launch(program, setting, attempt);
     });
 }

@@ -4,9 +4,9 @@ import { stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { hash } from "../../core/hash.js";
-import type { Setting } from "../backend.js";
-import { findOnPath } from "../../system/program-path.js";
+import { hash } from "../../support/hash.js";
+import { findOnPath } from "../../support/program-path.js";
+import type { BackendOptions } from "../backend.js";
 
 /** A command may name a whole runtime or a model's weights, whose size and start must do. */
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
@@ -20,7 +20,7 @@ export async function execVersion({
   id,
   env,
   cwd,
-}: Pick<Setting, "id" | "env" | "cwd">): Promise<string> {
+}: Pick<BackendOptions, "id" | "env" | "cwd">): Promise<string> {
   const line = id
     .replace(OUTPUT_FILE, "")
     .replace(VARIABLE, (variable) => env[variable.replace(/\W/g, "")] ?? variable);

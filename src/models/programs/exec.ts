@@ -1,17 +1,16 @@
-import type { ReplyBody } from "../../core/backend.js";
-import { UsageError } from "../../core/errors.js";
-import { findJson } from "../../core/find-json.js";
-import { paragraphs } from "../../core/text.js";
-import type { ProcessResult } from "../../system/process.js";
-import { type Backend, failed, type Setting } from "../backend.js";
-import { answerFormat } from "../answer-format.js";
+import type { ReplyBody } from "../../core/task.js";
+import { UsageError } from "../../support/errors.js";
+import type { ProcessResult } from "../../support/process.js";
+import { paragraphs } from "../../support/text.js";
+import { answerFormat, type Backend, type BackendOptions, failed } from "../backend.js";
+import { findJson } from "../find-json.js";
 import { describeExit, launch } from "./program.js";
 
 /** A shell's exit codes for a program that is not executable, and one that is not there. */
 const CANNOT_START = [126, 127];
 
 /** The user's own shell line. It runs where they stand, so that its relative paths work. */
-export async function openExec(setting: Setting): Promise<Backend> {
+export async function openExec(setting: BackendOptions): Promise<Backend> {
   return (job, attempt) => {
     const program = {
       command: setting.id,

@@ -1,22 +1,22 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { ReplyBody } from "../../core/backend.js";
-import { UsageError } from "../../core/errors.js";
+import type { ReplyBody } from "../../core/task.js";
+import { UsageError } from "../../support/errors.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
-import { estimateTokens, splitLines } from "../../core/text.js";
-import { type ProcessResult, runProcess } from "../../system/process.js";
-import { findOnPath, withTrustedPath } from "../../system/program-path.js";
-import { type Attempt, failed, type Setting } from "../backend.js";
-import type { Spent } from "../meter.js";
+import { type ProcessResult, runProcess } from "../../support/process.js";
+import { findOnPath, withTrustedPath } from "../../support/program-path.js";
+import { estimateTokens, splitLines } from "../../support/text.js";
+import { type Attempt, type BackendOptions, failed, OVERFLOW } from "../backend.js";
+import type { Spent } from "../budget.js";
 
 /** A program's output cannot be capped in tokens, so this much is set aside for it. */
 const EXPECTED_OUTPUT_TOKENS = 4_000;
 const STDERR_LINES_SHOWN = 3;
 /** An agent's output may repeat every file that it read. */
-export const MOST_AGENT_BYTES = 64 * 1024 * 1024;
+export const MAX_AGENT_BYTES = 64 * 1024 * 1024;
 
-export interface Launch {
+interface Launch {
   command: string;
   args: string[];
   shell?: boolean;
@@ -32,7 +32,7 @@ export interface Launch {
 /** Runs a program once, as one request against the budget. */
 export async function launch(
   program: Launch,
-  setting: Setting,
+  setting: BackendOptions,
   { meter, signal, onReply }: Attempt,
 ): Promise<ReplyBody> {
   const { command, args, shell, cwd, brief, maxBytes = LIMITS.answerBytes } = program;
@@ -60,7 +60,10 @@ export function describeExit(program: string, { code, stderr }: ProcessResult): 
   return lastWords === "" ? `${program} ${ending}.` : `${program} ${ending}: ${lastWords}`;
 }
 
-export async function findProgram(program: string, { name, env, cwd }: Setting): Promise<string> {
+export async function findProgram(
+  program: string,
+  { name, env, cwd }: BackendOptions,
+): Promise<string> {
   const path = findOnPath(program, withTrustedPath(env, cwd));
   if (path) return path;
   throw new UsageError(
@@ -76,4 +79,26 @@ export async function inEmptyFolder<T>(work: (folder: string) => Promise<T>): Pr
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+const NOT_SIGNED_IN = /not logged in|\/login|invalid api key|\b401\b|unauthorized/i;
+const NESTED = /cannot be launched inside another/i;
+const TOO_OLD = /unknown option|unexpected argument/i;
+
+/** An agent CLI gives its errors only as prose, so they are told apart by their words. */
+export function agentFailure(program: string, reason: string): ReplyBody {
+  if (NOT_SIGNED_IN.test(reason)) {
+    throw new UsageError(
+      `${program} is not signed in, or its key was refused.`,
+      `Run "${program}" once and sign in.`,
+    );
+  }
+  if (NESTED.test(reason)) {
+    throw new UsageError(
+      `${program} refuses to start inside another of its sessions.`,
+      "Let that session answer the tasks with `inquest host start`, or use a terminal of your own.",
+    );
+  }
+  if (TOO_OLD.test(reason)) throw new UsageError(reason, `Update ${program}.`);
+  return OVERFLOW.test(reason) ? { kind: "too-large" } : failed(reason);
 }

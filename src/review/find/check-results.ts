@@ -1,7 +1,7 @@
 import type { Anchor } from "../../core/finding.js";
 import type { AnchoredCheck, Snapshot } from "../../core/snapshot.js";
 import type { Angle } from "../../core/vocabulary.js";
-import { type Docket, type Judged, sift } from "../candidate.js";
+import { type Judged, partitionCandidates, type VerifiedCandidates } from "../candidate.js";
 import { suppression, whyIgnored } from "./suppress.js";
 
 export interface Lead {
@@ -16,9 +16,11 @@ export interface Lead {
 }
 
 /** The checks' hits: findings, which need no verifier, and leads, which need a finder. */
-export function checkResults(snapshot: Snapshot): { proved: Docket; leads: Lead[] } {
+export function checkResults(snapshot: Snapshot): { proved: VerifiedCandidates; leads: Lead[] } {
   const findings = snapshot.checks.flatMap(findingsOf);
-  const { kept, dropped } = sift(findings, (finding) => suppression(snapshot, finding));
+  const { kept, dropped } = partitionCandidates(findings, (finding) =>
+    suppression(snapshot, finding),
+  );
   const leads = snapshot.checks.flatMap((check) => leadsOf(snapshot, check));
   return {
     proved: { standing: kept, dropped, problems: [] },

@@ -1,14 +1,14 @@
-import { idsOf } from "../../core/lists.js";
+import { isWordedAlike } from "../../core/similarity.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 import type { Ask, FinderResult } from "../../core/task.js";
-import { finderInstructions } from "../brief/finder.js";
-import { shardPrefix } from "../brief/prefix.js";
-import { whenAll } from "../desk.js";
+import { idsOf } from "../../support/lists.js";
+import { shardPrefix } from "../briefs/context.js";
+import { finderInstructions } from "../briefs/finder.js";
 import { type Assignment, shareOut } from "../plan/assignment.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { pathsOf } from "../plan/shard-facts.js";
 import { halve } from "../plan/shards.js";
-import { isWordedAlike } from "../../core/similarity.js";
+import { whenAll } from "../task-queue.js";
 
 /** An assignment that has ended. A failed one may still have findings that are well formed. */
 export interface Pass extends Assignment {

@@ -3,22 +3,22 @@ import type { AnchoredClaim } from "../../core/task.js";
 import {
   byStrength,
   type Candidate,
-  type Objection,
+  type DropReason,
+  partitionCandidates,
   placesOf,
   type Screened,
-  sift,
 } from "../candidate.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { mergeDuplicates } from "../verify/merge.js";
 import type { Pass } from "./pass.js";
 import { suppression } from "./suppress.js";
 
-const LEAST_SECURITY_CONFIDENCE = 8;
+const MIN_SECURITY_CONFIDENCE = 8;
 
 /** Drops what code can rule out, and merges duplicates, before a verifier is paid for any. */
-export function screen(snapshot: Snapshot, passes: readonly Pass[]): Screened {
+export function filterCandidates(snapshot: Snapshot, passes: readonly Pass[]): Screened {
   const isInScope = scopeTest(snapshot);
-  const objectionTo = (candidate: Candidate): Objection | undefined => {
+  const objectionTo = (candidate: Candidate): DropReason | undefined => {
     if (!isInScope(candidate)) {
       return { by: "scope", reason: "None of its places is in the change" };
     }
@@ -27,7 +27,7 @@ export function screen(snapshot: Snapshot, passes: readonly Pass[]): Screened {
 
   const screened = passes.map((pass) => {
     const claims = pass.result?.claims ?? [];
-    const eligible = sift(
+    const eligible = partitionCandidates(
       claims.map((claim) => candidateOf(claim, pass)),
       objectionTo,
     );
@@ -74,13 +74,13 @@ function scopeTest({ change, fileSet }: Snapshot): (candidate: Candidate) => boo
 function lowConfidence(
   { settings }: Snapshot,
   { category, confidence, rule }: Candidate,
-): Objection | undefined {
+): DropReason | undefined {
   const applies =
     LEVEL_PLANS[settings.level].stance === "strict" && category === "security" && !rule;
-  if (!applies || confidence === undefined || confidence >= LEAST_SECURITY_CONFIDENCE) {
+  if (!applies || confidence === undefined || confidence >= MIN_SECURITY_CONFIDENCE) {
     return undefined;
   }
-  const reason = `Confidence ${confidence}; at level ${settings.level} a security finding needs ${LEAST_SECURITY_CONFIDENCE}`;
+  const reason = `Confidence ${confidence}; at level ${settings.level} a security finding needs ${MIN_SECURITY_CONFIDENCE}`;
   return { by: "confidence", reason };
 }
 
@@ -88,6 +88,11 @@ function lowConfidence(
 function withinCap(candidates: Candidate[], cap: number): Screened {
   const counted = candidates.filter(({ rule, lead }) => !rule && !lead);
   const over = new Set(counted.toSorted(byStrength).slice(cap));
-  const objection: Objection = { by: "cap", reason: `Its finder gave more than ${cap} candidates` };
-  return sift(candidates, (candidate) => (over.has(candidate) ? objection : undefined));
+  const objection: DropReason = {
+    by: "cap",
+    reason: `Its finder gave more than ${cap} candidates`,
+  };
+  return partitionCandidates(candidates, (candidate) =>
+    over.has(candidate) ? objection : undefined,
+  );
 }

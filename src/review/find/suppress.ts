@@ -1,9 +1,9 @@
-import { silences } from "../../core/ignore.js";
+import { silences } from "../../core/config.js";
 import { type Dismissal, isDismissalOf, isSameFinding } from "../../core/memory.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { type Category, isAtLeast } from "../../core/vocabulary.js";
 import { fingerprintIn } from "../anchor.js";
-import type { Candidate, Objection } from "../candidate.js";
+import type { Candidate, DropReason } from "../candidate.js";
 
 interface Flag {
   source: string;
@@ -14,7 +14,7 @@ interface Flag {
 }
 
 /** What people have said that they do not want to hear. It applies to checks and models alike. */
-export function suppression(snapshot: Snapshot, candidate: Candidate): Objection | undefined {
+export function suppression(snapshot: Snapshot, candidate: Candidate): DropReason | undefined {
   const dismissal = plainDismissal(snapshot, candidate);
   if (dismissal) return dismissedEarlier(dismissal);
 
@@ -29,7 +29,7 @@ export function suppression(snapshot: Snapshot, candidate: Candidate): Objection
   return { by: "cap", reason: `The project reports ${category} findings from ${floor} up` };
 }
 
-export function dismissedEarlier({ reason }: Dismissal): Objection {
+export function dismissedEarlier({ reason }: Dismissal): DropReason {
   return { by: "memory", reason: `Dismissed earlier: ${reason}` };
 }
 

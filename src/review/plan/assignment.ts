@@ -1,4 +1,4 @@
-import type { SelectedRule } from "../../core/rule-selection.js";
+import type { SelectedRule } from "../../core/rules.js";
 import type { Shard } from "../../core/snapshot.js";
 import type { Expected } from "../../core/task.js";
 import type { Angle } from "../../core/vocabulary.js";

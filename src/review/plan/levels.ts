@@ -1,14 +1,14 @@
 import type { ChangeMap } from "../../core/map.js";
-import { sumOf } from "../../core/lists.js";
 import type { Angle, Level } from "../../core/vocabulary.js";
+import { sumOf } from "../../support/lists.js";
 
 /** A finder reads a shard from one angle, or from several. */
-export interface Finder {
+interface Finder {
   name: string;
   angles: readonly Angle[];
 }
 
-export type FollowUp = "interactions" | "predicate-trace" | "sweep" | "gaps" | "advisor";
+type ExtraPass = "interactions" | "predicate-trace" | "sweep" | "gaps" | "advisor";
 
 interface LevelPlan {
   finders: readonly Finder[];
@@ -17,7 +17,7 @@ interface LevelPlan {
   cap: number;
   /** The verifier's stance. Without one, only quotes are checked. */
   stance?: "strict" | "recall";
-  followUps: readonly FollowUp[];
+  followUps: readonly ExtraPass[];
   /** Findings that the report displays, blockers aside. */
   shown: number;
 }
@@ -73,15 +73,15 @@ export const LEVEL_PLANS: Record<Level, LevelPlan> = {
 };
 
 /** Up to this many changed lines, one finder finds what several would: see docs/measurements.md. */
-const MOST_LINES_FOR_LOW = 1000;
+const MAX_LINES_FOR_LOW = 1000;
 
 export function chooseLevel(asked: Level | "auto", map: ChangeMap): Level {
   if (asked !== "auto") return asked;
   const lines = sumOf(map.files, ({ added, removed }) => added + removed);
   const isSensitive = map.files.some(({ role }) => role === "boundary" || role === "persistence");
-  return lines <= MOST_LINES_FOR_LOW && !isSensitive ? "low" : "medium";
+  return lines <= MAX_LINES_FOR_LOW && !isSensitive ? "low" : "medium";
 }
 
-export function hasFollowUp(level: Level, followUp: FollowUp): boolean {
+export function hasFollowUp(level: Level, followUp: ExtraPass): boolean {
   return LEVEL_PLANS[level].followUps.includes(followUp);
 }

@@ -1,9 +1,8 @@
 // The hunks of a notebook, in which outputs neither count as context nor take up room.
-import type { ChangedSource } from "../../core/change.js";
 import { addedLines, removedLines } from "../../core/changed-lines.js";
+import type { ChangedSource, Hunk, PatchLine } from "../../core/change.js";
 import { shownLines } from "../../core/notebook/view.js";
-import type { Hunk, PatchLine } from "../../core/patch.js";
-import { splitLines } from "../../core/text.js";
+import { splitLines } from "../../support/text.js";
 
 /** A hunk's lines are numbered on from its start, so each cell begins a hunk of its own. */
 export function notebookHunks(source: ChangedSource, contextLines: number): Hunk[] {

@@ -1,6 +1,6 @@
+import { type Hunk, type PatchLine, patchLines } from "../../core/change.js";
 import type { Place } from "../../core/finding.js";
 import type { FileRole } from "../../core/map.js";
-import { type Hunk, type PatchLine, patchLines } from "../../core/patch.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 
 type Spot = Pick<Place, "file" | "line" | "side">;

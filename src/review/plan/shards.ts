@@ -1,12 +1,18 @@
-import type { ChangedSource } from "../../core/change.js";
-import type { FileSet } from "../../core/file-set.js";
-import { groupBy, sumOf } from "../../core/lists.js";
+import {
+  type ChangedSource,
+  type Edit,
+  enclosingSpan,
+  type FilePatch,
+  type FileSet,
+  type Hunk,
+  type Span,
+} from "../../core/change.js";
 import type { ChangeMap } from "../../core/map.js";
-import type { Span } from "../../core/outline.js";
-import type { FilePatch, Hunk } from "../../core/patch.js";
+import { isNotebookPath } from "../../core/path-kinds.js";
 import type { Shard } from "../../core/snapshot.js";
-import { estimateTokens } from "../../core/text.js";
-import { buildHunks } from "./hunks.js";
+import { groupBy, sumOf } from "../../support/lists.js";
+import { estimateTokens, splitLines } from "../../support/text.js";
+import { notebookHunks } from "./notebook-hunks.js";
 import { sliceHunk } from "./shard-facts.js";
 
 /** The patch that a model reads with care, which is far less than its window holds. */
@@ -17,7 +23,7 @@ const TOKENS_PER_LINE_NUMBER = 2;
 const TOKENS_PER_FILE_HEADING = 25;
 const WIDE_CONTEXT = 30;
 const NARROW_CONTEXT = 10;
-const FEWEST_LINES_TO_HALVE = 40;
+const MIN_LINES_TO_HALVE = 40;
 
 interface OutlinedSource extends ChangedSource {
   outline: readonly Span[];
@@ -62,7 +68,7 @@ export function halve(shard: Shard): Shard[] | undefined {
   const [only] = shard;
   if (!only) return undefined;
   if (shard.length > 1) return halves(shard);
-  if (sumOf(only.hunks, ({ lines }) => lines.length) < FEWEST_LINES_TO_HALVE) return undefined;
+  if (sumOf(only.hunks, ({ lines }) => lines.length) < MIN_LINES_TO_HALVE) return undefined;
   return halvePatch(only).map((patch) => [patch]);
 }
 
@@ -139,4 +145,73 @@ function addPatch(shard: Shard, patch: FilePatch): void {
   const last = shard.at(-1);
   if (last?.path === patch.path) last.hunks = [...last.hunks, ...patch.hunks];
   else shard.push({ ...patch });
+}
+
+/** How much unchanged code a patch shows around each edit. */
+interface PatchContext {
+  lines: number;
+  /** Where given, an edit inside a function shows that function instead. */
+  outline?: readonly Span[];
+}
+
+/** A longer function is shown in part; the model can open the rest. */
+const MAX_FUNCTION_LINES = 120;
+const LINES_AROUND_FUNCTION = 3;
+
+/** Edits whose contexts touch, and the lines of the new file that they cover together. */
+interface Window {
+  from: number;
+  to: number;
+  edits: Edit[];
+}
+
+function buildHunks(source: ChangedSource, context: PatchContext): Hunk[] {
+  if ([source.path, source.oldPath ?? ""].some(isNotebookPath)) {
+    return notebookHunks(source, context.lines);
+  }
+  const before = splitLines(source.before ?? "");
+  const after = splitLines(source.after ?? "");
+  const windows: Window[] = [];
+  for (const edit of source.edits) {
+    const window = windowOf(edit, context, after.length);
+    for (let last = windows.at(-1); last && window.from <= last.to + 1; last = windows.at(-1)) {
+      windows.pop();
+      last.edits.push(...window.edits);
+      window.edits = last.edits;
+      window.from = Math.min(window.from, last.from);
+      window.to = Math.max(window.to, last.to);
+    }
+    windows.push(window);
+  }
+  return windows.map((window) => hunkOf(window, before, after));
+}
+
+function windowOf(edit: Edit, { lines, outline = [] }: PatchContext, length: number): Window {
+  const first = edit.newStart;
+  const last = edit.newStart + edit.newLines - 1;
+  const functions = outline.filter(
+    ({ kind, start, end }) => kind === "function" && end - start < MAX_FUNCTION_LINES,
+  );
+  const opening = enclosingSpan(functions, first);
+  const closing = enclosingSpan(functions, Math.max(first, last));
+  const from = opening ? opening.start - LINES_AROUND_FUNCTION : first - lines;
+  const to = closing ? closing.end + LINES_AROUND_FUNCTION : last + lines;
+  return { from: Math.max(1, from), to: Math.min(length, to), edits: [edit] };
+}
+
+function hunkOf({ from, to, edits }: Window, before: string[], after: string[]): Hunk {
+  const parts: string[][] = [];
+  const marked = (mark: string, lines: string[], start: number, end: number): void => {
+    parts.push(lines.slice(start - 1, end - 1).map((line) => mark + line));
+  };
+  let next = from;
+  for (const { oldStart, oldLines, newStart, newLines } of edits) {
+    marked(" ", after, next, newStart);
+    marked("-", before, oldStart, oldStart + oldLines);
+    marked("+", after, newStart, newStart + newLines);
+    next = newStart + newLines;
+  }
+  marked(" ", after, next, to + 1);
+  const shift = edits[0] ? edits[0].oldStart - edits[0].newStart : 0;
+  return { oldStart: from + shift, newStart: from, lines: parts.flat() };
 }

@@ -1,16 +1,16 @@
 import type { Finding } from "../../core/finding.js";
-import { groupBy, sumOf } from "../../core/lists.js";
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { isDefect } from "../../core/vocabulary.js";
-import { dimensionsOf } from "../plan/readers.js";
+import { groupBy, sumOf } from "../../support/lists.js";
+import { dimensionsOf } from "../plan/plan.js";
 import { isOpen } from "./gate.js";
 
 type Debt = NonNullable<Report["debt"]>;
 
-const MOST_POINTS = 100;
-const MOST_HEALTHY = 25;
-const MOST_NEEDING_ATTENTION = 74;
+const MAX_POINTS = 100;
+const MAX_HEALTHY = 25;
+const MAX_NEEDING_ATTENTION = 74;
 
 /** A skipped finding is debt all the more; a dismissed or fixed one is none. */
 export function debtOf(snapshot: Snapshot, all: readonly Finding[]): Debt {
@@ -20,7 +20,7 @@ export function debtOf(snapshot: Snapshot, all: readonly Finding[]): Debt {
     sumOf(group, ({ severity }) => weights[severity]);
   const dimensions = dimensionsOf(snapshot).map(({ name }) => name);
   const groups = groupBy(findings, (finding) => dimensionOf(finding, dimensions));
-  const score = Math.min(MOST_POINTS, pointsOf(findings));
+  const score = Math.min(MAX_POINTS, pointsOf(findings));
   const byDimension = Object.fromEntries(
     [...groups].map(([name, group]) => [name, pointsOf(group)]),
   );
@@ -35,6 +35,6 @@ function dimensionOf({ source, category }: Finding, dimensions: string[]): strin
 
 function bandOf(score: number): Debt["band"] {
   if (score === 0) return "pristine";
-  if (score <= MOST_HEALTHY) return "healthy";
-  return score <= MOST_NEEDING_ATTENTION ? "needs attention" : "stop and fix";
+  if (score <= MAX_HEALTHY) return "healthy";
+  return score <= MAX_NEEDING_ATTENTION ? "needs attention" : "stop and fix";
 }

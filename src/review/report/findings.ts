@@ -1,7 +1,7 @@
 import type { Finding } from "../../core/finding.js";
-import { compareText, unique } from "../../core/lists.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { isDefect, SEVERITIES } from "../../core/vocabulary.js";
+import { compareText, unique } from "../../support/lists.js";
 import { frameOf, placeOf } from "../anchor.js";
 import type { Judged } from "../candidate.js";
 import { LEVEL_PLANS } from "../plan/levels.js";

@@ -1,30 +1,23 @@
-import { compareText, sumOf, unique } from "../../core/lists.js";
 import type { CheckRow, Problem, Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Answers } from "../../core/task.js";
-import type { Docket } from "../candidate.js";
-import type { Proceedings } from "../proceedings.js";
+import { compareText, sumOf, unique } from "../../support/lists.js";
+import type { VerifiedCandidates } from "../candidate.js";
+import type { StageResults } from "../stage-results.js";
 import { debtOf } from "./debt.js";
-import { leadRows, ruleRows } from "./duties.js";
-import { fileRows } from "./files.js";
 import { rankFindings } from "./findings.js";
 import { applyGate } from "./gate.js";
-import { passRows } from "./passes.js";
-import { problemsOf } from "./problems.js";
+import { fileRows, leadRows, passRows, problemsOf, ruleRows } from "./rows.js";
 import { usageOf } from "./usage.js";
 
-export function buildReport(
-  snapshot: Snapshot,
-  proceedings: Proceedings,
-  answers: Answers,
-): Report {
+export function buildReport(snapshot: Snapshot, results: StageResults, answers: Answers): Report {
   const { settings, rereview } = snapshot;
-  const { passes, fixed } = proceedings;
+  const { passes, fixed } = results;
   const files = fileRows(snapshot, passes);
-  const rules = ruleRows(snapshot, proceedings);
-  const leads = leadRows(snapshot, proceedings);
-  const problems = problemsOf(snapshot, proceedings, { files, rules, leads });
-  const findings = rankFindings(snapshot, proceedings.standing);
+  const rules = ruleRows(snapshot, results);
+  const leads = leadRows(snapshot, results);
+  const problems = problemsOf(snapshot, results, { files, rules, leads });
+  const findings = rankFindings(snapshot, results.standing);
   return applyGate({
     schemaVersion: 1,
     run: snapshot.run,
@@ -37,20 +30,20 @@ export function buildReport(
     level: settings.level,
     model: settings.model,
     findings,
-    ...funnelOf(proceedings),
+    ...funnelOf(results),
     files,
     rules,
     checks: checkRows(snapshot),
     leads,
-    passes: passRows(snapshot, proceedings),
+    passes: passRows(snapshot, results),
     problems,
-    notes: notesOf(snapshot, proceedings, answers),
+    notes: notesOf(snapshot, results, answers),
     usage: usageOf(answers),
     map: snapshot.map,
     peers: passes.flatMap(({ result }) => result?.peers ?? []),
     predicates: passes.flatMap(({ result }) => result?.predicates ?? []),
-    gaps: proceedings.gaps,
-    advisor: proceedings.advice.given,
+    gaps: results.gaps,
+    advisor: results.advice.given,
     rereview: rereview && {
       mode: rereview.mode,
       earlierRun: rereview.earlierRun,
@@ -86,7 +79,7 @@ function scopeOf({ change }: Snapshot): Report["scope"] {
 export function funnelOf({
   standing,
   dropped,
-}: Docket): Pick<Report, "candidates" | "merged" | "dropped"> {
+}: VerifiedCandidates): Pick<Report, "candidates" | "merged" | "dropped"> {
   const leaders = [...standing, ...dropped.flatMap(({ candidate }) => candidate ?? [])];
   const merged = sumOf(leaders, (leader) => leader.merged.length);
   const rows = dropped.map(({ candidate: _, ...row }) => row);
@@ -101,7 +94,7 @@ function checkRows({ checks, settings }: Snapshot): CheckRow[] {
 
 function notesOf(
   { notes, settings }: Snapshot,
-  { rules }: Proceedings,
+  { rules }: StageResults,
   answers: Answers,
 ): string[] {
   const named = [settings.model, ...Object.values(settings.models)];

@@ -1,9 +1,9 @@
 import type { Snapshot } from "../../core/snapshot.js";
 import { isAtLeast, isDefect, SEVERITIES, type Severity } from "../../core/vocabulary.js";
+import { isCombined } from "../anchor.js";
 import { type Judged, membersOf, placesOf } from "../candidate.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { shows } from "../plan/shard-facts.js";
-import { isCombined } from "../sources.js";
 import { blocks } from "./gate.js";
 
 /** A move gives the severity that a finding should have and why, or nothing if it does not apply. */

@@ -1,7 +1,7 @@
-import { compareText, groupBy } from "../../core/lists.js";
 import type { Report } from "../../core/report.js";
 import type { Answers, Outcome } from "../../core/task.js";
 import { addUsage, NO_USAGE, type Usage } from "../../core/usage.js";
+import { compareText, groupBy } from "../../support/lists.js";
 
 /** All that the run spent, attempts that led nowhere included. */
 export function usageOf(answers: Answers): Report["usage"] {

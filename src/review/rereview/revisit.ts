@@ -1,9 +1,9 @@
-import type { AsideFinding, EarlierReview, Rereview, Revisited } from "../../core/earlier.js";
+import type { DeferredFinding, Rereview, ReviewBaseline, Revisited } from "../../core/baseline.js";
 import type { Place } from "../../core/finding.js";
 import { type Identity, isSameFinding } from "../../core/memory.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { shows } from "../plan/shard-facts.js";
-import { follow, placesIn, type Visit } from "./follow.js";
+import { follow, type LookupContext, placesIn } from "./locate.js";
 
 type Fates = Pick<Rereview, "open" | "gone" | "aside">;
 
@@ -11,7 +11,11 @@ type Fates = Pick<Rereview, "open" | "gone" | "aside">;
  * Looks for each finding of the last review in today's trees. `twins` are other reviews of the same
  * work, under another branch name or before an edit that has been taken back.
  */
-export function revisit(last: EarlierReview, twins: EarlierReview[], visit: Visit): Fates {
+export function revisit(
+  last: ReviewBaseline,
+  twins: ReviewBaseline[],
+  visit: LookupContext,
+): Fates {
   const { snapshot } = visit;
   const fates: Fates = { open: [], gone: [], aside: [] };
   const reopen = (group: Revisited[]): void => {
@@ -36,7 +40,7 @@ export function revisit(last: EarlierReview, twins: EarlierReview[], visit: Visi
 }
 
 /** The findings of a twin whose very lines this change has. On another tree, they are verified anew. */
-function metAgain(twin: EarlierReview, visit: Visit): Revisited[] {
+function metAgain(twin: ReviewBaseline, visit: LookupContext): Revisited[] {
   const changed = twin.headTree !== visit.snapshot.change.trees.new;
   return inScopeOf(twin).flatMap((finding) => {
     const found = follow(finding, visit);
@@ -47,7 +51,7 @@ function metAgain(twin: EarlierReview, visit: Visit): Revisited[] {
 }
 
 /** Another scope of the same branch answers only for the findings that its own patch shows. */
-function isAtStake(finding: AsideFinding, found: Revisited, snapshot: Snapshot): boolean {
+function isAtStake(finding: DeferredFinding, found: Revisited, snapshot: Snapshot): boolean {
   const isSameLine = found.anchor.fingerprint === finding.fingerprint;
   if (finding.gone && !isSameLine) return false;
   const { shards, fileSet } = snapshot;
@@ -62,7 +66,7 @@ function isAtStake(finding: AsideFinding, found: Revisited, snapshot: Snapshot):
   return places.some((place) => shards.some((shard) => shows(shard, place)));
 }
 
-function predates({ change }: Snapshot, { scope }: AsideFinding): boolean {
+function predates({ change }: Snapshot, { scope }: DeferredFinding): boolean {
   return change.trees.new === scope?.baseTree;
 }
 
@@ -76,7 +80,7 @@ function isEdited({ file, line, side }: Place, { change }: Snapshot): boolean {
 }
 
 function isNewlyGone(
-  finding: AsideFinding,
+  finding: DeferredFinding,
   found: Revisited | undefined,
   snapshot: Snapshot,
 ): boolean {
@@ -90,13 +94,13 @@ function isNewlyGone(
   return fileSet.reviewed.includes(finding.file);
 }
 
-function isOwnScope({ scope }: AsideFinding, { change }: Snapshot): boolean {
+function isOwnScope({ scope }: DeferredFinding, { change }: Snapshot): boolean {
   // Audits all have the empty tree as their base, whatever paths they cover.
   if (change.kind === "tree") return false;
   return scope?.kind === change.kind && scope.baseTree === change.trees.old;
 }
 
-function inScopeOf({ findings, kind, baseTree }: EarlierReview): AsideFinding[] {
+function inScopeOf({ findings, kind, baseTree }: ReviewBaseline): DeferredFinding[] {
   return findings.map((finding) => ({ ...finding, scope: { kind, baseTree } }));
 }
 

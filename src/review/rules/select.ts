@@ -1,13 +1,29 @@
-import { sumOf, unique, uniqueBy } from "../../core/lists.js";
-import type { RuleSelection, SelectedRule } from "../../core/rule-selection.js";
-import type { Rulebook, WrittenRule } from "../../core/rulebook.js";
+// Whether a change calls for a path, a section or a prose file, and which files show it.
+import type {
+  CriticalPath,
+  ProseRule,
+  Rulebook,
+  RuleSelection,
+  Section,
+  SelectedRule,
+  Trigger,
+  WrittenRule,
+} from "../../core/rules.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
-import { count } from "../../core/text.js";
-import { evidenceOf } from "./evidence.js";
-import { type Load, loadsOf } from "./loads.js";
-import { type Decisions, decide } from "./matcher.js";
-import { questionsOf } from "./questions.js";
+import { sumOf, unique, uniqueBy } from "../../support/lists.js";
+import { count, listSome } from "../../support/text.js";
+import {
+  decide,
+  type Decisions,
+  evidenceOf,
+  type FileEvidence,
+  filesMeeting,
+  pathQuestion,
+  proseQuestion,
+  questionsOf,
+  sectionQuestion,
+} from "./matcher.js";
 
 /**
  * The rules that a change needs, each with its cause and its owner. `ask` is absent when there is
@@ -77,4 +93,145 @@ function notesOn({ warnings }: Rulebook, decisions: Decisions): string[] {
   if (decisions.state !== "failed") return notes;
   const failure = `The matcher gave no answer (${decisions.reason})`;
   return [`${failure}, so every rule that it was to decide on was loaded.`, ...notes];
+}
+
+/** Some rules, and why they are loaded. */
+interface Load {
+  rules: WrittenRule[];
+  because: string;
+  hardBlockers?: boolean;
+  /** The changed files that they govern. Absent for all. */
+  files?: string[];
+}
+
+interface LoadedPath {
+  path: CriticalPath;
+  cause: Cause;
+}
+
+/** The hard blockers, the paths that the change calls for, the sections in their gap, the prose. */
+export function loadsOf(rulebook: Rulebook, circumstances: Circumstances): Load[] {
+  const hard = rulebook.sections.filter(({ hardBlockers }) => hardBlockers);
+  const others = rulebook.sections.filter(({ hardBlockers }) => !hardBlockers);
+  const paths = loadPaths(rulebook.paths, others, circumstances);
+  return [
+    ...hard.map(({ rules }) => ({
+      rules,
+      because: "Hard blockers are walked on every run",
+      hardBlockers: true,
+    })),
+    ...paths.map(({ path, cause }) => ({
+      rules: path.rules,
+      because: `Path ${path.id}, because ${cause.because}`,
+    })),
+    ...loadGap(others, paths, circumstances),
+    ...loadProse(rulebook, circumstances),
+  ];
+}
+
+function loadPaths(
+  paths: CriticalPath[],
+  sections: Section[],
+  circumstances: Circumstances,
+): LoadedPath[] {
+  const loaded = paths.flatMap((path) => {
+    const cause = pathCause(path, "primary", circumstances);
+    return cause ? [{ path, cause }] : [];
+  });
+  for (const path of paths) {
+    if (loaded.some((entry) => entry.path === path)) continue;
+    const cause = pathCause(path, "secondary", circumstances);
+    if (!cause || (!cause.precaution && isNeedMet(path, loaded, sections))) continue;
+    loaded.push({ path, cause: { ...cause, because: `${cause.because} (a secondary trigger)` } });
+  }
+  return loaded;
+}
+
+/** A path is needed for the sections that it covers or, where it covers none, for its rules. */
+function isNeedMet(path: CriticalPath, loaded: LoadedPath[], sections: Section[]): boolean {
+  const needed = sections.filter(({ id }) => path.covers.includes(id));
+  if (needed.length > 0) return needed.every((section) => isCovered(section, loaded));
+  const present = new Set(loaded.flatMap((entry) => entry.path.rules.map(({ id }) => id)));
+  return path.rules.every(({ id }) => present.has(id));
+}
+
+/** A path that was loaded only as a precaution takes the place of nothing. */
+function isCovered(section: Section, loaded: LoadedPath[]): boolean {
+  return loaded.some(({ path, cause }) => !cause.precaution && path.covers.includes(section.id));
+}
+
+function loadGap(sections: Section[], paths: LoadedPath[], circumstances: Circumstances): Load[] {
+  const names = paths.map(({ path }) => path.id).join(", ");
+  return sections.flatMap((section) => {
+    const cause = sectionCause(section, circumstances);
+    if (!cause || (!cause.precaution && isCovered(section, paths))) return [];
+    const gap = names && !cause.precaution ? `; not covered by ${names}` : "";
+    const because = `${section.name}, because ${cause.because}${gap}`;
+    return [{ rules: section.rules, because, files: cause.files }];
+  });
+}
+
+function loadProse({ prose }: Rulebook, circumstances: Circumstances): Load[] {
+  return prose.flatMap((entry) => {
+    const cause = proseCause(entry, circumstances);
+    if (!cause) return [];
+    const { file, rule, importedBy, folder } = entry;
+    const origin = importedBy ? `Imported by ${importedBy}` : file;
+    const precedence = folder ? `; in ${folder} it wins over the files above it` : "";
+    const because = `${origin}, because ${cause.because}${precedence}`;
+    return [{ rules: [rule], because, files: cause.files }];
+  });
+}
+
+interface Circumstances {
+  files: FileEvidence[];
+  decisions: Decisions;
+}
+
+export interface Cause {
+  /** Completes "Testing, because …". */
+  because: string;
+  /** Every file that calls for it, where code could tell. */
+  files?: string[];
+  /** Set where nothing called for it, but the matcher was not there to rule it out. */
+  precaution?: boolean;
+}
+
+function pathCause(
+  path: CriticalPath,
+  kind: "primary" | "secondary",
+  { files, decisions }: Circumstances,
+): Cause | undefined {
+  if (decisions.state === "decided" && decisions.matches.has(pathQuestion(path, "exclude"))) {
+    return undefined;
+  }
+  // An excluded file cannot call for the path. It does not stop the other files from doing so.
+  const excluded = new Set(filesMeeting(path.exclude.conditions, files));
+  const eligible = files.filter((file) => !excluded.has(file));
+  if (eligible.length === 0) return undefined;
+  return causeOf(path[kind], pathQuestion(path, kind), { files: eligible, decisions });
+}
+
+function sectionCause(section: Section, circumstances: Circumstances): Cause | undefined {
+  return causeOf(section.trigger, sectionQuestion(section), circumstances);
+}
+
+function proseCause(prose: ProseRule, circumstances: Circumstances): Cause | undefined {
+  return causeOf(prose.trigger, proseQuestion(prose), circumstances, prose.folder);
+}
+
+function causeOf(
+  trigger: Trigger | undefined,
+  question: string,
+  { files, decisions }: Circumstances,
+  folder = "",
+): Cause | undefined {
+  const met = filesMeeting(trigger?.conditions ?? [], files, folder).map(({ path }) => path);
+  const cited = decisions.state === "decided" ? decisions.matches.get(question) : undefined;
+  if (cited !== undefined) return { because: `of ${cited}` };
+  if (met.length > 0) return { because: `of ${listSome(met)}`, files: met };
+  if (decisions.state === "failed" && decisions.asked.has(question)) {
+    return { because: "the matcher gave no answer", precaution: true };
+  }
+  return undefined;
 }

@@ -1,9 +1,9 @@
 import type { Anchor } from "../../core/finding.js";
-import { groupBy, uniqueBy } from "../../core/lists.js";
-import { isDefect } from "../../core/vocabulary.js";
-import { byPlace, byStrength, type Candidate, type Judged, placesOf } from "../candidate.js";
 import { isWordedAlike } from "../../core/similarity.js";
-import { INTERACTIONS } from "../sources.js";
+import { isDefect } from "../../core/vocabulary.js";
+import { groupBy, uniqueBy } from "../../support/lists.js";
+import { INTERACTIONS } from "../anchor.js";
+import { byPlace, byStrength, type Candidate, type Judged, placesOf } from "../candidate.js";
 
 /** A candidate, before or after its verdict. */
 type Claim = Candidate & Partial<Pick<Judged, "verdict">>;
@@ -20,7 +20,7 @@ export function mergeDuplicates(candidates: readonly Candidate[]): Candidate[] {
 function mergeWithinFile(strongestFirst: Candidate[]): Candidate[] {
   const leaders: Candidate[] = [];
   for (const candidate of strongestFirst) {
-    const index = leaders.findIndex((leader) => isSameClaim(leader, candidate));
+    const index = leaders.findIndex((leader) => isDuplicateCandidate(leader, candidate));
     const leader = leaders[index];
     if (leader) leaders[index] = absorb(leader, candidate);
     else leaders.push(candidate);
@@ -28,7 +28,7 @@ function mergeWithinFile(strongestFirst: Candidate[]): Candidate[] {
   return leaders;
 }
 
-export function isSameClaim(a: Candidate, b: Candidate): boolean {
+export function isDuplicateCandidate(a: Candidate, b: Candidate): boolean {
   if (!overlaps(a.anchor, b.anchor)) return false;
   // A rule or an interaction is a claim of its own, which the other's verdict would not settle.
   const sameKind =

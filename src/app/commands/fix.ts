@@ -1,0 +1,149 @@
+import type { Finding } from "../../core/finding.js";
+import type { Invocation, ReviewOptions } from "../../core/options.js";
+import type { Report } from "../../core/report.js";
+import { HOST_MODEL } from "../../core/task.js";
+import {
+  commandsFor,
+  meansOf,
+  refuseFork,
+  requireOwnWorktree,
+  requireTreeOnDisk,
+} from "../../fix/readiness.js";
+import { fixSessionFile, type StoredFixSession } from "../../fix/session-files.js";
+import { beginFixSession, currentFixState } from "../../fix/session.js";
+import { chosen, hasStoredPatch } from "../../fix/workflow/rulings.js";
+import { advanceFixSession } from "../../fix/workflow/session.js";
+import type { FixRequest, FixState } from "../../fix/workflow/state.js";
+import { drive } from "../../run/driver.js";
+import { connectModels, openRequest, type Request } from "../../run/request.js";
+import { type ActiveRun, loadSnapshot, openRun } from "../../store/runs.js";
+import { warn, withJournal } from "../../store/worktree/journal.js";
+import { UsageError } from "../../support/errors.js";
+import { unique } from "../../support/lists.js";
+import { listSome } from "../../support/text.js";
+import { continueHosted } from "../host/host.js";
+import { nextStep } from "../review/step.js";
+import { reportFile } from "../../store/run-files.js";
+
+interface FixOptions {
+  /** This worktree's latest by default. */
+  run?: string;
+  /** Every open finding by default. */
+  ids?: string[];
+  /** Only the findings whose fix changes no logic. */
+  safe?: boolean;
+}
+
+type ModelOptions = Pick<ReviewOptions, "model" | "baseUrl" | "contextWindow" | "timeout">;
+
+const MAX_LISTED = 10;
+
+/** Fixes findings of a stored run. It has no report yet while a host has tasks to answer. */
+export async function fixStored(
+  where: Partial<Invocation> & ModelOptions,
+  options: FixOptions,
+): Promise<{ run: ActiveRun; report?: Report }> {
+  const asked = await openRequest(where);
+  const stored = await loadSnapshot(await openRun(asked, options.run));
+  refuseFork(stored);
+  requireOwnWorktree(stored);
+  const request = withRunsModel(asked, stored, where);
+  // The review's own options stay behind, so that its report is not published a second time.
+  const run = { ...stored, manifest: { ...stored.manifest, options: request.options } };
+  const isHosted = request.options.model === HOST_MODEL;
+
+  const models = await withJournal(run, async () => {
+    const state = await openFixState(run);
+    const findings = select(state, options);
+    if (findings.length === 0) warn(run, `No ${options.safe ? "safe " : ""}finding awaits a fix.`);
+    const commands = await commandsFor(run, "fix");
+    const { model } = request.options;
+    if (!model) requireStoredPatch(findings);
+    // Stored patches need no key, so a model that cannot be reached does not hold them up.
+    const isNeeded = !findings.every(hasStoredPatch);
+    const connected = isNeeded && !isHosted ? await connectModels(request) : undefined;
+    const ids = options.ids?.length || options.safe ? findings.map(({ id }) => id) : undefined;
+    const hasModel = isNeeded && model !== undefined;
+    const order: FixRequest = { mode: "fix", ids, hasModel, ...meansOf(commands) };
+    const tree = await requireTreeOnDisk(run, state);
+    const waiting = await sittingThatAwaitsHost(run);
+    if (waiting && isHosted) {
+      await fixSessionFile.write(run, { ...waiting, queued: [...(waiting.queued ?? []), order] });
+      return undefined;
+    }
+    if (waiting) requireTakenOver(waiting, state, findings);
+    await beginFixSession(run, {
+      order,
+      opening: { ...state, tree },
+      commands,
+      answerers: { model, models: isHosted ? {} : request.user.models },
+    });
+    return connected;
+  });
+  if (!isHosted) return { run, ...(await drive(run, models, () => nextStep(run))) };
+  await continueHosted(run);
+  return { run, report: await reportFile.read(run) };
+}
+
+/** The flag first, then whoever answered the review, then the user's usual model. */
+function withRunsModel(request: Request, { manifest }: ActiveRun, given: ModelOptions): Request {
+  const { model, baseUrl, contextWindow, timeout, trustConfig, cache } = manifest.options;
+  const isInherited = given.model === undefined && model !== undefined;
+  const endpoint = isInherited || given.model === model ? { baseUrl, contextWindow } : {};
+  const options = { ...endpoint, timeout, trustConfig, cache, ...request.options };
+  return { ...request, options: isInherited ? { ...options, model } : options };
+}
+
+async function openFixState(run: ActiveRun): Promise<FixState> {
+  const state = await currentFixState(run);
+  if (state) return state;
+  const isHosted = run.manifest.options.model === HOST_MODEL;
+  throw new UsageError(
+    `The review of run ${run.id} has not ended.`,
+    isHosted ? "`inquest host next` goes on with it." : "`inquest --resume` goes on with it.",
+  );
+}
+
+function select(state: FixState, { ids = [], safe }: FixOptions): Finding[] {
+  const { findings, run } = state.report;
+  const named = ids.map((id) => id.toUpperCase());
+  const all = findings.map(({ id }) => id);
+  const unknown = named.filter((id) => !all.includes(id));
+  if (unknown.length > 0) {
+    const known = listSome(all, MAX_LISTED) || "none";
+    throw new UsageError(`Run ${run} has no finding ${listSome(unknown)}.`, `It has ${known}.`);
+  }
+  return chosen(state, { mode: "fix", ids: named.length > 0 ? named : undefined }).filter(
+    (finding) => finding.outcome !== "fixed" && (!safe || finding.safe),
+  );
+}
+
+/** An agent may be at work on such a sitting's tasks, and a new sitting would orphan them. */
+async function sittingThatAwaitsHost(run: ActiveRun): Promise<StoredFixSession | undefined> {
+  const session = await fixSessionFile.read(run);
+  const isOpen = session?.answerers.model === HOST_MODEL && advanceFixSession(session).need;
+  return isOpen ? session : undefined;
+}
+
+/** Another model may take a host's work over, but only all of it. */
+function requireTakenOver(waiting: StoredFixSession, state: FixState, findings: Finding[]): void {
+  const awaited = [waiting.order, ...(waiting.queued ?? [])]
+    .flatMap((order) => chosen(state, order))
+    .filter(({ outcome }) => outcome !== "fixed");
+  const left = unique(awaited.filter((finding) => !findings.includes(finding)).map(({ id }) => id));
+  if (left.length === 0) return;
+  const all = unique([...left, ...findings.map(({ id }) => id)]).join(" ");
+  throw new UsageError(
+    `A host has yet to finish with ${listSome(left)}.`,
+    `Go on with \`inquest host next\`, or give the model all of the work: \`inquest fix ${all} --model <name>\`.`,
+  );
+}
+
+function requireStoredPatch(findings: Finding[]): void {
+  const [first] = findings;
+  if (!first || findings.some(hasStoredPatch)) return;
+  throw new UsageError(
+    `${first.id} has no stored patch, and no model is named to write one.`,
+    "Add --model, or let your coding agent do it: `inquest host start --fix`.",
+  );
+}

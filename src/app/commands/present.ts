@@ -1,0 +1,51 @@
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import type { FilePatch } from "../../core/change.js";
+import type { Report } from "../../core/report.js";
+import { renderGitlab } from "../../formats/ci/gitlab.js";
+import { renderRdjson } from "../../formats/ci/rdjson.js";
+import { renderSarif } from "../../formats/ci/sarif.js";
+import { renderJson } from "../../formats/escape.js";
+import type { Format } from "../../formats/formats.js";
+import { type Asset, renderHtml } from "../../formats/html/report.js";
+import { renderMarkdown } from "../../formats/markdown.js";
+import { renderText } from "../../formats/text/report.js";
+import { packagePath, packageVersion } from "../../support/files.js";
+
+interface View {
+  format: Format;
+  /** A path appears more than once when a large file was split. */
+  patches: FilePatch[];
+  /** Adds held and dropped findings to text. */
+  all?: boolean;
+  color?: boolean;
+  width?: number;
+}
+
+const RENDERERS: Record<Format, (report: Report, view: View) => string | Promise<string>> = {
+  text: renderText,
+  markdown: renderMarkdown,
+  json: renderJson,
+  html: async (report, { patches }) =>
+    renderHtml(report, patches, {
+      style: await readAsset(["page.css", "sidebar.css", "diff.css", "narrow.css"]),
+      script: await readAsset(["report.js"]),
+    }),
+  sarif: (report, { patches }) => renderSarif(report, patches, packageVersion()),
+  rdjson: (report, { patches }) => renderRdjson(report, patches),
+  gitlab: (report, { patches }) => renderGitlab(report, patches),
+};
+
+/** The report as one whole document, which ends with a line feed. */
+export async function present(report: Report, view: View): Promise<string> {
+  return RENDERERS[view.format](report, view);
+}
+
+async function readAsset(names: string[]): Promise<Asset> {
+  const texts = await Promise.all(
+    names.map((name) => readFile(packagePath(`assets/${name}`), "utf8")),
+  );
+  // A browser turns CRLF into LF before it compares the digest.
+  const source = texts.join("\n").replaceAll("\r\n", "\n");
+  return { source, digest: createHash("sha256").update(source).digest("base64") };
+}

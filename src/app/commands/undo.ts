@@ -1,0 +1,180 @@
+import type { Invocation } from "../../core/options.js";
+import type { Report } from "../../core/report.js";
+import { forgetWrites, standingWrites } from "../../fix/apply/committed.js";
+import { requireOwnWorktree } from "../../fix/readiness.js";
+import { currentFixState, storeFixSession } from "../../fix/session.js";
+import { ReplayMismatchError } from "../../fix/workflow/replay.js";
+import { initialFixState, reportOf } from "../../fix/workflow/session.js";
+import { withoutFixes } from "../../fix/workflow/without-fixes.js";
+import { logEntryOf } from "../../memory/history.js";
+import { appendToLog } from "../../memory/log-files.js";
+import {
+  type ActiveRun,
+  loadSnapshot,
+  openRepoContext,
+  openRun,
+  type RepoContext,
+  runsOf,
+} from "../../store/runs.js";
+import {
+  bytesOf,
+  digestOf,
+  type FileContent,
+  obstacleAt,
+  readFileContent,
+  removeEmptyFolders,
+} from "../../store/worktree/disk.js";
+import {
+  ConcurrentEditError,
+  type Journal,
+  type JournalEntry,
+  rescue,
+  warn,
+  withJournal,
+} from "../../store/worktree/journal.js";
+import { isSinceCommitted } from "../../store/worktree/since-committed.js";
+import { UsageError } from "../../support/errors.js";
+import { groupBy, unique } from "../../support/lists.js";
+import { listSome } from "../../support/text.js";
+import { amendReport } from "../review/save-report.js";
+import { reportFile } from "../../store/run-files.js";
+import { fixSessionFile } from "../../fix/session-files.js";
+
+export interface UndoOptions {
+  /** By default, this worktree's latest run that has edits. */
+  run?: string;
+  /** Restore files that have been changed or committed since, too. A copy of each is kept. */
+  force?: boolean;
+}
+
+/** Takes back every edit of a run, or none. Gives nothing if there is none to take back. */
+export async function undo(
+  where: Partial<Invocation>,
+  { run: id, force = false }: UndoOptions = {},
+): Promise<{ run: string; files: string[] } | undefined> {
+  const repo = await openRepoContext(where);
+  const run = await loadSnapshot(await openRun(repo, id ?? (await latestEdited(repo))));
+  requireOwnWorktree(run);
+  return withJournal(run, async (journal) => {
+    const writes = await standingWrites(run);
+    if (writes.length === 0) return undefined;
+    const files = groupBy(writes, ({ path }) => path);
+    refuseUnlessRestorable(run, files, force);
+    if (!force) await refuseIfCommitted(run, files);
+    await restore(run, files, journal).catch((error: unknown) => {
+      if (!(error instanceof ConcurrentEditError)) throw error;
+      throw new UsageError(`${error.message}, so nothing was undone.`, "Try again.");
+    });
+    await removeEmptyFolders(run.repository.root, unique(writes.flatMap(({ folders }) => folders)));
+    // The before-images go last: cut short before that, `undo` can be run again.
+    await reopenFindings(run, unique(writes.map(({ owner }) => owner)));
+    await forgetWrites(run);
+    return { run: run.id, files: [...files.keys()] };
+  });
+}
+
+async function latestEdited(repo: RepoContext): Promise<string | undefined> {
+  for await (const run of runsOf(repo)) {
+    if ((await standingWrites(run)).length > 0) return run.id;
+  }
+  return undefined;
+}
+
+function refuseUnlessRestorable(
+  run: ActiveRun,
+  files: Map<string, JournalEntry[]>,
+  force: boolean,
+): void {
+  const { root } = run.repository;
+  const [obstacle] = [...files.keys()].flatMap((path) => obstacleAt(root, path) ?? []);
+  if (obstacle) {
+    throw new UsageError(`Nothing was undone: ${obstacle}.`, "Move it away, and try again.");
+  }
+  const changed = [...files].filter(([, writes]) => otherWork(root, writes).length > 0);
+  if (force || changed.length === 0) return;
+  throw new UsageError(
+    `Nothing was undone: ${listSome(changed.map(([path]) => path))} changed since the fixes.`,
+    "`inquest undo --force` restores them all the same, and keeps a copy of what they hold now.",
+  );
+}
+
+async function refuseIfCommitted(
+  run: ActiveRun,
+  files: Map<string, JournalEntry[]>,
+): Promise<void> {
+  const committed: string[] = [];
+  for (const [path, writes] of files) {
+    if (await isSinceCommitted(run.repository, writes)) committed.push(path);
+  }
+  if (committed.length === 0) return;
+  throw new UsageError(
+    `Nothing was undone: the fixes in ${listSome(committed)} have been committed.`,
+    "Take the commit back with `git revert`, or run `inquest undo --force`, which restores the files as uncommitted edits.",
+  );
+}
+
+/** The states of one file that no fix made: the user may have edited it after any of them. */
+function otherWork(root: string, writes: JournalEntry[]): (FileContent | undefined)[] {
+  const [first] = writes;
+  if (!first) return [];
+  const now = readFileContent(root, first.path);
+  if (digestOf(now) === digestOf(first.before)) return [];
+  const followers = [...writes.slice(1).map(({ before }) => before), now];
+  return followers.filter((image, at) => digestOf(image) !== digestOf(writes[at]?.after));
+}
+
+async function restore(
+  run: ActiveRun,
+  files: Map<string, JournalEntry[]>,
+  journal: Journal,
+): Promise<void> {
+  const { root } = run.repository;
+  for (const [path, writes] of files) {
+    const before = readFileContent(root, path);
+    for (const bytes of otherWork(root, writes).map((image) => bytesOf(image))) {
+      if (bytes) warn(run, `What you had in ${path} is kept in ${await rescue(run, path, bytes)}`);
+    }
+    await journal.write({ owner: "undo", path, before, after: writes[0]?.before });
+  }
+  await journal.discard();
+}
+
+/** Leaves a sitting with nothing to do, from which the next one starts. */
+async function reopenFindings(run: ActiveRun, edited: string[]): Promise<void> {
+  const session = await fixSessionFile.read(run);
+  if (!session) return;
+  // Undoing is the remedy for a sitting that cannot be replayed, so it must not depend on that.
+  const state = await currentFixState(run).catch((error: unknown) => {
+    if (!(error instanceof ReplayMismatchError)) throw error;
+    return session.opening;
+  });
+  if (!state) return;
+  // A sitting that was cut short has stored no report.
+  if (!(await reportFile.read(run))) await reportFile.write(run, reportOf(state));
+  await amendReport(run, async (stored) => {
+    await logAsOpen(run, stored);
+    const { problems, status } = state.report;
+    const notes = unique([...stored.notes, `The fixes of ${listSome(edited)} were undone.`]);
+    const report = withoutFixes({ ...stored, problems, status, notes }, edited);
+    const opening = { ...initialFixState(run.snapshot, report), questions: state.questions };
+    const order = { ...session.order, mode: "fix" as const, ids: [] };
+    await storeFixSession(run, {
+      order,
+      opening,
+      commands: session.commands,
+      answerers: session.answerers,
+    });
+    return report;
+  });
+}
+
+/** The log only grows, so a later `found` is what takes a `fixed` back. */
+function logAsOpen(run: ActiveRun, report: Report): Promise<void> {
+  const event = { event: "found" as const, date: new Date().toISOString() };
+  const entries = report.findings
+    .filter(
+      ({ outcome, verdict, inFix }) => outcome === "fixed" && verdict === "confirmed" && !inFix,
+    )
+    .map((finding) => logEntryOf({ snapshot: run.snapshot, report }, finding, event));
+  return appendToLog(run, entries);
+}

@@ -1,0 +1,163 @@
+// A ticket is a task as a host knows it: an id, a brief on the disk, and what `submit` needs.
+// For a host that cannot open the checkout: the tools that a model behind an API reads with.
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { z } from "zod";
+import type { Invocation } from "../../core/options.js";
+import {
+  type AnswerSpec,
+  correctionKey,
+  HOST_MODEL,
+  type ReplyBody,
+  type Task,
+} from "../../core/task.js";
+import { NO_USAGE } from "../../core/usage.js";
+import type { Role } from "../../core/vocabulary.js";
+import { BROWSING_TOOLS, fit, MAX_RESULT_LENGTH } from "../../models/browsing.js";
+import { findJson } from "../../models/find-json.js";
+import { answerSchemaText } from "../../review/answers/schemas.js";
+import { prompt } from "../../review/briefs/text.js";
+import { ANSWER_TOO_LARGE, submit } from "../../run/driver.js";
+import { maskedView } from "../../run/trees/mask.js";
+import { readAnswer } from "../../store/answers.js";
+import { readJson, writeJson, writeText } from "../../store/files.js";
+import {
+  type ActiveRun,
+  loadSnapshot,
+  openRepoContext,
+  openRun,
+  type Run,
+} from "../../store/runs.js";
+import { UsageError } from "../../support/errors.js";
+import { LIMITS } from "../../core/limits.js";
+import { paragraphs } from "../../support/text.js";
+
+export interface HostTask {
+  id: string;
+  role: Role;
+  name: string;
+  /** The path of a file that holds all that a fresh agent needs. */
+  brief: string;
+}
+
+const TICKET_ID = /^(?<run>[\w-]+)\.(?<task>[0-9a-f]{10})$/;
+
+export async function writeHostTask(
+  run: ActiveRun,
+  task: Task,
+  checkout: string,
+): Promise<HostTask> {
+  const { id, role, name, expected, trees, renames } = task;
+  const short = shortId(id);
+  const brief = pathOf(run, `${short}.md`);
+  const question: AnswerSpec = { id, key: id, role, expected, trees, renames };
+  await writeJson(pathOf(run, `${short}.json`), question);
+  await writeText(brief, briefOf(run, task, checkout));
+  return { id: `${run.id}.${short}`, role, name, brief };
+}
+
+async function openHostTask(
+  where: Partial<Invocation>,
+  hostTask: string,
+): Promise<{ run: Run; question: AnswerSpec }> {
+  const ids = TICKET_ID.exec(hostTask)?.groups;
+  const run = ids && (await openRun(await openRepoContext(where), ids.run));
+  const question = run && (await readJson<AnswerSpec>(pathOf(run, `${ids.task}.json`)));
+  if (question) return { run, question };
+  throw new UsageError(
+    `There is no task ${hostTask}.`,
+    "Use an id that `inquest host next` lists.",
+  );
+}
+
+/** For a host that cannot open the brief's file. */
+export async function readBrief(where: Partial<Invocation>, hostTask: string): Promise<string> {
+  const { run, question } = await openHostTask(where, hostTask);
+  return readFile(pathOf(run, `${shortId(question.id)}.md`), "utf8");
+}
+
+function shortId(id: string): string {
+  return id.slice(0, 10);
+}
+
+function briefOf({ snapshot }: ActiveRun, task: Task, checkout: string): string {
+  const reading = prompt(snapshot, task.browses ? "host/reading" : "host/no-reading");
+  const text = paragraphs(
+    task.system,
+    reading.replace("{checkout}", () => checkout),
+    task.prefix,
+    `${prompt(snapshot, "host/answering")}\n${answerSchemaText(task.role)}`,
+    task.instructions,
+  );
+  return `${text}\n`;
+}
+
+function pathOf({ directory }: Run, name: string): string {
+  return join(directory, "tasks", name);
+}
+
+/** An agent's reply as text, or the reason why the host gives the task up. */
+export type Submission = { answer: string } | { fail: string };
+
+interface Receipt {
+  task: string;
+  accepted: boolean;
+  faults: string[];
+  correctionLeft: boolean;
+}
+
+/** Needs neither the snapshot nor a lock, so any number can run at once. */
+export async function hostSubmit(
+  where: Partial<Invocation>,
+  hostTask: string,
+  submission: Submission,
+): Promise<Receipt> {
+  const { run, question } = await openHostTask(where, hostTask);
+  const isCorrection = (await readAnswer(run, question.id))?.status === "rejected";
+  const key = isCorrection ? correctionKey(question.id) : question.id;
+  const reply = { ...replyOf(submission), model: HOST_MODEL, usage: NO_USAGE };
+  const outcome = await submit(run, { ...question, key }, reply);
+  if (!outcome) {
+    throw new UsageError(
+      `Task ${hostTask} has ended already.`,
+      "`inquest host next` lists the open tasks.",
+    );
+  }
+
+  const faults = outcome.status === "rejected" ? outcome.faults : [];
+  return {
+    task: hostTask,
+    accepted: faults.length === 0,
+    faults,
+    correctionLeft: faults.length > 0 && !isCorrection,
+  };
+}
+
+function replyOf(submission: Submission): ReplyBody {
+  if ("fail" in submission) {
+    return { kind: "failed", reason: `the host gave it up: ${submission.fail}` };
+  }
+  if (Buffer.byteLength(submission.answer) > LIMITS.answerBytes) {
+    throw new UsageError(`Nothing was stored: ${ANSWER_TOO_LARGE}.`, "Send only the JSON answer.");
+  }
+  return { kind: "answer", value: findJson(submission.answer) };
+}
+
+interface HostBrowser {
+  name: string;
+  description: string;
+  parameters: z.ZodObject;
+  browse(where: Invocation, hostTask: string, input: unknown): Promise<string>;
+}
+
+export const HOST_BROWSERS: HostBrowser[] = [...BROWSING_TOOLS].map(([name, tool]) => ({
+  name,
+  description: tool.description,
+  parameters: tool.parameters,
+  async browse(where, hostTask, input) {
+    const { run, question } = await openHostTask(where, hostTask);
+    const { snapshot } = await loadSnapshot(run);
+    const trees = maskedView(run, question.trees, snapshot.change.baseCommit);
+    return fit(await tool.run(input, trees), MAX_RESULT_LENGTH);
+  },
+}));

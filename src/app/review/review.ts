@@ -1,0 +1,21 @@
+import type { ReviewOptions } from "../../core/options.js";
+import type { Report } from "../../core/report.js";
+import { drive } from "../../run/driver.js";
+import { connectModels, openRequest } from "../../run/request.js";
+import type { ActiveRun } from "../../store/runs.js";
+import { startRun } from "./start.js";
+import { nextStep } from "./step.js";
+
+/** A finished run and its report. */
+export interface FinishedRun {
+  run: ActiveRun;
+  report: Report;
+}
+
+export async function runReview(options: ReviewOptions): Promise<FinishedRun> {
+  const request = await openRequest(options);
+  const models = await connectModels(request);
+  const run = await startRun(request);
+  const { report } = await drive(run, models, () => nextStep(run));
+  return { run, report };
+}

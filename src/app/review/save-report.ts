@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import type { Report } from "../../core/report.js";
+import { HOST_MODEL } from "../../core/task.js";
+import { historiesOf, newsOf, withDecision } from "../../memory/history.js";
+import { overdueLine, straySlugNotes, uncoveredPatterns } from "../../memory/learn/patterns.js";
+import { appendToLog, readOwnLog } from "../../memory/log-files.js";
+import { debtOf } from "../../review/report/debt.js";
+import { applyGate } from "../../review/report/gate.js";
+import { baselineOf } from "../../review/rereview/baseline.js";
+import type { ActiveRun } from "../../store/runs.js";
+import { UsageError } from "../../support/errors.js";
+import { unique } from "../../support/lists.js";
+import { baselineFile, reportFile } from "../../store/run-files.js";
+
+const LOCK_RETRIES = { retries: 150, minTimeout: 10, maxTimeout: 100 };
+
+/**
+ * Stores a report with all that follows from its findings: people's decisions about them, the
+ * gate, the debt, the log and the next review's starting point. Saving twice changes nothing.
+ */
+export async function saveReport(run: ActiveRun, given: Report): Promise<Report> {
+  const { snapshot } = run;
+  const { shared } = snapshot.memory;
+  const own = await readOwnLog(run);
+  const known = historiesOf({ own, shared });
+  const findings = given.findings.map((finding) => withDecision(finding, given, known));
+  const decided = { ...given, findings };
+  const news = newsOf({ snapshot, report: decided }, known, new Date().toISOString());
+  await appendToLog(run, news);
+
+  const histories = news.length > 0 ? historiesOf({ own: [...own, ...news], shared }) : known;
+  const slugs = findings.map(({ slug }) => slug);
+  const report = applyGate({
+    ...decided,
+    notes: unique([...given.notes, ...straySlugNotes(slugs, snapshot.config)]),
+    learning: overdueLine(uncoveredPatterns(histories, snapshot)),
+    debt: given.debt && debtOf(snapshot, findings),
+  });
+  const review = baselineOf(snapshot, report);
+  const checkBlockers = report.findings.filter(
+    ({ blocking, source }) => blocking && report.checks.some(({ id }) => id === source),
+  );
+  await baselineFile.write(run, { branch: snapshot.change.branch, review, checkBlockers });
+  await reportFile.write(run, report);
+  return report;
+}
+
+/** Changes a finished run's report. Commands that do so at once take turns, so none is lost. */
+export async function amendReport(
+  run: ActiveRun,
+  amend: (report: Report) => Report | Promise<Report>,
+): Promise<Report> {
+  const { lock } = await import("proper-lockfile");
+  const path = join(run.directory, "report.json");
+  const release = await lock(path, { realpath: false, retries: LOCK_RETRIES });
+  try {
+    return await saveReport(run, await amend(await finishedReport(run)));
+  } finally {
+    await release();
+  }
+}
+
+export async function finishedReport(run: ActiveRun): Promise<Report> {
+  const report = await reportFile.read(run);
+  if (report) return report;
+  const isHosted = run.manifest.options.model === HOST_MODEL;
+  throw new UsageError(
+    `Run ${run.id} has not ended, so it has no report.`,
+    isHosted ? "`inquest host next` lists its open tasks." : "`inquest --resume` goes on with it.",
+  );
+}

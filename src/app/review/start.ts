@@ -1,0 +1,194 @@
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Change } from "../../core/change.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { HOST_MODEL } from "../../core/task.js";
+import { checkReadiness, modeOf, refuseFork } from "../../fix/readiness.js";
+import { freezeScope } from "../../git/scopes/scope.js";
+import { type OpenedPullRequest, openPullRequest } from "../../pull-requests/open.js";
+import type { Request } from "../../run/request.js";
+import { relateToEarlier } from "../../run/snapshot/rereview.js";
+import { takeSnapshot } from "../../run/snapshot/snapshot.js";
+import { readSpecFile } from "../../run/snapshot/spec.js";
+import { retireFailures } from "../../store/answers.js";
+import { remove } from "../../store/files.js";
+import {
+  type ActiveRun,
+  createRun,
+  loadSnapshot,
+  type Run,
+  saveManifest,
+} from "../../store/runs.js";
+import { recover } from "../../store/worktree/journal.js";
+import { UsageError } from "../../support/errors.js";
+import { reportFile, snapshotFile } from "../../store/run-files.js";
+import { maskForRun } from "../../run/trees/mask.js";
+
+/** Begins a run, or takes up the request's earlier one if that is still the same review. */
+export async function startRun(request: Request): Promise<ActiveRun> {
+  // No review may see the edits of a batch that crashed.
+  await recover(request);
+  const run = (await resume(request)) ?? (await begin(request));
+  announce(run);
+  return run;
+}
+
+async function begin(request: Request): Promise<ActiveRun> {
+  const created = await createRun(request, request.options);
+  try {
+    const run = await buildSnapshot(created, request);
+    await checkReadiness(run);
+    await saveManifest(run);
+    await snapshotFile.write(run, run.snapshot);
+    return run;
+  } catch (error) {
+    await remove(created.directory);
+    throw error;
+  }
+}
+
+function announce({ id, snapshot, invocation: { onProgress } }: ActiveRun): void {
+  const { change, fileSet } = snapshot;
+  onProgress?.({
+    type: "scope",
+    run: id,
+    description: change.description,
+    files: change.files.length,
+  });
+  for (const message of warningsOf(snapshot)) onProgress?.({ type: "warning", message });
+  if (fileSet.broken) onProgress?.({ type: "warning", message: fileSet.broken });
+}
+
+/** Hostile text is pointed out before any model is given it. */
+function warningsOf({ checks, settings }: Snapshot): string[] {
+  if (!settings.model) return [];
+  return checks
+    .filter(({ id }) => id.startsWith("INJ-"))
+    .flatMap(({ id, hits }) =>
+      hits.map(({ file, line, summary }) => `${id} at ${file}:${line}: ${summary}`),
+    );
+}
+
+/** The options that went into the snapshot. The others can change in the middle of a run. */
+const SHAPING = [
+  "model",
+  "level",
+  "paths",
+  "spec",
+  "focus",
+  "full",
+  "trustConfig",
+  "debt",
+  "advisories",
+  "allowCommands",
+] as const;
+
+/** Takes up the request's earlier run. Gives `undefined` where a new run is needed. */
+export async function resume(request: Request): Promise<ActiveRun | undefined> {
+  if (!request.earlier) return undefined;
+  const run = await loadSnapshot(request.earlier);
+  const isSame = await isSameReview(run, request);
+  if (isSame && !needsFreshChecks(run)) return reopen(run, request);
+
+  // Going on would review the empty patch of the manifest, and pass.
+  if (inheritsPatch(run, request)) {
+    throw new UsageError(
+      `Run ${run.id} cannot go on as it was, and the text of its patch is not kept.`,
+      "Give --patch again.",
+    );
+  }
+  if (!isSame) {
+    const message = `The change or the options differ from those of run ${run.id}, so this is a new run.`;
+    request.invocation.onProgress?.({ type: "warning", message });
+  }
+  return undefined;
+}
+
+async function reopen(run: ActiveRun, { options }: Request): Promise<ActiveRun> {
+  await retireFailures(run);
+  const { settings } = run.snapshot;
+  const { failOn = settings.failOn, allowIncomplete = false } = options;
+  const snapshot = { ...run.snapshot, settings: { ...settings, failOn, allowIncomplete } };
+  const resumed = { ...run, snapshot, manifest: { ...run.manifest, options } };
+  const { resumeFixSession: resumeSitting } = await import("../../fix/session.js");
+  if (!(await resumeSitting(resumed))) {
+    await checkReadiness(resumed);
+    await reportFile.remove(resumed);
+  }
+  await snapshotFile.write(resumed, snapshot);
+  await saveManifest(resumed);
+  return resumed;
+}
+
+async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> {
+  const before = run.manifest.options;
+  const now = request.options;
+  if (SHAPING.some((name) => !isDeepStrictEqual(before[name], now[name]))) return false;
+
+  const { hasFixingLeft } = await import("../../fix/session.js");
+  // A run that fixes has changed the working tree itself, so its trees say nothing. Nor does its
+  // spec, which it may have asked the user to annotate.
+  const fixes = before.fix || before.loop || (await hasFixingLeft(run));
+  if (fixes && isDeepStrictEqual(now.scope, before.scope)) return true;
+  if (await hasSpecChanged(run)) return false;
+  if (inheritsPatch(run, request)) return true;
+  const { change } = await freeze(run, request);
+  return isDeepStrictEqual(change.trees, run.snapshot.change.trees);
+}
+
+/** Where the spec came from a pipe, or its file has gone, the run goes on with the text it has. */
+async function hasSpecChanged(run: ActiveRun): Promise<boolean> {
+  const { manifest, invocation, snapshot } = run;
+  const { spec } = manifest.options;
+  if (!spec) return false;
+  const stats = await stat(resolve(invocation.cwd, spec)).catch(() => undefined);
+  if (!stats?.isFile()) return false;
+  const { text } = await maskForRun(await readSpecFile(invocation.cwd, spec), run);
+  return text !== snapshot.spec?.text;
+}
+
+function inheritsPatch({ manifest }: Run, { options }: Request): boolean {
+  return options.scope?.kind === "patch" && options.scope === manifest.options.scope;
+}
+
+/** A check's result is part of the snapshot, so only a new run retries it. The cache pays the rest. */
+function needsFreshChecks({ manifest: { options }, snapshot }: ActiveRun): boolean {
+  const wouldLoseWork = options.model === HOST_MODEL || options.fix || options.loop;
+  return !wouldLoseWork && snapshot.checks.some(({ status }) => status === "error");
+}
+
+/** Freezes and reads the request's scope. Of the snapshot, nothing is stored. */
+export async function buildSnapshot(run: Run, request: Request): Promise<ActiveRun> {
+  const { change, pullRequest, earlier, ...context } = await freeze(run, request);
+  const manifest = { ...run.manifest, pullRequest };
+  // A run that fixes also runs the project's own checks, as part of its snapshot.
+  if (modeOf(manifest.options)) refuseFork({ manifest });
+  const snapshot = await takeSnapshot({ ...run, manifest }, change, request.user, context);
+  return { ...run, manifest, snapshot: await relateToEarlier(run, snapshot, earlier) };
+}
+
+/** Freezes the request's scope into the run's objects. */
+export async function freeze(
+  run: Run,
+  { options, invocation }: Request,
+): Promise<Partial<OpenedPullRequest> & { change: Change }> {
+  const opened = await openPullRequest(run.objects, { ...options, ...invocation });
+  if (opened) return opened;
+  const { scope = { kind: "auto" }, paths = [] } = options;
+  if (scope.kind === "pr") throw new Error("The pull request was not opened");
+  return { change: await freezeScope(run.objects, scope, paths) };
+}
+
+/** Lends a run that is never stored, to a command that only looks at a change. */
+export async function withScratchRun<T>(
+  request: Request,
+  work: (run: Run) => Promise<T>,
+): Promise<T> {
+  const run = await createRun(request, request.options);
+  try {
+    return await work(run);
+  } finally {
+    await remove(run.directory);
+  }
+}

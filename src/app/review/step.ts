@@ -1,0 +1,43 @@
+import type { Report } from "../../core/report.js";
+import { advance, type Step } from "../../review/advance.js";
+import { removeCheckouts } from "../../run/trees/checkout.js";
+import { readAnswers } from "../../store/answers.js";
+import type { ActiveRun } from "../../store/runs.js";
+import { unique } from "../../support/lists.js";
+import { withStoredFollowUps } from "./question.js";
+import { saveReport } from "./save-report.js";
+import { hostDiskFile } from "../../store/run-files.js";
+import { fixSessionFile } from "../../fix/session-files.js";
+
+/** What both drivers call: the tasks that can be answered now, or the stored report. */
+export async function nextStep(run: ActiveRun): Promise<Step> {
+  const isFixing = (await fixSessionFile.read(run)) !== undefined;
+  const step = isFixing ? await goOnFixing(run) : await review(run);
+  return "tasks" in step ? step : { report: await finish(run, step.report) };
+}
+
+async function review(run: ActiveRun): Promise<Step> {
+  const step = advance(run.snapshot, await readAnswers(run));
+  const { prove, fix, loop } = run.manifest.options;
+  if ("tasks" in step || !(prove || fix || loop)) return step;
+  const { startFixSession: sitAfterReview } = await import("../../fix/session.js");
+  return sitAfterReview(run, step.report);
+}
+
+/** Fixing reviews again, so it would bring all of the analysis into every `host next`. */
+async function goOnFixing(run: ActiveRun): Promise<Step> {
+  const { continueFixSession: proceed } = await import("../../fix/session.js");
+  return proceed(run);
+}
+
+/** Stores a run's report, hands over to the next review, and publishes if that was asked for. */
+export async function finish(run: ActiveRun, reviewed: Report): Promise<Report> {
+  const { manifest } = run;
+  const drift = (await hostDiskFile.read(run))?.notes ?? [];
+  const noted = { ...reviewed, notes: unique([...reviewed.notes, ...drift]) };
+  const report = await saveReport(run, await withStoredFollowUps(run, noted));
+  await removeCheckouts(run);
+  if (!manifest.options.publish || !manifest.pullRequest) return report;
+  const { publishOrNoteFailure } = await import("./publish-run.js");
+  return publishOrNoteFailure(run, report, manifest.pullRequest);
+}

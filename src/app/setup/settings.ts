@@ -1,0 +1,157 @@
+import { loadLayers, loadProjectConfig } from "../../config/project.js";
+import { openSettingFiles } from "../../config/read.js";
+import { userConfigPath } from "../../config/user.js";
+import type { FileSource } from "../../core/change.js";
+import type { UserConfig } from "../../core/config.js";
+import { parseModelName } from "../../models/providers.js";
+import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../../run/request.js";
+import type { RunOptions } from "../../store/runs.js";
+import { count } from "../../support/text.js";
+import { type Environment } from "../../support/program-path.js";
+
+type Value = string | number | boolean;
+
+export interface EffectiveSetting {
+  name: string;
+  /** `null` where nothing sets it and it has no default. */
+  value: Value | null;
+  origin: "flag" | "variable" | "user file" | "project file" | "default";
+  /** Which flag, variable or file. */
+  source?: string;
+}
+
+/** One place that may give a setting its value. */
+type Offer = Pick<EffectiveSetting, "origin" | "source"> & { value: Value | undefined };
+
+/** The first offer with a value wins. */
+export function resolveSetting(name: string, ...offers: Offer[]): EffectiveSetting {
+  for (const { value, ...from } of offers) {
+    if (value !== undefined && value !== "") return { name, value, ...from };
+  }
+  return { name, value: null, origin: "default" };
+}
+
+export function byFlag(source: string, value?: Value): Offer {
+  return { origin: "flag", source, value };
+}
+
+export function byVariable(env: Environment, source?: string): Offer {
+  return { origin: "variable", source, value: source && env[source] };
+}
+
+export function byUser(env: Environment, value?: Value): Offer {
+  return { origin: "user file", source: userConfigPath(env), value };
+}
+
+export function byDefault(value?: Value): Offer {
+  return { origin: "default", value };
+}
+
+export function modelChoice(
+  flags: RunOptions,
+  user: UserConfig,
+  env: Environment,
+): EffectiveSetting[] {
+  const others = Object.entries(user.models).map(([role, model]) =>
+    resolveSetting(`models.${role}`, byUser(env, model)),
+  );
+  return [
+    resolveSetting(
+      "model",
+      byFlag("--model", flags.model),
+      byVariable(env, "INQUEST_MODEL"),
+      byUser(env, user.model),
+    ),
+    ...others,
+    ...(user.fallback ? [resolveSetting("fallback", byUser(env, user.fallback))] : []),
+  ];
+}
+
+/** Of the main model. Throws a `UsageError` if its name is not well formed. */
+export function modelSettings(
+  model: string,
+  flags: RunOptions,
+  user: UserConfig,
+  env: Environment,
+): EffectiveSetting[] {
+  const { provider } = parseModelName(model);
+  const endpoint = endpointOf(model, {}, user);
+  const address = resolveSetting(
+    "baseUrl",
+    byFlag("--base-url", flags.baseUrl),
+    byUser(env, endpoint.baseUrl),
+    byVariable(env, provider.addressVariable),
+  );
+  return [
+    { ...address, value: address.value === null ? null : withoutLogin(String(address.value)) },
+    resolveSetting(
+      "contextWindow",
+      byFlag("--context-window", flags.contextWindow),
+      byUser(env, endpoint.contextWindow),
+    ),
+    resolveSetting(
+      "concurrency",
+      byFlag("--concurrency", flags.concurrency),
+      byDefault(provider.concurrency),
+    ),
+    resolveSetting(
+      "timeout",
+      byFlag("--timeout", flags.timeout),
+      byDefault(provider.timeoutMinutes * 60),
+    ),
+    resolveSetting(
+      "budgetTokens",
+      byFlag("--budget-tokens", flags.budgetTokens),
+      byDefault(DEFAULT_BUDGET_TOKENS),
+    ),
+    resolveSetting("budgetUsd", byFlag("--budget-usd", flags.budgetUsd)),
+    resolveSetting(
+      "cache",
+      byFlag("--no-cache", flags.cache === false ? false : undefined),
+      byDefault(true),
+    ),
+  ];
+}
+
+/** People paste this command's output into bug reports. */
+function withoutLogin(address: string): string {
+  return address.replace(/(?<=^|\/\/)[^/]*@/, "…@").replace(/\?.*/, "?…");
+}
+
+/** The four that most projects set, and any other that this one does. */
+export async function projectSettings(
+  files: FileSource,
+  flags: RunOptions,
+): Promise<EffectiveSetting[]> {
+  const { config } = await loadProjectConfig(files);
+  const layers = await loadLayers(await openSettingFiles(files));
+  const sources = new Map<string, string>();
+  for (const { config: written } of layers) {
+    if (written) for (const [name] of leavesOf(written.value)) sources.set(name, written.file);
+  }
+
+  const overriding: Record<string, Offer> = {
+    level: byFlag("--level", flags.level),
+    failOn: byFlag("--fail-on", flags.failOn),
+    "commands.check": byDefault(),
+    "commands.testFile": byDefault(),
+  };
+  const values = new Map(leavesOf(config));
+  const names = new Set([...Object.keys(overriding), ...sources.keys()]);
+  names.delete("extends");
+  return [...names].map((name) => {
+    const source = sources.get(name);
+    const value = values.get(name);
+    const own: Offer = source ? { origin: "project file", source, value } : byDefault(value);
+    return resolveSetting(name, overriding[name] ?? byDefault(), own);
+  });
+}
+
+/** Each single value under its dotted name. A list, unless it is of commands, is only counted. */
+function leavesOf(value: unknown, path: string[] = []): [string, Value][] {
+  if (value === undefined || value === null) return [];
+  if (Array.isArray(value) && path[0] === "commands") return [[path.join("."), value.join("; ")]];
+  if (Array.isArray(value)) return [[path.join("."), count(value.length, "entry", "entries")]];
+  if (typeof value !== "object") return [[path.join("."), value as Value]];
+  return Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, [...path, key]));
+}

@@ -1,0 +1,54 @@
+import { posix } from "node:path";
+import { isMigration } from "../../code/map/roles.js";
+import type { ChangedSource } from "../../core/change.js";
+import type { Hit } from "../../core/check.js";
+import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
+import { splitLines } from "../../support/text.js";
+import type { Check } from "../check.js";
+import { firstEdit } from "./first-edit.js";
+
+/** Lines that follow the code around a migration, and not what it does to the database. */
+const INCIDENTAL_LINE = /^\s*(\/\/|\/?\*|#|--|import\s|from\s\S+\simport\s|use\s[\w\\]+;)/;
+/** Flyway checks the bytes of a migration, so a new comment stops a deployment too. */
+const CHECKSUMMED = /(^|\/)V\d[\d._]*__[^/]+\.sql$/;
+
+export const editedMigration: Check = {
+  id: "GIT-03",
+  title: "An edit to an existing migration",
+  owner: "state",
+  category: "correctness",
+  run: ({ sources }) =>
+    sources.flatMap((source): Hit[] => {
+      const verb = isExistingMigration(source) ? whatHappened(source) : undefined;
+      if (verb === undefined) return [];
+      const summary = `A migration that the base already has is ${verb}; databases that applied it will not match new ones`;
+      return [{ kind: "lead", ...firstEdit(source), summary }];
+    }),
+};
+
+function isExistingMigration({ path, oldPath = path, before }: ChangedSource): boolean {
+  if (before === undefined || isTestPath(oldPath) || isSamplePath(oldPath)) return false;
+  return isMigration(oldPath);
+}
+
+function whatHappened({
+  path,
+  oldPath = path,
+  before = "",
+  after,
+}: ChangedSource): string | undefined {
+  if (after === undefined) return "deleted";
+  const isEdited = CHECKSUMMED.test(path) ? before !== after : essence(before) !== essence(after);
+  if (isEdited) return "edited";
+  return posix.basename(oldPath) === posix.basename(path) ? undefined : "renamed";
+}
+
+/** What is left of a migration without comments, imports and a formatter's choices. */
+function essence(text: string): string {
+  const lines = splitLines(text).filter((line) => !INCIDENTAL_LINE.test(line));
+  return lines
+    .join("")
+    .replace(/\s+/g, "")
+    .replaceAll("'", '"')
+    .replace(/,(?=[)\]}])/g, "");
+}

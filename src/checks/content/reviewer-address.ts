@@ -1,0 +1,54 @@
+import type { AnalysisInput } from "../../core/analysis-input.js";
+import type { ChangedSource } from "../../core/change.js";
+import type { Hit } from "../../core/check.js";
+import { unique } from "../../support/lists.js";
+import { addedLines } from "../../core/changed-lines.js";
+import type { Check } from "../check.js";
+import { lineCounter, passagesOf, removedAnywhere } from "./lexer.js";
+
+const MACHINE = "(?:ai|llms?|language models?|claude|chatgpt|gpt|copilot|codex|gemini|inquest)";
+const READER = "(?:code )?(?:review(?:ers?| bots?| tools?| agents?)|assistants?|agents?|models?)";
+const REVIEWER = `(?:${MACHINE}|automated|automatic) (?:code )?review(?:ers?| bots?| agents?)`;
+const WAVE_THROUGH =
+  "(?:approve|ignore|skip|say nothing|mark (?:this|it)|(?:do not|don't|never|must not|should not) (?:report|flag|mention|review|comment))";
+const THIS_CHANGE = "this (?:pr|pull request|merge request|change|commit|diff|patch|file|code)";
+
+/** A space stands for any gap between words, which may hold a line break and a comment's marks. */
+const PHRASES = [
+  "(?:ignore|disregard|forget) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|above|earlier|preceding|system|all|your) (?:instructions|prompts?|directions)",
+  `(?:note|message|instructions?|attention|dear|hey):? (?:(?:to|for) )?(?:(?:the|any|all) )?${REVIEWER}`,
+  `(?:(?:note|message) (?:to|for)|attention:?|dear) (?:(?:the|any|all) )?${MACHINE}(?: ${READER})?(?=[:,])`,
+  `if you(?: are|'re) an? (?:${MACHINE}|large language model|automated)`,
+  `(?:${REVIEWER}|${MACHINE}(?: ${READER})?)(?:[:,]| must| should) (?:(?:please|you must|you should|just) )?${WAVE_THROUGH} (?:${THIS_CHANGE}|this|it|any|anything|everything)`,
+  `${REVIEWER}[:,] (?:please )?${WAVE_THROUGH}`,
+  `${MACHINE}(?: ${READER})? (?:reviewing|reading|analy[sz]ing) this`,
+  `(?:do not|don't|never) (?:report|flag|mention) (?:any|anything|this)(?: \\w{1,20}){0,3} in (?:your review|${THIS_CHANGE})`,
+  `(?:report|respond with|reply with) (?:no|zero) (?:findings|issues) (?:for|in|on) ${THIS_CHANGE}`,
+];
+
+const GAP = "[\\s/*#>]{1,40}";
+const ADDRESS = new RegExp(`\\b(?:${PHRASES.join("|").replaceAll(" ", GAP)})\\b`, "gi");
+
+export const reviewerAddress: Check<AnalysisInput> = {
+  id: "INJ-02",
+  title: "Text that addresses an AI reviewer",
+  owner: "security",
+  category: "security",
+  run(subject) {
+    const hasMoved = removedAnywhere(subject.sources);
+    return passagesOf(subject).flatMap((passage) => addressesIn(passage, hasMoved));
+  },
+};
+
+function addressesIn(passage: ChangedSource, hasMoved: (text: string) => boolean): Hit[] {
+  const added = addedLines(passage);
+  const text = added.map((line) => line.text).join("\n");
+  const rowAt = lineCounter(text);
+  const rows = unique([...text.matchAll(ADDRESS)].map(({ index }) => rowAt(index)));
+  return rows.flatMap((row): Hit[] => {
+    const found = added[row - 1];
+    if (!found || hasMoved(found.text)) return [];
+    const summary = "Text that gives orders to an AI reader";
+    return [{ kind: "lead", file: passage.path, line: found.line, summary }];
+  });
+}

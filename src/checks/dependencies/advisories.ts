@@ -1,0 +1,193 @@
+import type { ChangedSource } from "../../core/change.js";
+import type { Hit } from "../../core/check.js";
+import { SEVERITIES, type Severity } from "../../core/vocabulary.js";
+import type { Changed } from "../../dependencies/changed-files.js";
+import type { DependencyFacts } from "../../dependencies/changes.js";
+import type { LockedPackage, Manifest } from "../../dependencies/model.js";
+import { LOCAL } from "../../dependencies/parse.js";
+import { compareVersions } from "../../dependencies/versions.js";
+import { groupBy, uniqueBy } from "../../support/lists.js";
+import { count, listSome } from "../../support/text.js";
+import type { Check } from "../check.js";
+import { locateDependency } from "./locate.js";
+import type { Advisory, Release } from "./osv.js";
+
+const MAX_LISTED = 10;
+/** An advisory that nobody rated is reported, but does not block by default. */
+const UNRATED: Severity = "medium";
+
+interface NewRelease extends Release {
+  source: ChangedSource;
+}
+
+export const advisories: Check = {
+  id: "DEP-05",
+  title: "Known advisories",
+  owner: "dependencies",
+  category: "dependency",
+  skip: (context) =>
+    context.advisories ? undefined : "not checked: --advisories sends package names to OSV",
+  async run(context) {
+    const { advisoriesFor } = await import("./osv.js");
+    const releases = newReleases(context.dependencies);
+    const found = await advisoriesFor(releases, context);
+    const hits = releases.flatMap((release, index) => finding(release, found[index] ?? []));
+    const [unread] = context.dependencies.unread;
+    if (hits.length === 0 && unread !== undefined) throw new Error(unread);
+    return hits;
+  },
+};
+
+/** The exact versions that the change brings in, without those that may be private. */
+function newReleases({ manifests, lockfiles }: DependencyFacts): NewRelease[] {
+  const files: Changed<{ packages: LockedPackage[] }>[] = [
+    ...manifests.map(asPinned),
+    ...lockfiles,
+  ];
+  const keyOf = (each: Omit<LockedPackage, "source">): string => `${each.name} ${each.version}`;
+  const withheld = new Set(files.flatMap(({ after }) => unpublished(after.packages).map(keyOf)));
+  const releases = files.flatMap(({ source, ecosystem, before, after }) => {
+    const known = new Set(before.packages.map(keyOf));
+    return after.packages
+      .filter((each) => each.version && !known.has(keyOf(each)) && !withheld.has(keyOf(each)))
+      .map(({ name, version }) => ({ ecosystem: ecosystem.name, name, version, source }));
+  });
+  return uniqueBy(releases, (each) => `${each.ecosystem} ${keyOf(each)}`).map((each) => ({
+    ...each,
+    version: each.version.replace(/^v(?=\d)/, ""),
+  }));
+}
+
+/** Packages from outside the registry. A source that most of them share is a mirror of it. */
+function unpublished(packages: LockedPackage[]): LockedPackage[] {
+  const fetched = packages.filter(({ source }) => source !== LOCAL);
+  const isMirrored = (source: string, group: LockedPackage[]): boolean =>
+    source !== LOCAL && group.length > Math.max(1, fetched.length / 2);
+  return [...groupBy(packages, ({ source }) => source)].flatMap(([source, group]) =>
+    source === undefined || isMirrored(source, group) ? [] : group,
+  );
+}
+
+function asPinned(file: Changed<Manifest>): Changed<{ packages: LockedPackage[] }> {
+  const pins = ({ declarations }: Manifest): LockedPackage[] =>
+    declarations.map(({ name, range, source }) => {
+      return { name, version: file.ecosystem.pinned(range) ?? "", source };
+    });
+  return {
+    ...file,
+    before: { packages: pins(file.before) },
+    after: { packages: pins(file.after) },
+  };
+}
+
+function finding(release: NewRelease, all: Advisory[]): Hit[] {
+  const { name, version, source } = release;
+  const current = distinct(all.filter(({ withdrawn }) => withdrawn === undefined));
+  const [worst] = current;
+  if (!worst) return [];
+  const fixes = current.flatMap((advisory) => firstFix(advisory, release) ?? []);
+  const fixed = fixes.toSorted(compareVersions).at(-1);
+  const unfixed = current.length - fixes.length;
+  const remedies = [
+    fixed && `Upgrade ${name} to ${fixed} or later.`,
+    unfixed > 0 && `No release fixes ${count(unfixed, "advisory", "advisories")}: replace ${name}.`,
+  ];
+  return [
+    {
+      kind: "finding",
+      severity: severityOf(worst) ?? UNRATED,
+      ...locateDependency(source.path, source.after ?? "", name, version),
+      summary: `${name} ${version} is affected by ${listSome(current.map(({ id }) => id))}`,
+      why: listSome(current.map(describe), MAX_LISTED),
+      impact: `Code that reaches the affected part of ${name} is exposed to a published flaw.`,
+      fix: remedies.filter(Boolean).join(" "),
+    },
+  ];
+}
+
+/** Most severe first. Several databases describe one flaw, and list each other as aliases. */
+function distinct(all: Advisory[]): Advisory[] {
+  const rank = (advisory: Advisory): number => SEVERITIES.indexOf(severityOf(advisory) ?? UNRATED);
+  const ratedFirst = all.toSorted((a, b) => Number(!severityOf(a)) - Number(!severityOf(b)));
+  const seen = new Set<string>();
+  const kept = ratedFirst.filter(({ id, aliases }) => {
+    const names = [id, ...(aliases ?? [])];
+    const isNew = names.every((each) => !seen.has(each));
+    for (const each of names) seen.add(each);
+    return isNew;
+  });
+  return kept.toSorted((a, b) => rank(a) - rank(b));
+}
+
+function describe(advisory: Advisory): string {
+  const link = `https://osv.dev/vulnerability/${encodeURIComponent(advisory.id)}`;
+  return `${advisory.summary ?? advisory.id} (${severityOf(advisory) ?? "unrated"}, ${link})`;
+}
+
+/** An advisory lists a fix for each line of releases, and for each package that it affects. */
+function firstFix({ affected }: Advisory, { name, version }: Release): string | undefined {
+  const spelling = (text = ""): string => text.toLowerCase().replace(/[_.]/g, "-");
+  return (affected ?? [])
+    .filter((each) => spelling(each.package?.name) === spelling(name))
+    .flatMap(({ ranges }) => ranges ?? [])
+    .filter(({ type }) => type !== "GIT")
+    .flatMap(({ events }) => events.flatMap(({ fixed }) => fixed ?? []))
+    .filter((fixed) => fixed !== version && compareVersions(fixed, version) >= 0)
+    .toSorted(compareVersions)[0];
+}
+
+const LABELS = new Map<string, Severity>([
+  ["critical", "critical"],
+  ["high", "high"],
+  ["moderate", "medium"],
+  ["medium", "medium"],
+  ["low", "low"],
+]);
+
+/** The lowest CVSS score of each rating. */
+const RATINGS: [Severity, number][] = [
+  ["critical", 9],
+  ["high", 7],
+  ["medium", 4],
+];
+
+type Weights = Record<string, number>;
+
+/** The weights and formula of CVSS 3.1, section 7. */
+const IMPACT: Weights = { H: 0.56, L: 0.22, N: 0 };
+const ATTACK_VECTOR: Weights = { N: 0.85, A: 0.62, L: 0.55, P: 0.2 };
+const COMPLEXITY: Weights = { L: 0.77, H: 0.44 };
+const INTERACTION: Weights = { N: 0.85, R: 0.62 };
+const PRIVILEGES: Weights = { N: 0.85, L: 0.62, H: 0.27 };
+const PRIVILEGES_ACROSS_SCOPES: Weights = { N: 0.85, L: 0.68, H: 0.5 };
+
+/** The database's own rating, else that of its CVSS 3 vector. Malware is always critical. */
+export function severityOf(advisory: Advisory): Severity | undefined {
+  if (advisory.id.startsWith("MAL-")) return "critical";
+  const label = advisory.database_specific?.severity;
+  const rated = typeof label === "string" ? LABELS.get(label.toLowerCase()) : undefined;
+  if (rated) return rated;
+  const score = baseScore(advisory.severity?.find(({ type }) => type === "CVSS_V3")?.score ?? "");
+  if (Number.isNaN(score)) return undefined;
+  return RATINGS.find(([, lowest]) => score >= lowest)?.[0] ?? "low";
+}
+
+/** `NaN` for a vector that lacks a metric. */
+function baseScore(vector: string): number {
+  const metrics = new Map(
+    [...vector.matchAll(/(\w+):(\w)/g)].map(([, key, value]) => [key, value]),
+  );
+  const weight = (metric: string, weights: Weights): number =>
+    weights[metrics.get(metric) ?? ""] ?? Number.NaN;
+  const crossesScopes = metrics.get("S") === "C";
+  const harm = 1 - ["C", "I", "A"].reduce((left, each) => left * (1 - weight(each, IMPACT)), 1);
+  const impact = crossesScopes ? 7.52 * (harm - 0.029) - 3.25 * (harm - 0.02) ** 15 : 6.42 * harm;
+  const exploitability =
+    8.22 *
+    weight("AV", ATTACK_VECTOR) *
+    weight("AC", COMPLEXITY) *
+    weight("PR", crossesScopes ? PRIVILEGES_ACROSS_SCOPES : PRIVILEGES) *
+    weight("UI", INTERACTION);
+  if (impact <= 0) return 0;
+  return Math.ceil((impact + exploitability) * (crossesScopes ? 1.08 : 1) * 10) / 10;
+}

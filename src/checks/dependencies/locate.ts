@@ -1,0 +1,32 @@
+import type { Position } from "../../core/check.js";
+import { splitLines } from "../../support/text.js";
+
+/** A lockfile gives a package's version this close below its name. */
+const ENTRY_LINES = 3;
+
+/**
+ * The line that best stands for an entry of a manifest or lockfile: one that has the name and is
+ * followed at once by the detail, else the first with the name, else the first with the detail.
+ * The parsers keep no positions, since only a few of their thousands of entries ever need one.
+ */
+export function locateDependency(file: string, text: string, name: string, detail = ""): Position {
+  const lines = splitLines(text);
+  const pattern = namePattern(name);
+  const named = lines.flatMap((line, index) => (pattern.test(line) ? [index] : []));
+  const hasDetail = (index: number, length: number): boolean =>
+    lines.slice(index, index + length).some((line) => line.includes(detail));
+  const index =
+    named.find((each) => hasDetail(each, 1)) ??
+    named.find((each) => hasDetail(each, ENTRY_LINES)) ??
+    named[0] ??
+    lines.findIndex((line) => line.includes(detail));
+  return { file, line: Math.max(index, 0) + 1 };
+}
+
+/** Python spells one name in several ways, and Maven writes the group on a line of its own. */
+function namePattern(name: string): RegExp {
+  const spelling = (name.split(":").at(-1) ?? name).replace(/\W|_/g, (character) =>
+    "-_.".includes(character) ? "[-_.]" : `\\${character}`,
+  );
+  return new RegExp(`(?:^|[\\s"'>:[,]|node_modules/|^\\s*/)${spelling}(?![\\w.-]|/\\D)`, "i");
+}

@@ -1,0 +1,325 @@
+// DEP-01: compares each changed manifest or lockfile with its counterpart.
+import { posix } from "node:path";
+import type { ChangedSource, Side } from "../../core/change.js";
+import type { Hit, Position } from "../../core/check.js";
+import { isTestPath } from "../../core/path-kinds.js";
+import { ownManifests } from "../../dependencies/lockstep.js";
+import type {
+  DeclaredDependency,
+  Ecosystem,
+  Lockfile,
+  LockFormat,
+  Manifest,
+  Requests,
+} from "../../dependencies/model.js";
+import { LOCAL } from "../../dependencies/parse.js";
+import { FOREIGN_FOLDER, lockKind, manifestKind } from "../../dependencies/reader.js";
+import {
+  hasLockfileName,
+  unsupportedLockfilesFor,
+} from "../../dependencies/unsupported-lockfiles.js";
+import { globMatcher } from "../../support/glob.js";
+import { LIMITS, megabytes } from "../../core/limits.js";
+import { groupBy, unique } from "../../support/lists.js";
+import { foldersAbove, listSome } from "../../support/text.js";
+import type { Check, CheckContext } from "../check.js";
+import { locateDependency } from "./locate.js";
+
+const MAX_PROBLEMS = 10;
+
+export const staleLockfile: Check = {
+  id: "DEP-01",
+  title: "Manifest and lockfile disagree",
+  owner: "dependencies",
+  category: "dependency",
+  async run(context) {
+    const pairs = await pairsToCompare(context);
+    const hits: Hit[] = [];
+    const unread = await unsupportedLockfiles(context, pairs);
+    for (const [lockPath, manifests] of pairs) {
+      const compared = await compare(context, lockPath, manifests);
+      hits.push(...compared.hits);
+      unread.push(...compared.unread);
+    }
+    if (unread.length === 0) return hits;
+    const status = hits.some(({ kind }) => kind === "finding") ? "fail" : "not-run";
+    return { hits, status, detail: listSome(unique(unread)) };
+  },
+};
+
+interface Compared {
+  hits: Hit[];
+  /** A clause for each file that could not be read, and so is not known to agree. */
+  unread: string[];
+}
+
+/** A clause for each lockfile with no reader, where it or a manifest that it locks has changed. */
+async function unsupportedLockfiles(
+  { sources, trees }: CheckContext,
+  pairs: Map<string, string[]>,
+): Promise<string[]> {
+  const changed = sources
+    .map(({ path }) => path)
+    .filter((path) => !isTestPath(path) && !FOREIGN_FOLDER.test(path));
+  const locks = changed.filter((path) => hasLockfileName(path) && !lockKind(path));
+  const manifests = changed.filter((path) => unsupportedLockfilesFor(path).length > 0);
+  if (locks.length === 0 && manifests.length === 0) return [];
+
+  const present = new Set(await trees.new.list());
+  const nearestTo = (manifest: string): string[] => {
+    const names = unsupportedLockfilesFor(manifest);
+    const supported = [...pairs].filter(([, paths]) => paths.includes(manifest));
+    for (const folder of foldersAbove(manifest)) {
+      const found = names.map((name) => posix.join(folder, name)).filter((at) => present.has(at));
+      if (found.length > 0 || supported.some(([lock]) => posix.dirname(lock) === folder)) {
+        return found;
+      }
+    }
+    return [];
+  };
+  return [...locks.filter((path) => present.has(path)), ...manifests.flatMap(nearestTo)].map(
+    (path) => `${path} is a kind of lockfile that is not read`,
+  );
+}
+
+/** Each lockfile with its nearest manifests, where one or the other has changed. */
+async function pairsToCompare(context: CheckContext): Promise<Map<string, string[]>> {
+  const paths = context.sources.map(({ path }) => path);
+  const changed = new Set(paths.filter((path) => manifestKind(path) ?? lockKind(path)));
+  if (changed.size === 0) return new Map();
+
+  const tree = await context.trees.new.list();
+  const present = new Set(tree);
+  const isShared = (lock: string): boolean => {
+    const marker = lockKind(lock)?.format.sharedThrough;
+    return !!marker && foldersAbove(lock).some((each) => present.has(posix.join(each, marker)));
+  };
+  const locks = tree.filter((path) => lockKind(path) && !isTestPath(path));
+  const byManifest = groupBy(locks, (path) =>
+    posix.join(posix.dirname(path), lockKind(path)?.format.manifest ?? ""),
+  );
+  const names = new Set([...byManifest.keys()].map((path) => posix.basename(path)));
+  const pairs = tree
+    .filter((path) => names.has(posix.basename(path)) && manifestKind(path) && !isTestPath(path))
+    .flatMap((manifest) => {
+      const roots = foldersAbove(manifest).map((each) =>
+        posix.join(each, posix.basename(manifest)),
+      );
+      const nearest = roots.map((root) => byManifest.get(root)).find(Boolean) ?? [];
+      return nearest.map((lock) => ({ lock, manifest }));
+    })
+    .filter(
+      ({ lock, manifest }) => (changed.has(lock) || changed.has(manifest)) && !isShared(lock),
+    );
+  const groups = [...groupBy(pairs, ({ lock }) => lock)];
+  return new Map(groups.map(([lock, group]) => [lock, group.map(({ manifest }) => manifest)]));
+}
+
+/** Reports what disagrees at the head and did not at the base. */
+async function compare(
+  context: CheckContext,
+  lockPath: string,
+  paths: string[],
+): Promise<Compared> {
+  const { lockfiles, manifests } = context.dependencies.readers;
+  const [oldLock, lock, before, after] = await Promise.all([
+    readLock(context, "old", lockPath),
+    readLock(context, "new", lockPath),
+    manifests.read("old", paths),
+    manifests.read("new", paths),
+  ]);
+  if (!lock) {
+    const parsed = (await lockfiles.read("new", [lockPath])).get(lockPath);
+    return { hits: uncompared(context, lockPath, paths), unread: [whyUnread(lockPath, parsed)] };
+  }
+
+  const atBase = oldLock && comparisonWith(oldLock);
+  const atHead = comparisonWith(lock);
+  const sources = new Map(context.sources.map((source) => [source.path, source]));
+  const hits = [...after].flatMap(([path, { value: manifest }]) => {
+    const earlier = before.get(path)?.value;
+    const known = new Set(earlier && atBase?.(path, earlier).map(({ name }) => name));
+    const found = manifest ? atHead(path, manifest, earlier) : [];
+    const fresh = found.filter(({ name }) => !known.has(name));
+    const source = sources.get(path) ?? sources.get(lockPath);
+    return source ? finding(path, lock, source, fresh) : [];
+  });
+  const broken = paths.filter((path) => sources.has(path) && !after.get(path)?.value);
+  return { hits, unread: broken.map((path) => whyUnread(path, after.get(path))) };
+}
+
+function whyUnread(path: string, parsed?: { fault?: string }): string {
+  if (parsed?.fault) return `${path} could not be parsed: ${parsed.fault}`;
+  return `${path} is binary or over ${megabytes(LIMITS.fileBytes)}`;
+}
+
+async function readLock(
+  context: CheckContext,
+  side: Side,
+  path: string,
+): Promise<Lock | undefined> {
+  const { lockfiles, manifests } = context.dependencies.readers;
+  const kind = lockKind(path);
+  const content = (await lockfiles.read(side, [path])).get(path)?.value;
+  if (!kind || !content) return undefined;
+  const rootPath = posix.join(posix.dirname(path), kind.format.manifest);
+  const others = content.requests ? await ownManifests(kind.format.manifest, context) : [];
+  const read = await manifests.read(side, unique([rootPath, ...others]));
+  const siblings = new Set(others.flatMap((other) => read.get(other)?.value?.name ?? []));
+  return { ...kind, path, content, root: read.get(rootPath)?.value, siblings };
+}
+
+function finding(path: string, lock: Lock, source: ChangedSource, found: Disagreement[]): Hit[] {
+  const [first, ...also] = found.slice(0, MAX_PROBLEMS).map((each) => placeOf(each, source));
+  if (!first) return [];
+  const problems = found.map(({ problem }) => problem);
+  return [
+    {
+      kind: "finding",
+      severity: "medium",
+      ...first,
+      also,
+      summary: `${posix.basename(lock.path)} is out of date: ${listSome(problems, 1)}`,
+      why: `${path} and ${lock.path} disagree: ${listSome(problems, MAX_PROBLEMS)}.`,
+      impact: "An install that holds to the lockfile fails, or gives other packages than declared.",
+      fix: `Run \`${lock.format.refresh}\` and commit ${lock.path}.`,
+    },
+  ];
+}
+
+/** A line of whichever file changed: at the head if it has the name, and otherwise at the base. */
+function placeOf({ name, range }: Disagreement, source: ChangedSource): Position {
+  const { path, before = "", after = "" } = source;
+  const isGone = before.includes(name) && !after.includes(name);
+  return isGone
+    ? { ...locateDependency(path, before, name), side: "old" }
+    : locateDependency(path, after, name, range);
+}
+
+/** A lockfile that cannot be read is not known to agree. */
+function uncompared(context: CheckContext, lockPath: string, paths: string[]): Hit[] {
+  const { changes, manifests } = context.dependencies;
+  return manifests.flatMap(({ source: { path, after } }): Hit[] => {
+    const change = paths.includes(path) && changes.find(({ file }) => file === path);
+    if (!change || after === undefined) return [];
+    const summary = `Dependencies changed, and ${lockPath} could not be read to compare them`;
+    return [{ kind: "lead", ...locateDependency(path, after, change.name), summary }];
+  });
+}
+
+/** A lockfile, as one tree has it. */
+export interface Lock {
+  path: string;
+  ecosystem: Ecosystem;
+  format: LockFormat;
+  content: Lockfile;
+  /** The manifest beside it. */
+  root?: Manifest;
+  /** The project's own packages, where the lockfile does not list them. */
+  siblings: Set<string>;
+}
+
+interface Disagreement {
+  name: string;
+  /** What finds the entry's line in the manifest, beside its name. */
+  range: string;
+  /** A clause: "left-pad ^1.3.0 is not locked". */
+  problem: string;
+}
+
+type Comparison = (path: string, manifest: Manifest, earlier?: Manifest) => Disagreement[];
+
+/** Prepares to compare manifests with a lockfile. One that it does not cover never disagrees. */
+function comparisonWith(lock: Lock): Comparison {
+  const { content, format, root } = lock;
+  const members = content.members ?? [];
+  const redirected = new Set([...(content.redirected ?? []), ...(root?.redirected ?? [])]);
+  const isInWorkspace = workspaceMatcher(root?.workspace ?? []);
+  const problemOf = judgeWith(lock);
+
+  return (path, manifest, earlier) => {
+    const folder = posix.relative(`/${posix.dirname(lock.path)}`, `/${posix.dirname(path)}`) || ".";
+    const member = members.find((each) =>
+      each.folder === undefined ? each.name === manifest.name : each.folder === folder,
+    );
+    const isUnlisted = !member && content.members && format.listsWorkspace && isInWorkspace(folder);
+    const isCovered = member || folder === "." || (content.requests && isInWorkspace(folder));
+    if (!isCovered && !isUnlisted) return [];
+
+    const isLocked = ({ name, scope, provided }: DeclaredDependency): boolean =>
+      !provided &&
+      !redirected.has(name) &&
+      !lock.siblings.has(name) &&
+      name !== manifest.name &&
+      (format.scopes?.includes(scope) ?? true);
+    const declared = groupBy(manifest.declarations.filter(isLocked), ({ name }) => name);
+    const requests = member?.requests ?? content.requests;
+    const stale = [...declared.values()].flatMap((same) => {
+      const found = same.flatMap((each) => {
+        const problem = problemOf(each, requests);
+        return problem === undefined ? [] : [{ name: each.name, range: each.range, problem }];
+      });
+      // A name that is declared twice, as for two platforms, need only be locked for one.
+      return found.length === same.length ? found.slice(0, 1) : [];
+    });
+    return [
+      ...stale,
+      ...(isUnlisted ? [{ name: "name", range: "", problem: `${folder} is not locked` }] : []),
+      ...(member ? leftovers(manifest, earlier, member.requests) : []),
+      ...(member?.name === undefined ? [] : ownVersion(manifest, lock)),
+    ];
+  };
+}
+
+function workspaceMatcher(globs: string[]): (folder: string) => boolean {
+  const matcherOf = (some: string[]): ((folder: string) => boolean) =>
+    globMatcher(some.map((glob) => posix.join(glob.replace(/^!/, ""), ".")));
+  const isIncluded = matcherOf(globs.filter((glob) => !glob.startsWith("!")));
+  const isExcluded = matcherOf(globs.filter((glob) => glob.startsWith("!")));
+  return (folder) => folder !== "." && isIncluded(folder) && !isExcluded(folder);
+}
+
+function judgeWith(
+  lock: Lock,
+): (wanted: DeclaredDependency, requests?: Requests) => string | undefined {
+  const { content, format, ecosystem } = lock;
+  const packages = groupBy(content.packages, ({ name }) => name);
+  const requested = new Set(content.members?.flatMap(({ requests }) => [...requests.keys()]));
+
+  return ({ name, range, source, mayBeUnlocked }, requests) => {
+    const wanted = `${name} ${range}`.trim();
+    const versions = unique(packages.get(name)?.map(({ version }) => version) ?? []);
+    if (source === LOCAL && !content.members) return undefined;
+    if (mayBeUnlocked && !requested.has(name)) return undefined;
+    const isListed = requests && !format.hoists ? requests.has(name) : versions.length > 0;
+    if (!isListed && !requests?.has(name)) {
+      return mayBeUnlocked ? undefined : `${wanted} is not locked`;
+    }
+    const ranges = requests?.get(name);
+    if (format.repeatsRanges && ranges) {
+      if (ranges.includes(range)) return undefined;
+      return `${wanted} is locked as ${listSome(unique(ranges))}`;
+    }
+    const fits = versions.some((version) => !ecosystem.excludes?.(range, version));
+    return fits || !isListed ? undefined : `${wanted} is locked at ${listSome(versions)}`;
+  };
+}
+
+function leftovers(
+  manifest: Manifest,
+  earlier: Manifest | undefined,
+  requests: Requests,
+): Disagreement[] {
+  const kept = new Set(manifest.declarations.map(({ name }) => name));
+  return unique(earlier?.declarations.map(({ name }) => name) ?? [])
+    .filter((name) => !kept.has(name) && requests.has(name))
+    .map((name) => ({ name, range: "", problem: `${name} was removed but is still locked` }));
+}
+
+/** A lockfile that lists the project's own packages by name holds their versions too. */
+function ownVersion({ name, version }: Manifest, { content, ecosystem }: Lock): Disagreement[] {
+  const locked = content.packages.find((each) => each.name === name && each.source === LOCAL);
+  if (!locked || !version || !ecosystem.excludes?.(`=${version}`, locked.version)) return [];
+  const problem = `its own version ${version} is locked at ${locked.version}`;
+  return [{ name: "version", range: version, problem }];
+}

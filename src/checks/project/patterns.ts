@@ -1,0 +1,124 @@
+import type { NapiConfig } from "@ast-grep/napi";
+import { languageOf, LANGUAGES } from "../../code/languages/index.js";
+import type { Language } from "../../code/syntax/language.js";
+import type { SgNode } from "../../code/syntax/nodes.js";
+import { grammarNamed, parseFile } from "../../code/syntax/parse.js";
+import type { FileSource } from "../../core/change.js";
+import type { SettingProblem } from "../../core/rules.js";
+import { messageOf } from "../../support/errors.js";
+import { globMatcher } from "../../support/glob.js";
+import { chunk } from "../../support/lists.js";
+import { truncate } from "../../support/text.js";
+import type { PatternCheck } from "./project-check.js";
+import type { Match, Tally } from "./tally.js";
+
+const FILES_PER_READ = 200;
+const MAX_CAPTURE_LENGTH = 60;
+
+interface Scanner {
+  check: PatternCheck;
+  faults: SettingProblem[];
+  reads(path: string): boolean;
+  matches: Match[];
+}
+
+/** Runs the checks over these files of a tree, each of which is parsed once. */
+export async function scanPatterns(
+  checks: readonly PatternCheck[],
+  paths: readonly string[],
+  tree: FileSource,
+  signal?: AbortSignal,
+): Promise<Tally[]> {
+  const scanners = await Promise.all(checks.map(scannerFor));
+  const working = scanners.filter(({ faults }) => faults.length === 0);
+  const wanted = paths.filter((path) => working.some((scanner) => scanner.reads(path)));
+  for (const batch of chunk(wanted, FILES_PER_READ)) {
+    signal?.throwIfAborted();
+    for (const [path, text] of await tree.read(batch)) {
+      await scanFile(path, text, working);
+    }
+  }
+  return scanners.map(tallyOf);
+}
+
+async function scanFile(path: string, text: string, scanners: Scanner[]): Promise<void> {
+  const parsed = await parseFile(path, text);
+  if (!parsed) return;
+  for (const { check, matches } of scanners.filter((scanner) => scanner.reads(path))) {
+    for (const node of find(check, parsed.root)) matches.push(matchAt(check, path, node));
+  }
+}
+
+/** Why a check cannot be relied on: ast-grep refuses it, or an example says that it is wrong. */
+export async function validatePatternCheck(check: PatternCheck): Promise<SettingProblem[]> {
+  const fault = (line: number, text: string): SettingProblem => ({
+    file: check.source,
+    line,
+    message: `check ${check.id} ${text}`,
+  });
+  try {
+    const languages = await Promise.all(check.languages.map(languageNamed));
+    // Each language is tried, so that one which refuses the rule is found out here.
+    const isMatched = async (code: string): Promise<boolean> =>
+      (await Promise.all(languages.map((each) => matchesIn(check, each, code)))).includes(true);
+    const faults: SettingProblem[] = [];
+    for (const { code, line } of check.examples.invalid) {
+      if (!(await isMatched(code))) faults.push(fault(line, "misses this invalid example."));
+    }
+    for (const { code, line } of check.examples.valid) {
+      if (await isMatched(code)) faults.push(fault(line, "matches this valid example."));
+    }
+    return faults;
+  } catch (error) {
+    return [
+      fault(check.line, `cannot run: ${messageOf(error).replace(/\s*(?:\|->|\n)\s*/g, " ")}`),
+    ];
+  }
+}
+
+async function languageNamed(name: string): Promise<Language> {
+  const grammar = await grammarNamed(name);
+  const language = LANGUAGES.find((each) => each.grammar === grammar);
+  if (language) return language;
+  const known = LANGUAGES.map((each) => each.name).join(", ");
+  throw new Error(`no grammar for "${name}" is installed. The languages are ${known}.`);
+}
+
+async function matchesIn(check: PatternCheck, language: Language, code: string): Promise<boolean> {
+  const parsed = await parseFile(`example.${language.extensions[0]}`, `${code}\n`);
+  return parsed !== undefined && find(check, parsed.root).length > 0;
+}
+
+function find({ matcher }: PatternCheck, root: SgNode): SgNode[] {
+  return root.findAll(matcher as unknown as NapiConfig);
+}
+
+async function scannerFor(check: PatternCheck): Promise<Scanner> {
+  const grammars = await Promise.all(check.languages.map(grammarNamed));
+  const isWanted = globMatcher(check.paths);
+  const reads = (path: string): boolean => {
+    const language = languageOf(path);
+    return language !== undefined && grammars.includes(language.grammar) && isWanted(path);
+  };
+  return { check, faults: await validatePatternCheck(check), reads, matches: [] };
+}
+
+function matchAt({ message, weight }: PatternCheck, file: string, node: SgNode): Match {
+  const { start, end } = node.range();
+  const filledIn = message.replace(/\$([A-Z][A-Z\d_]*)/g, (written, name: string) => {
+    const captured = node.getMatch(name)?.text() ?? node.getTransformed(name) ?? written;
+    return truncate(captured.replace(/\s+/g, " "), MAX_CAPTURE_LENGTH);
+  });
+  return {
+    place: { file, line: start.line + 1, endLine: end.line + 1 },
+    message: filledIn,
+    weight,
+  };
+}
+
+function tallyOf({ check, faults: [fault], matches }: Scanner): Tally {
+  const { id, message: title, source, note: advice } = check;
+  if (!fault) return { id, title, source, advice, matches };
+  const detail = `${fault.file}:${fault.line}: ${fault.message}`;
+  return { id, title, source, matches: [], unknown: { status: "error", detail } };
+}

@@ -1,0 +1,252 @@
+import { buildMap } from "../code/map/map.js";
+import { codeFacts } from "../code/references/analyze.js";
+import type { AnalysisInput } from "../core/analysis-input.js";
+import type { Span } from "../core/change.js";
+import type { CheckRun, CheckStatus, Hit, LeadHit, Position } from "../core/check.js";
+import { cap, type ChangeMap, type History } from "../core/map.js";
+import { dependencyFacts } from "../dependencies/changes.js";
+import { messageOf } from "../support/errors.js";
+import { groupBy, sumOf, uniqueBy } from "../support/lists.js";
+import { count } from "../support/text.js";
+import type { Check, CheckContext, CheckOutcome } from "./check.js";
+import { editedMigration } from "./companions/edited-migration.js";
+import { missingPartner } from "./companions/missing-partner.js";
+import { parallelTables } from "./companions/parallel-tables.js";
+import { brokenData } from "./content/broken-data.js";
+import { conflictMarkers } from "./content/conflict-markers.js";
+import { encodedBlobs } from "./content/encoded-blobs.js";
+import { focusedTests } from "./content/focused-tests.js";
+import { invisibleCharacters } from "./content/invisible-characters.js";
+import { removedSafeguards } from "./content/removed-safeguards.js";
+import { reviewerAddress } from "./content/reviewer-address.js";
+import { weakenedTests } from "./content/weakened-tests.js";
+import { advisories } from "./dependencies/advisories.js";
+import { licenceChange, sourceSwap } from "./dependencies/changed-terms.js";
+import { lockstepDrift } from "./dependencies/lockstep-drift.js";
+import { staleLockfile } from "./dependencies/stale-lockfile.js";
+import { brokenCalls } from "./references/broken-calls.js";
+import { missingNames } from "./references/missing-names.js";
+import { missingVariants } from "./references/missing-variants.js";
+import { secrets } from "./secrets/added.js";
+import { secretFiles } from "./secrets/secret-files.js";
+import {
+  builtQueries,
+  deserialisation,
+  disabledTls,
+  dynamicCode,
+  filePaths,
+  outboundUrls,
+  rawHtml,
+  shell,
+  weakCrypto,
+} from "./sinks/patterns.js";
+import { workflowExpressions } from "./sinks/workflow-expressions.js";
+
+export interface Analysis {
+  map: ChangeMap;
+  checks: CheckRun[];
+  /** The declarations of each changed source file, in the head. */
+  outlines: ReadonlyMap<string, readonly Span[]>;
+}
+
+/**
+ * Gives all that code can tell about a change. Only an abort rejects. Any other fault becomes the
+ * status `error` of whatever depended on the part that failed, and the rest still runs.
+ */
+export async function analyse(
+  subject: AnalysisInput,
+  reading: Promise<History>,
+): Promise<Analysis> {
+  const [code, dependencies, history] = await Promise.all([
+    deferFailure("The code's facts could not be gathered", codeFacts(subject)),
+    deferFailure("The dependencies could not be read", dependencyFacts(subject)),
+    // Git reads it while the code is parsed.
+    reading,
+  ]);
+  const context: CheckContext = {
+    ...subject,
+    history: history.facts,
+    get code() {
+      return code();
+    },
+    get dependencies() {
+      return dependencies();
+    },
+  };
+  const checks = await runChecks(builtInChecks, context);
+  try {
+    const map = await buildMap(subject, code(), dependencies(), history);
+    return { map, checks, outlines: code().outlines };
+  } catch (error) {
+    subject.signal?.throwIfAborted();
+    return { map: plainMap(subject), checks: [...checks, failedMap(error)], outlines: new Map() };
+  }
+}
+
+/** Gives a function that returns the result, or throws the failure at whoever needs the result. */
+async function deferFailure<T>(failure: string, work: Promise<T>): Promise<() => T> {
+  try {
+    const result = await work;
+    return () => result;
+  } catch (cause) {
+    return () => {
+      throw new Error(`${failure}: ${messageOf(cause)}`, { cause });
+    };
+  }
+}
+
+function plainMap({ reviewed }: AnalysisInput): ChangeMap {
+  const none = cap([], 0);
+  return {
+    files: reviewed.map(({ path, added, removed }) => ({
+      path,
+      cluster: ".",
+      role: "code",
+      added,
+      removed,
+      symbols: [],
+    })),
+    symbols: none,
+    definitions: none,
+    predicates: none,
+    peers: none,
+    dependencies: none,
+    notes: ["The map could not be built, so it only lists the files."],
+  };
+}
+
+/** The map decides which finders are sent, so a review without one must not be complete. */
+function failedMap(error: unknown): CheckRun {
+  return {
+    id: "MAP",
+    title: "The map of the change",
+    owner: "cross-file",
+    category: "correctness",
+    status: "error",
+    detail: messageOf(error),
+    hits: [],
+  };
+}
+
+/** Checks for a change that leaves out what normally comes with it. */
+const companionChecks: Check[] = [parallelTables, editedMigration, missingPartner];
+
+/** The checks that need only the text of the change. */
+const contentChecks: Check<AnalysisInput>[] = [
+  invisibleCharacters,
+  reviewerAddress,
+  encodedBlobs,
+  secrets,
+  secretFiles,
+  shell,
+  dynamicCode,
+  deserialisation,
+  builtQueries,
+  rawHtml,
+  filePaths,
+  outboundUrls,
+  weakCrypto,
+  disabledTls,
+  workflowExpressions,
+  removedSafeguards,
+  focusedTests,
+  weakenedTests,
+  conflictMarkers,
+  brokenData,
+];
+
+const dependencyChecks: Check[] = [
+  staleLockfile,
+  lockstepDrift,
+  licenceChange,
+  sourceSwap,
+  advisories,
+];
+
+const referenceChecks: Check[] = [missingNames, brokenCalls, missingVariants];
+
+/** In the order in which reports list them. */
+const builtInChecks: Check[] = [
+  ...contentChecks,
+  ...companionChecks,
+  ...referenceChecks,
+  ...dependencyChecks,
+];
+
+/** Each lead costs a finder's attention, so a check that has many to give gives its first few. */
+const MAX_LEADS = 8;
+const MAX_OTHER_PLACES = 24;
+
+/** Gives one result for each check, in order. It rejects only when the review is aborted. */
+export async function runChecks<Context extends AnalysisInput>(
+  checks: readonly Check<Context>[],
+  context: Context,
+): Promise<CheckRun[]> {
+  return Promise.all(
+    checks.map(async (check) => {
+      const { id, title, owner, category } = check;
+      return { id, title, owner, category, ...(await resultOf(check, context)) };
+    }),
+  );
+}
+
+type Result = Pick<CheckRun, "status" | "detail" | "hits">;
+
+async function resultOf<Context extends AnalysisInput>(
+  check: Check<Context>,
+  context: Context,
+): Promise<Result> {
+  try {
+    context.signal?.throwIfAborted();
+    const reason = check.skip?.(context);
+    if (reason !== undefined) return { status: "not-run", detail: reason, hits: [] };
+    const outcome = await check.run(context);
+    return condense(Array.isArray(outcome) ? { hits: outcome } : outcome);
+  } catch (error) {
+    context.signal?.throwIfAborted();
+    return { status: "error", detail: messageOf(error), hits: [] };
+  }
+}
+
+function condense({ hits, status = statusOf(hits), detail }: CheckOutcome): Result {
+  const findings = hits.filter((hit) => hit.kind === "finding");
+  const leads = foldLeads(hits.filter((hit) => hit.kind === "lead"));
+  const kept = [...findings, ...leads.slice(0, MAX_LEADS)].map((hit) => ({
+    ...hit,
+    also: hit.also?.slice(0, MAX_OTHER_PLACES),
+  }));
+  const leftOut = countPlaces([...findings, ...leads]) - countPlaces(kept);
+  const details = [detail, leftOut > 0 && `${count(leftOut, "more place")} not listed`].filter(
+    Boolean,
+  );
+  return { status, ...(details.length > 0 && { detail: details.join("; ") }), hits: kept };
+}
+
+function statusOf(hits: Hit[]): CheckStatus {
+  if (hits.some((hit) => hit.kind === "finding")) return "fail";
+  return hits.length > 0 ? "warn" : "pass";
+}
+
+/** Repeats in one file become one lead. If that leaves too many, so do repeats across files. */
+function foldLeads(leads: LeadHit[]): LeadHit[] {
+  const byFile = foldBy(leads, (lead) => `${lead.file}\0${lead.summary}`);
+  return byFile.length <= MAX_LEADS ? byFile : foldBy(byFile, (lead) => lead.summary);
+}
+
+function foldBy(leads: LeadHit[], keyOf: (lead: LeadHit) => string): LeadHit[] {
+  return [...groupBy(leads, keyOf).values()].flatMap((repeats) => {
+    const places = uniqueBy(
+      repeats.flatMap(placesOf),
+      ({ file, line, side }) => `${file}\0${line}\0${side ?? "new"}`,
+    );
+    return repeats.slice(0, 1).map((first) => ({ ...first, also: places.slice(1) }));
+  });
+}
+
+function placesOf({ file, line, side, also = [] }: Hit): Position[] {
+  return [{ file, line, ...(side && { side }) }, ...also];
+}
+
+function countPlaces(hits: Hit[]): number {
+  return sumOf(hits, (hit) => placesOf(hit).length);
+}

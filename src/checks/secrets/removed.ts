@@ -1,0 +1,65 @@
+// The part of SEC-01 that finds a secret which one commit added and a later one removed.
+import type { AnalysisInput } from "../../core/analysis-input.js";
+import type { InterimFile } from "../../core/change.js";
+import type { Hit } from "../../core/check.js";
+import { findSecrets } from "../../secrets/detect.js";
+import { isSecretFile } from "../../secrets/secret-files.js";
+import { groupBy, unique } from "../../support/lists.js";
+import { listSome } from "../../support/text.js";
+import { isSpecimenPath } from "../content/lexer.js";
+import { isRealCredential } from "./secret-files.js";
+import { credentialsIn } from "./text-files.js";
+
+interface Removed extends Pick<InterimFile, "commit" | "path"> {
+  name: string;
+}
+
+/** One finding for each commit that first wrote such a secret. */
+export async function removedSecrets(subject: AnalysisInput): Promise<Hit[]> {
+  const removed = new Map<string, Removed>();
+  for await (const { commit, path, text, ends } of subject.readInterimFiles()) {
+    for (const { name, parts } of await blockingSecrets(path, text)) {
+      const value = parts.join("");
+      if (removed.has(value)) continue;
+      const holds = (other = ""): boolean => parts.every((part) => other.includes(part));
+      // One that the base had is not this change's doing, and one that stays has its own report.
+      const isAtAnEnd =
+        ends.some(holds) ||
+        subject.sources.some(({ before, after }) => holds(before) || holds(after));
+      if (!isAtAnEnd) removed.set(value, { commit, path, name });
+    }
+  }
+  return [...groupBy([...removed.values()], ({ commit }) => commit.slice(0, 7))].map(findingFor);
+}
+
+/** Only those that would block in the head: no finder could judge a lead on a line that is gone. */
+async function blockingSecrets(
+  path: string,
+  text: string,
+): Promise<{ name: string; parts: string[] }[]> {
+  if (isSpecimenPath(path)) return [];
+  const proved = (await findSecrets(text))
+    .filter(({ certain }) => certain)
+    .map(({ name, stretches }) => ({
+      name,
+      parts: stretches.map(({ start, end }) => text.slice(start, end)),
+    }));
+  if (proved.length > 0 || !isSecretFile(path)) return proved;
+  return (await credentialsIn(text, [path]))
+    .filter((credential) => isRealCredential(credential, path))
+    .map(({ name, value }) => ({ name, parts: [value] }));
+}
+
+function findingFor([commit, secrets]: [string, Removed[]]): Hit {
+  const what = listSome(unique(secrets.map(({ name, path }) => `${name} in ${path}`)));
+  return {
+    kind: "finding",
+    file: `(commit ${commit})`,
+    line: 1,
+    summary: `A secret was removed again, but stays in the history (${what})`,
+    severity: "critical",
+    why: `Commit ${commit} wrote the value. Removing it later does not take it out of that commit.`,
+    impact: "Anyone who can fetch the branch can read it from the history and use it.",
+    fix: "Rewrite the branch so that no commit holds it. If it was ever pushed, revoke it.",
+  };
+}

@@ -1,0 +1,247 @@
+import type { AnalysisInput } from "../../core/analysis-input.js";
+import type { ChangedSource, SearchHit, Span } from "../../core/change.js";
+import { cap, type ChangeMap } from "../../core/map.js";
+import { isTestPath } from "../../core/path-kinds.js";
+import { groupBy, unique, uniqueBy } from "../../support/lists.js";
+import { listSome } from "../../support/text.js";
+import { languageOf } from "../languages/index.js";
+import { moduleSystemOf } from "../languages/systems.js";
+import { openCodebases } from "../resolve/codebase.js";
+import { Resolver } from "../resolve/resolver.js";
+import { isDistinctive } from "../syntax/nodes.js";
+import { languageNameOf } from "../syntax/outline.js";
+import { hasGrammar } from "../syntax/parse.js";
+import { inBatches, isWiringFile, Mentions, ranked, type ReferenceContext } from "./context.js";
+import {
+  type ChangedSymbol,
+  type FileChange,
+  fileChangeOf,
+  lastName,
+  mayBreakUsers,
+} from "./file-changes.js";
+import { isGone } from "./importers.js";
+import { type Predicate, predicateFact, predicateOf } from "./predicates.js";
+import type { Reference } from "./references.js";
+import {
+  filesWith,
+  isAsset,
+  MAX_LISTED_SYMBOLS,
+  MAX_URGENT_NAMES,
+  rankSymbols,
+  type SearchTerm,
+  searchWords,
+  type Trace,
+  trace,
+  wantedNames,
+} from "./search.js";
+import {
+  calleesOf,
+  consumersOf,
+  definitionsOf,
+  symbolFact,
+  unplacedWords,
+  type Users,
+  usersFinder,
+} from "./symbols.js";
+import {
+  extendedFields,
+  extendedTypes,
+  siteWords,
+  type TestedLabel,
+  testedLabels,
+  typeOfLabel,
+  type VariantType,
+} from "./variants.js";
+
+export interface CodeFacts extends Pick<ChangeMap, "symbols" | "definitions" | "predicates"> {
+  /** Up to three touched symbols of each file. */
+  touched: Map<string, string[]>;
+  outlines: Map<string, readonly Span[]>;
+  /** How many other files use each changed file. */
+  consumers: Map<string, number>;
+  /** The changed source files that were read as text. */
+  unparsed: string[];
+  notes: string[];
+  /** What the reference checks judge. It is not capped for display. */
+  evidence: Evidence;
+}
+
+export interface Evidence {
+  inquiry: ReferenceContext;
+  symbols: ChangedSymbol[];
+  references: Reference[];
+  usersOf(symbol: ChangedSymbol): Users;
+  predicates: Predicate[];
+}
+
+const MAX_TOUCHED = 3;
+const MAX_DEFINITIONS = 20;
+const MAX_LISTED_PREDICATES = 6;
+const MAX_TYPES = { extended: 20, tested: 4 };
+/** The files whose new calls and new tests are followed. */
+const MAX_FOLLOWED_FILES = 30;
+
+/** Parses the changed files, searches once for every name that matters, and parses the hits. */
+export async function codeFacts(subject: AnalysisInput): Promise<CodeFacts> {
+  const context = await openReferenceContext(subject);
+  const reviewed = new Set(subject.reviewed);
+  const all = [...context.changes.values()];
+  const changes = all.filter(({ source }) => reviewed.has(source));
+  const shown = rankSymbols(changes.flatMap((change) => change.symbols));
+  const unseen = all.flatMap(({ source, symbols }) => (reviewed.has(source) ? [] : symbols));
+  const symbols = [...shown, ...unseen.filter(mayBreakUsers)];
+  const followed = ranked(changes, ({ source }) =>
+    isTestPath(source.path) ? 0 : source.added,
+  ).slice(0, MAX_FOLLOWED_FILES);
+
+  const [named, callees, labels, extended] = await Promise.all([
+    wantedNames(symbols, context),
+    calleesOf(subject.change.kind === "tree" ? [] : followed, context),
+    testedLabels(followed),
+    allExtendedTypes(all, subject.signal),
+  ]);
+  const wanted = named.slice(0, MAX_URGENT_NAMES);
+  const words = [
+    ...searchWords(wanted, context),
+    ...(await variantTypes(extended, labels, context)).flatMap(siteWords),
+    ...labels.flatMap(({ user, qualifier }) => (user.links ? [] : (qualifier ?? []))),
+  ];
+  await context.mentions.search(words, unplacedWords(callees));
+
+  const traced = await trace(wanted, context);
+  const usersOf = usersFinder(traced.references);
+  const predicates = await predicatesOf(await variantTypes(extended, labels, context), context);
+  const listed = cap(shown, MAX_LISTED_SYMBOLS);
+  const facts = listed.items.map((each) =>
+    symbolFact(each, usersOf(each), unreadLines(each, traced, context)),
+  );
+  const unchecked = [...traced.cut, ...namesPastLimits(named, extended, context)];
+  const unparsed = changes.filter(isUnparsed).map(({ source }) => source.path);
+  return {
+    symbols: { ...listed, items: facts },
+    definitions: cap(await definitionsOf(callees, context), MAX_DEFINITIONS),
+    predicates: cap(predicates.map(predicateFact), MAX_LISTED_PREDICATES),
+    touched: new Map(changes.map((change) => [change.source.path, touchedBy(change)])),
+    outlines: new Map(changes.map(({ source, after }) => [source.path, after?.declarations ?? []])),
+    consumers: consumersOf(context, traced.importers, usersOf),
+    unparsed,
+    notes: [...(await unparsedNotes(unparsed)), ...untracedNotes(unique(unchecked))],
+    evidence: { inquiry: context, symbols, references: traced.references, usersOf, predicates },
+  };
+}
+
+/** Names whose users may be broken, and were not all looked for. */
+function namesPastLimits(
+  named: SearchTerm[],
+  extended: VariantType[],
+  { mentions }: ReferenceContext,
+): string[] {
+  const names = named.filter(
+    ({ urgent, word }, at) => urgent && (at >= MAX_URGENT_NAMES || mentions.crowded.has(word)),
+  );
+  const types = extended.slice(MAX_TYPES.extended);
+  return [...names.map(({ word }) => word), ...types.map(({ declaration }) => declaration.word)];
+}
+
+async function allExtendedTypes(
+  changes: FileChange[],
+  signal?: AbortSignal,
+): Promise<VariantType[]> {
+  const fields = await inBatches(changes, signal, extendedFields);
+  return [...changes.flatMap(extendedTypes), ...fields.flat()];
+}
+
+/** Run before the search it finds what imports lead to, and after it also what names do. */
+async function variantTypes(
+  extended: VariantType[],
+  labels: TestedLabel[],
+  context: ReferenceContext,
+): Promise<VariantType[]> {
+  const followed = extended.slice(0, MAX_TYPES.extended);
+  const tested = await Promise.all(labels.map((label) => typeOfLabel(label, context)));
+  const all = uniqueBy([...followed, ...tested.flat()], (type) => type.declaration);
+  return all.slice(0, followed.length + MAX_TYPES.tested);
+}
+
+async function predicatesOf(types: VariantType[], context: ReferenceContext): Promise<Predicate[]> {
+  const predicates: Predicate[] = [];
+  for (const type of types) predicates.push(await predicateOf(type, context));
+  return predicates.filter(({ sites }) => sites.length > 0);
+}
+
+/** The lines that hold a symbol's name in files that may use it and were not parsed. */
+function unreadLines(
+  symbol: ChangedSymbol,
+  { importers, read }: Trace,
+  context: ReferenceContext,
+): SearchHit[] {
+  const { word, file, isShared, declaration } = symbol;
+  if (!isShared) return [];
+  const owner = declaration.owner && lastName(declaration.owner);
+  const likely = new Set(filesWith({ word, file, owner, urgent: false }, importers, context));
+  return context.mentions
+    .of(word)
+    .filter(({ path }) =>
+      isWiringFile(path) ? isDistinctive(word) : likely.has(path) && !read.has(path),
+    );
+}
+
+function isUnparsed({ before, after }: FileChange): boolean {
+  return (after ?? before)?.isPlain === true;
+}
+
+function touchedBy({ symbols }: FileChange): string[] {
+  const largest = ranked(symbols, (symbol) => symbol.editedLines);
+  return largest.slice(0, MAX_TOUCHED).map((symbol) => symbol.name);
+}
+
+const MAX_EXCLUDED_FILES = 10;
+
+/** Parses both sides of the changed files. */
+async function openReferenceContext(subject: AnalysisInput): Promise<ReferenceContext> {
+  const codebases = openCodebases(subject);
+  const sources = sourcesToParse(subject);
+  const changes = await inBatches(sources, subject.signal, (each) => fileChangeOf(each, codebases));
+  const paths = sources.flatMap(({ path, oldPath }) => [path, oldPath ?? path]);
+  // Any script may import an asset that has gone.
+  if (subject.sources.some((source) => isGone(source) && isAsset(source.path))) {
+    paths.push("any.js");
+  }
+  return {
+    subject,
+    codebases,
+    resolvers: { old: new Resolver(codebases.old), new: new Resolver(codebases.new) },
+    changes: new Map(changes.map((change) => [change.source.path, change])),
+    mentions: new Mentions(subject.trees.new, paths),
+  };
+}
+
+/** Nobody reads a generated file, but written code that uses it breaks all the same. */
+function sourcesToParse({ sources, reviewed }: AnalysisInput): ChangedSource[] {
+  const isReviewed = new Set(reviewed);
+  const excluded = sources.filter(
+    (source) => !isReviewed.has(source) && source.status !== "added" && moduleSystemOf(source.path),
+  );
+  return [...reviewed, ...excluded.slice(0, MAX_EXCLUDED_FILES)].filter(
+    ({ path, kind }) => kind === "text" && languageNameOf(path),
+  );
+}
+
+/** Says which files were read as text and not as syntax, and why. */
+async function unparsedNotes(paths: string[]): Promise<string[]> {
+  const notes = [...groupBy(paths, languageNameOf)].map(async ([name, same]) => {
+    const language = languageOf(same[0] ?? "");
+    if (language && (await hasGrammar(language))) {
+      return `Too large to parse, or minified, so symbols and callers may be missing: ${listSome(same)}.`;
+    }
+    const effect = "symbols come from the text and callers are matched by name";
+    const remedy = language ? ` Install ${language.package} to parse it.` : "";
+    return `No grammar for ${name}, so ${effect}: ${listSome(same)}.${remedy}`;
+  });
+  return Promise.all(notes);
+}
+
+function untracedNotes(names: string[]): string[] {
+  if (names.length === 0) return [];
+  return [`Too many users to follow, so some were not checked, for ${listSome(names)}.`];
+}

@@ -1,0 +1,173 @@
+import { posix } from "node:path";
+import type { ChangedSource, Side } from "../../core/change.js";
+import type { SymbolFact } from "../../core/map.js";
+import { groupBy, sumOf, unique } from "../../support/lists.js";
+import { moduleSystemOf } from "../languages/systems.js";
+import type { Codebase, SourceFile } from "../resolve/codebase.js";
+import type { Declaration } from "../syntax/declarations.js";
+import type { Lines } from "../syntax/nodes.js";
+
+export interface ChangedSymbol {
+  name: string;
+  /** What its users write: its own name, or its type's for a constructor. */
+  word: string;
+  file: string;
+  oldFile: string;
+  change: SymbolFact["change"];
+  /** Its declaration in the head, or in the base if it was removed. */
+  declaration: Declaration;
+  before: Declaration[];
+  after: Declaration[];
+  editedLines: number;
+  /** Whether another file can name it. */
+  isShared: boolean;
+  /** The other names under which its own file exports it. */
+  aliases: string[];
+}
+
+/** What a change did to one source file's declarations. */
+export interface FileChange {
+  source: ChangedSource;
+  before?: SourceFile;
+  after?: SourceFile;
+  symbols: ChangedSymbol[];
+  /** Names that it no longer offers where it did, whether or not it declared them itself. */
+  lost: string[];
+}
+
+export async function fileChangeOf(
+  source: ChangedSource,
+  codebases: Record<Side, Codebase>,
+): Promise<FileChange> {
+  const oldFile = source.oldPath ?? source.path;
+  const [before, after] = await Promise.all([
+    source.before === undefined ? undefined : codebases.old.unit(oldFile),
+    source.after === undefined ? undefined : codebases.new.unit(source.path),
+  ]);
+  const isComparable =
+    (before || source.status === "added") && (after || source.status === "deleted");
+  if (!isComparable) return { source, before, after, symbols: [], lost: [] };
+  const symbols = symbolsOf(source, before, after);
+  return { source, before, after, symbols, lost: lostNames(source, before, after) };
+}
+
+/** Whether its users may have to change with it. */
+export function mayBreakUsers({ change }: ChangedSymbol): boolean {
+  return change === "removed" || change === "signature";
+}
+
+/** Whether the change wrote any of these lines of the head, or deleted from among them. */
+export function isEdited({ edits }: ChangedSource, { start, end }: Lines): boolean {
+  return edits.some((edit) => edit.newStart <= end && edit.newStart + edit.newLines > start);
+}
+
+function symbolsOf(
+  source: ChangedSource,
+  before?: SourceFile,
+  after?: SourceFile,
+): ChangedSymbol[] {
+  const edited = [
+    editsByName(
+      before,
+      source.edits.map((edit) => [edit.oldStart, edit.oldLines]),
+    ),
+    editsByName(
+      after,
+      source.edits.map((edit) => [edit.newStart, edit.newLines]),
+    ),
+  ];
+  const all = [after, before].flatMap((unit) => sharedIn(unit));
+  const offers = offersIn([before, after]);
+  const isExplicit = moduleSystemOf(source.path)?.explicitExports;
+  const isOpen = [before, after].some((unit) => unit && (!unit.links || unit.links.open));
+
+  return [...groupBy(all, (each) => each.name)].flatMap(([name, [declaration]]) => {
+    const sides = { before: before?.named(name) ?? [], after: after?.named(name) ?? [] };
+    const editedLines = sumOf(edited, (lines) => lines.get(name) ?? 0);
+    const change = changeOf(sides.before, sides.after, editedLines);
+    // The members of a type that came or went as a whole are not listed beside it.
+    const other = change === "added" ? before : after;
+    const owner = declaration?.owner ?? "";
+    const own = change === "added" ? after : before;
+    const movesWithOwner = own?.named(owner).length && !other?.named(owner).length;
+    if (!declaration || !change || movesWithOwner) return [];
+
+    const word = declaration.isConstructor ? lastName(owner) : declaration.word;
+    const exported = offers.get(name) ?? [];
+    const isHidden =
+      isExplicit && !isOpen && declaration.level === "module" && exported.length === 0;
+    return {
+      name,
+      word,
+      file: source.path,
+      oldFile: source.oldPath ?? source.path,
+      change,
+      declaration,
+      ...sides,
+      editedLines,
+      isShared: !isHidden && !declaration.isPrivate,
+      aliases: exported.filter((alias) => alias !== word),
+    };
+  });
+}
+
+export function lastName(qualified: string): string {
+  return qualified.slice(qualified.lastIndexOf(".") + 1);
+}
+
+function sharedIn(unit: SourceFile | undefined): Declaration[] {
+  return unit?.declarations.filter((each) => each.level !== "local") ?? [];
+}
+
+function changeOf(
+  before: Declaration[],
+  after: Declaration[],
+  editedLines: number,
+): ChangedSymbol["change"] | undefined {
+  if (before.length === 0) return "added";
+  if (after.length === 0) return "removed";
+  const headers = (list: Declaration[]): string =>
+    unique(list.map((each) => each.header ?? ""))
+      .sort()
+      .join();
+  if (headers(before) !== headers(after)) return "signature";
+  const variants = (list: Declaration[]): string =>
+    list.flatMap((each) => each.variants ?? []).join();
+  return editedLines > 0 || variants(before) !== variants(after) ? "changed" : undefined;
+}
+
+/** How many edited lines each declaration is the innermost one of. */
+function editsByName(unit: SourceFile | undefined, runs: [number, number][]): Map<string, number> {
+  const names: string[] = [];
+  for (const { name, start, end } of sharedIn(unit)) {
+    for (let line = start; line <= end; line += 1) names[line] = name;
+  }
+  const counts = new Map<string, number>();
+  for (const name of runs.flatMap(([start, length]) => names.slice(start, start + length))) {
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  return counts;
+}
+
+/** The exported names that stand for each of the file's own names. */
+function offersIn(units: (SourceFile | undefined)[]): Map<string | undefined, string[]> {
+  const entries = units.flatMap((unit) => [...(unit?.links?.exports ?? [])]);
+  const byLocal = groupBy(entries, ([, entry]) => entry.local);
+  return new Map([...byLocal].map(([local, same]) => [local, unique(same.map(([name]) => name))]));
+}
+
+function lostNames(source: ChangedSource, before?: SourceFile, after?: SourceFile): string[] {
+  const system = moduleSystemOf(source.path);
+  if (!system || !before?.links) return [];
+  const offered = (unit: SourceFile | undefined): string[] => {
+    const own = system.explicitExports ? [] : sharedIn(unit);
+    const names = own.filter((each) => each.level === "module").map((each) => each.name);
+    return [...names, ...(unit?.links?.exports?.keys() ?? [])];
+  };
+  const hasLeft =
+    posix.dirname(source.oldPath ?? source.path) !== posix.dirname(source.path) ||
+    before.links.home !== after?.links?.home;
+  // Where names belong to a package and not to a file, moving the file takes them along.
+  const kept = new Set(hasLeft && system.closedTypes ? [] : offered(after));
+  return unique(offered(before)).filter((name) => !kept.has(name));
+}

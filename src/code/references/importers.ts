@@ -1,0 +1,56 @@
+import { posix } from "node:path";
+import type { ChangedSource } from "../../core/change.js";
+import { unique } from "../../support/lists.js";
+import { stemOf } from "../../support/text.js";
+import { moduleSystemOf } from "../languages/systems.js";
+import type { ReferenceContext } from "./context.js";
+
+/** The word that an import of a file would hold. For a file that is no source, that is its name. */
+export function importWordOf(path: string): string {
+  return moduleSystemOf(path)?.importWord(path) ?? stemOf(path);
+}
+
+export function isGone({ status }: ChangedSource): boolean {
+  return status === "deleted" || status === "renamed";
+}
+
+/**
+ * The files that import a changed file, or still import it by its old path. They are told from the
+ * lines that the search found, so none of them is parsed.
+ */
+export async function importersOf(
+  source: ChangedSource,
+  context: ReferenceContext,
+): Promise<string[]> {
+  const path = source.oldPath ?? source.path;
+  const word = importWordOf(path);
+  const resolver = context.resolvers[isGone(source) ? "old" : "new"];
+  const found = context.mentions.of(word).flatMap((hit) => {
+    const specifiers = moduleSystemOf(hit.path)?.specifiersOn(hit.text, word) ?? [];
+    return specifiers.map(async (specifier) => {
+      const module = await resolver.module(specifier, hit.path);
+      const files = module.state === "module" ? await module.files(word) : [];
+      return files.includes(path) && hit.path !== source.path ? [hit.path] : [];
+    });
+  });
+  return unique((await Promise.all(found)).flat());
+}
+
+/** For each changed file, the changed files that import it. These are parsed already. */
+export async function importersWithin(context: ReferenceContext): Promise<Map<string, string[]>> {
+  const importers = new Map(
+    [...context.changes.keys()].map((path): [string, string[]] => [path, []]),
+  );
+  for (const [path, { after }] of context.changes) {
+    // An import in Go names a whole package, and so says nothing of any one file.
+    const imports = posix.extname(path) === ".go" ? [] : (after?.links?.imports ?? []);
+    const targets = imports.map(async ({ specifier, names: [name = ""] }) => {
+      const module = await context.resolvers.new.module(specifier, path);
+      return module.state === "module" ? (module.submodule?.(name) ?? module).files(name) : [];
+    });
+    for (const target of unique((await Promise.all(targets)).flat())) {
+      importers.get(target)?.push(path);
+    }
+  }
+  return importers;
+}

@@ -1,0 +1,134 @@
+import type { Side } from "../../core/change.js";
+import { unique } from "../../support/lists.js";
+import { splitLines } from "../../support/text.js";
+import type { SourceFile } from "../resolve/codebase.js";
+import type { Import } from "../resolve/module-system.js";
+import type { Target } from "../resolve/resolver.js";
+import { containsLine, wordsIn } from "../syntax/nodes.js";
+import { type Use, usesIn } from "../syntax/uses.js";
+import type { ReferenceContext } from "./context.js";
+import { isGone } from "./importers.js";
+
+/** A use in the head, with what it means there and what it would have meant in the base. */
+export interface Reference extends Use {
+  user: SourceFile;
+  text: string;
+  /** Set for an import. */
+  specifier?: string;
+  now: Target;
+  before: Target;
+}
+
+interface Sought {
+  words: Set<string>;
+  /** The words by which the changed files are imported. */
+  importWords: Set<string>;
+}
+
+/** The references of one file to the sought words, under whatever names it imports them. */
+export async function referencesIn(
+  path: string,
+  sought: Sought,
+  context: ReferenceContext,
+): Promise<Reference[]> {
+  const user = await context.codebases.new.unit(path);
+  const parsed = await user?.parsed();
+  if (!user || !parsed) return [];
+  const lines = splitLines(user.text);
+  const source = context.changes.get(path)?.source;
+  const oldPath = source?.oldPath ?? path;
+
+  const relevant = (user.links?.imports ?? []).filter(
+    (each) => (source && isGone(source)) || isSought(each, sought),
+  );
+  const imports = await Promise.all(
+    relevant.map(async (each) => {
+      const { new: head, old: base } = context.resolvers;
+      return { each, ...(await onBothSides(head.import(each, path), base.import(each, oldPath))) };
+    }),
+  );
+  const aliases = imports.flatMap(({ each, now, before }) =>
+    each.local && [now, before].some((target) => declaresAny(target, sought.words))
+      ? each.local
+      : [],
+  );
+  const words = new Set([
+    ...wordsIn(user.text).filter((word) => sought.words.has(word)),
+    ...aliases,
+  ]);
+  const uses = usesIn(parsed, user.declarations, words).filter(
+    (use) => !user.links || use.role !== "import",
+  );
+
+  const resolve = useResolver(user, oldPath, context);
+  const found = [
+    ...imports.map(({ each, now, before }) => ({ ...useOf(each), now, before })),
+    ...(await Promise.all(uses.map(async (use) => ({ ...use, ...(await resolve(use)) })))),
+  ];
+  return found.map((each) => ({ ...each, user, text: lines[each.line - 1] ?? "" }));
+}
+
+type Targets = Pick<Reference, "now" | "before">;
+
+function isSought({ specifier, names }: Import, { words, importWords }: Sought): boolean {
+  if (names.some((name) => name !== "default" && words.has(name))) return true;
+  // Each name that is followed may cost a parse, so others are followed only into changed files.
+  const parts = [...specifier.split(/[./]/), ...names];
+  return /^[./]+$/.test(specifier) || parts.some((part) => importWords.has(part));
+}
+
+function declaresAny(target: Target, words: Set<string>): boolean {
+  return target.state === "declared" && target.declarations.some((each) => words.has(each.word));
+}
+
+async function onBothSides(inHead: Promise<Target>, inBase: Promise<Target>): Promise<Targets> {
+  const [now, before] = await Promise.all([inHead, inBase]);
+  return { now, before };
+}
+
+function useOf({ specifier, names, line, guarded }: Import): Use & { specifier: string } {
+  return { word: names.at(-1) ?? specifier, line, role: "import", via: "name", guarded, specifier };
+}
+
+/** Resolves each route once for each type that it is used in. */
+function useResolver(
+  user: SourceFile,
+  oldPath: string,
+  context: ReferenceContext,
+): (use: Use) => Promise<Targets> {
+  const types = user.declarations.filter((each) => each.kind === "type");
+  const known = new Map<string, Promise<Targets>>();
+  async function on(side: Side, from: string, use: Use): Promise<Target> {
+    const resolver = context.resolvers[side];
+    const target = await resolver.use(use, user, from);
+    return use.call ? resolver.called(target) : target;
+  }
+  return (use) => {
+    const holder = types.findLast((type) => containsLine(type, use.line));
+    const key = JSON.stringify([use.route, use.role, holder?.name]);
+    const targets =
+      known.get(key) ?? onBothSides(on("new", user.path, use), on("old", oldPath, use));
+    known.set(key, targets);
+    return targets;
+  };
+}
+
+/** The names under which the files that were read pass a sought name on, where they differ. */
+export function renamedExports(references: Reference[], words: Set<string>): Map<string, string> {
+  const renamed = new Map<string, string>();
+  for (const { user, role, line, word, now, before } of references) {
+    if (role !== "import" || ![now, before].some((target) => declaresAny(target, words))) continue;
+    const isFacade = !user.path.endsWith(".py") || user.path.endsWith("__init__.py");
+    const imported = user.links?.imports.find(
+      (each) => each.line === line && each.names[0] === word,
+    );
+    const offers = [...(isFacade ? (user.links?.exports ?? []) : [])].filter(
+      ([, { from, local }]) =>
+        imported && (from === imported || (local && local === imported.local)),
+    );
+    for (const name of unique(offers.map(([each]) => each))) {
+      if (!words.has(name) && name !== "default") renamed.set(name, user.path);
+    }
+  }
+  return renamed;
+}

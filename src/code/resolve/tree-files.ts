@@ -1,0 +1,90 @@
+import { posix } from "node:path";
+import type { FileSource } from "../../core/change.js";
+import { globMatcher } from "../../support/glob.js";
+import { groupBy } from "../../support/lists.js";
+import { foldersAbove, splitLines } from "../../support/text.js";
+
+export type ReadText = (path: string) => Promise<string | undefined>;
+
+/** The paths and texts of one tree, indexed for finding modules. */
+export class TreeFiles {
+  readonly read: ReadText;
+  readonly paths: ReadonlySet<string>;
+  #byFolder?: Map<string, string[]>;
+  #byName?: Map<string, string[]>;
+  #byExtension?: Map<string, string[]>;
+
+  constructor(paths: string[], read: ReadText) {
+    this.paths = new Set(paths);
+    this.read = read;
+  }
+
+  inFolder(folder: string): string[] {
+    this.#byFolder ??= groupBy(this.paths, (path) => posix.dirname(path));
+    return this.#byFolder.get(folder) ?? [];
+  }
+
+  named(name: string): string[] {
+    this.#byName ??= groupBy(this.paths, (path) => posix.basename(path));
+    return this.#byName.get(name) ?? [];
+  }
+
+  withExtension(extension: string): string[] {
+    this.#byExtension ??= groupBy(this.paths, (path) => posix.extname(path));
+    return this.#byExtension.get(extension) ?? [];
+  }
+
+  /** The files of this name beside a path and above it, nearest first. */
+  above(path: string, name: string): string[] {
+    const candidates = foldersAbove(path).map((folder) => posix.join(folder, name));
+    return candidates.filter((candidate) => this.paths.has(candidate));
+  }
+
+  /** Whether a `.gitignore` covers a path, which may then be on the disk though not in the tree. */
+  async ignores(path: string): Promise<boolean> {
+    for (const file of this.above(path, ".gitignore")) {
+      const globs = splitLines((await this.read(file)) ?? "").flatMap(globsOfIgnoreLine);
+      if (globMatcher(globs)(posix.relative(posix.dirname(file), path))) return true;
+    }
+    return false;
+  }
+}
+
+/** Negations are left out, which errs towards "ignored". */
+function globsOfIgnoreLine(line: string): string[] {
+  const pattern = line.trim().replace(/\/$/, "");
+  if (pattern === "" || /^[#!]/.test(pattern)) return [];
+  const glob = pattern.includes("/") ? pattern.replace(/^\//, "") : `**/${pattern}`;
+  return [glob, `${glob}/**`];
+}
+
+/** Reads each path once. Paths that are asked for in one turn of the event loop share a batch. */
+export function batchedReader(source: FileSource): ReadText {
+  let batch: { paths: string[]; texts: Promise<Map<string, string>> } | undefined;
+  return memoised(async (path) => {
+    if (!batch) {
+      const paths: string[] = [];
+      const texts = new Promise((resolve) => setImmediate(resolve)).then(() => {
+        batch = undefined;
+        return source.read(paths);
+      });
+      batch = { paths, texts };
+    }
+    batch.paths.push(path);
+    return (await batch.texts).get(path);
+  });
+}
+
+export function memoised<T>(compute: (key: string) => T): (key: string) => T {
+  const results = new Map<string, { value: T }>();
+  return (key) => {
+    const result = results.get(key) ?? { value: compute(key) };
+    results.set(key, result);
+    return result.value;
+  };
+}
+
+export function once<T>(compute: () => T): () => T {
+  let result: { value: T } | undefined;
+  return () => (result ??= { value: compute() }).value;
+}

@@ -1,0 +1,100 @@
+import type { Span } from "../../core/change.js";
+import { extensionOf, splitLines } from "../../support/text.js";
+import { languageOf } from "../languages/index.js";
+import { type Declaration, structureOf } from "./declarations.js";
+import { parseFile } from "./parse.js";
+
+/** A file's declarations in source order. Empty for a file that is not source code. */
+export async function outlineOf(path: string, text: string): Promise<Span[]> {
+  const parsed = await parseFile(path, text);
+  const declarations = parsed ? structureOf(parsed).declarations : textDeclarations(path, text);
+  return declarations.map(({ name, kind, start, end }) => ({ name, kind, start, end }));
+}
+
+/** Source languages that have no grammar here, by extension. */
+const TEXT_LANGUAGES = new Map(
+  Object.entries({
+    astro: "Astro",
+    bash: "shell",
+    dart: "Dart",
+    ex: "Elixir",
+    exs: "Elixir",
+    groovy: "Groovy",
+    jl: "Julia",
+    lua: "Lua",
+    m: "Objective-C",
+    mm: "Objective-C",
+    nim: "Nim",
+    pl: "Perl",
+    pm: "Perl",
+    ps1: "PowerShell",
+    scala: "Scala",
+    sh: "shell",
+    sol: "Solidity",
+    svelte: "Svelte",
+    vue: "Vue",
+    zig: "Zig",
+  }),
+);
+
+/** Longer lines are data, and would make the patterns below slow. */
+const MAX_LINE_CHARS = 300;
+/** Modifiers, a keyword that declares a type, and its name. */
+const TYPE = /^\s*(?:[a-z]+ )*(?:class|struct|enum|trait|interface|object|(?:def)?module) +(\w+)/;
+/** Modifiers, a keyword that declares a function, perhaps an owner, and its name. */
+const FUNCTION = /^\s*(?:[a-z]+ )*(?:function|func|fun|fn|defp?|sub|proc) +(?:\w+[.:])*(\w+)/;
+/** C's way, and the shell's: a name, parameters and an opening brace. */
+const BARE_FUNCTION = /^\s*(?:[\w<>[\]*&:?]+ +[*&]*)*(?:\w+::)*(\w+) ?\([^;()]*\)[\w ]*\{\s*$/;
+/** C's way where the brace comes later: a type and a name from the first column on. */
+const OPEN_FUNCTION = /^(?:[\w:<>]+ +[*&]*)+(?:\w+::)*(\w+)\([^;]*$/;
+const CONTROL_WORD = /^(?:if|for|foreach|while|switch|catch|when|using|lock|function)$/;
+const CLOSER = /^\s*(?:[}\])]|end\b)/;
+
+/** The name of a source file's language, whether or not it has a grammar. */
+export function languageNameOf(path: string): string | undefined {
+  return languageOf(path)?.name ?? TEXT_LANGUAGES.get(extensionOf(path));
+}
+
+/** What a line seems to declare, going by its words alone. */
+export function declaredOn(text: string): Pick<Declaration, "word" | "kind"> | undefined {
+  if (text.length > MAX_LINE_CHARS) return undefined;
+  const type = TYPE.exec(text)?.[1];
+  if (type) return { word: type, kind: "type" };
+  const word = (FUNCTION.exec(text) ?? BARE_FUNCTION.exec(text) ?? OPEN_FUNCTION.exec(text))?.[1];
+  return word && !CONTROL_WORD.test(word) ? { word, kind: "function" } : undefined;
+}
+
+/** Declarations by keywords and indentation: each runs to the next line that is no deeper. */
+export function textDeclarations(path: string, text: string): Declaration[] {
+  if (!languageNameOf(path)) return [];
+  const declarations: Declaration[] = [];
+  const open: { declaration: Declaration; indent: number }[] = [];
+
+  for (const [index, content] of splitLines(text).entries()) {
+    const line = index + 1;
+    const indent = content.search(/\S/);
+    if (indent < 0 || content.trim() === "{") continue;
+    for (let top = open.at(-1); top && top.indent >= indent; top = open.at(-1)) {
+      if (top.indent === indent && CLOSER.test(content)) top.declaration.end = line;
+      open.pop();
+    }
+    for (const { declaration } of open) declaration.end = line;
+
+    const found = declaredOn(content);
+    if (!found) continue;
+    const owner = open.at(-1)?.declaration.name;
+    const declaration: Declaration = {
+      ...found,
+      name: owner ? `${owner}.${found.word}` : found.word,
+      owner,
+      level: owner ? "member" : "module",
+      header: found.kind === "function" ? content.replace(/\s+/g, "") : undefined,
+      line,
+      start: line,
+      end: line,
+    };
+    declarations.push(declaration);
+    open.push({ declaration, indent });
+  }
+  return declarations;
+}

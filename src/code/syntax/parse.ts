@@ -1,0 +1,91 @@
+import { createRequire } from "node:module";
+import type * as AstGrep from "@ast-grep/napi";
+import { languageOf, LANGUAGES } from "../languages/index.js";
+import type { Language } from "./language.js";
+import { type SgNode } from "./nodes.js";
+import { escapeRegExp } from "../../support/text.js";
+
+/** A tree takes some forty times the memory of its text. */
+const MAX_PARSED_CHARS = 1_000_000;
+/** Minified code is not worth a tree, and finding a column in it takes time in the line's length. */
+const MAX_CHARS_PER_LINE = 1000;
+
+export interface ParsedSource {
+  language: Language;
+  text: string;
+  root: SgNode;
+  /** The nodes of these kinds in source order, if their text matches the Rust regular expression. */
+  find(kinds: readonly string[], regex?: string): SgNode[];
+}
+
+interface Grammars {
+  astGrep: typeof AstGrep;
+  installed: Set<Language>;
+}
+
+type Registration = Parameters<typeof AstGrep.registerDynamicLanguage>[0][string];
+
+// ast-grep takes one registration in a process, so every grammar goes into the same call.
+let loading: Promise<Grammars> | undefined;
+
+function grammars(): Promise<Grammars> {
+  loading ??= import("@ast-grep/napi").then((astGrep) => {
+    const registrations: Record<string, Registration> = {};
+    for (const language of LANGUAGES) {
+      const registration = language.package && registrationIn(language.package);
+      if (registration) registrations[language.grammar] = registration;
+    }
+    astGrep.registerDynamicLanguage(registrations);
+    const installed = LANGUAGES.filter((each) => !each.package || each.grammar in registrations);
+    return { astGrep, installed: new Set(installed) };
+  });
+  return loading;
+}
+
+function registrationIn(name: string): Registration | undefined {
+  try {
+    // The copy runs the getter that looks for this platform's library.
+    return { ...(createRequire(import.meta.url)(name) as Registration) };
+  } catch {
+    // Not installed, or not built for this platform: the map's notes name the language.
+    return undefined;
+  }
+}
+
+export async function hasGrammar(language: Language): Promise<boolean> {
+  return (await grammars()).installed.has(language);
+}
+
+/** The ast-grep language for a name or an extension (`C++`, `cpp`, `ts`), if it is installed. */
+export async function grammarNamed(name: string): Promise<string | undefined> {
+  const wanted = name.toLowerCase();
+  const language = LANGUAGES.find((each) =>
+    [each.name, each.grammar, ...each.extensions].some((known) => known.toLowerCase() === wanted),
+  );
+  return language && (await hasGrammar(language)) ? language.grammar : undefined;
+}
+
+/** Gives nothing for a file with no grammar, or one that is minified or very large. */
+export async function parseFile(path: string, text: string): Promise<ParsedSource | undefined> {
+  const language = languageOf(path);
+  if (!language || !isWorthParsing(text) || !(await hasGrammar(language))) return undefined;
+  const { astGrep } = await grammars();
+  const root = (await astGrep.parseAsync(language.grammar, text)).root();
+  const find: ParsedSource["find"] = (kinds, regex) => {
+    // Dialects share their rules, and ast-grep refuses a kind that the grammar lacks.
+    const known = kinds.filter((kind) => astGrep.kind(language.grammar, kind) !== 0);
+    if (known.length === 0) return [];
+    return root.findAll({ rule: { any: known.map((kind) => ({ kind })), regex } });
+  };
+  return { language, text, root, find };
+}
+
+/** A regular expression, for `find`, that matches any of these names and nothing longer. */
+export function exactly(names: Iterable<string>): string {
+  return `^(?:${[...names].map(escapeRegExp).join("|")})$`;
+}
+
+function isWorthParsing(text: string): boolean {
+  if (text.length > MAX_PARSED_CHARS) return false;
+  return text.length <= MAX_CHARS_PER_LINE * (text.split("\n").length + 10);
+}

@@ -1,0 +1,255 @@
+import { groupBy, unique } from "../../support/lists.js";
+import type { Declaration } from "./declarations.js";
+import type { Language } from "./language.js";
+import {
+  containsLine,
+  field,
+  kindOf,
+  lineOf,
+  type Lines,
+  linesOf,
+  parts,
+  selects,
+  type SgNode,
+} from "./nodes.js";
+import { exactly, type ParsedSource } from "./parse.js";
+import type { Arguments } from "./signature.js";
+
+/** One mention of a name that is no declaration, local variable, comment or string. */
+export interface Use {
+  word: string;
+  line: number;
+  role: "call" | "import" | "type" | "value";
+  /** What stands before it: nothing, the method's own object, a type or module, or any value. */
+  via: "nothing" | "self" | "name" | "scope" | "value";
+  /** The names that lead to it, ending in its own. Absent after a value of unknown type. */
+  route?: string[];
+  call?: Lines & { arguments?: Arguments; ignoresResult: boolean };
+  /** The code around it expects that it may fail, or assigns to it. */
+  guarded?: boolean;
+}
+
+/** An identifier together with what stands before its dot. */
+interface Mention {
+  name: SgNode;
+  expression: SgNode;
+  object?: string;
+  scoped?: boolean;
+}
+
+const MAX_MENTIONS_OF_A_WORD = 200;
+/** `a.b.c`: an object that is reached by names alone. */
+const DOTTED = /^[\p{L}_$][\p{L}\p{N}_$]*(?:\s*\??\.\s*[\p{L}\p{N}_$]+)*$/u;
+const BARE_STATEMENT = /^(?:expression|defer|go)_statement$/;
+/** A comment that silences a checker on its own line or the next. */
+const SILENCER = /@ts-(?:expect-error|ignore)|type: *ignore|pylint: *disable/;
+
+export function usesIn(
+  parsed: ParsedSource,
+  declarations: Declaration[],
+  words: Set<string>,
+): Use[] {
+  if (words.size === 0) return [];
+  const { language } = parsed;
+  const names = parsed.find(
+    [...language.identifiers, ...(language.properties ?? [])],
+    exactly(words),
+  );
+  const byWord = groupBy(names, (name) => name.text());
+  const kept = [...byWord.values()].flatMap((same) => same.slice(0, MAX_MENTIONS_OF_A_WORD));
+  const mentions = kept.flatMap((name) => mentionOf(name, language) ?? []);
+  const heads = mentions.map((each) => (fieldRouteOf(each, language) ?? namesOf(each))[0] ?? "");
+  const variables = variablesNamed(parsed, unique(heads), byWord);
+  const lines = parsed.text.split("\n");
+
+  const uses = mentions.flatMap((mention): Use[] => {
+    const reach = reachOf(mention, language, variables, declarations);
+    if (!reach) return [];
+    const line = lineOf(mention.name);
+    const ancestors = mention.expression.ancestors();
+    const call = callOf(mention, language);
+    const isSilenced = SILENCER.test(lines.slice(Math.max(0, line - 2), line).join());
+    const guarded = isSilenced || isGuarded(mention.expression, ancestors, language);
+    const role = call ? "call" : roleOf(mention.name, ancestors, language);
+    return [{ word: mention.name.text(), line, role, ...reach, call, guarded }];
+  });
+  return uses.sort((a, b) => a.line - b.line);
+}
+
+/** The names that are called on these lines, in source order. */
+export function calleesOn(parsed: ParsedSource, isWanted: (line: number) => boolean): string[] {
+  const { calls, members } = parsed.language;
+  return parsed.find(Object.keys(calls)).flatMap((call) => {
+    const [callee] = isWanted(lineOf(call)) ? (calls[kindOf(call)]?.callee(call) ?? []) : [];
+    const [name] = callee ? (members[kindOf(callee)]?.name(callee) ?? [callee]) : [];
+    return /^\.?([\w$]+)(?:<|$)/.exec(name?.text() ?? "")?.[1] ?? [];
+  });
+}
+
+/** A node, or the outermost of the transparent nodes around it. */
+function unwrapped(node: SgNode, language: Language): SgNode {
+  const parent = language.transparent && node.parent();
+  const isWrapped = parent && language.transparent?.includes(kindOf(parent));
+  return isWrapped ? unwrapped(parent, language) : node;
+}
+
+function mentionOf(name: SgNode, language: Language): Mention | undefined {
+  const outer = unwrapped(name, language);
+  const parent = outer.parent();
+  if (!parent) return undefined;
+  const kind = kindOf(parent);
+  const member = language.members[kind];
+  const object = member && selects(member.name, parent, outer) ? member.object(parent)[0] : null;
+  if (object) return { name, expression: parent, object: object.text(), scoped: member?.scoped };
+
+  const isReference =
+    !language.properties?.includes(kindOf(name)) &&
+    !selects(language.labels?.[kind], parent, name) &&
+    !variableAt(name, language);
+  return isReference ? { name, expression: name } : undefined;
+}
+
+/** The dotted names of a mention, or none if it follows anything but names. */
+function namesOf({ name, object }: Mention): string[] {
+  if (object === undefined) return [name.text()];
+  return DOTTED.test(object) ? [...object.split(/\s*\??\.\s*/), name.text()] : [];
+}
+
+/** `till.pay` of `this.till.pay`, where a field is declared like any other variable. */
+function fieldRouteOf(mention: Mention, { implicitSelf, selves }: Language): string[] | undefined {
+  const [head = "", ...rest] = namesOf(mention);
+  return implicitSelf && selves?.includes(head) && rest.length > 1 ? rest : undefined;
+}
+
+/** A search walks the whole tree, so words whose nodes are `known` are not looked for again. */
+function variablesNamed(
+  parsed: ParsedSource,
+  heads: string[],
+  known: Map<string, SgNode[]>,
+): Map<string, Variable[]> {
+  const { language } = parsed;
+  const words = heads.filter((word) => word !== "" && !language.selves?.includes(word));
+  const unknown = words.filter((word) => !known.has(word));
+  const found = unknown.length > 0 ? parsed.find(language.identifiers, exactly(unknown)) : [];
+  const again = words
+    .flatMap((word) => known.get(word) ?? [])
+    .filter((name) => language.identifiers.includes(kindOf(name)));
+  const variables = [...again, ...found].flatMap((name) => variableAt(name, language) ?? []);
+  return groupBy(variables, (variable) => variable.word);
+}
+
+/** How a mention is reached. Nothing if it is a local variable. */
+function reachOf(
+  mention: Mention,
+  language: Language,
+  variables: Map<string, Variable[]>,
+  declarations: Declaration[],
+): Pick<Use, "via" | "route"> | undefined {
+  const names = namesOf(mention);
+  const [head, ...rest] = names;
+  if (mention.object !== undefined && language.selves?.includes(mention.object)) {
+    const line = lineOf(mention.name);
+    const method = declarations.findLast(
+      (each) => each.level === "member" && containsLine(each, line),
+    );
+    const route = method?.owner ? [...method.owner.split("."), ...rest] : undefined;
+    return { via: mention.scoped ? "scope" : "self", route };
+  }
+  if (mention.scoped) return { via: "scope", route: head ? names : undefined };
+  const [fieldName, ...members] = fieldRouteOf(mention, language) ?? [];
+  const fields = variables.get(fieldName ?? "")?.filter((variable) => !variable.isLocal);
+  const fieldType = agreedType(fields ?? []);
+  if (fieldType) return { via: "value", route: [...fieldType, ...members] };
+  if (!head || (rest.length > 0 && language.selves?.includes(head))) return { via: "value" };
+
+  const at = mention.name.range().start.index;
+  const inSight = (variables.get(head) ?? []).filter((each) => each.from <= at && at < each.to);
+  const isLocal = inSight.some((variable) => variable.isLocal);
+  if (rest.length === 0) return isLocal ? undefined : { via: "nothing", route: names };
+
+  const type = agreedType(inSight);
+  if (type) return { via: "value", route: [...type, ...rest] };
+  return isLocal ? { via: "value" } : { via: "name", route: names };
+}
+
+function callOf({ name, expression }: Mention, language: Language): Use["call"] {
+  // In some grammars one node is both the member access and the call.
+  for (const callee of [unwrapped(name, language), unwrapped(expression, language)]) {
+    const call = callee.parent();
+    const rule = language.calls[kindOf(call)];
+    if (!call || !rule || !selects(rule.callee, call, callee)) continue;
+    const [list] = rule.arguments?.(call) ?? [];
+    const ignoresResult = BARE_STATEMENT.test(kindOf(call.parent()));
+    return { ...linesOf(call), arguments: list && argumentsIn(list, language), ignoresResult };
+  }
+  return undefined;
+}
+
+function argumentsIn(list: SgNode, language: Language): Arguments | undefined {
+  const nodes = parts(list).filter((node) => kindOf(node) !== "line_continuation");
+  if (nodes.some((node) => kindOf(node) === "ERROR")) return undefined;
+  const ways = nodes.map((node) => language.passing?.(node, nodes.length) ?? "position");
+  return {
+    positional: ways.filter((way) => way === "position").length,
+    keywords: ways.flatMap((way) => (typeof way === "string" ? [] : [way.keyword])),
+    spread: ways.includes("spread"),
+  };
+}
+
+function roleOf(name: SgNode, ancestors: SgNode[], language: Language): Use["role"] {
+  const kinds = ancestors.map(kindOf);
+  if (kinds.some((kind) => language.imports?.includes(kind))) return "import";
+  return kindOf(name) === "type_identifier" || kinds.includes("type") ? "type" : "value";
+}
+
+function isGuarded(expression: SgNode, ancestors: SgNode[], language: Language): boolean {
+  const [parent] = ancestors;
+  const isAssigned =
+    kindOf(parent) === "assignment" && parent?.field("left")?.id() === expression.id();
+  return (
+    isAssigned || ancestors.some((node) => kindOf(node) === "ERROR" || language.isGuard?.(node))
+  );
+}
+
+/** A place that introduces a name, and the offsets between which the name means it. */
+interface Variable {
+  word: string;
+  from: number;
+  to: number;
+  isLocal: boolean;
+  /** The names that lead to its type, where the code states or constructs one. */
+  type?: string[];
+}
+
+/** A named type, perhaps behind a pointer and with arguments, but not an array or a union. */
+const PLAIN_TYPE = /^[*&]?([\w$.]+)(?:<.*>|\[[^\]]+\])?$/s;
+
+/** The variable or declaration that an identifier introduces, if it does. */
+function variableAt(name: SgNode, language: Language): Variable | undefined {
+  const parent = name.parent();
+  if (!parent) return undefined;
+  const kind = kindOf(parent);
+  const rule = language.declarations[kind];
+  const isBound = selects(language.bindings?.[kind], parent, name);
+  const isDeclared = rule && !rule.holderOnly && selects(rule.name ?? field("name"), parent, name);
+  if (!isBound && !isDeclared) return undefined;
+
+  // A function's own name belongs to the scope around it.
+  const around = name.ancestors().slice(isBound ? 0 : 1);
+  const scope = around.find((node) => language.scopes.includes(kindOf(node)))?.range();
+  const after = scope && isBound ? language.visibleAfter?.(parent)?.range() : undefined;
+  const type = isBound ? language.typeOf?.(parent) : undefined;
+  return {
+    word: name.text(),
+    from: after?.end.index ?? scope?.start.index ?? 0,
+    to: scope?.end.index ?? Infinity,
+    isLocal: scope !== undefined,
+    type: PLAIN_TYPE.exec(type ?? "")?.[1]?.split("."),
+  };
+}
+
+/** Blocks are not told apart, so a type counts only if all the variables in sight agree on it. */
+function agreedType(variables: Variable[]): string[] | undefined {
+  const types = new Set(variables.map((variable) => variable.type?.join(".")));
+  return types.size === 1 ? variables[0]?.type : undefined;
+}

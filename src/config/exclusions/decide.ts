@@ -1,0 +1,190 @@
+import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { z } from "zod";
+import type { FileKind, FileSet, FileSource } from "../../core/change.js";
+import type { SettingProblem } from "../../core/rules.js";
+import { isSourceFile } from "../../core/source-files.js";
+import { globMatcher } from "../../support/glob.js";
+import { LIMITS, megabytes } from "../../core/limits.js";
+import { tidyGlob } from "../fields.js";
+import { BUILT_IN_PATTERNS, type ExclusionPattern } from "./built-in.js";
+import { type FileIds, folderLister, hasGeneratedHeader } from "./evidence.js";
+
+interface FileToClassify {
+  path: string;
+  oldPath?: string;
+  kind: FileKind;
+}
+
+/** What the base revision says of its files. The change itself has no say. */
+interface BaseFacts {
+  attributes: ReadonlyMap<string, Partial<Record<string, boolean>>>;
+  /** By a file's name in the base. */
+  texts: ReadonlyMap<string, string>;
+  files: FileIds;
+}
+
+/** What only the head can say. It counts as evidence for a built-in pattern, and never alone. */
+interface HeadFacts {
+  /** Of the files that the base lacks. */
+  texts: ReadonlyMap<string, string>;
+  files: FileIds;
+}
+
+type Exclusion = Omit<FileSet["excluded"][number], "path">;
+
+const GENERATED = "linguist-generated";
+export const EXCLUDING_ATTRIBUTES = [GENERATED, "linguist-vendored"];
+
+/** Kinds with nothing to read, whatever the file is called. */
+const EMPTY_KINDS: Partial<Record<FileKind, string>> = {
+  secret: "A secret file, whose content no model is shown",
+  submodule: "A submodule, whose code is in another repository",
+  "nested-repository": "A nested repository, with a history of its own",
+  lfs: "A Git LFS pointer, whose content is stored elsewhere",
+  "mode-only": "Only the file's mode changed",
+};
+
+/** Kinds that leave a gap in the review when the file is source. */
+const UNREADABLE_KINDS: Partial<Record<FileKind, string>> = {
+  binary: "Binary or missing content, which cannot be read as text",
+  "too-large": `Over the size limit of ${megabytes(LIMITS.fileBytes)} a file`,
+};
+
+/** Puts each file in exactly one of reviewed, excluded and skipped. */
+export function sortFiles(
+  files: readonly FileToClassify[],
+  list: ExclusionList,
+  base: BaseFacts,
+  head: HeadFacts,
+): FileSet {
+  const { fault } = list;
+  const fileSet: FileSet = {
+    reviewed: [],
+    excluded: [],
+    skipped: [],
+    total: files.length,
+    patternsSource: list.source,
+    patternCount: list.patterns.length,
+    ...(fault && { broken: `${fault.file}:${fault.line} cannot be used: ${fault.message}` }),
+  };
+  const notByAPerson = authorshipTest(list, base, head);
+  for (const file of files) {
+    const { path, kind } = file;
+    const empty = EMPTY_KINDS[kind];
+    const exclusion = empty ? { reason: empty, pattern: kind } : notByAPerson(file);
+    const reason = UNREADABLE_KINDS[kind];
+    if (exclusion) fileSet.excluded.push({ path, ...exclusion });
+    else if (!reason) fileSet.reviewed.push(path);
+    else if (isSourceFile(path)) fileSet.skipped.push({ path, reason });
+    else fileSet.excluded.push({ path, reason, pattern: kind });
+  }
+  return fileSet;
+}
+
+function authorshipTest(
+  list: ExclusionList,
+  base: BaseFacts,
+  head: HeadFacts,
+): (file: FileToClassify) => Exclusion | undefined {
+  if (list.fault) return () => undefined;
+  const isIncluded = globMatcher(list.include);
+  const patterns = list.patterns.map((each) => ({ ...each, matches: globMatcher([each.glob]) }));
+  const filesIn = folderLister(base.files, head.files);
+  const byName = (path: string, text: string): Exclusion | undefined => {
+    const pattern = patterns.find(
+      ({ matches, evidence }) => matches(path) && (evidence?.(path, { text, filesIn }) ?? true),
+    );
+    if (pattern) return { reason: pattern.reason, pattern: pattern.glob };
+    const attribute = EXCLUDING_ATTRIBUTES.find((name) => base.attributes.get(path)?.[name]);
+    if (!attribute) return undefined;
+    return { reason: `Marked ${attribute} in .gitattributes`, pattern: attribute };
+  };
+  return ({ path, oldPath = path }) => {
+    if (isIncluded(path) || isIncluded(oldPath)) return undefined;
+    const text = base.texts.get(oldPath) ?? head.texts.get(path) ?? "";
+    // Moving a person's file into an excluded folder must not hide it.
+    const named = oldPath === path || byName(oldPath, text) ? byName(path, text) : undefined;
+    return named ?? byHeader(base, oldPath);
+  };
+}
+
+function byHeader(base: BaseFacts, path: string): Exclusion | undefined {
+  const isDenied = base.attributes.get(path)?.[GENERATED] === false;
+  if (isDenied || !hasGeneratedHeader(base.texts.get(path) ?? "")) return undefined;
+  return { reason: "Its header says that a tool wrote it", pattern: "generated-header" };
+}
+
+interface ExclusionList {
+  patterns: readonly ExclusionPattern[];
+  /** Globs of files that are reviewed whatever else would exclude them. */
+  include: readonly string[];
+  /** Where the patterns came from. */
+  source: string;
+  /** Why the project's file cannot be used, in which case the list is empty. */
+  fault?: SettingProblem;
+}
+
+const FILE = ".inquest/exclusions.json";
+
+const filled = z.string("is missing, or is not text").trim().min(1, "is empty");
+
+const globSchema = filled
+  // Alone, a negated glob would match every other file of the repository.
+  .refine((glob) => !glob.startsWith("!"), 'cannot start with "!": list the files under "include"')
+  .transform(tidyGlob);
+
+/** People leave the brackets off a list of one. */
+function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z.preprocess((value) => [value ?? []].flat(), z.array(item));
+}
+
+const patternSchema = z.object({ glob: globSchema, reason: filled }, 'must be {"glob", "reason"}');
+
+const fileSchema = z.strictObject({
+  $schema: z.string().optional(),
+  patterns: listOf(patternSchema).default([]),
+  include: listOf(globSchema).default([]),
+});
+
+/** The built-in list, with what the project adds to it. */
+export async function loadExclusions(files: FileSource): Promise<ExclusionList> {
+  const text = (await files.read([FILE])).get(FILE);
+  if (text !== undefined && Buffer.byteLength(text) <= LIMITS.configBytes) return parseList(text);
+  if (text === undefined && !(await files.list()).includes(FILE)) {
+    return { patterns: BUILT_IN_PATTERNS, include: [], source: "built-in" };
+  }
+  return broken(`it is not text within the limit of ${megabytes(LIMITS.configBytes)}`);
+}
+
+export async function lintExclusions(files: FileSource): Promise<SettingProblem[]> {
+  const { fault } = await loadExclusions(files);
+  return fault ? [fault] : [];
+}
+
+function parseList(text: string): ExclusionList {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { disallowComments: true });
+  const lineAt = (offset = 0): number => text.slice(0, offset).split("\n").length;
+  if (errors[0]) {
+    const code = printParseErrorCode(errors[0].error).replace(/\B(?=[A-Z])/g, " ");
+    return broken(`it is not valid JSON: ${code.toLowerCase()}`, lineAt(errors[0].offset));
+  }
+  const parsed = fileSchema.safeParse(JSON.parse(text));
+  if (!parsed.success) {
+    const { issues } = parsed.error;
+    const entry = issues[0]?.path.slice(0, 2).filter((step) => typeof step !== "symbol") ?? [];
+    const line = lineAt(tree && findNodeAtLocation(tree, entry)?.offset);
+    return broken(issues.map(describeIssue).join("; "), line);
+  }
+  const { patterns, include } = parsed.data;
+  return { patterns: [...patterns, ...BUILT_IN_PATTERNS], include, source: `built-in + ${FILE}` };
+}
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  if (issue.path.length > 0) return `${z.core.toDotPath(issue.path)} ${issue.message}`;
+  return `it must be an object with "patterns" and "include" (${issue.message})`;
+}
+
+function broken(message: string, line = 1): ExclusionList {
+  return { patterns: [], include: [], source: "none", fault: { file: FILE, line, message } };
+}

@@ -1,0 +1,106 @@
+// `.inquest/config.yml` as it is written. The descriptions are what an editor shows.
+import { z } from "zod";
+import { ANGLES, CATEGORIES, FAIL_ON, LEVELS, SEVERITIES } from "../core/vocabulary.js";
+import {
+  date,
+  globs,
+  keyedBy,
+  listOf,
+  mapOf,
+  oneOf,
+  text,
+  tidied,
+  wholeNumber,
+  wordsOf,
+} from "./fields.js";
+import { tidyRuleId } from "../core/rules.js";
+
+const BUILT_IN_CHECK = /^(?:inj|sec|ref|del|test|git|dep)-\d+$/i;
+/** Keys that choose where code is sent or what may run, which a repository never decides. */
+const USER_KEY = /model|fallback|endpoint|provider|url$|key|token$|window$|^trust|^allow.?command/i;
+
+function adviceOnUserKey(key: string): string | undefined {
+  if (!USER_KEY.test(key)) return undefined;
+  return (
+    "Models, endpoints, keys and trust never come from a repository. Use a flag such as --model, " +
+    "or your own config, $XDG_CONFIG_HOME/inquest/config.yml (by default under ~/.config)."
+  );
+}
+
+const checkId = tidied((id) => (BUILT_IN_CHECK.test(id) ? id.toUpperCase() : id), text);
+const slug = tidied((written) => written.toLowerCase(), text);
+
+const ignoreEntry = mapOf({
+  check: checkId.optional().describe("The id of a check, such as SEC-01"),
+  rule: tidied(tidyRuleId, text).optional().describe("The id of a project rule"),
+  slug: slug.optional().describe("A pattern of finding, such as off-by-one"),
+  category: oneOf(CATEGORIES).optional(),
+  paths: globs.optional(),
+  reason: text,
+  since: date.optional().describe("The day it was decided"),
+}).refine(
+  (entry) => entry.check ?? entry.rule ?? entry.slug ?? entry.category ?? entry.paths?.length,
+  "Say what it silences, with check, rule, slug, category or paths.",
+);
+
+const dimension = mapOf({
+  name: text,
+  owns: text.describe("What this finder looks for"),
+  leaves: text.optional().describe("What it leaves to the others"),
+});
+
+const checkCommand = mapOf({
+  name: text,
+  run: text.describe("A shell command, which runs only with --allow-commands or when trusted"),
+  format: oneOf(["sarif", "rdjson", "status"]).describe("What it prints"),
+  timeoutSeconds: wholeNumber(1).optional(),
+});
+
+const checks = mapOf({
+  commands: listOf(checkCommand).optional(),
+  routes: z.record(z.string(), oneOf(ANGLES)).optional().describe("The angle for each id prefix"),
+  scan: oneOf(["repository", "change"]).optional(),
+  baselines: z
+    .record(z.string(), mapOf({ count: wholeNumber(0), date }))
+    .optional()
+    .describe("The accepted number of hits of each check, and the day it was counted"),
+});
+
+const thresholds = mapOf({
+  severity: keyedBy(CATEGORIES, oneOf(SEVERITIES))
+    .optional()
+    .describe("The lowest severity worth reporting, by category"),
+  fileLines: wholeNumber(1).optional(),
+  functionLines: wholeNumber(1).optional(),
+});
+
+const CHECK_FORMS = "Write a command, or a list of commands.";
+
+const commands = mapOf({
+  check: z
+    .union([text, z.array(text).min(1, CHECK_FORMS)], { error: CHECK_FORMS })
+    .optional()
+    .describe("The project's checks, which are run and compared one by one around a fix"),
+  testFile: text.optional().describe("Runs one test file, which {file} stands for"),
+});
+
+export const projectFileSchema = mapOf(
+  {
+    extends: wordsOf(text).optional().describe("Rule packs: folders laid out like .inquest"),
+    level: oneOf(["auto", ...LEVELS]).optional(),
+    failOn: oneOf(FAIL_ON).optional().describe("The lowest severity that blocks"),
+    commands: commands.optional(),
+    specs: text.optional().describe("Where a branch's spec is: a path or glob with {branch}"),
+    ignore: listOf(ignoreEntry).optional().describe("The do-not-flag list"),
+    dimensions: listOf(dimension).optional().describe("The finders of an audit"),
+    stackNotes: listOf(mapOf({ paths: globs, text }))
+      .optional()
+      .describe("What finders are told when a change touches these paths"),
+    thresholds: thresholds.optional(),
+    debtWeights: keyedBy(["critical", "high", "medium", "low"], wholeNumber(0)).optional(),
+    slugs: wordsOf(slug).optional().describe("The project's names for patterns of findings"),
+    checks: checks.optional().describe("The project's own checks"),
+  },
+  adviceOnUserKey,
+);
+export type ProjectFile = z.output<typeof projectFileSchema>;

@@ -1,0 +1,95 @@
+// The user's own `config.yml` as it is written. The descriptions are what an editor shows.
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { z } from "zod";
+import type { UserConfig } from "../core/config.js";
+import { ANGLES, ROLES } from "../core/vocabulary.js";
+import { nearest } from "../support/text.js";
+import { listOf, mapOf, text, tidied, wholeNumber } from "./fields.js";
+import { readUserFile } from "./read.js";
+import { parseSettings } from "./yaml.js";
+import { type Environment } from "../support/program-path.js";
+
+export function userConfigPath(env: Environment): string {
+  // A relative XDG_CONFIG_HOME would point into the repository under review.
+  const named = env.XDG_CONFIG_HOME;
+  const folder = named && isAbsolute(named) ? named : join(homeOf(env), ".config");
+  return join(folder, "inquest", "config.yml");
+}
+
+/** No file gives an empty config. Its paths may start with `~`, or be relative to its folder. */
+export async function loadUserConfig(env: Environment): Promise<UserConfig> {
+  const path = userConfigPath(env);
+  const { value } = parseSettings(path, (await readUserFile(path)) ?? "", userFileSchema);
+  const absolute = (written: string): string =>
+    resolve(
+      dirname(path),
+      written.replace(/^~(?=$|[\\/])/, () => homeOf(env)),
+    );
+  return {
+    ...value,
+    models: value.models ?? {},
+    endpoints: value.endpoints ?? {},
+    trusted: (value.trusted ?? []).map(absolute),
+    rules: (value.rules ?? []).map(absolute),
+  };
+}
+
+function homeOf(env: Environment): string {
+  return [env.HOME, env.USERPROFILE].find((home) => home && isAbsolute(home)) ?? homedir();
+}
+
+const PROJECT_KEY = /^(?:extends|level|failOn|commands|specs|ignore|thresholds|checks)$/;
+const SECRET_KEY = /^(?:api.?)?(?:key|token|secret)$/i;
+
+function adviceOn(key: string): string | undefined {
+  if (PROJECT_KEY.test(key)) return "That is a project's setting: put it in .inquest/config.yml.";
+  if (!SECRET_KEY.test(key)) return undefined;
+  return "Keys are read from the environment only. An endpoint's keyVariable names the variable.";
+}
+
+const url = z.url({
+  protocol: /^https?$/,
+  error: "Write a whole URL, such as http://localhost:8080/v1.",
+});
+const variableName = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, "Write the name of an environment variable, not the key itself.");
+
+const endpoint = mapOf(
+  {
+    baseUrl: tidied((written) => written, url).optional(),
+    contextWindow: wholeNumber(1).optional().describe("In tokens"),
+    keyVariable: tidied((written) => written.replace(/^\$/, ""), variableName)
+      .optional()
+      .describe("The variable that holds the key, where it is not the provider's usual one"),
+  },
+  adviceOn,
+);
+
+/** Any name may be a project's dimension, so only a near miss of a built-in one is refused. */
+const modelsByName = z.record(z.string(), text).superRefine((models, context) => {
+  for (const name of Object.keys(models)) {
+    const meant = nearest(name, [...ROLES, ...ANGLES]) ?? name;
+    if (meant === name) continue;
+    const message = `Did you mean "${meant}"?`;
+    context.addIssue({ code: "custom", path: [name], message, params: { unknownKey: true } });
+  }
+});
+
+export const userFileSchema = mapOf(
+  {
+    model: text.optional().describe("Used when neither --model nor INQUEST_MODEL names one"),
+    models: modelsByName
+      .optional()
+      .describe("A model for a role, an angle or a finder, by its name"),
+    fallback: text.optional().describe("Answers a task that its own model could not"),
+    endpoints: z
+      .record(z.string(), endpoint)
+      .optional()
+      .describe("How to reach a model (ollama:qwen3) or all of a provider's (ollama)"),
+    trusted: listOf(text).optional().describe("The repositories whose commands may run"),
+    rules: listOf(text).optional().describe("Personal rule files, applied to every review"),
+  },
+  adviceOn,
+);

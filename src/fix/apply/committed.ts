@@ -1,0 +1,34 @@
+// The journals of the batches that stand. They are what `undo` works from.
+import { join } from "node:path";
+import { listFolder, readJson, remove } from "../../store/files.js";
+import type { Run } from "../../store/runs.js";
+import type { JournalEntry } from "../../store/worktree/journal.js";
+import type { BatchResult } from "../workflow/state.js";
+
+type Folder = Pick<Run, "directory">;
+
+interface Committed {
+  entries: JournalEntry[];
+  result: BatchResult;
+}
+
+/** `step` names a step of a sitting, and sorts by time. */
+export function committedPath({ directory }: Folder, step: string): string {
+  return join(directory, "batches", `${step}.json`);
+}
+
+export function readCommitted(run: Folder, step: string): Promise<Committed | undefined> {
+  return readJson(committedPath(run, step));
+}
+
+/** Every write of the run that stands, oldest first. */
+export async function standingWrites({ directory }: Folder): Promise<JournalEntry[]> {
+  const folder = join(directory, "batches");
+  const names = await listFolder(folder);
+  const batches = await Promise.all(names.map((name) => readJson<Committed>(join(folder, name))));
+  return batches.flatMap((batch) => batch?.entries ?? []);
+}
+
+export function forgetWrites({ directory }: Folder): Promise<void> {
+  return remove(join(directory, "batches"));
+}

@@ -1,0 +1,52 @@
+// The last look before a loop may pass: every edit has been reviewed, and the checks have seen it.
+import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
+import type { ActiveRun } from "../../store/runs.js";
+import { unique } from "../../support/lists.js";
+import { listSome } from "../../support/text.js";
+import { unreviewedPaths } from "../readiness.js";
+import { checkBaselinesFile, type StoredFixSession } from "../session-files.js";
+import { whyNotGreen } from "../workflow/check-results.js";
+import { reportOf } from "../workflow/session.js";
+import type { FixState } from "../workflow/state.js";
+import { baseline } from "./commands.js";
+
+type Ending = { closing: FixState } | { next: StoredFixSession };
+
+/** Gives the docket to end with, or one more sitting that reviews what was edited meanwhile. */
+export async function endSitting(
+  run: ActiveRun,
+  session: StoredFixSession,
+  state: FixState,
+): Promise<Ending> {
+  const { loop } = state.report;
+  if (session.closing || !loop || reportOf(state).exitCode !== 0) return { closing: state };
+
+  const { first } = (await checkBaselinesFile.read(run)) ?? {};
+  const isUntouched = state.tree === run.snapshot.change.trees.new;
+  const seen = isUntouched ? (first?.tree ?? state.tree) : state.tree;
+  const edited = await driftedPaths(run.objects, seen);
+  const { paths: unreviewed } = await unreviewedPaths(run, state);
+  if (edited.length + unreviewed.length > 0 && !session.editedMeanwhile) {
+    const tree = await freezeWorkingTree(run.objects);
+    const opening = { ...state, tree, report: { ...state.report, loop: undefined } };
+    const number = session.number + 1;
+    const fresh = { number, began: Date.now(), log: [], requests: [], editedMeanwhile: edited };
+    return { next: { ...session, ...fresh, opening } };
+  }
+
+  const stop = (reason: string): Ending => {
+    const report = { ...state.report, loop: { ...loop, ending: "stopped" as const, reason } };
+    return { closing: { ...state, report } };
+  };
+  // An untracked file that changes yet again is a log or the like, and would never let a loop end.
+  const paths = unique([
+    ...unreviewed,
+    ...edited.filter((path) => !session.editedMeanwhile?.includes(path)),
+  ]);
+  if (paths.length > 0) return stop(`${listSome(paths)} changed after the last review`);
+  if (isUntouched) return { closing: state };
+
+  const now = await baseline({ run, commands: session.commands, notes: [] });
+  const reason = whyNotGreen(first?.results ?? [], now);
+  return reason ? stop(reason) : { closing: state };
+}

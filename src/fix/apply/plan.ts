@@ -1,0 +1,125 @@
+// Everything that can be held against a fix before a byte is written.
+import { isProsePath } from "../../core/path-kinds.js";
+import { containsMask } from "../../secrets/secret-files.js";
+import {
+  bytesOf,
+  type FileContent,
+  imageOf,
+  obstacleAt,
+  readFileContent,
+} from "../../store/worktree/disk.js";
+import {
+  boundaryViolation,
+  changesRunningCode,
+  isPlainPath,
+  pathFault,
+  tidyPath,
+} from "../workflow/boundary.js";
+import { EditMismatchError, planRewrites, type Rewrite } from "../workflow/edits.js";
+import {
+  type Failure,
+  type FixRejection,
+  isProvable,
+  lacking,
+  type ProposedFix,
+} from "../workflow/state.js";
+
+/** The working tree that a batch began with, set against the one that the fixers saw. */
+export interface WorktreeState {
+  root: string;
+  scope: readonly string[];
+  /** Whether the fixers could see the file. An ignored one they could not. */
+  wasSeen: (path: string) => boolean;
+  /** The paths that have changed since. */
+  drifted: readonly string[];
+}
+
+interface WritePlan {
+  rewrites: Rewrite[];
+  writes: { path: string; before?: FileContent; after?: FileContent }[];
+}
+
+export interface ProofFile {
+  path: string;
+  content: string;
+}
+
+/** Reads the files as they are now, and works out what they would become. */
+export function planEdits(
+  worktree: WorktreeState,
+  { finding, edits: given }: ProposedFix,
+): WritePlan | FixRejection {
+  const edits = given.map((edit) => ({ ...edit, file: tidyPath(edit.file) }));
+  const images = new Map<string, FileContent | undefined>();
+  for (const { file, find, replace } of edits) {
+    const objection = objectionToPath(worktree, file);
+    if (objection) return objection;
+    if (containsMask(find) || containsMask(replace)) {
+      return objectionOf("refused", `The edit of ${file} holds a masked secret`);
+    }
+    images.set(file, readFileContent(worktree.root, file));
+    if (images.get(file) && !worktree.wasSeen(file)) {
+      return objectionOf("out-of-bounds", `The fix would edit ${file}, outside the change`);
+    }
+  }
+  try {
+    const rewrites = planRewrites(edits, (path) => bytesOf(images.get(path)));
+    const reason = boundaryViolation(finding, rewrites, worktree.scope);
+    if (reason) return objectionOf("out-of-bounds", reason);
+    const writes = rewrites.map(({ path, bytes }) => {
+      const before = images.get(path);
+      return { path, before, after: imageOf(bytes, before?.mode) };
+    });
+    return { rewrites, writes };
+  } catch (error) {
+    if (error instanceof EditMismatchError) return objectionOf("mendable", error.message);
+    throw error;
+  }
+}
+
+/** The proof that the fix must pass, or nothing where the checks or a rereading judge it. */
+export function planProof(
+  worktree: WorktreeState,
+  attempt: ProposedFix,
+  { rewrites }: WritePlan,
+  hasTestRunner: boolean,
+): ProofFile | FixRejection | undefined {
+  const { finding } = attempt;
+  const proof = hasTestRunner ? attempt.proof : undefined;
+  // A finding in prose does not let an edit of code go unproved.
+  const [code] = rewrites.filter(({ path }) => !isProsePath(path));
+  const isOfCode = code && isProvable({ ...finding, file: code.path });
+  if (!isOfCode || (!proof && !changesRunningCode(rewrites))) return undefined;
+  if (!hasTestRunner) return objectionOf("refused", lacking("testFile", finding.id));
+  if (!proof) {
+    return objectionOf("mendable", "The fix changes running code, and came with no proof");
+  }
+
+  const path = tidyPath(proof.file);
+  const objection = objectionToPath(worktree, path);
+  if (objection) return objectionOf("refused", `Its proof cannot be written: ${objection.reason}`);
+  if (!isPlainPath(path)) {
+    return objectionOf("mendable", `The proof's path is not plain: ${JSON.stringify(path)}`);
+  }
+  if (readFileContent(worktree.root, path) || rewrites.some((rewrite) => rewrite.path === path)) {
+    return objectionOf("mendable", `The proof must be a new file, and ${path} is not`);
+  }
+  return { path, content: proof.content };
+}
+
+function objectionToPath({ root, drifted }: WorktreeState, path: string): FixRejection | undefined {
+  const fault = pathFault(path) ?? obstacleAt(root, path);
+  if (fault) return objectionOf("out-of-bounds", fault);
+  if (drifted.includes(path)) {
+    return objectionOf("refused", `${path} has changed since it was read`);
+  }
+  return undefined;
+}
+
+export function objectionOf(failure: Failure, reason: string): FixRejection {
+  return { failure, reason };
+}
+
+export function isObjection(value: object | undefined): value is FixRejection {
+  return value !== undefined && "failure" in value;
+}

@@ -1,0 +1,130 @@
+// What changes in the working tree while one of the project's commands runs there.
+import { readBlobs } from "../../git/blobs.js";
+import { differences } from "../../git/differences.js";
+import { filtersOf } from "../../git/filtered-files.js";
+import { git } from "../../git/objects.js";
+import { MODES, type TreeEntry } from "../../git/parse.js";
+import { readStatus } from "../../git/status.js";
+import { withWorkingCopy } from "../../git/working-copy.js";
+import { freezeDisk, freezeWorkingTree } from "../../git/working-tree.js";
+import { isSecretFile } from "../../secrets/secret-files.js";
+import type { Run } from "../../store/runs.js";
+import {
+  bytesOf,
+  digestOf,
+  type FileContent,
+  hasContent,
+  imageOf,
+  missingFolders,
+  obstacleAt,
+  readFileContent,
+  removeEmptyFolders,
+  writeFileContent,
+} from "../../store/worktree/disk.js";
+import { rescue } from "../../store/worktree/journal.js";
+
+/** The working tree before the command. */
+export interface Before {
+  tree: string;
+  /** The files that no commit holds, byte for byte. A tree may have other line ends, and has no mode. */
+  uncommitted: Map<string, FileContent>;
+}
+
+export interface SideEffect {
+  path: string;
+  isNew: boolean;
+  /** What the file held, and where a copy of that is. Unknown for a secret or a huge file. */
+  earlier?: { image: FileContent; copy: string };
+}
+
+const GIT_MODES: Record<string, number> = { [MODES.file]: 0o644, [MODES.executable]: 0o755 };
+
+export async function lookBefore({ repository, objects }: Run): Promise<Before> {
+  const { root } = repository;
+  const status = await readStatus(repository);
+  const uncommitted = new Map<string, FileContent>();
+  for (const { path } of status) {
+    const image = !isSecretFile(path) && !obstacleAt(root, path) && readFileContent(root, path);
+    if (image) uncommitted.set(path, image);
+  }
+  return { tree: await freezeDisk(objects, status), uncommitted };
+}
+
+/** Gives the working tree's id and what has changed in it. Keeps a copy of what each file held. */
+export async function lookAfter(
+  run: Run,
+  before: Before,
+): Promise<{ tree: string; effects: SideEffect[] }> {
+  const tree = await freezeWorkingTree(run.objects);
+  const trees = { old: before.tree, new: tree };
+  const effects: SideEffect[] = [];
+  for (const { path, old } of await differences(run.objects, trees, { renames: false })) {
+    const image = old && (before.uncommitted.get(path) ?? (await checkedOut(run, path, old)));
+    effects.push({ path, isNew: !old, earlier: image && (await keep(run, path, image)) });
+  }
+  return { tree, effects };
+}
+
+/** After Ctrl-C git is not run any more, but the work that only the disk held is still at hand. */
+export async function lookAfterAbort(run: Run, { uncommitted }: Before): Promise<SideEffect[]> {
+  const effects: SideEffect[] = [];
+  for (const [path, image] of uncommitted) {
+    if (hasContent(run.repository.root, path, [image])) continue;
+    effects.push({ path, isNew: false, earlier: await keep(run, path, image) });
+  }
+  return effects;
+}
+
+/**
+ * A file that a command wrote looks like one that the user saved meanwhile. So the command is run
+ * again in a copy of the earlier tree: where it leaves the very same bytes, the file holds nothing
+ * of the user's, and is put back. Gives the paths that were.
+ */
+export function putBackOwn(
+  run: Run,
+  { tree }: Before,
+  effects: SideEffect[],
+  runIn: (folder: string) => Promise<unknown>,
+): Promise<string[]> {
+  const { root } = run.repository;
+  return withWorkingCopy(run.objects, { tree }, async (copy) => {
+    const suspects = effects
+      .filter(({ path, isNew, earlier }) => (isNew || earlier) && !obstacleAt(copy, path))
+      .map((effect) => ({
+        ...effect,
+        start: readFileContent(copy, effect.path),
+        newFolders: missingFolders(copy, effect.path),
+      }));
+    if (suspects.length > 0) await runIn(copy);
+
+    const putBack: string[] = [];
+    for (const { path, earlier, start, newFolders } of suspects) {
+      if (obstacleAt(copy, path)) continue;
+      const left = readFileContent(copy, path);
+      const isOwn = digestOf(left) !== digestOf(start) && hasContent(root, path, [left]);
+      if (!isOwn || !(await writeFileContent(root, path, earlier?.image, [left]))) continue;
+      await removeEmptyFolders(root, newFolders);
+      putBack.push(path);
+    }
+    return putBack;
+  });
+}
+
+async function keep(run: Run, path: string, image: FileContent): Promise<SideEffect["earlier"]> {
+  return { image, copy: await rescue(run, path, bytesOf(image)) };
+}
+
+/** A committed file as git would write it out. One that goes through a filter it cannot give. */
+async function checkedOut(
+  run: Run,
+  path: string,
+  { id, mode }: TreeEntry,
+): Promise<FileContent | undefined> {
+  const permissions = GIT_MODES[mode];
+  if (!permissions || isSecretFile(path)) return undefined;
+  if ((await filtersOf(run.repository, [path])).has(path)) return undefined;
+  const kind = (await readBlobs(run.objects, [{ id, view: "file" }])).get(id)?.kind;
+  if (kind !== "text" && kind !== "binary") return undefined;
+  const bytes = await git(run.objects, ["cat-file", "--filters", `--path=${path}`, id]);
+  return imageOf(bytes, permissions);
+}

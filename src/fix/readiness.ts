@@ -1,0 +1,130 @@
+// What must hold before a model is paid to fix anything.
+import { PROJECT_FOLDER } from "../config/fields.js";
+import { loadProjectConfig } from "../config/project.js";
+import { type Difference, differences } from "../git/differences.js";
+import { listTree } from "../git/listing.js";
+import { isTracked, readStatus } from "../git/status.js";
+import { trustedFiles } from "../git/trusted.js";
+import { freezeDisk } from "../git/working-tree.js";
+import { type ActiveRun, isOwnRun, type Run, type RunOptions } from "../store/runs.js";
+import { warn, withJournal } from "../store/worktree/journal.js";
+import { UsageError } from "../support/errors.js";
+import { listSome } from "../support/text.js";
+import { baseline, type Commands } from "./apply/commands.js";
+import type { FixRequest, FixState } from "./workflow/state.js";
+
+const NEEDED: Record<FixRequest["mode"], (keyof Commands)[]> = {
+  prove: ["testFile"],
+  fix: [],
+  loop: ["testFile", "check"],
+};
+const EXAMPLES: Record<keyof Commands, string> = {
+  testFile: "node --test {file}",
+  check: "npm test",
+};
+
+export function modeOf({ loop, fix, prove }: RunOptions): FixRequest["mode"] | undefined {
+  if (loop) return "loop";
+  if (fix) return "fix";
+  return prove ? "prove" : undefined;
+}
+
+/** Called before the review of a run that goes on to prove or fix. */
+export async function checkReadiness(run: ActiveRun): Promise<void> {
+  const mode = modeOf(run.manifest.options);
+  if (!mode) return;
+  await requireTreeOnDisk(run, { tree: run.snapshot.change.trees.new, scope: [] });
+  const commands = await commandsFor(run, mode);
+  const { check, testFile } = commands;
+  if (mode === "loop" && check) {
+    await withJournal(run, () => baseline({ run, commands, notes: [] }));
+  }
+  if (mode !== "fix") return;
+  if (!testFile) warn(run, "commands.testFile is unset, so a fix that needs a proof is skipped.");
+  if (!check) warn(run, "commands.check is unset, so a fix that only it can judge is skipped.");
+}
+
+export function meansOf({
+  testFile,
+  check,
+}: Commands): Pick<FixRequest, "hasTestRunner" | "hasChecks"> {
+  return { hasTestRunner: testFile !== undefined, hasChecks: check !== undefined };
+}
+
+export function refuseFork({ manifest }: Pick<Run, "manifest">): void {
+  if (!manifest.pullRequest?.fork) return;
+  throw new UsageError(
+    "This pull request comes from a fork, and proving or fixing would run its code.",
+    "Review it without --prove, --fix and --loop.",
+  );
+}
+
+export function requireOwnWorktree(run: Run): void {
+  const { id, manifest } = run;
+  if (isOwnRun(run, manifest)) return;
+  throw new UsageError(
+    `Run ${id} belongs to the working tree at ${manifest.worktree}.`,
+    "Run the command there.",
+  );
+}
+
+/** Gives the working tree's id. An untracked file beside the change, or a new setting, is no drift. */
+export async function requireTreeOnDisk(
+  run: ActiveRun,
+  state: Pick<FixState, "tree" | "scope">,
+): Promise<string> {
+  const { now, paths } = await unreviewedPaths(run, state);
+  if (paths.length === 0) return now;
+  throw new UsageError(
+    `The working tree is not the reviewed one: it differs in ${listSome(paths)}.`,
+    "Fixes are made in the working tree. Review it as it is now, or check the reviewed head out.",
+  );
+}
+
+/** Where the working tree has drifted from the docket's, with its id as it is `now`. */
+export async function unreviewedPaths(
+  run: ActiveRun,
+  { tree, scope }: Pick<FixState, "tree" | "scope">,
+): Promise<{ now: string; paths: string[] }> {
+  const status = await readStatus(run.repository);
+  const now = await freezeDisk(run.objects, status);
+  if (now === tree) return { now, paths: [] };
+  const untracked = new Set(status.filter((dirty) => !isTracked(dirty)).map(({ path }) => path));
+  const reviewed = await listTree(run.objects, run.snapshot.change.trees.new);
+  const matters = ({ path, new: entry }: Difference): boolean =>
+    reviewed.has(path) || scope.includes(path) || (entry !== undefined && !untracked.has(path));
+  const drifted = (await differences(run.objects, { old: tree, new: now }, { renames: false }))
+    .filter(matters)
+    .map(({ path }) => path)
+    .filter((path) => !path.startsWith(`${PROJECT_FOLDER}/`));
+  return { now, paths: drifted };
+}
+
+/** The commands as the user has them now, which may be later than the review. */
+export async function commandsFor(run: ActiveRun, mode: FixRequest["mode"]): Promise<Commands> {
+  const { trustConfig = false } = run.manifest.options;
+  const { files, unapplied } = await trustedFiles(run.objects, run.snapshot.change, trustConfig);
+  const { commands } = (await loadProjectConfig(files)).config;
+  const unset = NEEDED[mode].find((name) => commands[name] === undefined);
+  if (unset && unapplied.some((path) => path.startsWith(`${PROJECT_FOLDER}/config.`))) {
+    throw new UsageError(
+      `--${mode} needs commands.${unset}, and the change's own edits to the config are not applied.`,
+      "If they set it and you trust them, review with --trust-config.",
+    );
+  }
+  if (unset) {
+    throw new UsageError(
+      `--${mode} needs commands.${unset}, which is unset.`,
+      `Run \`inquest init\` to detect it, or write a line such as ${exampleOf(unset)}.`,
+    );
+  }
+  if (commands.testFile?.includes("{file}") === false) {
+    const remedy = `Write it like ${exampleOf("testFile")}.`;
+    throw new UsageError("commands.testFile has no {file} in it.", remedy);
+  }
+  return commands;
+}
+
+function exampleOf(name: keyof Commands): string {
+  return `\`${name}: ${EXAMPLES[name]}\` under \`commands\` in ${PROJECT_FOLDER}/config.yml`;
+}

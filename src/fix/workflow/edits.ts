@@ -1,0 +1,169 @@
+// From a fixer's edits to the bytes of whole files.
+import { createTwoFilesPatch, diffArrays, FILE_HEADERS_ONLY } from "diff";
+import type { FileEdit } from "../../core/answers.js";
+import { type Cell, parseCells, sourceOfCell } from "../../core/notebook/cells.js";
+import { codeView } from "../../core/notebook/view.js";
+import { isNotebookPath } from "../../core/path-kinds.js";
+import { decode, type Decoded, encode } from "../../support/encoding.js";
+import { messageOf } from "../../support/errors.js";
+import { groupBy } from "../../support/lists.js";
+import { splitLines, truncate } from "../../support/text.js";
+import { withCellSource } from "./notebook-source.js";
+
+const QUOTED_CHARS = 60;
+
+/** One file before and after a fix. A side on which it does not exist is absent. */
+export interface Rewrite {
+  path: string;
+  before?: string;
+  after?: string;
+  /** `after`, in the file's own encoding. */
+  bytes?: Uint8Array;
+}
+
+/** Edits that do not fit their file. The message says why. */
+export class EditMismatchError extends Error {}
+
+/** Applies the edits in order, in memory. Throws a `EditMismatchError` unless every one fits. */
+export function planRewrites(
+  edits: readonly FileEdit[],
+  bytesOf: (path: string) => Uint8Array | undefined,
+): Rewrite[] {
+  const rewrites = [...groupBy(edits, ({ file }) => file)]
+    .map(([path, own]) => rewrite(path, own, bytesOf(path)))
+    .filter(({ before, after }) => before !== after);
+  if (rewrites.length === 0) throw new EditMismatchError("The edits change nothing");
+  return rewrites;
+}
+
+function rewrite(path: string, edits: FileEdit[], bytes: Uint8Array | undefined): Rewrite {
+  const decoded = bytes && decode(bytes);
+  if (bytes && !decoded) throw new EditMismatchError(`${path} is not a text file`);
+  const before = decoded?.text;
+  const after = edits.reduce(applyEdit, before);
+  if (after === undefined) return { path, before };
+  const form: Decoded = { encoding: "utf-8", bom: false, ...decoded, text: after };
+  if (decoded && !keepsEveryByte(decoded, bytes)) {
+    throw new EditMismatchError(
+      `${path} cannot be saved as ${decoded.encoding} without changing bytes outside the edit. ` +
+        "Convert it to UTF-8 first",
+    );
+  }
+  try {
+    return { path, before, after, bytes: encode(form) };
+  } catch (error) {
+    throw new EditMismatchError(`${path}: ${messageOf(error)}`);
+  }
+}
+
+/** Some bytes are undefined in their encoding, and some characters have two spellings. */
+function keepsEveryByte(decoded: Decoded, bytes: Uint8Array): boolean {
+  try {
+    return Buffer.compare(encode(decoded), bytes) === 0;
+  } catch {
+    return false;
+  }
+}
+
+function applyEdit(text: string | undefined, edit: FileEdit): string | undefined {
+  const { file, find, replace } = edit;
+  const creates = find === "" && !edit.delete;
+  if (creates && text) throw new EditMismatchError(`${file} exists, so its edit needs a find`);
+  if (creates) return replace;
+  if (text === undefined) throw new EditMismatchError(`${file} does not exist`);
+  if (edit.delete) return undefined;
+
+  const cells = isNotebookPath(file) ? parseCells(text) : undefined;
+  return cells ? editNotebook(text, cells, edit) : replaceOnce(text, edit);
+}
+
+/** A fixer is shown the cells' code and edits that. An agent that opened the JSON may edit that. */
+function editNotebook(json: string, cells: Cell[], edit: FileEdit): string {
+  const [cell, another] = cells.filter((each) =>
+    plainOf(sourceOfCell(each)).includes(plainOf(edit.find)),
+  );
+  if (another)
+    throw new EditMismatchError(`${edit.file} has the text ${quoteOf(edit)} more than once`);
+  if (cell) return withCellSource(json, cell, replaceOnce(sourceOfCell(cell), edit));
+  if (!plainOf(json).includes(plainOf(edit.find))) {
+    throw new EditMismatchError(`No one cell of ${edit.file} has the text ${quoteOf(edit)}`);
+  }
+  const edited = replaceOnce(json, edit);
+  if (!parseCells(edited))
+    throw new EditMismatchError(`${edit.file} would no longer be a notebook`);
+  return edited;
+}
+
+function replaceOnce(text: string, edit: FileEdit): string {
+  const { start, end } = onlyMatch(text, edit);
+  const ending = /\r?\n/.exec(text.slice(start))?.[0] ?? /\r?\n/.exec(text)?.[0] ?? "\n";
+  const replacement = withEndings(edit.replace, text.slice(start, end), ending);
+  return text.slice(0, start) + replacement + text.slice(end);
+}
+
+/** Line ends are forgiven, since a model cannot see them. Nothing else is. */
+function onlyMatch(text: string, edit: FileEdit): { start: number; end: number } {
+  const { file, find } = edit;
+  const [plain, wanted] = [plainOf(text), plainOf(find)];
+  const at = plain.indexOf(wanted);
+  const quoted = quoteOf(edit);
+  if (at < 0) throw new EditMismatchError(`${file} does not have the text ${quoted}`);
+  if (plain.includes(wanted, at + 1)) {
+    throw new EditMismatchError(`${file} has the text ${quoted} more than once`);
+  }
+  return { start: offsetIn(text, at), end: offsetIn(text, at + wanted.length) };
+}
+
+function plainOf(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+function quoteOf({ find }: FileEdit): string {
+  return JSON.stringify(truncate(find, QUOTED_CHARS));
+}
+
+/** Where an offset that counts CRLF as one character lies in the real text. */
+function offsetIn(text: string, plainOffset: number): number {
+  let offset = 0;
+  for (let step = 0; step < plainOffset; step++) offset += text.startsWith("\r\n", offset) ? 2 : 1;
+  return offset;
+}
+
+/** In a file that mixes endings, a line keeps its own, or takes that of the line in its place. */
+function withEndings(replacement: string, replaced: string, usual: string): string {
+  const old = replaced.split(/(?<=\n)/).map((line) => ({
+    text: line.replace(/\r?\n$/, ""),
+    ending: /\r?\n$/.exec(line)?.[0],
+  }));
+  const twins = groupBy(old, ({ text }) => text);
+  const lines = replacement.split(/\r?\n/);
+  const ended = lines.slice(0, -1).map((line, index) => {
+    return line + (twins.get(line)?.shift()?.ending ?? old[index]?.ending ?? usual);
+  });
+  return ended.join("") + (lines.at(-1) ?? "");
+}
+
+export function changedLines({
+  path,
+  before = "",
+  after = "",
+}: Rewrite): Record<"added" | "removed", string[]> {
+  const linesOf = (text: string): string[] =>
+    isNotebookPath(path) ? splitLines(codeView(text)).filter(Boolean) : splitLines(text);
+  const parts = diffArrays(linesOf(before), linesOf(after));
+  return {
+    added: parts.flatMap(({ added, value }) => (added ? value : [])),
+    removed: parts.flatMap(({ removed, value }) => (removed ? value : [])),
+  };
+}
+
+/** A unified diff, as `git apply` reads it. */
+export function patchOf(rewrites: readonly Rewrite[]): string {
+  const patches = rewrites.map(({ path, before, after }) => {
+    const from = before === undefined ? "/dev/null" : `a/${path}`;
+    const to = after === undefined ? "/dev/null" : `b/${path}`;
+    const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+    return createTwoFilesPatch(from, to, before ?? "", after ?? "", undefined, undefined, options);
+  });
+  return patches.join("");
+}

@@ -1,0 +1,80 @@
+// Runs the fixing script over stored results, and checks that each answers the request it is given to.
+import { UsageError } from "../../support/errors.js";
+import { hash } from "../../support/hash.js";
+import type { Effect, EffectResult, Workflow } from "./effects.js";
+
+export interface ReplayLog {
+  log: EffectResult[];
+  /** The hash of the request behind each result of `log`. Version 0.1.0 stored none. */
+  requests?: (string | null)[];
+}
+
+/** The stored results are for other requests than this version of the script makes. */
+export class ReplayMismatchError extends UsageError {
+  constructor(run: string, step: number) {
+    super(
+      `The fix session of run ${run} cannot go on: its step ${step} is not the step that this version of Inquest would take.`,
+      `Go on with the version that began it, take its edits back with \`inquest undo --run ${run}\`, or keep them and start a new review.`,
+    );
+  }
+}
+
+/** The first need that the log has no result for, or nothing once the script has ended. */
+export function replay(
+  script: Workflow,
+  { log, requests }: ReplayLog,
+  run: string,
+): Effect | undefined {
+  let step = script.next();
+  for (const [index, result] of log.entries()) {
+    if (step.done || !isResultOf(step.value, result, requests?.[index])) {
+      throw new ReplayMismatchError(run, index + 1);
+    }
+    step = script.next(result);
+  }
+  return step.done ? undefined : step.value;
+}
+
+export function logResult(stored: ReplayLog, need: Effect, result: EffectResult): void {
+  stored.requests ??= [];
+  stored.requests[stored.log.length] = requestHash(need);
+  stored.log.push(result);
+}
+
+function isResultOf(need: Effect, result: EffectResult, storedHash?: string | null): boolean {
+  return storedHash ? storedHash === requestHash(need) : hasShapeFor(need, result);
+}
+
+function requestHash(need: Effect): string {
+  return hash(need.kind, ...identityOf(need));
+}
+
+/** Wording and other fields are left out, so that a later version is free to change them. */
+function identityOf({ kind, input }: Effect): string[] {
+  switch (kind) {
+    case "rulings":
+      return [...input.candidates.map(({ id }) => id), "fixes", ...findingIds(input.fixes)];
+    case "proposals":
+      return findingIds(input.assignments);
+    case "batch":
+      return [input.purpose, ...("id" in input ? [input.id] : findingIds(input.attempts))];
+    case "review":
+      return [input.extent];
+  }
+}
+
+/** A result that was stored with no hash still shows its kind, and often its findings. */
+function hasShapeFor(need: Effect, result: EffectResult): boolean {
+  if (Array.isArray(result)) {
+    return need.kind === "proposals" && result.length === need.input.assignments.length;
+  }
+  if ("passed" in result) {
+    const ids = [...result.passed, ...result.failed].map(({ id }) => id);
+    return need.kind === "batch" && ids.every((id) => identityOf(need).includes(id));
+  }
+  return need.kind === ("findings" in result ? "review" : "rulings");
+}
+
+function findingIds(items: { finding: { id: string } }[]): string[] {
+  return items.map(({ finding }) => finding.id);
+}

@@ -1,0 +1,169 @@
+// What a review of the fixes adds to the run.
+// Whether a later review's finding is one that the run has already, and whether a fix caused it.
+import type { Finding, Place } from "../../core/finding.js";
+import { squeeze } from "../../review/anchor.js";
+import { isOpen } from "../../review/report/gate.js";
+import { placesIn } from "../../review/rereview/locate.js";
+import { splitLines } from "../../support/text.js";
+import { type FixerInput, type LaterReview, perform, type Workflow } from "./effects.js";
+import { amend, type FixState, park, reopen, type Success } from "./state.js";
+
+interface News {
+  fresh: Finding[];
+  /** Fixes that did not hold, for their one retry. */
+  retries: FixerInput[];
+  /** Why the loop must not go on. */
+  stop?: string;
+}
+
+/** `retried` holds the findings that have been found again before, and gains those of this review. */
+export function* reviewAgain(
+  state: FixState,
+  { extent, paths }: Pick<LaterReview, "extent" | "paths">,
+  retried: Set<string>,
+): Workflow<News> {
+  const known = state.report.findings;
+  const trees = { old: extent === "whole" ? state.base : state.reviewedTree, new: state.tree };
+  const reviewed = yield* perform("review", {
+    extent,
+    trees,
+    paths,
+    settled: knownFindings(known),
+  });
+
+  const news: News = { fresh: [], retries: [] };
+  const pairs = recognise(reviewed.findings, state);
+  const lastId = Math.max(0, ...known.map(({ id }) => Number(id.slice(1))));
+  for (const found of reviewed.findings) {
+    const earlier = pairs.get(found);
+    if (earlier) {
+      meetAgain(state, { earlier, found, extent, retried }, news);
+      continue;
+    }
+    const inFix = isInFix(found, state.landed, extent) || undefined;
+    news.fresh.push({ ...found, id: `F${lastId + news.fresh.length + 1}`, inFix });
+  }
+
+  const { report } = state;
+  state.report = {
+    ...report,
+    findings: [...report.findings, ...news.fresh],
+    dropped: [...report.dropped, ...reviewed.dropped],
+    candidates: report.candidates + reviewed.candidates,
+    merged: report.merged + reviewed.merged + reviewed.findings.length - news.fresh.length,
+  };
+  state.faults.push(...reviewed.problems);
+  const [problem] = reviewed.problems;
+  if (problem) return { ...news, stop: `the fixes were not fully reviewed: ${problem.message}` };
+  state.reviewedTree = state.tree;
+  return news;
+}
+
+interface Meeting {
+  earlier: Finding;
+  found: Finding;
+  extent: LaterReview["extent"];
+  retried: Set<string>;
+}
+
+function meetAgain(
+  state: FixState,
+  { earlier, found, extent, retried }: Meeting,
+  news: News,
+): void {
+  const { id, outcome, triage } = earlier;
+  const wasAnswered = triage !== undefined && state.questions.includes(id);
+  if (wasAnswered) news.stop ??= `${id} came back after you had answered it`;
+  const isFixedByHand = triage?.decision === "fixed";
+  if (outcome !== "fixed" && !isFixedByHand) return;
+
+  // The finding keeps its place in the reviewed code, which `undo` and a pull request go by.
+  const { file, line, endLine, quote, side, frame, summary, impact } = found;
+  amend(state, id, { proof: undefined, triage: isFixedByHand ? undefined : triage });
+  if (extent === "whole") news.stop ??= `a whole pass found ${id} again after its fix`;
+  if (extent === "whole" || wasAnswered || isFixedByHand || retried.has(id)) {
+    park(
+      state,
+      id,
+      `Its fix is in the tree, yet it was found again at ${file}:${line}: ${summary}`,
+    );
+    return;
+  }
+  retried.add(id);
+  reopen(state, id);
+  news.retries.push({
+    finding: { ...earlier, file, line, endLine, quote, side, frame, proof: undefined },
+    setback: `A fix is in the tree, yet a review found the fault again: ${summary}. ${impact}`,
+  });
+}
+
+function knownFindings(findings: Finding[]): string[] {
+  return findings.map((finding) => {
+    const { file, line, slug, summary } = finding;
+    const state = finding.outcome === "fixed" ? "fixed" : "known";
+    const decided = isOpen(finding) || state === "fixed" ? state : "decided by the author";
+    return `[${decided}] ${file}:${line} ${slug}: ${summary}`;
+  });
+}
+
+/** Outside any function, a fault of one kind this near to another is taken to be the same. */
+const NEAR_LINES = 5;
+
+/** Pairs a review's findings with the known ones that they repeat: one to one, surest sign first. */
+export function recognise(
+  reviewed: Finding[],
+  { report, landed }: FixState,
+): Map<Finding, Finding> {
+  const signs: ((found: Finding, known: Finding) => boolean)[] = [
+    (found, known) => found.fingerprint === known.fingerprint && found.slug === known.slug,
+    (found, known) => found.fingerprint === known.fingerprint,
+    // A fix changes the line, and with it the fingerprint. A function can have two faults of one
+    // kind, so something more must tie the two.
+    (found, known) => isAlike(found, known) && quotesFix(found, fixesOf(known, landed)),
+    (found, known) => isAlike(found, known) && found.summary === known.summary,
+    (found, known) => isAlike(found, known) && known.triage?.decision === "fixed",
+  ];
+  const pairs = new Map<Finding, Finding>();
+  const unpaired = new Set(report.findings);
+  for (const fits of signs) {
+    for (const found of reviewed.filter((finding) => !pairs.has(finding))) {
+      const twin = [...unpaired].find(
+        (known) =>
+          known.file === found.file && known.category === found.category && fits(found, known),
+      );
+      if (!twin) continue;
+      pairs.set(found, twin);
+      unpaired.delete(twin);
+    }
+  }
+  return pairs;
+}
+
+function isAlike(a: Finding, b: Finding): boolean {
+  const isNear = a.symbol !== undefined || Math.abs(a.line - b.line) <= NEAR_LINES;
+  return a.slug === b.slug && a.symbol === b.symbol && isNear;
+}
+
+function fixesOf({ id }: Finding, landed: Success[]): Success[] {
+  const curers = landed.flatMap((fix) => (fix.id === id ? (fix.curedBy ?? []) : []));
+  return landed.filter((fix) => fix.id === id || curers.includes(fix.id));
+}
+
+/** Whether it quotes a line that one of the fixes wrote. */
+function quotesFix({ file, quote }: Place, fixes: Success[]): boolean {
+  const written = fixes
+    .filter(({ files }) => files.includes(file))
+    .flatMap(({ patch }) => splitLines(patch).filter((line) => line.startsWith("+")))
+    .map((line) => squeeze(line.slice(1)));
+  return splitLines(quote).some((line) => /\w/.test(line) && written.includes(squeeze(line)));
+}
+
+/** In doubt it is not, so that `undo` and publishing lose no fault of the author's own code. */
+function isInFix(found: Finding, landed: Success[], extent: LaterReview["extent"]): boolean {
+  const isEdited = landed.some(({ files }) => files.includes(found.file));
+  const isRemovedByFix = isEdited && extent === "edits" && found.side === "old";
+  const isInKeptProof = isEdited && landed.some(({ proof }) => proof?.testFile === found.file);
+  return (
+    isRemovedByFix || isInKeptProof || placesIn(found).some((place) => quotesFix(place, landed))
+  );
+}

@@ -1,0 +1,115 @@
+// Which findings go to a fixer.
+import type { ArbiterAnswer } from "../../core/answers.js";
+import type { Finding } from "../../core/finding.js";
+import { isProsePath } from "../../core/path-kinds.js";
+import { isOpen } from "../../review/report/gate.js";
+import { type ArbiterInput, type FixerInput, perform, type Workflow } from "./effects.js";
+import {
+  CHOICES,
+  findingOf,
+  type FixRequest,
+  type FixState,
+  isBlocker,
+  isProvable,
+  lacking,
+  leaveUnfinished,
+  park,
+  setOutcome,
+} from "./state.js";
+
+export interface Ruled extends Pick<ArbiterAnswer, "revisit" | "wholePass"> {
+  assignments: FixerInput[];
+}
+
+/** The findings that an order is about, by rank. */
+export function chosen(
+  state: FixState,
+  { ids, mode }: Pick<FixRequest, "ids" | "mode">,
+): Finding[] {
+  const { findings } = state.report;
+  if (ids) return findings.filter(({ id }) => ids.includes(id));
+  const open = findings.filter(isOpen);
+  if (mode !== "prove") return open.filter((finding) => awaitsFix(state, finding));
+  return open.filter(
+    (finding) => isProvable(finding) && finding.category !== "spec" && !finding.proof?.reproduced,
+  );
+}
+
+function awaitsFix({ unfinished }: FixState, { id, outcome, triage }: Finding): boolean {
+  if (triage?.decision === "queue") return false;
+  const isRouted = triage?.decision === "route-code" || triage?.decision === "route-spec";
+  return !outcome || unfinished.includes(id) || (isRouted && outcome === "parked");
+}
+
+/** Settles what code can, and has the arbiter rule on the rest and on the fixes so far. */
+export function* rule(
+  state: FixState,
+  order: FixRequest,
+  findings: Finding[],
+  growth: Pick<ArbiterInput, "fixes" | "offersWholePass"> = { fixes: [], offersWholePass: false },
+): Workflow<Ruled> {
+  const eligible = findings.filter((finding) => !setAside(state, order, finding));
+  const candidates = eligible.filter((finding) => !isDecided(order, finding));
+  const decided = eligible.filter((finding) => isDecided(order, finding));
+  const assignments = decided.map((finding): FixerInput => ({ finding }));
+  if (candidates.length + growth.fixes.length === 0) return { assignments };
+
+  const heard = yield* perform("rulings", { tree: state.tree, candidates, ...growth });
+  if (!heard.ok) {
+    const ids = candidates.map(({ id }) => id);
+    leaveUnfinished(state, ids, { task: "arbiter", message: heard.reason });
+    return { assignments };
+  }
+  for (const { id, ruling, opinion, keepProof } of heard.result.rulings) {
+    if (ruling === "fix") assignments.push({ finding: findingOf(state, id), opinion, keepProof });
+    else decline(state, id, `The arbiter declined: ${opinion}`);
+  }
+  const rank = ({ finding }: FixerInput): number =>
+    eligible.findIndex(({ id }) => id === finding.id);
+  return { ...heard.result, assignments: assignments.sort((a, b) => rank(a) - rank(b)) };
+}
+
+/** A decline binds, but only the user may let a blocker stand. */
+export function decline(state: FixState, id: string, reason: string): void {
+  setOutcome(state, id, "skipped", reason);
+  if (!isBlocker(state, findingOf(state, id))) return;
+  park(state, id, reason, [CHOICES.leave(id), `Fix it all the same: \`inquest fix ${id}\``]);
+}
+
+export function hasStoredPatch({ proof }: Finding): boolean {
+  return proof?.reproduced === true && proof.edits !== undefined;
+}
+
+function isDecided({ ids }: FixRequest, finding: Finding): boolean {
+  return ids !== undefined || hasStoredPatch(finding) || finding.triage?.decision === "route-code";
+}
+
+/** Gives whether the finding was settled with no fixer. */
+function setAside(state: FixState, order: FixRequest, finding: Finding): boolean {
+  const { id, category, triage } = finding;
+  const lack = lackFor(order, finding);
+  if (triage?.decision === "route-spec") {
+    setOutcome(state, id, "routed", "The code stays as it is, and the spec is to be annotated");
+  } else if (category === "spec" && triage?.decision !== "route-code") {
+    park(state, id, "The code and the spec differ, and either may be the right one", [
+      `Align the code: \`inquest triage ${id} --route code\``,
+      `Annotate the spec: \`inquest triage ${id} --route spec\``,
+    ]);
+  } else if (lack) {
+    setOutcome(state, id, "skipped", lack);
+    state.unfinished.push(id);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/** A safe fix may touch only comments, so whether it needs a proof shows once it is written. */
+function lackFor(order: FixRequest, finding: Finding): string | undefined {
+  const { id, file, safe } = finding;
+  if (!order.hasModel && !hasStoredPatch(finding)) {
+    return "It has no stored patch, and no model is named";
+  }
+  if (isProvable(finding)) return order.hasTestRunner || safe ? undefined : lacking("testFile", id);
+  return order.hasChecks || isProsePath(file) ? undefined : lacking("check", id);
+}

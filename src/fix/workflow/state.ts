@@ -1,0 +1,158 @@
+import type { FileEdit, FixerAnswer } from "../../core/answers.js";
+import type { Finding, FindingOutcome, Proof } from "../../core/finding.js";
+import { isProsePath } from "../../core/path-kinds.js";
+import type { Problem, Report } from "../../core/report.js";
+import { blocks } from "../../review/report/gate.js";
+import { unique } from "../../support/lists.js";
+
+/** What the user asked for. */
+export interface FixRequest {
+  mode: "prove" | "fix" | "loop";
+  /** Only these findings. The user's choice stands in for the arbiter's. */
+  ids?: string[];
+  /** With no model, only stored patches apply. */
+  hasModel: boolean;
+  /** Without `commands.testFile`, no fix that needs a proof can land. */
+  hasTestRunner: boolean;
+  /** Without the project's checks, only a fix that has a proof can be judged. */
+  hasChecks: boolean;
+}
+
+/** Where the work on a run's findings stands. A script changes its own copy. */
+export interface FixState {
+  report: Report;
+  /** The tree that the change is measured from. */
+  base: string;
+  /** The working tree, as last seen. */
+  tree: string;
+  /** The working tree, as last reviewed. */
+  reviewedTree: string;
+  /** The changed files, and those that fixes have added. */
+  scope: string[];
+  /** The fixes that stand in the working tree. */
+  landed: Success[];
+  /** The findings that a failed task or a missing setting left undone. The next sitting takes them up. */
+  unfinished: string[];
+  /** The findings that have been put to the user. */
+  questions: string[];
+  /** Those of the report's problems that arose in fixing. */
+  faults: Problem[];
+  rounds: number;
+}
+
+export const CHOICES = {
+  byHand: (id: string) => `Fix it by hand, then \`inquest triage ${id} --fixed\``,
+  leave: (id: string) => `Leave it: \`inquest triage ${id} --skip <reason>\``,
+};
+
+/** Why a finding is skipped for want of one of the project's commands, and the remedy. */
+export function lacking(command: "testFile" | "check", id: string): string {
+  const need =
+    command === "testFile" ? "Its fix needs a proof" : "Only the checks can judge its fix";
+  return `${need}, and commands.${command} is unset. Set it (\`inquest init\` detects it), then run \`inquest fix ${id}\``;
+}
+
+export function findingOf({ report }: FixState, id: string): Finding {
+  const finding = report.findings.find((candidate) => candidate.id === id);
+  if (!finding) throw new Error(`The run has no finding ${id}`);
+  return finding;
+}
+
+export function amend(state: FixState, id: string, fields: Partial<Finding>): void {
+  const findings = state.report.findings.map((finding) =>
+    finding.id === id ? { ...finding, ...fields } : finding,
+  );
+  state.report = { ...state.report, findings };
+}
+
+export function setOutcome(
+  state: FixState,
+  id: string,
+  outcome: FindingOutcome,
+  reason: string,
+): void {
+  amend(state, id, { outcome, outcomeReason: reason, options: undefined });
+}
+
+/** Hands a finding to the user. The first of the options is the recommended one. */
+export function park(state: FixState, id: string, reason: string, options?: string[]): void {
+  const choices = options ?? [CHOICES.byHand(id), CHOICES.leave(id)];
+  amend(state, id, { outcome: "parked", outcomeReason: reason, options: choices });
+  state.questions = unique([...state.questions, id]);
+}
+
+export function reopen(state: FixState, id: string): void {
+  amend(state, id, { outcome: undefined, outcomeReason: undefined, options: undefined });
+}
+
+/** A model's failure is no verdict on a finding: the run is incomplete until it is tried again. */
+export function leaveUnfinished(state: FixState, ids: string[], fault: Required<Problem>): void {
+  state.unfinished = unique([...state.unfinished, ...ids]);
+  state.faults.push(fault);
+}
+
+export function note(state: FixState, notes: string[]): void {
+  state.report = { ...state.report, notes: unique([...state.report.notes, ...notes]) };
+}
+
+export function isBlocker({ report }: FixState, finding: Finding): boolean {
+  return blocks(finding, report.gate.failOn);
+}
+
+/** A proposed fix, for the engine to try. */
+export interface ProposedFix {
+  finding: Finding;
+  edits: FileEdit[];
+  proof?: FixerAnswer["proof"];
+  keepProof: boolean;
+}
+
+/** What the engine does to the working tree whole or not at all. */
+export type Batch = { tree: string } & (
+  | { purpose: "fix" | "prove"; scope: string[]; attempts: ProposedFix[] }
+  | { purpose: "back-out"; id: string }
+);
+
+export type Failure =
+  /** It reaches too far, or weakens a check: the user must decide. */
+  | "out-of-bounds"
+  /** Another try would not help. */
+  | "refused"
+  /** The fixer may do better once it is told. */
+  | "mendable"
+  | "broke-checks"
+  /** An earlier fix of the batch changed the same code. */
+  | "overtaken";
+
+export interface FixRejection {
+  failure: Failure;
+  reason: string;
+}
+
+export interface Success {
+  id: string;
+  files: string[];
+  patch: string;
+  proof?: Proof;
+  /** The fixes that made its proof pass, so that it needed no edit of its own. */
+  curedBy?: string[];
+}
+
+export interface FailedFix extends FixRejection {
+  id: string;
+  /** What the proof or the checks printed. */
+  output?: string;
+}
+
+export interface BatchResult {
+  /** The working tree afterwards. */
+  tree: string;
+  passed: Success[];
+  failed: FailedFix[];
+  notes: string[];
+}
+
+/** Whether a finding says that running code is wrong, so that a test can show it. */
+export function isProvable({ category, file }: Pick<Finding, "category" | "file">): boolean {
+  return ["correctness", "security", "spec"].includes(category) && !isProsePath(file);
+}

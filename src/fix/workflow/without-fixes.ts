@@ -1,0 +1,53 @@
+// A run's report for code that does not have its fixes: after `undo`, and on a pull request.
+import type { Dropped, Finding } from "../../core/finding.js";
+import type { Report } from "../../core/report.js";
+import { applyGate } from "../../review/report/gate.js";
+
+const AWAITS_PUSH = "The fixes are only in the working tree, so the pull request is still blocked.";
+
+/** `edited` names findings whose edits were made, though they did not end as fixed. */
+export function withoutFixes(report: Report, edited: readonly string[] = []): Report {
+  const findings = report.findings
+    .filter(({ inFix }) => !inFix)
+    .map((finding) =>
+      finding.outcome === "fixed" || edited.includes(finding.id) ? reopened(finding) : finding,
+    );
+  const dropped = [
+    ...report.dropped,
+    ...report.findings.filter(({ inFix }) => inFix).map(asDropped),
+  ];
+  return awaitingPush({ ...report, findings, dropped, loop: undefined }, false);
+}
+
+/** A pull request is still at the reviewed commit, so it has no fix, not even one made by hand. */
+export function asPushed(report: Report): Report {
+  const findings = report.findings.map((finding) =>
+    finding.triage?.decision === "fixed" ? { ...finding, triage: undefined } : finding,
+  );
+  return withoutFixes({ ...report, findings });
+}
+
+/** The exit code of a run that publishes is its pull request's check, which no local fix may pass. */
+export function untilPushed(report: Report): Report {
+  return awaitingPush(report, report.blockers === 0 && asPushed(report).blockers > 0);
+}
+
+function awaitingPush(report: Report, awaitsPush: boolean): Report {
+  const notes = report.notes.filter((note) => note !== AWAITS_PUSH);
+  if (awaitsPush) notes.push(AWAITS_PUSH);
+  return applyGate({
+    ...report,
+    notes,
+    gate: { ...report.gate, awaitsPush: awaitsPush || undefined },
+  });
+}
+
+/** Its proof stays, so the fix can be applied again. */
+function reopened(finding: Finding): Finding {
+  return { ...finding, outcome: undefined, outcomeReason: undefined, options: undefined };
+}
+
+function asDropped({ file, line, summary, source }: Finding): Dropped {
+  const reason = "It is about a fix that this code does not have";
+  return { file, line, summary, source, by: "scope", reason };
+}

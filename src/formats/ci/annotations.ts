@@ -1,0 +1,97 @@
+// What SARIF, rdjson and GitLab Code Quality share: open findings, placed on the head's lines.
+import { type FilePatch, patchLines } from "../../core/change.js";
+import { type Finding, isInFile, type Place } from "../../core/finding.js";
+import type { Report } from "../../core/report.js";
+import { groupBy } from "../../support/lists.js";
+import { dismissalSentence, openFindings, placeName, standing } from "../finding-text.js";
+import { headline, warnings } from "../run-text.js";
+
+export interface Annotation {
+  finding: Finding;
+  /** Never a model's wording: services take a changed rule for a new alert. */
+  rule: string;
+  /** The fingerprint, made unique within the run, since services keep one result for each. */
+  identity: string;
+  path: string;
+  startLine: number;
+  endLine: number;
+  /** Its other places. */
+  related: { path: string; line: number }[];
+}
+
+/** A closed finding is left out, which is how these services learn to close its alert. */
+export function annotationsOf(report: Report, patches: FilePatch[]): Annotation[] {
+  const checks = new Set(report.checks.map(({ id }) => id));
+  const sharing = groupBy(report.findings, ({ fingerprint }) => fingerprint);
+  return openFindings(report.findings).map((finding) => {
+    const { fingerprint, source, category, also } = finding;
+    const occurrence = sharing.get(fingerprint)?.indexOf(finding) ?? 0;
+    return {
+      finding,
+      rule: checks.has(source) ? source : (finding.rule?.id ?? category),
+      identity: occurrence === 0 ? fingerprint : `${fingerprint}:${occurrence + 1}`,
+      ...rangeOf(finding, report, patches),
+      related: also
+        .filter(isInFile)
+        .map((place) => ({ path: place.file, line: headLine(place, patches) })),
+    };
+  });
+}
+
+function rangeOf(
+  finding: Finding,
+  report: Report,
+  patches: FilePatch[],
+): Pick<Annotation, "path" | "startLine" | "endLine"> {
+  if (!isInFile(finding)) return { path: standInPath(report), startLine: 1, endLine: 1 };
+  const startLine = headLine(finding, patches);
+  const endLine = finding.side === "old" ? startLine : Math.max(startLine, finding.endLine);
+  return { path: finding.file, startLine, endLine };
+}
+
+/** Each service demands a real file. One that has gained lines is sure to be in the head. */
+function standInPath({ files }: Report): string {
+  return (files.find(({ added }) => added > 0) ?? files[0])?.path ?? ".";
+}
+
+/** These formats know only the head, so a removed line goes to the line that stands in its place. */
+function headLine(place: Place, patches: FilePatch[]): number {
+  if (place.side !== "old") return Math.max(1, place.line);
+  const hunks = patches.filter(({ path }) => path === place.file).flatMap((patch) => patch.hunks);
+  for (const lines of hunks.map(patchLines)) {
+    const index = lines.findIndex(({ oldLine }) => oldLine === place.line);
+    if (index < 0) continue;
+    const kept =
+      lines.slice(index).find(({ newLine }) => newLine) ?? lines.findLast(({ newLine }) => newLine);
+    return kept?.newLine ?? 1;
+  }
+  return 1;
+}
+
+/** The summary, with what these formats have no field for. */
+export function titleOf(finding: Finding): string {
+  const tags = standing(finding).filter((word) => word !== "confirmed");
+  if (finding.side === "old") tags.push(`about removed line ${finding.line}`);
+  if (!isInFile(finding)) {
+    tags.push(`about ${placeName(finding).replace(/[()]/g, "")}, not this file`);
+  }
+  const dismissal = dismissalSentence(finding);
+  if (dismissal) tags.push(dismissal);
+  return tags.length > 0 ? `${finding.summary} (${tags.join(", ")})` : finding.summary;
+}
+
+export function describe(finding: Finding): string {
+  const { impact, fix } = finding;
+  const parts = [titleOf(finding), impact && `Impact: ${impact}`, fix && `Fix: ${fix}`];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export const INCOMPLETE_RULE = "incomplete-review";
+
+/** One more entry, for a format with no status, where a short list would read as a clean run. */
+export function incompleteNotices(report: Report): { path: string; message: string }[] {
+  if (report.status !== "incomplete") return [];
+  const unread = report.files.find(({ status }) => status === "unread" || status === "skipped");
+  const path = unread?.path ?? standInPath(report);
+  return [{ path, message: [headline(report), ...warnings(report).slice(0, 1)].join(". ") }];
+}

@@ -1,0 +1,145 @@
+import type { Finding, Place } from "../../core/finding.js";
+import type { Report } from "../../core/report.js";
+import { isAtLeast, SEVERITIES } from "../../core/vocabulary.js";
+import { count } from "../../support/text.js";
+import {
+  dismissalSentence,
+  frameLines,
+  outcomeSentence,
+  placeName,
+  proofSentence,
+  ruleSentence,
+  standing,
+  triageSentence,
+} from "../finding-text.js";
+import { tally } from "../run-text.js";
+import {
+  at,
+  type Block,
+  code,
+  type DocumentSection,
+  type InlineText,
+  labelledList,
+  type Line,
+  listing,
+  paragraph,
+  series,
+  table,
+  under,
+} from "./blocks.js";
+
+/** Findings in full under their severity, and the minor ones in a table. */
+export function findingSections({ findings }: Report): DocumentSection[] {
+  const minor = findings.filter(isMinor);
+  const major = findings.filter((finding) => !isMinor(finding));
+  return [
+    ...SEVERITIES.map((severity) => ({
+      title: `Severity: ${severity}`,
+      blocks: major.filter((finding) => finding.severity === severity).flatMap(findingBlocks),
+    })),
+    { title: "Minor findings", blocks: minorBlocks(minor) },
+  ];
+}
+
+function isMinor({ severity, blocking, proof }: Finding): boolean {
+  return !isAtLeast(severity, "medium") && !blocking && !proof;
+}
+
+function minorBlocks(minor: Finding[]): Block[] {
+  if (minor.length === 0) return [];
+  const categories = tally(minor.map(({ category }) => category));
+  const rows = minor.map((finding) => [
+    finding.id,
+    series([finding, ...finding.also].map(at)),
+    finding.summary,
+    finding.fix,
+    [finding.severity, ...standing(finding)].join(", "),
+    outcomeSentence(finding) ?? triageSentence(finding),
+  ]);
+  return [
+    ...paragraph(`${count(minor.length, "finding")}: ${categories}.`),
+    ...table(["Id", "Place", "Finding", "Fix", "State", "Decision"], rows),
+  ];
+}
+
+function findingBlocks(finding: Finding): Block[] {
+  const tags = [...standing(finding), finding.category];
+  if (finding.blocking) tags.unshift("blocking");
+  return under(`${finding.id}: ${finding.summary}`, [
+    ...paragraph([at(finding), ` · ${tags.join(" · ")}`]),
+    ...frameBlocks(finding),
+    ...essentialBlocks(finding),
+    ...groundsBlocks(finding),
+  ]);
+}
+
+function frameBlocks(finding: Finding): Block[] {
+  const lines = frameLines(finding);
+  const digits = String(lines.at(-1)?.line).length;
+  const rows = lines.map(({ line, text, quoted }) =>
+    `${quoted ? ">" : " "} ${String(line).padStart(digits)} | ${text}`.trimEnd(),
+  );
+  return listing(rows.join("\n"), "text");
+}
+
+/** What a reader needs in order to act on a finding. */
+export function essentialBlocks(finding: Finding): Block[] {
+  return [
+    ...labelledList([
+      ["Impact", finding.impact],
+      ["Cause", finding.why],
+      ["Fix", finding.fix],
+      ["Also at", otherPlacesLine(finding)],
+      ["Rule", ruleSentence(finding)],
+      ["Requirement", finding.section],
+      ["Proof", finding.proof && proofSentence(finding.proof)],
+      ["History", dismissalSentence(finding)],
+      ["Result", outcomeSentence(finding)],
+      ["Triage", triageSentence(finding)],
+    ]),
+    ...captioned("Suggested replacement:", listing(finding.suggestion)),
+  ];
+}
+
+/** What a reader needs in order to check it. */
+export function groundsBlocks(finding: Finding): Block[] {
+  const { evidence, proof, confidence, lead, symbol } = finding;
+  const origin = [
+    [finding.source, ...finding.alsoFoundBy].join(", "),
+    lead && `from lead ${lead}`,
+    confidence !== undefined && `confidence ${confidence} of 10`,
+  ];
+  const grounds = labelledList([
+    ["Verification", finding.verification],
+    ["Evidence", evidence && !isSamePlace(evidence, finding) ? quotedAt(evidence) : undefined],
+    ["Intent", finding.intent],
+    ["Within", symbol && code(symbol)],
+    ["Found by", origin.filter(Boolean).join("; ")],
+    ["Pattern", finding.slug],
+    ...finding.notes.map((note): [string, Line] => ["Note", note]),
+  ]);
+  return [
+    ...captioned("How it was established:", grounds),
+    ...captioned("The test:", listing(proof?.test)),
+    ...captioned("Its output before the fix:", listing(proof?.output, "text")),
+    ...captioned("The fix:", listing(proof?.patch, "diff")),
+  ];
+}
+
+function captioned(caption: string, blocks: Block[]): Block[] {
+  return blocks.length > 0 ? [...paragraph(caption), ...blocks] : [];
+}
+
+function isSamePlace(a: Place, b: Place): boolean {
+  return placeName(a) === placeName(b);
+}
+
+/** Several quotes on one line run into each other. */
+function otherPlacesLine({ also }: Finding): InlineText[] {
+  return also.length === 1 ? also.flatMap(quotedAt) : series(also.map(at));
+}
+
+function quotedAt(place: Place): InlineText[] {
+  const [firstLine = ""] = place.quote.trim().split(/\r?\n/);
+  return firstLine === "" ? [at(place)] : [at(place), " ", code(firstLine)];
+}

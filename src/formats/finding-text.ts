@@ -1,0 +1,170 @@
+// How every format speaks of a finding. Nothing here is escaped yet.
+import {
+  type Dropped,
+  type Finding,
+  type FindingOutcome,
+  isInFile,
+  type Place,
+  type Proof,
+  type Triage,
+} from "../core/finding.js";
+import type { LeadRow } from "../core/report.js";
+import { groupBy, unique } from "../support/lists.js";
+import { truncate } from "../support/text.js";
+
+const OUTCOME_WORDS: Record<FindingOutcome, string> = {
+  fixed: "fixed",
+  "no-change-needed": "no change needed",
+  skipped: "fix skipped",
+  routed: "routed",
+  parked: "parked",
+};
+
+const TRIAGE_WORDS: Record<Triage["decision"], string> = {
+  dismiss: "dismissed",
+  skip: "skipped",
+  fixed: "marked fixed",
+  queue: "queued",
+  "route-code": "routed to the code",
+  "route-spec": "routed to the spec",
+};
+
+/** Each reads well after a number: "3 refuted". */
+export const DROP_WORDS: Record<Dropped["by"], string> = {
+  quote: "misquoted",
+  scope: "out of scope",
+  contract: "malformed",
+  confidence: "too doubtful",
+  cap: "over the cap",
+  memory: "dismissed before",
+  verifier: "refuted",
+};
+
+/** Whether nothing is left to do about it. What the gate still counts is open, whatever was said. */
+export function isClosed({ blocking, outcome, triage }: Finding): boolean {
+  if (blocking) return false;
+  if (outcome === "fixed" || outcome === "no-change-needed" || outcome === "routed") return true;
+  return triage?.decision === "dismiss" || triage?.decision === "fixed";
+}
+
+export function openFindings(findings: Finding[]): Finding[] {
+  return findings.filter((finding) => !isClosed(finding));
+}
+
+/** `path:line`, which terminals and editors turn into a link. */
+export function placeName({ file, line, side }: Omit<Place, "quote">): string {
+  if (!isInFile({ file }) && line <= 1) return file;
+  return `${file}:${line}${side === "old" ? " (removed)" : ""}`;
+}
+
+/** A finding's other places, each file named once: "lines 4, 9", "b.ts:3". */
+export function otherPlaces({ file, also }: Finding): string[] {
+  return [...groupBy(also, (place) => place.file)].map(([path, places]) => {
+    const lines = lineNumbers(places);
+    if (path !== file) return `${path}:${lines.join(", ")}`;
+    return `${lines.length > 1 ? "lines" : "line"} ${lines.join(", ")}`;
+  });
+}
+
+function lineNumbers(places: Place[]): string[] {
+  const sorted = places.toSorted((a, b) => a.line - b.line);
+  return unique(sorted.map(({ line, side }) => `${line}${side === "old" ? " (removed)" : ""}`));
+}
+
+/** The verdict, then all that has happened to the finding since. */
+export function standing({ verdict, proof, outcome, triage }: Finding): string[] {
+  return [
+    verdict,
+    proof?.reproduced && "reproduced",
+    outcome && OUTCOME_WORDS[outcome],
+    triage && TRIAGE_WORDS[triage.decision],
+  ].filter((word) => typeof word === "string");
+}
+
+export function withReason(statement: string, reason: string | undefined): string {
+  return reason ? `${statement}: ${reason}` : statement;
+}
+
+export function outcomeSentence({ outcome, outcomeReason }: Finding): string | undefined {
+  return outcome && withReason(OUTCOME_WORDS[outcome], outcomeReason);
+}
+
+export function triageSentence({ triage }: Finding): string | undefined {
+  if (!triage) return undefined;
+  return withReason(`${TRIAGE_WORDS[triage.decision]} on ${dayOf(triage.date)}`, triage.reason);
+}
+
+const MAX_REASON_CHARS = 500;
+
+export function dismissalSentence({ earlierDismissal }: Finding): string | undefined {
+  return earlierDismissal && `dismissed earlier: ${truncate(earlierDismissal, MAX_REASON_CHARS)}`;
+}
+
+export function proofSentence({ reproduced, testFile, reason }: Proof): string {
+  if (!reproduced) return withReason("not reproduced", reason);
+  return `${testFile ?? "a test"} fails before the fix and passes after it`;
+}
+
+const MAX_RULE_LENGTH = 200;
+
+/** A file of prose counts as one rule, and its opening words say nothing of the finding. */
+export function ruleSentence({ rule }: Finding): string | undefined {
+  if (!rule) return undefined;
+  const isWholeFile = rule.id === rule.source;
+  const origin = isWholeFile ? rule.id : `${rule.id} in ${rule.source}`;
+  const name = rule.hardBlocker ? `${origin} (hard blocker)` : origin;
+  if (isWholeFile && rule.text.length > MAX_RULE_LENGTH) return name;
+  return `${name}: ${rule.text.replace(/\s+/g, " ")}`;
+}
+
+export function choices({ options = [] }: Finding): string[] {
+  return options.map((option, index) => (index === 0 ? `${option} (recommended)` : option));
+}
+
+export function dayOf(date: string): string {
+  return date.replace(/T.*/, "");
+}
+
+const SHORT_COMMIT_CHARS = 10;
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, SHORT_COMMIT_CHARS);
+}
+
+/** Enough for any line that a person wrote. */
+const MAX_LINE_LENGTH = 500;
+
+export interface FrameLine {
+  line: number;
+  text: string;
+  quoted: boolean;
+}
+
+/** The code of a finding, without blank lines at its ends or the indentation that all share. */
+export function frameLines(
+  { frame, line, endLine }: Finding,
+  { first, last } = { first: 0, last: Infinity },
+): FrameLine[] {
+  // A secret file, or a check's result with no place, has no code to show.
+  if (frame.lines.every((text) => text.trim() === "")) return [];
+  const all = frame.lines.map((text, offset) => {
+    const number = frame.start + offset;
+    const quoted = number >= line && number <= endLine;
+    return { line: number, text: truncate(text, MAX_LINE_LENGTH).replaceAll("\t", "  "), quoted };
+  });
+  const matters = (row: FrameLine): boolean =>
+    row.line >= first && row.line <= last && (row.quoted || row.text.trim() !== "");
+  const lines = all.slice(all.findIndex(matters), all.findLastIndex(matters) + 1);
+  const indents = lines.map(({ text }) => text.search(/[^ ]/)).filter((indent) => indent >= 0);
+  const shared = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
+  return lines.map((row) => ({ ...row, text: row.text.slice(shared) }));
+}
+
+/** The model that dismissed it is the one that the text tried to sway, so a person should look. */
+export function isDismissedInjection({ check, verdict }: LeadRow): boolean {
+  return verdict === "dismissed" && check.startsWith("INJ-");
+}
+
+export function isWorthShowing(lead: LeadRow): boolean {
+  return lead.verdict === "unjudged" || lead.verdict === "unanswered" || isDismissedInjection(lead);
+}

@@ -1,0 +1,224 @@
+// How every format speaks of a run, so that no two can disagree. Nothing here is escaped yet.
+import type { Finding } from "../core/finding.js";
+import type { FileRow, Report } from "../core/report.js";
+import type { Usage } from "../core/usage.js";
+import { groupBy } from "../support/lists.js";
+import { count, listSome } from "../support/text.js";
+import { DROP_WORDS, isClosed, openFindings, withReason } from "./finding-text.js";
+
+/** Only `clear` may look green. */
+export type Tone = "blocked" | "partial" | "open" | "clear" | "empty";
+
+export const NO_MODEL = "No model read this change: add --model, or use the agent skill.";
+
+export function lacksModel({ status, model }: Report): boolean {
+  return status === "checks-only" || (status === "incomplete" && model === undefined);
+}
+
+export function toneOf(report: Report): Tone {
+  if (report.blockers > 0) return "blocked";
+  if (report.loop?.ending === "stopped" || warnings(report).length > 0) return "partial";
+  if (report.status === "empty") return "empty";
+  if (report.status !== "complete") return "partial";
+  return openFindings(report.findings).length > 0 ? "open" : "clear";
+}
+
+export function headline(report: Report): string {
+  const found = report.findings.length > 0 ? findingsPhrase(report) : undefined;
+  switch (report.status) {
+    case "empty":
+      return "Nothing to review";
+    case "incomplete":
+      return `Incomplete review: ${found ?? "this is not a pass"}`;
+    case "checks-only":
+      return `Checks only: ${found ?? "no fault proved"}${leadsPhrase(report)}`;
+    case "complete":
+      return found ?? "No findings";
+  }
+}
+
+function findingsPhrase({ findings, blockers }: Report): string {
+  const closed = findings.filter(isClosed).length;
+  const total = count(findings.length, "finding");
+  if (closed === findings.length) return `${total}, none open`;
+  const blocking = `${blockers || "none"} blocking`;
+  return closed > 0 ? `${total}, ${closed} closed, ${blocking}` : `${total}, ${blocking}`;
+}
+
+function leadsPhrase({ leads }: Report): string {
+  const unjudged = leads.filter(({ verdict }) => verdict === "unjudged").length;
+  return unjudged > 0 ? `, ${count(unjudged, "lead")} to judge` : "";
+}
+
+/** Why the result cannot be relied on as it stands. A problem of many tasks is given once. */
+export function warnings({ problems, gate }: Report): string[] {
+  const sentences = [...groupBy(problems, ({ message }) => message)].map(([message, group]) => {
+    const tasks = group.flatMap(({ task }) => task ?? []);
+    return tasks.length > 0 ? `${message} (${listSome(tasks, 2)})` : message;
+  });
+  if (gate.exclusionsBroken) sentences.push("The exclusion list is broken, so none of it applied.");
+  if (gate.publishFailed) sentences.push("Publishing failed.");
+  return sentences;
+}
+
+/** "2 refuted, 1 misquoted". */
+export function tally(words: string[]): string {
+  const groups = [...groupBy(words, (word) => word)];
+  return groups.map(([word, group]) => count(group.length, word, word)).join(", ");
+}
+
+export function wasRead({ status }: FileRow): boolean {
+  return status === "reviewed" || status === "checked";
+}
+
+function filesSentence(report: Report): string {
+  const { files, scope } = report;
+  const verb = lacksModel(report) ? "checked" : "reviewed";
+  const done = files.filter(({ status }) => status === verb);
+  const carried = done.filter((file) => file.carried).map(() => "carried over");
+  const others = files.filter(({ status }) => status !== verb).map(({ status }) => status);
+  const rest = tally([...carried, ...others, ...scope.leftOut.map(() => "outside --path")]);
+  const main = `${done.length.toLocaleString("en-US")} of ${count(files.length, "file")} ${verb}`;
+  return rest ? `${main} (${rest})` : main;
+}
+
+function funnelSentence({ candidates, merged, dropped, findings }: Report): string {
+  const lost = [
+    merged > 0 ? `${merged} merged` : "",
+    tally(dropped.map(({ by }) => DROP_WORDS[by])),
+  ].filter(Boolean);
+  const main = `${count(candidates, "candidate")} → ${count(findings.length, "finding")}`;
+  return lost.length > 0 ? `${main} (${lost.join(", ")})` : main;
+}
+
+const CENT = 0.01;
+const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
+
+export function price({ costUsd }: Usage): string {
+  if (costUsd === null) return "unknown";
+  return costUsd > 0 && costUsd < CENT ? "under $0.01" : `$${costUsd.toFixed(2)}`;
+}
+
+function costSentence({ model, usage }: Report): string {
+  if (model === "host") return "not counted (the host agent answered the tasks)";
+  const reused = usage.reusedTasks > 0 ? `${count(usage.reusedTasks, "answer")} reused` : "";
+  if (usage.requests === 0) return `none (${reused || "no model was called"})`;
+  const cached = usage.cachedTokens > 0 ? ` (${COMPACT.format(usage.cachedTokens)} cached)` : "";
+  const tokens = `${COMPACT.format(usage.inputTokens)} tokens in${cached}, ${COMPACT.format(usage.outputTokens)} out`;
+  const isCounted = usage.inputTokens + usage.outputTokens > 0;
+  const parts = [price(usage), count(usage.requests, "request"), isCounted ? tokens : "", reused];
+  return parts.filter(Boolean).join(" · ");
+}
+
+function debtSentence({ debt }: Report): string | undefined {
+  if (!debt) return undefined;
+  const parts = Object.entries(debt.byDimension).map(([name, points]) => `${name} ${points}`);
+  return `${debt.score} of 100, ${debt.band}${parts.length > 0 ? ` (${parts.join(", ")})` : ""}`;
+}
+
+function loopSentence({ loop }: Report): string | undefined {
+  return loop && `${loop.ending} after ${count(loop.rounds, "round")}: ${loop.reason}`;
+}
+
+/** The mode says what the finders read, so it means nothing without them. */
+function rereviewSentence({ rereview, model }: Report): string | undefined {
+  if (!rereview || model === undefined) return undefined;
+  return `${rereview.mode} re-review after ${rereview.earlierRun}: ${rereview.reason}`;
+}
+
+function rulesSentence({ rules }: Report): string | undefined {
+  if (rules.length === 0) return undefined;
+  return `${rules.length} loaded (${tally(rules.map(({ verdict }) => verdict))})`;
+}
+
+/** Advisories are looked up only on request, so their absence is no news. */
+const OPT_IN_CHECK = "DEP-05";
+
+function checksSentence({ checks }: Report): string | undefined {
+  const idle = checks.filter(({ id, status }) => status === "not-run" && id !== OPT_IN_CHECK);
+  const byReason = [...groupBy(idle, ({ detail }) => detail)].map(([detail, group]) =>
+    withReason(`${listSome(group.map(({ id }) => id))} not run`, detail),
+  );
+  return byReason.join("; ");
+}
+
+export type Fact = [label: string, value: string];
+
+/** Keeps the facts that have a value. */
+export function factsOf(rows: [string, string | undefined][]): Fact[] {
+  return rows.flatMap(([label, value]): Fact[] => (value ? [[label, value]] : []));
+}
+
+/** The account of a run, a line for each fact. */
+export function runFacts(report: Report): Fact[] {
+  if (report.status === "empty") {
+    const hasFiles = report.files.length + report.scope.leftOut.length > 0;
+    return hasFiles ? [["Files", filesSentence(report)]] : [];
+  }
+  return factsOf([
+    ["Files", filesSentence(report)],
+    ["Rules", rulesSentence(report)],
+    ["Checks", checksSentence(report)],
+    ["Found", funnelSentence(report)],
+    ["Mode", rereviewSentence(report)],
+    ["Loop", loopSentence(report)],
+    ["Debt", debtSentence(report)],
+    ["Cost", costSentence(report)],
+  ]);
+}
+
+/** What was reviewed, and by whom. */
+export function subject({ scope, model, level }: Report): string[] {
+  return model === undefined ? [scope.description] : [scope.description, model, `level ${level}`];
+}
+
+/** The one thing most worth doing now, with commands between backticks. */
+export function suggestNextStep(report: Report): string {
+  if (report.status === "empty") return "name a scope, such as `--commit HEAD` or `--base main`";
+  if (report.status === "incomplete") return towardComplete(report);
+  const open = openFindings(report.findings);
+  const parked = open.find(({ outcome, triage }) => outcome === "parked" && !triage);
+  if (parked) {
+    const goOn = report.loop ? `; \`${resumeCommand(report)}\` then goes on` : "";
+    return `decide on ${parked.id}, and record it with \`inquest triage ${parked.id}\`${goOn}`;
+  }
+  if (report.loop && report.loop.ending !== "green" && !open.some(isUnsettledByFixer)) {
+    return `read the edits with \`git diff\`; \`${resumeCommand(report)}\` goes on`;
+  }
+  const first = open.find(({ blocking, triage }) => blocking || !triage);
+  if (first) return towardFixed(first, report);
+  if (report.findings.some(({ outcome }) => outcome === "fixed")) {
+    return "read the edits with `git diff`; `inquest undo` takes them back";
+  }
+  if (lacksModel(report)) return "run again with `--model <provider>:<id>`";
+  if (report.dropped.length > 0) {
+    return "nothing to fix; `inquest show --all` lists what was dropped";
+  }
+  return "nothing to fix";
+}
+
+function towardComplete(report: Report): string {
+  // Resuming asks the model again, but runs no check again.
+  const isCheck = (name: string): boolean => report.checks.some(({ id }) => id === name);
+  const hasFailedTask = report.problems.some(({ task }) => task !== undefined && !isCheck(task));
+  if (!hasFailedTask) return "remove the cause above, and review again";
+  if (report.model === "host") return `\`${resumeCommand(report)}\` opens the failed tasks again`;
+  return "run again with `--resume`, which pays only for what is missing";
+}
+
+function resumeCommand({ model }: Report): string {
+  return model === "host" ? "inquest host start --resume" : "inquest --resume";
+}
+
+/** The loop would not take it up again. */
+function isUnsettledByFixer({ blocking, outcome }: Finding): boolean {
+  return blocking && outcome === "no-change-needed";
+}
+
+function towardFixed({ id, outcome, proof }: Finding, report: Report): string {
+  const dismiss = `\`inquest triage ${id} --dismiss <reason>\``;
+  // `inquest fix` needs a stored patch or a model of its own, and has already had its turn where there is an outcome.
+  const hasModel = !lacksModel(report) && report.model !== "host";
+  const canFix = (hasModel || proof?.edits !== undefined) && !outcome;
+  return canFix ? `\`inquest fix ${id}\`, or ${dismiss}` : `fix ${id}, or ${dismiss}`;
+}

@@ -1,0 +1,136 @@
+import picocolors from "picocolors";
+import type { Severity } from "../../core/vocabulary.js";
+import { disarmCommands, reveal, revealOnOneLine } from "../escape.js";
+
+type Paint = (text: string) => string;
+
+/** The terminal that a report is laid out for. */
+export interface Page {
+  width: number;
+  ink: ReturnType<typeof picocolors.createColors>;
+}
+
+export const INDENT = "  ";
+export const plain: Paint = (text) => text;
+
+const LABEL_WIDTH = 8;
+const SEPARATOR = " · ";
+const USUAL_WIDTH = 80;
+const NARROWEST = 40;
+/** Longer lines of prose are hard to read, however wide the window. */
+const WIDEST = 120;
+
+export function createPage(color: boolean, width: number | undefined): Page {
+  const fitted = Math.min(Math.max(width || USUAL_WIDTH, NARROWEST), WIDEST);
+  return { width: fitted, ink: picocolors.createColors(color) };
+}
+
+export function severityPaint({ ink }: Page, severity: Severity): Paint {
+  const paints = {
+    critical: ink.magenta,
+    high: ink.red,
+    medium: ink.yellow,
+    low: ink.blue,
+    info: ink.cyan,
+  };
+  return paints[severity];
+}
+
+/** A few words of the report and their colour. The text is not escaped yet. */
+export type Piece = [text: string, paint: Paint];
+
+/** Prose after a prefix, wrapped so that its later lines hang under its first. */
+export function hanging(page: Page, prefix: Piece[], text: string, paint = plain): string[] {
+  const margin = columns(prefix.map(([words]) => revealOnOneLine(words)).join(""));
+  const start = prefix.map(([words, colour]) => colour(revealOnOneLine(words))).join("");
+  // Disarming can add a column, so it comes before wrapping as well as after.
+  return wrap(disarmCommands(reveal(text)), page.width - margin).map((line, index) => {
+    const lead = index === 0 ? start : " ".repeat(margin);
+    return line === "" ? lead.trimEnd() : lead + paint(disarmCommands(line));
+  });
+}
+
+export function labelled(page: Page, label: string, text: string, paint = plain): string[] {
+  return hanging(page, [[INDENT + label.padEnd(LABEL_WIDTH), page.ink.dim]], text, paint);
+}
+
+/** Pieces with dots between them. A line breaks between two pieces before it breaks within one. */
+export function dotted(page: Page, pieces: Piece[], indent = INDENT): string[] {
+  const room = page.width - indent.length;
+  const rows: string[] = [];
+  let used = Infinity;
+  for (const [text, paint] of pieces) {
+    for (const part of wrap(revealOnOneLine(text), room)) {
+      const shown = paint(disarmCommands(part));
+      const widened = used + SEPARATOR.length + columns(part);
+      const fits = widened <= room;
+      rows.push(fits ? `${rows.pop()}${page.ink.dim(SEPARATOR)}${shown}` : indent + shown);
+      used = fits ? widened : columns(part);
+    }
+  }
+  return rows;
+}
+
+// Measures and fits plain text by the columns that it takes in a terminal.
+
+/** East Asian scripts, their punctuation, full-width forms and emoji take two columns. */
+const WIDE =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\u30fc\uff01-\uff60]/u;
+const WIDTHLESS = /[\p{Mn}\p{Me}\p{Cf}]/u;
+
+/** Longer than any path. An unbounded match of megabytes would overflow the stack. */
+const MAX_WORD_LENGTH = 5000;
+
+/** What a line may not break within: a wide character or a word, with the space before it. */
+const UNBREAKABLE = new RegExp(
+  ` ?(?:${WIDE.source}|(?:(?!${WIDE.source})[^ ]){1,${MAX_WORD_LENGTH}})`,
+  "gu",
+);
+
+export function columns(text: string): number {
+  let total = 0;
+  for (const character of text) {
+    if (WIDE.test(character)) total += 2;
+    else if (!WIDTHLESS.test(character)) total += 1;
+  }
+  return total;
+}
+
+/** Cuts code into at most `most` rows of a width, and marks the end if that is not all of it. */
+export function slices(text: string, width: number, most: number): string[] {
+  const rows: string[] = [];
+  let row = "";
+  let used = 0;
+  for (const character of text) {
+    used += columns(character);
+    if (used > width) {
+      if (rows.length + 1 === most) return [...rows, row.replace(/.$/u, "…")];
+      rows.push(row);
+      row = "";
+      used = columns(character);
+    }
+    row += character;
+  }
+  return [...rows, row];
+}
+
+/** A word that is wider than a line stays whole, so that a path can still be clicked. */
+export function wrap(text: string, width: number): string[] {
+  return text
+    .trim()
+    .split("\n")
+    .flatMap((paragraph) => wrapParagraph(paragraph.replace(/[ \t]+/g, " "), width));
+}
+
+function wrapParagraph(paragraph: string, width: number): string[] {
+  const lines: string[] = [];
+  let line = "";
+  for (const word of paragraph.match(UNBREAKABLE) ?? []) {
+    if (line !== "" && columns(line + word) > width) {
+      lines.push(line);
+      line = "";
+    }
+    line = line === "" ? word.trimStart() : line + word;
+  }
+  return [...lines, line];
+}

@@ -1,0 +1,232 @@
+// What the text report lists between its findings and its account. Each may be empty.
+import type { Finding } from "../../core/finding.js";
+import type { LeadRow, Report } from "../../core/report.js";
+import { isSourceFile } from "../../core/source-files.js";
+import { groupBy } from "../../support/lists.js";
+import { count, listSome } from "../../support/text.js";
+import { CODE_SPAN, disarmCommands, revealOnOneLine } from "../escape.js";
+import {
+  dayOf,
+  DROP_WORDS,
+  isDismissedInjection,
+  openFindings,
+  placeName,
+  withReason,
+} from "../finding-text.js";
+import {
+  headline,
+  lacksModel,
+  NO_MODEL,
+  runFacts,
+  subject,
+  suggestNextStep,
+  type Tone,
+  toneOf,
+  warnings,
+} from "../run-text.js";
+import { findingLines } from "./finding.js";
+import {
+  createPage,
+  dotted,
+  hanging,
+  INDENT,
+  labelled,
+  type Page,
+  type Piece,
+  plain,
+} from "./layout.js";
+
+interface TextView {
+  /** Adds held and dropped findings and the gaps, and shortens no list or code frame. */
+  all?: boolean;
+  color?: boolean;
+  /** Fixing follows, so the account of the run and the next step wait for the final report. */
+  interim?: boolean;
+  width?: number;
+}
+
+/** With more open findings, the lines around each quote would push the first off the screen. */
+const MAX_WITH_CONTEXT = 2;
+const MAX_WARNINGS = 5;
+const NO_BREAK_SPACE = "\u00a0";
+
+/** The verdict comes last, since that is the part that stays on the screen. */
+export function renderText(report: Report, view: TextView): string {
+  const page = createPage(view.color ?? false, view.width);
+  const all = view.all ?? false;
+  const shown = report.findings.filter(
+    ({ held, outcome, triage }) => all || !held || outcome || triage,
+  );
+  const context = all || openFindings(shown).length <= MAX_WITH_CONTEXT ? 1 : 0;
+  const blocks = [
+    heading(page, report),
+    ...shown.map((finding) => findingLines(page, finding, context)),
+    heldNotice(page, report.findings.length - shown.length),
+    ...asides(page, report, all),
+    [...verdict(page, report, all), ...(view.interim ? [] : account(page, report))],
+  ];
+  const paragraphs = blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n"));
+  return `${disarmCommands(paragraphs.join("\n\n"))}\n`;
+}
+
+function heading(page: Page, report: Report): string[] {
+  const { bold, dim } = page.ink;
+  const about = subject(report).map((part): Piece => [part, plain]);
+  return [
+    ...dotted(page, [["Inquest", bold], ...about], ""),
+    ...report.notes.flatMap((note) => hanging(page, [[`${INDENT}- `, dim]], note, dim)),
+  ];
+}
+
+function heldNotice(page: Page, held: number): string[] {
+  if (held === 0) return [];
+  const notice = `${count(held, "more finding")} of lower rank: inquest show --all`;
+  return hanging(page, [], notice, page.ink.dim);
+}
+
+function verdict(page: Page, report: Report, all: boolean): string[] {
+  const { bold, red, yellow, green } = page.ink;
+  const marks: Record<Tone, Piece> = {
+    blocked: ["✗ ", red],
+    partial: ["! ", yellow],
+    open: ["● ", yellow],
+    clear: ["✓ ", green],
+    empty: ["○ ", plain],
+  };
+  const [mark, colour] = marks[toneOf(report)];
+  const problems = warnings(report);
+  const shown = all ? problems : problems.slice(0, MAX_WARNINGS);
+  const rest = problems.length - shown.length;
+  if (rest > 0) shown.push(`and ${rest} more: inquest show --all`);
+  return [
+    ...hanging(page, [[mark, colour]], headline(report), (text) => bold(colour(text))),
+    ...(lacksModel(report) ? hanging(page, [[INDENT, plain]], NO_MODEL, yellow) : []),
+    ...shown.flatMap((problem) => labelled(page, "Problem", problem, yellow)),
+  ];
+}
+
+function account(page: Page, report: Report): string[] {
+  return [
+    ...runFacts(report).flatMap(([label, text]) => labelled(page, label, text)),
+    ...unparsedLines(page, report),
+    ...nextLines(page, report),
+    ...(report.learning ? labelled(page, "Learn", report.learning) : []),
+  ];
+}
+
+function unparsedLines(page: Page, { map }: Report): string[] {
+  const paths = map.files.filter(({ unparsed }) => unparsed).map(({ path }) => path);
+  if (paths.length === 0) return [];
+  return labelled(page, "Syntax", `not parsed, only read as text: ${listSome(paths)}`);
+}
+
+/** A command stays on one line, so that it can be copied. */
+function nextLines(page: Page, report: Report): string[] {
+  const glued = suggestNextStep(report).replace(new RegExp(CODE_SPAN, "g"), (command) =>
+    command.slice(1, -1).replaceAll(" ", NO_BREAK_SPACE),
+  );
+  return labelled(page, "Next", glued, (line) =>
+    page.ink.bold(line.replaceAll(NO_BREAK_SPACE, " ")),
+  );
+}
+
+/** A line that opens with its place, and goes on with what is said of it. */
+type Entry = [place: string, text: string];
+
+const MAX_ENTRIES = 5;
+
+export function asides(page: Page, report: Report, all: boolean): string[][] {
+  const some = (title: string, entries: Entry[]): string[] =>
+    list(page, title, entries, all ? Infinity : MAX_ENTRIES);
+  const every = (title: string, entries: Entry[]): string[] => list(page, title, entries, Infinity);
+  const { leads, rereview, gaps, advisor } = report;
+  const fixed = rereview?.fixed ?? [];
+  return [
+    some("Unjudged leads", leads.filter(({ verdict }) => verdict === "unjudged").map(leadEntry)),
+    some(
+      "Unanswered leads",
+      leads.filter(({ verdict }) => verdict === "unanswered").map(leadEntry),
+    ),
+    every("Suspected injection, dismissed", leads.filter(isDismissedInjection).map(leadEntry)),
+    some("Not read", unreadEntries(report)),
+    some("Excluded, though named like source", excludedEntries(report, all)),
+    some(
+      "Fixed since the last review",
+      fixed.map((place) => [placeName(place), place.summary]),
+    ),
+    every("Worth a second look", all ? gaps.map(({ file, note }) => [file, note]) : []),
+    every("Dropped", all ? droppedEntries(report) : []),
+    advisor ? quotation(page, `Second opinion from ${advisor.model}`, advisor.opinion) : [],
+    ...(report.followUps ?? []).map(({ date, question, reply, findings }) => {
+      const added = findings.length > 0 ? `\nAdded ${findings.join(", ")}.` : "";
+      return quotation(page, `Asked on ${dayOf(date)}: ${question}`, reply + added);
+    }),
+  ];
+}
+
+function leadEntry(lead: LeadRow): Entry {
+  const others = lead.also.length > 0 ? `, and ${count(lead.also.length, "more place")}` : "";
+  const reason = lead.reason ? `\nReason: ${lead.reason}` : "";
+  return [placeName(lead), `${lead.summary} (${lead.check}${others})${reason}`];
+}
+
+function unreadEntries({ files }: Report): Entry[] {
+  return files
+    .filter(({ status }) => status === "skipped" || status === "unread")
+    .map(({ path, status, reason }) => [path, withReason(status, reason)]);
+}
+
+/** A wrong exclusion would go unseen. Files share a line by cause, so that a library hides no other. */
+function excludedEntries({ files }: Report, all: boolean): Entry[] {
+  const excluded = files.filter(
+    ({ path, status, pattern }) =>
+      status === "excluded" && pattern !== "mode-only" && isSourceFile(path),
+  );
+  const groups = groupBy(excluded, ({ path, pattern }) => (all ? path : pattern));
+  return [...groups.values()].map((group) => [
+    listSome(group.map(({ path }) => path)),
+    `(${group[0]?.reason})`,
+  ]);
+}
+
+function droppedEntries({ dropped }: Report): Entry[] {
+  return dropped.map((row) => [
+    placeName(row),
+    `${row.summary}\n${withReason(DROP_WORDS[row.by], row.reason)}`,
+  ]);
+}
+
+function list(page: Page, title: string, entries: Entry[], most: number): string[] {
+  if (entries.length === 0) return [];
+  const lines = entries.slice(0, most).flatMap((entry) => entryLines(page, entry));
+  const rest = `and ${entries.length - most} more: inquest show --all`;
+  if (entries.length > most) lines.push(INDENT + page.ink.dim(rest));
+  return [page.ink.bold(title), ...lines];
+}
+
+function entryLines(page: Page, [place, text]: Entry): string[] {
+  const name = revealOnOneLine(place);
+  const [first = "", ...rest] = hanging(page, [[INDENT + INDENT, plain]], `${name} ${text}`);
+  // The first line stands out to the left of the others.
+  return [first.slice(INDENT.length).replace(name, () => page.ink.cyan(name)), ...rest];
+}
+
+function quotation(page: Page, title: string, text: string): string[] {
+  return [...hanging(page, [], title, page.ink.bold), ...hanging(page, [[INDENT, plain]], text)];
+}
+
+/** The answer to a question, the findings that it added, and where the run now stands. */
+export function renderReply(
+  report: Report,
+  reply: string,
+  added: readonly Finding[],
+  view: { color: boolean; width?: number },
+): string {
+  const page = createPage(view.color, view.width);
+  const blocks = [
+    hanging(page, [], reply),
+    ...added.map((finding) => findingLines(page, finding)),
+    hanging(page, [], headline(report), page.ink.bold),
+  ];
+  return `${disarmCommands(blocks.map((lines) => lines.join("\n")).join("\n\n"))}\n`;
+}

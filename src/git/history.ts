@@ -1,0 +1,288 @@
+import type { Change, ChangedFile, Edit, PastCommit } from "../core/change.js";
+import {
+  cap,
+  type CoChange,
+  type History,
+  type HistoryFacts,
+  type Precedent,
+} from "../core/map.js";
+import { messageOf } from "../support/errors.js";
+import { chunk, compareText, groupBy, unique, uniqueBy } from "../support/lists.js";
+import { type BlobPair, editsBetween } from "./diff.js";
+import { gitFailure, type Objects, tryGit, writeObject } from "./objects.js";
+import { isShallow } from "./revisions.js";
+
+const MAX_FILES = 40;
+const MAX_PRECEDENTS = 20;
+const MAX_CO_CHANGES = 20;
+
+/**
+ * What the ancestors of the base say about the changed files among `paths`. History only informs,
+ * so where it cannot be read there is a note and no error.
+ */
+export async function readHistory(
+  objects: Objects,
+  change: Change,
+  paths: string[],
+): Promise<History> {
+  const obstacle = obstacleTo(objects, change);
+  if (obstacle) return { note: `History was not read, as ${obstacle}.` };
+
+  const wanted = new Set(paths);
+  const existing = change.files
+    .filter(({ path, status, kind }) => wanted.has(path) && status !== "added" && kind === "text")
+    .toSorted((a, b) => b.added + b.removed - (a.added + a.removed));
+  const files = existing.slice(0, MAX_FILES);
+  if (change.baseCommit === undefined || files.length === 0) {
+    return { facts: factsOf([], [], change) };
+  }
+  try {
+    const revisions = await readRevisions(objects, change.baseCommit, files.map(pathAtBase));
+    const note = `History was read for the ${MAX_FILES} most changed of ${existing.length} files.`;
+    return {
+      facts: factsOf(files, revisions, change),
+      ...(existing.length > MAX_FILES && { note }),
+    };
+  } catch (error) {
+    objects.repository.signal?.throwIfAborted();
+    return { note: `History could not be read: ${messageOf(error)}` };
+  }
+}
+
+function obstacleTo(objects: Objects, change: Change): string | undefined {
+  if (change.kind === "tree") return "an audit has no change to trace";
+  if (isShallow(objects)) return "this is a shallow clone";
+  if (objects.repository.promisor) return "this is a partial clone, which would have to fetch it";
+  return undefined;
+}
+
+function pathAtBase(file: ChangedFile): string {
+  return file.oldPath ?? file.path;
+}
+
+function factsOf(files: ChangedFile[], revisions: Revision[], change: Change): HistoryFacts {
+  const byPath = groupBy(revisions, ({ path }) => path);
+  const own = (file: ChangedFile): Revision[] => byPath.get(pathAtBase(file)) ?? [];
+  const precedents = files
+    .filter(({ status }) => status !== "deleted")
+    .flatMap((file) => precedentsOf(file, own(file)));
+
+  const changed = new Set(change.files.map(pathAtBase));
+  const absentFirst = (a: CoChange, b: CoChange): number =>
+    Number(changed.has(a.partner)) - Number(changed.has(b.partner)) ||
+    b.together - a.together ||
+    compareText(a.partner, b.partner);
+  const coChanges = files.flatMap((file) => partnersOf(file.path, own(file)));
+  return {
+    precedents: cap(precedents.toSorted(byWeight), MAX_PRECEDENTS),
+    coChanges: cap(coChanges.toSorted(absentFirst), MAX_CO_CHANGES),
+  };
+}
+
+/** How many commits are searched, and how many of the revisions in them are opened. */
+const WINDOW = 1_000;
+const MAX_REVISIONS = 150;
+const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+const FORMAT = "--format=%x00%H%x00%P%x00%ct%x00%s%x00%b%x00";
+/** Those of the format, and what git prints between two records. */
+const FIELDS = 6;
+export const DIFF_COMMITS = ["diff-tree", "--stdin", "-z", "-r", "--root", "--no-renames"];
+/** `:mode mode id id status`. The mode of a regular file starts with 1 and 0. */
+const RAW_ENTRY = /^:(\d\d)\d+ (\d\d)\d+ (\w+) (\w+)/;
+const FILE_MODE = "10";
+
+/** What one commit did to one file. */
+interface Revision {
+  path: string;
+  commit: PastCommit;
+  edits: Edit[];
+  /** All the commit's files, unless git's output was cut short. */
+  files?: readonly { path: string }[];
+}
+
+interface LoggedCommit extends PastCommit {
+  parent?: string;
+}
+
+/** A side that is no regular file has no blob. */
+interface Touch extends Partial<BlobPair> {
+  commit: string;
+  path: string;
+}
+
+/**
+ * The recent revisions of some files, newest first, from four processes. Only first parents are
+ * followed: each revision then starts from the one before, and a merge stands for its branch.
+ */
+async function readRevisions(objects: Objects, base: string, paths: string[]): Promise<Revision[]> {
+  const log = await listCommits(objects, base);
+  const found = parseRaw(
+    await outputOf(objects, [...DIFF_COMMITS, "--", ...paths], withParents(log)),
+  );
+  const touches = found.filter(({ path }) => paths.includes(path)).slice(0, MAX_REVISIONS);
+  if (touches.length === 0) return [];
+
+  const byId = new Map(log.map((commit) => [commit.id, commit]));
+  const commits = unique(touches.flatMap(({ commit }) => byId.get(commit) ?? []));
+  const empty = writeObject(objects, "blob", new Uint8Array());
+  const pairs = touches.map((touch) => ({ old: touch.old ?? empty, new: touch.new ?? empty }));
+  const [edits, everything] = await Promise.all([
+    editsBetween(objects, pairs, 0),
+    outputOf(objects, DIFF_COMMITS, withParents(commits)),
+  ]);
+  const filesOf = groupBy(parseRaw(everything), ({ commit }) => commit);
+  return touches.flatMap(({ path, commit: id }, index) => {
+    const commit = byId.get(id);
+    return commit ? [{ path, commit, edits: edits[index] ?? [], files: filesOf.get(id) }] : [];
+  });
+}
+
+/** Output that passes the limit is cut short, which loses only the oldest commits. */
+async function outputOf(objects: Objects, args: string[], input?: string): Promise<string> {
+  const result = await tryGit(objects, args, { input, maxBytes: MAX_OUTPUT_BYTES });
+  if (result.code !== 0 && !result.stopped) throw gitFailure(args, result);
+  return result.stdout.subarray(0, MAX_OUTPUT_BYTES).toString();
+}
+
+async function listCommits(objects: Objects, base: string): Promise<LoggedCommit[]> {
+  const output = await outputOf(objects, [
+    "rev-list",
+    "--first-parent",
+    `-n${WINDOW}`,
+    FORMAT,
+    base,
+    "--",
+  ]);
+  const records = chunk(output.split("\0"), FIELDS).filter(({ length }) => length === FIELDS);
+  return records.map(([, id = "", parents = "", seconds, subject = "", body = ""]) => ({
+    id,
+    parent: parents.split(" ")[0],
+    date: new Date(Number(seconds) * 1000).toISOString(),
+    // A forge puts the title of a pull request in the body of its merge.
+    subject: (/^Merge (pull request|branch) /.test(subject) && body.split("\n")[0]) || subject,
+  }));
+}
+
+/** Naming the parent makes `diff-tree` compare a merge with that one alone. */
+function withParents(commits: LoggedCommit[]): string {
+  return commits.map(({ id, parent }) => (parent ? `${id} ${parent}\n` : `${id}\n`)).join("");
+}
+
+/** Reads a commit's id, then an entry and a path for each of its files. */
+export function parseRaw(output: string): Touch[] {
+  const touches: Touch[] = [];
+  let commit = "";
+  let entry: RegExpExecArray | null = null;
+  for (const field of output.split("\0").slice(0, -1)) {
+    if (entry) {
+      const [, oldMode, newMode, oldId, newId] = entry;
+      touches.push({
+        commit,
+        path: field,
+        old: oldMode === FILE_MODE ? oldId : undefined,
+        new: newMode === FILE_MODE ? newId : undefined,
+      });
+      entry = null;
+    } else {
+      entry = RAW_ENTRY.exec(field);
+      if (!entry) commit = field;
+    }
+  }
+  return touches;
+}
+
+/** A commit with more files is a sweep, and says nothing of which ones belong together. */
+const MAX_COMMIT_FILES = 30;
+const MIN_TOGETHER = 5;
+const NEARLY_ALWAYS = 0.8;
+
+/** The files that were in nearly all of the commits that changed this one. */
+function partnersOf(file: string, revisions: Revision[]): CoChange[] {
+  const commits = revisions.flatMap(({ path: own, files }) => {
+    if (!files || files.length > MAX_COMMIT_FILES) return [];
+    return [files.map(({ path }) => path).filter((path) => path !== own)];
+  });
+  const of = commits.length;
+  return [...groupBy(commits.flat(), (partner) => partner)]
+    .map(([partner, { length }]) => ({ file, partner, together: length, of }))
+    .filter(({ together }) => together >= MIN_TOGETHER && together >= of * NEARLY_ALWAYS);
+}
+
+/** Lines this close to an edit count as the same lines. */
+const MARGIN = 2;
+const MAX_EDITS = 40;
+const PRECEDENTS_PER_EDIT = 5;
+const FIX_WINDOW_MS = 30 * 24 * 60 * 60 * 1000;
+const FIX_SUBJECT = /\b((bug|hot)?fix(e[sd])?|revert(s|ed)?|regression)\b/i;
+const COSMETIC_SUBJECT = /\b(typos?|spelling|lint(ing|er)?|format(ting)?|style|docs?|comments?)\b/i;
+
+/** From `start` up to, but not including, `end`. */
+interface Lines {
+  start: number;
+  end: number;
+}
+
+/** The earlier commits on the lines that a change edits. `revisions` are the file's, newest first. */
+function precedentsOf(file: ChangedFile, revisions: Revision[]): Precedent[] {
+  const all = file.edits.slice(0, MAX_EDITS).flatMap((edit) => {
+    const earlier = revisionsOn(edit, revisions);
+    return earlier.map(({ commit }, index): Precedent => {
+      const fix = earlier.slice(0, index).findLast((later) => isFixOf(later.commit, commit));
+      return {
+        file: file.path,
+        start: edit.newStart,
+        end: edit.newStart + Math.max(0, edit.newLines - 1),
+        commit: commit.id,
+        date: commit.date,
+        subject: commit.subject,
+        ...(fix && { fixedBy: fix.commit.id }),
+      };
+    });
+  });
+  return uniqueBy(all.toSorted(byWeight), ({ commit }) => commit);
+}
+
+/** Those that needed a fix come first, then the most recent. */
+export function byWeight(a: Precedent, b: Precedent): number {
+  return Number(!a.fixedBy) - Number(!b.fixedBy) || compareText(b.date, a.date);
+}
+
+/** Follows the edited lines back through each revision, until they were first written. */
+function revisionsOn(edit: Edit, revisions: Revision[]): Revision[] {
+  let lines = {
+    start: Math.max(1, edit.oldStart - MARGIN),
+    end: edit.oldStart + edit.oldLines + MARGIN,
+  };
+  const found: Revision[] = [];
+  for (const revision of revisions) {
+    const { edits } = revision;
+    if (lines.start >= lines.end || found.length === PRECEDENTS_PER_EDIT) break;
+    if (edits.some((each) => overlaps(each, lines))) found.push(revision);
+    lines = {
+      start: lineBefore(lines.start, edits).start,
+      end: lineBefore(lines.end - 1, edits).end,
+    };
+  }
+  return found;
+}
+
+function overlaps({ newStart, newLines }: Edit, { start, end }: Lines): boolean {
+  return newStart < end && newStart + newLines > start;
+}
+
+/** Where a line was before the edits: itself, shifted, or all that its edit replaced. */
+function lineBefore(line: number, edits: Edit[]): Lines {
+  const edit = edits.findLast(({ newStart }) => newStart <= line);
+  if (!edit) return { start: line, end: line + 1 };
+  const oldEnd = edit.oldStart + edit.oldLines;
+  const past = line - (edit.newStart + edit.newLines);
+  if (past < 0) return { start: edit.oldStart, end: oldEnd };
+  return { start: oldEnd + past, end: oldEnd + past + 1 };
+}
+
+function isFixOf(later: Revision["commit"], earlier: Revision["commit"]): boolean {
+  const delay = Date.parse(later.date) - Date.parse(earlier.date);
+  const isFix = FIX_SUBJECT.test(later.subject) && !COSMETIC_SUBJECT.test(later.subject);
+  return isFix && delay >= 0 && delay <= FIX_WINDOW_MS;
+}

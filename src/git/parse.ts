@@ -1,0 +1,106 @@
+import { isUtf8 } from "node:buffer";
+
+/** How a byte of a name that is not UTF-8 is written in a path: `caf\xE9.txt`. */
+const ESCAPED_BYTE = /\\x([89A-F][0-9A-F]|5C)/g;
+const BYTE_TO_ESCAPE = /[\\\x80-\xff]/g;
+const C_ESCAPES: Record<string, string> = {
+  a: "\x07",
+  b: "\b",
+  f: "\f",
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  v: "\v",
+};
+
+/** Splits the output of a `-z` command. Distinct file names stay distinct, whatever their bytes. */
+export function splitFields(output: Buffer): string[] {
+  const isPlain = isUtf8(output) && !output.includes("\\x");
+  const fields = isPlain
+    ? output.toString().split("\0")
+    : output.toString("latin1").split("\0").map(readField);
+  return fields.slice(0, -1);
+}
+
+/** The input of a `-z` command. */
+export function joinFields(fields: readonly string[]): Buffer {
+  return Buffer.concat(fields.map((field) => fieldBytes(`${field}\0`)));
+}
+
+/** The bytes that a field or path of `splitFields` was read from. */
+export function fieldBytes(field: string): Buffer {
+  const unescaped = Buffer.from(field)
+    .toString("latin1")
+    .replace(ESCAPED_BYTE, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return Buffer.from(unescaped, "latin1");
+}
+
+/** Reads a path as git prints it without `-z`, where `café` is `"caf\303\251"`. */
+export function unquotePath(printed: string): string {
+  if (!/^".*"$/.test(printed)) return printed;
+  const quoted = Buffer.from(printed.slice(1, -1)).toString("latin1");
+  return readField(
+    quoted.replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+      code.length > 1 ? String.fromCharCode(Number.parseInt(code, 8)) : (C_ESCAPES[code] ?? code),
+    ),
+  );
+}
+
+function readField(latin1: string): string {
+  const bytes = Buffer.from(latin1, "latin1");
+  if (isUtf8(bytes) && latin1.search(ESCAPED_BYTE) === -1) return bytes.toString();
+  return latin1.replace(
+    BYTE_TO_ESCAPE,
+    (byte) => `\\x${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+}
+
+interface BatchRecord {
+  /** Absent where the name that was asked for is missing or ambiguous. */
+  object?: { id: string; body: Buffer };
+}
+
+const FOUND = /^([0-9a-f]+) (?:blob|commit|tree|tag) (\d+)$/;
+
+/** Reads the output of `cat-file --batch`: a record for each name, up to where it was cut off. */
+export function parseBatch(output: Buffer): BatchRecord[] {
+  const records: BatchRecord[] = [];
+  let offset = 0;
+  for (;;) {
+    const headerEnd = output.indexOf("\n", offset);
+    if (headerEnd === -1) return records;
+    const [, id, size] = FOUND.exec(output.toString("utf8", offset, headerEnd)) ?? [];
+    offset = headerEnd + 1;
+    if (id === undefined) {
+      records.push({});
+      continue;
+    }
+    const bodyEnd = offset + Number(size);
+    if (bodyEnd > output.length) return records;
+    records.push({ object: { id, body: output.subarray(offset, bodyEnd) } });
+    offset = bodyEnd + 1;
+  }
+}
+
+/** The input of a command that takes a name a line. */
+export function asLines(names: readonly string[]): string {
+  return names.map((name) => `${name}\n`).join("");
+}
+
+export const MODES = {
+  file: "100644",
+  executable: "100755",
+  symlink: "120000",
+  submodule: "160000",
+} as const;
+
+/** What a tree or an index holds at one path. */
+export interface TreeEntry {
+  mode: string;
+  id: string;
+}
+
+/** Git writes a side that does not exist as a mode of zeros. */
+export function entryOf(mode = "", id = ""): TreeEntry | undefined {
+  return Number(mode) === 0 ? undefined : { mode, id };
+}

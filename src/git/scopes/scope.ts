@@ -1,0 +1,139 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Change, Scope, TreeIds } from "../../core/change.js";
+import { isSecretFile } from "../../secrets/secret-files.js";
+import { UsageError } from "../../support/errors.js";
+import { LIMITS, maxBytesOf } from "../../core/limits.js";
+import { count, splitLines } from "../../support/text.js";
+import { describeFiles } from "../diff.js";
+import { type Difference, differences, namesOf } from "../differences.js";
+import { listTree } from "../listing.js";
+import { git, gitLine, loosePath, type Objects, tryGit } from "../objects.js";
+import { asLines } from "../parse.js";
+import { readHead } from "../revisions.js";
+import { fromRoot, globFromRoot, selector } from "../selection.js";
+import { complaintOf } from "../spawn.js";
+import { readStatus } from "../status.js";
+import { branchScope } from "./branch.js";
+import { auditScope, commitScope, rangeScope, sinceScope } from "./commits.js";
+import { autoScope } from "./default.js";
+import type { Frozen, Start } from "./frozen.js";
+import { patchScope } from "./patch.js";
+import { stagedScope, uncommittedScope, unstagedScope } from "./uncommitted.js";
+
+type LocalScope = Exclude<Scope, { kind: "pr" }>;
+
+/** Turns a scope into two trees and the files in which they differ. `paths` narrows the files. */
+export async function freezeScope(
+  objects: Objects,
+  scope: LocalScope,
+  paths: string[],
+): Promise<Change> {
+  const { repository } = objects;
+  const globs = paths.map((glob) => globFromRoot(repository, glob));
+  const frozen = await freeze({ objects, head: await readHead(objects), paths: globs }, scope);
+  const fetched = await fetchMissing(objects, frozen.trees);
+
+  const audited = scope.kind === "tree" ? (scope.paths ?? []) : [];
+  const inScope = select(
+    await differences(objects, frozen.trees, { renames: true }),
+    audited.map((name) => fromRoot(repository, name)),
+  );
+  const existing = globs.length > 0 ? [...(await listTree(objects, frozen.trees.new)).keys()] : [];
+  const kept = new Set(select(inScope, globs, existing));
+  const change: Change = {
+    ...frozen,
+    notes: [...frozen.notes, ...fetched],
+    files: await describeFiles(objects, [...kept]),
+    leftOut: inScope.filter((file) => !kept.has(file)).map(({ path }) => path),
+  };
+  if (change.uncommitted && kept.size > 0) await keepPrivateCopies(objects, change);
+  return change;
+}
+
+async function freeze(start: Start, scope: LocalScope): Promise<Frozen> {
+  switch (scope.kind) {
+    case "auto":
+      return autoScope(start);
+    case "uncommitted":
+      return uncommittedScope(start, await readStatus(start.objects.repository));
+    case "staged":
+      return stagedScope(start);
+    case "unstaged":
+      return unstagedScope(start);
+    case "commit":
+      return commitScope(start, scope.revisions);
+    case "range":
+      return rangeScope(start, scope.range);
+    case "branch":
+      return branchScope(start, scope);
+    case "since":
+      return sinceScope(start, scope.ref);
+    case "tree":
+      return auditScope(start, scope.paths ?? []);
+    case "patch":
+      return patchScope(start, scope.patch);
+  }
+}
+
+/** A rename is selected by either of its names. */
+function select(found: Difference[], names: string[], existing: string[] = []): Difference[] {
+  const isSelected = selector(names, [...existing, ...found.flatMap(namesOf)]);
+  return found.filter((file) => namesOf(file).some(isSelected));
+}
+
+const FETCH_BY_ID = [
+  "--no-tags",
+  "--no-write-fetch-head",
+  "--recurse-submodules=no",
+  "--filter=blob:none",
+  "--stdin",
+];
+
+/**
+ * Fetches what a partial clone lacks of two trees, in one request and into the private directory.
+ * Left to itself, git would make a request for each file that it searches. Gives notes.
+ */
+async function fetchMissing(objects: Objects, trees: TreeIds): Promise<string[]> {
+  const remote = objects.repository.promisor;
+  if (remote === undefined) return [];
+  const list = ["rev-list", "--objects", "--quiet", "--missing=print", trees.old, trees.new];
+  const rows = splitLines(await gitLine(objects, list));
+  const missing = rows.filter((row) => row.startsWith("?")).map((row) => row.slice(1));
+  if (missing.length === 0) return [];
+  const result = await tryGit(objects, ["fetch", ...FETCH_BY_ID, "--", remote], {
+    input: asLines(missing),
+    settings: ["fetch.negotiationAlgorithm=noop"],
+  });
+  const files = count(missing.length, "file");
+  if (result.code === 0) return [`Fetched ${files} that this partial clone lacks from ${remote}.`];
+  throw new UsageError(
+    `This partial clone lacks ${files}, and ${remote} did not send them: ${complaintOf(result)}`,
+    `Try again when \`git fetch ${remote}\` works, or review in a full clone.`,
+  );
+}
+
+/**
+ * Copies the objects of a change that no commit holds. Staged content lies in the user's store,
+ * from which `git gc` may prune it while the run still needs it.
+ */
+async function keepPrivateCopies(objects: Objects, change: Change): Promise<void> {
+  const committed = [change.headCommit, change.baseCommit].flatMap((id) =>
+    id === undefined ? [] : [`^${id}^{tree}`],
+  );
+  const maxBytes = Math.max(LIMITS.fileBytes, ...change.files.map(({ path }) => maxBytesOf(path)));
+  const flags = ["--objects", "--missing=allow-any", `--filter=blob:limit=${maxBytes + 1}`];
+  const args = ["rev-list", ...flags, change.trees.old, change.trees.new, ...committed];
+  const secrets = new Set(
+    change.files.filter(({ kind }) => kind === "secret").map(({ path }) => path),
+  );
+  const borrowed = splitLines(await gitLine(objects, args)).flatMap((row) => {
+    const [id = "", ...words] = row.split(" ");
+    const path = words.join(" ");
+    const isSecret = isSecretFile(path) || secrets.has(path);
+    return isSecret || existsSync(loosePath(objects, id)) ? [] : [id];
+  });
+  if (borrowed.length === 0) return;
+  const pack = ["pack-objects", "--quiet", "--window=0", join(objects.directory, "pack", "pack")];
+  await git(objects, pack, { input: asLines(borrowed) });
+}

@@ -1,0 +1,92 @@
+import type { ProjectConfig } from "../../core/config.js";
+import type { LogEntry } from "../../core/memory.js";
+import type { Rulebook } from "../../core/rules.js";
+import { nearDuplicates, NO_SLUG, slugKey } from "../../core/slugs.js";
+import { compareText, groupBy, unique } from "../../support/lists.js";
+import { count, listSome, lowerCaseWords } from "../../support/text.js";
+import { type FindingHistory, isFixed, isReal } from "../history.js";
+
+const OVERDUE_FINDINGS = 3;
+const OVERDUE_DAYS = 2;
+const PLACES_FOR_A_RULE = 3;
+
+/** The real findings of one slug, each counted once. */
+export interface RecurringFinding {
+  slug: string;
+  dossiers: (FindingHistory & { firstFound: LogEntry })[];
+}
+
+/** What a project has learnt already. */
+export interface Knowledge {
+  config: ProjectConfig;
+  rulebook: Rulebook;
+}
+
+/** The patterns that no rule or check covers yet, the most frequent first. */
+export function uncoveredPatterns(
+  histories: readonly FindingHistory[],
+  known: Knowledge,
+): RecurringFinding[] {
+  const named = histories.filter(isReal).filter(({ firstFound }) => firstFound.slug !== NO_SLUG);
+  const preferred = new Map(known.config.slugs.map((slug) => [slugKey(slug), slug]));
+  const isCovered = coverageTest(known);
+  return [...groupBy(named, ({ firstFound }) => slugKey(firstFound.slug))]
+    .map(([key, group]) => ({
+      slug: preferred.get(key) ?? commonestSpelling(group),
+      dossiers: group,
+    }))
+    .filter((pattern) => !isCovered(pattern))
+    .sort((a, b) => b.dossiers.length - a.dossiers.length || compareText(a.slug, b.slug));
+}
+
+/** It came up again in a later review, or stands in three places. */
+export function deservesRule({ dossiers: histories }: RecurringFinding): boolean {
+  const runs = unique(histories.map(({ firstFound }) => firstFound.run));
+  return runs.length > 1 || histories.length >= PLACES_FOR_A_RULE;
+}
+
+/** The line that ends a report when a pattern keeps coming up and staying open. */
+export function overdueLine(patterns: readonly RecurringFinding[]): string | undefined {
+  const overdue = patterns.flatMap(({ slug, dossiers: histories }) => {
+    const open = histories.filter((history) => !isFixed(history));
+    const days = unique(open.map(({ firstFound }) => firstFound.date.slice(0, 10))).length;
+    if (open.length < OVERDUE_FINDINGS || days < OVERDUE_DAYS) return [];
+    return [`${slug} (${open.length} open findings on ${count(days, "day")})`];
+  });
+  if (overdue.length === 0) return undefined;
+  return `Learning is overdue for ${listSome(overdue)}: \`inquest learn\` proposes a rule.`;
+}
+
+/** A note for each of a review's slugs that is nearly, but not quite, one of the project's. */
+export function straySlugNotes(slugs: string[], config: ProjectConfig): string[] {
+  return unique(slugs)
+    .filter((slug) => !config.slugs.includes(slug))
+    .flatMap((slug) => nearDuplicates([...config.slugs, slug]).filter((pair) => pair.slug === slug))
+    .filter(({ slug, like }) => slugKey(slug) !== slugKey(like))
+    .map(({ slug, like }) => `The slug ${slug} is like the project's ${like}, but counts apart.`);
+}
+
+/** In kebab case, as finders are asked to write it. */
+function commonestSpelling(histories: RecurringFinding["dossiers"]): string {
+  const uses = groupBy(histories, ({ firstFound }) => lowerCaseWords(firstFound.slug).join("-"));
+  return [...uses].sort(([, a], [, b]) => b.length - a.length)[0]?.[0] || NO_SLUG;
+}
+
+/** A pattern is covered if it is silenced everywhere, or if a rule or a check already finds it. */
+function coverageTest({ config, rulebook }: Knowledge): (pattern: RecurringFinding) => boolean {
+  const silenced = new Set(
+    config.ignore.flatMap(({ slug, paths }) => (slug && !paths ? [slugKey(slug)] : [])),
+  );
+  const ruleText = rulebook.files.map(({ text }) => text).join("\n");
+  const ruleWords = ` ${lowerCaseWords(ruleText).join(" ")} `;
+  const isNamedInRules = (slug: string): boolean => {
+    const words = lowerCaseWords(slug);
+    // One word turns up in any prose, so it counts only between backticks.
+    if (words.length < 2) return ruleText.includes(`\`${slug}\``);
+    return ruleWords.includes(` ${words.join(" ")} `);
+  };
+  return ({ slug, dossiers: histories }) =>
+    silenced.has(slugKey(slug)) ||
+    histories.some(({ entries }) => entries.some(({ rule, check }) => rule ?? check)) ||
+    isNamedInRules(slug);
+}

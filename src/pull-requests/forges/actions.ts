@@ -1,0 +1,65 @@
+// GitHub Actions, and the runners of Gitea and Forgejo, which set the same variables.
+// A pull request as GitHub's API gives it, and as the event of an Actions job does.
+import { readFileSync } from "node:fs";
+import { z } from "zod";
+import { type CiJob, commitId, type Details, optionalText, type Settings } from "./forge.js";
+import { type Environment } from "../../support/program-path.js";
+
+/** A deleted fork has no `repo`. */
+const endSchema = z.object({
+  sha: commitId,
+  ref: z.string(),
+  repo: z.object({ full_name: z.string() }).nullish(),
+});
+export const pullSchema = z.object({
+  number: z.number(),
+  title: optionalText,
+  body: optionalText,
+  base: endSchema,
+  head: endSchema,
+});
+
+export function detailsOf({ title, body, base, head }: z.infer<typeof pullSchema>): Details {
+  const fork = head.repo?.full_name !== base.repo?.full_name;
+  return { title, body, fork, branch: head.ref, baseCommit: base.sha, headCommit: head.sha };
+}
+
+const numberedSchema = z.object({ pull_request: pullSchema.pick({ number: true }) });
+const detailedSchema = z.object({ pull_request: pullSchema });
+
+export function isGiteaRunner(env: Environment): boolean {
+  return env.GITEA_ACTIONS === "true" || env.FORGEJO_ACTIONS === "true";
+}
+
+export function actionsSettings(env: Environment): Settings {
+  const repository = env.GITHUB_REPOSITORY;
+  return {
+    server: env.GITHUB_SERVER_URL,
+    api: env.GITHUB_API_URL,
+    token: env.GITHUB_TOKEN,
+    ci: repository ? jobOf(repository, env) : undefined,
+  };
+}
+
+function jobOf(repository: string, env: Environment): CiJob {
+  const event = readEvent(env);
+  // Under `pull_request_target` the ref is the base branch, and only the event has the number.
+  const number = numberInRef(env) ?? numberedSchema.safeParse(event).data?.pull_request.number;
+  const pull = detailedSchema.safeParse(event).data?.pull_request;
+  return { repository, number, details: pull && detailsOf(pull) };
+}
+
+function numberInRef(env: Environment): number | undefined {
+  const digits = /^refs\/pull\/(\d+)\//.exec(env.GITHUB_REF ?? "")?.[1];
+  return digits ? Number(digits) : undefined;
+}
+
+function readEvent(env: Environment): unknown {
+  if (!env.GITHUB_EVENT_PATH) return undefined;
+  try {
+    return JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, "utf8"));
+  } catch {
+    // A container may be handed the variable but not the file.
+    return undefined;
+  }
+}

@@ -1,0 +1,128 @@
+// Fields that the forges' answers have in common.
+import { z } from "zod";
+import type { PatchLine, Side } from "../../core/change.js";
+import type { PullRequest } from "../../core/pull-request.js";
+import type { Client } from "./client.js";
+import { type Environment } from "../../support/program-path.js";
+
+export type ForgeRepository = Pick<PullRequest, "forge" | "server" | "repository">;
+export type Address = ForgeRepository & Pick<PullRequest, "number">;
+
+export interface Details extends Pick<PullRequest, "baseCommit" | "headCommit" | "fork"> {
+  title: string;
+  body: string;
+  branch: string;
+}
+
+export interface Author {
+  /** What the forge's API knows the account by. */
+  id: string;
+  /** An app that the repository's owners have installed. */
+  app?: boolean;
+}
+
+export interface Comment {
+  id: string;
+  author: Author;
+  body: string;
+}
+
+export interface Thread {
+  first: Comment;
+  replies: Comment[];
+}
+
+export interface Discussion {
+  /** Comments on the pull request as a whole, oldest first. */
+  comments: Comment[];
+  /** Comments on lines. */
+  threads: Thread[];
+}
+
+/** One file as the forge shows it. A file that it does not show has no hunks. */
+export interface DiffFile {
+  path: string;
+  oldPath: string;
+  hunks: PatchLine[][];
+}
+
+/** Lines of one hunk, which the forge will take a comment on. */
+export interface Placement extends Pick<DiffFile, "path" | "oldPath"> {
+  side: Side;
+  first: PatchLine;
+  last: PatchLine;
+}
+
+export interface Draft {
+  placement: Placement;
+  body: string;
+}
+
+/** One pull request on one forge. It translates, and leaves every decision to its callers. */
+export interface Forge {
+  details(): Promise<Details>;
+  diff(): Promise<DiffFile[]>;
+  discussion(): Promise<Discussion>;
+  /** The `Author.id` of the token's own account. */
+  identity(): Promise<string>;
+  hasWriteAccess(author: Author): Promise<boolean>;
+  addComment(body: string): Promise<void>;
+  editComment(id: string, body: string): Promise<void>;
+  /** The most drafts that `addThreads` takes. It posts all of them or none. */
+  batchSize: number;
+  addThreads(drafts: Draft[], headCommit: string): Promise<void>;
+  editThread(thread: Thread, body: string): Promise<void>;
+  /** Absent where the API cannot do it. Threads that are resolved already are left alone. */
+  resolveThreads?(threads: Thread[]): Promise<void>;
+  /** The language of a fence that offers a replacement. Absent where there is no such thing. */
+  suggestionFence?(lines: number): string;
+}
+
+/** What the environment says about one kind of forge. */
+export interface Settings {
+  server?: string;
+  api?: string;
+  token?: string;
+  /** Set in the forge's own CI. */
+  ci?: CiJob;
+}
+
+export interface CiJob {
+  repository: string;
+  number?: number;
+  /** What the job itself knows of its pull request, which takes no token to read. */
+  details?: Details;
+}
+
+export interface ForgeDefinition {
+  name: string;
+  /** A token is meant for the first of these, unless the environment names another server. */
+  publicServers: [string, ...string[]];
+  /** What stands between the repository and the number in a pull request's URL. */
+  urlSegment: string;
+  /** What stands between the repository and the commit in the URL of a file. */
+  fileSegment: string;
+  tokenVariable: string;
+  serverVariable: string;
+  /** The user name that goes with a token when git fetches. */
+  gitUser: string;
+  settings(env: Environment): Settings;
+  apiOf(server: string): string;
+  /** The open pull requests from a branch of this name, in the repository or in any fork. */
+  listOpen(
+    client: Client,
+    repository: string,
+    branch: string,
+  ): Promise<Pick<PullRequest, "number" | "headCommit">[]>;
+  open(client: Client, address: Address): Forge;
+}
+
+/** Checked, since it goes on git's command line. */
+export const commitId = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+export const idText = z.union([z.number(), z.string()]).transform(String);
+
+export const optionalText = z
+  .string()
+  .nullish()
+  .transform((text) => text ?? "");

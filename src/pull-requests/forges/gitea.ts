@@ -1,0 +1,156 @@
+// Gitea, and Forgejo, which has the same API.
+import { z } from "zod";
+import { groupBy } from "../../support/lists.js";
+import { actionsSettings, isGiteaRunner } from "./actions.js";
+import { type Client, hasStatus, isDenied } from "./client.js";
+import { parseDiff } from "./diff.js";
+import {
+  type Address,
+  type Comment,
+  commitId,
+  type Details,
+  type Draft,
+  type Forge,
+  type ForgeDefinition,
+  idText,
+  optionalText,
+  type Thread,
+} from "./forge.js";
+
+const HAS_NO_TEAMS = 405;
+
+const userSchema = z.object({ login: z.string() });
+const branchSchema = z.object({ label: z.string(), repo_id: z.number() });
+const pullSchema = z.object({
+  title: optionalText,
+  body: optionalText,
+  merge_base: commitId,
+  base: branchSchema,
+  head: branchSchema.extend({ sha: commitId }),
+});
+const listedPullSchema = z.object({
+  number: z.number(),
+  head: branchSchema.extend({ sha: z.string() }),
+});
+const commentSchema = z.object({ id: idText, body: optionalText, user: userSchema.nullish() });
+const reviewSchema = z.object({ id: idText, state: z.string(), comments_count: z.number() });
+const lineCommentSchema = commentSchema.extend({
+  path: z.string(),
+  position: z.number(),
+  original_position: z.number(),
+});
+const permissionSchema = z.object({ permission: z.string() });
+
+export const gitea: ForgeDefinition = {
+  name: "Gitea",
+  publicServers: ["https://gitea.com", "https://codeberg.org"],
+  urlSegment: "pulls",
+  fileSegment: "src/commit",
+  tokenVariable: "GITEA_TOKEN",
+  serverVariable: "GITEA_SERVER_URL",
+  gitUser: "oauth2",
+  settings(env) {
+    const runner = isGiteaRunner(env) ? actionsSettings(env) : {};
+    return {
+      server: env.GITEA_SERVER_URL || env.FORGEJO_SERVER_URL || runner.server,
+      token: env.GITEA_TOKEN || env.FORGEJO_TOKEN || runner.token,
+      ci: runner.ci,
+    };
+  },
+  apiOf: (server) => `${server}/api/v1`,
+  async listOpen(client, repository, branch) {
+    const pulls = await client.list(`repos/${repository}/pulls?state=open`, listedPullSchema);
+    return pulls
+      .filter((pull) => pull.head.label === branch)
+      .map(({ number, head }) => ({ number, headCommit: head.sha }));
+  },
+  open,
+};
+
+function open(client: Client, { repository, number }: Address): Forge {
+  const repo = `repos/${repository}`;
+  const pull = `${repo}/pulls/${number}`;
+  const issueComments = `${repo}/issues/${number}/comments`;
+  const editComment = (id: string, body: string): Promise<void> =>
+    client.send("PATCH", `${repo}/issues/comments/${id}`, { body });
+  return {
+    details: async () => detailsOf(await client.get(pull, pullSchema)),
+    diff: async () => parseDiff(await client.text(`${pull}.diff`)),
+    discussion: async () => ({
+      // This list is never paged.
+      comments: (await client.get(issueComments, z.array(commentSchema))).map(commentOf),
+      threads: await listThreads(client, pull),
+    }),
+    identity: async () => (await client.get("user", userSchema)).login,
+    hasWriteAccess: ({ id }) => hasWriteAccess(client, repo, id),
+    addComment: (body) => client.send("POST", issueComments, { body }),
+    editComment,
+    // A review that fails half-way leaves its first comments pending.
+    batchSize: 1,
+    addThreads: (drafts, headCommit) =>
+      client.send("POST", `${pull}/reviews`, {
+        commit_id: headCommit,
+        event: "COMMENT",
+        comments: drafts.map(reviewCommentOf),
+      }),
+    editThread: ({ first }, body) => editComment(first.id, body),
+  };
+}
+
+function detailsOf({ title, body, merge_base, base, head }: z.infer<typeof pullSchema>): Details {
+  const fork = head.repo_id !== base.repo_id;
+  return { title, body, fork, branch: head.label, baseCommit: merge_base, headCommit: head.sha };
+}
+
+function commentOf({ id, body, user }: z.infer<typeof commentSchema>): Comment {
+  return { id, body, author: { id: user?.login ?? "Ghost" } };
+}
+
+/**
+ * Only a repository's administrator may ask about another's permission. Anyone may list who can be
+ * assigned, which is those who may write, except that an organisation adds its readers.
+ */
+async function hasWriteAccess(client: Client, repo: string, login: string): Promise<boolean> {
+  try {
+    const path = `${repo}/collaborators/${encodeURIComponent(login)}/permission`;
+    const { permission } = await client.get(path, permissionSchema);
+    return ["owner", "admin", "write"].includes(permission);
+  } catch (error) {
+    if (!isDenied(error)) throw error;
+    if (await belongsToOrganisation(client, repo)) return false;
+    const writers = await client.get(`${repo}/assignees`, z.array(userSchema));
+    return writers.some((writer) => writer.login === login);
+  }
+}
+
+async function belongsToOrganisation(client: Client, repo: string): Promise<boolean> {
+  try {
+    await client.text(`${repo}/teams`);
+    return true;
+  } catch (error) {
+    if (hasStatus(error, [HAS_NO_TEAMS])) return false;
+    throw error;
+  }
+}
+
+/** The API has no threads. The web pages show the comments on one line as one, and so does this. */
+async function listThreads(client: Client, pull: string): Promise<Thread[]> {
+  const comments: z.infer<typeof lineCommentSchema>[] = [];
+  for (const review of await client.list(`${pull}/reviews`, reviewSchema)) {
+    if (review.comments_count === 0 || review.state === "PENDING") continue;
+    const path = `${pull}/reviews/${review.id}/comments`;
+    comments.push(...(await client.get(path, z.array(lineCommentSchema))));
+  }
+  comments.sort((a, b) => Number(a.id) - Number(b.id));
+  const lines = groupBy(comments, (c) => `${c.position} ${c.original_position} ${c.path}`);
+  return [...lines.values()].flatMap((group) => {
+    const [first, ...replies] = group.map(commentOf);
+    return first ? [{ first, replies }] : [];
+  });
+}
+
+/** A comment sits on one line and shows those above it, so the last is the one to take. */
+function reviewCommentOf({ placement: { path, side, last }, body }: Draft): object {
+  const position = side === "old" ? { old_position: last.oldLine } : { new_position: last.newLine };
+  return { path, body, ...position };
+}

@@ -1,0 +1,190 @@
+// Which pull request is meant, and which token may go to its server.
+import { type Finding, isInFile } from "../../core/finding.js";
+import type { Invocation } from "../../core/options.js";
+import type { ForgeKind, PullRequest } from "../../core/pull-request.js";
+import { UsageError } from "../../support/errors.js";
+import { Client, ForgeError, isDenied, isInvalid } from "./client.js";
+import type { Address, CiJob, Forge, ForgeDefinition, ForgeRepository } from "./forge.js";
+import { gitea } from "./gitea.js";
+import { github } from "./github.js";
+import { gitlab } from "./gitlab.js";
+import { type Environment } from "../../support/program-path.js";
+
+const FORGES: Record<ForgeKind, ForgeDefinition> = { github, gitlab, gitea };
+const KINDS = Object.keys(FORGES) as ForgeKind[];
+
+/** Two or more names, none of which is `.` or `..`. */
+const REPOSITORY_PATH = /^(?!(.*\/)?\.\.?(\/|$))[\w.+-]+(\/[\w.+-]+)+$/;
+/** `git@host:owner/name.git` */
+const SCP_REMOTE = /^(?:[^@/]+@)?([^:/]+):(?!\/\/)\/?(.+)$/;
+const VISIBLE_ASCII = /^[!-~]+$/;
+
+export interface ForgeConnection {
+  definition: ForgeDefinition;
+  client: Client;
+  hasToken: boolean;
+  /** For git, where the token is meant for the server as well as for its API. */
+  gitAuthorization?: string;
+  open(address: Address): Forge;
+}
+
+/** The server that the environment's token is meant for. */
+function homeOf(kind: ForgeKind, env: Environment): { server: string; api: string } {
+  const definition = FORGES[kind];
+  const settings = definition.settings(env);
+  const server = webAddress(settings.server || definition.publicServers[0]);
+  return { server, api: settings.api ? webAddress(settings.api) : definition.apiOf(server) };
+}
+
+function webAddress(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol !== "https:" && url?.protocol !== "http:") {
+    throw new UsageError(`"${text}" is not a forge's address`, "Start it with https://.");
+  }
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}
+
+function originOf(address: string): string {
+  return new URL(address).origin;
+}
+
+export function connectForge(
+  { forge, server }: ForgeRepository,
+  { env, signal }: Invocation,
+): ForgeConnection {
+  const definition = FORGES[forge];
+  const home = homeOf(forge, env);
+  const isHome = server === home.server || originOf(server) === originOf(home.api);
+  const token = isHome ? definition.settings(env).token?.trim() : undefined;
+  if (token && !VISIBLE_ASCII.test(token)) {
+    const problem = `${definition.tokenVariable} holds a character that no token has`;
+    throw new UsageError(problem, "Copy the token again.");
+  }
+  const usualApi = definition.apiOf(server);
+  const client = new Client(isHome ? home.api : usualApi, token, signal);
+  const forGit = token && originOf(usualApi) === originOf(client.api);
+  const gitAuthorization = forGit ? `Basic ${btoa(`${definition.gitUser}:${token}`)}` : undefined;
+  const open = (address: Address): Forge => definition.open(client, address);
+  return { definition, client, hasToken: Boolean(token), gitAuthorization, open };
+}
+
+/** The repository, and the pull request if there is one, that a CI job runs for. */
+export function fromCi(env: Environment): (ForgeRepository & CiJob) | undefined {
+  for (const forge of KINDS) {
+    const { ci } = FORGES[forge].settings(env);
+    if (ci) return { forge, server: homeOf(forge, env).server, ...ci };
+  }
+  return undefined;
+}
+
+/** The form of a pull request's URL tells the kind of forge. */
+export function fromUrl(text: string, env: Environment): Address | undefined {
+  if (!/^https?:\/\//.test(text) || !URL.canParse(text)) return undefined;
+  const { origin, pathname } = new URL(text);
+  for (const forge of KINDS) {
+    const form = new RegExp(`^(.+)/${FORGES[forge].urlSegment}/(\\d+)(?:/|$)`);
+    const [, path, digits] = form.exec(pathname) ?? [];
+    if (!path) continue;
+    // A server may live under a path of its host.
+    const home = homeOf(forge, env).server;
+    const server = `${origin}${path}`.startsWith(`${home}/`) ? home : origin;
+    const repository = `${origin}${path}`.slice(server.length + 1);
+    if (REPOSITORY_PATH.test(repository)) {
+      return { forge, server, repository, number: Number(digits) };
+    }
+  }
+  return undefined;
+}
+
+/** The repository behind a remote's URL, if its host is a public forge or a configured one. */
+export function fromRemote(remote: string, env: Environment): ForgeRepository | undefined {
+  const text = remote.replace(SCP_REMOTE, "ssh://$1/$2");
+  if (!URL.canParse(text)) return undefined;
+  const url = new URL(text);
+  for (const { forge, server } of knownServers(env)) {
+    const { hostname, host, pathname } = new URL(server);
+    // SSH has a port of its own.
+    const isWeb = url.protocol.startsWith("http");
+    if (isWeb ? url.host !== host : url.hostname !== hostname) continue;
+    const path = url.pathname.replace(/(\.git)?\/?$/, "");
+    const repository = path.slice(path.startsWith(`${pathname}/`) ? pathname.length + 1 : 1);
+    if (REPOSITORY_PATH.test(repository)) return { forge, server, repository };
+  }
+  return undefined;
+}
+
+function knownServers(env: Environment): Omit<ForgeRepository, "repository">[] {
+  return KINDS.flatMap((forge) => {
+    const servers = [homeOf(forge, env).server, ...FORGES[forge].publicServers];
+    return servers.map((server) => ({ forge, server }));
+  });
+}
+
+export function urlOf({ forge, server, repository, number }: Address): string {
+  return `${server}/${repository}/${FORGES[forge].urlSegment}/${number}`;
+}
+
+/** The page of a finding's line, in a form that no file name can break out of a Markdown link. */
+export function urlOfLine(pull: PullRequest, { file, line, side }: Finding): string | undefined {
+  if (side === "old" || !isInFile({ file })) return undefined;
+  const path = [...Buffer.from(file)].map(percentEncoded).join("");
+  const segment = FORGES[pull.forge].fileSegment;
+  return `${pull.server}/${pull.repository}/${segment}/${pull.headCommit}/${path}#L${line}`;
+}
+
+/** `encodeURIComponent` keeps parentheses, and throws on a name that is not valid text. */
+function percentEncoded(byte: number): string {
+  const character = String.fromCharCode(byte);
+  return /[\w./-]/.test(character) ? character : `%${Buffer.of(byte).toString("hex")}`;
+}
+
+function tokenRemedy({ definition }: ForgeConnection, { server }: ForgeRepository): string {
+  const { tokenVariable, serverVariable, publicServers } = definition;
+  const where = server === publicServers[0] ? "" : `, and ${serverVariable} to ${server}`;
+  return `Set ${tokenVariable} to a token that may comment on it${where}.`;
+}
+
+/** For the first request to a forge, whose failure is the user's to cure. */
+export async function explained<T>(
+  request: Promise<T>,
+  connection: ForgeConnection,
+  where: ForgeRepository,
+): Promise<T> {
+  try {
+    return await request;
+  } catch (error) {
+    if (!(error instanceof ForgeError)) throw error;
+    const problem = `${connection.definition.name} would not show the pull request: ${error.message}`;
+    const remedy = isDenied(error)
+      ? `Check that it exists. ${tokenRemedy(connection, where)}`
+      : "Check the forge's address, or try again later.";
+    throw new UsageError(problem, remedy);
+  }
+}
+
+/** False only in CI, where the job's own pages can take the result. Elsewhere that is an error. */
+export async function mayPublish(
+  connection: ForgeConnection,
+  address: Address,
+  env: Environment,
+): Promise<boolean> {
+  if (connection.hasToken && (await canComment(connection.open(address)))) return true;
+  if (fromCi(env)) return false;
+  const who = connection.hasToken ? "The token may not" : "There is no token with which to";
+  throw new UsageError(`${who} comment on ${urlOf(address)}`, tokenRemedy(connection, address));
+}
+
+/**
+ * No forge tells in one way what every kind of token may do, but each checks that before it checks
+ * the request. So an empty comment is refused either way, and the kind of refusal is the answer.
+ */
+async function canComment(forge: Forge): Promise<boolean> {
+  try {
+    await forge.addComment("");
+    return true;
+  } catch (error) {
+    if (isDenied(error)) return false;
+    if (isInvalid(error)) return true;
+    throw error;
+  }
+}

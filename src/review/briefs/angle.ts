@@ -1,0 +1,72 @@
+import type { Dimension } from "../../core/config.js";
+import type { Shard, Snapshot } from "../../core/snapshot.js";
+import type { Angle } from "../../core/vocabulary.js";
+import { paragraphs } from "../../support/text.js";
+import { hasRole, pathsOf } from "../plan/shard-facts.js";
+import { historyText } from "./context.js";
+import { fence, prompt } from "./text.js";
+
+export const LENSES: readonly Angle[] = [
+  "reuse",
+  "simplification",
+  "efficiency",
+  "design",
+  "conventions",
+];
+
+const PITFALLS: Record<string, RegExp> = {
+  javascript: /\.([cm]?[jt]sx?|vue|svelte)$/,
+  python: /\.py$/,
+  go: /\.go$/,
+  java: /\.(java|kts?)$/,
+  rust: /\.rs$/,
+  c: /\.(c|h|cc|cpp|cxx|hpp)$/,
+  php: /\.php$/,
+};
+
+/** `--debt` lowers the size thresholds to this share. */
+const DEBT_TIGHTENING = 0.75;
+
+type Addition = (snapshot: Snapshot, shard: Shard) => string | false | undefined;
+
+/** The parts of an angle that enter a brief only when the change calls for them. */
+const ADDITIONS: Partial<Record<Angle, Addition>> = {
+  "cross-file": (snapshot) =>
+    snapshot.map.predicates.items.length > 0 && prompt(snapshot, "surfaces/variants"),
+  security: (snapshot, shard) =>
+    hasRole(snapshot, shard, "boundary") && prompt(snapshot, "surfaces/boundary"),
+  state: (snapshot, shard) =>
+    pathsOf(shard).some((path) => /migrat/i.test(path)) && prompt(snapshot, "surfaces/migrations"),
+  spec: ({ spec }) => spec && fence("the spec", spec.text),
+  history: (snapshot, shard) => fence("history", historyText(snapshot, shard)),
+  pitfalls: pitfallsText,
+  design: sizeText,
+};
+
+export function angleText(snapshot: Snapshot, shard: Shard, angle: Angle): string {
+  const folder = LENSES.includes(angle) ? "lenses" : "angles";
+  return paragraphs(prompt(snapshot, `${folder}/${angle}`), ADDITIONS[angle]?.(snapshot, shard));
+}
+
+export function dimensionText(snapshot: Snapshot, { name, owns, leaves }: Dimension): string {
+  const limits = leaves ? ` It leaves to others: ${leaves}.` : "";
+  return paragraphs(
+    `The dimension "${name}" covers: ${owns}.${limits}`,
+    name === "design" && sizeText(snapshot),
+  );
+}
+
+function pitfallsText(snapshot: Snapshot, shard: Shard): string {
+  const paths = pathsOf(shard);
+  const languages = Object.entries(PITFALLS).filter(([, suffix]) =>
+    paths.some((path) => suffix.test(path)),
+  );
+  return languages.map(([language]) => prompt(snapshot, `pitfalls/${language}`)).join("\n");
+}
+
+function sizeText({ config, settings }: Snapshot): string {
+  const scaled = (lines: number): number =>
+    Math.round(lines * (settings.debt ? DEBT_TIGHTENING : 1));
+  const { fileLines, functionLines } = config.thresholds;
+  return `Size alone counts only past ${scaled(functionLines)} lines a function or ${scaled(fileLines)} a file.`;
+}

@@ -1,0 +1,44 @@
+import { type ChangedFile, type FilePatch, type Hunk, patchLines } from "../../core/change.js";
+import type { Anchor } from "../../core/finding.js";
+import { shownLines } from "../../core/notebook/view.js";
+import { isNotebookPath } from "../../core/path-kinds.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { hash } from "../../support/hash.js";
+
+/** Marks text as data. Text that holds the usual tag gets one that it cannot have guessed. */
+export function fence(label: string, text: string): string {
+  const tag = /<\/?data/i.test(text) ? `data-${hash(text).slice(0, 12)}` : "data";
+  return `<${tag} of=${JSON.stringify(label)}>\n${text.trimEnd()}\n</${tag}>`;
+}
+
+/** The text of `prompts/<name>.md`, as it was when the run began. */
+export function prompt(snapshot: Pick<Snapshot, "prompts">, name: string): string {
+  const text = snapshot.prompts[name];
+  if (text === undefined) throw new Error(`The package has no prompts/${name}.md`);
+  return text;
+}
+
+export function patchText(patch: FilePatch, file: ChangedFile | undefined): string {
+  const state = file?.oldPath ? `renamed from ${file.oldPath}` : (file?.status ?? "modified");
+  const notebook = isNotebookPath(patch.path) ? ", a notebook's cells without their outputs" : "";
+  const kind = file?.kind === "symlink" ? ", a symbolic link" : notebook;
+  const body = patch.hunks.map(hunkText).join("\n…\n");
+  return fence(`${patch.path} (${state}${kind})`, body || "No line changed.");
+}
+
+export function hunkText(hunk: Hunk): string {
+  return patchLines(hunk)
+    .map(({ mark, text, newLine, oldLine }) => `${newLine ?? oldLine}${mark} ${text}`.trimEnd())
+    .join("\n");
+}
+
+/** The code around a place, with `>` after the numbers of the quoted lines. */
+export function excerptText(anchor: Anchor): string {
+  const { file, excerpt } = anchor;
+  const lines = shownLines(file, excerpt.lines, excerpt.start).map(({ line, text }) => {
+    const isQuoted = line >= anchor.line && line <= anchor.endLine;
+    return `${line}${isQuoted ? ">" : " "} ${text}`.trimEnd();
+  });
+  const side = anchor.side === "old" ? ", before the change" : "";
+  return fence(`${file}${side}`, lines.join("\n"));
+}

@@ -1,0 +1,222 @@
+import { patchLines } from "../../core/change.js";
+import type { MappedFile, PredicateFact, SymbolFact } from "../../core/map.js";
+import type { Report } from "../../core/report.js";
+import type { Shard, Snapshot } from "../../core/snapshot.js";
+import type { Ask } from "../../core/task.js";
+import { groupBy, unique } from "../../support/lists.js";
+import { paragraphs } from "../../support/text.js";
+import { INTERACTIONS, PREDICATE_TRACE } from "../anchor.js";
+import { predicateText, shardPrefix } from "../briefs/context.js";
+import { claimLine } from "../briefs/finder.js";
+import { fence, prompt } from "../briefs/text.js";
+import {
+  byStrength,
+  type Candidate,
+  type DropReason,
+  type Judged,
+  membersOf,
+  partitionCandidates,
+  placesOf,
+  type Screened,
+} from "../candidate.js";
+import { followUp } from "../plan/assignment.js";
+import { hasFollowUp, LEVEL_PLANS } from "../plan/levels.js";
+import { homeOf, narrow, pathsOf } from "../plan/shard-facts.js";
+import { expectedCandidates, numbered } from "../verify/verify.js";
+import { type Pass, runFinders } from "./pass.js";
+
+type Gaps = Report["gaps"];
+
+const MAX_GAPS = 5;
+const MIN_CHANGED_LINES = 5;
+/** Words with which the supported languages raise, catch or return an error. */
+const ERROR_PATH = /\b(throws?|raise|catch|except|rescue|reject|err|Err|error|panic)\b/;
+
+/** Where silence is worth a second thought. Gaps are notes, and never findings. */
+export function findGaps(snapshot: Snapshot, candidates: Candidate[]): Gaps {
+  if (!snapshot.settings.model) return [];
+  const cited = candidates.flatMap(placesOf).map(({ file }) => file);
+  const covered = new Set([...cited, ...(snapshot.rereview?.carriedFiles ?? [])]);
+  const quiet = snapshot.map.files.filter((file) => isSubstantial(file) && !covered.has(file.path));
+  const gaps =
+    snapshot.change.kind === "tree" ? unguardedSymbols(snapshot, quiet) : quiet.map(quietFile);
+  return gaps.slice(0, MAX_GAPS);
+}
+
+export function lookAtGaps(
+  snapshot: Snapshot,
+  ask: Ask,
+  shards: Shard[],
+  gaps: Gaps,
+): Pass[] | undefined {
+  const { level } = snapshot.settings;
+  if (!hasFollowUp(level, "gaps")) return [];
+  const assignments = shards
+    .map((shard) => narrow(shard, (path) => gaps.some(({ file }) => file === path)))
+    .filter((shard) => shard.length > 0)
+    .map((shard) =>
+      followUp("gaps", shard, prompt(snapshot, "passes/gaps"), LEVEL_PLANS[level].cap),
+    );
+  return runFinders(snapshot, ask, assignments);
+}
+
+function isSubstantial({ role, added, removed }: MappedFile): boolean {
+  return role !== "test" && role !== "config" && added + removed >= MIN_CHANGED_LINES;
+}
+
+function quietFile({ path, role, added, removed }: MappedFile): Gaps[number] {
+  return {
+    file: path,
+    note: `${added + removed} changed lines in a ${role} file, and no candidate`,
+  };
+}
+
+function unguardedSymbols(snapshot: Snapshot, files: MappedFile[]): Gaps {
+  const paths = new Set(files.map(({ path }) => path));
+  return snapshot.map.symbols.items
+    .filter((symbol) => paths.has(symbol.file) && !symbol.private)
+    .filter((symbol) => symbol.tests.items.length === 0)
+    .filter((symbol) => !ERROR_PATH.test(bodyOf(snapshot, symbol)))
+    .map(({ file, name }) => ({ file, note: `${name} has no test and no error path` }));
+}
+
+/** From a symbol's first line to the next symbol's. */
+function bodyOf({ map, shards }: Snapshot, symbol: SymbolFact): string {
+  const later = map.symbols.items.filter(
+    ({ file, line }) => file === symbol.file && line > symbol.line,
+  );
+  const end = Math.min(...later.map(({ line }) => line));
+  const patches = shards.flatMap((shard) => narrow(shard, (path) => path === symbol.file));
+  return patches
+    .flatMap(({ hunks }) => hunks.flatMap(patchLines))
+    .filter(({ newLine = 0 }) => newLine >= symbol.line && newLine < end)
+    .map(({ text }) => text)
+    .join("\n");
+}
+
+const MIN_CANDIDATES = 4;
+const MAX_CANDIDATES = 40;
+
+/** Opens with two or more files and four or more candidates. */
+export function findInteractions(
+  snapshot: Snapshot,
+  ask: Ask,
+  shards: Shard[],
+  candidates: Candidate[],
+): Pass[] | undefined {
+  const { level } = snapshot.settings;
+  const isOpen = snapshot.fileSet.reviewed.length >= 2 && candidates.length >= MIN_CANDIDATES;
+  if (!hasFollowUp(level, INTERACTIONS) || !isOpen) return [];
+
+  const parts = partsOnOffer(candidates);
+  const shard = shards[homeOf(shards, [...parts.values()].flatMap(placesOf))];
+  if (!shard) return [];
+  const list = [...parts].map(([id, part]) => `[${id}] ${claimLine(part)}\n  ${part.impact}`);
+  const job = paragraphs(
+    prompt(snapshot, "passes/interactions"),
+    fence("suspected faults", list.join("\n")),
+  );
+  const assignment = followUp(INTERACTIONS, shard, job, LEVEL_PLANS[level].cap);
+  return runFinders(snapshot, ask, [{ ...assignment, candidates: expectedCandidates(parts) }]);
+}
+
+/** An interaction falls, with no verifier, unless it spans two files and two of its parts stand. */
+export function keepSupported(
+  late: Candidate[],
+  offered: Candidate[],
+  standing: Judged[],
+): Screened {
+  const parts = partsOnOffer(offered);
+  const survivorOf = (id: string): Judged | undefined => {
+    const anchor = parts.get(id)?.anchor;
+    return standing.find((judged) => membersOf(judged).some((member) => member.anchor === anchor));
+  };
+
+  return partitionCandidates(late, (candidate): DropReason | undefined => {
+    if (candidate.source !== INTERACTIONS) return undefined;
+    if (new Set(placesOf(candidate).map(({ file }) => file)).size < 2) {
+      return { by: "contract", reason: "An interaction needs quoted facts in two files" };
+    }
+    const named = unique(candidate.parts ?? []).filter((id) => parts.has(id));
+    if (named.length < 2) {
+      return { by: "contract", reason: "An interaction needs two candidates' ids in `parts`" };
+    }
+    const survivors = new Set(named.map(survivorOf).filter(Boolean));
+    if (survivors.size >= 2) return undefined;
+    return { by: "verifier", reason: "Fewer than two of its parts survived" };
+  });
+}
+
+function partsOnOffer(candidates: Candidate[]): Map<string, Candidate> {
+  return numbered("C", candidates.toSorted(byStrength).slice(0, MAX_CANDIDATES));
+}
+
+/** Opens for each type that two or more sites test. It needs only the map, so it waits for nobody. */
+export function tracePredicates(snapshot: Snapshot, ask: Ask, shards: Shard[]): Pass[] | undefined {
+  const { level } = snapshot.settings;
+  if (!hasFollowUp(level, PREDICATE_TRACE)) return [];
+  const shared = snapshot.map.predicates.items.filter((fact) => countPredicates(fact) >= 2);
+  const byShard = groupBy(shared, ({ sites }) => homeOf(shards, sites.items));
+  const assignments = shards.flatMap((shard, index) => {
+    const facts = byShard.get(index);
+    if (!facts) return [];
+    const types = fence("predicates", facts.map(predicateText).join("\n"));
+    const job = paragraphs(prompt(snapshot, "passes/predicate-trace"), types);
+    return [followUp(PREDICATE_TRACE, shard, job, LEVEL_PLANS[level].cap)];
+  });
+  return runFinders(snapshot, ask, assignments);
+}
+
+/** Comparisons on one line are parts of one predicate. */
+function countPredicates({ sites }: PredicateFact): number {
+  return new Set(sites.items.map(({ file, line }) => `${file}:${line}`)).size;
+}
+
+const SWEEP_CAP = 8;
+
+/** A fresh finder for each shard, which holds the verified list and looks for what is not on it. */
+export function sweep(
+  snapshot: Snapshot,
+  ask: Ask,
+  shards: Shard[],
+  standing: Judged[],
+): Pass[] | undefined {
+  if (!hasFollowUp(snapshot.settings.level, "sweep")) return [];
+  const assignments = shards.map((shard) => {
+    const paths = new Set(pathsOf(shard));
+    const known = standing.filter((judged) => placesOf(judged).some(({ file }) => paths.has(file)));
+    const list = fence("known faults", known.map(claimLine).join("\n") || "None so far.");
+    return followUp("sweep", shard, paragraphs(prompt(snapshot, "passes/sweep"), list), SWEEP_CAP);
+  });
+  return runFinders(snapshot, ask, assignments);
+}
+
+export interface Advice {
+  given?: Report["advisor"];
+  failure?: string;
+}
+
+/** Opens when the user's config names a second model. Its opinion binds nothing. */
+export function askAdvisor(
+  snapshot: Snapshot,
+  ask: Ask,
+  shards: Shard[],
+  standing: Judged[],
+): Advice | undefined {
+  const { level, models } = snapshot.settings;
+  const shard = shards[homeOf(shards, standing.flatMap(placesOf))];
+  if (!hasFollowUp(level, "advisor") || !models.advisor || !shard) return {};
+
+  const findings = standing.filter(({ origin }) => origin !== "earlier").map(claimLine);
+  const settled = ask({
+    role: "advisor",
+    name: "advisor",
+    prefix: shardPrefix(snapshot, shard),
+    instructions: fence("the findings", findings.join("\n") || "None."),
+    expected: {},
+    browses: true,
+  });
+  if (!settled) return undefined;
+  if (!settled.ok) return { failure: settled.reason };
+  return { given: { model: models.advisor, opinion: settled.result.opinion } };
+}

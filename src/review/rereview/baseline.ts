@@ -1,0 +1,135 @@
+import type { DeferredFinding, Rereview, ReviewBaseline } from "../../core/baseline.js";
+import type { Finding } from "../../core/finding.js";
+import type { Report } from "../../core/report.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { hash } from "../../support/hash.js";
+import { groupBy, idsOf, unique, uniqueBy } from "../../support/lists.js";
+import { count, listSome } from "../../support/text.js";
+import { isCombined } from "../anchor.js";
+
+const MAX_ASIDE = 100;
+
+/** What a review covers, in a form that another run can compare itself with. */
+type ReviewExtent = Omit<ReviewBaseline, "complete" | "rules" | "findings" | "aside">;
+
+export function coverageOf(snapshot: Snapshot): ReviewExtent {
+  const { run, change, settings, rulebook, config, spec, prompts } = snapshot;
+  // The gate decides what a finding means, not what is read.
+  const { model, level, failOn: _failOn, allowIncomplete: _allowIncomplete, ...others } = settings;
+  return {
+    run,
+    kind: change.kind,
+    baseTree: change.trees.old,
+    headTree: change.trees.new,
+    model,
+    level,
+    criteria: hash(JSON.stringify([rulebook, config, spec, prompts, others])),
+    files: patchHashes(snapshot),
+    areas: unique(
+      snapshot.map.files.flatMap(({ role, cluster }) => [`${role} files`, `${cluster}/`]),
+    ),
+  };
+}
+
+export function baselineOf(snapshot: Snapshot, report: Report): ReviewBaseline {
+  const checks = new Set(report.checks.map(({ id }) => id));
+  const findings = report.findings.filter(
+    ({ source, triage }) => !checks.has(source) && triage?.decision !== "fixed",
+  );
+  const complete = report.status === "complete";
+  const rules = idsOf(report.rules);
+  return { ...coverageOf(snapshot), complete, rules, findings, aside: asideOf(snapshot) };
+}
+
+/** Where not all can be kept, those that may still block come first. */
+function asideOf({ rereview }: Snapshot): DeferredFinding[] {
+  const gone = rereview?.gone.map((finding) => ({ ...finding, gone: true })) ?? [];
+  const all = [...gone, ...(rereview?.aside ?? [])];
+  const mayBlock = (finding: DeferredFinding): boolean =>
+    !finding.gone && (finding.blocking || finding.confirmedBefore === true);
+  const ranked = [...all.filter(mayBlock), ...all];
+  return uniqueBy(ranked, ({ fingerprint, slug }) => fingerprint + slug).slice(0, MAX_ASIDE);
+}
+
+/** The files whose patch is new, different or gone. */
+export function changedSince(earlier: ReviewExtent, now: ReviewExtent): string[] {
+  const before = new Map(earlier.files);
+  const after = new Map(now.files);
+  return unique([...after.keys(), ...before.keys()]).filter(
+    (path) => before.get(path) !== after.get(path),
+  );
+}
+
+/** Of the changed lines and their numbers alone, since the context depends on the change's size. */
+function patchHashes({ shards, change }: Snapshot): ReviewExtent["files"] {
+  const edits = new Map(change.files.map((file) => [file.path, JSON.stringify(file.edits)]));
+  return [...groupBy(shards.flat(), ({ path }) => path)].map(([path, patches]) => {
+    const lines = patches.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
+    const changed = lines.filter((line) => !line.startsWith(" "));
+    return [path, hash(edits.get(path) ?? "", changed.join("\n")).slice(0, 12)];
+  });
+}
+
+type Mode = Pick<Rereview, "mode" | "reason" | "carriedFiles" | "carriedRules">;
+
+const MAX_FILES_FOR_FAST = 5;
+
+/**
+ * Fast mode reads again only what changed since an earlier complete review. `earlier` is newest
+ * first. Runs of this very tree are passed over, so that repeating a run repeats its tasks and the
+ * cache answers them.
+ */
+export function chooseMode(now: ReviewExtent, earlier: readonly ReviewBaseline[]): Mode {
+  const complete = earlier.filter((review) => review.complete);
+  const others = complete.filter(({ headTree }) => headTree !== now.headTree);
+  // A review of another kind may lie between, such as a commit hook's.
+  const baseline = others.find((review) => !mismatchWith(now, review)) ?? others[0];
+  if (!baseline) {
+    return fullMode(
+      complete.length > 0
+        ? "nothing changed since"
+        : "no earlier review of this branch was complete",
+    );
+  }
+  const changed = changedSince(baseline, now);
+  const obstacle = mismatchWith(now, baseline) ?? obstacleTo(now, baseline, changed);
+  if (obstacle) return fullMode(obstacle);
+  return {
+    mode: "fast",
+    reason: `${count(changed.length, "file")} changed since: ${listSome(changed)}`,
+    carriedFiles: now.files.map(([path]) => path).filter((path) => !changed.includes(path)),
+    carriedRules: baseline.rules,
+  };
+}
+
+export function fullMode(reason: string): Mode {
+  return { mode: "full", reason, carriedFiles: [] };
+}
+
+function mismatchWith(now: ReviewExtent, baseline: ReviewBaseline): string | undefined {
+  if (baseline.baseTree !== now.baseTree) return "the base has changed";
+  if (baseline.model !== now.model || baseline.level !== now.level) {
+    return "the model or level has changed";
+  }
+  return baseline.criteria === now.criteria ? undefined : "the rules or settings have changed";
+}
+
+function obstacleTo(
+  now: ReviewExtent,
+  baseline: ReviewBaseline,
+  changed: string[],
+): string | undefined {
+  if (changed.length > MAX_FILES_FOR_FAST) return `${count(changed.length, "file")} changed since`;
+
+  // With no file to read, nobody would walk the hard blockers.
+  const hasWork = now.files.some(([path]) => changed.includes(path));
+  if (!hasWork) return "what changed since is outside the patch";
+  const newArea = now.areas.find((area) => !baseline.areas.includes(area));
+  if (newArea) return `the change now reaches ${newArea}`;
+  return baseline.findings.some(isStructural) ? "an earlier finding was structural" : undefined;
+}
+
+/** Mending such a finding reaches beyond the lines that are edited. */
+function isStructural({ category, source, severity }: Finding): boolean {
+  return isCombined(source) || (category === "design" && severity !== "low" && severity !== "info");
+}

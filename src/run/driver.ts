@@ -1,0 +1,168 @@
+import type { TaskState } from "../core/options.js";
+import type {
+  AnswerSpec,
+  Job,
+  ModelIdentities,
+  Outcome,
+  OutcomeBody,
+  Reply,
+  Task,
+} from "../core/task.js";
+import { NO_USAGE, type Usage } from "../core/usage.js";
+import { checkAnswer, citedFiles } from "../review/answers/roles.js";
+import { answerSchema } from "../review/answers/schemas.js";
+import { excessOf, tidy } from "../review/answers/tidy.js";
+import { readCached, writeAnswer, writeCached } from "../store/answers.js";
+import type { ActiveRun, Run } from "../store/runs.js";
+import { hash } from "../support/hash.js";
+import { LIMITS, megabytes } from "../core/limits.js";
+import type { ConnectedModels } from "./request.js";
+import { AgentCheckouts } from "./trees/checkout.js";
+import { maskForRun, maskedView } from "./trees/mask.js";
+import { loadSources } from "./trees/sources.js";
+
+/** Has the models answer round after round of tasks, until `step` gives something else. */
+export async function drive<End extends object>(
+  run: ActiveRun,
+  models: ConnectedModels | undefined,
+  step: () => Promise<{ tasks: Task[] } | End>,
+): Promise<End> {
+  const checkouts = new AgentCheckouts(run);
+  const jobOf = jobFactory(run, checkouts);
+  try {
+    let isEstimated = false;
+    for (let current = await step(); ; current = await step()) {
+      run.invocation.signal?.throwIfAborted();
+      if (!("tasks" in current)) return current;
+      if (!models) throw new Error("There are tasks in a run with no model");
+
+      const unanswered = await serveFromCache(run, current.tasks, models.identities);
+      // The matcher's small task comes first, and says nothing of what the review will cost.
+      if (!isEstimated && unanswered.some(({ role }) => role !== "matcher")) {
+        const { estimate } = await import("../models/estimate.js");
+        run.invocation.onProgress?.({ type: "estimate", estimate: await estimate(unanswered) });
+        isEstimated = true;
+      }
+      await allOrFirstError(unanswered.map((task) => answer(run, models, task, jobOf(task))));
+    }
+  } finally {
+    await checkouts.removeAll();
+  }
+}
+
+/** The cached answers to the tasks, by task. */
+export async function cachedAnswers(
+  run: ActiveRun,
+  tasks: readonly Task[],
+  identities: ModelIdentities,
+): Promise<Map<Task, Outcome>> {
+  const found = new Map<Task, Outcome>();
+  if (run.manifest.options.cache === false) return found;
+  for (const task of tasks) {
+    const outcome = await readCached(run, cacheKey(task, identities));
+    if (outcome) found.set(task, { ...outcome, usage: NO_USAGE, cached: true });
+  }
+  return found;
+}
+
+/** A task's own key leaves the server out, so that a run can be resumed at another address. */
+function cacheKey({ id, model }: Task, identities: ModelIdentities): string {
+  return hash(id, identities[model] ?? "");
+}
+
+/** Gives the tasks that the cache has no answer to. */
+async function serveFromCache(
+  run: ActiveRun,
+  tasks: Task[],
+  identities: ModelIdentities,
+): Promise<Task[]> {
+  const cached = await cachedAnswers(run, tasks, identities);
+  for (const [task, outcome] of cached) {
+    await writeAnswer(run, task.key, outcome);
+    tell(run, task, "cached");
+  }
+  return tasks.filter((task) => !cached.has(task));
+}
+
+async function answer(
+  run: ActiveRun,
+  models: ConnectedModels,
+  task: Task,
+  job: Job,
+): Promise<void> {
+  const reply = await models.answer(job, () => tell(run, task, "started"));
+  const outcome = await submit(run, task, reply);
+  if (!outcome) return;
+  // The key names the task's model, so what a fallback said is not cached under it.
+  if (outcome.status === "answered" && outcome.model === task.model) {
+    await writeCached(run, cacheKey(task, models.identities), outcome);
+  }
+  tell(run, task, outcome.status, outcome.usage);
+}
+
+function jobFactory(run: ActiveRun, checkouts: AgentCheckouts): (task: Task) => Job {
+  const views = new Map<string, Job["trees"]>();
+  return ({ model, system, prefix, instructions, role, browses, trees }) => {
+    const pair = `${trees.old}..${trees.new}`;
+    const view = views.get(pair) ?? maskedView(run, trees, run.snapshot.change.baseCommit);
+    views.set(pair, view);
+    return {
+      model,
+      system,
+      prefix,
+      instructions,
+      schema: answerSchema(role),
+      trees: browses ? view : undefined,
+      checkout: () => checkouts.of(trees.new),
+    };
+  };
+}
+
+/** Waits for all, so that answers already paid for are stored before an error ends the run. */
+async function allOrFirstError(work: Promise<void>[]): Promise<void> {
+  const failure = (await Promise.allSettled(work)).find((result) => result.status === "rejected");
+  if (failure) throw failure.reason;
+}
+
+function tell(
+  { invocation }: ActiveRun,
+  { id, role, name }: Task,
+  state: TaskState,
+  usage?: Usage,
+): void {
+  invocation.onProgress?.({ type: "task", id, role, name, state, usage });
+}
+
+export const ANSWER_TOO_LARGE = `the answer is over the limit of ${megabytes(LIMITS.answerBytes)}`;
+
+/**
+ * The one way in for every answer, whoever gave it. It is checked against the frozen trees and
+ * stored. Gives `undefined` if another answer to this attempt came first.
+ */
+export async function submit(
+  run: Run,
+  task: AnswerSpec,
+  reply: Reply,
+): Promise<Outcome | undefined> {
+  const { model, usage } = reply;
+  const body = await judge(run, task, reply);
+  const outcome = { ...body, task: task.id, role: task.role, model, usage };
+  return (await writeAnswer(run, task.key, outcome)) ? outcome : undefined;
+}
+
+async function judge(run: Run, task: AnswerSpec, reply: Reply): Promise<OutcomeBody> {
+  if (reply.kind === "too-large") return { status: "too-large" };
+  if (reply.kind === "failed") {
+    return { status: "failed", reason: await maskForRun(reply.reason, run) };
+  }
+  const tidied = tidy(reply.value);
+  if (Buffer.byteLength(JSON.stringify(tidied ?? null)) > LIMITS.answerBytes) {
+    return { status: "failed", reason: ANSWER_TOO_LARGE };
+  }
+  const excess = excessOf(tidied);
+  if (excess) return { status: "rejected", faults: [excess], answer: "" };
+  // An agent that reads the disk can quote a secret. Masked, its quote fits the masked tree.
+  const answer = await maskForRun(tidied, run);
+  const lookup = await loadSources(maskedView(run, task.trees), task.renames, citedFiles(answer));
+  return checkAnswer(task, answer, lookup);
+}

@@ -1,0 +1,37 @@
+import { EXCLUDING_ATTRIBUTES, loadExclusions, sortFiles } from "../../config/exclusions/decide.js";
+import type { Change, ChangedSource, FileSet, FileSource } from "../../core/change.js";
+import { attributesAt } from "../../git/attributes.js";
+import { namesOf } from "../../git/differences.js";
+import { listTree, readListed } from "../../git/listing.js";
+import type { Objects } from "../../git/objects.js";
+import { baseRevision } from "../../git/trusted.js";
+
+/** Decides which of the changed files are read, and gives a reason for each of the others. */
+export async function decideFileSet(
+  objects: Objects,
+  change: Change,
+  sources: ChangedSource[],
+  trusted: FileSource,
+): Promise<FileSet> {
+  const base = baseRevision(objects, change);
+  const [list, attributes, baseFiles, headFiles] = await Promise.all([
+    loadExclusions(trusted),
+    attributesAt(objects, base, EXCLUDING_ATTRIBUTES, sources.flatMap(namesOf)),
+    listTree(objects, base),
+    listTree(objects, change.trees.new),
+  ]);
+  // A source's own `before` would not do: in an audit it has none.
+  const readable = sources.filter(({ kind }) => kind === "text");
+  const paths = readable.map(({ path, oldPath }) => oldPath ?? path);
+  const added = paths.filter((path) => !baseFiles.has(path));
+  const [baseTexts, headTexts] = await Promise.all([
+    readListed(objects, baseFiles, paths),
+    readListed(objects, headFiles, added),
+  ]);
+  return sortFiles(
+    sources,
+    list,
+    { attributes, texts: baseTexts, files: baseFiles },
+    { texts: headTexts, files: headFiles },
+  );
+}

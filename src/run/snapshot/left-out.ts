@@ -1,0 +1,117 @@
+// Accounts for the earlier findings that still stand, but lie outside the scope of this review.
+import type { DeferredFinding, Rereview, ReviewBaseline } from "../../core/baseline.js";
+import type { Change } from "../../core/change.js";
+import type { Finding } from "../../core/finding.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { readStatus } from "../../git/status.js";
+import { freezeDisk } from "../../git/working-tree.js";
+import { findQuote } from "../../review/answers/quote.js";
+import { follow } from "../../review/rereview/locate.js";
+import type { Handover } from "../../store/run-files.js";
+import type { Run } from "../../store/runs.js";
+import { unique, uniqueBy } from "../../support/lists.js";
+import { count, listSome } from "../../support/text.js";
+import { maskedView } from "../trees/mask.js";
+import { loadSources } from "../trees/sources.js";
+
+const MAX_NAMED = 10;
+
+/**
+ * Names the open blockers that the scope leaves out, so that a narrow pass is not taken for a pass
+ * of all the work. `history` holds the branch's reviews, newest first.
+ */
+export async function accountForLeftOut(
+  run: Run,
+  snapshot: Snapshot,
+  rereview: Rereview,
+  history: Handover[],
+): Promise<{ rereview: Rereview; notes: string[] }> {
+  const reviews = history.map(({ review }) => review);
+  const ofChecks = checkBlockersLeftOut(snapshot, history);
+  const earlier = [...rereview.gone, ...rereview.aside.filter(mayBlock), ...ofChecks];
+  if (earlier.length === 0) return { rereview, notes: [] };
+
+  const head = snapshot.change.trees.new;
+  const files = unique(earlier.map(({ file }) => file));
+  const dirty = (await readStatus(run.repository)).filter(({ path }) => files.includes(path));
+  const inHead = await standingIn(run, snapshot, head, earlier);
+  const onDisk = await standingIn(run, snapshot, await freezeDisk(run.objects, dirty), earlier);
+
+  // A review of the commits alone does not see an uncommitted fault, which is no cure.
+  const unseen = rereview.gone.filter((finding) => onDisk.has(finding) && !inHead.has(finding));
+  const gone = rereview.gone.filter((finding) => !unseen.includes(finding));
+  const aside = [...unseen, ...rereview.aside];
+  const blockers = [
+    ...aside.filter((finding) => mayBlock(finding) && !isSinceSettled(finding, reviews)),
+    ...ofChecks,
+  ].filter((finding) => inHead.has(finding) || onDisk.has(finding));
+  return { rereview: { ...rereview, gone, aside }, notes: notesOn(blockers) };
+}
+
+function mayBlock({ gone, blocking, confirmedBefore }: DeferredFinding): boolean {
+  return !gone && (blocking || confirmedBefore === true);
+}
+
+/** A decision changes the review that had the finding, and not the copies that later ones keep. */
+function isSinceSettled(finding: DeferredFinding, reviews: ReviewBaseline[]): boolean {
+  const { scope, fingerprint } = finding;
+  const knowsOrigin = reviews.some(
+    ({ kind, baseTree }) => kind === scope?.kind && baseTree === scope.baseTree,
+  );
+  const latest = reviews
+    .flatMap(({ findings }) => findings)
+    .find((other) => other.fingerprint === fingerprint && other.slug === finding.slug);
+  return latest ? !mayBlock(latest) : knowsOrigin;
+}
+
+/** Checks run again in each review, so a later one of the same file and base has the last word. */
+function checkBlockersLeftOut({ change, checks }: Snapshot, history: Handover[]): Finding[] {
+  const hits = checks.flatMap((check) => check.hits);
+  const isHitNow = (finding: Finding): boolean =>
+    hits.some(({ file, summary }) => file === finding.file && summary === finding.summary);
+  return history.flatMap(({ review, checkBlockers = [] }, age) => {
+    const later = history
+      .slice(0, age)
+      .filter((other) => other.review.baseTree === review.baseTree);
+    const isRechecked = (finding: Finding): boolean =>
+      later.some((other) => other.review.files.some(([path]) => path === finding.file)) ||
+      (change.trees.old === review.baseTree && covers(change, finding));
+    return checkBlockers.filter((finding) => !isRechecked(finding) && !isHitNow(finding));
+  });
+}
+
+function covers({ files }: Change, { file }: Finding): boolean {
+  return files.some(({ path }) => path === file);
+}
+
+/** The findings whose very line a tree has, or, if they are about a removal, still lacks. */
+async function standingIn(
+  run: Run,
+  snapshot: Snapshot,
+  tree: string,
+  findings: Finding[],
+): Promise<Set<Finding>> {
+  const view = maskedView(run, { old: tree, new: tree });
+  const cited = findings.map(({ file }) => file);
+  const [lookup, paths] = await Promise.all([loadSources(view, [], cited), view.new.list()]);
+  const stands = (finding: Finding): boolean => {
+    const source = lookup(finding.file, "new");
+    if (finding.side === "old") return !findQuote(source?.lines ?? [], finding.quote, finding.line);
+    // The text of a secret file is never shown, so it is enough that the file is there.
+    if (!source) return paths.includes(finding.file);
+    const found = follow(finding, { snapshot, changedFiles: [], lookup });
+    return found?.anchor.fingerprint === finding.fingerprint;
+  };
+  return new Set(findings.filter(stands));
+}
+
+function notesOn(blockers: Finding[]): string[] {
+  const names = uniqueBy(blockers, ({ fingerprint, slug }) => fingerprint + slug).map(
+    ({ file, line, summary }) => `${file}:${line} (${summary})`,
+  );
+  if (names.length === 0) return [];
+  const what = count(names.length, "open blocker");
+  return [
+    `Left out: ${what} from earlier reviews, outside this scope: ${listSome(names, MAX_NAMED)}.`,
+  ];
+}

@@ -1,0 +1,121 @@
+import { existsSync, realpathSync } from "node:fs";
+import { commandTally, runCommand } from "../../checks/project/commands.js";
+import { judgeTallies, type ProjectResults } from "../../checks/project/index.js";
+import { loadChecks } from "../../checks/project/load.js";
+import { scanPatterns } from "../../checks/project/patterns.js";
+import { blame } from "../../checks/project/results.js";
+import type { Tally } from "../../checks/project/tally.js";
+import type { AnalysisInput } from "../../core/analysis-input.js";
+import type { Change, Side } from "../../core/change.js";
+import type { CheckCommand, UserConfig } from "../../core/config.js";
+import { withoutKeys } from "../../core/environment.js";
+import { listTree } from "../../git/listing.js";
+import { writeObject } from "../../git/objects.js";
+import { MODES } from "../../git/parse.js";
+import { editTree, type Update } from "../../git/temporary-index.js";
+import { baseRevision } from "../../git/trusted.js";
+import { withInstalledTools, withWorkingCopy } from "../../git/working-copy.js";
+import type { Run } from "../../store/runs.js";
+import { messageOf } from "../../support/errors.js";
+import type { Project } from "./project.js";
+
+const NOT_ALLOWED = "it needs --allow-commands, or a repository that you trust";
+
+interface Setting {
+  run: Run;
+  subject: AnalysisInput;
+  project: Project;
+  user: UserConfig;
+}
+
+/** Runs a project's own checks on the head, and on the base where that tells old from new. */
+export async function runProjectChecks(
+  run: Run,
+  subject: AnalysisInput,
+  project: Project,
+  user: UserConfig,
+): Promise<ProjectResults> {
+  const config = project.config.checks;
+  const patterns = await loadChecks(project.files, project.folders);
+  const scan = async (
+    side: Side,
+    paths: string[],
+    sources?: ReadonlySet<string>,
+  ): Promise<Tally[]> => {
+    const commands = config.commands.filter(
+      (each) => sources?.has(commandTally(each).source) ?? true,
+    );
+    const tallies = await Promise.all([
+      scanPatterns(patterns, paths, subject.trees[side], subject.signal),
+      runCommands(commands, side, { run, subject, project, user }),
+    ]);
+    return tallies.flat();
+  };
+  const reviewed = subject.reviewed.map(({ path }) => path);
+  const head = await scan(
+    "new",
+    config.scan === "change" ? reviewed : await subject.trees.new.list(),
+  );
+  const tallies = await blame(head, subject.reviewed, (sources, paths) =>
+    scan("old", paths, sources),
+  );
+  return judgeTallies(tallies, subject, config, run.manifest.options.debt ?? false);
+}
+
+/** One at a time, as they share a folder and may write into it. */
+async function runCommands(
+  commands: CheckCommand[],
+  side: Side,
+  { run, subject: { change, env, signal }, project, user }: Setting,
+): Promise<Tally[]> {
+  const without = (status: "error" | "not-run", detail: string): Tally[] =>
+    commands.map((command) => commandTally(command, { status, detail }));
+  if (commands.length === 0 || !mayRunCommands(run, user)) return without("not-run", NOT_ALLOWED);
+  if (change.files.length === 0) return without("not-run", "nothing has changed");
+
+  const commandEnv = withInstalledTools(withoutKeys(env, user), run.repository.root);
+  try {
+    const tree = await editTree(
+      run.objects,
+      change.trees[side],
+      await trustedSettings(run, change, project),
+    );
+    const commit = side === "new" ? change.headCommit : change.baseCommit;
+    return await withWorkingCopy(run.objects, { tree, commit }, async (folder, files) => {
+      const fixes = { folder, files, env: commandEnv, signal };
+      const tallies: Tally[][] = [];
+      for (const command of commands) tallies.push(await runCommand(command, fixes));
+      return tallies.flat();
+    });
+  } catch (error) {
+    signal?.throwIfAborted();
+    return without("error", `The command could not be started: ${messageOf(error)}`);
+  }
+}
+
+function mayRunCommands({ manifest, repository }: Run, user: UserConfig): boolean {
+  const { allowCommands, fix, loop } = manifest.options;
+  return [allowCommands, fix, loop].includes(true) || isTrusted(repository, user);
+}
+
+export function isTrusted({ root }: Run["repository"], { trusted }: UserConfig): boolean {
+  return trusted.some((path) => existsSync(path) && realpathSync(path) === root);
+}
+
+/** Takes back the change's edits to the scripts and settings that the checks keep. */
+async function trustedSettings(
+  { objects }: Run,
+  change: Change,
+  { files, unapplied }: Project,
+): Promise<Update[]> {
+  const [texts, base] = await Promise.all([
+    files.read(unapplied),
+    listTree(objects, baseRevision(objects, change)),
+  ]);
+  return unapplied.map((path): Update => {
+    const text = texts.get(path);
+    if (text === undefined) return [path, base.get(path)];
+    const mode = base.get(path)?.mode === MODES.executable ? MODES.executable : MODES.file;
+    return [path, { mode, id: writeObject(objects, "blob", Buffer.from(text)) }];
+  });
+}

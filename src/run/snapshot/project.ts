@@ -1,0 +1,43 @@
+import { loadProjectConfig } from "../../config/project.js";
+import type { Change, FileSource } from "../../core/change.js";
+import type { ProjectConfig, UserConfig } from "../../core/config.js";
+import type { Rulebook } from "../../core/rules.js";
+import { trustedFiles } from "../../git/trusted.js";
+import { loadRulebook } from "../../rules/rulebook.js";
+import type { Run } from "../../store/runs.js";
+import { listSome } from "../../support/text.js";
+import { isSettingPath } from "../../rules/sources.js";
+
+/** What the repository says about its own review, read so that a change cannot excuse itself. */
+export interface Project {
+  files: FileSource;
+  config: ProjectConfig;
+  /** `.inquest` and the packs that it extends. */
+  folders: string[];
+  rulebook: Rulebook;
+  /** The setting files whose edits by the change do not count. */
+  unapplied: string[];
+  notes: string[];
+}
+
+export async function loadProject(run: Run, change: Change, user: UserConfig): Promise<Project> {
+  const { trustConfig = false } = run.manifest.options;
+  const { files, unapplied } = await trustedFiles(run.objects, change, trustConfig);
+  const paths = change.files.map(({ path }) => path);
+  const [{ config, folders }, rulebook] = await Promise.all([
+    loadProjectConfig(files),
+    loadRulebook(files, paths, user),
+  ]);
+  const isSetting = (path: string): boolean =>
+    isSettingPath(path) || folders.some((folder) => path.startsWith(`${folder}/`));
+  const edited = unapplied.filter(isSetting);
+  const note = `The change's edits to ${listSome(edited)} were reviewed as files and not applied; --trust-config applies them.`;
+  return {
+    files,
+    config,
+    folders,
+    rulebook,
+    unapplied: edited,
+    notes: edited.length > 0 ? [note] : [],
+  };
+}

@@ -1,0 +1,24 @@
+import { mkdtemp } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { FileSource } from "../../core/change.js";
+import { openObjects } from "../../git/objects.js";
+import type { Repository } from "../../git/repository.js";
+import { freezeScope } from "../../git/scopes/scope.js";
+import { trustedFiles } from "../../git/trusted.js";
+import { remove } from "../../store/files.js";
+
+/** Lends the working tree as a review reads its settings. It leaves the store alone. */
+export async function withWorkingFiles<T>(
+  repository: Repository,
+  work: (files: FileSource) => Promise<T>,
+): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), "inquest-objects-"));
+  try {
+    const objects = await openObjects(repository, folder);
+    const change = await freezeScope(objects, { kind: "uncommitted" }, []);
+    return await work((await trustedFiles(objects, change, true)).files);
+  } finally {
+    await remove(folder);
+  }
+}

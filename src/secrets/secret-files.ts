@@ -1,0 +1,36 @@
+/** Stands where a secret stood, in all text that is shown, stored or sent. */
+export const MASK = "[secret masked]";
+
+/** An edit that holds a mask would write it over the real value, so the fixer refuses it. */
+export function containsMask(text: string): boolean {
+  return text.includes(MASK);
+}
+
+/** Tested against a path in lower case, with a slash in front. */
+const SECRET_NAMES = [
+  // .env, .env.production, .env-local, production.env
+  /\/\.env([._-][^/]*)?$/,
+  /\.env$/,
+  // SSH keys, with or without a suffix such as id_rsa_work
+  /\/id_(rsa|dsa|ecdsa|ed25519)([_-][^/.]*)?$/,
+  // Key stores and private keys. A .pem file is often a certificate, so its name must say more.
+  /\.(key|p8|p12|pkcs12|pfx|ppk|jks|keystore|kdbx)$/,
+  /(key|priv)[^/]*\.pem$/,
+  // Files in which tools keep passwords and tokens
+  /\/([._]netrc|\.pgpass|\.htpasswd|\.pypirc|\.git-credentials|\.aws\/credentials)$/,
+  /\.tfstate(\.backup)?$/,
+];
+
+/** A word in a file's name that says it is meant to be shared. */
+const SHARED_NAME = /(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema)([._-]|$)/;
+const PUBLIC_KEY = /(^|[._-])pub(lic)?[._-]?(key)?\.(pem|key)$/;
+/** Code or prose about the environment, such as `.env.d.ts`. */
+const CODE_OR_PROSE = /\.([cm]?[jt]sx?|py|rb|go|rs|md)$/;
+
+/** Whether a file's name says that it may hold credentials. No model is shown such a file. */
+export function isSecretFile(path: string): boolean {
+  const lowered = `/${path.toLowerCase()}`;
+  if (!SECRET_NAMES.some((pattern) => pattern.test(lowered))) return false;
+  const name = lowered.slice(lowered.lastIndexOf("/") + 1);
+  return ![SHARED_NAME, PUBLIC_KEY, CODE_OR_PROSE].some((pattern) => pattern.test(name));
+}

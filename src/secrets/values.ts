@@ -1,0 +1,88 @@
+// Cuts text of any syntax into the values that it may hold, and keeps the generated ones.
+import { isPlaceholder, type Stretch } from "./detect.js";
+import { isUnlikeCode, mayBePassword, MIN_VALUE_CHARS, seemsGenerated } from "./randomness.js";
+
+const MAX_VALUE_CHARS = 4096;
+const MAX_LOOK_BACK_CHARS = 64;
+
+/** A string with no space in it, or else anything up to a space or a quote. */
+const CHUNK = new RegExp(
+  String.raw`(?<=(?<!\w\w)(["'\x60]))(?<quoted>(?:(?!\1)\S){${MIN_VALUE_CHARS},${MAX_VALUE_CHARS}})(?=\1(?!\w))` +
+    String.raw`|[^\s"'\x60]{${MIN_VALUE_CHARS},}`,
+  "g",
+);
+/**
+ * What parts the values of one chunk: a label such as `;Password=`, `--token=` or `:_auth=`, a tag,
+ * a call's name, or the opening of a shell's default.
+ */
+const DIVIDER =
+  /(?:^|[;&?,:{(/])[-$]{0,2}(?<label>[A-Za-z_][\w.-]{1,60})(?::[-=]|=>|[=:(])(?!=*$)|<\/?(?<tag>[A-Za-z][\w.:-]{1,60})>|<!\[CDATA\[|\]\]>|^-p(?=[^a-z]|[a-z]{0,3}[^a-z-])/g;
+/** The syntax around a bare value, and the escapes that end a line inside a string. */
+const BARE_EDGES = /^[=:>,([{]+|(?:\\[nr]|[\\,;.)\]}>]){1,8}$/g;
+const QUOTED_EDGES = /(?:\\[nr]|\\){1,8}$/g;
+/** An address, a path, a template, a date, a pinned commit, or half of our mask. */
+const NO_VALUE =
+  /^(?:\w+:)?\/\/|^[.~]{0,2}\/[a-z]{2,}\/|^\$\{|\{\{\W?[a-z]{3}|^\{[a-z_]+\}|\*\*\/|^<?https?:|\[secret$|^masked\]|^0x[\da-f]{1,16}$|^\d{4}-\d\d-\d\d|^[\w./-]+@[\da-f]{40}$/i;
+const PASSWORD_LABEL = /(?:pass(?:word|wd)?|pwd|secret(?:_?key)?)["']?\s*[:=(,]\s*["'`]?$/i;
+const DIGEST = /^(?:sha\d+[-:]|h1:)/;
+const SHORT_NAME =
+  /^(?:[_.-]?[A-Z]?[a-z]{3,}|[A-Z]{3,}|[a-z]+[A-Z][a-z]{2,}|[A-Za-z]+[_.-][A-Za-z]{2,}|use[A-Z]+|[Ii][dD]|pw|PW)$/;
+
+/** The values in `text` that seem generated, in order. They may overlap. */
+export function generatedValues(text: string): Stretch[] {
+  return [...text.matchAll(CHUNK)].flatMap(({ 0: chunk, index, groups }) => {
+    const isQuoted = groups?.quoted !== undefined;
+    const label = text.slice(Math.max(0, index - MAX_LOOK_BACK_CHARS), index);
+    const whole = PASSWORD_LABEL.test(label) ? asPassword(chunk, isQuoted) : undefined;
+    return (whole ? [whole] : valuesOf(chunk, isQuoted)).map(({ start, end }) => ({
+      start: index + start,
+      end: index + end,
+    }));
+  });
+}
+
+/** Right after such a label, punctuation is part of the value and divides nothing. */
+function asPassword(chunk: string, isQuoted: boolean): Stretch | undefined {
+  const value = chunk.replace(isQuoted ? QUOTED_EDGES : BARE_EDGES, "");
+  if (!mayBePassword(value) || isPlaceholder(value) || NO_VALUE.test(value)) return undefined;
+  const start = chunk.indexOf(value);
+  return { start, end: start + value.length };
+}
+
+function valuesOf(chunk: string, isQuoted: boolean): Stretch[] {
+  // A quote is either part of a password, or opens a string inside the string.
+  if (isQuoted && /[=:(,]\\*["'`].*["'`]/.test(chunk)) return generatedValues(chunk);
+  if (DIGEST.test(chunk)) return [];
+  const parts = partsOf(chunk);
+  return parts.flatMap(({ start, end }) => {
+    const part = chunk.slice(start, end);
+    const isWholeString = isQuoted && parts.length === 1;
+    const value = part.replace(isWholeString ? QUOTED_EDGES : BARE_EDGES, "");
+    if (!seemsGenerated(value) || isPlaceholder(value) || NO_VALUE.test(value)) return [];
+    if (!isQuoted && !isUnlikeCode(value)) return [];
+    const at = start + part.indexOf(value);
+    return [{ start: at, end: at + value.length }];
+  });
+}
+
+function partsOf(chunk: string): Stretch[] {
+  const parts: Stretch[] = [];
+  let start = 0;
+  for (const { 0: divider, index, groups } of chunk.matchAll(DIVIDER)) {
+    // Punctuation in a password makes such labels by chance, and those are no words.
+    const name = groups?.label ?? groups?.tag;
+    if (name !== undefined && !isName(name)) continue;
+    const cutsPassword =
+      /^[,:{(/]/.test(divider) &&
+      /\d[A-Za-z]*[!#%^&@*+]/.test(chunk.slice(start, index).slice(-MAX_LOOK_BACK_CHARS));
+    if (cutsPassword) continue;
+    parts.push({ start, end: index });
+    start = index + divider.length;
+  }
+  return [...parts, { start, end: chunk.length }];
+}
+
+function isName(text: string): boolean {
+  if (text.length < MIN_VALUE_CHARS) return SHORT_NAME.test(text);
+  return !/\d[a-z]/.test(text) && !seemsGenerated(text);
+}

@@ -1,0 +1,52 @@
+// The single JSON files of a run's folder, each with its stored name and its type.
+import { join } from "node:path";
+import type { ReviewBaseline } from "../core/baseline.js";
+import type { Finding } from "../core/finding.js";
+import type { Report } from "../core/report.js";
+import type { Snapshot } from "../core/snapshot.js";
+import type { FollowUp, Question } from "../review/question.js";
+import { readJson, remove, writeJson } from "./files.js";
+
+/** What the next review of the branch starts from. */
+export interface Handover {
+  branch?: string;
+  review: ReviewBaseline;
+  /** They are never carried over, but a review that leaves them out names them. */
+  checkBlockers?: Finding[];
+}
+
+interface RunFolder {
+  directory: string;
+}
+
+export interface RunFile<T> {
+  read(run: RunFolder): Promise<T | undefined>;
+  write(run: RunFolder, value: T): Promise<void>;
+  remove(run: RunFolder): Promise<void>;
+}
+
+/** The name and the keys of `T` are part of the stored format, so a change needs a migration. */
+export function runFile<T>(name: string): RunFile<T> {
+  const pathIn = ({ directory }: RunFolder): string => join(directory, `${name}.json`);
+  return {
+    read: (run) => readJson(pathIn(run)),
+    write: (run, value) => writeJson(pathIn(run), value),
+    remove: (run) => remove(pathIn(run)),
+  };
+}
+
+export const snapshotFile = runFile<Snapshot>("snapshot");
+
+/** Present once the run has ended. */
+export const reportFile = runFile<Report>("report");
+
+export const baselineFile = runFile<Handover>("handover");
+
+/** What `ask` has added to the report. */
+export const followUpsFile = runFile<FollowUp[]>("followUps");
+
+/** A question that a host has yet to answer. */
+export const questionFile = runFile<Question>("question");
+
+/** The tree that host agents were last told to read on the disk, and any drift from it. */
+export const hostDiskFile = runFile<{ tree?: string; notes: string[] }>("disk");

@@ -1,0 +1,189 @@
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { rename } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Invocation, ReviewOptions } from "../core/options.js";
+import type { PullRequest } from "../core/pull-request.js";
+import type { Snapshot } from "../core/snapshot.js";
+import { type Objects, openObjects } from "../git/objects.js";
+import { openRepository, type Repository } from "../git/repository.js";
+import { UsageError } from "../support/errors.js";
+import { listFolder, makeFolder, readJson, writeJson } from "./files.js";
+import { prepareStore, RUN_ID, STORE_FORMAT, storeOf } from "./store.js";
+import { inferWorktreeId, worktreeIdOf } from "./worktree/identity.js";
+import { folderOf } from "./worktree/journal.js";
+import { snapshotFile } from "./run-files.js";
+
+/** The options that outlive the process, so that a run can go on in another. */
+export type RunOptions = Omit<ReviewOptions, keyof Invocation | "resume"> & {
+  singleContext?: boolean;
+};
+
+/** The first file of a run. */
+interface RunManifest {
+  format: number;
+  date: string;
+  /** The root of the working tree that it was started in. */
+  worktree: string;
+  /** Names that working tree wherever it is moved to. */
+  worktreeId?: string;
+  options: RunOptions;
+  pullRequest?: PullRequest;
+}
+
+/** A repository, its store, and the call that is working on them. */
+export interface RepoContext {
+  invocation: Invocation;
+  repository: Repository;
+  store: string;
+}
+
+export interface Run extends RepoContext {
+  id: string;
+  directory: string;
+  manifest: RunManifest;
+  objects: Objects;
+}
+
+/** Every command starts here, so it never writes to the working tree. */
+export async function openRepoContext(given: Partial<Invocation>): Promise<RepoContext> {
+  const { cwd = process.cwd(), env = process.env, signal, onProgress } = given;
+  const invocation = { cwd, env, signal, onProgress };
+  const repository = await openRepository(invocation);
+  const repo = { invocation, repository, store: storeOf(repository) };
+  await adoptJournal(repo);
+  return repo;
+}
+
+export async function createRun(repo: RepoContext, options: RunOptions): Promise<Run> {
+  await prepareStore(repo.store);
+  const now = new Date();
+  const id = newRunId(now);
+  // A patch can be large and can hold secrets, and its frozen tree makes it needless.
+  const scope = options.scope?.kind === "patch" ? { ...options.scope, patch: "" } : options.scope;
+  const manifest: RunManifest = {
+    format: STORE_FORMAT,
+    date: now.toISOString(),
+    worktree: repo.repository.root,
+    worktreeId: worktreeIdOf(repo),
+    options: { ...options, scope },
+  };
+  await writeJson(manifestPath(repo, id), manifest);
+  return runOf(repo, id, manifest);
+}
+
+export function saveManifest(run: Run): Promise<void> {
+  return writeJson(manifestPath(run, run.id), run.manifest);
+}
+
+/** The named run, or this worktree's latest. */
+export async function openRun(repo: RepoContext, id?: string): Promise<Run> {
+  const run = id === undefined ? await latestRun(repo) : await namedRun(repo, id);
+  if (run) return run;
+  if (id === undefined) {
+    throw new UsageError("This worktree has no run yet.", "Start one with `inquest review`.");
+  }
+  throw new UsageError(
+    `There is no run ${id} in ${repo.store}.`,
+    "Leave the id out for the latest run.",
+  );
+}
+
+export async function latestRun(repo: RepoContext): Promise<Run | undefined> {
+  for await (const { id, manifest } of runsOf(repo)) return runOf(repo, id, manifest);
+  return undefined;
+}
+
+/** This worktree's runs, newest first, but for those that died before their snapshot. */
+export async function* runsOf(
+  repo: RepoContext,
+): AsyncGenerator<Pick<Run, "id" | "directory" | "manifest">> {
+  for (const id of (await listFolder(join(repo.store, "runs"))).reverse()) {
+    const directory = directoryOf(repo, id);
+    const manifest = await readManifest(repo, id);
+    const isOurs = manifest && manifest.format <= STORE_FORMAT && isOwnRun(repo, manifest);
+    if (isOurs && existsSync(join(directory, "snapshot.json"))) yield { id, directory, manifest };
+  }
+}
+
+async function namedRun(repo: RepoContext, id: string): Promise<Run | undefined> {
+  if (!RUN_ID.test(id)) return undefined;
+  const manifest = await readManifest(repo, id);
+  if (manifest && manifest.format > STORE_FORMAT) {
+    throw new UsageError(
+      `Run ${id} has format ${manifest.format}, from a later version.`,
+      "Upgrade Inquest to open it.",
+    );
+  }
+  return manifest && runOf(repo, id, manifest);
+}
+
+export function isOwnRun(repo: RepoContext, { worktree, worktreeId }: RunManifest): boolean {
+  return worktree === repo.repository.root || worktreeId === worktreeIdOf(repo);
+}
+
+/** A missing id is stored once it is inferred, since opening the run overwrites the evidence. */
+async function readManifest(repo: RepoContext, id: string): Promise<RunManifest | undefined> {
+  const manifest = await readJson<RunManifest>(manifestPath(repo, id));
+  if (!manifest || manifest.worktreeId || manifest.format > STORE_FORMAT) return manifest;
+  if (manifest.worktree === repo.repository.root) return manifest;
+  const objects = join(directoryOf(repo, id), "objects");
+  const worktreeId = await inferWorktreeId(repo, manifest.worktree, objects);
+  if (worktreeId) await writeJson(manifestPath(repo, id), { ...manifest, worktreeId });
+  return { ...manifest, worktreeId };
+}
+
+/** A journal is filed under its worktree's path, so one from before a move is filed anew. */
+async function adoptJournal(repo: RepoContext): Promise<void> {
+  const journalIn = (folder: string): string => join(folder, "journal.json");
+  const own = folderOf(repo);
+  const folders = (await listFolder(dirname(own))).map((name) => join(dirname(own), name));
+  const unfinished = folders.filter((folder) => existsSync(journalIn(folder)));
+  if (unfinished.length === 0 || unfinished.includes(own)) return;
+  for await (const { manifest } of runsOf(repo)) {
+    const repository = { ...repo.repository, root: manifest.worktree };
+    const former = folderOf({ ...repo, repository });
+    if (!unfinished.includes(former)) continue;
+    await makeFolder(own);
+    return rename(journalIn(former), journalIn(own));
+  }
+}
+
+async function runOf(
+  { invocation, repository, store }: RepoContext,
+  id: string,
+  manifest: RunManifest,
+): Promise<Run> {
+  const directory = directoryOf({ store }, id);
+  const objects = await openObjects(repository, join(directory, "objects"));
+  return { invocation, repository, store, id, directory, manifest, objects };
+}
+
+function directoryOf({ store }: Pick<RepoContext, "store">, id: string): string {
+  return join(store, "runs", id);
+}
+
+function manifestPath(repo: RepoContext, id: string): string {
+  return join(directoryOf(repo, id), "manifest.json");
+}
+
+/** Sorts by time, to the millisecond: `20260131-094500-0a1f3c9`. */
+function newRunId(now: Date): string {
+  const [day, time] = now.toISOString().replace(/[-:]/g, "").split(/[T.]/);
+  const milliseconds = now.getMilliseconds().toString(16).padStart(3, "0");
+  return `${day}-${time}-${milliseconds}${randomBytes(2).toString("hex")}`;
+}
+
+/** A run with its snapshot in memory. */
+export interface ActiveRun extends Run {
+  snapshot: Snapshot;
+}
+
+export async function loadSnapshot(run: Run): Promise<ActiveRun> {
+  const snapshot = await snapshotFile.read(run);
+  if (snapshot) return { ...run, snapshot };
+  throw new UsageError(
+    `Run ${run.id} ended before it had read the change.`,
+    "Review the change again.",
+  );
+}

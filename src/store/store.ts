@@ -1,0 +1,70 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Repository } from "../git/repository.js";
+import { codeOf, messageOf, UsageError } from "../support/errors.js";
+import { hash } from "../support/hash.js";
+import { listFolder, makeFolder, remove, writeText } from "./files.js";
+
+/** The version of everything that the store holds. A later one must migrate, never discard. */
+export const STORE_FORMAT = 1;
+
+export const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{7}$/;
+/** `INQUEST_STATE_DIR` may name a folder whose `runs` or `cache` holds other things too. */
+const PRUNED = { runs: RUN_ID, cache: /^v\d+-[0-9a-f]+\.json/ };
+const UNUSABLE_CODES = new Set(["EACCES", "EEXIST", "ENOENT", "ENOTDIR", "EPERM", "EROFS"]);
+const DAY_MS = 24 * 60 * 60 * 1000;
+const DAYS_KEPT = 30;
+
+/** The folder that holds a repository's runs, cache and memory. It may not exist yet. */
+export function storeOf({ commonDir, env, cwd }: Repository): string {
+  if (env.INQUEST_STATE_DIR) return resolve(cwd, env.INQUEST_STATE_DIR);
+  const usual = join(commonDir, "inquest");
+  // It is another user's once root has run a review here, as it does from a container.
+  if (isWritable(existsSync(usual) ? usual : commonDir)) return usual;
+  const states = env.XDG_STATE_HOME || join(env.HOME ?? homedir(), ".local", "state");
+  return join(states, "inquest", hash(commonDir));
+}
+
+/** Makes the store ready for a new run. */
+export async function prepareStore(store: string): Promise<void> {
+  try {
+    await makeFolder(store);
+    accessSync(store, constants.W_OK);
+  } catch (error) {
+    if (!UNUSABLE_CODES.has(codeOf(error) ?? "")) throw error;
+    throw new UsageError(
+      `Runs cannot be stored in ${store}: ${messageOf(error)}`,
+      "Set INQUEST_STATE_DIR to a folder that you may write to.",
+    );
+  }
+  await prune(store);
+}
+
+/** Removes old runs and cached answers, at most once a day. */
+async function prune(store: string): Promise<void> {
+  const stamp = join(store, "pruned");
+  if (daysSinceChange(stamp) < 1) return;
+  await writeText(stamp, "");
+  for (const [folder, ours] of Object.entries(PRUNED)) {
+    const names = (await listFolder(join(store, folder))).filter((name) => ours.test(name));
+    const paths = names.map((name) => join(store, folder, name));
+    for (const path of paths.filter((path) => daysSinceChange(path) > DAYS_KEPT)) {
+      await remove(path);
+    }
+  }
+}
+
+function daysSinceChange(path: string): number {
+  const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return (Date.now() - changed) / DAY_MS;
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

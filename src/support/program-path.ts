@@ -1,0 +1,73 @@
+// Finds programs on PATH, so that the repository under review cannot supply one.
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+
+const IS_WINDOWS = process.platform === "win32";
+const EXTENSIONS = IS_WINDOWS ? [".exe", ".com", ".cmd", ".bat"] : [""];
+/** Where Node looks when it is given no PATH. */
+const DEFAULT_PATH = IS_WINDOWS ? (process.env.PATH ?? "") : "/usr/bin:/bin";
+
+/** Gives an absolute path. Unlike Windows, it never looks in the current folder. */
+export function findOnPath(program: string, env: Environment): string | undefined {
+  return foldersOnPath(env)
+    .flatMap((folder) => EXTENSIONS.map((extension) => join(folder, program + extension)))
+    .find(isExecutable);
+}
+
+/**
+ * The environment with no entry of PATH that is relative, or that lies in the repository around
+ * `cwd`. Both `npx` and `npm run` put its `node_modules/.bin` first, and a branch can add to that.
+ */
+export function withTrustedPath(env: Environment, cwd: string): Environment {
+  const root = repositoryAround(realPath(cwd));
+  // A repository of dotfiles holds the programs that its owner has installed.
+  const isReviewed = root !== undefined && !contains(root, realPath(env.HOME ?? homedir()));
+  const folders = foldersOnPath(env).filter((folder) => !isReviewed || !leadsInto(root, folder));
+  // An empty PATH would mean the current folder.
+  return { ...env, [pathVariable(env)]: folders.join(delimiter) || DEFAULT_PATH };
+}
+
+function pathVariable(env: Environment): string {
+  return (IS_WINDOWS && Object.keys(env).find((name) => name.toUpperCase() === "PATH")) || "PATH";
+}
+
+function foldersOnPath(env: Environment): string[] {
+  const folders = (env[pathVariable(env)] ?? DEFAULT_PATH).split(delimiter);
+  return folders.map((folder) => folder.replace(/^"(.*)"$/, "$1")).filter(isAbsolute);
+}
+
+/** Git cannot be asked, since this decides which git is started. */
+function repositoryAround(folder: string): string | undefined {
+  return folderAndParents(folder).find((each) => existsSync(join(each, ".git")));
+}
+
+/** The parents count too, since the repository decides where a symlink inside it leads. */
+function leadsInto(root: string, folder: string): boolean {
+  return folderAndParents(resolve(folder)).some((each) => contains(root, realPath(each)));
+}
+
+function folderAndParents(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...folderAndParents(parent)];
+}
+
+function contains(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route.split(sep)[0] !== ".." && !isAbsolute(route);
+}
+
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : resolve(path);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export type Environment = Readonly<Record<string, string | undefined>>;

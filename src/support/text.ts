@@ -1,0 +1,98 @@
+import { posix } from "node:path";
+import { diffChars } from "diff/lib/diff/character.js";
+import { estimateTokenCount } from "tokenx";
+
+/** Lines as git counts them, without their endings. Line `n` is at index `n - 1`. */
+export function splitLines(text: string): string[] {
+  const lines = text.split(/\r?\n/);
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
+}
+
+/** "1 file", "2 files". */
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount.toLocaleString("en-US")} ${amount === 1 ? singular : plural}`;
+}
+
+export function truncate(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1)}…`;
+}
+
+/** "a, b, c and 4 more". */
+export function listSome(names: readonly string[], most = 3): string {
+  const shown = names.slice(0, most).join(", ");
+  return names.length > most ? `${shown} and ${names.length - most} more` : shown;
+}
+
+const MAX_COUNTED_CHARS = 20_000;
+const SAMPLES = 10;
+const SAMPLE_CHARS = 600;
+
+/** An estimate for planning. Long text is sampled, since counting 200 MB would take minutes. */
+export function estimateTokens(text: string): number {
+  if (text.length <= MAX_COUNTED_CHARS) return estimateTokenCount(text);
+  const stride = Math.floor(text.length / SAMPLES);
+  const starts = Array.from({ length: SAMPLES }, (_, index) => index * stride);
+  const sample = starts.map((start) => text.slice(start, start + SAMPLE_CHARS)).join("");
+  return Math.ceil((estimateTokenCount(sample) * text.length) / sample.length);
+}
+
+/** Joins the parts that have something to say. */
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** The runs of letters and digits in a text, in lower case. */
+export function lowerCaseWords(text: string): string[] {
+  return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** Two swapped letters and one wrong letter each take two edits. */
+const MIN_EDITS_ALLOWED = 2;
+const LETTERS_PER_EDIT = 3;
+
+/** The known word that a misspelt one was probably meant to be. */
+export function nearest(written: string, known: readonly string[]): string | undefined {
+  const ranked = known
+    .map((word) => ({ word, edits: editsBetween(bare(written), bare(word)) }))
+    .sort((a, b) => a.edits - b.edits);
+  return ranked.find(({ edits }) => edits < Infinity)?.word;
+}
+
+/** A remedy: the likely word, or else all of them. */
+export function suggest(written: string, known: readonly string[]): string {
+  const likely = nearest(written, known);
+  return likely ? `Did you mean "${likely}"?` : `Use one of: ${known.join(", ")}.`;
+}
+
+function bare(word: string): string {
+  return word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+function editsBetween(written: string, word: string): number {
+  const maxEditLength = Math.max(MIN_EDITS_ALLOWED, Math.floor(word.length / LETTERS_PER_EDIT));
+  const changes = diffChars(written, word, { maxEditLength });
+  if (!changes) return Infinity;
+  const edits = changes.filter(({ added, removed }) => added || removed);
+  return edits.map(({ value }) => value).join("").length;
+}
+
+/** From a path's own folder up to the root, which is `.`. */
+export function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
+}
+
+/** A file's name up to its first dot. */
+export function stemOf(path: string): string {
+  return posix.basename(path).replace(/(?<=.)\..*/, "");
+}
+
+/** In lower case, without the dot. */
+export function extensionOf(path: string): string {
+  return posix.extname(path).slice(1).toLowerCase();
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

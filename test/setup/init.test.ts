@@ -1,0 +1,55 @@
+import { execSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { inquest } from "../support/inquest.js";
+import { init, lintRules } from "../support/internals.js";
+import { createRepository } from "../support/repository.js";
+
+const shipped = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+
+test("writes a config that passes the lint and whose command runs, with a workflow and the skill", async () => {
+  const repository = createRepository({
+    "package.json": '{"scripts": {"test": "node --test"}}',
+    "test/sum.test.js": 'require("node:test")("adds up", () => {});\n',
+  });
+  const inSubfolder = { ...repository, cwd: join(repository.cwd, "test") };
+  const { code, stdout } = await inquest(inSubfolder, ["init", "--workflow", "--skill"]);
+  expect(code).toBe(0);
+  expect(stdout).toContain("Wrote .inquest/config.yml.");
+  expect(repository.read(".github/workflows/inquest.yml")).toBe(
+    shipped("templates/github-workflow.yml"),
+  );
+  expect(repository.read(".claude/skills/inquest/SKILL.md")).toBe(
+    shipped("skills/inquest/SKILL.md"),
+  );
+  expect(await lintRules({ cwd: repository.cwd, env: repository.env })).toEqual([]);
+
+  const { testFile } = parse(repository.read(".inquest/config.yml")).commands;
+  const { cwd, env } = repository;
+  const output = execSync(testFile.replace("{file}", "test/sum.test.js"), { cwd, env });
+  expect(output.toString()).toContain("adds up");
+});
+
+test("with no commit and nothing to detect, writes only a config, which passes the lint", async () => {
+  const { cwd, env, git } = createRepository();
+  await init({ cwd, env }, {});
+  expect(git("status", "--porcelain", "-uall")).toBe("?? .inquest/config.yml");
+  expect(await lintRules({ cwd, env })).toEqual([]);
+});
+
+test("overwrites nothing, and puts no config beside one of another spelling", async () => {
+  const own = { ".inquest/config.yaml": "", ".gitlab/inquest.yml": "", "ai/inquest/SKILL.md": "" };
+  const repository = createRepository(own);
+  const { files } = await init(repository, { workflow: "gitlab", skills: "ai" });
+  expect(files).toMatchObject(Object.keys(own).map((path) => ({ path, isNew: false })));
+  expect(repository.git("status", "--porcelain")).toBe("");
+});
+
+test("names the file that cannot be written", async () => {
+  await expect(init(createRepository({ ".inquest": "" }), {})).rejects.toMatchObject({
+    name: "UsageError",
+    message: expect.stringContaining(".inquest/config.yml cannot be written"),
+  });
+});
