@@ -43,3 +43,8 @@ export interface CheckRun {
   detail?: string;
   hits: Hit[];
 }
+
+/** Whether an id is that of a check for text that tries to mislead a reviewer (prompt injection). */
+export function isInjectionCheck(id: string | undefined): boolean {
+  return id?.startsWith("INJ-") === true;
+}

@@ -1,16 +1,10 @@
 import { groupBy } from "../support/lists.js";
+import { isObject } from "../support/objects.js";
 import { splitLines } from "../support/text.js";
 import type { Requests } from "./model.js";
 
-/** Parsed JSON, TOML or YAML. Its shape is whatever the file says, so each step down is checked. */
-export type Table = Record<string, unknown>;
-
-export function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function valueAt(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((held, key) => (isTable(held) ? held[key] : undefined), value);
+  return keys.reduce((held, key) => (isObject(held) ? held[key] : undefined), value);
 }
 
 export function textAt(value: unknown, ...keys: string[]): string | undefined {
@@ -20,7 +14,7 @@ export function textAt(value: unknown, ...keys: string[]): string | undefined {
 
 export function entriesAt(value: unknown, ...keys: string[]): [string, unknown][] {
   const found = valueAt(value, ...keys);
-  return isTable(found) ? Object.entries(found) : [];
+  return isObject(found) ? Object.entries(found) : [];
 }
 
 export function listAt(value: unknown, ...keys: string[]): unknown[] {

@@ -1,4 +1,5 @@
 // How every format speaks of a finding. Nothing here is escaped yet.
+import { isInjectionCheck } from "../core/check.js";
 import {
   type Dropped,
   type Finding,
@@ -162,7 +163,7 @@ export function frameLines(
 
 /** The model that dismissed it is the one that the text tried to sway, so a person should look. */
 export function isDismissedInjection({ check, verdict }: LeadRow): boolean {
-  return verdict === "dismissed" && check.startsWith("INJ-");
+  return verdict === "dismissed" && isInjectionCheck(check);
 }
 
 export function isWorthShowing(lead: LeadRow): boolean {

@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { PROJECT_FOLDER } from "../../config/fields.js";
 import { loadProjectConfig } from "../../config/project.js";
 import type { FileSource } from "../../core/change.js";
+import { isInjectionCheck } from "../../core/check.js";
 import type { Lessons, LogEntry, NewFile, Proposal } from "../../core/memory.js";
 import type { Invocation } from "../../core/options.js";
 import type { Rulebook, SettingProblem } from "../../core/rules.js";
@@ -89,7 +90,7 @@ function noteOnRest({ length }: RecurringFinding[]): string[] {
 /** The do-not-flag list has no power over these. */
 function outranksProject({ check, rule }: LogEntry, { sections }: Rulebook): boolean {
   const hardBlockers = sections.filter((it) => it.hardBlockers).flatMap(({ rules }) => rules);
-  return check?.startsWith("INJ-") === true || hardBlockers.some(({ id }) => id === rule);
+  return isInjectionCheck(check) || hardBlockers.some(({ id }) => id === rule);
 }
 
 function slugsByUse(histories: FindingHistory[]): string[] {

@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { findJson } from "../../models/find-json.js";
 import { account } from "../../review/answers/accounting.js";
-import { excessOf, isFields, tidy } from "../../review/answers/tidy.js";
+import { excessOf, tidy } from "../../review/answers/tidy.js";
+import { isObject } from "../../support/objects.js";
 
 const FILES = z.object({ reviewed: z.array(z.string()) });
 const RULES = z.object({ selectedRules: z.array(z.object({ id: z.string() })) });
@@ -20,7 +21,7 @@ export function rulesIn(text: string): string[] | undefined {
 /** A list that is absent is not enforced. */
 export function faultsIn(text: string, expected: { files?: string[]; rules?: string[] }): string[] {
   const answer = tidy(findJson(text));
-  if (!isFields(answer)) return ["the answer holds no JSON object"];
+  if (!isObject(answer)) return ["the answer holds no JSON object"];
   const excess = excessOf(answer);
   return excess ? [excess] : account(answer, expected).faults;
 }

@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import type { Tree } from "../../core/change.js";
 import type { Hit } from "../../core/check.js";
 import { isTestPath } from "../../core/path-kinds.js";
-import { isTable } from "../../dependencies/parse.js";
 import { groupBy } from "../../support/lists.js";
+import { isObject } from "../../support/objects.js";
 import { count, listSome, splitLines } from "../../support/text.js";
 import type { Check, CheckContext } from "../check.js";
 
@@ -239,7 +239,7 @@ async function parseData(extension: string, text: string): Promise<unknown> {
 }
 
 function leaves(value: unknown, path: string): string[] {
-  if (!isTable(value)) return path === "" ? [] : [path];
+  if (!isObject(value)) return path === "" ? [] : [path];
   return Object.entries(value).flatMap(([key, held]) =>
     leaves(held, path ? `${path}.${key}` : key),
   );

@@ -1,13 +1,6 @@
+import { isObject } from "../../support/objects.js";
 import type { LockedPackage, Lockfile, LockFormat, Member } from "../model.js";
-import {
-  checkFormatVersion,
-  entriesAt,
-  isTable,
-  LOCAL,
-  requestsOf,
-  textAt,
-  valueAt,
-} from "../parse.js";
+import { checkFormatVersion, entriesAt, LOCAL, requestsOf, textAt, valueAt } from "../parse.js";
 import { INSTALLED_SCOPES, sourceOfRange } from "./npm-names.js";
 
 const MODULES = "node_modules/";
@@ -26,7 +19,7 @@ export const NPM_LOCKFILES: LockFormat[] = ["package-lock.json", "npm-shrinkwrap
 
 function parse(text: string): Lockfile {
   const json: unknown = JSON.parse(text);
-  if (!isTable(json)) throw new Error("it is not a JSON object");
+  if (!isObject(json)) throw new Error("it is not a JSON object");
   checkFormatVersion(json.lockfileVersion, MAX_VERSION);
   const entries = entriesAt(json, "packages");
   if (entries.length === 0) return { packages: nestedPackages(json) };

@@ -1,7 +1,8 @@
 import { type FinderAnswer, finderAnswerSchema } from "../../core/answers.js";
 import type { Expected } from "../../core/task.js";
 import { groupBy } from "../../support/lists.js";
-import { type Fields, isFields, parseRows } from "./tidy.js";
+import { isObject } from "../../support/objects.js";
+import { type Fields, parseRows } from "./tidy.js";
 
 type AnswerCoverage = Pick<FinderAnswer, "fileCoverage" | "ruleCoverage" | "leads">;
 
@@ -35,7 +36,7 @@ export function account(
   const files = parseRows(answer, "fileCoverage", shape.fileCoverage.element);
   const rules = parseRows(answer, "ruleCoverage", shape.ruleCoverage.element);
   const leads = parseRows(answer, "leads", shape.leads.element);
-  const findings = Array.isArray(answer.findings) ? answer.findings.filter(isFields) : [];
+  const findings = Array.isArray(answer.findings) ? answer.findings.filter(isObject) : [];
   const faults: string[][] = [];
 
   if (axes.files) {

@@ -26,9 +26,10 @@ import type {
 } from "../../core/task.js";
 import type { Role } from "../../core/vocabulary.js";
 import { groupBy, idsOf } from "../../support/lists.js";
+import { isObject } from "../../support/objects.js";
 import { account, rowFaults } from "./accounting.js";
 import { locateQuote, type SourceLookup } from "./quote.js";
-import { describeIssues, type Fields, isFields, parseRows } from "./tidy.js";
+import { describeIssues, type Fields, parseRows } from "./tidy.js";
 
 /** What a finding below `medium` may leave out. */
 const MINOR_DEFAULTS = {
@@ -56,7 +57,7 @@ function checkFinderAnswer(
   }
   const findings: unknown[] = Array.isArray(answer.findings) ? answer.findings : [];
   const checked = findings.map((finding) =>
-    checkClaim(isFields(finding) ? finding : {}, task, lookup),
+    checkClaim(isObject(finding) ? finding : {}, task, lookup),
   );
   // A claim that is still unplaced after the correction does not void the rest of the answer.
   const isFirstAttempt = task.key === task.id;
@@ -85,7 +86,7 @@ function withNewNames(answer: Fields, { renames, expected }: AnswerSpec): Fields
     renames.filter(([old]) => !expected.files.includes(old)),
   );
   const fileCoverage = answer.fileCoverage.map((row: unknown) =>
-    isFields(row) ? { ...row, path: newNames.get(row.path) ?? row.path } : row,
+    isObject(row) ? { ...row, path: newNames.get(row.path) ?? row.path } : row,
   );
   return { ...answer, fileCoverage };
 }
@@ -191,7 +192,7 @@ const CHECKERS: { [R in Role]: Checker<Results[R]> } = {
 
 /** Checks the schema, the accounting and the quotes of an answer that `tidy` has seen. */
 export function checkAnswer(task: AnswerSpec, answer: unknown, lookup: SourceLookup): OutcomeBody {
-  if (!isFields(answer)) {
+  if (!isObject(answer)) {
     return { status: "rejected", faults: ["the answer is not a JSON object"], answer: "" };
   }
   const { result, faults } = CHECKERS[task.role](task, answer, lookup);
@@ -207,7 +208,7 @@ export function checkAnswer(task: AnswerSpec, answer: unknown, lookup: SourceLoo
 /** The files that an answer quotes, which must be read before it can be checked. */
 export function citedFiles(answer: unknown): string[] {
   if (Array.isArray(answer)) return answer.flatMap(citedFiles);
-  if (!isFields(answer)) return [];
+  if (!isObject(answer)) return [];
   const own = typeof answer.file === "string" && "quote" in answer ? [answer.file] : [];
   return [...own, ...Object.values(answer).flatMap(citedFiles)];
 }

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { LIMITS } from "../../core/limits.js";
 import { sumOf } from "../../support/lists.js";
+import { isObject } from "../../support/objects.js";
 import { count } from "../../support/text.js";
 
 const WORD_FIELDS = new Set([
@@ -20,15 +21,11 @@ const MAX_DEPTH = 8;
 
 export type Fields = Record<string, unknown>;
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** Forgives what changes no meaning: `null` for a field left out, `"Not applicable"`, `"12"`. */
 export function tidy(value: unknown, field = "", depth = 0): unknown {
   if (depth > MAX_DEPTH) return undefined;
   if (Array.isArray(value)) return value.map((item) => tidy(item, "", depth + 1));
-  if (isFields(value)) {
+  if (isObject(value)) {
     const given = Object.entries(value).filter(([, item]) => item !== null);
     return Object.fromEntries(given.map(([key, item]) => [key, tidy(item, key, depth + 1)]));
   }

@@ -1,3 +1,4 @@
+import { isInjectionCheck } from "../../core/check.js";
 import { silences } from "../../core/config.js";
 import { type Dismissal, isDismissalOf, isSameFinding } from "../../core/memory.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -43,7 +44,7 @@ export function whyIgnored({ config }: Snapshot, flag: Flag): string | undefined
 }
 
 function outranksProject({ source, rule }: Flag): boolean {
-  return source.startsWith("INJ-") || rule?.hardBlocker === true;
+  return isInjectionCheck(source) || rule?.hardBlocker === true;
 }
 
 /** The dismissal of this very claim on this very code. Any doubt is left to a verifier. */

@@ -1,4 +1,5 @@
 // Has a verifier compare findings with the dismissals that code alone could not apply to them.
+import { isInjectionCheck } from "../../core/check.js";
 import { type Dismissal, isDismissalOf } from "../../core/memory.js";
 import { isWordedAlike } from "../../core/similarity.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -21,7 +22,9 @@ import { failuresOf, runVerifier, unverified, type VerifyResult } from "./verify
 type Stated = Dismissal & Required<Pick<Dismissal, "claim">>;
 
 /** A verifier sees a secret only masked, and injected text is written to sway it. */
-const CHECKS_FOR_PEOPLE = /^(?:SEC-01$|INJ-)/;
+function needsHumanJudgement(check: string): boolean {
+  return check === "SEC-01" || isInjectionCheck(check);
+}
 
 /**
  * Drops each finding that repeats a dismissed claim whose reason still holds, and gives the reason
@@ -46,7 +49,7 @@ export function applyDismissals<T extends VerifiedCandidates>(
     stance: "dismissals",
     candidates: verified.standing.filter(
       (judged) =>
-        hasVerifier && relatedTo(judged).length > 0 && !CHECKS_FOR_PEOPLE.test(judged.source),
+        hasVerifier && relatedTo(judged).length > 0 && !needsHumanJudgement(judged.source),
     ),
     others: (batch) => {
       const likeliest = batch.flatMap((candidate) => relatedTo(candidate).slice(0, 1));
