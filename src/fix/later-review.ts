@@ -10,7 +10,7 @@ import { readJson, writeJson } from "../store/files.js";
 import type { ActiveRun } from "../store/runs.js";
 import { announce } from "../store/worktree/journal.js";
 import { count } from "../support/text.js";
-import { checkBaselinesFile, type StoredFixSession } from "./session-files.js";
+import { checkBaselinesFile, stepOf, type StoredFixSession } from "./session-files.js";
 import type { LaterReview } from "./workflow/effects.js";
 
 /** A loop vouches for every edit since it began, so it also reads those outside the change. */
@@ -32,10 +32,10 @@ export async function withHandEdits(
 /** The snapshot of a review of fixes, for the same pipeline as the first. It is taken once. */
 export async function laterSnapshot(
   run: ActiveRun,
+  session: StoredFixSession,
   review: LaterReview,
-  step: string,
 ): Promise<Snapshot> {
-  const path = join(run.directory, "reviews", `${step}.json`);
+  const path = join(run.directory, "reviews", `${stepOf(session)}.json`);
   const stored = await readJson<Snapshot>(path);
   if (stored) return stored;
 
@@ -44,16 +44,16 @@ export async function laterSnapshot(
   const change = await changeOf(run, review);
   announce(run, `Reviewing ${change.description}: ${count(change.files.length, "file")}`);
   const level = isWhole ? first.settings.level : ("auto" as const);
-  const options = { ...run.manifest.options, level, spec: undefined };
   const taken = await takeSnapshot(
-    { ...run, manifest: { ...run.manifest, options } },
+    run,
     change,
     await loadUserConfig(run.invocation.env),
     { dismissals: first.memory.dismissals },
+    { ...run.manifest.options, level, spec: undefined },
   );
   const snapshot: Snapshot = {
     ...taken,
-    settings: { ...first.settings, level: taken.settings.level },
+    settings: { ...first.settings, ...session.answerers, level: taken.settings.level },
     // A few edits cannot be held to all that the spec asks of the change.
     spec: isWhole ? first.spec : undefined,
     settled: review.settled,

@@ -145,13 +145,11 @@ function awaitsRetry({ problems, gate }: Report): boolean {
 
 type Met = { tasks: Task[] } | { result: EffectResult };
 
-export function continueFixSession(given: ActiveRun): Promise<Step> {
-  return withJournal(given, async (journal) => {
+export function continueFixSession(run: ActiveRun): Promise<Step> {
+  return withJournal(run, async (journal) => {
     // It is read under the lock, since another process may have taken the sitting further.
-    let session = await fixSessionFile.read(given);
-    if (!session) throw new Error(`Run ${given.id} has no sitting to go on with`);
-    const settings = { ...given.snapshot.settings, ...session.answerers };
-    const run = { ...given, snapshot: { ...given.snapshot, settings } };
+    let session = await fixSessionFile.read(run);
+    if (!session) throw new Error(`Run ${run.id} has no sitting to go on with`);
     for (;;) {
       run.invocation.signal?.throwIfAborted();
       const { docket: state, need } = advanceFixSession(session);
@@ -198,8 +196,8 @@ async function runEffect(
       const { laterSnapshot, withHandEdits } = await import("./later-review.js");
       const snapshot = await laterSnapshot(
         run,
+        session,
         await withHandEdits(run, session, need.input),
-        stepOf(session),
       );
       const step = advance(snapshot, await readAnswers(run));
       if ("tasks" in step) return step;
@@ -212,13 +210,14 @@ async function runEffect(
 /** Asks about the tree as it is now. A later sitting gets new answers, where the old ones failed. */
 async function ask<R extends "arbiter" | "fixer">(
   run: ActiveRun,
-  { number }: StoredFixSession,
+  { number, answerers }: StoredFixSession,
   tree: string,
   requests: TaskRequest<R>[],
 ): Promise<{ ends: Settled<R>[]; tasks: Task[] }> {
-  const { change } = run.snapshot;
+  const { change, settings } = run.snapshot;
   const snapshot: Snapshot = {
     ...run.snapshot,
+    settings: { ...settings, ...answerers },
     change: { ...change, trees: { ...change.trees, new: tree } },
   };
   const queue = createTaskQueue(snapshot, await readAnswers(run));

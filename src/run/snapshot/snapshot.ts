@@ -48,8 +48,8 @@ export async function takeSnapshot(
   change: Change,
   user: UserConfig,
   context: PullRequestContext = {},
+  options: RunOptions = run.manifest.options,
 ): Promise<Snapshot> {
-  const { options } = run.manifest;
   const trees = openTrees(run.objects, change.trees, change.baseCommit);
   const [project, sources, { analyse }] = await Promise.all([
     loadProject(run, change, user),
@@ -58,7 +58,9 @@ export async function takeSnapshot(
     import("../../checks/run.js"),
   ]);
   const fileSet = await decideFileSet(run.objects, change, sources, project.files);
-  const spec = await chooseSpec(run, { change, trees }, project, context);
+  const spec = options.spec
+    ? await readSpecFile(run.invocation.cwd, options.spec)
+    : await defaultSpec({ change, trees }, project, context);
   const isReviewed = new Set(fileSet.reviewed);
   const reviewed = sources.filter(({ path }) => isReviewed.has(path));
 
@@ -117,13 +119,11 @@ function subjectOf(
   };
 }
 
-async function chooseSpec(
-  { manifest, invocation }: Run,
+async function defaultSpec(
   { change, trees }: Pick<AnalysisInput, "change" | "trees">,
   { config }: Project,
   { description }: PullRequestContext,
 ): Promise<Snapshot["spec"]> {
-  if (manifest.options.spec) return readSpecFile(invocation.cwd, manifest.options.spec);
   const described = description?.trim()
     ? { source: "the pull request", text: description }
     : undefined;
