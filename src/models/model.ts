@@ -1,3 +1,4 @@
+import type PQueue from "p-queue";
 import type { Job, Prompt, Reply, ReplyBody } from "../core/task.js";
 import { NO_USAGE } from "../core/usage.js";
 import { messageOf, UsageError } from "../support/errors.js";
@@ -56,7 +57,7 @@ interface Parts {
   provider: Provider;
   backend: Backend;
   price?: Price;
-  slots: Slots;
+  queue: PQueue;
 }
 
 /** One named model: it queues jobs for its backend, times them, and stops sending once in vain. */
@@ -76,7 +77,8 @@ export class Model {
   async answer(job: Job, onStart?: () => void): Promise<Reply> {
     const turn = this.#shouldWarmUp(job) ? await this.#warmUp.turnOf(job) : UNORDERED;
     try {
-      return await this.#parts.slots.run(() => this.#start(job, turn, onStart), turn.follows);
+      const priority = turn.follows ? 1 : 0;
+      return await this.#parts.queue.add(() => this.#start(job, turn, onStart), { priority });
     } finally {
       turn.release();
     }
@@ -147,28 +149,5 @@ export class Model {
     if (this.#refusal) return this.#refuse(this.#refusal);
     if (this.#failuresInARow < FAILURES_BEFORE_GIVING_UP) return undefined;
     return failed(`Not sent, after too many failures in a row. The last: ${this.#lastFailure}`);
-  }
-}
-
-/** Bounds how many jobs run at once. Unlike `p-limit`, it lets a job go ahead of the queue. */
-export class Slots {
-  #free: number;
-  readonly #urgent: (() => void)[] = [];
-  readonly #waiting: (() => void)[] = [];
-
-  constructor(size: number) {
-    this.#free = size;
-  }
-
-  async run<T>(work: () => Promise<T>, isUrgent: boolean): Promise<T> {
-    if (this.#free > 0) this.#free--;
-    else await new Promise<void>((start) => (isUrgent ? this.#urgent : this.#waiting).push(start));
-    try {
-      return await work();
-    } finally {
-      const next = this.#urgent.shift() ?? this.#waiting.shift();
-      if (next) next();
-      else this.#free++;
-    }
   }
 }

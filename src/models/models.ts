@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import type { Endpoint } from "../core/config.js";
 import type { Job, Models, Reply } from "../core/task.js";
 import { addUsage } from "../core/usage.js";
@@ -6,7 +7,7 @@ import { unique } from "../support/lists.js";
 import { truncate } from "../support/text.js";
 import type { Provider } from "./backend.js";
 import { Budget, findPrice } from "./budget.js";
-import { Model, type SharedModelState, Slots } from "./model.js";
+import { Model, type SharedModelState } from "./model.js";
 import { parseModelName, serverAddressOf } from "./providers.js";
 import { type Environment } from "../support/program-path.js";
 
@@ -38,9 +39,9 @@ export async function openModels(options: ModelsOptions): Promise<Models> {
   const { fallback } = options;
   const names = unique(fallback === undefined ? options.names : [...options.names, fallback]);
   const run = startRun(names, options);
-  const slotsOf = slotSharer(options.concurrency);
+  const queueFor = createQueues(options.concurrency);
   const models = new Map<string, Model>();
-  for (const name of names) models.set(name, await openModel(name, options, run, slotsOf));
+  for (const name of names) models.set(name, await openModel(name, options, run, queueFor));
 
   const ask = (name: string, job: Job, onStart?: () => void): Promise<Reply> => {
     const model = models.get(name);
@@ -80,13 +81,14 @@ function startRun(names: string[], options: ModelsOptions): SharedModelState {
   };
 }
 
-function slotSharer(concurrency: number | undefined): (provider: Provider) => Slots {
-  const forAll = concurrency === undefined ? undefined : new Slots(concurrency);
-  const byProvider = new Map<Provider, Slots>();
+function createQueues(concurrency: number | undefined): (provider: Provider) => PQueue {
+  const forAll = concurrency === undefined ? undefined : new PQueue({ concurrency });
+  const byProvider = new Map<Provider, PQueue>();
   return (provider) => {
-    const slots = forAll ?? byProvider.get(provider) ?? new Slots(provider.concurrency);
-    byProvider.set(provider, slots);
-    return slots;
+    const queue =
+      forAll ?? byProvider.get(provider) ?? new PQueue({ concurrency: provider.concurrency });
+    byProvider.set(provider, queue);
+    return queue;
   };
 }
 
@@ -94,7 +96,7 @@ async function openModel(
   name: string,
   options: ModelsOptions,
   run: SharedModelState,
-  slotsOf: (provider: Provider) => Slots,
+  queueFor: (provider: Provider) => PQueue,
 ): Promise<Model> {
   const { provider, id } = parseModelName(name);
   const price = await findPrice(provider.pricedAs, id);
@@ -109,7 +111,7 @@ async function openModel(
   const endpoint = { ...given, baseUrl: serverAddressOf(provider, given, env) };
   const warn = (message: string): void => run.warn(message);
   const backend = await provider.open({ name, id, endpoint, env, cwd, price, warn });
-  return new Model({ name, provider, backend, price, slots: slotsOf(provider) }, run);
+  return new Model({ name, provider, backend, price, queue: queueFor(provider) }, run);
 }
 
 const NAMES_A_SECRET = /KEY|TOKEN|SECRET|PASSWORD/i;

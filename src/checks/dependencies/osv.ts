@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import pLimit from "p-limit";
+import PQueue from "p-queue";
 import { z } from "zod";
 import { messageOf } from "../../support/errors.js";
 import { chunk, unique } from "../../support/lists.js";
@@ -61,16 +61,17 @@ export async function advisoriesFor(releases: Release[], service: Service): Prom
   const ids: string[][] = [];
   for (const batch of chunk(releases, BATCH_SIZE)) ids.push(...(await idsFor(batch, service)));
 
-  const limit = pLimit(CONCURRENCY);
+  const queue = new PQueue({ concurrency: CONCURRENCY });
   const fetchOne = async (id: string): Promise<[string, Advisory]> => [
     id,
     await ask(service, `/v1/vulns/${encodeURIComponent(id)}`, advisorySchema),
   ];
   try {
-    const details = new Map(await limit.map(unique(ids.flat()), fetchOne));
+    const requests = unique(ids.flat()).map((id) => () => fetchOne(id));
+    const details = new Map(await queue.addAll(requests));
     return ids.map((own) => unique(own).flatMap((id) => details.get(id) ?? []));
   } finally {
-    limit.clearQueue();
+    queue.clear();
   }
 }
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import ignore from "ignore";
 import type { FileSource } from "../../core/change.js";
-import { globMatcher } from "../../support/glob.js";
 import { groupBy } from "../../support/lists.js";
 import { foldersAbove, splitLines } from "../../support/text.js";
 
@@ -43,19 +43,21 @@ export class TreeFiles {
   /** Whether a `.gitignore` covers a path, which may then be on the disk though not in the tree. */
   async ignores(path: string): Promise<boolean> {
     for (const file of this.above(path, ".gitignore")) {
-      const globs = splitLines((await this.read(file)) ?? "").flatMap(globsOfIgnoreLine);
-      if (globMatcher(globs)(posix.relative(posix.dirname(file), path))) return true;
+      const matcher = ignore({ ignoreCase: false, allowRelativePaths: true });
+      matcher.add(ignorePatterns((await this.read(file)) ?? ""));
+      if (matcher.ignores(posix.relative(posix.dirname(file), path))) return true;
     }
     return false;
   }
 }
 
-/** Negations are left out, which errs towards "ignored". */
-function globsOfIgnoreLine(line: string): string[] {
-  const pattern = line.trim().replace(/\/$/, "");
-  if (pattern === "" || /^[#!]/.test(pattern)) return [];
-  const glob = pattern.includes("/") ? pattern.replace(/^\//, "") : `**/${pattern}`;
-  return [glob, `${glob}/**`];
+/**
+ * The patterns of a `.gitignore`, widened so that a doubtful path counts as ignored. Negations are
+ * left out, and so is a trailing slash, because a path that is not in the tree may be a folder.
+ */
+function ignorePatterns(text: string): string[] {
+  const patterns = splitLines(text).map((line) => line.trim().replace(/\/$/, ""));
+  return patterns.filter((pattern) => !pattern.startsWith("!"));
 }
 
 /** Reads each path once. Paths that are asked for in one turn of the event loop share a batch. */

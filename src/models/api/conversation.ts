@@ -14,7 +14,7 @@ import { CutDetector } from "./prompt-cuts.js";
 import type { Received } from "./request.js";
 import { type Exchange, Server } from "./server.js";
 import { sizeOf } from "./size.js";
-import { runTool, SUBMIT, type ToolResult, Transcript } from "./transcript.js";
+import { runTool, SUBMIT, type ToolCallResult, Transcript } from "./transcript.js";
 
 /** A tool call that the model wrote out as text, and that its server did not recognise. */
 const writtenCallSchema = z.object({ name: z.literal(SUBMIT), arguments: z.looseObject({}) });
@@ -143,7 +143,7 @@ class Conversation {
     return this.#fail(`The model gave no answer in ${MAX_FAILED_REQUESTS} tries.`);
   }
 
-  #runTools(calls: LanguageModelV3ToolCallPart[]): Promise<ToolResult[]> {
+  #runTools(calls: LanguageModelV3ToolCallPart[]): Promise<ToolCallResult[]> {
     const share = this.#roomForResults() / Math.min(calls.length, MAX_CALLS_A_ROUND);
     const room = Math.min(share, MAX_RESULT_LENGTH);
     const results = calls.map(async (call, index) => {

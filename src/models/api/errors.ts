@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { UsageError } from "../../support/errors.js";
+import { parseRetryAfter } from "../../support/retry-after.js";
 import { OVERFLOW } from "../backend.js";
 
 /** Why a request gave no reply. */
@@ -73,14 +74,12 @@ function kindOf(status: number | undefined, message: string): RequestError["kind
 
 /** `Retry-After` is seconds or a date. OpenAI and Azure add an exact header of their own. */
 function retryAfter(headers: Record<string, string>, body: string): number | undefined {
-  const header = headers["retry-after"] || undefined;
   const readings = [
     Number(headers["retry-after-ms"] || undefined),
-    Number(header) * 1000,
-    Date.parse(header ?? "") - Date.now(),
+    parseRetryAfter(headers["retry-after"]),
     Number(RETRY_DELAY.exec(body)?.[1]) * 1000,
   ];
-  return readings.find((milliseconds) => milliseconds >= 0);
+  return readings.find((milliseconds) => milliseconds !== undefined && milliseconds >= 0);
 }
 
 export function describeFault({ status, message }: RequestError): string {

@@ -56,7 +56,7 @@ export async function runTool(
 
 type Request = LanguageModelV3CallOptions;
 
-export interface ToolResult {
+export interface ToolCallResult {
   call: LanguageModelV3ToolCallPart;
   text: string;
 }
@@ -64,7 +64,7 @@ export interface ToolResult {
 /** One reply that was no answer, and what the model was told next. */
 interface Round {
   reply: Received["parts"];
-  results: ToolResult[];
+  results: ToolCallResult[];
 }
 
 const ANSWER_NOW = `Give your final answer now, from what you have read, by calling ${SUBMIT}.`;
@@ -94,7 +94,7 @@ export class Transcript {
     return this.#demands > 0;
   }
 
-  addRound({ parts }: Received, results: ToolResult[]): void {
+  addRound({ parts }: Received, results: ToolCallResult[]): void {
     // Providers refuse an empty text, and a turn that holds nothing but reasoning.
     const reply = parts.filter((part) => part.type !== "text" || part.text.trim() !== "");
     if (reply.some((part) => part.type !== "reasoning")) this.#rounds.push({ reply, results });
@@ -206,7 +206,7 @@ function messagesOf({ reply, results }: Round): LanguageModelV3Message[] {
 }
 
 /** Every line is marked, so that no text from the repository can pass for part of the brief. */
-function quoted({ call, text }: ToolResult): string {
+function quoted({ call, text }: ToolCallResult): string {
   return `${call.toolName} ${JSON.stringify(call.input)}\n${text.replace(/^/gm, "> ")}`;
 }
 

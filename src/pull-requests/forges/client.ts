@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { messageOf } from "../../support/errors.js";
+import { parseRetryAfter } from "../../support/retry-after.js";
 import { truncate } from "../../support/text.js";
 
 const ATTEMPTS = 3;
@@ -176,10 +177,7 @@ function failure(method: Method, url: URL, reply: Reply): ForgeError {
 function waitOf({ status, headers }: Reply): number | undefined {
   if (status !== 429 && status !== 403) return undefined;
   const after = headers.get("retry-after");
-  if (after) {
-    const ms = /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
-    return Math.max(ms || 0, 0);
-  }
+  if (after) return parseRetryAfter(after) ?? 0;
   if (headers.get("x-ratelimit-remaining") === "0") {
     return Math.max(Number(headers.get("x-ratelimit-reset")) * 1000 - Date.now() || 0, 0);
   }
