@@ -1,12 +1,6 @@
 // Tells source from data and assets by a file's name.
 import { posix } from "node:path";
-
-const EXTENSIONS = new Set(
-  `astro bash bat c cc cjs clj cmake cmd cpp cs css cts cxx dart el erl ex exs fs go gradle graphql
-  groovy h hcl hh hpp hs html ipynb java jl js jsx kt kts less lua m md mjs ml mm mts nim nix php pl pm
-  proto ps1 py pyi r rb rs scala scss sh sol sql svelte swift tf toml ts tsx vb vue yaml yml zig
-  zsh`.split(/\s+/),
-);
+import { fileTypeOf } from "./file-types.js";
 
 const NAMES = new Set(["dockerfile", "gemfile", "jenkinsfile", "makefile", "rakefile"]);
 
@@ -16,5 +10,5 @@ const LOCKFILES = new Set(["pnpm-lock.yaml", "pylock.toml", ".terraform.lock.hcl
 export function isSourceFile(path: string): boolean {
   const name = posix.basename(path).toLowerCase();
   if (LOCKFILES.has(name)) return false;
-  return NAMES.has(name) || EXTENSIONS.has(posix.extname(name).slice(1));
+  return NAMES.has(name) || fileTypeOf(posix.extname(name).slice(1))?.source === true;
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource, Side } from "../../core/change.js";
+import { fileTypeOf, type LexerRulesName } from "../../core/file-types.js";
 import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
 import { splitLines } from "../../support/text.js";
 import { addedLines, removedLines } from "../../core/changed-lines.js";
@@ -29,9 +30,9 @@ const HEREDOC = /<<(?<!<<<)[<~-]? ?["']?(?<tag>[A-Z_]{2,30})["']?\r?\n[^]*?(?:\k
 const JS_REGEX =
   /\/(?<=(?:[(,=:[!&|?;]|=>|return)\s{0,12}\/)(?![*/>])(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,80}\]){1,300}\//;
 
+export type { LexerRulesName };
+
 interface Definition {
-  /** Extensions, or whole names of files that have none. */
-  files: string;
   comments: RegExp[];
   literals: RegExp[];
 }
@@ -40,67 +41,51 @@ const C_COMMENTS = [SLASH_COMMENT, BLOCK_COMMENT];
 const QUOTED = [DOUBLE_QUOTED, SINGLE_QUOTED];
 
 /** Families of languages that write comments and strings alike, and share their risky calls. */
-const DEFINITIONS = {
+const DEFINITIONS: Record<LexerRulesName, Definition> = {
   js: {
-    files: "js jsx mjs cjs ts tsx mts cts vue svelte astro",
     comments: [...C_COMMENTS, MARKUP_COMMENT],
     literals: [...QUOTED, TEMPLATE, JS_REGEX],
   },
-  python: { files: "py pyi", comments: [HASH_COMMENT], literals: [TRIPLE_QUOTED, ...QUOTED] },
-  go: { files: "go", comments: C_COMMENTS, literals: [...QUOTED, GO_RAW] },
+  python: { comments: [HASH_COMMENT], literals: [TRIPLE_QUOTED, ...QUOTED] },
+  go: { comments: C_COMMENTS, literals: [...QUOTED, GO_RAW] },
   java: {
-    files: "java kt kts scala groovy gradle",
     comments: C_COMMENTS,
     literals: [TRIPLE_QUOTED, ...QUOTED],
   },
   rust: {
-    files: "rs",
     comments: C_COMMENTS,
     literals: [RUST_RAW, LONG_DOUBLE_QUOTED, RUST_CHARACTER],
   },
-  c: { files: "c h cc cpp cxx hpp hh m mm", comments: C_COMMENTS, literals: QUOTED },
+  c: { comments: C_COMMENTS, literals: QUOTED },
   php: {
-    files: "php",
     comments: [...C_COMMENTS, HASH_COMMENT],
     literals: [HEREDOC, LONG_DOUBLE_QUOTED, LONG_SINGLE_QUOTED],
   },
   ruby: {
-    files: "rb rake",
     comments: [HASH_COMMENT],
     literals: [HEREDOC, ...QUOTED, RUBY_COMMAND],
   },
   shell: {
-    files: "sh bash zsh ps1 pl ex exs r tf mk Makefile Dockerfile",
     comments: [HASH_COMMENT],
     literals: [HEREDOC, ...QUOTED],
   },
   braces: {
-    files: "cs swift dart zig sol",
     comments: C_COMMENTS,
     literals: [TRIPLE_QUOTED, ...QUOTED],
   },
-  dashes: { files: "sql lua hs", comments: [DASH_COMMENT], literals: QUOTED },
+  dashes: { comments: [DASH_COMMENT], literals: QUOTED },
   settings: {
-    files: "yml yaml toml ini cfg conf properties",
     comments: [HASH_COMMENT],
     literals: [],
   },
   markup: {
-    files: "html htm xml svg md mdx mdc markdown j2 jinja jinja2 twig njk erb ejs hbs mustache",
     comments: [MARKUP_COMMENT],
     literals: [],
   },
-} satisfies Record<string, Definition>;
-
-export type LexerRulesName = keyof typeof DEFINITIONS;
-
-const DIALECTS = Object.keys(DEFINITIONS) as LexerRulesName[];
-const DIALECT_BY_FILE = new Map(
-  DIALECTS.flatMap((name) => DEFINITIONS[name].files.split(" ").map((file) => [file, name])),
-);
+};
 
 export function dialectOf(path: string): LexerRulesName | undefined {
-  return DIALECT_BY_FILE.get(posix.extname(path).slice(1) || posix.basename(path));
+  return fileTypeOf(posix.extname(path).slice(1) || posix.basename(path))?.lexer;
 }
 
 /** Whether a file is a program, rather than prose, data, settings or markup. */

@@ -1,5 +1,6 @@
 import type { NapiConfig } from "@ast-grep/napi";
 import { languageOf, LANGUAGES } from "../../code/languages/index.js";
+import { extensionsOfLanguage } from "../../core/file-types.js";
 import type { Language } from "../../code/syntax/language.js";
 import type { SgNode } from "../../code/syntax/nodes.js";
 import { grammarNamed, parseFile } from "../../code/syntax/parse.js";
@@ -85,7 +86,7 @@ async function languageNamed(name: string): Promise<Language> {
 }
 
 async function matchesIn(check: PatternCheck, language: Language, code: string): Promise<boolean> {
-  const parsed = await parseFile(`example.${language.extensions[0]}`, `${code}\n`);
+  const parsed = await parseFile(`example.${extensionsOfLanguage(language.name)[0]}`, `${code}\n`);
   return parsed !== undefined && find(check, parsed.root).length > 0;
 }
 

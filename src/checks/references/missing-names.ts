@@ -1,5 +1,4 @@
-import { languageOf } from "../../code/languages/index.js";
-import { moduleSystemOf } from "../../code/languages/systems.js";
+import { languageOf, moduleSystemOf } from "../../code/languages/index.js";
 import type { Evidence } from "../../code/references/analyze.js";
 import type { ReferenceContext } from "../../code/references/context.js";
 import type { ChangedSymbol } from "../../code/references/file-changes.js";

@@ -31,7 +31,6 @@ export const c: Language = {
   name: "C",
   grammar: "c",
   package: "@ast-grep/lang-c",
-  extensions: ["c", "h"],
   family: "c",
 
   declarations: {

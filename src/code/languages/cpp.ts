@@ -16,7 +16,6 @@ export const cpp: Language = {
   name: "C++",
   grammar: "cpp",
   package: "@ast-grep/lang-cpp",
-  extensions: ["cpp", "cc", "cxx", "hpp", "hh", "hxx"],
 
   declarations: {
     ...c.declarations,

@@ -5,7 +5,6 @@ export const csharp: Language = {
   name: "C#",
   grammar: "csharp",
   package: "@ast-grep/lang-csharp",
-  extensions: ["cs"],
   family: "csharp",
 
   declarations: {

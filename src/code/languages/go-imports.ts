@@ -7,14 +7,21 @@ import {
   type ModuleSystem,
 } from "../resolve/module-system.js";
 import { once, type TreeFiles } from "../resolve/tree-files.js";
-import { child, fieldText, lineOf, parts, path, unquoted } from "../syntax/nodes.js";
-import type { ParsedSource } from "../syntax/parse.js";
+import {
+  child,
+  fieldText,
+  lineOf,
+  parts,
+  path,
+  unquoted,
+  type SyntaxTree,
+} from "../syntax/nodes.js";
 
 const MAJOR_VERSION = /\/v\d+$/;
 const BUILTINS =
   "any append cap clear close comparable copy delete error len make max min new panic print println recover";
 
-function linksOf({ root, text }: ParsedSource): Links {
+function linksOf({ root, text }: SyntaxTree): Links {
   const specs = path(
     child("import_declaration"),
     parts,
@@ -79,7 +86,7 @@ function isWithin(specifier: string, module: string): boolean {
   return specifier === module || specifier.startsWith(`${module}/`);
 }
 
-export const goModules: ModuleSystem = {
+export const goModuleSystem: ModuleSystem = {
   linksOf,
   locatorIn,
   importWord: (file) => posix.basename(posix.dirname(file)),
@@ -94,4 +101,5 @@ export const goModules: ModuleSystem = {
   builtins: new Set(BUILTINS.split(" ")),
   closedTypes: true,
   scatteredMethods: true,
+  importsWholePackages: true,
 };

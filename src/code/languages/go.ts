@@ -11,6 +11,7 @@ import {
   type SgNode,
 } from "../syntax/nodes.js";
 import type { Parameter } from "../syntax/signature.js";
+import { goModuleSystem } from "./go-imports.js";
 
 const DECLARING = ["short_var_declaration", "range_clause", "receive_statement"];
 
@@ -53,8 +54,8 @@ export const go: Language = {
   name: "Go",
   grammar: "go",
   package: "@ast-grep/lang-go",
-  extensions: ["go"],
   family: "go",
+  moduleSystem: goModuleSystem,
 
   declarations: {
     function_declaration: { kind: "function" },
@@ -94,6 +95,7 @@ export const go: Language = {
       : [];
     return names.filter((name) => name !== "_");
   },
+  packageLevelVariants: true,
   folderPrivate: /^\P{Lu}/u,
   isOpaque(node) {
     if (kindOf(node) === "type_alias") return true;

@@ -1,4 +1,6 @@
+import { fileTypeOf } from "../../core/file-types.js";
 import { extensionOf } from "../../support/text.js";
+import type { ModuleSystem } from "../resolve/module-system.js";
 import type { Language } from "../syntax/language.js";
 import { c } from "./c.js";
 import { cpp } from "./cpp.js";
@@ -31,10 +33,18 @@ export const LANGUAGES: readonly Language[] = [
   swift,
 ];
 
-const BY_EXTENSION = new Map(
-  LANGUAGES.flatMap((language) => language.extensions.map((extension) => [extension, language])),
-);
+/** The name of a source file's language, whether or not it has a grammar. */
+export function languageNameOf(path: string): string | undefined {
+  return fileTypeOf(extensionOf(path))?.language;
+}
 
+/** The entry for a file's language, or undefined if Inquest has no grammar for it. */
 export function languageOf(path: string): Language | undefined {
-  return BY_EXTENSION.get(extensionOf(path));
+  const name = languageNameOf(path);
+  return LANGUAGES.find((language) => language.name === name);
+}
+
+/** The import rules for a file, or undefined if its language's uses are matched by name only. */
+export function moduleSystemOf(path: string): ModuleSystem | undefined {
+  return languageOf(path)?.moduleSystem;
 }

@@ -3,8 +3,7 @@ import { groupBy } from "../../support/lists.js";
 import { stemOf } from "../../support/text.js";
 import type { Import, Links, Locator, Module, ModuleSystem } from "../resolve/module-system.js";
 import { memoised, once, type TreeFiles } from "../resolve/tree-files.js";
-import { child, lineOf, type SgNode } from "../syntax/nodes.js";
-import type { ParsedSource } from "../syntax/parse.js";
+import { child, lineOf, type SgNode, type SyntaxTree } from "../syntax/nodes.js";
 
 const PACKAGE = /^\s*package\s+([\w.]+)/m;
 /** A class of any of these languages can stand in for one in Java. */
@@ -27,7 +26,7 @@ function importOf(node: SgNode): Import {
   return { ...found, local: isWildcard ? undefined : found.names.at(-1), line: lineOf(node) };
 }
 
-function linksOf({ root, text }: ParsedSource): Links {
+function linksOf({ root, text }: SyntaxTree): Links {
   const imports = child("import_declaration")(root).map(importOf);
   return {
     imports,
@@ -92,7 +91,7 @@ function isOwn(specifier: string, _files: TreeFiles, from: string): boolean {
   return domain.length < 2 || `/${from}`.includes(`/${domain.join("/")}/`);
 }
 
-export const javaModules: ModuleSystem = {
+export const javaModuleSystem: ModuleSystem = {
   linksOf,
   locatorIn,
   isOwn,

@@ -1,5 +1,6 @@
 import type { Language } from "../syntax/language.js";
 import { child, field, fieldText, first, kindOf, last, parts, path } from "../syntax/nodes.js";
+import { javaModuleSystem } from "./java-imports.js";
 
 const declaredVariables = path(field("declarator"), field("name"));
 
@@ -7,8 +8,8 @@ export const java: Language = {
   name: "Java",
   grammar: "java",
   package: "@ast-grep/lang-java",
-  extensions: ["java"],
   family: "java",
+  moduleSystem: javaModuleSystem,
 
   declarations: {
     class_declaration: { kind: "type" },

@@ -67,7 +67,7 @@ function locatorIn(files: TreeFiles): Locator {
   };
 }
 
-export const javascriptModules: ModuleSystem = {
+export const javascriptModuleSystem: ModuleSystem = {
   linksOf,
   locatorIn,
   importWord: (path) =>

@@ -9,9 +9,8 @@ import {
   path,
   type SgNode,
   unquoted,
+  type SyntaxTree,
 } from "../syntax/nodes.js";
-import type { ParsedSource } from "../syntax/parse.js";
-import { namesDeclaredBy } from "./javascript.js";
 
 type JavaScriptLinks = Links & { exports: Map<string, Export> };
 
@@ -19,9 +18,10 @@ const LOADER = /\b(?:require|import)\(/;
 const COMMON_JS = /\bmodule\.exports\b|\bexports\s*[.[,)]/g;
 const COMMON_JS_TARGET = /^(?:module\.exports|(?:module\.)?exports\.([\w$]+))$/;
 const SILENCER = /@ts-(?:expect-error|ignore)/;
+const DECLARED_NAMES = ["identifier", "shorthand_property_identifier_pattern", "type_identifier"];
 const GUARDS = ["try_statement", "if_statement", "ternary_expression"];
 
-export function linksOf(parsed: ParsedSource, file: string): Links {
+export function linksOf(parsed: SyntaxTree, file: string): Links {
   const links: JavaScriptLinks = { imports: [], wildcards: [], forwards: [], exports: new Map() };
   const statements = parts(parsed.root);
   for (const statement of statements) {
@@ -91,6 +91,14 @@ function addExport(statement: SgNode, links: JavaScriptLinks): void {
     // `export = thing`, and forms that this reader does not know.
     links.open ||= locals.length === 0;
   }
+}
+
+/** The names that a declaration introduces, those inside its patterns included. */
+export function namesDeclaredBy(node: SgNode): SgNode[] {
+  const kind = kindOf(node);
+  if (DECLARED_NAMES.includes(kind)) return [node];
+  const named = kind === "pair_pattern" ? field("value")(node) : field("name", "left")(node);
+  return (named.length > 0 ? named : parts(node)).flatMap(namesDeclaredBy);
 }
 
 function addEntry(entry: SgNode, whole: Import | undefined, links: JavaScriptLinks): void {

@@ -10,24 +10,17 @@ import {
   unquoted,
 } from "../syntax/nodes.js";
 import { type Parameter, PATTERN } from "../syntax/signature.js";
+import { javascriptModuleSystem } from "./javascript-imports.js";
+import { namesDeclaredBy } from "./javascript-links.js";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
 const NAMES = ["identifier", "property_identifier", "private_property_identifier"];
-const DECLARED_NAMES = ["identifier", "shorthand_property_identifier_pattern", "type_identifier"];
 /** A value that is a module, or a part of one: the variable is an import. */
 const LOADED = /^(?:require|await import)\(/;
 
 function heldFunction(node: SgNode): SgNode | undefined {
   const value = node.field("value");
   return value && FUNCTIONS.includes(kindOf(value)) ? value : undefined;
-}
-
-/** The names that a declaration introduces, those inside its patterns included. */
-export function namesDeclaredBy(node: SgNode): SgNode[] {
-  const kind = kindOf(node);
-  if (DECLARED_NAMES.includes(kind)) return [node];
-  const named = kind === "pair_pattern" ? field("value")(node) : field("name", "left")(node);
-  return (named.length > 0 ? named : parts(node)).flatMap(namesDeclaredBy);
 }
 
 const variableName: Select = (node) => {
@@ -71,8 +64,8 @@ export function stringLiteralsIn(nodes: SgNode[]): string[] {
 export const javascript: Language = {
   name: "JavaScript",
   grammar: "JavaScript",
-  extensions: ["js", "jsx", "mjs", "cjs"],
   family: "javascript",
+  moduleSystem: javascriptModuleSystem,
 
   declarations: {
     function_declaration: { kind: "function" },

@@ -8,7 +8,6 @@ export const kotlin: Language = {
   name: "Kotlin",
   grammar: "kotlin",
   package: "@ast-grep/lang-kotlin",
-  extensions: ["kt", "kts"],
   family: "java",
 
   declarations: {

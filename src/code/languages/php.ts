@@ -8,7 +8,6 @@ export const php: Language = {
   name: "PHP",
   grammar: "php",
   package: "@ast-grep/lang-php",
-  extensions: ["php"],
   family: "php",
 
   declarations: {

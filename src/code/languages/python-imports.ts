@@ -12,8 +12,16 @@ import {
   type ModuleSystem,
 } from "../resolve/module-system.js";
 import { memoised, once, type TreeFiles } from "../resolve/tree-files.js";
-import { child, field, fieldText, kindOf, lineOf, type SgNode, wordsIn } from "../syntax/nodes.js";
-import type { ParsedSource } from "../syntax/parse.js";
+import {
+  child,
+  field,
+  fieldText,
+  kindOf,
+  lineOf,
+  type SgNode,
+  wordsIn,
+  type SyntaxTree,
+} from "../syntax/nodes.js";
 
 /** A project that drops a backport, or a file that shadowed one of these, goes on importing it. */
 const STANDARD = `abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore
@@ -90,7 +98,7 @@ function importsOf(statement: SgNode, guarded: boolean): Import[] {
   });
 }
 
-function linksOf(parsed: ParsedSource): Links {
+function linksOf(parsed: SyntaxTree): Links {
   const imports: Import[] = [];
   const wildcards: Import[] = [];
   const exports = new Map<string, Export>();
@@ -165,7 +173,7 @@ function withSrc(folder: string): string[] {
   return [folder, posix.join(folder, "src")];
 }
 
-export const pythonModules: ModuleSystem = {
+export const pythonModuleSystem: ModuleSystem = {
   linksOf,
   locatorIn,
   isOwn: hasNoRival,
@@ -176,5 +184,6 @@ export const pythonModules: ModuleSystem = {
     if (!specifier) return [];
     return [specifier, specifier.endsWith(".") ? specifier + word : `${specifier}.${word}`];
   },
+  reexportsIncidentally: (path) => path.endsWith(".py") && !path.endsWith("__init__.py"),
   mayForward: new RegExp(String.raw`\bimport \*|${DYNAMIC.source}`, "m"),
 };

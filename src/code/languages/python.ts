@@ -10,6 +10,7 @@ import {
   type SgNode,
 } from "../syntax/nodes.js";
 import type { Parameter } from "../syntax/signature.js";
+import { pythonModuleSystem } from "./python-imports.js";
 
 /** Decorators that leave a function's parameters as they are written. */
 const PLAIN_DECORATOR =
@@ -53,8 +54,8 @@ export const python: Language = {
   name: "Python",
   grammar: "python",
   package: "@ast-grep/lang-python",
-  extensions: ["py", "pyi"],
   family: "python",
+  moduleSystem: pythonModuleSystem,
 
   declarations: {
     function_definition: { kind: "function" },

@@ -5,7 +5,6 @@ export const ruby: Language = {
   name: "Ruby",
   grammar: "ruby",
   package: "@ast-grep/lang-ruby",
-  extensions: ["rb", "rake"],
   family: "ruby",
 
   declarations: {

@@ -7,7 +7,6 @@ export const rust: Language = {
   name: "Rust",
   grammar: "rust",
   package: "@ast-grep/lang-rust",
-  extensions: ["rs"],
   family: "rust",
 
   declarations: {

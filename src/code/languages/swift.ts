@@ -7,7 +7,6 @@ export const swift: Language = {
   name: "Swift",
   grammar: "swift",
   package: "@ast-grep/lang-swift",
-  extensions: ["swift"],
   family: "swift",
 
   declarations: {

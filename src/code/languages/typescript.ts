@@ -18,7 +18,6 @@ export const typescript: Language = {
   ...javascript,
   name: "TypeScript",
   grammar: "TypeScript",
-  extensions: ["ts", "mts", "cts"],
 
   declarations: {
     ...javascript.declarations,
@@ -70,4 +69,4 @@ export const typescript: Language = {
   },
 };
 
-export const tsx: Language = { ...typescript, name: "TSX", grammar: "Tsx", extensions: ["tsx"] };
+export const tsx: Language = { ...typescript, name: "TSX", grammar: "Tsx" };

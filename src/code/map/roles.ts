@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { ChangedSource } from "../../core/change.js";
+import { fileTypeOf } from "../../core/file-types.js";
 import type { FileRole } from "../../core/map.js";
 import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
 import { extensionOf, splitLines } from "../../support/text.js";
@@ -114,12 +115,6 @@ export interface FileName {
 /** Punctuation, or the start of a capitalised word: `HTTPServer` is `HTTP` and `Server`. */
 const WORD_BREAK = /[^\p{L}\p{N}]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/u;
 
-const PROGRAM_EXTENSIONS = new Set(
-  `ts mts cts js mjs cjs py go java kt scala groovy rs c h cc cpp cxx hpp m mm cs fs php rb swift
-   dart ex exs erl clj hs ml lua pl zig`.split(/\s+/),
-);
-const VIEW_EXTENSIONS = new Set(["tsx", "jsx", "vue", "svelte", "astro"]);
-
 export function parseFileName(path: string): FileName {
   const { dir, name } = posix.parse(path);
   const words = name.split(WORD_BREAK).filter((word) => word !== "");
@@ -133,12 +128,12 @@ export function parseFileName(path: string): FileName {
 
 /** Source code, components included. */
 export function isCode(name: FileName): boolean {
-  return PROGRAM_EXTENSIONS.has(name.extension) || isView(name);
+  return fileTypeOf(name.extension)?.code !== undefined;
 }
 
 /** A component of a user interface. */
 function isView(name: FileName): boolean {
-  return VIEW_EXTENSIONS.has(name.extension);
+  return fileTypeOf(name.extension)?.code === "view";
 }
 
 const MIGRATION_FOLDER = /(^|\/)(migrations?([-_]\w+)?|migrate|alembic\/versions|db\/changelog)\//i;

@@ -4,12 +4,10 @@ import { cap, type ChangeMap } from "../../core/map.js";
 import { isTestPath } from "../../core/path-kinds.js";
 import { groupBy, unique, uniqueBy } from "../../support/lists.js";
 import { listSome } from "../../support/text.js";
-import { languageOf } from "../languages/index.js";
-import { moduleSystemOf } from "../languages/systems.js";
+import { languageNameOf, languageOf, moduleSystemOf } from "../languages/index.js";
 import { openCodebases } from "../resolve/codebase.js";
 import { Resolver } from "../resolve/resolver.js";
 import { isDistinctive } from "../syntax/nodes.js";
-import { languageNameOf } from "../syntax/outline.js";
 import { hasGrammar } from "../syntax/parse.js";
 import { inBatches, isWiringFile, Mentions, ranked, type ReferenceContext } from "./context.js";
 import {

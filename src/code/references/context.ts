@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { SearchHit, Side, Tree } from "../../core/change.js";
+import { extensionsOfLanguage, extensionsWhere } from "../../core/file-types.js";
 import type { CodeLocation } from "../../core/map.js";
 import { chunk, groupBy, unique } from "../../support/lists.js";
 import { escapeRegExp, extensionOf, truncate } from "../../support/text.js";
@@ -56,8 +57,8 @@ const CROWDING_SHARE = 0.05;
 const MAX_LINE_CHARS = 1000;
 /** Files in which code is registered by name. */
 const WIRING = ["yml", "yaml", "xml", "toml", "properties", "ini", "cfg", "factories", "imports"];
-/** Files that hold another language's code. */
-const COMPONENTS = ["vue", "svelte", "astro"];
+/** The extensions of components, whose scripts can use the names of JavaScript modules. */
+const COMPONENTS = extensionsWhere((type) => type.embedsScript);
 
 /** Files of one family can use each other's names. */
 export function familyOf(path: string): string {
@@ -91,7 +92,7 @@ export class Mentions {
     const related = LANGUAGES.filter((language) => families.has(language.family));
     this.#tree = tree;
     this.#extensions = new Set([
-      ...related.flatMap((language) => language.extensions),
+      ...related.flatMap((language) => extensionsOfLanguage(language.name)),
       ...changed.map(extensionOf),
       ...COMPONENTS,
       ...WIRING,

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { ChangedSource, Side } from "../../core/change.js";
 import type { SymbolFact } from "../../core/map.js";
 import { groupBy, sumOf, unique } from "../../support/lists.js";
-import { moduleSystemOf } from "../languages/systems.js";
+import { moduleSystemOf } from "../languages/index.js";
 import type { Codebase, SourceFile } from "../resolve/codebase.js";
 import type { Declaration } from "../syntax/declarations.js";
 import type { Lines } from "../syntax/nodes.js";

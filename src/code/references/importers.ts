@@ -1,8 +1,7 @@
-import { posix } from "node:path";
 import type { ChangedSource } from "../../core/change.js";
 import { unique } from "../../support/lists.js";
 import { stemOf } from "../../support/text.js";
-import { moduleSystemOf } from "../languages/systems.js";
+import { moduleSystemOf } from "../languages/index.js";
 import type { ReferenceContext } from "./context.js";
 
 /** The word that an import of a file would hold. For a file that is no source, that is its name. */
@@ -42,8 +41,7 @@ export async function importersWithin(context: ReferenceContext): Promise<Map<st
     [...context.changes.keys()].map((path): [string, string[]] => [path, []]),
   );
   for (const [path, { after }] of context.changes) {
-    // An import in Go names a whole package, and so says nothing of any one file.
-    const imports = posix.extname(path) === ".go" ? [] : (after?.links?.imports ?? []);
+    const imports = moduleSystemOf(path)?.importsWholePackages ? [] : (after?.links?.imports ?? []);
     const targets = imports.map(async ({ specifier, names: [name = ""] }) => {
       const module = await context.resolvers.new.module(specifier, path);
       return module.state === "module" ? (module.submodule?.(name) ?? module).files(name) : [];

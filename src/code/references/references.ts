@@ -1,6 +1,7 @@
 import type { Side } from "../../core/change.js";
 import { unique } from "../../support/lists.js";
 import { splitLines } from "../../support/text.js";
+import { moduleSystemOf } from "../languages/index.js";
 import type { SourceFile } from "../resolve/codebase.js";
 import type { Import } from "../resolve/module-system.js";
 import type { Target } from "../resolve/resolver.js";
@@ -118,7 +119,7 @@ export function renamedExports(references: Reference[], words: Set<string>): Map
   const renamed = new Map<string, string>();
   for (const { user, role, line, word, now, before } of references) {
     if (role !== "import" || ![now, before].some((target) => declaresAny(target, words))) continue;
-    const isFacade = !user.path.endsWith(".py") || user.path.endsWith("__init__.py");
+    const isFacade = !moduleSystemOf(user.path)?.reexportsIncidentally?.(user.path);
     const imported = user.links?.imports.find(
       (each) => each.line === line && each.names[0] === word,
     );

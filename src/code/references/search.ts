@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import { isTestPath } from "../../core/path-kinds.js";
 import { unique } from "../../support/lists.js";
-import { languageOf } from "../languages/index.js";
-import { moduleSystemOf } from "../languages/systems.js";
+import { languageOf, moduleSystemOf } from "../languages/index.js";
 import { hasWord, isDistinctive } from "../syntax/nodes.js";
 import { canName, inBatches, ranked, type ReferenceContext } from "./context.js";
 import { type ChangedSymbol, type FileChange, lastName, mayBreakUsers } from "./file-changes.js";
@@ -66,11 +65,9 @@ export async function wantedNames(
 
 async function lostBy(change: FileChange, context: ReferenceContext): Promise<SearchTerm[]> {
   const { source, before, after, lost } = change;
-  // Every name that a Python module imports can be imported from it, but few are meant to be.
+  const system = moduleSystemOf(source.path);
   const isIncidental = (word: string): boolean =>
-    source.path.endsWith(".py") &&
-    !source.path.endsWith("__init__.py") &&
-    !before?.named(word).length;
+    system?.reexportsIncidentally?.(source.path) === true && !before?.named(word).length;
 
   const kept = new Set(after?.links?.forwards.map((each) => each.specifier));
   const dropped = before?.links?.forwards.filter((each) => !kept.has(each.specifier)) ?? [];
@@ -79,7 +76,7 @@ async function lostBy(change: FileChange, context: ReferenceContext): Promise<Se
     const [path] = module.state === "module" ? await module.files("") : [];
     const unit = path === undefined ? undefined : await context.codebases.old.unit(path);
     const own = unit?.declarations.filter((each) => each.level === "module") ?? [];
-    const isExplicit = moduleSystemOf(source.path)?.explicitExports;
+    const isExplicit = system?.explicitExports;
     return isExplicit ? [...(unit?.links?.exports?.keys() ?? [])] : own.map((each) => each.word);
   });
   return unique([...lost, ...(await Promise.all(forwarded)).flat()]).map((word) => ({

@@ -4,8 +4,7 @@ import { cap, type CodeLocation, type Definition, type SymbolFact } from "../../
 import { isTestPath } from "../../core/path-kinds.js";
 import { groupBy, unique, uniqueBy } from "../../support/lists.js";
 import { escapeRegExp, splitLines, stemOf } from "../../support/text.js";
-import { languageOf } from "../languages/index.js";
-import { moduleSystemOf } from "../languages/systems.js";
+import { languageOf, moduleSystemOf } from "../languages/index.js";
 import type { SourceFile } from "../resolve/codebase.js";
 import { declared, type Target } from "../resolve/resolver.js";
 import { hasWord, isDistinctive } from "../syntax/nodes.js";
@@ -178,8 +177,7 @@ export function consumersOf(
       const { resolved, byName } = usersOf(symbol);
       return isDistinctive(symbol.word) ? [...resolved, ...byName] : resolved;
     });
-    // An import in Go names a whole package, and so says nothing of any one file.
-    const importing = path.endsWith(".go") ? [] : (importers.get(path) ?? []);
+    const importing = moduleSystemOf(path)?.importsWholePackages ? [] : (importers.get(path) ?? []);
     const users = [
       ...importing,
       ...references.map(({ user }) => user.path),

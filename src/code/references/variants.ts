@@ -1,5 +1,6 @@
 import { isTestPath } from "../../core/path-kinds.js";
 import { unique, uniqueBy } from "../../support/lists.js";
+import { languageOf } from "../languages/index.js";
 import type { SourceFile } from "../resolve/codebase.js";
 import { type Label, testsOn } from "../syntax/branches.js";
 import type { Declaration } from "../syntax/declarations.js";
@@ -97,8 +98,7 @@ function looksConstant({ value, quoted }: Label): boolean {
 /** Whether a label can be a value of a type. */
 export function isValueOf(label: Label, { declaration, values, file }: VariantType): boolean {
   if (!values.includes(label.value)) return false;
-  // Go's constants are qualified by their package, and not by their type.
-  if (label.qualifier === undefined || file.endsWith(".go")) return true;
+  if (label.qualifier === undefined || languageOf(file)?.packageLevelVariants) return true;
   return [declaration.word, "Self", "self"].includes(label.qualifier);
 }
 

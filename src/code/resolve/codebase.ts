@@ -1,8 +1,7 @@
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource, Side } from "../../core/change.js";
 import { groupBy } from "../../support/lists.js";
-import { languageOf } from "../languages/index.js";
-import { moduleSystemOf } from "../languages/systems.js";
+import { languageOf, moduleSystemOf } from "../languages/index.js";
 import { type Declaration, type Structure, structureOf } from "../syntax/declarations.js";
 import { textDeclarations } from "../syntax/outline.js";
 import { type ParsedSource, parseFile } from "../syntax/parse.js";

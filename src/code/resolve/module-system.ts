@@ -1,4 +1,4 @@
-import type { ParsedSource } from "../syntax/parse.js";
+import type { SyntaxTree } from "../syntax/nodes.js";
 import type { TreeFiles } from "./tree-files.js";
 
 export interface Import {
@@ -60,7 +60,7 @@ export interface Locator {
 
 /** How one family of languages links its files. */
 export interface ModuleSystem {
-  linksOf(parsed: ParsedSource, path: string): Links;
+  linksOf(parsed: SyntaxTree, path: string): Links;
   locatorIn(files: TreeFiles): Locator;
   /** Whether a module that has left the tree could come only from a dependency that is new. */
   isOwn?(specifier: string, files: TreeFiles, from: string): boolean | Promise<boolean>;
@@ -80,6 +80,10 @@ export interface ModuleSystem {
   closedTypes?: boolean;
   /** A type's methods may be declared in any file of its package. */
   scatteredMethods?: boolean;
+  /** An import names a whole package, so it does not show which of its files are used. */
+  importsWholePackages?: boolean;
+  /** Whether the names that this file imports can be imported from it, without being meant to. */
+  reexportsIncidentally?(path: string): boolean;
 }
 
 export function moduleOf(paths: string[], doubtful?: boolean): Module {

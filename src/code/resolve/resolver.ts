@@ -1,6 +1,5 @@
 import type { Position } from "../../core/check.js";
-import { languageOf } from "../languages/index.js";
-import { moduleSystemOf } from "../languages/systems.js";
+import { languageOf, moduleSystemOf } from "../languages/index.js";
 import type { Declaration } from "../syntax/declarations.js";
 import { containsLine, hasWord } from "../syntax/nodes.js";
 import type { Use } from "../syntax/uses.js";

@@ -1,5 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { Span } from "../../core/change.js";
+import type { LanguageName } from "../../core/file-types.js";
+import type { ModuleSystem } from "../resolve/module-system.js";
 import type { Select } from "./nodes.js";
 import type { Signature } from "./signature.js";
 
@@ -36,14 +38,16 @@ type Passing = "position" | "spread" | { keyword: string };
 
 /** All that Inquest knows of one language's syntax. */
 export interface Language {
-  name: string;
+  /** Its name in `core/file-types.ts`, which gives the language its extensions. */
+  name: LanguageName;
   /** Its id in ast-grep. */
   grammar: string;
   /** The package that holds the grammar, unless it is built in. */
   package?: string;
-  extensions: readonly string[];
   /** Files of one family can use each other's names. */
   family: string;
+  /** How its imports are followed. Without this, uses are matched by name only. */
+  moduleSystem?: ModuleSystem;
 
   declarations: ByKind<DeclarationRule>;
   /** Nodes whose variables are local to them. */
@@ -59,6 +63,8 @@ export interface Language {
   signature?(callable: SgNode, isMethod: boolean): Signature | undefined;
   /** The values of a type whose values are no declarations of their own, such as a union. */
   variants?(node: SgNode): string[];
+  /** Code qualifies the values of an enum with their package instead of their type, as in Go. */
+  packageLevelVariants?: boolean;
   /** Nodes that declare a field, whose `type` may spell out a union of strings. */
   typedFields?: readonly string[];
   /** Whether no other file can name it. */

@@ -3,6 +3,14 @@ import { escapeRegExp } from "../../support/text.js";
 
 export type { SgNode };
 
+/** A file's text together with its syntax tree. */
+export interface SyntaxTree {
+  text: string;
+  root: SgNode;
+  /** Finds the nodes of these kinds, in source order, whose text matches `regex` (Rust syntax). */
+  find(kinds: readonly string[], regex?: string): SgNode[];
+}
+
 /** Picks some of a node's descendants. */
 export type Select = (node: SgNode) => SgNode[];
 

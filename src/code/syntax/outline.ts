@@ -1,6 +1,6 @@
 import type { Span } from "../../core/change.js";
-import { extensionOf, splitLines } from "../../support/text.js";
-import { languageOf } from "../languages/index.js";
+import { splitLines } from "../../support/text.js";
+import { languageNameOf } from "../languages/index.js";
 import { type Declaration, structureOf } from "./declarations.js";
 import { parseFile } from "./parse.js";
 
@@ -10,32 +10,6 @@ export async function outlineOf(path: string, text: string): Promise<Span[]> {
   const declarations = parsed ? structureOf(parsed).declarations : textDeclarations(path, text);
   return declarations.map(({ name, kind, start, end }) => ({ name, kind, start, end }));
 }
-
-/** Source languages that have no grammar here, by extension. */
-const TEXT_LANGUAGES = new Map(
-  Object.entries({
-    astro: "Astro",
-    bash: "shell",
-    dart: "Dart",
-    ex: "Elixir",
-    exs: "Elixir",
-    groovy: "Groovy",
-    jl: "Julia",
-    lua: "Lua",
-    m: "Objective-C",
-    mm: "Objective-C",
-    nim: "Nim",
-    pl: "Perl",
-    pm: "Perl",
-    ps1: "PowerShell",
-    scala: "Scala",
-    sh: "shell",
-    sol: "Solidity",
-    svelte: "Svelte",
-    vue: "Vue",
-    zig: "Zig",
-  }),
-);
 
 /** Longer lines are data, and would make the patterns below slow. */
 const MAX_LINE_CHARS = 300;
@@ -49,11 +23,6 @@ const BARE_FUNCTION = /^\s*(?:[\w<>[\]*&:?]+ +[*&]*)*(?:\w+::)*(\w+) ?\([^;()]*\
 const OPEN_FUNCTION = /^(?:[\w:<>]+ +[*&]*)+(?:\w+::)*(\w+)\([^;]*$/;
 const CONTROL_WORD = /^(?:if|for|foreach|while|switch|catch|when|using|lock|function)$/;
 const CLOSER = /^\s*(?:[}\])]|end\b)/;
-
-/** The name of a source file's language, whether or not it has a grammar. */
-export function languageNameOf(path: string): string | undefined {
-  return languageOf(path)?.name ?? TEXT_LANGUAGES.get(extensionOf(path));
-}
 
 /** What a line seems to declare, going by its words alone. */
 export function declaredOn(text: string): Pick<Declaration, "word" | "kind"> | undefined {

@@ -1,8 +1,9 @@
 import { createRequire } from "node:module";
 import type * as AstGrep from "@ast-grep/napi";
+import { extensionsOfLanguage } from "../../core/file-types.js";
 import { languageOf, LANGUAGES } from "../languages/index.js";
 import type { Language } from "./language.js";
-import { type SgNode } from "./nodes.js";
+import type { SyntaxTree } from "./nodes.js";
 import { escapeRegExp } from "../../support/text.js";
 
 /** A tree takes some forty times the memory of its text. */
@@ -10,12 +11,8 @@ const MAX_PARSED_CHARS = 1_000_000;
 /** Minified code is not worth a tree, and finding a column in it takes time in the line's length. */
 const MAX_CHARS_PER_LINE = 1000;
 
-export interface ParsedSource {
+export interface ParsedSource extends SyntaxTree {
   language: Language;
-  text: string;
-  root: SgNode;
-  /** The nodes of these kinds in source order, if their text matches the Rust regular expression. */
-  find(kinds: readonly string[], regex?: string): SgNode[];
 }
 
 interface Grammars {
@@ -60,7 +57,9 @@ export async function hasGrammar(language: Language): Promise<boolean> {
 export async function grammarNamed(name: string): Promise<string | undefined> {
   const wanted = name.toLowerCase();
   const language = LANGUAGES.find((each) =>
-    [each.name, each.grammar, ...each.extensions].some((known) => known.toLowerCase() === wanted),
+    [each.name, each.grammar, ...extensionsOfLanguage(each.name)].some(
+      (known) => known.toLowerCase() === wanted,
+    ),
   );
   return language && (await hasGrammar(language)) ? language.grammar : undefined;
 }

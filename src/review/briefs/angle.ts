@@ -1,4 +1,5 @@
 import type { Dimension } from "../../core/config.js";
+import { fileTypeOf, PITFALL_PROMPTS } from "../../core/file-types.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 import type { Angle } from "../../core/vocabulary.js";
 import { paragraphs } from "../../support/text.js";
@@ -13,16 +14,6 @@ export const LENSES: readonly Angle[] = [
   "design",
   "conventions",
 ];
-
-const PITFALLS: Record<string, RegExp> = {
-  javascript: /\.([cm]?[jt]sx?|vue|svelte)$/,
-  python: /\.py$/,
-  go: /\.go$/,
-  java: /\.(java|kts?)$/,
-  rust: /\.rs$/,
-  c: /\.(c|h|cc|cpp|cxx|hpp)$/,
-  php: /\.php$/,
-};
 
 /** `--debt` lowers the size thresholds to this share. */
 const DEBT_TIGHTENING = 0.75;
@@ -57,11 +48,9 @@ export function dimensionText(snapshot: Snapshot, { name, owns, leaves }: Dimens
 }
 
 function pitfallsText(snapshot: Snapshot, shard: Shard): string {
-  const paths = pathsOf(shard);
-  const languages = Object.entries(PITFALLS).filter(([, suffix]) =>
-    paths.some((path) => suffix.test(path)),
-  );
-  return languages.map(([language]) => prompt(snapshot, `pitfalls/${language}`)).join("\n");
+  const types = pathsOf(shard).map((path) => fileTypeOf(/\.(\w+)$/.exec(path)?.[1] ?? ""));
+  const names = PITFALL_PROMPTS.filter((name) => types.some((type) => type?.pitfalls === name));
+  return names.map((name) => prompt(snapshot, `pitfalls/${name}`)).join("\n");
 }
 
 function sizeText({ config, settings }: Snapshot): string {
