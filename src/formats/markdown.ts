@@ -97,7 +97,7 @@ function blockMarkdown(block: Block): string {
   }
 }
 
-function lineMarkdown(line: Line): string {
+export function lineMarkdown(line: Line): string {
   const parts = spansOf(line).map((span) => {
     if (typeof span === "string") return inlineMarkdown(span);
     return "code" in span ? inlineCode(span.code) : `**${inlineMarkdown(span.label)}:**`;

@@ -4,6 +4,7 @@
 import { type Finding, isInFile } from "../core/finding.js";
 import type { Posted } from "../core/pull-request.js";
 import type { Report } from "../core/report.js";
+import type { Line } from "../formats/document/blocks.js";
 import {
   asParagraph,
   codeBlock,
@@ -13,17 +14,17 @@ import {
   inlineMarkdown,
   revealOnOneLine,
 } from "../formats/escape.js";
+import { detailsOf, plainDetailsOf } from "../formats/finding-details.js";
 import {
   dismissalSentence,
   isClosed,
   isWorthShowing,
   openFindings,
   placeName,
-  proofSentence,
-  ruleSentence,
   shortCommit,
   standing,
 } from "../formats/finding-text.js";
+import { lineMarkdown } from "../formats/markdown.js";
 import {
   headline,
   lacksModel,
@@ -49,16 +50,15 @@ export function annotations(report: Report): string[] {
 }
 
 function annotation(finding: Finding): string {
-  const { file, line, endLine, severity, summary, impact, fix } = finding;
+  const { file, line, endLine, severity, summary } = finding;
   // A removed line has no number in the head, which is all that an annotation can point at.
   const lines: Record<string, number> = finding.side === "old" ? {} : { line, endLine };
   const title = `Inquest: ${severity}`;
   const properties: Record<string, string | number> = isInFile(finding)
     ? { file, ...lines, title }
     : { title };
-  const message = [summary, dismissalSentence(finding), `Impact: ${impact}`, `Fix: ${fix}`]
-    .filter(Boolean)
-    .join("\n");
+  const details = plainDetailsOf(finding, "actions").map(([label, text]) => `${label}: ${text}`);
+  const message = [summary, dismissalSentence(finding), ...details].filter(Boolean).join("\n");
   return command(finding.blocking ? "error" : "warning", properties, message);
 }
 
@@ -73,7 +73,6 @@ function command(name: string, properties: Record<string, string | number>, text
 
 const PROSE_CHARS = 2000;
 const TITLE_CHARS = 300;
-const MAX_OTHER_PLACES = 10;
 const MARKED_FIXED =
   /^✅ \*\*Fixed\*\* as of \w+\.\s*<details>.*?<\/summary>\s*(.*?)\s*<\/details>\s*$/s;
 
@@ -89,22 +88,18 @@ export function title(finding: Finding): string {
 
 /** With a `fence`, the suggestion is offered for one click; without, it is only shown. */
 export function explanation(finding: Finding, fence?: string): string[] {
-  const others = finding.also.slice(0, MAX_OTHER_PLACES).map(placeName);
-  const { why, impact, fix, proof, suggestion } = finding;
+  const { why, suggestion } = finding;
   return [
     forMarkdown(truncate(why, PROSE_CHARS)),
-    labelled("Impact", impact),
-    labelled("Rule", ruleSentence(finding)),
-    labelled("History", dismissalSentence(finding)),
-    labelled("Proof", proof && proofSentence(proof)),
-    others.length > 0 ? `**Also at:** ${others.map(inlineCode).join(", ")}` : "",
-    labelled("Fix", fix),
+    ...detailsOf(finding, "comment").map(([label, value]) => labelled(label, value)),
     suggestion ? codeBlock(fence ? suggestion : truncate(suggestion, PROSE_CHARS), fence) : "",
   ].filter(Boolean);
 }
 
-function labelled(label: string, text: string | undefined): string {
-  return text ? `**${label}:** ${forMarkdown(truncate(text, PROSE_CHARS))}` : "";
+function labelled(label: string, value: Line): string {
+  const markdown =
+    typeof value === "string" ? forMarkdown(truncate(value, PROSE_CHARS)) : lineMarkdown(value);
+  return markdown ? `**${label}:** ${markdown}` : "";
 }
 
 function provenance(finding: Finding): string {

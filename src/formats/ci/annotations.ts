@@ -3,8 +3,9 @@ import { type FilePatch, patchLines } from "../../core/change.js";
 import { type Finding, isInFile, type Place } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import { groupBy } from "../../support/lists.js";
+import { plainDetailsOf } from "../finding-details.js";
 import { dismissalSentence, openFindings, placeName, standing } from "../finding-text.js";
-import { headline, warnings } from "../run-text.js";
+import { factsOf, headline, warnings } from "../run-text.js";
 
 export interface Annotation {
   finding: Finding;
@@ -69,7 +70,7 @@ function headLine(place: Place, patches: FilePatch[]): number {
 }
 
 /** The summary, with what these formats have no field for. */
-export function titleOf(finding: Finding): string {
+function titleOf(finding: Finding): string {
   const tags = standing(finding).filter((word) => word !== "confirmed");
   if (finding.side === "old") tags.push(`about removed line ${finding.line}`);
   if (!isInFile(finding)) {
@@ -80,10 +81,14 @@ export function titleOf(finding: Finding): string {
   return tags.length > 0 ? `${finding.summary} (${tags.join(", ")})` : finding.summary;
 }
 
+/** The title and then the details, each as a paragraph of plain text. */
+export function messageParts(finding: Finding, view: "annotation" | "gitlab"): string[] {
+  const details = factsOf(plainDetailsOf(finding, view));
+  return [titleOf(finding), ...details.map(([label, text]) => `${label}: ${text}`)].filter(Boolean);
+}
+
 export function describe(finding: Finding): string {
-  const { impact, fix } = finding;
-  const parts = [titleOf(finding), impact && `Impact: ${impact}`, fix && `Fix: ${fix}`];
-  return parts.filter(Boolean).join("\n\n");
+  return messageParts(finding, "annotation").join("\n\n");
 }
 
 export const INCOMPLETE_RULE = "incomplete-review";

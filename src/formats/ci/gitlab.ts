@@ -2,7 +2,7 @@ import type { FilePatch } from "../../core/change.js";
 import type { Report } from "../../core/report.js";
 import type { Severity } from "../../core/vocabulary.js";
 import { renderJson, revealOnOneLine } from "../escape.js";
-import { annotationsOf, INCOMPLETE_RULE, incompleteNotices, titleOf } from "./annotations.js";
+import { annotationsOf, INCOMPLETE_RULE, incompleteNotices, messageParts } from "./annotations.js";
 
 const LEVELS: Record<Severity, string> = {
   critical: "blocker",
@@ -15,7 +15,7 @@ const LEVELS: Record<Severity, string> = {
 /** GitLab's Code Quality report. */
 export function renderGitlab(report: Report, patches: FilePatch[]): string {
   const issues = annotationsOf(report, patches).map((annotation) => ({
-    description: revealOnOneLine(titleOf(annotation.finding)),
+    description: revealOnOneLine(messageParts(annotation.finding, "gitlab").join(" · ")),
     check_name: annotation.rule,
     fingerprint: annotation.identity,
     severity: LEVELS[annotation.finding.severity],

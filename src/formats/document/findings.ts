@@ -1,24 +1,14 @@
-import type { Finding, Place } from "../../core/finding.js";
+import type { Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import { isAtLeast, SEVERITIES } from "../../core/vocabulary.js";
 import { count } from "../../support/text.js";
-import {
-  dismissalSentence,
-  frameLines,
-  outcomeSentence,
-  placeName,
-  proofSentence,
-  ruleSentence,
-  standing,
-  triageSentence,
-} from "../finding-text.js";
+import { detailsOf } from "../finding-details.js";
+import { frameLines, outcomeSentence, standing, triageSentence } from "../finding-text.js";
 import { tally } from "../run-text.js";
 import {
   at,
   type Block,
-  code,
   type DocumentSection,
-  type InlineText,
   labelledList,
   type Line,
   listing,
@@ -85,37 +75,16 @@ function frameBlocks(finding: Finding): Block[] {
 /** What a reader needs in order to act on a finding. */
 export function essentialBlocks(finding: Finding): Block[] {
   return [
-    ...labelledList([
-      ["Impact", finding.impact],
-      ["Cause", finding.why],
-      ["Fix", finding.fix],
-      ["Also at", otherPlacesLine(finding)],
-      ["Rule", ruleSentence(finding)],
-      ["Requirement", finding.section],
-      ["Proof", finding.proof && proofSentence(finding.proof)],
-      ["History", dismissalSentence(finding)],
-      ["Result", outcomeSentence(finding)],
-      ["Triage", triageSentence(finding)],
-    ]),
+    ...labelledList(detailsOf(finding, "document")),
     ...captioned("Suggested replacement:", listing(finding.suggestion)),
   ];
 }
 
 /** What a reader needs in order to check it. */
 export function groundsBlocks(finding: Finding): Block[] {
-  const { evidence, proof, confidence, lead, symbol } = finding;
-  const origin = [
-    [finding.source, ...finding.alsoFoundBy].join(", "),
-    lead && `from lead ${lead}`,
-    confidence !== undefined && `confidence ${confidence} of 10`,
-  ];
+  const { proof } = finding;
   const grounds = labelledList([
-    ["Verification", finding.verification],
-    ["Evidence", evidence && !isSamePlace(evidence, finding) ? quotedAt(evidence) : undefined],
-    ["Intent", finding.intent],
-    ["Within", symbol && code(symbol)],
-    ["Found by", origin.filter(Boolean).join("; ")],
-    ["Pattern", finding.slug],
+    ...detailsOf(finding, "evidence"),
     ...finding.notes.map((note): [string, Line] => ["Note", note]),
   ]);
   return [
@@ -128,18 +97,4 @@ export function groundsBlocks(finding: Finding): Block[] {
 
 function captioned(caption: string, blocks: Block[]): Block[] {
   return blocks.length > 0 ? [...paragraph(caption), ...blocks] : [];
-}
-
-function isSamePlace(a: Place, b: Place): boolean {
-  return placeName(a) === placeName(b);
-}
-
-/** Several quotes on one line run into each other. */
-function otherPlacesLine({ also }: Finding): InlineText[] {
-  return also.length === 1 ? also.flatMap(quotedAt) : series(also.map(at));
-}
-
-function quotedAt(place: Place): InlineText[] {
-  const [firstLine = ""] = place.quote.trim().split(/\r?\n/);
-  return firstLine === "" ? [at(place)] : [at(place), " ", code(firstLine)];
 }

@@ -1,21 +1,9 @@
 import type { Finding } from "../../core/finding.js";
-import { count, truncate } from "../../support/text.js";
+import { count } from "../../support/text.js";
 import { COMMAND_BRACKET, revealOnOneLine } from "../escape.js";
-import {
-  choices,
-  dismissalSentence,
-  type FrameLine,
-  frameLines,
-  isClosed,
-  otherPlaces,
-  outcomeSentence,
-  placeName,
-  proofSentence,
-  ruleSentence,
-  standing,
-  triageSentence,
-} from "../finding-text.js";
-import { type Fact, factsOf } from "../run-text.js";
+import { plainDetailsOf } from "../finding-details.js";
+import { type FrameLine, frameLines, isClosed, placeName, standing } from "../finding-text.js";
+import { factsOf } from "../run-text.js";
 import {
   dotted,
   hanging,
@@ -30,9 +18,6 @@ import {
 
 const MAX_QUOTED_LINES = 6;
 const MAX_ROWS_A_LINE = 3;
-const MAX_OTHER_FILES = 2;
-const MAX_PLACES_LENGTH = 200;
-const MAX_RULE_LENGTH = 200;
 
 /**
  * A finding that needs no more work takes only its title and what closed it. `context` is the
@@ -40,7 +25,7 @@ const MAX_RULE_LENGTH = 200;
  */
 export function findingLines(page: Page, finding: Finding, context = 1): string[] {
   const closed = isClosed(finding);
-  const facts = closed ? decisions(finding) : [...explanation(finding), ...decisions(finding)];
+  const facts = factsOf(plainDetailsOf(finding, closed ? "resolved" : "terminal"));
   return [
     ...title(page, finding),
     ...(closed ? [] : codeFrame(page, finding, context)),
@@ -91,38 +76,4 @@ function frameRows(page: Page, finding: Finding, row: FrameLine, digits: number)
     if (!row.quoted) return page.ink.dim(edge + code);
     return severityPaint(page, finding.severity)(edge) + code;
   });
-}
-
-function explanation(finding: Finding): Fact[] {
-  const { proof, verdict } = finding;
-  const rule = ruleSentence(finding);
-  const isToldAsResult = proof?.reason !== undefined && proof.reason === finding.outcomeReason;
-  return factsOf([
-    ["Impact", finding.impact],
-    ["Fix", finding.fix],
-    ["Also", elsewhere(finding)],
-    ["Rule", rule && truncate(rule, MAX_RULE_LENGTH)],
-    ["Spec", finding.section],
-    ["History", dismissalSentence(finding)],
-    ["Doubt", verdict === "confirmed" ? undefined : finding.verification],
-    ["Proof", proof && !isToldAsResult ? proofSentence(proof) : undefined],
-  ]);
-}
-
-function elsewhere(finding: Finding): string {
-  const files = otherPlaces(finding).map((text) =>
-    truncate(revealOnOneLine(text), MAX_PLACES_LENGTH),
-  );
-  const shown = files.slice(0, MAX_OTHER_FILES);
-  const rest = files.length - shown.length;
-  return [...shown, ...(rest > 0 ? [count(rest, "more file")] : [])].join("; ");
-}
-
-function decisions(finding: Finding): Fact[] {
-  const numbered = choices(finding).map((choice, index) => `${index + 1}. ${choice}`);
-  return factsOf([
-    ["Result", finding.outcomeReason && outcomeSentence(finding)],
-    ["Triage", triageSentence(finding)],
-    ["Choose", isClosed(finding) ? undefined : numbered.join("\n")],
-  ]);
 }

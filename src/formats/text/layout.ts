@@ -51,7 +51,7 @@ export function hanging(page: Page, prefix: Piece[], text: string, paint = plain
 }
 
 export function labelled(page: Page, label: string, text: string, paint = plain): string[] {
-  return hanging(page, [[INDENT + label.padEnd(LABEL_WIDTH), page.ink.dim]], text, paint);
+  return hanging(page, [[INDENT + `${label} `.padEnd(LABEL_WIDTH), page.ink.dim]], text, paint);
 }
 
 /** Pieces with dots between them. A line breaks between two pieces before it breaks within one. */
