@@ -1,9 +1,10 @@
 // The only code that writes into a user's working tree.
 import { existsSync, lstatSync, readFileSync, type Stats } from "node:fs";
 import { mkdir, open, rename, rm, rmdir } from "node:fs/promises";
-import { dirname, join, posix } from "node:path";
+import { dirname, join } from "node:path";
 import { codeOf } from "../../support/errors.js";
 import { hash } from "../../support/hash.js";
+import { foldersAbove } from "../../support/text.js";
 import { maxBytesOf, megabytes } from "../../core/limits.js";
 
 /** A file as it is on the disk. `undefined` stands for no file. */
@@ -34,7 +35,7 @@ export function digestOf(image: FileContent | undefined): string {
 
 /** Why a path cannot be written without touching something else, if it cannot. */
 export function obstacleAt(root: string, path: string): string | undefined {
-  for (const folder of foldersAbove(path)) {
+  for (const folder of foldersOnTheWayTo(path)) {
     const stats = statOf(join(root, folder));
     if (!stats) return undefined;
     if (stats.isSymbolicLink()) return `${path} lies behind the symbolic link ${folder}`;
@@ -127,7 +128,7 @@ export function removeDraft(target: string): Promise<void> {
 
 /** The folders that writing the path would create, outermost first. */
 export function missingFolders(root: string, path: string): string[] {
-  return foldersAbove(path).filter((folder) => !statOf(join(root, folder)));
+  return foldersOnTheWayTo(path).filter((folder) => !statOf(join(root, folder)));
 }
 
 /** A folder that something else has been put into stays. */
@@ -141,9 +142,11 @@ function draftOf(target: string): string {
   return join(dirname(target), `.inquest-${hash(target).slice(0, 12)}.draft`);
 }
 
-function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === "." ? [] : [...foldersAbove(folder), folder];
+/** The folders between the root and a path, outermost first. */
+function foldersOnTheWayTo(path: string): string[] {
+  return foldersAbove(path)
+    .filter((folder) => folder !== ".")
+    .reverse();
 }
 
 function statOf(path: string): Stats | undefined {
