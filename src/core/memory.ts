@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { IgnoreEntry } from "./config.js";
 import { DECISIONS, type Finding } from "./finding.js";
+import type { Identity } from "./identity.js";
 import { repeats } from "./similarity.js";
-import { CATEGORIES, type Category, isDefect } from "./vocabulary.js";
+import { CATEGORIES } from "./vocabulary.js";
 
 /** The version of a log's lines. A later one must go on reading these. */
 export const LOG_FORMAT = 1;
@@ -41,31 +42,6 @@ export const logEntrySchema = z.object({
   commit: objectId.optional(),
 });
 export type LogEntry = z.infer<typeof logEntrySchema>;
-
-/** What tells one finding from another across runs. */
-export interface Identity {
-  fingerprint: string;
-  category: Category;
-  slug?: string;
-  besides?: string[];
-}
-
-/**
- * Wording, slug and category all vary from run to run, so one kind of claim about one line has one
- * history, unless a review has reported the two side by side. It is too loose to excuse a finding.
- */
-export function isSameFinding(a: Identity, b: Identity): boolean {
-  return a.fingerprint === b.fingerprint && matchesRememberedClaim(a, b);
-}
-
-/** Whether two findings would be one, if they were about the same line. */
-export function matchesRememberedClaim(a: Identity, b: Identity): boolean {
-  const standsBeside = ({ besides = [] }: Identity, { slug = "" }: Identity): boolean =>
-    besides.includes(slug);
-  return (
-    isDefect(a.category) === isDefect(b.category) && !standsBeside(a, b) && !standsBeside(b, a)
-  );
-}
 
 /** A person's "not this one". Code applies it while the code around the place is unchanged. */
 export interface Dismissal extends Identity {

@@ -1,14 +1,8 @@
 // A dossier is all that the log says about one finding, however often it was seen or reworded.
 // What a run adds to the log, and what the log adds to a run's findings.
 import { type Finding, otherFilesOf } from "../core/finding.js";
-import {
-  type Identity,
-  isDismissalOf,
-  isSameFinding,
-  LOG_FORMAT,
-  type LogEntry,
-  matchesRememberedClaim,
-} from "../core/memory.js";
+import { type Identity, isSameFindingInMemory, matchesRememberedClaim } from "../core/identity.js";
+import { isDismissalOf, LOG_FORMAT, type LogEntry } from "../core/memory.js";
 import type { Report } from "../core/report.js";
 import { isWordedAlike, repeats } from "../core/similarity.js";
 import type { Snapshot } from "../core/snapshot.js";
@@ -61,7 +55,9 @@ function historyOn(
   histories: readonly FindingHistory[],
   finding: Identity,
 ): FindingHistory | undefined {
-  return histories.find(({ entries }) => entries.some((entry) => isSameFinding(entry, finding)));
+  return histories.find(({ entries }) =>
+    entries.some((entry) => isSameFindingInMemory(entry, finding)),
+  );
 }
 
 /** The decision about this claim on this very code. Another fault on its line has none. */
@@ -230,7 +226,7 @@ function neighbourSlugs({ fingerprint, slug }: Finding, { findings }: Report): s
 /** Set where the earlier review had the finding on a line that has since been edited. */
 function formerFingerprint(finding: Finding, { rereview }: Snapshot): string | undefined {
   const earlier = rereview?.open.find(({ finding: { category }, anchor: { fingerprint } }) =>
-    isSameFinding({ fingerprint, category }, finding),
+    isSameFindingInMemory({ fingerprint, category }, finding),
   );
   const was = earlier?.finding.fingerprint;
   return was === finding.fingerprint ? undefined : was;
@@ -254,7 +250,7 @@ function dismissedEarlier({ rereview, memory }: Snapshot): { finding: Finding; r
     const dismissal = memory.dismissals.find(
       (entry) =>
         entry.codeHash === finding.codeHash &&
-        isSameFinding(entry, finding) &&
+        isSameFindingInMemory(entry, finding) &&
         isDismissalOf(entry, finding),
     );
     return dismissal ? [{ finding, reason: dismissal.reason }] : [];

@@ -2,9 +2,9 @@
 import type { Revisited } from "../core/baseline.js";
 import type { FileSource } from "../core/change.js";
 import { type Finding, otherFilesOf } from "../core/finding.js";
+import { pairWithPublished } from "../core/identity.js";
 import type { Posted } from "../core/pull-request.js";
 import type { Report } from "../core/report.js";
-import { repeats } from "../core/similarity.js";
 import { hash } from "../support/hash.js";
 import { unique } from "../support/lists.js";
 import { splitLines, truncate } from "../support/text.js";
@@ -27,14 +27,16 @@ export async function reconcile(
   followed: Revisited[],
 ): Promise<Reconciliation> {
   const fresh = report.findings.map((finding) => ({ finding, posted: entryOf(finding, report) }));
-  const pairs = pairUp(
+  const pairs = pairWithPublished(
     fresh,
-    record,
+    record.posted,
     followed.filter((earlier) => !wasRefuted(earlier, report)),
+    (entry) => isDismissed(entry, record),
   );
   const handles = new Set(record.posted.map(({ handle }) => handle));
-  const current = fresh.map(({ finding, posted }) => {
-    const before = pairs.get(posted);
+  const current = fresh.map((entry) => {
+    const { finding, posted } = entry;
+    const before = pairs.get(entry);
     if (before) return { finding, posted: renewed(before, posted, finding, record) };
     return { finding, posted: { ...posted, handle: claimHandle(posted, handles) } };
   });
@@ -77,59 +79,10 @@ export function isDismissed(entry: Posted, record: PublishedState): boolean {
   return record.dismissed.some(({ handle }) => handle === entry.handle);
 }
 
-/**
- * One place can have several findings, and a model may name and class one differently each time.
- * So the likest pairs are made first, and each earlier entry is used once.
- */
-function pairUp(
-  entries: Reconciliation["current"],
-  record: PublishedState,
-  followed: Revisited[],
-): Map<Posted, Posted> {
-  const likenesses = [
-    (now: Posted, then: Posted) => now.category === then.category && now.slug === then.slug,
-    (now: Posted, then: Posted) => now.category === then.category,
-    (_: Posted, then: Posted) => !isDismissed(then, record),
-  ];
-  const pairs = new Map<Posted, Posted>();
-  const free = new Set(record.posted);
-  for (const isLike of likenesses) {
-    for (const { finding, posted: now } of entries.filter(({ posted }) => !pairs.has(posted))) {
-      const match = [...free].find(
-        (then) =>
-          isSamePlace(now, then, followed) &&
-          then.check === now.check &&
-          isLike(now, then) &&
-          mayTakeOver(finding, then, record),
-      );
-      if (!match) continue;
-      pairs.set(now, match);
-      free.delete(match);
-    }
-  }
-  return pairs;
-}
-
-/** Another fault on the line of a dismissed one must not inherit its handle, and with it the dismissal. */
-function mayTakeOver(finding: Finding, then: Posted, record: PublishedState): boolean {
-  if (!isDismissed(then, record)) return true;
-  const hasReturned = finding.earlierDismissal !== undefined && finding.codeHash !== then.codeHash;
-  return hasReturned || repeats(finding, then);
-}
-
 /** Whatever stands on its line now is a new finding. */
 function wasRefuted({ finding, anchor }: Revisited, { rereview }: Report): boolean {
   return (rereview?.fixed ?? []).some(
     ({ fingerprint, summary }) => fingerprint === anchor.fingerprint && summary === finding.summary,
-  );
-}
-
-/** An edit gives a line another fingerprint, and re-review knows which. */
-function isSamePlace(now: Posted, then: Posted, followed: Revisited[]): boolean {
-  if (now.fingerprint === then.fingerprint) return true;
-  return followed.some(
-    ({ finding, anchor }) =>
-      finding.fingerprint === then.fingerprint && anchor.fingerprint === now.fingerprint,
   );
 }
 

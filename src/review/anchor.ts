@@ -116,14 +116,6 @@ function hashPlace(
   return hash(file, symbol ?? "", text, occurrence).slice(0, 16);
 }
 
-export const INTERACTIONS = "interactions";
-export const PREDICATE_TRACE = "predicate-trace";
-
-/** Whether a finding comes from a pass that looks at how several places work together. */
-export function isCombined(source: string): boolean {
-  return source === INTERACTIONS || source === PREDICATE_TRACE;
-}
-
 /** Pairs of old and new name. */
 export function renamesOf({ files }: Change): [string, string][] {
   return files.flatMap(({ oldPath, path }): [string, string][] =>

@@ -3,6 +3,7 @@ import type { Problem } from "../core/report.js";
 import type { AnchoredClaim } from "../core/task.js";
 import { SEVERITIES } from "../core/vocabulary.js";
 import { compareText } from "../support/lists.js";
+import type { JudgedFields } from "./carried-fields.js";
 
 /** A claim on its way to being a finding. */
 export interface Candidate extends Omit<AnchoredClaim, "rule" | "confidence" | "intent"> {
@@ -22,12 +23,8 @@ export interface Candidate extends Omit<AnchoredClaim, "rule" | "confidence" | "
   notes: string[];
 }
 
-export interface Judged extends Candidate {
-  verdict: Finding["verdict"];
-  verification?: string;
-  evidence?: Finding["evidence"];
-  narrowed?: string;
-}
+/** A candidate with its verdict. It has every field of a finding that a re-review carries. */
+export interface Judged extends Candidate, Omit<JudgedFields, keyof Candidate> {}
 
 /** A dropped candidate. One whose quote was never placed has only its row. */
 export interface Discarded extends Dropped {

@@ -1,6 +1,7 @@
 // What a review of the fixes adds to the run.
 // Whether a later review's finding is one that the run has already, and whether a fix caused it.
 import type { Finding, Place } from "../../core/finding.js";
+import { pairAfterFixes } from "../../core/identity.js";
 import { squeeze } from "../../review/anchor.js";
 import { isOpen } from "../../review/report/gate.js";
 import { placesIn } from "../../review/rereview/locate.js";
@@ -32,7 +33,9 @@ export function* reviewAgain(
   });
 
   const news: News = { fresh: [], retries: [] };
-  const pairs = recognise(reviewed.findings, state);
+  const pairs = pairAfterFixes(reviewed.findings, known, (found, earlier) =>
+    quotesFix(found, fixesOf(earlier, state.landed)),
+  );
   const lastId = Math.max(0, ...known.map(({ id }) => Number(id.slice(1))));
   for (const found of reviewed.findings) {
     const earlier = pairs.get(found);
@@ -104,44 +107,6 @@ function knownFindings(findings: Finding[]): string[] {
     const decided = isOpen(finding) || state === "fixed" ? state : "decided by the author";
     return `[${decided}] ${file}:${line} ${slug}: ${summary}`;
   });
-}
-
-/** Outside any function, a fault of one kind this near to another is taken to be the same. */
-const NEAR_LINES = 5;
-
-/** Pairs a review's findings with the known ones that they repeat: one to one, surest sign first. */
-export function recognise(
-  reviewed: Finding[],
-  { report, landed }: FixState,
-): Map<Finding, Finding> {
-  const signs: ((found: Finding, known: Finding) => boolean)[] = [
-    (found, known) => found.fingerprint === known.fingerprint && found.slug === known.slug,
-    (found, known) => found.fingerprint === known.fingerprint,
-    // A fix changes the line, and with it the fingerprint. A function can have two faults of one
-    // kind, so something more must tie the two.
-    (found, known) => isAlike(found, known) && quotesFix(found, fixesOf(known, landed)),
-    (found, known) => isAlike(found, known) && found.summary === known.summary,
-    (found, known) => isAlike(found, known) && known.triage?.decision === "fixed",
-  ];
-  const pairs = new Map<Finding, Finding>();
-  const unpaired = new Set(report.findings);
-  for (const fits of signs) {
-    for (const found of reviewed.filter((finding) => !pairs.has(finding))) {
-      const twin = [...unpaired].find(
-        (known) =>
-          known.file === found.file && known.category === found.category && fits(found, known),
-      );
-      if (!twin) continue;
-      pairs.set(found, twin);
-      unpaired.delete(twin);
-    }
-  }
-  return pairs;
-}
-
-function isAlike(a: Finding, b: Finding): boolean {
-  const isNear = a.symbol !== undefined || Math.abs(a.line - b.line) <= NEAR_LINES;
-  return a.slug === b.slug && a.symbol === b.symbol && isNear;
 }
 
 function fixesOf({ id }: Finding, landed: Success[]): Success[] {

@@ -1,11 +1,11 @@
 import { patchLines } from "../../core/change.js";
+import { INTERACTIONS } from "../../core/identity.js";
 import type { MappedFile, PredicateFact, SymbolFact } from "../../core/map.js";
 import type { Report } from "../../core/report.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { paragraphs } from "../../support/text.js";
-import { INTERACTIONS, PREDICATE_TRACE } from "../anchor.js";
 import { predicateText, shardPrefix } from "../briefs/context.js";
 import { claimLine } from "../briefs/finder.js";
 import { fence, prompt } from "../briefs/text.js";
@@ -20,7 +20,7 @@ import {
   type Screened,
 } from "../candidate.js";
 import { followUp } from "../plan/assignment.js";
-import { hasFollowUp, LEVEL_PLANS } from "../plan/levels.js";
+import { hasFollowUp, LEVEL_PLANS, PREDICATE_TRACE } from "../plan/levels.js";
 import { homeOf, narrow, pathsOf } from "../plan/shard-facts.js";
 import { expectedCandidates, numbered } from "../verify/verify.js";
 import { type Pass, runFinders } from "./pass.js";

@@ -1,4 +1,4 @@
-import { isWordedAlike } from "../../core/similarity.js";
+import { isRestatement } from "../../core/identity.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 import type { Ask, FinderResult } from "../../core/task.js";
 import { idsOf } from "../../support/lists.js";
@@ -67,9 +67,8 @@ export function withFirstAttempt(
   if (!first) return corrected;
   const claims = first.claims.filter(
     (claim) =>
-      !corrected.claims.some(
-        (again) =>
-          again.anchor.fingerprint === claim.anchor.fingerprint && isWordedAlike(again, claim),
+      !corrected.claims.some((again) =>
+        isRestatement(again, { ...claim, fingerprint: claim.anchor.fingerprint }),
       ),
   );
   const repeated = [

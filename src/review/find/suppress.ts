@@ -1,6 +1,7 @@
 import { isInjectionCheck } from "../../core/check.js";
 import { silences } from "../../core/config.js";
-import { type Dismissal, isDismissalOf, isSameFinding } from "../../core/memory.js";
+import { isSameFindingInMemory } from "../../core/identity.js";
+import { type Dismissal, isDismissalOf } from "../../core/memory.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { type Category, isAtLeast } from "../../core/vocabulary.js";
 import { fingerprintIn } from "../anchor.js";
@@ -70,7 +71,8 @@ export function isOnLineOf(
   const { goneFile } = dismissal;
   const former = goneFile && cameFrom(goneFile) ? fingerprintIn(goneFile, anchor) : undefined;
   return [anchor.fingerprint, former].some(
-    (fingerprint) => fingerprint && isSameFinding(dismissal, { fingerprint, category, slug }),
+    (fingerprint) =>
+      fingerprint && isSameFindingInMemory(dismissal, { fingerprint, category, slug }),
   );
 }
 

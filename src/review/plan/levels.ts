@@ -1,3 +1,4 @@
+import { INTERACTIONS } from "../../core/identity.js";
 import type { ChangeMap } from "../../core/map.js";
 import type { Angle, Level } from "../../core/vocabulary.js";
 import { sumOf } from "../../support/lists.js";
@@ -21,6 +22,8 @@ interface LevelPlan {
   /** Findings that the report displays, blockers aside. */
   shown: number;
 }
+
+export const PREDICATE_TRACE = "predicate-trace";
 
 const CORE: Angle[] = ["line-scan", "removed-behaviour", "cross-file", "security"];
 const TRIGGERED: Angle[] = ["spec", "state", "peers", "dependencies", "history"];
@@ -84,4 +87,9 @@ export function chooseLevel(asked: Level | "auto", map: ChangeMap): Level {
 
 export function hasFollowUp(level: Level, followUp: ExtraPass): boolean {
   return LEVEL_PLANS[level].followUps.includes(followUp);
+}
+
+/** Whether a finding comes from a pass that looks at how several places work together. */
+export function isCombined(source: string): boolean {
+  return source === INTERACTIONS || source === PREDICATE_TRACE;
 }

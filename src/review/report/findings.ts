@@ -4,6 +4,7 @@ import { isDefect, SEVERITIES } from "../../core/vocabulary.js";
 import { compareText, unique } from "../../support/lists.js";
 import { frameOf, placeOf } from "../anchor.js";
 import type { Judged } from "../candidate.js";
+import { contentOf } from "../carried-fields.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { blocks } from "./gate.js";
 import { settleSeverity } from "./severity.js";
@@ -45,31 +46,14 @@ function findingOf(judged: Judged, { settings }: Snapshot): Finding {
     ...placeOf(anchor),
     endLine: (anchor.inFile ?? anchor).endLine,
     symbol: anchor.symbol,
-    summary: judged.narrowed ?? judged.summary,
-    why: judged.why,
-    impact: judged.impact,
-    fix: judged.fix,
-    intent: judged.intent,
-    severity: judged.severity,
-    category: judged.category,
-    slug: judged.slug,
-    confidence: judged.confidence,
-    verdict: judged.verdict,
-    verification: judged.verification,
-    evidence: judged.evidence,
-    confirmedBefore: judged.confirmedBefore,
-    earlierDismissal: judged.earlierDismissal,
-    source,
-    alsoFoundBy: unique(others).filter((name) => name !== source),
-    blocking: blocks(judged, settings.failOn),
-    held: false,
-    also: judged.also.map(placeOf),
-    notes: judged.notes,
-    rule: judged.rule,
-    lead: judged.lead,
-    section: judged.section,
-    suggestion: judged.suggestion,
-    safe: judged.safe,
+    ...contentOf({
+      ...judged,
+      summary: judged.narrowed ?? judged.summary,
+      alsoFoundBy: unique(others).filter((name) => name !== source),
+      blocking: blocks(judged, settings.failOn),
+      held: false,
+      also: judged.also.map(placeOf),
+    }),
     frame: frameOf(anchor),
     codeHash: anchor.codeHash,
   };

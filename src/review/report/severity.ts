@@ -1,8 +1,7 @@
 import type { Snapshot } from "../../core/snapshot.js";
 import { isAtLeast, isDefect, SEVERITIES, type Severity } from "../../core/vocabulary.js";
-import { isCombined } from "../anchor.js";
 import { type Judged, membersOf, placesOf } from "../candidate.js";
-import { LEVEL_PLANS } from "../plan/levels.js";
+import { isCombined, LEVEL_PLANS } from "../plan/levels.js";
 import { shows } from "../plan/shard-facts.js";
 import { blocks } from "./gate.js";
 

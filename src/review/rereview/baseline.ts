@@ -5,7 +5,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { hash } from "../../support/hash.js";
 import { groupBy, idsOf, unique, uniqueBy } from "../../support/lists.js";
 import { count, listSome } from "../../support/text.js";
-import { isCombined } from "../anchor.js";
+import { isCombined } from "../plan/levels.js";
 
 const MAX_ASIDE = 100;
 

@@ -2,10 +2,11 @@
 // refutes it on changed code, or its code is gone.
 import type { Revisited } from "../../core/baseline.js";
 import type { Finding } from "../../core/finding.js";
+import { findInRereview, isDuplicateCandidate } from "../../core/identity.js";
 import type { Fixed, Problem } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
-import { isAtLeast, isDefect } from "../../core/vocabulary.js";
+import { isAtLeast } from "../../core/vocabulary.js";
 import { placeOf } from "../anchor.js";
 import {
   type Discarded,
@@ -13,11 +14,12 @@ import {
   partitionCandidates,
   type VerifiedCandidates,
 } from "../candidate.js";
+import { carriedFieldsOf, withoutVerdict } from "../carried-fields.js";
 import { suppression } from "../find/suppress.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { blocks, isOpen } from "../report/gate.js";
 import { settleSeverity } from "../report/severity.js";
-import { absorb, isDuplicateCandidate, overlaps } from "../verify/merge.js";
+import { absorb } from "../verify/merge.js";
 import {
   applyVerdict,
   failuresOf,
@@ -82,28 +84,24 @@ function judgeAgain(ruling: VerifyResult): Judged | undefined {
 }
 
 function carriedClaim({ finding, anchor, also, changed }: Revisited): Judged {
-  const { summary, why, impact, fix, intent, section, safe } = finding;
-  const { severity, category, slug, confidence, source, rule } = finding;
-  const wording = { summary, why, impact, fix, intent, section, safe };
-  const kind = { severity, category, slug, confidence, source, rule };
   const claim: Judged = {
-    ...wording,
-    ...kind,
+    ...carriedFieldsOf(finding),
     anchor,
     also,
     origin: "earlier",
     merged: [],
-    alsoFoundBy: finding.alsoFoundBy,
     notes: [...finding.notes.filter((note) => note !== CARRIED_NOTE), CARRIED_NOTE],
-    verdict: finding.verdict,
-    verification: finding.verification,
     confirmedBefore: (isOpen(finding) && finding.confirmedBefore) || undefined,
     // A dismissal that no verifier has weighed yet gets its turn in this review.
     earlierDismissal: finding.verdict === "unverified" ? undefined : finding.earlierDismissal,
   };
-  if (!changed) return { ...claim, evidence: finding.evidence, suggestion: finding.suggestion };
+  if (!changed) return claim;
 
-  const doubted = unverified(claim, "Its code has changed, and no verifier has looked at it since");
+  // The verdict and the suggested lines were about the old code.
+  const doubted = unverified(
+    { ...withoutVerdict(claim), suggestion: undefined },
+    "Its code has changed, and no verifier has looked at it since",
+  );
   const wasConfirmed = isOpen(finding) && finding.verdict === "confirmed";
   return wasConfirmed ? { ...doubted, confirmedBefore: true } : doubted;
 }
@@ -121,7 +119,7 @@ export function carryOver(
   // A check's finding is not handed to the next review, so it cannot stand in for a model's.
   const unmatched = new Set(verified.standing.filter(({ origin }) => origin === "finder"));
   for (const old of earlier.standing) {
-    const again = findAgain(old, [...unmatched]);
+    const again = findInRereview(old, [...unmatched]);
     if (!again) {
       standing.push(old);
       continue;
@@ -147,8 +145,9 @@ export function fixedRows(
 ): Fixed[] {
   const gone = snapshot.rereview?.gone ?? [];
   const cured = refuted.flatMap(({ candidate, summary, reason }) => {
-    if (!candidate || verified.standing.some((judged) => isDuplicateCandidate(judged, candidate)))
+    if (!candidate || verified.standing.some((judged) => isDuplicateCandidate(judged, candidate))) {
       return [];
+    }
     return [fixedRow({ ...candidate.anchor, summary }, reason)];
   });
   return [...gone.map((finding) => fixedRow(finding, "Its code is gone")), ...cured];
@@ -160,13 +159,6 @@ export function withoutEchoes(dropped: Discarded[]): Discarded[] {
   const keyOf = ({ file, line, reason }: Discarded): string => `${file}:${line}:${reason}`;
   const foundAgain = new Set(dropped.filter((row) => !isCarried(row)).map(keyOf));
   return dropped.filter((row) => !isCarried(row) || !foundAgain.has(keyOf(row)));
-}
-
-/** Wording varies from run to run, so the same kind of claim on the same line is enough. */
-function findAgain(old: Judged, found: Judged[]): Judged | undefined {
-  const isAlike = (judged: Judged): boolean =>
-    overlaps(judged.anchor, old.anchor) && isDefect(judged.category) === isDefect(old.category);
-  return found.find((judged) => isDuplicateCandidate(judged, old)) ?? found.find(isAlike);
 }
 
 function isWeaker(snapshot: Snapshot, again: Judged, old: Judged): boolean {

@@ -1,6 +1,6 @@
 import type { DeferredFinding, Rereview, ReviewBaseline, Revisited } from "../../core/baseline.js";
 import type { Place } from "../../core/finding.js";
-import { type Identity, isSameFinding } from "../../core/memory.js";
+import { type Identity, isSameFindingInMemory } from "../../core/identity.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { shows } from "../plan/shard-facts.js";
 import { follow, type LookupContext, placesIn } from "./locate.js";
@@ -21,7 +21,7 @@ export function revisit(
   const reopen = (group: Revisited[]): void => {
     const known = fates.open.map(identityOf);
     const isNew = (found: Revisited): boolean =>
-      !known.some((other) => isSameFinding(other, identityOf(found)));
+      !known.some((other) => isSameFindingInMemory(other, identityOf(found)));
     fates.open.push(...group.filter(isNew));
   };
 

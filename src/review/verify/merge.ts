@@ -1,8 +1,5 @@
-import type { Anchor } from "../../core/finding.js";
-import { isWordedAlike } from "../../core/similarity.js";
-import { isDefect } from "../../core/vocabulary.js";
+import { isDuplicateCandidate, overlaps } from "../../core/identity.js";
 import { groupBy, uniqueBy } from "../../support/lists.js";
-import { INTERACTIONS } from "../anchor.js";
 import { byPlace, byStrength, type Candidate, type Judged, placesOf } from "../candidate.js";
 
 /** A candidate, before or after its verdict. */
@@ -26,20 +23,6 @@ function mergeWithinFile(strongestFirst: Candidate[]): Candidate[] {
     else leaders.push(candidate);
   }
   return leaders;
-}
-
-export function isDuplicateCandidate(a: Candidate, b: Candidate): boolean {
-  if (!overlaps(a.anchor, b.anchor)) return false;
-  // A rule or an interaction is a claim of its own, which the other's verdict would not settle.
-  const sameKind =
-    a.rule?.id === b.rule?.id &&
-    isDefect(a.category) === isDefect(b.category) &&
-    (a.source === INTERACTIONS) === (b.source === INTERACTIONS);
-  return sameKind && isWordedAlike(a, b);
-}
-
-export function overlaps(a: Anchor, b: Anchor): boolean {
-  return a.file === b.file && a.side === b.side && a.line <= b.endLine && b.line <= a.endLine;
 }
 
 /**

@@ -1,9 +1,9 @@
+import { isDuplicateCandidate } from "../../core/identity.js";
 import type { Problem } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Ask, Expected, Verdict } from "../../core/task.js";
 import { isDefect } from "../../core/vocabulary.js";
 import { chunk, groupBy } from "../../support/lists.js";
-import { isCombined, placeOf } from "../anchor.js";
 import { changeIntroduction } from "../briefs/context.js";
 import { claimLine } from "../briefs/finder.js";
 import { verifierInstructions } from "../briefs/verifier.js";
@@ -17,10 +17,11 @@ import {
   placesOf,
   type VerifiedCandidates,
 } from "../candidate.js";
-import { LEVEL_PLANS } from "../plan/levels.js";
+import { fieldsOfVerdict } from "../carried-fields.js";
+import { isCombined, LEVEL_PLANS } from "../plan/levels.js";
 import { halves } from "../plan/shards.js";
 import { whenAll } from "../task-queue.js";
-import { absorb, isDuplicateCandidate } from "./merge.js";
+import { absorb } from "./merge.js";
 
 /** Has the candidates judged, and adds them to the docket. */
 export function verify(
@@ -64,13 +65,7 @@ export function refutation({ candidate, verdict }: VerifyResult): Discarded | un
 export function applyVerdict({ candidate, verdict, failure }: VerifyResult): Judged | undefined {
   if (!verdict) return unverified(candidate, `The verifier failed: ${failure}`);
   if (verdict.verdict === "refuted") return undefined;
-  return {
-    ...candidate,
-    verdict: verdict.verdict,
-    verification: verdict.reason,
-    evidence: placeOf(verdict.evidence),
-    narrowed: verdict.narrowed,
-  };
+  return { ...candidate, ...fieldsOfVerdict({ ...verdict, verdict: verdict.verdict }) };
 }
 
 export function unverified(candidate: Candidate, why: string): Judged {

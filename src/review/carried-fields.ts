@@ -1,0 +1,86 @@
+// Carries a finding's fields by name: from a verdict, into the report, and back for a re-review.
+//
+// The lists of fields are read from the schemas. A field that is added to both the verifier's answer
+// and `findingSchema` is therefore carried with no change here.
+import { verifierAnswerSchema } from "../core/answers.js";
+import { type Finding, findingSchema } from "../core/finding.js";
+import type { Verdict } from "../core/task.js";
+import { placeOf } from "./anchor.js";
+
+/** Each review computes these anew, from the finding's rank and its anchor. */
+const COMPUTED = {
+  id: true,
+  file: true,
+  line: true,
+  endLine: true,
+  quote: true,
+  side: true,
+  symbol: true,
+  fingerprint: true,
+  codeHash: true,
+  frame: true,
+} as const;
+
+/** Fixing, triage and proofs add these to a finished report. They are not carried to the next. */
+const ADDED_LATER = {
+  inFix: true,
+  outcome: true,
+  outcomeReason: true,
+  options: true,
+  triage: true,
+  proof: true,
+} as const;
+
+const contentSchema = findingSchema.omit(COMPUTED).omit(ADDED_LATER);
+const CONTENT_FIELDS = contentSchema.keyof().options;
+
+/** The gate, the cap, the lines of other places and the numbering of leads belong to one run. */
+const CARRIED_FIELDS = contentSchema
+  .omit({ blocking: true, held: true, also: true, lead: true })
+  .keyof().options;
+
+/** A type error here means that a field of the verifier's answer is missing from `findingSchema`. */
+const VERDICT_FIELDS = verifierAnswerSchema.shape.verdicts.element
+  .omit({ id: true, reason: true, sameAs: true })
+  .keyof().options satisfies (keyof JudgedFields)[];
+
+type FindingContent = Pick<Finding, (typeof CONTENT_FIELDS)[number]>;
+type CarriedFields = Pick<Finding, (typeof CARRIED_FIELDS)[number]>;
+type VerdictFields = Pick<JudgedFields, (typeof VERDICT_FIELDS)[number] | "verification">;
+
+/** What a judged candidate has in common with a finding, and what only a verdict has. */
+export interface JudgedFields extends CarriedFields {
+  /** The verifier's new summary, if it found the problem smaller than claimed. */
+  narrowed?: string;
+}
+
+/** What a verdict sets on its candidate. */
+export function fieldsOfVerdict(verdict: Verdict & Pick<Finding, "verdict">): VerdictFields {
+  return {
+    ...pick(verdict, VERDICT_FIELDS),
+    verification: verdict.reason,
+    evidence: placeOf(verdict.evidence),
+  };
+}
+
+/** The fields that a report shows, in the schema's order and without the review's working fields. */
+export function contentOf(claim: FindingContent): FindingContent {
+  return pick(claim, CONTENT_FIELDS);
+}
+
+/** What a re-review takes over from an earlier finding. */
+export function carriedFieldsOf(finding: Finding): CarriedFields {
+  return pick(finding, CARRIED_FIELDS);
+}
+
+/** The claim without anything that a verifier said about it. */
+export function withoutVerdict<T extends Partial<JudgedFields>>(
+  claim: T,
+): Omit<T, (typeof VERDICT_FIELDS)[number]> {
+  const cleared = Object.fromEntries(VERDICT_FIELDS.map((field) => [field, undefined]));
+  return { ...claim, ...cleared };
+}
+
+function pick<T, K extends keyof T>(value: T, fields: readonly K[]): Pick<T, K> {
+  return Object.fromEntries(fields.map((field) => [field, value[field]])) as Pick<T, K>;
+}
