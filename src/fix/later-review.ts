@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { loadUserConfig } from "../config/user.js";
 import type { Change } from "../core/change.js";
+import { emitStep } from "../core/progress.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { changedFiles } from "../git/diff.js";
 import { type Difference, differences } from "../git/differences.js";
@@ -8,7 +9,6 @@ import { trustedCommit } from "../git/trusted.js";
 import { takeSnapshot } from "../run/snapshot/snapshot.js";
 import { readJson, writeJson } from "../store/files.js";
 import type { ActiveRun } from "../store/runs.js";
-import { announce } from "../store/worktree/journal.js";
 import { count } from "../support/text.js";
 import { checkBaselinesFile, stepOf, type StoredFixSession } from "./session-files.js";
 import type { LaterReview } from "./workflow/effects.js";
@@ -42,7 +42,10 @@ export async function laterSnapshot(
   const first = run.snapshot;
   const isWhole = review.extent === "whole";
   const change = await changeOf(run, review);
-  announce(run, `Reviewing ${change.description}: ${count(change.files.length, "file")}`);
+  emitStep(
+    run.invocation,
+    `Reviewing ${change.description}: ${count(change.files.length, "file")}`,
+  );
   const level = isWhole ? first.settings.level : ("auto" as const);
   const taken = await takeSnapshot(
     run,

@@ -1,13 +1,14 @@
 // What must hold before a model is paid to fix anything.
 import { PROJECT_FOLDER } from "../config/fields.js";
 import { loadProjectConfig } from "../config/project.js";
+import { emitWarning } from "../core/progress.js";
 import { type Difference, differences } from "../git/differences.js";
 import { listTree } from "../git/listing.js";
 import { isTracked, readStatus } from "../git/status.js";
 import { trustedFiles } from "../git/trusted.js";
 import { freezeDisk } from "../git/working-tree.js";
 import { type ActiveRun, isOwnRun, type Run, type RunOptions } from "../store/runs.js";
-import { warn, withJournal } from "../store/worktree/journal.js";
+import { withJournal } from "../store/worktree/journal.js";
 import { UsageError } from "../support/errors.js";
 import { listSome } from "../support/text.js";
 import { baseline, type Commands } from "./apply/commands.js";
@@ -40,8 +41,16 @@ export async function checkReadiness(run: ActiveRun): Promise<void> {
     await withJournal(run, () => baseline({ run, commands, notes: [] }));
   }
   if (mode !== "fix") return;
-  if (!testFile) warn(run, "commands.testFile is unset, so a fix that needs a proof is skipped.");
-  if (!check) warn(run, "commands.check is unset, so a fix that only it can judge is skipped.");
+  if (!testFile)
+    emitWarning(
+      run.invocation,
+      "commands.testFile is unset, so a fix that needs a proof is skipped.",
+    );
+  if (!check)
+    emitWarning(
+      run.invocation,
+      "commands.check is unset, so a fix that only it can judge is skipped.",
+    );
 }
 
 export function meansOf({

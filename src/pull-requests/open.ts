@@ -3,6 +3,7 @@ import type { ReviewBaseline } from "../core/baseline.js";
 import type { Change } from "../core/change.js";
 import type { Dismissal } from "../core/memory.js";
 import type { ReviewOptions } from "../core/options.js";
+import { emitWarning } from "../core/progress.js";
 import type { PullRequest } from "../core/pull-request.js";
 import type { Objects } from "../git/objects.js";
 import { fetchCommits, type FetchSource, listRemotes, type Remote } from "../git/pull-request.js";
@@ -53,7 +54,7 @@ export async function openPullRequest(
 
   if (options.publish && !(await mayPublish(connection, address, env))) {
     const message = `This job may not comment on ${urlOf(address)}, so the result stays with the job.`;
-    options.onProgress?.({ type: "warning", message });
+    emitWarning(options, message);
   }
   const { baseCommit, headCommit } = commits;
   const sources = sourcesOf(address, connection, remotes, env);

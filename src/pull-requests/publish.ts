@@ -5,6 +5,7 @@ import type { ReviewBaseline, Revisited } from "../core/baseline.js";
 import type { Trees } from "../core/change.js";
 import type { Finding } from "../core/finding.js";
 import type { Invocation } from "../core/options.js";
+import { emitStep, emitWarning } from "../core/progress.js";
 import type { PullRequest } from "../core/pull-request.js";
 import type { Report } from "../core/report.js";
 import { isAtLeast } from "../core/vocabulary.js";
@@ -86,7 +87,7 @@ async function publishToForge(
   }
   const fixed = await markThreads(publishing);
   if (input.resolveFixed && fixed.length > 0) await resolve(publishing, fixed);
-  invocation.onProgress?.({ type: "step", message: `Published to ${urlOf(pullRequest)}` });
+  emitStep(invocation, `Published to ${urlOf(pullRequest)}`);
 }
 
 /** A late run would put comments on the wrong lines, and its summary over a newer one. */
@@ -156,7 +157,7 @@ async function resolve({ forge, invocation }: Publishing, fixed: FindingThread[]
   const marked = `${count(fixed.length, "thread")} only marked fixed`;
   if (!forge.resolveThreads) {
     const message = `This forge's API cannot resolve threads: ${marked}.`;
-    invocation.onProgress?.({ type: "warning", message });
+    emitWarning(invocation, message);
     return;
   }
   try {

@@ -14,6 +14,7 @@ import { withFirstAttempt } from "./find/pass.js";
 import { filterCandidates } from "./find/screen.js";
 import { followUp } from "./plan/assignment.js";
 import { pathsOf } from "./plan/shard-facts.js";
+import { appendFindings } from "./report/amend.js";
 import { rankFindings } from "./report/findings.js";
 import { applyGate } from "./report/gate.js";
 import { funnelOf } from "./report/report.js";
@@ -59,17 +60,13 @@ export function advanceQuestion(
 
 /** New findings take the next ids, and the earlier ones keep theirs. */
 export function withFollowUp(report: Report, { question, reply, ...added }: FollowUp): Report {
-  const lastId = Math.max(0, ...report.findings.map(({ id }) => Number(id.slice(1))));
-  const findings = added.findings.map((it, index) => ({ ...it, id: `F${lastId + 1 + index}` }));
-  const ids = findings.map(({ id }) => id);
+  const { report: extended, appended } = appendFindings(report, added);
+  const ids = appended.map(({ id }) => id);
   const row = { date: question.date, question: question.text, reply, findings: ids };
   const blockersFirst = (a: Finding, b: Finding): number => Number(b.blocking) - Number(a.blocking);
   return applyGate({
-    ...report,
-    findings: [...report.findings, ...findings].sort(blockersFirst),
-    dropped: [...report.dropped, ...added.dropped],
-    candidates: report.candidates + added.candidates,
-    merged: report.merged + added.merged,
+    ...extended,
+    findings: extended.findings.toSorted(blockersFirst),
     followUps: [...(report.followUps ?? []), row],
   });
 }

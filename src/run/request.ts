@@ -2,6 +2,7 @@ import { z } from "zod";
 import { loadUserConfig } from "../config/user.js";
 import type { Endpoint, UserConfig } from "../core/config.js";
 import type { ReviewOptions } from "../core/options.js";
+import { emitWarning } from "../core/progress.js";
 import { HOST_MODEL, type ModelIdentities, type Models } from "../core/task.js";
 import { FAIL_ON, LEVELS } from "../core/vocabulary.js";
 import {
@@ -61,7 +62,7 @@ async function runToResume(repo: RepoContext, hosting?: Hosting): Promise<Run | 
     );
   }
   const message = "There is no run to resume, so this is a new one.";
-  repo.invocation.onProgress?.({ type: "warning", message });
+  emitWarning(repo.invocation, message);
   return undefined;
 }
 
@@ -176,7 +177,7 @@ export async function connectModels(request: Request): Promise<ConnectedModels |
     timeoutSeconds: options.timeout,
     concurrency: options.concurrency,
     signal: invocation.signal,
-    onWarning: (message) => invocation.onProgress?.({ type: "warning", message }),
+    onWarning: (message) => emitWarning(invocation, message),
   });
   return { ...models, identities: await identifyModels(request) };
 }

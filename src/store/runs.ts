@@ -10,8 +10,7 @@ import { openRepository, type Repository } from "../git/repository.js";
 import { UsageError } from "../support/errors.js";
 import { listFolder, makeFolder, readJson, writeJson } from "./files.js";
 import { prepareStore, RUN_ID, STORE_FORMAT, storeOf } from "./store.js";
-import { inferWorktreeId, worktreeIdOf } from "./worktree/identity.js";
-import { folderOf } from "./worktree/journal.js";
+import { inferWorktreeId, worktreeFolderOf, worktreeIdOf } from "./worktree/identity.js";
 import { snapshotFile } from "./run-files.js";
 
 /** The options that outlive the process, so that a run can go on in another. */
@@ -136,13 +135,13 @@ async function readManifest(repo: RepoContext, id: string): Promise<RunManifest 
 /** A journal is filed under its worktree's path, so one from before a move is filed anew. */
 async function adoptJournal(repo: RepoContext): Promise<void> {
   const journalIn = (folder: string): string => join(folder, "journal.json");
-  const own = folderOf(repo);
+  const own = worktreeFolderOf(repo);
   const folders = (await listFolder(dirname(own))).map((name) => join(dirname(own), name));
   const unfinished = folders.filter((folder) => existsSync(journalIn(folder)));
   if (unfinished.length === 0 || unfinished.includes(own)) return;
   for await (const { manifest } of runsOf(repo)) {
     const repository = { ...repo.repository, root: manifest.worktree };
-    const former = folderOf({ ...repo, repository });
+    const former = worktreeFolderOf({ ...repo, repository });
     if (!unfinished.includes(former)) continue;
     await makeFolder(own);
     return rename(journalIn(former), journalIn(own));

@@ -1,5 +1,6 @@
 import type { Finding } from "../../core/finding.js";
 import type { Invocation, ReviewOptions } from "../../core/options.js";
+import { emitWarning } from "../../core/progress.js";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
 import {
@@ -17,7 +18,7 @@ import type { FixRequest, FixState } from "../../fix/workflow/state.js";
 import { drive } from "../../run/driver.js";
 import { connectModels, openRequest, type Request } from "../../run/request.js";
 import { type ActiveRun, loadSnapshot, openRun } from "../../store/runs.js";
-import { warn, withJournal } from "../../store/worktree/journal.js";
+import { withJournal } from "../../store/worktree/journal.js";
 import { UsageError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { listSome } from "../../support/text.js";
@@ -55,7 +56,8 @@ export async function fixStored(
   const models = await withJournal(run, async () => {
     const state = await openFixState(run);
     const findings = select(state, options);
-    if (findings.length === 0) warn(run, `No ${options.safe ? "safe " : ""}finding awaits a fix.`);
+    if (findings.length === 0)
+      emitWarning(run.invocation, `No ${options.safe ? "safe " : ""}finding awaits a fix.`);
     const commands = await commandsFor(run, "fix");
     const { model } = request.options;
     if (!model) requireStoredPatch(findings);

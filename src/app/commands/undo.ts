@@ -1,4 +1,5 @@
 import type { Invocation } from "../../core/options.js";
+import { emitWarning } from "../../core/progress.js";
 import type { Report } from "../../core/report.js";
 import { forgetWrites, standingWrites } from "../../fix/apply/committed.js";
 import { requireOwnWorktree } from "../../fix/readiness.js";
@@ -29,7 +30,6 @@ import {
   type Journal,
   type JournalEntry,
   rescue,
-  warn,
   withJournal,
 } from "../../store/worktree/journal.js";
 import { isSinceCommitted } from "../../store/worktree/since-committed.js";
@@ -132,7 +132,11 @@ async function restore(
   for (const [path, writes] of files) {
     const before = readFileContent(root, path);
     for (const bytes of otherWork(root, writes).map((image) => bytesOf(image))) {
-      if (bytes) warn(run, `What you had in ${path} is kept in ${await rescue(run, path, bytes)}`);
+      if (bytes)
+        emitWarning(
+          run.invocation,
+          `What you had in ${path} is kept in ${await rescue(run, path, bytes)}`,
+        );
     }
     await journal.write({ owner: "undo", path, before, after: writes[0]?.before });
   }

@@ -1,4 +1,5 @@
 import type { Invocation, ReviewOptions } from "../../core/options.js";
+import { emitWarning } from "../../core/progress.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
 import type { Hosting } from "../../run/request.js";
@@ -61,7 +62,7 @@ async function noteDrift(run: ActiveRun): Promise<string[]> {
   const drifted = tree ? await driftedPaths(run.objects, tree) : [];
   if (drifted.length === 0) return notes;
   const message = `The working tree changed while agents read it: ${listSome(drifted)}. Quotes were checked against the frozen tree.`;
-  run.invocation.onProgress?.({ type: "warning", message });
+  emitWarning(run.invocation, message);
   await hostDiskFile.write(run, { notes: [...notes, message] });
   return [...notes, message];
 }

@@ -3,13 +3,12 @@ import type { PullRequest } from "../../core/pull-request.js";
 import type { Report } from "../../core/report.js";
 import { asPushed, untilPushed } from "../../fix/workflow/without-fixes.js";
 import { publishReport } from "../../pull-requests/publish.js";
+import { withGateFlag, withoutGateFlag } from "../../review/report/amend.js";
 import { baselineOf } from "../../review/rereview/baseline.js";
 import { maskedView } from "../../run/trees/mask.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { messageOf } from "../../support/errors.js";
 import { amendReport } from "./save-report.js";
-
-const FAILURE_NOTE = "Publishing failed: ";
 
 /** For the end of a review, whose report must come out whatever the forge does. */
 export async function publishOrNoteFailure(
@@ -24,7 +23,7 @@ export async function publishOrNoteFailure(
     return report;
   } catch (error) {
     run.invocation.signal?.throwIfAborted();
-    return amendReport(run, (latest) => withFailure(latest, messageOf(error)));
+    return amendReport(run, (latest) => withGateFlag(latest, "publishFailed", messageOf(error)));
   }
 }
 
@@ -34,21 +33,13 @@ export async function publishRun(
   pullRequest: PullRequest,
   resolveFixed = false,
 ): Promise<void> {
-  const report = asPushed(withoutFailure(stored));
+  const report = asPushed(withoutGateFlag(stored, "publishFailed"));
   const state = baselineOf(run.snapshot, report);
   const trees = maskedView(run, run.snapshot.change.trees);
   const followed = run.snapshot.rereview?.open ?? [];
   const publication = { pullRequest, report, state, trees, followed, resolveFixed };
   await publishReport(publication, run.invocation);
-  if (stored.gate.publishFailed) await amendReport(run, withoutFailure);
-}
-
-function withFailure(report: Report, reason: string): Report {
-  const notes = [...report.notes, FAILURE_NOTE + reason];
-  return { ...report, notes, gate: { ...report.gate, publishFailed: true } };
-}
-
-function withoutFailure(report: Report): Report {
-  const notes = report.notes.filter((note) => !note.startsWith(FAILURE_NOTE));
-  return { ...report, notes, gate: { ...report.gate, publishFailed: undefined } };
+  if (stored.gate.publishFailed) {
+    await amendReport(run, (latest) => withoutGateFlag(latest, "publishFailed"));
+  }
 }

@@ -1,3 +1,4 @@
+import { emitWarning } from "../../core/progress.js";
 import type { Report } from "../../core/report.js";
 import type { Task } from "../../core/task.js";
 import { advanceQuestion, type Question, withFollowUp } from "../../review/question.js";
@@ -39,7 +40,7 @@ export async function hostedQuestionStep(run: ActiveRun, report: Report): Promis
   if ("tasks" in step) return step;
   await questionFile.remove(run);
   if (step.failure) {
-    run.invocation.onProgress?.({ type: "warning", message: unanswered(step.failure) });
+    emitWarning(run.invocation, unanswered(step.failure));
   }
   return step;
 }

@@ -2,6 +2,7 @@ import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Change } from "../../core/change.js";
+import { emitWarning } from "../../core/progress.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { checkReadiness, modeOf, refuseFork } from "../../fix/readiness.js";
@@ -48,16 +49,16 @@ async function begin(request: Request): Promise<ActiveRun> {
   }
 }
 
-function announce({ id, snapshot, invocation: { onProgress } }: ActiveRun): void {
+function announce({ id, snapshot, invocation }: ActiveRun): void {
   const { change, fileSet } = snapshot;
-  onProgress?.({
+  invocation.onProgress?.({
     type: "scope",
     run: id,
     description: change.description,
     files: change.files.length,
   });
-  for (const message of warningsOf(snapshot)) onProgress?.({ type: "warning", message });
-  if (fileSet.broken) onProgress?.({ type: "warning", message: fileSet.broken });
+  for (const message of warningsOf(snapshot)) emitWarning(invocation, message);
+  if (fileSet.broken) emitWarning(invocation, fileSet.broken);
 }
 
 /** Hostile text is pointed out before any model is given it. */
@@ -100,7 +101,7 @@ export async function resume(request: Request): Promise<ActiveRun | undefined> {
   }
   if (!isSame) {
     const message = `The change or the options differ from those of run ${run.id}, so this is a new run.`;
-    request.invocation.onProgress?.({ type: "warning", message });
+    emitWarning(request.invocation, message);
   }
   return undefined;
 }

@@ -3,6 +3,7 @@
 import { applyPatch, structuredPatch } from "diff";
 import type { Proof } from "../../core/finding.js";
 import { isProsePath } from "../../core/path-kinds.js";
+import { emitStep } from "../../core/progress.js";
 import { listTree } from "../../git/listing.js";
 import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
 import {
@@ -14,7 +15,6 @@ import {
   readFileContent,
 } from "../../store/worktree/disk.js";
 import {
-  announce,
   ConcurrentEditError,
   type Journal,
   type JournalEntry,
@@ -39,7 +39,7 @@ import {
   excerptOf,
   proofSeconds,
   remember,
-  runProjectChecks,
+  runCheckCommands,
   runProof,
 } from "./commands.js";
 import { committedPath, readCommitted, standingWrites } from "./committed.js";
@@ -162,7 +162,7 @@ async function land(
   if (suspects.length === 1) {
     return [...failed, ...suspects.map(({ attempt }) => ({ id: attempt.finding.id, ...broken }))];
   }
-  announce(batchContext.run, "Looking for the edit that broke them");
+  emitStep(batchContext.run.invocation, "Looking for the edit that broke them");
   const half = Math.ceil(suspects.length / 2);
   const first = await land(batchContext, suspects.slice(0, half), checkBaseline);
   return [...failed, ...first, ...(await land(batchContext, suspects.slice(half), checkBaseline))];
@@ -170,7 +170,7 @@ async function land(
 
 async function judgeBackOut(batchContext: BatchContext, id: string): Promise<Verdict> {
   const checkBaseline = await checkBaselineOf(batchContext);
-  announce(batchContext.run, `${id}: taking its fix out`);
+  emitStep(batchContext.run.invocation, `${id}: taking its fix out`);
   const objection =
     (await backOut(batchContext, id)) ??
     (checkBaseline && (await whatBroke(batchContext, checkBaseline)));
@@ -190,8 +190,8 @@ async function whatBroke(
   batchContext: BatchContext,
   checkBaseline: CheckBaseline,
 ): Promise<Omit<FailedFix, "id"> | undefined> {
-  announce(batchContext.run, "Running the checks");
-  const checks = await runProjectChecks(batchContext);
+  emitStep(batchContext.run.invocation, "Running the checks");
+  const checks = await runCheckCommands(batchContext);
   for (const [index, result] of checks.results.entries()) {
     const before = checkBaseline.results[index];
     const failures = before ? newFailures(before, result) : [];
@@ -247,7 +247,7 @@ async function validateFix(
   if (isObjection(proof)) return { id, ...proof };
   if (!proof) return { attempt };
 
-  announce(batchContext.run, `${id}: running ${proof.path}, which must fail`);
+  emitStep(batchContext.run.invocation, `${id}: running ${proof.path}, which must fail`);
   const { verdict, output, objection } = await tryProof(batchContext, id, proof);
   if (objection) return { id, ...objection, output };
   if (verdict === "passed") return { id, ...PASSES_ALREADY, output };
@@ -304,7 +304,7 @@ async function confirm(
   id: string,
   proof: ProofFile,
 ): Promise<FailedFix | undefined> {
-  announce(batchContext.run, `${id}: running it with the fix`);
+  emitStep(batchContext.run.invocation, `${id}: running it with the fix`);
   const { verdict, output, objection } = await tryProof(batchContext, id, proof);
   if (objection) return { id, ...objection, output };
   if (verdict === "passed") return undefined;

@@ -8,9 +8,9 @@ import { isDeepStrictEqual, stripVTControlCharacters } from "node:util";
 import { loadUserConfig } from "../../config/user.js";
 import type { ProjectConfig } from "../../core/config.js";
 import { withoutKeys } from "../../core/environment.js";
+import { emitStep, emitWarning } from "../../core/progress.js";
 import { freezeWorkingTree } from "../../git/working-tree.js";
 import type { Run } from "../../store/runs.js";
-import { announce, warn } from "../../store/worktree/journal.js";
 import { UsageError } from "../../support/errors.js";
 import { type ProcessResult, runProcess } from "../../support/process.js";
 import { listSome } from "../../support/text.js";
@@ -73,7 +73,10 @@ export async function runProof(
   let putBack: string[] = [];
   try {
     if (effects.length > 0) {
-      announce(run, "Files changed, so running it in a copy to see if that was its doing");
+      emitStep(
+        run.invocation,
+        "Files changed, so running it in a copy to see if that was its doing",
+      );
       putBack = await putBackOwn(run, before, effects, (copy) => runIn(run, copy, line, seconds));
     }
   } finally {
@@ -140,7 +143,7 @@ async function noteEffects(
   const command = `\`${await maskStrings(line)}\``;
   const say = (note: string): void => {
     notes.push(note);
-    warn(run, note);
+    emitWarning(run.invocation, note);
   };
   const restored = effects.filter(({ path, isNew }) => !isNew && putBack.includes(path));
   const left = effects.filter(({ path }) => !putBack.includes(path));
@@ -206,7 +209,7 @@ export async function remember({ run }: CommandContext, latest: ChecksRun): Prom
 }
 
 /** Runs every command, whether or not the one before it passed. */
-export async function runProjectChecks(commandContext: CommandContext): Promise<ChecksRun> {
+export async function runCheckCommands(commandContext: CommandContext): Promise<ChecksRun> {
   const scripts = await packageScripts(commandContext);
   const checks: ChecksRun = { tree: "", results: [] };
   for (const command of checkCommands(commandContext.commands)) {
@@ -225,8 +228,8 @@ export async function runProjectChecks(commandContext: CommandContext): Promise<
 }
 
 async function measure(commandContext: CommandContext): Promise<ChecksRun> {
-  announce(commandContext.run, "Running the checks for a baseline");
-  const checks = await runProjectChecks(commandContext);
+  emitStep(commandContext.run.invocation, "Running the checks for a baseline");
+  const checks = await runCheckCommands(commandContext);
   const unusable = checks.results.find((result) => result.stopped ?? didNotStart(result));
   if (unusable) {
     const { command, stopped, output } = unusable;

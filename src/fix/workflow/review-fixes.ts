@@ -3,6 +3,7 @@
 import type { Finding, Place } from "../../core/finding.js";
 import { pairAfterFixes } from "../../core/identity.js";
 import { squeeze } from "../../review/anchor.js";
+import { appendFindings } from "../../review/report/amend.js";
 import { isOpen } from "../../review/report/gate.js";
 import { placesIn } from "../../review/rereview/locate.js";
 import { splitLines } from "../../support/text.js";
@@ -36,25 +37,21 @@ export function* reviewAgain(
   const pairs = pairAfterFixes(reviewed.findings, known, (found, earlier) =>
     quotesFix(found, fixesOf(earlier, state.landed)),
   );
-  const lastId = Math.max(0, ...known.map(({ id }) => Number(id.slice(1))));
+  const fresh: Finding[] = [];
   for (const found of reviewed.findings) {
     const earlier = pairs.get(found);
-    if (earlier) {
-      meetAgain(state, { earlier, found, extent, retried }, news);
-      continue;
-    }
-    const inFix = isInFix(found, state.landed, extent) || undefined;
-    news.fresh.push({ ...found, id: `F${lastId + news.fresh.length + 1}`, inFix });
+    if (earlier) meetAgain(state, { earlier, found, extent, retried }, news);
+    else fresh.push({ ...found, inFix: isInFix(found, state.landed, extent) || undefined });
   }
 
-  const { report } = state;
-  state.report = {
-    ...report,
-    findings: [...report.findings, ...news.fresh],
-    dropped: [...report.dropped, ...reviewed.dropped],
-    candidates: report.candidates + reviewed.candidates,
-    merged: report.merged + reviewed.merged + reviewed.findings.length - news.fresh.length,
-  };
+  const merged = reviewed.merged + pairs.size;
+  const { report, appended } = appendFindings(state.report, {
+    ...reviewed,
+    findings: fresh,
+    merged,
+  });
+  state.report = report;
+  news.fresh = appended;
   state.faults.push(...reviewed.problems);
   const [problem] = reviewed.problems;
   if (problem) return { ...news, stop: `the fixes were not fully reviewed: ${problem.message}` };

@@ -1,9 +1,8 @@
 // A run's report for code that does not have its fixes: after `undo`, and on a pull request.
 import type { Dropped, Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
+import { withGateFlag, withoutGateFlag } from "../../review/report/amend.js";
 import { applyGate } from "../../review/report/gate.js";
-
-const AWAITS_PUSH = "The fixes are only in the working tree, so the pull request is still blocked.";
 
 /** `edited` names findings whose edits were made, though they did not end as fixed. */
 export function withoutFixes(report: Report, edited: readonly string[] = []): Report {
@@ -33,13 +32,8 @@ export function untilPushed(report: Report): Report {
 }
 
 function awaitingPush(report: Report, awaitsPush: boolean): Report {
-  const notes = report.notes.filter((note) => note !== AWAITS_PUSH);
-  if (awaitsPush) notes.push(AWAITS_PUSH);
-  return applyGate({
-    ...report,
-    notes,
-    gate: { ...report.gate, awaitsPush: awaitsPush || undefined },
-  });
+  const cleared = withoutGateFlag(report, "awaitsPush");
+  return applyGate(awaitsPush ? withGateFlag(cleared, "awaitsPush") : cleared);
 }
 
 /** Its proof stays, so the fix can be applied again. */

@@ -3,6 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import type { Repository } from "../../git/repository.js";
+import { hash } from "../../support/hash.js";
 
 interface Where {
   repository: Repository;
@@ -42,6 +43,11 @@ export async function inferWorktreeId(
   if (existsSync(join(commonDir, linkedId(root)))) return linkedId(root);
   // A submodule's git folder lies outside its main worktree.
   return basename(formerCommonDir) === ".git" ? undefined : MAIN_WORKTREE;
+}
+
+/** Linked worktrees share one store, and each keeps its lock and its journal in this folder of it. */
+export function worktreeFolderOf({ store, repository }: Where): string {
+  return join(store, "fixing", hash(repository.root));
 }
 
 function linkedId(folder: string): string {
