@@ -1,3 +1,4 @@
+// The interface that every check implements, and the context that it runs in.
 import type { CodeFacts } from "../code/references/analyze.js";
 import type { AnalysisInput } from "../core/analysis-input.js";
 import type { CheckStatus, Hit } from "../core/check.js";
@@ -11,22 +12,24 @@ export interface CheckContext extends AnalysisInput {
   history: History["facts"];
 }
 
-/** For a check that has more to say than its hits. By default they decide the status. */
+/** A check returns this to set its own status or detail. Otherwise its hits decide the status. */
 export interface CheckOutcome {
   hits: Hit[];
   status?: CheckStatus;
   detail?: string;
 }
 
-/** One thing that code looks for in a change. Each built-in one has a row in docs/checks.md. */
+/** A test of the change that needs no model. Each built-in check has a row in docs/checks.md. */
 export interface Check<Context = CheckContext> {
   id: string;
   title: string;
   /** The angle whose finder judges its leads. */
   owner: Angle;
   category: Category;
-  /** Why the check is not run on this change, if it is not. */
+  /** Returns the reason to skip the check for this change, or undefined to run it. */
   skip?(context: Context): string | undefined;
-  /** Most telling first: leads that repeat a summary are folded, and the rest capped. */
+  /**
+   * Returns the most important hits first, because repeated leads are merged and the rest capped.
+   */
   run(context: Context): Hit[] | CheckOutcome | Promise<Hit[] | CheckOutcome>;
 }

@@ -1,3 +1,4 @@
+// Lists the built-in checks, runs them, and builds the map of the change.
 import { buildMap } from "../code/map/map.js";
 import { codeFacts } from "../code/references/analyze.js";
 import type { AnalysisInput } from "../core/analysis-input.js";
@@ -49,85 +50,6 @@ export interface Analysis {
   outlines: ReadonlyMap<string, readonly Span[]>;
 }
 
-/**
- * Gives all that code can tell about a change. Only an abort rejects. Any other fault becomes the
- * status `error` of whatever depended on the part that failed, and the rest still runs.
- */
-export async function analyse(
-  subject: AnalysisInput,
-  reading: Promise<History>,
-): Promise<Analysis> {
-  const [code, dependencies, history] = await Promise.all([
-    deferFailure("The code's facts could not be gathered", codeFacts(subject)),
-    deferFailure("The dependencies could not be read", dependencyFacts(subject)),
-    // Git reads it while the code is parsed.
-    reading,
-  ]);
-  const context: CheckContext = {
-    ...subject,
-    history: history.facts,
-    get code() {
-      return code();
-    },
-    get dependencies() {
-      return dependencies();
-    },
-  };
-  const checks = await runChecks(builtInChecks, context);
-  try {
-    const map = await buildMap(subject, code(), dependencies(), history);
-    return { map, checks, outlines: code().outlines };
-  } catch (error) {
-    subject.signal?.throwIfAborted();
-    return { map: plainMap(subject), checks: [...checks, failedMap(error)], outlines: new Map() };
-  }
-}
-
-/** Gives a function that returns the result, or throws the failure at whoever needs the result. */
-async function deferFailure<T>(failure: string, work: Promise<T>): Promise<() => T> {
-  try {
-    const result = await work;
-    return () => result;
-  } catch (cause) {
-    return () => {
-      throw new Error(`${failure}: ${messageOf(cause)}`, { cause });
-    };
-  }
-}
-
-function plainMap({ reviewed }: AnalysisInput): ChangeMap {
-  const none = cap([], 0);
-  return {
-    files: reviewed.map(({ path, added, removed }) => ({
-      path,
-      cluster: ".",
-      role: "code",
-      added,
-      removed,
-      symbols: [],
-    })),
-    symbols: none,
-    definitions: none,
-    predicates: none,
-    peers: none,
-    dependencies: none,
-    notes: ["The map could not be built, so it only lists the files."],
-  };
-}
-
-/** The map decides which finders are sent, so a review without one must not be complete. */
-function failedMap(error: unknown): CheckRun {
-  return {
-    id: "MAP",
-    title: "The map of the change",
-    owner: "cross-file",
-    category: "correctness",
-    status: "error",
-    detail: messageOf(error),
-    hits: [],
-  };
-}
-
 /** Checks for a change that leaves out what normally comes with it. */
 const companionChecks: Check[] = [parallelTables, editedMigration, missingPartner];
 
@@ -173,11 +95,88 @@ const builtInChecks: Check[] = [
   ...dependencyChecks,
 ];
 
-/** Each lead costs a finder's attention, so a check that has many to give gives its first few. */
+/** A finder has to judge every lead, so each check reports only its first few. */
 const MAX_LEADS = 8;
-const MAX_OTHER_PLACES = 24;
+const MAX_OTHER_LOCATIONS = 24;
 
-/** Gives one result for each check, in order. It rejects only when the review is aborted. */
+/**
+ * Runs every analysis that needs no model. It rejects only when the review is aborted. Any other
+ * failure gives the status `error` to the checks that needed the failed part, and the rest still
+ * run.
+ */
+export async function analyse(input: AnalysisInput, reading: Promise<History>): Promise<Analysis> {
+  const [code, dependencies, history] = await Promise.all([
+    deferFailure("The code's facts could not be gathered", codeFacts(input)),
+    deferFailure("The dependencies could not be read", dependencyFacts(input)),
+    // Git reads the history while the code is being parsed.
+    reading,
+  ]);
+  const context: CheckContext = {
+    ...input,
+    history: history.facts,
+    get code() {
+      return code();
+    },
+    get dependencies() {
+      return dependencies();
+    },
+  };
+  const checks = await runChecks(builtInChecks, context);
+  try {
+    const map = await buildMap(input, code(), dependencies(), history);
+    return { map, checks, outlines: code().outlines };
+  } catch (error) {
+    input.signal?.throwIfAborted();
+    return { map: fallbackMap(input), checks: [...checks, failedMap(error)], outlines: new Map() };
+  }
+}
+
+/** Returns a getter that gives the result or throws, so that only those who use it fail. */
+async function deferFailure<T>(failure: string, work: Promise<T>): Promise<() => T> {
+  try {
+    const result = await work;
+    return () => result;
+  } catch (cause) {
+    return () => {
+      throw new Error(`${failure}: ${messageOf(cause)}`, { cause });
+    };
+  }
+}
+
+function fallbackMap({ reviewed }: AnalysisInput): ChangeMap {
+  const none = cap([], 0);
+  return {
+    files: reviewed.map(({ path, added, removed }) => ({
+      path,
+      cluster: ".",
+      role: "code",
+      added,
+      removed,
+      symbols: [],
+    })),
+    symbols: none,
+    definitions: none,
+    predicates: none,
+    peers: none,
+    dependencies: none,
+    notes: ["The map could not be built, so it only lists the files."],
+  };
+}
+
+/** The map decides which finders run, so this error keeps a review without one incomplete. */
+function failedMap(error: unknown): CheckRun {
+  return {
+    id: "MAP",
+    title: "The map of the change",
+    owner: "cross-file",
+    category: "correctness",
+    status: "error",
+    detail: messageOf(error),
+    hits: [],
+  };
+}
+
+/** Returns one result for each check, in order. It rejects only when the review is aborted. */
 export async function runChecks<Context extends AnalysisInput>(
   checks: readonly Check<Context>[],
   context: Context,
@@ -201,19 +200,19 @@ async function resultOf<Context extends AnalysisInput>(
     const reason = check.skip?.(context);
     if (reason !== undefined) return { status: "not-run", detail: reason, hits: [] };
     const outcome = await check.run(context);
-    return condense(Array.isArray(outcome) ? { hits: outcome } : outcome);
+    return capHits(Array.isArray(outcome) ? { hits: outcome } : outcome);
   } catch (error) {
     context.signal?.throwIfAborted();
     return { status: "error", detail: messageOf(error), hits: [] };
   }
 }
 
-function condense({ hits, status = statusOf(hits), detail }: CheckOutcome): Result {
+function capHits({ hits, status = statusOf(hits), detail }: CheckOutcome): Result {
   const findings = hits.filter((hit) => hit.kind === "finding");
-  const leads = foldLeads(hits.filter((hit) => hit.kind === "lead"));
+  const leads = mergeLeads(hits.filter((hit) => hit.kind === "lead"));
   const kept = [...findings, ...leads.slice(0, MAX_LEADS)].map((hit) => ({
     ...hit,
-    also: hit.also?.slice(0, MAX_OTHER_PLACES),
+    also: hit.also?.slice(0, MAX_OTHER_LOCATIONS),
   }));
   const leftOut = countPlaces([...findings, ...leads]) - countPlaces(kept);
   const details = [detail, leftOut > 0 && `${count(leftOut, "more place")} not listed`].filter(
@@ -227,13 +226,13 @@ function statusOf(hits: Hit[]): CheckStatus {
   return hits.length > 0 ? "warn" : "pass";
 }
 
-/** Repeats in one file become one lead. If that leaves too many, so do repeats across files. */
-function foldLeads(leads: LeadHit[]): LeadHit[] {
-  const byFile = foldBy(leads, (lead) => `${lead.file}\0${lead.summary}`);
-  return byFile.length <= MAX_LEADS ? byFile : foldBy(byFile, (lead) => lead.summary);
+/** Merges leads with the same summary in one file, and across files if too many remain. */
+function mergeLeads(leads: LeadHit[]): LeadHit[] {
+  const byFile = mergeBy(leads, (lead) => `${lead.file}\0${lead.summary}`);
+  return byFile.length <= MAX_LEADS ? byFile : mergeBy(byFile, (lead) => lead.summary);
 }
 
-function foldBy(leads: LeadHit[], keyOf: (lead: LeadHit) => string): LeadHit[] {
+function mergeBy(leads: LeadHit[], keyOf: (lead: LeadHit) => string): LeadHit[] {
   return [...groupBy(leads, keyOf).values()].flatMap((repeats) => {
     const places = uniqueBy(
       repeats.flatMap(placesOf),

@@ -1,3 +1,4 @@
+// Parses the base and head versions of each changed manifest and lockfile.
 import type { ChangedSource } from "../core/change.js";
 import { LIMITS, megabytes } from "../core/limits.js";
 import type { Ecosystem, Lockfile, Manifest } from "./model.js";
@@ -14,7 +15,7 @@ export interface Changed<T> {
 export interface ChangedFiles {
   manifests: Changed<Manifest>[];
   lockfiles: Changed<Lockfile>[];
-  /** A sentence for each changed file whose dependencies are unknown. */
+  /** One message for each changed file that was too large or could not be parsed. */
   unread: string[];
 }
 
@@ -39,7 +40,7 @@ export async function readChangedFiles(
   return files;
 }
 
-/** Gives both sides, or a sentence that says why not. */
+/** Returns the parsed base and head, or a message that says why they could not be read. */
 async function parseSides<T>(
   source: ChangedSource,
   reader: DependencyFileReader<T>,
@@ -52,7 +53,7 @@ async function parseSides<T>(
       text === undefined ? undefined : reader.parse(source.path, text),
     ),
   );
-  if (after?.fault) return `${unread}, as it could not be parsed: ${after.fault}.`;
-  if (before?.fault) return `${unread}, as it could not be parsed at the base: ${before.fault}.`;
+  if (after?.error) return `${unread}, as it could not be parsed: ${after.error}.`;
+  if (before?.error) return `${unread}, as it could not be parsed at the base: ${before.error}.`;
   return { before: before?.value ?? empty, after: after?.value ?? empty };
 }

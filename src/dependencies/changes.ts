@@ -1,3 +1,4 @@
+// Works out which dependencies a change adds, removes, bumps, relicenses or takes from elsewhere.
 import { posix } from "node:path";
 import type { AnalysisInput } from "../core/analysis-input.js";
 import type { DependencyFact } from "../core/map.js";
@@ -10,11 +11,11 @@ import { LOCAL } from "./parse.js";
 import { createReaders, lockKind, type Readers } from "./reader.js";
 
 export interface DependencyFacts extends ChangedFiles {
-  /** Most telling first. */
+  /** Sorted so that the changes most worth a reviewer's attention come first. */
   changes: DependencyFact[];
   notes: string[];
   locksteps: Lockstep[];
-  /** For checks that need files which did not change. */
+  /** Shared with the checks that also read unchanged files, so that nothing is parsed twice. */
   readers: Readers;
 }
 
@@ -27,16 +28,23 @@ const RANKED_CHANGES: DependencyFact["change"][] = [
   "rescoped",
 ];
 
-/** What the changed manifests and lockfiles say. One that cannot be parsed becomes a note. */
-export async function dependencyFacts(subject: AnalysisInput): Promise<DependencyFacts> {
-  const readers = createReaders(subject.trees);
-  const files = await readChangedFiles(subject.sources, readers);
+const MAX_LICENCES = 5;
+
+/** The source that is shown for a package whose entry names no source. */
+export const REGISTRY = "the registry";
+
+type Difference = Pick<DependencyFact, "change" | "from" | "to">;
+
+/** Reads the changed manifests and lockfiles. A file that cannot be parsed becomes a note. */
+export async function dependencyFacts(input: AnalysisInput): Promise<DependencyFacts> {
+  const readers = createReaders(input.trees);
+  const files = await readChangedFiles(input.sources, readers);
   const declared = files.manifests.flatMap(manifestChanges);
   const locked = await Promise.all(
     files.lockfiles.map((file) => furtherChanges(file, declared, readers)),
   );
   const changes = [...declared, ...locked.flat()];
-  const locksteps = await findLocksteps(subject, files.manifests, readers);
+  const locksteps = await findLocksteps(input, files.manifests, readers);
   return {
     ...files,
     changes: changes.toSorted(byRank),
@@ -60,9 +68,12 @@ async function furtherChanges(
   return changes.filter((fact) => !known.has(keyOf(fact)));
 }
 
+/**
+ * Identifies a change. Versions are left out, as a manifest and a lockfile write them differently.
+ */
 function keyOf({ ecosystem, name, change, to }: DependencyFact): string {
-  const isTelling = change === "source" || change === "licence";
-  return JSON.stringify([ecosystem, name, change, isTelling ? to : ""]);
+  const comparesTarget = change === "source" || change === "licence";
+  return JSON.stringify([ecosystem, name, change, comparesTarget ? to : ""]);
 }
 
 async function directNames(file: Changed<Lockfile>, readers: Readers): Promise<Set<string>> {
@@ -94,11 +105,6 @@ function lockstepNotes(locksteps: Lockstep[]): string[] {
   );
   return shared.length === 0 ? [] : [`At the base, in lockstep: ${listSome(shared)}.`];
 }
-
-/** How a fact names the source of a package that names none. */
-export const REGISTRY = "the registry";
-
-type Difference = Pick<DependencyFact, "change" | "from" | "to">;
 
 function manifestChanges(file: Changed<Manifest>): DependencyFact[] {
   const { before, after, source } = file;
@@ -194,8 +200,6 @@ function byName<T extends { name: string }>(
     is: current.get(name) ?? [],
   }));
 }
-
-const MAX_LICENCES = 5;
 
 /** Names the licences that new packages bring into a lockfile which did not have them before. */
 function licenceNotes({ source, before, after }: Changed<Lockfile>): string[] {

@@ -1,3 +1,4 @@
+// Finds versions that all packages of a monorepo shared before the change and that it now alters.
 import { posix } from "node:path";
 import type { AnalysisInput } from "../core/analysis-input.js";
 import { isSamplePath, isTestPath } from "../core/path-kinds.js";
@@ -6,8 +7,8 @@ import type { Changed } from "./changed-files.js";
 import type { Manifest } from "./model.js";
 import { manifestKind, type Readers } from "./reader.js";
 
-/** Two manifests that agree are a coincidence. */
-const MIN_IN_STEP = 3;
+/** Two manifests can agree by coincidence, so a lockstep needs at least three. */
+const MIN_LOCKSTEP_PACKAGES = 3;
 const MAX_MANIFESTS = 2_000;
 
 /** A value that all the manifests of a monorepo shared at the base, and that the change moves. */
@@ -19,7 +20,7 @@ export interface Lockstep {
   values: { path: string; value: string }[];
 }
 
-/** A manifest's range for each dependency, and under `undefined` its own version. */
+/** Maps each dependency to its range. The key `undefined` holds the package's own version. */
 type Values = Map<string | undefined, string>;
 
 interface Package {
@@ -29,23 +30,23 @@ interface Package {
 }
 
 export async function findLocksteps(
-  subject: AnalysisInput,
+  input: AnalysisInput,
   changed: Changed<Manifest>[],
   readers: Readers,
 ): Promise<Lockstep[]> {
   const moving = changed.filter((file) => isOwn(file.source.path) && movedValues(file).length > 0);
   const locksteps: Lockstep[] = [];
   for (const [name, files] of groupBy(moving, ({ source }) => posix.basename(source.path))) {
-    const packages = await packagesNamed(name, subject, readers);
+    const packages = await packagesNamed(name, input, readers);
     const moved = unique(files.flatMap(movedValues));
     locksteps.push(...moved.flatMap((dependency) => lockstepOf(packages, dependency)));
   }
   return locksteps;
 }
 
-/** The head's manifests of one file name, other than those of tests and samples. */
-export async function ownManifests(name: string, subject: AnalysisInput): Promise<string[]> {
-  const paths = await subject.trees.new.list();
+/** Lists the head's manifests with this file name, except those of tests and samples. */
+export async function ownManifests(name: string, input: AnalysisInput): Promise<string[]> {
+  const paths = await input.trees.new.list();
   return paths.filter((path) => posix.basename(path) === name && isOwn(path));
 }
 
@@ -55,11 +56,11 @@ function isOwn(path: string): boolean {
 
 async function packagesNamed(
   name: string,
-  subject: AnalysisInput,
+  input: AnalysisInput,
   readers: Readers,
 ): Promise<Package[]> {
-  const paths = await ownManifests(name, subject);
-  if (paths.length < MIN_IN_STEP || paths.length > MAX_MANIFESTS) return [];
+  const paths = await ownManifests(name, input);
+  if (paths.length < MIN_LOCKSTEP_PACKAGES || paths.length > MAX_MANIFESTS) return [];
   const [before, after] = await Promise.all([
     readers.manifests.read("old", paths),
     readers.manifests.read("new", paths),
@@ -93,6 +94,6 @@ function lockstepOf(packages: Package[], dependency?: string): Lockstep[] {
     return from === undefined || value === undefined ? [] : [{ path, from, value }];
   });
   const [from, ...others] = unique(sides.map((each) => each.from));
-  if (from === undefined || others.length > 0 || sides.length < MIN_IN_STEP) return [];
+  if (from === undefined || others.length > 0 || sides.length < MIN_LOCKSTEP_PACKAGES) return [];
   return [{ dependency, from, values: sides.map(({ path, value }) => ({ path, value })) }];
 }

@@ -1,3 +1,5 @@
+// The types for manifests and lockfiles, and the interface that each ecosystem implements.
+
 /** A dependency as a manifest asks for it. */
 export interface DeclaredDependency {
   name: string;
@@ -9,11 +11,11 @@ export interface DeclaredDependency {
   source?: string;
   /** Listed only because another dependency needs it. */
   indirect?: boolean;
-  /** Its range and source are kept at the root of the workspace. */
+  /** Its range and source are declared in the workspace's root manifest. */
   inherited?: boolean;
   /** Whoever uses the package supplies it, as with a peer dependency. */
   provided?: boolean;
-  /** A lockfile may rightly lack it, as with a dependency of one platform. */
+  /** A lockfile may validly omit it, as with a dependency for one platform only. */
   mayBeUnlocked?: boolean;
 }
 
@@ -50,7 +52,7 @@ export interface Member {
 export interface Lockfile {
   packages: LockedPackage[];
   members?: Member[];
-  /** Those of all members together, in a format that does not tell them apart. */
+  /** The requests of all members together, for a format that does not list them by member. */
   requests?: Requests;
   /** Packages whose ranges were overridden. */
   redirected?: string[];
@@ -68,28 +70,31 @@ export interface LockFormat {
   manifest: string;
   /** The command that brings it up to date. */
   refresh: string;
-  /** The installer compares ranges as text, so a range that still fits is stale too. */
+  /** The installer compares ranges as text, so any edit to a range makes the lockfile stale. */
   repeatsRanges?: boolean;
   /** The installer takes any locked version that fits, whichever package asked for it. */
   hoists?: boolean;
   /** It has a member for each package of the workspace that its manifest declares. */
   listsWorkspace?: boolean;
-  /** The scopes that it is sure to cover, if not all. */
+  /** The dependency scopes that it always covers. Absent if it covers them all. */
   scopes?: string[];
-  /** It only vouches for downloads, and does not say which versions are in use. */
+  /** It only holds checksums of downloads, and does not say which versions are in use. */
   checksumsOnly?: boolean;
-  /** With a file of this name in or above its folder, other files may hold what it lacks. */
+  /**
+   * A workspace file, such as `go.work`. If one is in or above the lockfile's folder, other
+   * lockfiles may hold the entries that this one lacks.
+   */
   sharedThrough?: string;
   /** Throws if the text is not of this format. */
   parse(text: string): Lockfile | Promise<Lockfile>;
 }
 
 export interface Ecosystem {
-  /** As OSV spells it. */
+  /** The ecosystem's name in the OSV vulnerability database. */
   name: string;
   manifests: ManifestFormat[];
   lockfiles: LockFormat[];
-  /** The one version that a range stands for, if there is just one. */
+  /** Returns the version if the range allows exactly one. */
   pinned(range: string): string | undefined;
   /** Whether a version is certainly outside a range. */
   excludes?(range: string, version: string): boolean;

@@ -1,10 +1,15 @@
+// Parsing helpers that the manifest and lockfile readers share.
 import { groupBy } from "../support/lists.js";
 import { isObject } from "../support/objects.js";
 import { splitLines } from "../support/text.js";
 import type { Requests } from "./model.js";
 
+/**
+ * Follows keys into parsed JSON, TOML or YAML. The data can have any shape, so each step is
+ * checked.
+ */
 export function valueAt(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((held, key) => (isObject(held) ? held[key] : undefined), value);
+  return keys.reduce((current, key) => (isObject(current) ? current[key] : undefined), value);
 }
 
 export function textAt(value: unknown, ...keys: string[]): string | undefined {
@@ -31,7 +36,10 @@ export async function parseToml(text: string): Promise<unknown> {
   return parse(text, { integersAsBigInt: "asNeeded" });
 }
 
-/** Throws for a format newer than its reader, which would misread it. Old files may state none. */
+/**
+ * Throws for a format version that is newer than the reader, which could misread it. A missing
+ * version is accepted, because old files state none.
+ */
 export function checkFormatVersion(version: unknown, maxMajor: number): void {
   if (version === undefined) return;
   const isScalar = typeof version === "string" || typeof version === "number";
@@ -51,8 +59,8 @@ const KEY_AND_VALUE = /^(?:(.*):|("[^"]*"|'[^']*'|\S+?):?\s+(.*))$/;
 const CONFLICT_MARKER = /^(<{7}|>{7}) /m;
 
 /**
- * Reads the lockfiles of pnpm and Yarn. Both are written by a program in a small part of YAML, or
- * nearly so, and a full YAML parser takes seconds over a large one.
+ * Parses the lockfiles of pnpm and Yarn. Both are generated in a small subset of YAML, or nearly
+ * so, and a full YAML parser takes seconds on a large one.
  */
 export function parseIndented(text: string): IndentedEntry {
   if (CONFLICT_MARKER.test(text)) throw new Error("it has conflict markers");
@@ -72,7 +80,7 @@ export function parseIndented(text: string): IndentedEntry {
   return root;
 }
 
-/** What stands below a key. A file of several documents can have the key more than once. */
+/** Returns the entries nested under a key, which can repeat in a file of several documents. */
 export function below(entry: IndentedEntry, key: string): IndentedEntry[] {
   return entry.children.filter((child) => child.key === key).flatMap((child) => child.children);
 }
@@ -85,7 +93,7 @@ export function unquote(text: string): string {
   return text.replace(/^["']|["']$/g, "");
 }
 
-/** Collects pairs of a name and a range. A format that keeps no ranges gives the name alone. */
+/** Groups ranges by package name. A format that records no ranges passes only the name. */
 export function requestsOf(pairs: [name: string, range?: string][]): Requests {
   const groups = [...groupBy(pairs, ([name]) => name)];
   return new Map(groups.map(([name, group]) => [name, group.flatMap(([, range]) => range ?? [])]));
@@ -102,7 +110,10 @@ const REVISION = /[?#].*|(?<=[^/])@[^@]*$|\/(tar\.gz|archive|tarball|releases)\/
 /** The source of a package that is kept in the repository itself. */
 export const LOCAL = "a local path";
 
-/** Reduces an address to what names its owner, so that a new revision is not a new source. */
+/**
+ * Reduces a URL to its host and path, so that a new revision does not count as a new source.
+ * Returns undefined for a public registry.
+ */
 export function sourceOf(address: string): string | undefined {
   const source = address
     .replace(SCHEME_AND_LOGIN, "")

@@ -1,10 +1,11 @@
+// Recognises manifests and lockfiles by path, and reads them from either tree with a cache.
 import { posix } from "node:path";
 import type { Side, Trees } from "../core/change.js";
 import { messageOf } from "../support/errors.js";
 import { ECOSYSTEMS } from "./ecosystems/index.js";
 import type { Ecosystem, Lockfile, LockFormat, Manifest, ManifestFormat } from "./model.js";
 
-/** What is found there is test input or another project's, and is never installed. */
+/** Folders whose manifests are test input or belong to another project, and are never installed. */
 export const FOREIGN_FOLDER =
   /(^|\/)(_*(test[-_]?)?fixtures?_*|test[-_]?data|node_modules|vendor|third[-_]party)\//i;
 
@@ -12,6 +13,13 @@ interface Kind<Format> {
   ecosystem: Ecosystem;
   format: Format;
 }
+
+const MANIFEST_KINDS = ECOSYSTEMS.flatMap((ecosystem) =>
+  ecosystem.manifests.map((format) => ({ ecosystem, format })),
+);
+const LOCK_KINDS = ECOSYSTEMS.flatMap((ecosystem) =>
+  ecosystem.lockfiles.map((format) => ({ ecosystem, format })),
+);
 
 export function manifestKind(path: string): Kind<ManifestFormat> | undefined {
   return MANIFEST_KINDS.find(({ format }) => format.files.test(path) && !FOREIGN_FOLDER.test(path));
@@ -22,18 +30,11 @@ export function lockKind(path: string): Kind<LockFormat> | undefined {
   return LOCK_KINDS.find(({ format }) => format.file === file && !FOREIGN_FOLDER.test(path));
 }
 
-const MANIFEST_KINDS = ECOSYSTEMS.flatMap((ecosystem) =>
-  ecosystem.manifests.map((format) => ({ ecosystem, format })),
-);
-const LOCK_KINDS = ECOSYSTEMS.flatMap((ecosystem) =>
-  ecosystem.lockfiles.map((format) => ({ ecosystem, format })),
-);
-
-/** A file's text, with its meaning or with the reason why it has none. */
+/** A file's text, with either its parsed value or the parser's error message. */
 interface ParsedDependencyFile<T> {
   text: string;
   value?: T;
-  fault?: string;
+  error?: string;
 }
 
 /** Reads the files of one kind from either tree, and parses each text once. */
@@ -62,17 +63,17 @@ export class DependencyFileReader<T> {
 
   parse(path: string, text: string): Promise<ParsedDependencyFile<T>> {
     const byText = this.#parsed.get(path) ?? new Map<string, Promise<ParsedDependencyFile<T>>>();
-    const parsed = byText.get(text) ?? this.#attempt(path, text);
+    const parsed = byText.get(text) ?? this.#tryParse(path, text);
     this.#parsed.set(path, byText.set(text, parsed));
     return parsed;
   }
 
-  async #attempt(path: string, text: string): Promise<ParsedDependencyFile<T>> {
+  async #tryParse(path: string, text: string): Promise<ParsedDependencyFile<T>> {
     try {
       return { text, value: await this.#kindOf(path)?.format.parse(text) };
     } catch (error) {
-      // A parser's message goes on to quote the file, which may hold a secret.
-      return { text, fault: messageOf(error).replace(/(\n|, [."]).*/s, "") };
+      // The rest of a parser's message quotes the file, which may hold a secret, so it is cut.
+      return { text, error: messageOf(error).replace(/(\n|, [."]).*/s, "") };
     }
   }
 }

@@ -1,3 +1,5 @@
+// Compares versions, and tests them against the ranges of npm, Cargo and Python.
+
 const EXACT_VERSION = /^v?\d+(\.\d+)*([-+.]?[a-z][\w.+-]*|[-+]\d[\w.+-]*)?$/i;
 const MAX_RANGE_LENGTH = 200;
 const WILDCARD = /\.[x*+]/i;
@@ -8,7 +10,7 @@ const COMPARATOR = /(\^|~=|~|[<>]=?|!=|={1,3})?\s*v?(\d+(?:\.\d+)*)((?:\.[x*])*)
 /** What a range with no operator means: npm and Python take `=`, and Cargo takes `^`. */
 type BareOperator = "=" | "^";
 
-/** The text itself, if it is one version and not a range. */
+/** Returns the text if it is a single version, and undefined if it is a range. */
 export function exactVersion(text: string): string | undefined {
   return EXACT_VERSION.test(text) && !WILDCARD.test(text) ? text : undefined;
 }
@@ -20,8 +22,8 @@ export function compareVersions(a: string, b: string): number {
 }
 
 /**
- * Whether a version is certainly outside a range of npm, Cargo or Python. Whatever is in doubt,
- * such as a pre-release, a tag or a notation that is not understood, counts as inside.
+ * Whether a version is certainly outside a range of npm, Cargo or Python. False when unsure, as
+ * with a pre-release, a tag or an unknown notation, so that no false finding is reported.
  */
 export function rangeExcludes(range: string, version: string, bare: BareOperator): boolean {
   const release = RELEASE.exec(version)?.[1];

@@ -1,3 +1,4 @@
+// GIT-03: finds edits to a database migration that the base already has.
 import { posix } from "node:path";
 import { isMigration } from "../../code/map/roles.js";
 import type { ChangedSource } from "../../core/change.js";
@@ -7,9 +8,9 @@ import { splitLines } from "../../support/text.js";
 import type { Check } from "../check.js";
 import { firstEdit } from "./first-edit.js";
 
-/** Lines that follow the code around a migration, and not what it does to the database. */
+/** Comments and imports, which do not affect what a migration does to the database. */
 const INCIDENTAL_LINE = /^\s*(\/\/|\/?\*|#|--|import\s|from\s\S+\simport\s|use\s[\w\\]+;)/;
-/** Flyway checks the bytes of a migration, so a new comment stops a deployment too. */
+/** Flyway stores a checksum of each migration, so even a new comment stops a deployment. */
 const CHECKSUMMED = /(^|\/)V\d[\d._]*__[^/]+\.sql$/;
 
 export const editedMigration: Check = {
@@ -19,7 +20,7 @@ export const editedMigration: Check = {
   category: "correctness",
   run: ({ sources }) =>
     sources.flatMap((source): Hit[] => {
-      const verb = isExistingMigration(source) ? whatHappened(source) : undefined;
+      const verb = isExistingMigration(source) ? describeEdit(source) : undefined;
       if (verb === undefined) return [];
       const summary = `A migration that the base already has is ${verb}; databases that applied it will not match new ones`;
       return [{ kind: "lead", ...firstEdit(source), summary }];
@@ -31,20 +32,22 @@ function isExistingMigration({ path, oldPath = path, before }: ChangedSource): b
   return isMigration(oldPath);
 }
 
-function whatHappened({
+function describeEdit({
   path,
   oldPath = path,
   before = "",
   after,
 }: ChangedSource): string | undefined {
   if (after === undefined) return "deleted";
-  const isEdited = CHECKSUMMED.test(path) ? before !== after : essence(before) !== essence(after);
+  const isEdited = CHECKSUMMED.test(path)
+    ? before !== after
+    : normalise(before) !== normalise(after);
   if (isEdited) return "edited";
   return posix.basename(oldPath) === posix.basename(path) ? undefined : "renamed";
 }
 
-/** What is left of a migration without comments, imports and a formatter's choices. */
-function essence(text: string): string {
+/** Removes comments, imports and formatting, so that only real edits compare as different. */
+function normalise(text: string): string {
   const lines = splitLines(text).filter((line) => !INCIDENTAL_LINE.test(line));
   return lines
     .join("")

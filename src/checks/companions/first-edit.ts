@@ -1,3 +1,4 @@
+// Picks the line at which to report a hit that is about a whole file.
 import type { ChangedSource } from "../../core/change.js";
 import type { Position } from "../../core/check.js";
 

@@ -1,3 +1,4 @@
+// GIT-04: finds a file that nearly always changes with a changed file, but was left out.
 import type { Hit } from "../../core/check.js";
 import { isProsePath, isTestPath } from "../../core/path-kinds.js";
 import { lockKind, manifestKind } from "../../dependencies/reader.js";
@@ -7,9 +8,12 @@ import type { Check } from "../check.js";
 import { firstEdit } from "./first-edit.js";
 
 const MAX_LEADS = 3;
-/** The map lists looser partners too, but a lead costs a finder's attention. */
-const MIN_SHARE = 0.9;
-/** What a bot or a package manager bumps, beside the manifests and lockfiles that are read. */
+/**
+ * The share of commits in which the two files must have changed together. The map also lists weaker
+ * pairs, but the bar is higher here because a finder has to judge every lead.
+ */
+const MIN_CO_CHANGE_SHARE = 0.9;
+/** Files that bots or package managers update, besides the supported manifests and lockfiles. */
 const BUMPED = /^\.github\/|(?:^|\/)go\.work$|\.(?:lockb?|sum)$/;
 
 export const missingPartner: Check = {
@@ -20,9 +24,12 @@ export const missingPartner: Check = {
   skip: ({ history }) => (history ? undefined : "no history was read"),
   async run({ history, change, reviewed, trees }) {
     const changed = new Set([...change.files.map(({ path }) => path), ...change.leftOut]);
-    const close = history?.coChanges.items.filter(({ together, of }) => together >= of * MIN_SHARE);
+    const close = history?.coChanges.items.filter(
+      ({ together, of }) => together >= of * MIN_CO_CHANGE_SHARE,
+    );
     const absent = (close ?? []).filter(
-      ({ file, partner }) => !changed.has(partner) && isTelling(file) && isTelling(partner),
+      ({ file, partner }) =>
+        !changed.has(partner) && hasMeaningfulHistory(file) && hasMeaningfulHistory(partner),
     );
     if (absent.length === 0) return [];
 
@@ -45,10 +52,10 @@ export const missingPartner: Check = {
 };
 
 /**
- * Manifests and workflows change together because bots bump them together, and a test or a
- * changelog entry may well come alone or stay away.
+ * Whether a file's co-change history means anything. Manifests and workflows change together only
+ * because bots update them together, and tests and changelogs are often changed alone or left out.
  */
-function isTelling(path: string): boolean {
+function hasMeaningfulHistory(path: string): boolean {
   const isBumped = lockKind(path) ?? manifestKind(path) ?? BUMPED.test(path);
   return !isBumped && !isTestPath(path) && !isProsePath(path);
 }

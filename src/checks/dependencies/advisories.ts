@@ -1,3 +1,4 @@
+// DEP-05: looks up the package versions that the change adds in the OSV vulnerability database.
 import type { ChangedSource } from "../../core/change.js";
 import type { Hit } from "../../core/check.js";
 import { SEVERITIES, type Severity } from "../../core/vocabulary.js";
@@ -9,11 +10,14 @@ import { compareVersions } from "../../dependencies/versions.js";
 import { groupBy, uniqueBy } from "../../support/lists.js";
 import { count, listSome } from "../../support/text.js";
 import type { Check } from "../check.js";
+import { severityOf } from "./advisory-severity.js";
 import { locateDependency } from "./locate.js";
 import type { Advisory, Release } from "./osv.js";
 
-const MAX_LISTED = 10;
-/** An advisory that nobody rated is reported, but does not block by default. */
+const MAX_LISTED_ADVISORIES = 10;
+/**
+ * An advisory without a rating gets this severity, so it is reported but does not block by default.
+ */
 const UNRATED: Severity = "medium";
 
 interface NewRelease extends Release {
@@ -38,7 +42,10 @@ export const advisories: Check = {
   },
 };
 
-/** The exact versions that the change brings in, without those that may be private. */
+/**
+ * Returns the exact versions that the change adds. Packages that may be private are left out, so
+ * that their names are never sent.
+ */
 function newReleases({ manifests, lockfiles }: DependencyFacts): NewRelease[] {
   const files: Changed<{ packages: LockedPackage[] }>[] = [
     ...manifests.map(asPinned),
@@ -58,7 +65,10 @@ function newReleases({ manifests, lockfiles }: DependencyFacts): NewRelease[] {
   }));
 }
 
-/** Packages from outside the registry. A source that most of them share is a mirror of it. */
+/**
+ * Returns the packages that do not come from the public registry. A source that most packages share
+ * is taken to be a mirror of it.
+ */
 function unpublished(packages: LockedPackage[]): LockedPackage[] {
   const fetched = packages.filter(({ source }) => source !== LOCAL);
   const isMirrored = (source: string, group: LockedPackage[]): boolean =>
@@ -98,14 +108,17 @@ function finding(release: NewRelease, all: Advisory[]): Hit[] {
       severity: severityOf(worst) ?? UNRATED,
       ...locateDependency(source.path, source.after ?? "", name, version),
       summary: `${name} ${version} is affected by ${listSome(current.map(({ id }) => id))}`,
-      why: listSome(current.map(describe), MAX_LISTED),
+      why: listSome(current.map(describe), MAX_LISTED_ADVISORIES),
       impact: `Code that reaches the affected part of ${name} is exposed to a published flaw.`,
       fix: remedies.filter(Boolean).join(" "),
     },
   ];
 }
 
-/** Most severe first. Several databases describe one flaw, and list each other as aliases. */
+/**
+ * Removes duplicates and sorts the most severe first. Several databases can describe the same
+ * vulnerability, and then list each other as aliases.
+ */
 function distinct(all: Advisory[]): Advisory[] {
   const rank = (advisory: Advisory): number => SEVERITIES.indexOf(severityOf(advisory) ?? UNRATED);
   const ratedFirst = all.toSorted((a, b) => Number(!severityOf(a)) - Number(!severityOf(b)));
@@ -124,7 +137,10 @@ function describe(advisory: Advisory): string {
   return `${advisory.summary ?? advisory.id} (${severityOf(advisory) ?? "unrated"}, ${link})`;
 }
 
-/** An advisory lists a fix for each line of releases, and for each package that it affects. */
+/**
+ * Returns the lowest fixed version above this one. An advisory lists a fix for each release line of
+ * each affected package.
+ */
 function firstFix({ affected }: Advisory, { name, version }: Release): string | undefined {
   const spelling = (text = ""): string => text.toLowerCase().replace(/[_.]/g, "-");
   return (affected ?? [])
@@ -134,60 +150,4 @@ function firstFix({ affected }: Advisory, { name, version }: Release): string | 
     .flatMap(({ events }) => events.flatMap(({ fixed }) => fixed ?? []))
     .filter((fixed) => fixed !== version && compareVersions(fixed, version) >= 0)
     .toSorted(compareVersions)[0];
-}
-
-const LABELS = new Map<string, Severity>([
-  ["critical", "critical"],
-  ["high", "high"],
-  ["moderate", "medium"],
-  ["medium", "medium"],
-  ["low", "low"],
-]);
-
-/** The lowest CVSS score of each rating. */
-const RATINGS: [Severity, number][] = [
-  ["critical", 9],
-  ["high", 7],
-  ["medium", 4],
-];
-
-type Weights = Record<string, number>;
-
-/** The weights and formula of CVSS 3.1, section 7. */
-const IMPACT: Weights = { H: 0.56, L: 0.22, N: 0 };
-const ATTACK_VECTOR: Weights = { N: 0.85, A: 0.62, L: 0.55, P: 0.2 };
-const COMPLEXITY: Weights = { L: 0.77, H: 0.44 };
-const INTERACTION: Weights = { N: 0.85, R: 0.62 };
-const PRIVILEGES: Weights = { N: 0.85, L: 0.62, H: 0.27 };
-const PRIVILEGES_ACROSS_SCOPES: Weights = { N: 0.85, L: 0.68, H: 0.5 };
-
-/** The database's own rating, else that of its CVSS 3 vector. Malware is always critical. */
-export function severityOf(advisory: Advisory): Severity | undefined {
-  if (advisory.id.startsWith("MAL-")) return "critical";
-  const label = advisory.database_specific?.severity;
-  const rated = typeof label === "string" ? LABELS.get(label.toLowerCase()) : undefined;
-  if (rated) return rated;
-  const score = baseScore(advisory.severity?.find(({ type }) => type === "CVSS_V3")?.score ?? "");
-  if (Number.isNaN(score)) return undefined;
-  return RATINGS.find(([, lowest]) => score >= lowest)?.[0] ?? "low";
-}
-
-/** `NaN` for a vector that lacks a metric. */
-function baseScore(vector: string): number {
-  const metrics = new Map(
-    [...vector.matchAll(/(\w+):(\w)/g)].map(([, key, value]) => [key, value]),
-  );
-  const weight = (metric: string, weights: Weights): number =>
-    weights[metrics.get(metric) ?? ""] ?? Number.NaN;
-  const crossesScopes = metrics.get("S") === "C";
-  const harm = 1 - ["C", "I", "A"].reduce((left, each) => left * (1 - weight(each, IMPACT)), 1);
-  const impact = crossesScopes ? 7.52 * (harm - 0.029) - 3.25 * (harm - 0.02) ** 15 : 6.42 * harm;
-  const exploitability =
-    8.22 *
-    weight("AV", ATTACK_VECTOR) *
-    weight("AC", COMPLEXITY) *
-    weight("PR", crossesScopes ? PRIVILEGES_ACROSS_SCOPES : PRIVILEGES) *
-    weight("UI", INTERACTION);
-  if (impact <= 0) return 0;
-  return Math.ceil((impact + exploitability) * (crossesScopes ? 1.08 : 1) * 10) / 10;
 }

@@ -1,3 +1,4 @@
+// DEP-03 and DEP-04: find changes to a licence and to the source of a dependency.
 import type { ChangedSource } from "../../core/change.js";
 import type { Hit } from "../../core/check.js";
 import type { DependencyFact } from "../../core/map.js";
@@ -13,24 +14,7 @@ import { locateDependency } from "./locate.js";
 const LICENCE_FILE = /(^|\/)(LICEN[CS]E|COPYING)(-[A-Z\d.]+)?(\.(md|txt|rst))?$/;
 const COPYRIGHT_LINE = /^\W*(copyright|\(c\)|©).*$/gim;
 
-/** A lead for each licence file whose terms the change rewrites or deletes. */
-function changedLicenceFiles(sources: readonly ChangedSource[]): Hit[] {
-  return sources
-    .filter(({ path }) => LICENCE_FILE.test(path) && !isSamplePath(path))
-    .filter(({ before, after = "" }) => before !== undefined && terms(before) !== terms(after))
-    .map((source) => ({
-      kind: "lead",
-      ...firstEdit(source),
-      summary: "The terms of a licence file change",
-    }));
-}
-
-/** Its words, without layout, years and holders. */
-function terms(text: string): string {
-  return text.replace(COPYRIGHT_LINE, "").replace(/https?|[^a-z]+/gi, "");
-}
-
-/** Locating an entry reads the whole file, and a switch of mirror changes thousands. */
+/** Locating an entry scans the whole file, and switching to a mirror changes thousands of them. */
 const MAX_LEADS = 30;
 
 export const licenceChange: Check = {
@@ -63,7 +47,7 @@ export const sourceSwap: Check = {
     ),
 };
 
-/** One lead for all the packages of a file that changed in the same way. */
+/** Returns one lead for all the packages of a file that changed in the same way. */
 function leadsFor(
   { dependencies }: CheckContext,
   facts: DependencyFact[],
@@ -81,4 +65,21 @@ function leadsFor(
     const summary = describe(listSome(group.map(({ name }) => name)), fact);
     return [{ kind: "lead", ...place, summary }];
   });
+}
+
+/** Returns a lead for each licence file whose terms the change rewrites or deletes. */
+function changedLicenceFiles(sources: readonly ChangedSource[]): Hit[] {
+  return sources
+    .filter(({ path }) => LICENCE_FILE.test(path) && !isSamplePath(path))
+    .filter(({ before, after = "" }) => before !== undefined && terms(before) !== terms(after))
+    .map((source) => ({
+      kind: "lead",
+      ...firstEdit(source),
+      summary: "The terms of a licence file change",
+    }));
+}
+
+/** Reduces a licence to its words, without layout, years or copyright holders. */
+function terms(text: string): string {
+  return text.replace(COPYRIGHT_LINE, "").replace(/https?|[^a-z]+/gi, "");
 }

@@ -1,13 +1,14 @@
+// Finds the line of a dependency's entry in a manifest or lockfile.
 import type { Position } from "../../core/check.js";
 import { splitLines } from "../../support/text.js";
 
-/** A lockfile gives a package's version this close below its name. */
+/** A lockfile writes a package's version within this many lines of its name. */
 const ENTRY_LINES = 3;
 
 /**
- * The line that best stands for an entry of a manifest or lockfile: one that has the name and is
- * followed at once by the detail, else the first with the name, else the first with the detail.
- * The parsers keep no positions, since only a few of their thousands of entries ever need one.
+ * Prefers a line with the name that has `detail` (such as a version) on it or just below it, then
+ * the first line with the name, then the first with `detail`. The text is searched because the
+ * parsers keep no positions: only a few of their thousands of entries ever need one.
  */
 export function locateDependency(file: string, text: string, name: string, detail = ""): Position {
   const lines = splitLines(text);

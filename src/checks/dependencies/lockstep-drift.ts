@@ -1,3 +1,4 @@
+// DEP-02: finds packages left behind when a version that a whole monorepo shared is changed.
 import { posix } from "node:path";
 import type { Hit } from "../../core/check.js";
 import type { Lockstep } from "../../dependencies/lockstep.js";
@@ -7,14 +8,14 @@ import { count, listSome } from "../../support/text.js";
 import type { Check, CheckContext } from "../check.js";
 import { locateDependency } from "./locate.js";
 
-/** The versions that new packages start with, which they share by accident. */
+/** New packages start at these versions, so sharing one is a coincidence. */
 const STARTING_VERSION = /^(0\.0\.[01]|0\.1\.0|1\.0\.0)$/;
 /** Tools whose whole job is to keep one range for each dependency across a workspace. */
 const RANGE_ENFORCERS = new Set(["@manypkg/cli", "check-dependency-version-consistency"]);
 const CHANGESETS = ".changeset/config.json";
-/** Lerna gives the shared version only to the packages that changed. */
+/** Lerna bumps only the packages that changed, so drift is expected where it is used. */
 const LERNA = "lerna.json";
-/** A release that moves this share of the packages was meant to move them all. */
+/** A release that bumps this share of the packages is assumed to be meant for all of them. */
 const MAJORITY_SHARE = 2 / 3;
 
 export const lockstepDrift: Check = {
@@ -28,12 +29,12 @@ export const lockstepDrift: Check = {
         values.some(({ value }) => value === from) && values.some(({ value }) => value !== from)
       );
     });
-    const hits = await Promise.all(drifted.map((lockstep) => judge(lockstep, context)));
+    const hits = await Promise.all(drifted.map((lockstep) => driftHits(lockstep, context)));
     return hits.flat();
   },
 };
 
-async function judge(lockstep: Lockstep, context: CheckContext): Promise<Hit[]> {
+async function driftHits(lockstep: Lockstep, context: CheckContext): Promise<Hit[]> {
   const { dependency, from, values } = lockstep;
   const moved = new Map(values.map(({ path, value }) => [path, value]));
   const behind = values.filter(({ value }) => value === from).map(({ path }) => path);
@@ -62,7 +63,10 @@ async function judge(lockstep: Lockstep, context: CheckContext): Promise<Hit[]> 
   ];
 }
 
-/** A clause that shows the lockstep to be deliberate. Agreement at the base alone does not. */
+/**
+ * Returns a phrase that shows the lockstep is deliberate, which makes the hit a finding. Agreement
+ * at the base is not enough on its own.
+ */
 async function evidenceFor(lockstep: Lockstep, context: CheckContext): Promise<string | undefined> {
   const { dependency, from, values } = lockstep;
   const paths = values.map(({ path }) => path);
@@ -91,7 +95,7 @@ async function evidenceFor(lockstep: Lockstep, context: CheckContext): Promise<s
 function isFixedGroup(config: string, names: (string | undefined)[]): boolean {
   try {
     const groups = listAt(JSON.parse(config), "fixed").map((group) => globMatcher(textsAt(group)));
-    return groups.some((holds) => names.every((name) => name !== undefined && holds(name)));
+    return groups.some((matches) => names.every((name) => name !== undefined && matches(name)));
   } catch {
     return false;
   }

@@ -2,28 +2,19 @@
 import { posix } from "node:path";
 import type { ChangedSource, Side } from "../../core/change.js";
 import type { Hit, Position } from "../../core/check.js";
+import { LIMITS, megabytes } from "../../core/limits.js";
 import { isTestPath } from "../../core/path-kinds.js";
 import { ownManifests } from "../../dependencies/lockstep.js";
-import type {
-  DeclaredDependency,
-  Ecosystem,
-  Lockfile,
-  LockFormat,
-  Manifest,
-  Requests,
-} from "../../dependencies/model.js";
-import { LOCAL } from "../../dependencies/parse.js";
 import { FOREIGN_FOLDER, lockKind, manifestKind } from "../../dependencies/reader.js";
 import {
   hasLockfileName,
   unsupportedLockfilesFor,
 } from "../../dependencies/unsupported-lockfiles.js";
-import { globMatcher } from "../../support/glob.js";
-import { LIMITS, megabytes } from "../../core/limits.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { foldersAbove, listSome } from "../../support/text.js";
 import type { Check, CheckContext } from "../check.js";
 import { locateDependency } from "./locate.js";
+import { comparisonWith, type Disagreement, type Lock } from "./lockfile-comparison.js";
 
 const MAX_PROBLEMS = 10;
 
@@ -49,11 +40,11 @@ export const staleLockfile: Check = {
 
 interface Compared {
   hits: Hit[];
-  /** A clause for each file that could not be read, and so is not known to agree. */
+  /** One message for each file that could not be read, and so could not be compared. */
   unread: string[];
 }
 
-/** A clause for each lockfile with no reader, where it or a manifest that it locks has changed. */
+/** Returns a message for each unsupported lockfile that changed, or whose manifest changed. */
 async function unsupportedLockfiles(
   { sources, trees }: CheckContext,
   pairs: Map<string, string[]>,
@@ -82,7 +73,7 @@ async function unsupportedLockfiles(
   );
 }
 
-/** Each lockfile with its nearest manifests, where one or the other has changed. */
+/** Maps each lockfile to the manifests that it is nearest to, where either of them changed. */
 async function pairsToCompare(context: CheckContext): Promise<Map<string, string[]>> {
   const paths = context.sources.map(({ path }) => path);
   const changed = new Set(paths.filter((path) => manifestKind(path) ?? lockKind(path)));
@@ -148,8 +139,8 @@ async function compare(
   return { hits, unread: broken.map((path) => whyUnread(path, after.get(path))) };
 }
 
-function whyUnread(path: string, parsed?: { fault?: string }): string {
-  if (parsed?.fault) return `${path} could not be parsed: ${parsed.fault}`;
+function whyUnread(path: string, parsed?: { error?: string }): string {
+  if (parsed?.error) return `${path} could not be parsed: ${parsed.error}`;
   return `${path} is binary or over ${megabytes(LIMITS.fileBytes)}`;
 }
 
@@ -187,7 +178,7 @@ function finding(path: string, lock: Lock, source: ChangedSource, found: Disagre
   ];
 }
 
-/** A line of whichever file changed: at the head if it has the name, and otherwise at the base. */
+/** Locates the entry in the changed file: in the head, or in the base if it was removed. */
 function placeOf({ name, range }: Disagreement, source: ChangedSource): Position {
   const { path, before = "", after = "" } = source;
   const isGone = before.includes(name) && !after.includes(name);
@@ -196,7 +187,7 @@ function placeOf({ name, range }: Disagreement, source: ChangedSource): Position
     : locateDependency(path, after, name, range);
 }
 
-/** A lockfile that cannot be read is not known to agree. */
+/** Returns a lead for each changed manifest whose lockfile could not be read. */
 function uncompared(context: CheckContext, lockPath: string, paths: string[]): Hit[] {
   const { changes, manifests } = context.dependencies;
   return manifests.flatMap(({ source: { path, after } }): Hit[] => {
@@ -205,121 +196,4 @@ function uncompared(context: CheckContext, lockPath: string, paths: string[]): H
     const summary = `Dependencies changed, and ${lockPath} could not be read to compare them`;
     return [{ kind: "lead", ...locateDependency(path, after, change.name), summary }];
   });
-}
-
-/** A lockfile, as one tree has it. */
-export interface Lock {
-  path: string;
-  ecosystem: Ecosystem;
-  format: LockFormat;
-  content: Lockfile;
-  /** The manifest beside it. */
-  root?: Manifest;
-  /** The project's own packages, where the lockfile does not list them. */
-  siblings: Set<string>;
-}
-
-interface Disagreement {
-  name: string;
-  /** What finds the entry's line in the manifest, beside its name. */
-  range: string;
-  /** A clause: "left-pad ^1.3.0 is not locked". */
-  problem: string;
-}
-
-type Comparison = (path: string, manifest: Manifest, earlier?: Manifest) => Disagreement[];
-
-/** Prepares to compare manifests with a lockfile. One that it does not cover never disagrees. */
-function comparisonWith(lock: Lock): Comparison {
-  const { content, format, root } = lock;
-  const members = content.members ?? [];
-  const redirected = new Set([...(content.redirected ?? []), ...(root?.redirected ?? [])]);
-  const isInWorkspace = workspaceMatcher(root?.workspace ?? []);
-  const problemOf = judgeWith(lock);
-
-  return (path, manifest, earlier) => {
-    const folder = posix.relative(`/${posix.dirname(lock.path)}`, `/${posix.dirname(path)}`) || ".";
-    const member = members.find((each) =>
-      each.folder === undefined ? each.name === manifest.name : each.folder === folder,
-    );
-    const isUnlisted = !member && content.members && format.listsWorkspace && isInWorkspace(folder);
-    const isCovered = member || folder === "." || (content.requests && isInWorkspace(folder));
-    if (!isCovered && !isUnlisted) return [];
-
-    const isLocked = ({ name, scope, provided }: DeclaredDependency): boolean =>
-      !provided &&
-      !redirected.has(name) &&
-      !lock.siblings.has(name) &&
-      name !== manifest.name &&
-      (format.scopes?.includes(scope) ?? true);
-    const declared = groupBy(manifest.declarations.filter(isLocked), ({ name }) => name);
-    const requests = member?.requests ?? content.requests;
-    const stale = [...declared.values()].flatMap((same) => {
-      const found = same.flatMap((each) => {
-        const problem = problemOf(each, requests);
-        return problem === undefined ? [] : [{ name: each.name, range: each.range, problem }];
-      });
-      // A name that is declared twice, as for two platforms, need only be locked for one.
-      return found.length === same.length ? found.slice(0, 1) : [];
-    });
-    return [
-      ...stale,
-      ...(isUnlisted ? [{ name: "name", range: "", problem: `${folder} is not locked` }] : []),
-      ...(member ? leftovers(manifest, earlier, member.requests) : []),
-      ...(member?.name === undefined ? [] : ownVersion(manifest, lock)),
-    ];
-  };
-}
-
-function workspaceMatcher(globs: string[]): (folder: string) => boolean {
-  const matcherOf = (some: string[]): ((folder: string) => boolean) =>
-    globMatcher(some.map((glob) => posix.join(glob.replace(/^!/, ""), ".")));
-  const isIncluded = matcherOf(globs.filter((glob) => !glob.startsWith("!")));
-  const isExcluded = matcherOf(globs.filter((glob) => glob.startsWith("!")));
-  return (folder) => folder !== "." && isIncluded(folder) && !isExcluded(folder);
-}
-
-function judgeWith(
-  lock: Lock,
-): (wanted: DeclaredDependency, requests?: Requests) => string | undefined {
-  const { content, format, ecosystem } = lock;
-  const packages = groupBy(content.packages, ({ name }) => name);
-  const requested = new Set(content.members?.flatMap(({ requests }) => [...requests.keys()]));
-
-  return ({ name, range, source, mayBeUnlocked }, requests) => {
-    const wanted = `${name} ${range}`.trim();
-    const versions = unique(packages.get(name)?.map(({ version }) => version) ?? []);
-    if (source === LOCAL && !content.members) return undefined;
-    if (mayBeUnlocked && !requested.has(name)) return undefined;
-    const isListed = requests && !format.hoists ? requests.has(name) : versions.length > 0;
-    if (!isListed && !requests?.has(name)) {
-      return mayBeUnlocked ? undefined : `${wanted} is not locked`;
-    }
-    const ranges = requests?.get(name);
-    if (format.repeatsRanges && ranges) {
-      if (ranges.includes(range)) return undefined;
-      return `${wanted} is locked as ${listSome(unique(ranges))}`;
-    }
-    const fits = versions.some((version) => !ecosystem.excludes?.(range, version));
-    return fits || !isListed ? undefined : `${wanted} is locked at ${listSome(versions)}`;
-  };
-}
-
-function leftovers(
-  manifest: Manifest,
-  earlier: Manifest | undefined,
-  requests: Requests,
-): Disagreement[] {
-  const kept = new Set(manifest.declarations.map(({ name }) => name));
-  return unique(earlier?.declarations.map(({ name }) => name) ?? [])
-    .filter((name) => !kept.has(name) && requests.has(name))
-    .map((name) => ({ name, range: "", problem: `${name} was removed but is still locked` }));
-}
-
-/** A lockfile that lists the project's own packages by name holds their versions too. */
-function ownVersion({ name, version }: Manifest, { content, ecosystem }: Lock): Disagreement[] {
-  const locked = content.packages.find((each) => each.name === name && each.source === LOCAL);
-  if (!locked || !version || !ecosystem.excludes?.(`=${version}`, locked.version)) return [];
-  const problem = `its own version ${version} is locked at ${locked.version}`;
-  return [{ name: "version", range: version, problem }];
 }

@@ -1,8 +1,10 @@
+// Runs a project's check command and reads the results that it prints.
 import { z } from "zod";
 import type { CheckCommand } from "../../core/config.js";
-import { messageOf } from "../../support/errors.js";
 import { megabytes } from "../../core/limits.js";
+import { messageOf } from "../../support/errors.js";
 import { type ProcessResult, runProcess } from "../../support/process.js";
+import { type Environment } from "../../support/program-path.js";
 import { count, truncate } from "../../support/text.js";
 import {
   type Locate,
@@ -14,33 +16,32 @@ import {
   status,
 } from "./output.js";
 import type { Tally } from "./tally.js";
-import { type Environment } from "../../support/program-path.js";
 
 const FORMATS: Record<CheckCommand["format"], OutputParser> = { sarif, rdjson, status };
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
-const MAX_COMPLAINT_LENGTH = 300;
+const MAX_ERROR_CHARS = 300;
 
-/** A copy of a tree, in which commands run. */
-interface Workbench {
+/** The scratch copy of a tree in which a command runs. */
+interface ScratchTree {
   folder: string;
   files: readonly string[];
   env: Environment;
   signal?: AbortSignal;
 }
 
-/** Gives a tally for the command itself, then one for each result that it printed. */
-export async function runCommand(command: CheckCommand, fixes: Workbench): Promise<Tally[]> {
+/** Returns a tally for the command itself, then one for each result that it printed. */
+export async function runCommand(command: CheckCommand, tree: ScratchTree): Promise<Tally[]> {
   const result = await runProcess(command.run, [], {
-    cwd: fixes.folder,
-    env: fixes.env,
-    signal: fixes.signal,
+    cwd: tree.folder,
+    env: tree.env,
+    signal: tree.signal,
     shell: true,
     timeoutMs: command.timeoutSeconds * 1000,
     maxBytes: MAX_OUTPUT_BYTES,
   });
   const own = commandTally(command);
   try {
-    const reported = readResult(command, result, locatorIn(fixes.folder, fixes.files));
+    const reported = readResult(command, result, locatorIn(tree.folder, tree.files));
     return [
       own,
       ...reported.map((each) => ({ ...each, id: each.id ?? own.id, source: own.source })),
@@ -54,7 +55,7 @@ export function commandTally({ name, run }: CheckCommand, unknown?: Tally["unkno
   return { id: name, title: run, source: `the command ${name}`, matches: [], unknown };
 }
 
-/** Linters exit with 1 when they find something, so an exit code alone is no crash. */
+/** Linters exit with 1 when they find something, so a non-zero code alone is not a failure. */
 function readResult(command: CheckCommand, result: ProcessResult, locate: Locate): Reported[] {
   if (result.stopped === "timeout") {
     const limit = count(command.timeoutSeconds, "second");
@@ -74,10 +75,10 @@ function readResult(command: CheckCommand, result: ProcessResult, locate: Locate
   return reported;
 }
 
-/** `npm run` prints a banner before the document. Yarn and pnpm add a last word after it. */
+/** Extracts the JSON. `npm run` prints a banner before it, and Yarn and pnpm print a line after. */
 function documentIn(output: string): unknown {
   const start = output.search(/^\uFEFF?[ \t]*\{/m);
-  if (start === -1) throw new Error(truncate(output.trim(), MAX_COMPLAINT_LENGTH) || "it is empty");
+  if (start === -1) throw new Error(truncate(output.trim(), MAX_ERROR_CHARS) || "it is empty");
   return JSON.parse(output.slice(start, output.lastIndexOf("}") + 1).trim());
 }
 
@@ -88,6 +89,6 @@ function causeOf(error: unknown): string {
 
 function failure({ code, stderr }: ProcessResult, what: string): Error {
   const ending = code === null ? "was ended by a signal" : `exited with ${code}`;
-  const complaint = truncate(stderr.replace(/\s+/g, " ").trim(), MAX_COMPLAINT_LENGTH);
-  return new Error(`The command ${ending}, and ${what}${complaint ? `: ${complaint}` : "."}`);
+  const errorOutput = truncate(stderr.replace(/\s+/g, " ").trim(), MAX_ERROR_CHARS);
+  return new Error(`The command ${ending}, and ${what}${errorOutput ? `: ${errorOutput}` : "."}`);
 }

@@ -1,3 +1,4 @@
+// Turns the matches of a project's own checks into check results.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { CheckRun } from "../../core/check.js";
 import type { ProjectChecksConfig } from "../../core/config.js";
@@ -5,29 +6,29 @@ import { type Angle, CATEGORIES, type Category } from "../../core/vocabulary.js"
 import { groupBy, sumOf } from "../../support/lists.js";
 import type { Check, CheckOutcome } from "../check.js";
 import { runChecks } from "../run.js";
-import { doubtAbout, evaluateMatches } from "./results.js";
+import { baselineWarning, evaluateMatches } from "./results.js";
 import { type Tally, totalOf } from "./tally.js";
 
 export interface ProjectResults {
   checks: CheckRun[];
-  /** What the project's people should look into. */
+  /** Warnings for the project's maintainers, such as a count that fell below its baseline. */
   notes: string[];
 }
 
-/** Gives one result for each id that the project's patterns and commands have reported on. */
+/** Returns one result for each id that the project's patterns and commands reported. */
 export async function judgeTallies(
   reported: readonly Tally[],
-  subject: AnalysisInput,
+  input: AnalysisInput,
   config: ProjectChecksConfig,
   debt: boolean,
 ): Promise<ProjectResults> {
-  const reviewed = new Set(subject.reviewed.map(({ path }) => path));
+  const reviewed = new Set(input.reviewed.map(({ path }) => path));
   const isWhole = config.scan === "repository";
-  // A baseline is a count of the whole repository.
+  // A baseline counts matches in the whole repository, so it only applies to a full scan.
   const baselines = new Map(isWhole ? Object.entries(config.baselines) : []);
   const tallies = isWhole
-    ? addUp([...reported, ...silent(reported, [...baselines.keys()])])
-    : addUp(reported).map((tally) => within(reviewed, tally));
+    ? mergeById([...reported, ...emptyTallies(reported, [...baselines.keys()])])
+    : mergeById(reported).map((tally) => within(reviewed, tally));
 
   const checks = tallies.map((tally): Check<AnalysisInput> => {
     const owner = routeOf(tally.id, config.routes);
@@ -36,10 +37,10 @@ export async function judgeTallies(
     return { id: tally.id, title: tally.title, owner, category: categoryOf(owner), run };
   });
   const notes = tallies.flatMap((tally) => {
-    const doubt = doubtAbout(tally, baselines.get(tally.id));
-    return doubt ? [`Check ${tally.id} has ${doubt}`] : [];
+    const warning = baselineWarning(tally, baselines.get(tally.id));
+    return warning ? [`Check ${tally.id} has ${warning}`] : [];
   });
-  return { checks: await runChecks(checks, subject), notes };
+  return { checks: await runChecks(checks, input), notes };
 }
 
 function within(files: ReadonlySet<string>, tally: Tally): Tally {
@@ -47,8 +48,11 @@ function within(files: ReadonlySet<string>, tally: Tally): Tally {
   return matches.length === tally.matches.length ? tally : { ...tally, matches, total: undefined };
 }
 
-/** A linter says nothing of a rule that has no match, or that has stopped working. */
-function silent(tallies: readonly Tally[], expected: string[]): Tally[] {
+/**
+ * Returns an empty tally for each expected id that was not reported. A linter prints nothing for a
+ * rule that has no matches, or that has stopped working.
+ */
+function emptyTallies(tallies: readonly Tally[], expected: string[]): Tally[] {
   if (tallies.some(({ unknown }) => unknown)) return [];
   const reported = new Set(tallies.map(({ id }) => id));
   return expected
@@ -56,7 +60,7 @@ function silent(tallies: readonly Tally[], expected: string[]): Tally[] {
     .map((id) => ({ id, title: "A check with a baseline", source: "the config", matches: [] }));
 }
 
-function addUp(tallies: readonly Tally[]): Tally[] {
+function mergeById(tallies: readonly Tally[]): Tally[] {
   return [...groupBy(tallies, ({ id }) => id).values()].flatMap((parts) =>
     parts.slice(0, 1).map((first) => ({
       ...first,
@@ -67,7 +71,10 @@ function addUp(tallies: readonly Tally[]): Tally[] {
   );
 }
 
-/** The longest prefix wins. One that ends in a letter ends a word: `S` is not the start of `SIM1`. */
+/**
+ * Picks the angle for a check by the longest matching prefix of its id. A prefix that ends in a
+ * letter must end a word, so `S` does not match `SIM1`.
+ */
 function routeOf(id: string, routes: ProjectChecksConfig["routes"]): Angle {
   const name = id.toLowerCase();
   const fitting = Object.entries(routes)

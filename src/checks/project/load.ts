@@ -1,4 +1,4 @@
-// A file of `checks/` as it is written: an ast-grep rule, with its examples beside it.
+// Loads and lints the files in `checks/`, each of which is an ast-grep rule with examples.
 import { z } from "zod";
 import { globs, listOf, mapOf, oneOf, PROJECT_FOLDER, text, wordsOf } from "../../config/fields.js";
 import { loadProjectConfig } from "../../config/project.js";
@@ -21,6 +21,53 @@ const WEIGHTS = {
   low: "low",
 } as const;
 
+/** The severities of ast-grep, followed by those of a finding. */
+const SEVERITY_WORDS = [
+  "error",
+  "warning",
+  "info",
+  "hint",
+  "critical",
+  "high",
+  "medium",
+  "low",
+] as const;
+
+/** The contents are left for ast-grep to validate. */
+const forAstGrep = z.record(z.string(), z.unknown());
+const unused = z.unknown().optional();
+const snippets = listOf(text).refine((list) => list.length > 0, "Give at least one example.");
+
+const EXAMPLES =
+  'Under "examples", list code that must match as "invalid", and code that must not as "valid".';
+
+/** A file needs only these two fields to switch off a check from a shared pack. */
+const switchedOffSchema = z.object({ id: text, severity: oneOf(["off"]) });
+
+const checkFileSchema = mapOf({
+  id: text,
+  language: wordsOf(text).refine((list) => list.length > 0, "Name a language."),
+  message: text,
+  note: text.optional(),
+  severity: oneOf(SEVERITY_WORDS).optional(),
+  files: globs.optional(),
+  ignores: globs.optional(),
+  rule: forAstGrep,
+  constraints: forAstGrep.optional(),
+  utils: forAstGrep.optional(),
+  transform: forAstGrep.optional(),
+  examples: z
+    .unknown()
+    .refine((given): boolean => given !== undefined, EXAMPLES)
+    .pipe(mapOf({ invalid: snippets, valid: snippets }, () => EXAMPLES)),
+  // A rule that is copied from an ast-grep project may have these.
+  fix: unused,
+  rewriters: unused,
+  labels: unused,
+  metadata: unused,
+  url: unused,
+});
+
 interface Definition {
   id: string;
   file: string;
@@ -34,7 +81,7 @@ interface CheckFiles {
   errors: SettingError[];
 }
 
-/** The checks of the given folders. Throws a `SettingError` for a file that cannot serve. */
+/** Loads the checks in these folders. Throws a `SettingError` for the first invalid file. */
 export async function loadChecks(source: FileSource, folders: string[]): Promise<PatternCheck[]> {
   const { checks, errors } = await collectChecks(source, folders);
   if (errors[0]) throw errors[0];
@@ -104,68 +151,21 @@ export function parseCheck(source: string, text: string): Definition {
   return { id, file: source, line, check };
 }
 
-/** ast-grep's own words, then those of a finding. */
-const SEVERITY_WORDS = [
-  "error",
-  "warning",
-  "info",
-  "hint",
-  "critical",
-  "high",
-  "medium",
-  "low",
-] as const;
-
-/** ast-grep itself judges what is inside. */
-const forAstGrep = z.record(z.string(), z.unknown());
-const unused = z.unknown().optional();
-const snippets = listOf(text).refine((list) => list.length > 0, "Give at least one example.");
-
-const EXAMPLES =
-  'Under "examples", list code that must match as "invalid", and code that must not as "valid".';
-
-/** All that it takes to switch a pack's check off. */
-const switchedOffSchema = z.object({ id: text, severity: oneOf(["off"]) });
-
-const checkFileSchema = mapOf({
-  id: text,
-  language: wordsOf(text).refine((list) => list.length > 0, "Name a language."),
-  message: text,
-  note: text.optional(),
-  severity: oneOf(SEVERITY_WORDS).optional(),
-  files: globs.optional(),
-  ignores: globs.optional(),
-  rule: forAstGrep,
-  constraints: forAstGrep.optional(),
-  utils: forAstGrep.optional(),
-  transform: forAstGrep.optional(),
-  examples: z
-    .unknown()
-    .refine((given): boolean => given !== undefined, EXAMPLES)
-    .pipe(mapOf({ invalid: snippets, valid: snippets }, () => EXAMPLES)),
-  // A rule that is copied from an ast-grep project may have these.
-  fix: unused,
-  rewriters: unused,
-  labels: unused,
-  metadata: unused,
-  url: unused,
-});
-
-/** `tryOut` runs a check on its examples. */
+/** Returns the problems of every check file. `validate` runs a check on its examples. */
 export async function lintCheckFiles(
   source: FileSource,
-  tryOut: (check: PatternCheck) => Promise<SettingProblem[]>,
+  validate: (check: PatternCheck) => Promise<SettingProblem[]>,
 ): Promise<SettingProblem[]> {
   const { checks, errors } = await collectChecks(source, await foldersOf(source));
   const paths = await source.list();
-  const idle = checks
-    // A shared pack is written for many repositories, so its checks may idle.
+  const unmatched = checks
+    // A shared pack is written for many repositories, so its checks may match no file here.
     .filter((check) => check.source.startsWith(`${PROJECT_FOLDER}/`))
     .filter((check) => !paths.some(globMatcher(check.paths)));
   return [
     ...errors.map(({ fault }) => fault),
-    ...(await Promise.all(checks.map(tryOut))).flat(),
-    ...idle.map(({ id, source: file }) => ({
+    ...(await Promise.all(checks.map(validate))).flat(),
+    ...unmatched.map(({ id, source: file }) => ({
       file,
       line: 1,
       message: `dead glob: "files" and "ignores" leave check ${id} no file to read.`,
@@ -173,7 +173,7 @@ export async function lintCheckFiles(
   ];
 }
 
-/** A broken config is another linter's to report. */
+/** Falls back to the default folder if the config is invalid, which the config linter reports. */
 async function foldersOf(source: FileSource): Promise<string[]> {
   try {
     return (await loadProjectConfig(source)).folders;

@@ -1,4 +1,4 @@
-// `{ID: {status, count, message, locations}}`, which a short script can print.
+// Parses what a check command prints: rdjson, SARIF, or Inquest's own status format.
 import { existsSync, statSync } from "node:fs";
 import { posix, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -8,17 +8,19 @@ import { groupBy } from "../../support/lists.js";
 import type { Weight } from "./project-check.js";
 import type { Match, MatchLocation, Tally } from "./tally.js";
 
-/** Turns a place as a tool writes it into one of the tree. Lines are optional in every format. */
+/**
+ * Resolves a tool's file and lines to a location in the tree. Every format makes lines optional.
+ */
 export type Locate = (
   file: string | undefined,
   line: number | undefined,
   endLine?: number,
 ) => MatchLocation | undefined;
 
-/** A tally may be a single result. Those of one id are added up afterwards. */
+/** A tally that may hold just one result. Those with the same id are merged later. */
 export type Reported = Omit<Tally, "id" | "source"> & { id?: string };
 
-/** Throws where the document is not of this format, or says that the tool failed. */
+/** Throws if the document is not in this format, or if it says that the tool failed. */
 export type OutputParser = (document: unknown, locate: Locate) => Reported[];
 
 /** Protobuf's JSON gives an enum by its name or by its number. */
@@ -44,7 +46,7 @@ const diagnostic = z.object({
     .nullish(),
 });
 
-/** Protobuf's JSON leaves an empty list out, so only a stray key shows another format. */
+/** Protobuf's JSON omits an empty list, so only an unknown key reveals a different format. */
 const report = z.strictObject({
   $schema: z.string().optional(),
   source: z.unknown().optional(),
@@ -90,7 +92,7 @@ const result = z.object({
 const run = z.object({
   tool: z.object({ driver: z.object({ rules: z.array(rule).nullish() }) }).nullish(),
   invocations: z.array(z.object({ executionSuccessful: z.boolean().nullish() })).nullish(),
-  // The standard reads a run with no list of results as one that failed.
+  // This is required because SARIF treats a run without a list of results as failed.
   results: z.array(result),
 });
 
@@ -102,10 +104,10 @@ export const sarif: OutputParser = (document, locate) =>
       throw new Error("the tool says that it did not finish");
     }
     const rules = tool?.driver.rules ?? [];
-    return results.filter(stands).map((each) => sarifResult(each, rules, locate));
+    return results.filter(isActiveResult).map((each) => sarifResult(each, rules, locate));
   });
 
-function stands({ kind, suppressions }: z.output<typeof result>): boolean {
+function isActiveResult({ kind, suppressions }: z.output<typeof result>): boolean {
   const isSuppressed = suppressions?.some(({ status }) => (status ?? "accepted") === "accepted");
   return !isSuppressed && kind !== "pass" && kind !== "notApplicable";
 }
@@ -128,9 +130,9 @@ function sarifResult(
   };
 }
 
-const WEIGHTS = { fail: "high", warn: "lead", info: "info", pass: "info" } as const;
+const STATUS_WEIGHTS = { fail: "high", warn: "lead", info: "info", pass: "info" } as const;
 /** `file`, `file:line`, or a line of `grep -n`. */
-const WRITTEN_PLACE = /^(.+?)(?::(\d+)(?:[:-].*)?)?$/s;
+const LOCATION_TEXT = /^(.+?)(?::(\d+)(?:[:-].*)?)?$/s;
 
 const location = z.union([
   z.string(),
@@ -145,6 +147,7 @@ const entry = z.object({
   locations: z.array(location).nullish(),
 });
 
+/** Reads `{ID: {status, count, message, locations}}`, which a short script can print. */
 export const status: OutputParser = (document, locate) =>
   Object.entries(z.record(z.string(), entry).parse(document)).map(([id, written]) =>
     reported(id, written, locate),
@@ -155,13 +158,13 @@ function reported(id: string, written: z.output<typeof entry>, locate: Locate): 
   if (written.status === "error" || written.status === "not-run") {
     return { id, title: id, matches: [], unknown: { status: written.status, detail: message } };
   }
-  const weight = WEIGHTS[written.status];
+  const weight = STATUS_WEIGHTS[written.status];
   const total = written.count ?? undefined;
   const matches = (written.locations ?? []).map(
     (each): Match => ({ place: placeOf(each, locate), message, weight }),
   );
   const unlisted = (total ?? 0) - matches.length;
-  // A verdict on the whole repository has no place, and still counts.
+  // A result about the whole repository has no location, but must still be reported.
   if (matches.length === 0 && written.status !== "pass") matches.push({ message, weight });
   else if (unlisted > 0 && weight !== "info") {
     matches.push({ message: `${message} (${unlisted} more, with no location)`, weight: "lead" });
@@ -173,23 +176,23 @@ function placeOf(written: z.output<typeof location>, locate: Locate): MatchLocat
   if (typeof written !== "string") {
     return locate("file" in written ? written.file : written.path, written.line);
   }
-  const [, file, line] = WRITTEN_PLACE.exec(written) ?? [];
+  const [, file, line] = LOCATION_TEXT.exec(written) ?? [];
   return locate(file, line === undefined ? undefined : Number(line));
 }
 
-/** Reads the places that a command reports from `folder`, which holds `files`. */
+/** Resolves the paths that a command reports when it runs in `folder`, which holds `files`. */
 export function locatorIn(folder: string, files: readonly string[]): Locate {
   const byName = groupBy(files, (path) => posix.basename(path));
 
   function fileOf(written: string): string | undefined {
     const absolute = resolve(folder, written);
     const path = relative(folder, absolute).replaceAll(sep, "/");
-    const namesakes = byName.get(posix.basename(path)) ?? [];
-    if (namesakes.includes(path)) return path;
+    const sameName = byName.get(posix.basename(path)) ?? [];
+    if (sameName.includes(path)) return path;
     // A command that starts with `cd web` writes its paths from there.
-    const below = namesakes.filter((each) => each.endsWith(`/${path}`));
+    const below = sameName.filter((each) => each.endsWith(`/${path}`));
     if (below.length === 1) return below[0];
-    // An installed or generated file is in no tree, so no change answers for it.
+    // An installed or generated file keeps its path, so that it is not blamed on the change.
     return existsSync(absolute) && statSync(absolute).isFile() ? path : undefined;
   }
 

@@ -1,10 +1,11 @@
+// Runs a project's ast-grep checks over a tree, and validates them against their examples.
 import type { NapiConfig } from "@ast-grep/napi";
 import { languageOf, LANGUAGES } from "../../code/languages/index.js";
-import { extensionsOfLanguage } from "../../core/file-types.js";
 import type { Language } from "../../code/syntax/language.js";
 import type { SgNode } from "../../code/syntax/nodes.js";
 import { grammarNamed, parseFile } from "../../code/syntax/parse.js";
 import type { FileSource } from "../../core/change.js";
+import { extensionsOfLanguage } from "../../core/file-types.js";
 import type { SettingProblem } from "../../core/rules.js";
 import { messageOf } from "../../support/errors.js";
 import { globMatcher } from "../../support/glob.js";
@@ -18,7 +19,7 @@ const MAX_CAPTURE_LENGTH = 60;
 
 interface Scanner {
   check: PatternCheck;
-  faults: SettingProblem[];
+  problems: SettingProblem[];
   reads(path: string): boolean;
   matches: Match[];
 }
@@ -31,7 +32,7 @@ export async function scanPatterns(
   signal?: AbortSignal,
 ): Promise<Tally[]> {
   const scanners = await Promise.all(checks.map(scannerFor));
-  const working = scanners.filter(({ faults }) => faults.length === 0);
+  const working = scanners.filter(({ problems }) => problems.length === 0);
   const wanted = paths.filter((path) => working.some((scanner) => scanner.reads(path)));
   for (const batch of chunk(wanted, FILES_PER_READ)) {
     signal?.throwIfAborted();
@@ -50,29 +51,29 @@ async function scanFile(path: string, text: string, scanners: Scanner[]): Promis
   }
 }
 
-/** Why a check cannot be relied on: ast-grep refuses it, or an example says that it is wrong. */
+/** Returns the problems of a check: ast-grep rejects it, or it gets one of its examples wrong. */
 export async function validatePatternCheck(check: PatternCheck): Promise<SettingProblem[]> {
-  const fault = (line: number, text: string): SettingProblem => ({
+  const problem = (line: number, text: string): SettingProblem => ({
     file: check.source,
     line,
     message: `check ${check.id} ${text}`,
   });
   try {
     const languages = await Promise.all(check.languages.map(languageNamed));
-    // Each language is tried, so that one which refuses the rule is found out here.
+    // Every language is tried, so that one that rejects the rule fails here and not during a scan.
     const isMatched = async (code: string): Promise<boolean> =>
       (await Promise.all(languages.map((each) => matchesIn(check, each, code)))).includes(true);
-    const faults: SettingProblem[] = [];
+    const problems: SettingProblem[] = [];
     for (const { code, line } of check.examples.invalid) {
-      if (!(await isMatched(code))) faults.push(fault(line, "misses this invalid example."));
+      if (!(await isMatched(code))) problems.push(problem(line, "misses this invalid example."));
     }
     for (const { code, line } of check.examples.valid) {
-      if (await isMatched(code)) faults.push(fault(line, "matches this valid example."));
+      if (await isMatched(code)) problems.push(problem(line, "matches this valid example."));
     }
-    return faults;
+    return problems;
   } catch (error) {
     return [
-      fault(check.line, `cannot run: ${messageOf(error).replace(/\s*(?:\|->|\n)\s*/g, " ")}`),
+      problem(check.line, `cannot run: ${messageOf(error).replace(/\s*(?:\|->|\n)\s*/g, " ")}`),
     ];
   }
 }
@@ -101,7 +102,7 @@ async function scannerFor(check: PatternCheck): Promise<Scanner> {
     const language = languageOf(path);
     return language !== undefined && grammars.includes(language.grammar) && isWanted(path);
   };
-  return { check, faults: await validatePatternCheck(check), reads, matches: [] };
+  return { check, problems: await validatePatternCheck(check), reads, matches: [] };
 }
 
 function matchAt({ message, weight }: PatternCheck, file: string, node: SgNode): Match {
@@ -117,9 +118,9 @@ function matchAt({ message, weight }: PatternCheck, file: string, node: SgNode):
   };
 }
 
-function tallyOf({ check, faults: [fault], matches }: Scanner): Tally {
+function tallyOf({ check, problems: [problem], matches }: Scanner): Tally {
   const { id, message: title, source, note: advice } = check;
-  if (!fault) return { id, title, source, advice, matches };
-  const detail = `${fault.file}:${fault.line}: ${fault.message}`;
+  if (!problem) return { id, title, source, advice, matches };
+  const detail = `${problem.file}:${problem.line}: ${problem.message}`;
   return { id, title, source, matches: [], unknown: { status: "error", detail } };
 }

@@ -1,6 +1,7 @@
+// The types for a pattern check that a project defines.
 import type { Severity } from "../../core/vocabulary.js";
 
-/** What a match gives: a finding of that severity, a lead, or with `info` only a count. */
+/** What a match becomes: a finding of that severity, a lead, or only a count for `info`. */
 export type Weight = Severity | "lead";
 
 export interface Example {
@@ -16,7 +17,7 @@ export interface PatternCheck {
   source: string;
   line: number;
   languages: string[];
-  /** Globs, of which those with `!` take paths out. */
+  /** Globs for the files to scan. One that starts with `!` excludes files. */
   paths: string[];
   message: string;
   note?: string;

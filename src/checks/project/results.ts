@@ -1,17 +1,15 @@
-// What a scan of the whole repository means for one change.
-// Which matches a change answers for: those on its lines, and those that it causes near them.
-import type { ChangedFile, Edit } from "../../core/change.js";
+// Decides which matches of a project check become findings or leads, given its baseline.
 import type { Hit, Position } from "../../core/check.js";
 import type { ProjectChecksConfig } from "../../core/config.js";
-import { groupBy, sumOf } from "../../support/lists.js";
+import { groupBy } from "../../support/lists.js";
 import { count } from "../../support/text.js";
 import type { CheckOutcome } from "../check.js";
 import type { Weight } from "./project-check.js";
-import { type Match, type MatchLocation, type Tally, totalOf } from "./tally.js";
+import { type Match, type Tally, totalOf } from "./tally.js";
 
 type Baseline = ProjectChecksConfig["baselines"][string];
 
-interface Standard {
+interface EvaluationOptions {
   reviewed: ReadonlySet<string>;
   baseline?: Baseline;
   debt: boolean;
@@ -20,10 +18,10 @@ interface Standard {
 /** Beyond this many, a check gives one finding for each file. */
 const MAX_SINGLE_FINDINGS = 10;
 
-/** Matches that the change does not answer for count against a baseline only. */
+/** Evaluates one check. Matches that the change did not cause only count towards the baseline. */
 export function evaluateMatches(
   tally: Tally,
-  { reviewed, baseline, debt }: Standard,
+  { reviewed, baseline, debt }: EvaluationOptions,
 ): CheckOutcome {
   if (tally.unknown) return { ...tally.unknown, hits: [] };
   const total = totalOf(tally);
@@ -38,33 +36,40 @@ export function evaluateMatches(
   };
   const weighed = own.map((match) => ({ ...match, weight: weightOf(match) }));
   const hits = hitsOf(tally, weighed, `The project's check ${tally.id} fails.`);
-  const doubt = doubtAbout(tally, baseline);
-  if (doubt) return { hits, status: "warn", detail: doubt };
-  if (baseline) return { hits, detail: against(total, "at", baseline) };
+  const warning = baselineWarning(tally, baseline);
+  if (warning) return { hits, status: "warn", detail: warning };
+  if (baseline) return { hits, detail: describeCount(total, "at", baseline) };
   if (total === 0 && own.length === 0) return { hits };
   const placed = own.filter(({ place }) => place).length;
   const detail = `${count(total, "match", "matches")}, ${placed} from this change`;
   return { hits, detail, ...(hits.length === 0 && { status: "info" }) };
 }
 
-/** Fewer matches than were accepted is progress, or a check that no longer sees the code. */
-export function doubtAbout(tally: Tally, baseline: Baseline | undefined): string | undefined {
+/** Warns of a count below the baseline, which may be progress or a check that stopped working. */
+export function baselineWarning(tally: Tally, baseline: Baseline | undefined): string | undefined {
   if (!baseline || tally.unknown || totalOf(tally) >= baseline.count) return undefined;
-  const fact = against(totalOf(tally), "below", baseline);
+  const fact = describeCount(totalOf(tally), "below", baseline);
   return `${fact} Confirm that it still works, then lower the baseline.`;
 }
 
-function against(total: number, relation: string, { count: accepted, date }: Baseline): string {
+function describeCount(
+  total: number,
+  relation: string,
+  { count: accepted, date }: Baseline,
+): string {
   return `${count(total, "match", "matches")}, ${relation} the baseline of ${accepted} from ${date}.`;
 }
 
-/** Where no match is known to be new, one finding stands for all, in a changed file if it can. */
+/**
+ * Reports the new matches. If none is known to be new, one finding covers them all, and it is
+ * placed in a changed file if possible.
+ */
 function aboveBaseline(
   tally: Tally,
   reviewed: ReadonlySet<string>,
   baseline: Baseline,
 ): CheckOutcome {
-  const detail = against(totalOf(tally), "above", baseline);
+  const detail = describeCount(totalOf(tally), "above", baseline);
   const impact = `The project's check ${tally.id} has ${detail}`;
   const asFinding = (match: Match): Match =>
     match.weight === "lead" || match.weight === "info" ? { ...match, weight: "high" } : match;
@@ -104,68 +109,4 @@ function hitOf(tally: Tally, match: Match, others: Match[], impact: string): Hit
     impact,
     fix: tally.advice ?? `Change the code so that ${tally.source} no longer reports it.`,
   };
-}
-
-/** Scans the base again, for these sources and at least these paths. */
-type BaseScan = (sources: ReadonlySet<string>, paths: string[]) => Promise<Tally[]>;
-
-/**
- * Sets `own` on the head's matches. A change can cause one on a line that it leaves alone, as by
- * removing the last use of an import, so the base is asked about the other lines of changed files.
- */
-export async function blame(
-  head: readonly Tally[],
-  reviewed: readonly ChangedFile[],
-  scanBase: BaseScan,
-): Promise<Tally[]> {
-  const files = new Map(reviewed.map((file) => [file.path, file]));
-  const isTouched = (place: MatchLocation): boolean =>
-    files.get(place.file)?.edits.some((edit) => overlaps(edit, place)) ?? false;
-  const inDoubt = head.flatMap(({ id, source, matches }) =>
-    matches.flatMap((match) => {
-      const file = match.place && files.get(match.place.file);
-      if (!match.place || !file || match.weight === "info" || isTouched(match.place)) return [];
-      return [{ id, source, match, before: placeBefore(match.place, file) }];
-    }),
-  );
-
-  const sources = new Set(inDoubt.map(({ source }) => source));
-  const paths = new Set(inDoubt.map(({ before }) => before.file));
-  const base = inDoubt.length > 0 ? await scanBase(sources, [...paths]) : [];
-  const known = new Set(
-    base.flatMap(({ id, matches }) => matches.map(({ place }) => place && keyOf(id, place))),
-  );
-  // A check that does not work on the base says nothing of what is old.
-  const broken = new Set(base.filter(({ unknown }) => unknown).map(({ source }) => source));
-  const caused = new Set(
-    inDoubt
-      .filter(({ id, source, before }) => !broken.has(source) && !known.has(keyOf(id, before)))
-      .map(({ match }) => match),
-  );
-
-  // A match with no place cannot be shown to be old.
-  const isOwn = (match: Match): boolean =>
-    !match.place || isTouched(match.place) || caused.has(match);
-  return head.map((tally) => ({
-    ...tally,
-    matches: tally.matches.map((match) => ({ ...match, own: isOwn(match) })),
-  }));
-}
-
-function overlaps({ newStart, newLines }: Edit, { line, endLine }: MatchLocation): boolean {
-  return newStart <= endLine && newStart + newLines > line;
-}
-
-/** Where a line that no edit touches stood in the base. */
-function placeBefore(
-  { line }: MatchLocation,
-  { path, oldPath, edits }: ChangedFile,
-): Omit<MatchLocation, "endLine"> {
-  const above = edits.filter(({ newStart }) => newStart <= line);
-  const shift = sumOf(above, ({ oldLines, newLines }) => oldLines - newLines);
-  return { file: oldPath ?? path, line: line + shift };
-}
-
-function keyOf(id: string, { file, line }: Omit<MatchLocation, "endLine">): string {
-  return `${id}\0${file}\0${line}`;
 }

@@ -1,3 +1,4 @@
+// The types for the matches that a project's own check finds.
 import type { Weight } from "./project-check.js";
 
 export interface MatchLocation {
@@ -7,25 +8,25 @@ export interface MatchLocation {
 }
 
 export interface Match {
-  /** Absent where a command names no place. */
+  /** Absent if a command reported no location. */
   place?: MatchLocation;
   message: string;
   weight: Weight;
-  /** Whether the change answers for it. */
+  /** Whether the change is responsible for the match. `blame` sets this. */
   own?: boolean;
 }
 
-/** All that one check of the project found in a tree, old and new alike. */
+/** Everything that one project check found in a tree, whether the change caused it or not. */
 export interface Tally {
   id: string;
   title: string;
-  /** For people: the check's file, or its command. */
+  /** The check's file or command, as shown in messages. */
   source: string;
   advice?: string;
   matches: Match[];
-  /** Set where a command counts more than it lists. */
+  /** The number of matches, if a command counts more than it lists. */
   total?: number;
-  /** Set where there is no result. */
+  /** Set if the check failed or did not run. */
   unknown?: { status: "error" | "not-run"; detail: string };
 }
 

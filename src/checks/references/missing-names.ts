@@ -1,3 +1,4 @@
+// REF-01: finds uses of an export or a file that the change removes.
 import { languageOf, moduleSystemOf } from "../../code/languages/index.js";
 import type { Evidence } from "../../code/references/analyze.js";
 import type { ReferenceContext } from "../../code/references/context.js";
@@ -5,21 +6,26 @@ import type { ChangedSymbol } from "../../code/references/file-changes.js";
 import type { Reference } from "../../code/references/references.js";
 import type { Target } from "../../code/resolve/resolver.js";
 import { hasWord, isDistinctive } from "../../code/syntax/nodes.js";
+import { addedLines } from "../../core/changed-lines.js";
 import type { Position } from "../../core/check.js";
 import { lockKind, manifestKind } from "../../dependencies/reader.js";
 import { splitLines } from "../../support/text.js";
-import { addedLines } from "../../core/changed-lines.js";
 import type { Check } from "../check.js";
-import { type BrokenReference, hitsOf, isBinding, namesakesOf } from "./shared.js";
+import {
+  type BrokenReference,
+  hitsOf,
+  mustResolve,
+  sameNameDeclarations,
+} from "./broken-reference.js";
 
-/** Sources from which a build writes code. */
+/** Files from which a build generates code. */
 const SCHEMA = /\.(?:proto|thrift|graphqls?|avsc|xsd|g4|templ|tmpl|in|pyx|sql)$/;
 const GENERATED = /\bgenerated\b.*\b(?:by|do not edit)\b|@generated/i;
-/** Other places than manifests where a dependency can be added. */
+/** Files other than manifests that can add a dependency. */
 const BUILD_FILE =
   /(^|\/)(setup\.(py|cfg)|environment\.ya?ml|BUILD(\.bazel)?|\.gitmodules)$|\.jar$/;
 const HEADER_CHARS = 1000;
-const MAX_NAMES_JUDGED = 100;
+const MAX_SYMBOLS = 100;
 
 export const missingNames: Check = {
   id: "REF-01",
@@ -31,15 +37,15 @@ export const missingNames: Check = {
       ({ now, before }) => now.state === "missing" && ["declared", "module"].includes(before.state),
     );
     const removed = evidence.symbols.filter((symbol) => symbol.change === "removed");
-    const faults = await Promise.all([
-      ...broken.map((reference) => resolvedFault(reference, evidence.inquiry)),
-      ...removed.slice(0, MAX_NAMES_JUDGED).map((symbol) => unresolvedFaults(symbol, evidence)),
+    const problems = await Promise.all([
+      ...broken.map((reference) => checkResolvedUse(reference, evidence.inquiry)),
+      ...removed.slice(0, MAX_SYMBOLS).map((symbol) => checkUnresolvedUses(symbol, evidence)),
     ]);
-    return hitsOf(faults.flat());
+    return hitsOf(problems.flat());
   },
 };
 
-async function resolvedFault(
+async function checkResolvedUse(
   reference: Reference,
   context: ReferenceContext,
 ): Promise<BrokenReference[]> {
@@ -75,14 +81,17 @@ async function isProvable(reference: Reference, context: ReferenceContext): Prom
   if (isDoubtful(now) && !(await importsOwnModule(reference, context))) return false;
   // JavaScript reads an absent property as undefined, which the code may be testing for.
   const isHarmless = languageOf(user.path)?.name === "JavaScript" && role === "value";
-  return !isHarmless && isBinding(reference);
+  return !isHarmless && mustResolve(reference);
 }
 
 function isDoubtful(target: Target): boolean {
   return "doubtful" in target && target.doubtful === true;
 }
 
-/** A module that has gone may now come from a library, but hardly without a new dependency. */
+/**
+ * Whether the import must refer to the project's own module. A removed module could now come from a
+ * library, but that is unlikely unless the change also edits the dependencies.
+ */
 async function importsOwnModule(
   { specifier, user }: Reference,
   context: ReferenceContext,
@@ -98,7 +107,7 @@ async function importsOwnModule(
   return moduleSystemOf(user.path)?.isOwn?.(specifier, files, user.path) ?? false;
 }
 
-/** What an import led to in the base, if its whole module is missing now. */
+/** If an import's whole module is now missing, returns what it resolved to in the base. */
 async function goneModuleOf(
   reference: Reference,
   context: ReferenceContext,
@@ -110,7 +119,10 @@ async function goneModuleOf(
   return now.state === "missing" ? context.resolvers.old.module(specifier, oldPath) : undefined;
 }
 
-/** Where a name stood in the base: the last step on the way to it that the change took away. */
+/**
+ * Locates the cause in the base: the last declaration or re-export on the way to the name that the
+ * change removed.
+ */
 async function originOf(
   target: Target,
   { codebases }: ReferenceContext,
@@ -128,8 +140,9 @@ async function originOf(
 }
 
 /**
- * A file that left git for `.gitignore` is still on the disk, or is written by the build. A pattern
- * that covered it while it was tracked says less: `build` also fits a package of that name.
+ * Tells since when `.gitignore` covers a file that is no longer tracked. A newly ignored file is
+ * still on disk, or is written by the build. An older pattern is weaker evidence, because `build`
+ * also matches a source package of that name.
  */
 async function ignoredSince(
   path: string,
@@ -155,15 +168,15 @@ async function mayBeGenerated(
   });
 }
 
-/** Uses that imports cannot settle are suspect only if nothing of that name is left. */
-async function unresolvedFaults(
+/** Reports uses that imports could not resolve, but only if no declaration of the name is left. */
+async function checkUnresolvedUses(
   symbol: ChangedSymbol,
   evidence: Evidence,
 ): Promise<BrokenReference[]> {
   const { name, word, oldFile, declaration } = symbol;
   const { resolved, byName } = evidence.usersOf(symbol);
   const isCallable = declaration.kind === "function";
-  // Where a macro derails the parser, a function's `i` or `size` reads as the module's.
+  // When a macro confuses the parser, a local such as `i` or `size` looks like a module's variable.
   const mayBeLocal = declaration.kind === "value" && /^[a-z\d]+$/.test(word);
   const suspects = [
     ...resolved.filter(({ now }) => now.state === "unknown"),
@@ -171,11 +184,11 @@ async function unresolvedFaults(
       ({ via }) => isDistinctive(word) || via === "scope" || (via === "nothing" && !mayBeLocal),
     ),
   ].filter((use) => !use.guarded && (!isCallable || declaration.level === "module" || use.call));
-  // Fields and constructors come into being in too many ways for their absence to mean much.
+  // Fields and constructors can be created in so many ways that a missing one proves little.
   const isField =
     declaration.kind === "value" && declaration.level === "member" && !declaration.isVariant;
   if (suspects.length === 0 || isField || declaration.isConstructor) return [];
-  if ((await namesakesOf(symbol, evidence)).length > 0) return [];
+  if ((await sameNameDeclarations(symbol, evidence)).length > 0) return [];
 
   return suspects.map((reference) => ({
     reference,

@@ -1,3 +1,4 @@
+// REF-03: finds a switch or a table that handles every value of a type except a new one.
 import type { Predicate, VariantSite } from "../../code/references/predicates.js";
 import { hasWord } from "../../code/syntax/nodes.js";
 import { enclosingSpan } from "../../core/change.js";
@@ -6,10 +7,10 @@ import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
 import { listSome, splitLines } from "../../support/text.js";
 import type { Check } from "../check.js";
 
-/** A last value that counts the others, which no switch handles. */
+/** An enum's last value that only counts the others. No switch is expected to handle it. */
 const SENTINEL = /(?:^|_)(?:COUNT|MAX|LAST|NUM|NB)$/;
 const PARTIAL = /\bPartial</;
-const MAX_LEADS_OF_A_TYPE = 3;
+const MAX_LEADS_PER_TYPE = 3;
 
 export const missingVariants: Check = {
   id: "REF-03",
@@ -19,7 +20,7 @@ export const missingVariants: Check = {
   run: ({ code }) =>
     code.evidence.predicates.flatMap((predicate) => {
       const hits = predicate.sites.flatMap((site) => hitAt(site, predicate));
-      const leads = hits.filter((hit) => hit.kind === "lead").slice(0, MAX_LEADS_OF_A_TYPE);
+      const leads = hits.filter((hit) => hit.kind === "lead").slice(0, MAX_LEADS_PER_TYPE);
       return [...hits.filter((hit) => hit.kind === "finding"), ...leads];
     }),
 };
@@ -32,13 +33,13 @@ function hitAt(site: VariantSite, { file, declaration, values, added }: Predicat
     return [];
   }
 
-  // The new value may be dealt with before the switch, or after it.
+  // The function may handle the new value before or after the switch.
   const lines = splitLines(user.text);
-  const holder = enclosingSpan(
+  const enclosing = enclosingSpan(
     user.declarations.filter((each) => each.kind === "function"),
     start,
   );
-  const around = holder && lines.slice(holder.start - 1, holder.end).join("\n");
+  const around = enclosing && lines.slice(enclosing.start - 1, enclosing.end).join("\n");
   const absent = added.filter(
     (value) => !listed.includes(value) && !SENTINEL.test(value) && !hasWord(around ?? "", value),
   );

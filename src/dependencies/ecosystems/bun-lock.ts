@@ -31,8 +31,8 @@ async function parse(text: string): Promise<Lockfile> {
 }
 
 /**
- * A key is the name that was asked for, after those of its parents: `parent/@scope/name`. An entry
- * starts with what that resolved to, and with its address if it is from another registry.
+ * A key is the requested name, prefixed by those of its parents: `parent/@scope/name`. An entry
+ * starts with the resolved package, followed by its URL if it comes from another registry.
  */
 function locked(key: string, entry: unknown): LockedPackage {
   const [resolution = "", address = ""] = listAt(entry).map((part) => textAt(part));

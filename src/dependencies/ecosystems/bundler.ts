@@ -1,3 +1,4 @@
+// Reads Ruby's Gemfile and gemspec files.
 import { splitLines } from "../../support/text.js";
 import type { DeclaredDependency, Ecosystem, Manifest } from "../model.js";
 import { LOCAL, sourceOf } from "../parse.js";

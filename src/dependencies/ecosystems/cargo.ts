@@ -1,3 +1,4 @@
+// Reads Rust's Cargo.toml and Cargo.lock.
 import type { DeclaredDependency, Ecosystem, Lockfile, Manifest, Member } from "../model.js";
 import {
   checkFormatVersion,

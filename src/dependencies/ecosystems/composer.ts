@@ -1,3 +1,4 @@
+// Reads PHP's composer.json.
 import type { Ecosystem, Manifest } from "../model.js";
 import { entriesAt, textAt, textsAt } from "../parse.js";
 import { exactVersion } from "../versions.js";

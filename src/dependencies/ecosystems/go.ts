@@ -1,3 +1,4 @@
+// Reads Go's go.mod and go.sum.
 import { splitLines } from "../../support/text.js";
 import type { DeclaredDependency, Ecosystem, Lockfile, Manifest } from "../model.js";
 import { LOCAL } from "../parse.js";

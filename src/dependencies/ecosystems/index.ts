@@ -1,3 +1,4 @@
+// Lists the supported package ecosystems.
 import type { Ecosystem } from "../model.js";
 import { bundler } from "./bundler.js";
 import { cargo } from "./cargo.js";
@@ -8,7 +9,7 @@ import { npm } from "./npm.js";
 import { nuget } from "./nuget.js";
 import { pypi } from "./python.js";
 
-/** Each has a row in docs/dependencies.md. */
+/** Each ecosystem needs a row in docs/dependencies.md. */
 export const ECOSYSTEMS: Ecosystem[] = [
   npm,
   cargo,

@@ -1,3 +1,4 @@
+// Reads Maven's pom.xml, and Gradle's build scripts and version catalogs.
 import { splitLines } from "../../support/text.js";
 import type { DeclaredDependency, Ecosystem, Manifest, ManifestFormat } from "../model.js";
 import { entriesAt, LOCAL, parseToml, textAt } from "../parse.js";
@@ -13,37 +14,9 @@ const NAMED_PARTS =
 const VARIABLE = /\b(\w{1,80})\s*=\s*["'](\d[^"']*)["']/g;
 
 const GRADLE_MANIFESTS: ManifestFormat[] = [
-  { files: /\.gradle(\.kts)?$/, parse: parseScript },
-  { files: /\.versions\.toml$/, parse: parseCatalog },
+  { files: /\.gradle(\.kts)?$/, parse: parseGradleScript },
+  { files: /\.versions\.toml$/, parse: parseGradleCatalog },
 ];
-
-/** A build script is a program, so only what it states literally is read. */
-function parseScript(text: string): Manifest {
-  const variables = new Map([...text.matchAll(VARIABLE)].map(([, name, value]) => [name, value]));
-  const declarations = splitLines(text).flatMap((line): DeclaredDependency[] => {
-    const [, scope, group, name, version = ""] =
-      COORDINATES.exec(line) ?? NAMED_PARTS.exec(line) ?? [];
-    if (scope === undefined || scope === "exclude") return [];
-    const range = version.replace(
-      /\$\{?(\w+)\}?/,
-      (reference, variable: string) => variables.get(variable) ?? reference,
-    );
-    return [{ name: `${group}:${name}`, range, scope }];
-  });
-  return { declarations };
-}
-
-async function parseCatalog(text: string): Promise<Manifest> {
-  const toml = await parseToml(text);
-  const declarations = entriesAt(toml, "libraries").map(([, entry]): DeclaredDependency => {
-    const parts = [textAt(entry, "group"), textAt(entry, "name")].join(":");
-    const [group, name, version] = (textAt(entry) ?? textAt(entry, "module") ?? parts).split(":");
-    const shared = textAt(toml, "versions", textAt(entry, "version", "ref") ?? "");
-    const range = version ?? textAt(entry, "version") ?? shared ?? "";
-    return { name: [group, name].join(":"), range, scope: "catalog" };
-  });
-  return { declarations };
-}
 
 const EXCLUSIONS = /<exclusions>[\s\S]*?(<\/exclusions>|$)/g;
 
@@ -73,4 +46,32 @@ function parsePom(text: string): Manifest {
       ...elements(xml, "dependency").map(({ content }) => declare(content, "compile")),
     ],
   };
+}
+
+/** A build script is a program, so only what it states literally is read. */
+function parseGradleScript(text: string): Manifest {
+  const variables = new Map([...text.matchAll(VARIABLE)].map(([, name, value]) => [name, value]));
+  const declarations = splitLines(text).flatMap((line): DeclaredDependency[] => {
+    const [, scope, group, name, version = ""] =
+      COORDINATES.exec(line) ?? NAMED_PARTS.exec(line) ?? [];
+    if (scope === undefined || scope === "exclude") return [];
+    const range = version.replace(
+      /\$\{?(\w+)\}?/,
+      (reference, variable: string) => variables.get(variable) ?? reference,
+    );
+    return [{ name: `${group}:${name}`, range, scope }];
+  });
+  return { declarations };
+}
+
+async function parseGradleCatalog(text: string): Promise<Manifest> {
+  const toml = await parseToml(text);
+  const declarations = entriesAt(toml, "libraries").map(([, entry]): DeclaredDependency => {
+    const parts = [textAt(entry, "group"), textAt(entry, "name")].join(":");
+    const [group, name, version] = (textAt(entry) ?? textAt(entry, "module") ?? parts).split(":");
+    const shared = textAt(toml, "versions", textAt(entry, "version", "ref") ?? "");
+    const range = version ?? textAt(entry, "version") ?? shared ?? "";
+    return { name: [group, name].join(":"), range, scope: "catalog" };
+  });
+  return { declarations };
 }

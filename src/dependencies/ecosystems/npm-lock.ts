@@ -1,3 +1,4 @@
+// Reads npm's package-lock.json and npm-shrinkwrap.json.
 import { isObject } from "../../support/objects.js";
 import type { LockedPackage, Lockfile, LockFormat, Member } from "../model.js";
 import { checkFormatVersion, entriesAt, LOCAL, requestsOf, textAt, valueAt } from "../parse.js";
@@ -50,7 +51,7 @@ function locked(name: string, entry: unknown): LockedPackage {
   return { name, version, source, licence: textAt(entry, "license") };
 }
 
-/** An entry that repeats the dependencies of the package.json in a folder. */
+/** Reads a workspace entry, which repeats the dependencies of the package.json in its folder. */
 export function workspaceMember(path: string, entry: unknown): Member {
   const declared = INSTALLED_SCOPES.flatMap((scope) => entriesAt(entry, scope));
   const requests = requestsOf(declared.map(([name, range]) => [name, textAt(range)]));

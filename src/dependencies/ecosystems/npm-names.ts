@@ -1,3 +1,4 @@
+// Parses the package names and ranges that npm, pnpm, Yarn and Bun share.
 import { LOCAL, sourceOf } from "../parse.js";
 
 export const INSTALLED_SCOPES = ["dependencies", "devDependencies", "optionalDependencies"];
@@ -20,7 +21,7 @@ export function overriddenName(selector: string): string {
   return /(?:^|\/)((?:@[^/@]+\/)?[^/@]+)(?:@[^/]*)?$/.exec(last)?.[1] ?? last;
 }
 
-/** Where a range leads, if not to the registry's package of that name. */
+/** Returns the source that a range points to, or undefined for the registry's own package. */
 export function sourceOfRange(range: string, name: string): string | undefined {
   if (LOCAL_RANGE.test(range)) return LOCAL;
   if (REMOTE_RANGE.test(range)) return sourceOf(range.replace(TARBALL_PATH, ""));

@@ -1,3 +1,4 @@
+// Reads package.json and pnpm's catalogs, and lists the lockfiles of the npm ecosystem.
 import type { DeclaredDependency, Ecosystem, Manifest } from "../model.js";
 import { below, entriesAt, parseIndented, textAt, textsAt, valueAt } from "../parse.js";
 import { exactVersion, rangeExcludes } from "../versions.js";
@@ -36,7 +37,7 @@ function parsePackage(text: string): Manifest {
   };
 }
 
-/** The ranges that a pnpm workspace keeps in one place for its members. */
+/** Reads pnpm's catalogs, where a workspace declares ranges once for all its members. */
 function parseCatalogs(text: string): Manifest {
   const root = parseIndented(text.replace(/ #.*/g, ""));
   const catalogs = [

@@ -1,3 +1,4 @@
+// Reads the NuGet package references in .NET project files.
 import type { DeclaredDependency, Ecosystem, Manifest } from "../model.js";
 import { exactVersion } from "../versions.js";
 import { attribute, childText, elements, simpleValues, withoutComments } from "./xml.js";

@@ -1,3 +1,4 @@
+// Reads pnpm-lock.yaml.
 import { groupBy } from "../../support/lists.js";
 import type { LockedPackage, Lockfile, LockFormat, Member } from "../model.js";
 import {

@@ -1,3 +1,4 @@
+// Reads Python's manifests, and the lockfiles of uv, Poetry, PDM and Pipenv.
 import { splitLines } from "../../support/text.js";
 import type {
   DeclaredDependency,
@@ -28,79 +29,27 @@ const MAX_VERSIONS = { uv: 1, poetry: 2, pdm: 4, pipenv: 6 };
 
 const PYTHON_LOCKFILES: LockFormat[] = [
   { file: "uv.lock", manifest: "pyproject.toml", refresh: "uv lock", parse: parseUv },
-  { file: "poetry.lock", manifest: "pyproject.toml", refresh: "poetry lock", parse: parseList },
+  {
+    file: "poetry.lock",
+    manifest: "pyproject.toml",
+    refresh: "poetry lock",
+    parse: parsePoetryOrPdm,
+  },
   {
     file: "pdm.lock",
     manifest: "pyproject.toml",
     refresh: "pdm lock",
     scopes: ["dependencies"],
-    parse: parseList,
+    parse: parsePoetryOrPdm,
   },
   { file: "Pipfile.lock", manifest: "Pipfile", refresh: "pipenv lock", parse: parsePipenv },
 ];
-
-/** PEP 503: `Foo_Bar` and `foo.bar` are both `foo-bar`. */
-function normaliseName(name: string): string {
-  return name.toLowerCase().replace(/[-_.]+/g, "-");
-}
-
-/** The tools agree, nearly, on the keys that say where a package comes from. */
-function sourceOfTable(table: unknown): string | undefined {
-  const address = REMOTE_KEYS.map((key) => textAt(table, key)).find(Boolean);
-  if (address !== undefined) return /:\/\/|^git@/.test(address) ? sourceOf(address) : LOCAL;
-  return LOCAL_KEYS.some((key) => valueAt(table, key)) ? LOCAL : undefined;
-}
-
-async function parseList(text: string): Promise<Lockfile> {
-  const toml = await parseToml(text);
-  checkFormatVersion(valueAt(toml, "metadata", "lock-version"), MAX_VERSIONS.poetry);
-  checkFormatVersion(valueAt(toml, "metadata", "lock_version"), MAX_VERSIONS.pdm);
-  return { packages: listAt(toml, "package").map(locked) };
-}
-
-async function parseUv(text: string): Promise<Lockfile> {
-  const toml = await parseToml(text);
-  checkFormatVersion(valueAt(toml, "version"), MAX_VERSIONS.uv);
-  const entries = listAt(toml, "package");
-  const own = entries.filter((entry) => sourceOfTable(valueAt(entry, "source")) === LOCAL);
-  return { packages: entries.map(locked), members: own.map(member) };
-}
-
-function parsePipenv(text: string): Lockfile {
-  const json: unknown = JSON.parse(text);
-  checkFormatVersion(valueAt(json, "_meta", "pipfile-spec"), MAX_VERSIONS.pipenv);
-  const entries = [...entriesAt(json, "default"), ...entriesAt(json, "develop")];
-  return {
-    packages: entries.map(([name, entry]) => ({
-      name: normaliseName(name),
-      version: textAt(entry, "version")?.replace(/^==/, "") ?? "",
-      source: sourceOfTable(entry),
-    })),
-  };
-}
-
-function nameOf(entry: unknown): string {
-  return normaliseName(textAt(entry, "name") ?? "");
-}
-
-function locked(entry: unknown): LockedPackage {
-  const source = sourceOfTable(valueAt(entry, "source") ?? entry);
-  return { name: nameOf(entry), version: textAt(entry, "version") ?? "", source };
-}
-
-function member(entry: unknown): Member {
-  const groups = ["optional-dependencies", "dev-dependencies"].flatMap((key) =>
-    entriesAt(entry, key).flatMap(([, group]) => listAt(group)),
-  );
-  const needed = [...listAt(entry, "dependencies"), ...groups];
-  return { name: nameOf(entry), requests: requestsOf(needed.map((each) => [nameOf(each)])) };
-}
 
 /** PEP 508: a name, extras, then `@` and an address or else a range, then `;` and a marker. */
 const REQUIREMENT =
   /^([a-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(\S+)|([(<>=!~][^;]*))?\s*(;.*)?$/i;
 /** A comment, or an option of pip's such as `--hash`, at the end of a line. */
-const TRAILER = /(^|\s)(#|--|\\$).*/;
+const LINE_SUFFIX = /(^|\s)(#|--|\\$).*/;
 const INDEX_OPTION = /^(?:-i|--index-url)[ =]+(\S+)/m;
 const EGG_ADDRESS = /^(?:-e\s+)?(\S+)#egg=([\w.-]+)/;
 
@@ -121,7 +70,7 @@ export const pypi: Ecosystem = {
 
 function parseRequirements(text: string): Manifest {
   const lines = splitLines(text).map((line) =>
-    line.replace(TRAILER, "").replace(EGG_ADDRESS, "$2 @ $1"),
+    line.replace(LINE_SUFFIX, "").replace(EGG_ADDRESS, "$2 @ $1"),
   );
   const index = INDEX_OPTION.exec(text)?.[1];
   const source = index === undefined ? undefined : sourceOf(index);
@@ -204,4 +153,61 @@ function fromTable(table: unknown, scope: string): DeclaredDependency[] {
       mayBeUnlocked: conditions.some((key) => textAt(entry, key) !== undefined),
     };
   });
+}
+
+/** PEP 503: `Foo_Bar` and `foo.bar` are both `foo-bar`. */
+function normaliseName(name: string): string {
+  return name.toLowerCase().replace(/[-_.]+/g, "-");
+}
+
+/** Reads a package's source. All the tools use nearly the same keys for it. */
+function sourceOfTable(table: unknown): string | undefined {
+  const address = REMOTE_KEYS.map((key) => textAt(table, key)).find(Boolean);
+  if (address !== undefined) return /:\/\/|^git@/.test(address) ? sourceOf(address) : LOCAL;
+  return LOCAL_KEYS.some((key) => valueAt(table, key)) ? LOCAL : undefined;
+}
+
+async function parsePoetryOrPdm(text: string): Promise<Lockfile> {
+  const toml = await parseToml(text);
+  checkFormatVersion(valueAt(toml, "metadata", "lock-version"), MAX_VERSIONS.poetry);
+  checkFormatVersion(valueAt(toml, "metadata", "lock_version"), MAX_VERSIONS.pdm);
+  return { packages: listAt(toml, "package").map(locked) };
+}
+
+async function parseUv(text: string): Promise<Lockfile> {
+  const toml = await parseToml(text);
+  checkFormatVersion(valueAt(toml, "version"), MAX_VERSIONS.uv);
+  const entries = listAt(toml, "package");
+  const own = entries.filter((entry) => sourceOfTable(valueAt(entry, "source")) === LOCAL);
+  return { packages: entries.map(locked), members: own.map(member) };
+}
+
+function parsePipenv(text: string): Lockfile {
+  const json: unknown = JSON.parse(text);
+  checkFormatVersion(valueAt(json, "_meta", "pipfile-spec"), MAX_VERSIONS.pipenv);
+  const entries = [...entriesAt(json, "default"), ...entriesAt(json, "develop")];
+  return {
+    packages: entries.map(([name, entry]) => ({
+      name: normaliseName(name),
+      version: textAt(entry, "version")?.replace(/^==/, "") ?? "",
+      source: sourceOfTable(entry),
+    })),
+  };
+}
+
+function nameOf(entry: unknown): string {
+  return normaliseName(textAt(entry, "name") ?? "");
+}
+
+function locked(entry: unknown): LockedPackage {
+  const source = sourceOfTable(valueAt(entry, "source") ?? entry);
+  return { name: nameOf(entry), version: textAt(entry, "version") ?? "", source };
+}
+
+function member(entry: unknown): Member {
+  const groups = ["optional-dependencies", "dev-dependencies"].flatMap((key) =>
+    entriesAt(entry, key).flatMap(([, group]) => listAt(group)),
+  );
+  const needed = [...listAt(entry, "dependencies"), ...groups];
+  return { name: nameOf(entry), requests: requestsOf(needed.map((each) => [nameOf(each)])) };
 }

@@ -1,4 +1,5 @@
-/** Just enough XML for build files, whose elements of interest never hold one of their own name. */
+// A minimal XML reader for build files, where no element that we read nests inside itself.
+
 interface XmlElement {
   attributes: string;
   content: string;
@@ -8,7 +9,7 @@ export function withoutComments(xml: string): string {
   return xml.replace(/<!--[\s\S]*?(-->|$)/g, "");
 }
 
-/** `name` is part of a regular expression. */
+/** Finds the elements with this name. `name` is used as a regular expression, unescaped. */
 export function elements(xml: string, name: string): XmlElement[] {
   const element = new RegExp(`<(${name})(\\s[^<>]*?)?(?:/>|>([\\s\\S]*?)(?:</\\1\\s*>|$))`, "g");
   return [...xml.matchAll(element)].map(([, , attributes = "", content = ""]) => ({
@@ -25,7 +26,7 @@ export function attribute({ attributes }: XmlElement, name: string): string | un
   return new RegExp(`\\s${name}\\s*=\\s*(["'])(.*?)\\1`, "i").exec(attributes)?.[2];
 }
 
-/** Elements that hold only text, by name, which is how build files define their variables. */
+/** Maps each text-only element's name to its text. Build files define variables this way. */
 export function simpleValues(xml: string): Map<string, string> {
   const matches = [...xml.matchAll(/<([\w.-]+)>([^<]*)<\/\1>/g)];
   return new Map(matches.map(([, name = "", value = ""]) => [name, value.trim()]));

@@ -1,3 +1,4 @@
+// Reads yarn.lock, in the format of Yarn 1 and in that of later versions.
 import type { LockedPackage, Lockfile, LockFormat, Member } from "../model.js";
 import {
   below,

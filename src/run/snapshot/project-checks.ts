@@ -3,7 +3,7 @@ import { commandTally, runCommand } from "../../checks/project/commands.js";
 import { judgeTallies, type ProjectResults } from "../../checks/project/index.js";
 import { loadChecks } from "../../checks/project/load.js";
 import { scanPatterns } from "../../checks/project/patterns.js";
-import { blame } from "../../checks/project/results.js";
+import { blame } from "../../checks/project/blame.js";
 import type { Tally } from "../../checks/project/tally.js";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { Change, Side } from "../../core/change.js";

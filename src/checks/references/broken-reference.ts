@@ -1,3 +1,4 @@
+// Turns broken references into hits, and holds the tests that REF-01 and REF-02 share.
 import type { Evidence } from "../../code/references/analyze.js";
 import { canName } from "../../code/references/context.js";
 import type { ChangedSymbol } from "../../code/references/file-changes.js";
@@ -7,32 +8,34 @@ import type { FindingHit, Hit, Position } from "../../core/check.js";
 import { isSamplePath } from "../../core/path-kinds.js";
 import { groupBy } from "../../support/lists.js";
 
-/** A use that a changed declaration has left behind. */
+/** A use that no longer matches the declaration that it refers to. */
 export interface BrokenReference {
   reference: Reference;
   summary: string;
   /** The declaration, or the file, that changed. */
   cause: Position;
-  /** Present where code has proved the fault. Without it, the fault is a lead. */
+  /** Present if the breakage is proved, which makes it a finding. Otherwise it is a lead. */
   proof?: Pick<FindingHit, "why" | "impact" | "fix">;
 }
 
-/** One cause may break hundreds of files. Those past this many become places of the last hit. */
-const MAX_HITS_OF_A_CAUSE = { finding: 10, lead: 1 };
-const MAX_OTHER_PLACES = 50;
+/** One cause may break hundreds of files. Files past this limit are listed under the last hit. */
+const MAX_HITS_PER_CAUSE = { finding: 10, lead: 1 };
+const MAX_OTHER_LOCATIONS = 50;
 
-/** Whether nothing about the user's side excuses a use that does not fit. */
-export function isBinding({ user, guarded }: Reference): boolean {
+const MAX_DECLARING_FILES = 12;
+
+/** Whether the use has to work. Guarded, conditional and sample code may be broken on purpose. */
+export function mustResolve({ user, guarded }: Reference): boolean {
   return !guarded && !user.links?.conditional && !isSamplePath(user.path);
 }
 
-/** One hit for each file and cause: a finding where it is proved, or else a lead. */
-export function hitsOf(faults: BrokenReference[]): Hit[] {
-  const byCause = groupBy(faults, ({ cause, proof }) => JSON.stringify([cause, !proof]));
+/** Returns one hit for each file and cause: a finding if it is proved, and otherwise a lead. */
+export function hitsOf(broken: BrokenReference[]): Hit[] {
+  const byCause = groupBy(broken, ({ cause, proof }) => JSON.stringify([cause, !proof]));
   return [...byCause.values()].flatMap((same) => {
     const byFile = [...groupBy(same, ({ reference }) => reference.user.path).values()];
-    const most = MAX_HITS_OF_A_CAUSE[same[0]?.proof ? "finding" : "lead"];
-    return [...byFile.slice(0, most - 1), oneOfEachFirst(byFile.slice(most - 1))].flatMap(hitOf);
+    const limit = MAX_HITS_PER_CAUSE[same[0]?.proof ? "finding" : "lead"];
+    return [...byFile.slice(0, limit - 1), oneOfEachFirst(byFile.slice(limit - 1))].flatMap(hitOf);
   });
 }
 
@@ -43,10 +46,10 @@ function oneOfEachFirst(groups: BrokenReference[][]): BrokenReference[] {
   ];
 }
 
-function hitOf([fault, ...others]: BrokenReference[]): Hit[] {
-  if (!fault) return [];
-  const { reference, cause, summary, proof } = fault;
-  const places = others.slice(0, MAX_OTHER_PLACES).map((other) => placeOf(other.reference));
+function hitOf([first, ...others]: BrokenReference[]): Hit[] {
+  if (!first) return [];
+  const { reference, cause, summary, proof } = first;
+  const places = others.slice(0, MAX_OTHER_LOCATIONS).map((other) => placeOf(other.reference));
   const hit = { ...placeOf(reference), summary, also: [cause, ...places] };
   return [
     proof ? { ...hit, ...proof, kind: "finding", severity: "high" } : { ...hit, kind: "lead" },
@@ -57,10 +60,8 @@ function placeOf({ user, line }: Reference): Position {
   return { file: user.path, line };
 }
 
-const MAX_NAMESAKE_FILES = 12;
-
-/** The head's other declarations of a symbol's name, which a use matched by name may mean instead. */
-export async function namesakesOf(
+/** Finds the head's other declarations of this name, which a use matched by name may refer to. */
+export async function sameNameDeclarations(
   symbol: ChangedSymbol,
   evidence: Evidence,
 ): Promise<Declaration[]> {
@@ -72,15 +73,15 @@ export async function namesakesOf(
   const using = new Set(
     references.filter((each) => each.word === word).map((each) => each.user.path),
   );
-  // A file that has the word and does not use it most likely declares it.
-  const silent = mentioning.filter((path) => !using.has(path));
+  // A file that contains the word without using it most likely declares it.
+  const likelyDeclaring = mentioning.filter((path) => !using.has(path));
   const paths = new Set([
     file,
     ...[...using].filter(isInReach),
-    ...[...declaring, ...silent].slice(0, MAX_NAMESAKE_FILES),
+    ...[...declaring, ...likelyDeclaring].slice(0, MAX_DECLARING_FILES),
   ]);
-  const units = await Promise.all([...paths].map((path) => context.codebases.new.unit(path)));
-  return units
-    .flatMap((unit) => unit?.declarations ?? [])
+  const files = await Promise.all([...paths].map((path) => context.codebases.new.unit(path)));
+  return files
+    .flatMap((parsed) => parsed?.declarations ?? [])
     .filter((each) => each.word === word && !symbol.after.includes(each));
 }
