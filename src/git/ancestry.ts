@@ -1,8 +1,9 @@
+// Answers questions about which commits came after which.
 import type { Change } from "../core/change.js";
 import { type Objects, tryGit } from "./objects.js";
 import type { Repository } from "./repository.js";
 
-/** A commit is its own ancestor. One that the repository does not have is nobody's. */
+/** Whether `commit` is an ancestor of `of`, or the same commit. False if either is missing. */
 export async function isAncestor(
   where: Repository | Objects,
   commit: string,
@@ -12,7 +13,10 @@ export async function isAncestor(
   return code === 0;
 }
 
-/** The newest commit of HEAD that touches a file, if it came after a change and alters that file. */
+/**
+ * The newest commit on HEAD that touches `path`, provided that it was made after the change and
+ * that its version of the file differs from the reviewed one.
+ */
 export async function commitThatChanged(
   objects: Objects,
   path: string,
@@ -22,7 +26,7 @@ export async function commitThatChanged(
   const newest = await tryGit(objects, ["rev-list", "-1", range, "--", path]);
   const commit = newest.stdout.toString().trim();
   if (newest.code !== 0 || !commit) return undefined;
-  // The commit may hold just the uncommitted work that was reviewed.
+  // The commit may only record the uncommitted work that was reviewed, so compare the content.
   const { code } = await tryGit(objects, [
     "diff-tree",
     "-r",

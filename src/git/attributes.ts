@@ -1,3 +1,4 @@
+// Reads the git attributes of paths as they are in a given revision.
 import { posix } from "node:path";
 import { chunk } from "../support/lists.js";
 import { listTree, readListed } from "./listing.js";
@@ -5,10 +6,10 @@ import { git, type Objects } from "./objects.js";
 import { joinFields, splitFields } from "./parse.js";
 import { updateIndex, withIndex } from "./temporary-index.js";
 
-/** Whether each attribute is on or off for a path. One that no line mentions is absent. */
+/** Whether each attribute is on or off for a path. An unspecified attribute is absent. */
 type Attributes = Partial<Record<string, boolean>>;
 
-/** The attributes of `paths` by the `.gitattributes` files of a revision, not those on disk. */
+/** Uses the `.gitattributes` files of `revision`, and ignores those in the working tree. */
 export async function attributesAt(
   objects: Objects,
   revision: string,

@@ -1,3 +1,4 @@
+// Reads blobs from git in batches, decodes them to text, and caches the result.
 import { codeView, outputsView } from "../core/notebook/view.js";
 import { isNotebookPath } from "../core/path-kinds.js";
 import { decode, type Decoded } from "../support/encoding.js";
@@ -6,11 +7,11 @@ import { groupBy, unique } from "../support/lists.js";
 import { splitLines } from "../support/text.js";
 import { gitFailure, gitLine, type Objects, tryGit } from "./objects.js";
 import { asLines, parseBatch } from "./parse.js";
-import { type Withheld, withheldKind } from "./working-tree.js";
+import { type WithheldKind, withheldKind } from "./working-tree.js";
 
-export type Content = ({ kind: "text" } & Decoded) | { kind: "binary" | Withheld };
+export type Content = ({ kind: "text" } & Decoded) | { kind: "binary" | WithheldKind };
 
-/** What a blob is read as: the file that it is, or one part of the notebook that it holds. */
+/** How to read a blob: as a whole file, or as only the code or the outputs of a notebook. */
 export type BlobView = "file" | "code" | "outputs";
 
 export interface BlobRequest {
@@ -23,9 +24,9 @@ const VIEWS: Record<BlobView, { maxBytes: number; textOf?: (json: string) => str
   code: { maxBytes: LIMITS.notebookBytes, textOf: codeView },
   outputs: { maxBytes: LIMITS.notebookBytes, textOf: outputsView },
 };
-/** A batch holds this much more than the largest blob that is read, so that each gets somewhere. */
+/** A batch has this much room beyond the largest readable blob, so it always fits at least one. */
 const BATCH_SPARE_BYTES = 5 * LIMITS.fileBytes;
-const CACHED_CHARACTERS = 64 * 1024 * 1024;
+const MAX_CACHED_CHARS = 64 * 1024 * 1024;
 const NOT_TEXT: Content = { kind: "binary" };
 const TOO_LARGE: Content = { kind: "too-large" };
 
@@ -36,7 +37,7 @@ interface Cache {
 
 const caches = new WeakMap<Objects, Cache>();
 
-/** How a review reads the blob at a path. */
+/** The request that a review makes for the blob at `path`. Of a notebook it reads the code. */
 export function requestFor(path: string, id: string): BlobRequest {
   return { id, view: isNotebookPath(path) ? "code" : "file" };
 }
@@ -57,7 +58,7 @@ export async function readBlobs(
   return contents;
 }
 
-/** As `readBlobs`, for a caller that may stop early. An ordinary request takes one process. */
+/** Like `readBlobs`, but lets the caller stop early. Most requests need only one git process. */
 export async function* streamBlobs(
   objects: Objects,
   requests: readonly BlobRequest[],
@@ -73,7 +74,7 @@ export async function* streamBlobs(
     }
     for await (const [id, content] of loadBlobs(objects, unread, view)) {
       cache.characters += content.kind === "text" ? content.text.length : 0;
-      if (cache.characters <= CACHED_CHARACTERS) cache.contents.set(blobKey({ id, view }), content);
+      if (cache.characters <= MAX_CACHED_CHARS) cache.contents.set(blobKey({ id, view }), content);
       yield [{ id, view }, content];
     }
   }
@@ -93,7 +94,10 @@ export function contentOf(bytes: Buffer, view: BlobView = "file"): Content {
     : { kind: "text", ...decoded, text };
 }
 
-/** Sizes are asked for only once a batch has overflowed. */
+/**
+ * Tries to read all blobs in one batch. Asking for their sizes costs another process, so that is
+ * done only if the first batch overflows.
+ */
 async function* loadBlobs(
   objects: Objects,
   ids: string[],
@@ -112,7 +116,7 @@ async function* loadBlobs(
   }
 }
 
-/** As many of the blobs, in order, as fit in one batch. */
+/** Reads as many of the blobs, in order, as fit in one batch. */
 async function readBatch(
   objects: Objects,
   ids: string[],
@@ -123,7 +127,7 @@ async function readBatch(
   const maxBytes = VIEWS[view].maxBytes + BATCH_SPARE_BYTES;
   const result = await tryGit(objects, args, { input: asLines(ids), maxBytes });
   if (result.code !== 0 && !result.stopped) throw gitFailure(args, result);
-  // A blob that the repository has lost is one more file with no text, and stops no other.
+  // A missing blob is treated as a file without text, so that the others can still be read.
   return parseBatch(result.stdout).map(({ object }, position) => [
     ids[position] ?? "",
     object ? contentOf(object.body, view) : NOT_TEXT,

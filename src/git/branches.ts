@@ -1,3 +1,4 @@
+// Lists branches, and finds the default branch and the local and remote copies of a branch.
 import { splitLines } from "../support/text.js";
 import { gitLine, type Objects } from "./objects.js";
 import { LOCAL_BRANCH } from "./revisions.js";
@@ -18,7 +19,7 @@ export interface Branch {
 const REMOTE_BRANCH = "refs/remotes/";
 /** By convention, `upstream` is the repository that `origin` was forked from. */
 const USUAL_REMOTES = ["origin", "upstream"];
-const USUAL_DEFAULTS = ["main", "master"];
+const USUAL_DEFAULT_BRANCHES = ["main", "master"];
 
 /** Local and remote branches, by full ref. */
 export type Branches = ReadonlyMap<string, Branch>;
@@ -42,11 +43,11 @@ export function defaultBranchName(branches: Branches): string | undefined {
 /** What a remote's default branch may be called, the likeliest name first. */
 export function defaultNamesOn(branches: Branches, remote: string): string[] {
   const prefix = `${REMOTE_BRANCH}${remote}/`;
-  const announced = branches.get(`${prefix}HEAD`)?.follows.slice(prefix.length);
-  return announced ? [announced, ...USUAL_DEFAULTS] : USUAL_DEFAULTS;
+  const remoteHead = branches.get(`${prefix}HEAD`)?.follows.slice(prefix.length);
+  return remoteHead ? [remoteHead, ...USUAL_DEFAULT_BRANCHES] : USUAL_DEFAULT_BRANCHES;
 }
 
-/** The branches that go by a name: the local one first, then its upstream and remote copies. */
+/** The branches called `name`: the local one first, then its upstream and remote copies. */
 export function copiesOf(branches: Branches, name: string): Branch[] {
   const local = branches.get(`${LOCAL_BRANCH}${name}`);
   const upstream = local?.follows.endsWith(`/${name}`) ? [local.follows] : [];
@@ -55,7 +56,10 @@ export function copiesOf(branches: Branches, name: string): Branch[] {
   return [...refs].flatMap((ref) => branches.get(ref) ?? []);
 }
 
-/** The copies of `base` that `branch` is compared with. On the base itself, that is the remote. */
+/**
+ * The copies of `base` to compare `branch` with. When `branch` is the base itself, it is compared
+ * with its remote copies.
+ */
 export function basesFor(branches: Branches, base: string, branch: string | undefined): Branch[] {
   const copies = copiesOf(branches, base);
   const others = copies.filter(({ ref }) => ref !== `${LOCAL_BRANCH}${branch}`);

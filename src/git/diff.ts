@@ -1,3 +1,4 @@
+// Works out the kind and the changed lines of each file that differs between two trees.
 import type { ChangedFile, Edit, FileKind, TreeIds } from "../core/change.js";
 import { isSecretFile } from "../secrets/secret-files.js";
 import { UsageError } from "../support/errors.js";
@@ -17,54 +18,88 @@ interface TextSummary {
   kind: "text";
   lines: number;
   bytes: number;
-  /** The blob itself, or a copy in UTF-8 where it has another encoding. */
+  /** The id of the blob, or of a UTF-8 copy if the blob has another encoding. */
   utf8Id: string;
-  /** Of a notebook only the lines of code are compared. These are their numbers. */
+  /** For a notebook, the line numbers of its code, since only those lines are compared. */
   numbers?: number[];
 }
 
-interface Examined {
+interface ClassifiedFile {
   difference: Difference;
   kind: FileKind;
-  /** The sides that have text, in a file of a kind that is read. */
+  /** The old and new text. A side is absent if it has none, or if this kind of file is not read. */
   before?: TextSummary;
   after?: TextSummary;
 }
 
-/** A whole pointer and nothing else, so that no code can hide behind its first line. */
+/** The ids of two blobs whose lines end in a line feed. */
+export interface BlobPair {
+  old: string;
+  new: string;
+}
+
+/**
+ * Matches only a file that is a Git LFS pointer and nothing else, so that code cannot escape review
+ * by starting with a pointer's first line.
+ */
 const LFS_POINTER =
   /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n(ext-\S+ \S+\r?\n)*oid sha256:[0-9a-f]+\r?\nsize \d+\s*$/;
+
+const DIFF_WITHOUT_CONTEXT = [
+  "diff-tree",
+  "--patch",
+  "--text",
+  "--unified=0",
+  "--no-renames",
+  "--no-ext-diff",
+  "--no-textconv",
+  "--no-prefix",
+  "--diff-algorithm=myers",
+  "--indent-heuristic",
+];
+
+/**
+ * Matches a file header or a hunk header. Lines of content cannot match, because they start with
+ * `+`, `-` or `\`.
+ */
+const HEADER = /(?:^|\n)(?:diff --git (\d+) |@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)/g;
+
+const TOO_LARGE_REMEDY =
+  "Narrow it with --path <glob> or a smaller scope, or add stray files to .gitignore.";
 
 export async function changedFiles(objects: Objects, trees: TreeIds): Promise<ChangedFile[]> {
   return describeFiles(objects, await differences(objects, trees, { renames: true }));
 }
 
-/** Gives each difference its kind and its edits, within the limits on a change's size. */
+/** Adds a kind and edits to each difference. Throws if the change is over a size limit. */
 export async function describeFiles(
   objects: Objects,
   found: readonly Difference[],
 ): Promise<ChangedFile[]> {
   checkFileCount(found.length);
   const summaries = await summarise(objects, found);
-  const examined = found.map((difference) => examine(difference, summaries));
-  const oneSided = examined.filter(({ before, after }) => !before || !after);
-  const spentBytes = sumOf(oneSided, ({ before, after }) => (before ?? after)?.bytes ?? 0);
-  checkDiffSize(spentBytes);
+  const classified = found.map((difference) => classify(difference, summaries));
+  const oneSided = classified.filter(({ before, after }) => !before || !after);
+  const usedBytes = sumOf(oneSided, ({ before, after }) => (before ?? after)?.bytes ?? 0);
+  checkDiffSize(usedBytes);
 
-  const pairs = new Map<Examined, BlobPair>();
-  for (const file of examined) {
+  const pairs = new Map<ClassifiedFile, BlobPair>();
+  for (const file of classified) {
     if (file.before && file.after) {
       pairs.set(file, { old: file.before.utf8Id, new: file.after.utf8Id });
     }
   }
-  const edits = await editsBetween(objects, [...pairs.values()], spentBytes);
+  const edits = await editsBetween(objects, [...pairs.values()], usedBytes);
   const editsOf = new Map([...pairs.keys()].map((file, position) => [file, edits[position]]));
-  return examined.map((file) =>
+  return classified.map((file) =>
     changedFile(file, renumbered(file, editsOf.get(file) ?? wholeFileEdits(file))),
   );
 }
 
-/** Stops as soon as the added and deleted files alone are over the limit. */
+/**
+ * Reads and summarises the blobs. Added and deleted files count in full towards the diff limit, so
+ * this throws as soon as they alone exceed it.
+ */
 async function summarise(
   objects: Objects,
   found: readonly Difference[],
@@ -77,17 +112,17 @@ async function summarise(
       .map(blobKey),
   );
   const summaries = new Map<string, Summary>();
-  let spentBytes = 0;
+  let usedBytes = 0;
   for await (const [request, content] of streamBlobs(objects, toRead.flatMap(blobsOf))) {
     const summary = summaryOf(objects, request, content);
     summaries.set(blobKey(request), summary);
-    if (summary.kind === "text" && wholeFiles.has(blobKey(request))) spentBytes += summary.bytes;
-    checkDiffSize(spentBytes);
+    if (summary.kind === "text" && wholeFiles.has(blobKey(request))) usedBytes += summary.bytes;
+    checkDiffSize(usedBytes);
   }
   return summaries;
 }
 
-/** The old blob and the new, where there is one. */
+/** Requests for the old and the new blob. A side that has no blob is `undefined`. */
 function sidesOf({ path, oldPath = path, ...entries }: Difference): (BlobRequest | undefined)[] {
   const requestOf = (name: string, entry: TreeEntry | undefined): BlobRequest | undefined =>
     entry && entry.mode !== MODES.submodule ? requestFor(name, entry.id) : undefined;
@@ -122,7 +157,7 @@ function kindWithoutReading(difference: Difference): FileKind | undefined {
   return namesOf(difference).some(isSecretFile) ? "secret" : undefined;
 }
 
-function examine(difference: Difference, summaries: Map<string, Summary>): Examined {
+function classify(difference: Difference, summaries: Map<string, Summary>): ClassifiedFile {
   const unread = kindWithoutReading(difference);
   if (unread) return { difference, kind: unread };
   const [before, after] = sidesOf(difference).map((side) => side && summaries.get(blobKey(side)));
@@ -141,20 +176,20 @@ function isSymlink(entry: TreeEntry | undefined): boolean {
   return entry?.mode === MODES.symlink;
 }
 
-function wholeFileEdits({ before, after }: Examined): Edit[] {
+function wholeFileEdits({ before, after }: ClassifiedFile): Edit[] {
   const oldLines = before?.lines ?? 0;
   const newLines = after?.lines ?? 0;
   return oldLines + newLines === 0 ? [] : [{ oldStart: 1, oldLines, newStart: 1, newLines }];
 }
 
-function renumbered({ before, after }: Examined, edits: Edit[]): Edit[] {
+function renumbered({ before, after }: ClassifiedFile, edits: Edit[]): Edit[] {
   if (!before?.numbers && !after?.numbers) return edits;
   const numbersOf = (side: TextSummary | undefined): number[] =>
     side?.numbers ?? Array.from({ length: side?.lines ?? 0 }, (_, index) => index + 1);
   return renumberEdits(edits, numbersOf(before), numbersOf(after));
 }
 
-function changedFile({ difference, kind }: Examined, edits: Edit[]): ChangedFile {
+function changedFile({ difference, kind }: ClassifiedFile, edits: Edit[]): ChangedFile {
   const { path, oldPath } = difference;
   return {
     path,
@@ -173,42 +208,20 @@ function statusOf(difference: Difference): ChangedFile["status"] {
   return difference.oldPath === undefined ? "modified" : "renamed";
 }
 
-/** The ids of two blobs whose lines end in a line feed. */
-export interface BlobPair {
-  old: string;
-  new: string;
-}
-
-const BARE_PATCH = [
-  "diff-tree",
-  "--patch",
-  "--text",
-  "--unified=0",
-  "--no-renames",
-  "--no-ext-diff",
-  "--no-textconv",
-  "--no-prefix",
-  "--diff-algorithm=myers",
-  "--indent-heuristic",
-];
-
-/** A file's header or a hunk's. A line of content starts with `+`, `-` or `\`, so is neither. */
-const HEADER = /(?:^|\n)(?:diff --git (\d+) |@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)/g;
-
-/** The edits of each pair, from one process. `spentBytes` of the diff limit are used already. */
+/** Diffs all pairs in one git process. `usedBytes` of the diff limit are already taken. */
 export async function editsBetween(
   objects: Objects,
   pairs: readonly BlobPair[],
-  spentBytes: number,
+  usedBytes: number,
 ): Promise<Edit[][]> {
   if (pairs.length === 0) return [];
   const sideTree = (side: keyof BlobPair): string => {
     const blobs = pairs.map((pair) => pair[side]);
     return numberedTree(objects, blobs);
   };
-  const args = [...BARE_PATCH, sideTree("old"), sideTree("new")];
-  const result = await tryGit(objects, args, { maxBytes: LIMITS.diffBytes - spentBytes });
-  checkDiffSize(spentBytes + result.stdout.length);
+  const args = [...DIFF_WITHOUT_CONTEXT, sideTree("old"), sideTree("new")];
+  const result = await tryGit(objects, args, { maxBytes: LIMITS.diffBytes - usedBytes });
+  checkDiffSize(usedBytes + result.stdout.length);
   if (result.code !== 0) throw gitFailure(args, result);
 
   const edits = pairs.map((): Edit[] => []);
@@ -220,7 +233,10 @@ export async function editsBetween(
   return edits;
 }
 
-/** Git leaves out a count of 1, and starts an empty side at the line before the gap. */
+/**
+ * Converts the numbers of a hunk header. Git omits a count of 1, and starts an empty side at the
+ * line before the gap, whereas an `Edit` starts at the line after it.
+ */
 function editOf([oldAt, oldCount = "1", newAt, newCount = "1"]: (string | undefined)[]): Edit {
   const oldLines = Number(oldCount);
   const newLines = Number(newCount);
@@ -232,16 +248,17 @@ function editOf([oldAt, oldCount = "1", newAt, newCount = "1"]: (string | undefi
   };
 }
 
-const REMEDY = "Narrow it with --path <glob> or a smaller scope, or add stray files to .gitignore.";
-
 export function checkFileCount(files: number): void {
   if (files <= LIMITS.changedFiles) return;
   const limit = count(LIMITS.changedFiles, "file");
-  throw new UsageError(`The change has ${count(files, "file")}; the limit is ${limit}.`, REMEDY);
+  throw new UsageError(
+    `The change has ${count(files, "file")}; the limit is ${limit}.`,
+    TOO_LARGE_REMEDY,
+  );
 }
 
 export function checkDiffSize(bytes: number): void {
   if (bytes <= LIMITS.diffBytes) return;
   const limit = megabytes(LIMITS.diffBytes);
-  throw new UsageError(`The change's diff is over the limit of ${limit}.`, REMEDY);
+  throw new UsageError(`The change's diff is over the limit of ${limit}.`, TOO_LARGE_REMEDY);
 }

@@ -1,3 +1,4 @@
+// Lists the paths at which two trees differ, without diffing their lines.
 import type { TreeIds } from "../core/change.js";
 import { compareText } from "../support/lists.js";
 import { git, type Objects } from "./objects.js";
@@ -13,10 +14,10 @@ export interface Difference {
 }
 
 /** Finding edited renames is quadratic: past this many candidates, only exact ones are found. */
-const RENAME_CANDIDATES = 1000;
+const MAX_RENAME_CANDIDATES = 1000;
 const RAW_DIFF = ["diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"];
 
-/** Sorted by path. Without `renames`, no file is read. */
+/** The result is sorted by path. Git reads file contents only if `renames` is set. */
 export async function differences(
   objects: Objects,
   trees: TreeIds,
@@ -25,16 +26,16 @@ export async function differences(
   if (trees.old === trees.new) return [];
   const diff = (...flags: string[]): Promise<Buffer> =>
     git(objects, [...RAW_DIFF, ...flags, trees.old, trees.new]);
-  // Git gives up on edited renames if one blob is lost. Exact ones need no content.
+  // Finding edited renames fails if a blob is missing. Exact renames need only the ids.
   const output = renames
-    ? diff("--find-renames", `-l${RENAME_CANDIDATES}`).catch(() => diff("--find-renames=100%"))
+    ? diff("--find-renames", `-l${MAX_RENAME_CANDIDATES}`).catch(() => diff("--find-renames=100%"))
     : diff("--no-renames");
   const fields = splitFields(await output);
   const found: Difference[] = [];
   let next = 0;
   const take = (): string => fields[next++] ?? "";
   while (next < fields.length) {
-    // ":100644 100644 <id> <id> R086", then one path, or two for a rename.
+    // Each entry is ":100644 100644 <id> <id> R086", followed by one path, or two for a rename.
     const [oldMode, newMode, oldId, newId, status] = take().slice(1).split(" ");
     const names = status?.startsWith("R") ? { oldPath: take(), path: take() } : { path: take() };
     found.push({ ...names, old: entryOf(oldMode, oldId), new: entryOf(newMode, newId) });
@@ -42,7 +43,7 @@ export async function differences(
   return found.sort((a, b) => compareText(a.path, b.path));
 }
 
-/** One name, or both names of a rename. */
+/** A file's path, and also its old path if it was renamed. */
 export function namesOf({ path, oldPath }: { path: string; oldPath?: string }): string[] {
   return oldPath === undefined ? [path] : [path, oldPath];
 }

@@ -1,3 +1,4 @@
+// Finds earlier commits on the changed lines, and the files that usually change together.
 import type { Change, ChangedFile, Edit, PastCommit } from "../core/change.js";
 import {
   cap,
@@ -12,21 +13,72 @@ import { type BlobPair, editsBetween } from "./diff.js";
 import { gitFailure, type Objects, tryGit, writeObject } from "./objects.js";
 import { isShallow } from "./revisions.js";
 
+/** What one commit did to one file. */
+interface FileRevision {
+  path: string;
+  commit: PastCommit;
+  edits: Edit[];
+  /** All the commit's files, unless git's output was cut short. */
+  files?: readonly { path: string }[];
+}
+
+interface LoggedCommit extends PastCommit {
+  parent?: string;
+}
+
+/** A file that a commit changed. A side has a blob id only if it is a regular file. */
+interface TouchedFile extends Partial<BlobPair> {
+  commit: string;
+  path: string;
+}
+
+/** From `start` up to, but not including, `end`. */
+interface LineRange {
+  start: number;
+  end: number;
+}
+
 const MAX_FILES = 40;
 const MAX_PRECEDENTS = 20;
 const MAX_CO_CHANGES = 20;
 
+/** How many commits are searched, and how many file revisions from them are diffed. */
+const MAX_COMMITS = 1_000;
+const MAX_REVISIONS = 150;
+const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+const LOG_FORMAT_FLAG = "--format=%x00%H%x00%P%x00%ct%x00%s%x00%b%x00";
+/** The five fields of the format, plus what git prints between two records. */
+const FIELDS_PER_COMMIT = 6;
+export const DIFF_COMMITS = ["diff-tree", "--stdin", "-z", "-r", "--root", "--no-renames"];
+/** `:mode mode id id status`. The mode of a regular file starts with 1 and 0. */
+const RAW_ENTRY = /^:(\d\d)\d+ (\d\d)\d+ (\w+) (\w+)/;
+const FILE_MODE = "10";
+
+/** A commit with more files is a bulk edit, which does not show which files belong together. */
+const MAX_COMMIT_FILES = 30;
+const MIN_COMMITS_TOGETHER = 5;
+const MIN_SHARE_TOGETHER = 0.8;
+
+/** Lines within this distance of an edit count as part of it. */
+const MARGIN_LINES = 2;
+const MAX_EDITS = 40;
+const MAX_PRECEDENTS_PER_EDIT = 5;
+const FIX_WINDOW_MS = 30 * 24 * 60 * 60 * 1000;
+const FIX_SUBJECT = /\b((bug|hot)?fix(e[sd])?|revert(s|ed)?|regression)\b/i;
+const COSMETIC_SUBJECT = /\b(typos?|spelling|lint(ing|er)?|format(ting)?|style|docs?|comments?)\b/i;
+
 /**
- * What the ancestors of the base say about the changed files among `paths`. History only informs,
- * so where it cannot be read there is a note and no error.
+ * Reads the history, up to the base commit, of the changed files among `paths`. History is only
+ * background for a review, so a failure to read it gives a note instead of an error.
  */
 export async function readHistory(
   objects: Objects,
   change: Change,
   paths: string[],
 ): Promise<History> {
-  const obstacle = obstacleTo(objects, change);
-  if (obstacle) return { note: `History was not read, as ${obstacle}.` };
+  const skipReason = reasonToSkip(objects, change);
+  if (skipReason) return { note: `History was not read, as ${skipReason}.` };
 
   const wanted = new Set(paths);
   const existing = change.files
@@ -49,7 +101,7 @@ export async function readHistory(
   }
 }
 
-function obstacleTo(objects: Objects, change: Change): string | undefined {
+function reasonToSkip(objects: Objects, change: Change): string | undefined {
   if (change.kind === "tree") return "an audit has no change to trace";
   if (isShallow(objects)) return "this is a shallow clone";
   if (objects.repository.promisor) return "this is a partial clone, which would have to fetch it";
@@ -60,62 +112,35 @@ function pathAtBase(file: ChangedFile): string {
   return file.oldPath ?? file.path;
 }
 
-function factsOf(files: ChangedFile[], revisions: Revision[], change: Change): HistoryFacts {
+function factsOf(files: ChangedFile[], revisions: FileRevision[], change: Change): HistoryFacts {
   const byPath = groupBy(revisions, ({ path }) => path);
-  const own = (file: ChangedFile): Revision[] => byPath.get(pathAtBase(file)) ?? [];
+  const own = (file: ChangedFile): FileRevision[] => byPath.get(pathAtBase(file)) ?? [];
   const precedents = files
     .filter(({ status }) => status !== "deleted")
     .flatMap((file) => precedentsOf(file, own(file)));
 
   const changed = new Set(change.files.map(pathAtBase));
-  const absentFirst = (a: CoChange, b: CoChange): number =>
+  const unchangedPartnersFirst = (a: CoChange, b: CoChange): number =>
     Number(changed.has(a.partner)) - Number(changed.has(b.partner)) ||
     b.together - a.together ||
     compareText(a.partner, b.partner);
   const coChanges = files.flatMap((file) => partnersOf(file.path, own(file)));
   return {
-    precedents: cap(precedents.toSorted(byWeight), MAX_PRECEDENTS),
-    coChanges: cap(coChanges.toSorted(absentFirst), MAX_CO_CHANGES),
+    precedents: cap(precedents.toSorted(byImportance), MAX_PRECEDENTS),
+    coChanges: cap(coChanges.toSorted(unchangedPartnersFirst), MAX_CO_CHANGES),
   };
 }
 
-/** How many commits are searched, and how many of the revisions in them are opened. */
-const WINDOW = 1_000;
-const MAX_REVISIONS = 150;
-const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
-
-const FORMAT = "--format=%x00%H%x00%P%x00%ct%x00%s%x00%b%x00";
-/** Those of the format, and what git prints between two records. */
-const FIELDS = 6;
-export const DIFF_COMMITS = ["diff-tree", "--stdin", "-z", "-r", "--root", "--no-renames"];
-/** `:mode mode id id status`. The mode of a regular file starts with 1 and 0. */
-const RAW_ENTRY = /^:(\d\d)\d+ (\d\d)\d+ (\w+) (\w+)/;
-const FILE_MODE = "10";
-
-/** What one commit did to one file. */
-interface Revision {
-  path: string;
-  commit: PastCommit;
-  edits: Edit[];
-  /** All the commit's files, unless git's output was cut short. */
-  files?: readonly { path: string }[];
-}
-
-interface LoggedCommit extends PastCommit {
-  parent?: string;
-}
-
-/** A side that is no regular file has no blob. */
-interface Touch extends Partial<BlobPair> {
-  commit: string;
-  path: string;
-}
-
 /**
- * The recent revisions of some files, newest first, from four processes. Only first parents are
- * followed: each revision then starts from the one before, and a merge stands for its branch.
+ * The recent revisions of some files, newest first, read with four git processes. Only first
+ * parents are followed, so that each revision builds on the previous one, and a merge represents
+ * its whole branch.
  */
-async function readRevisions(objects: Objects, base: string, paths: string[]): Promise<Revision[]> {
+async function readRevisions(
+  objects: Objects,
+  base: string,
+  paths: string[],
+): Promise<FileRevision[]> {
   const log = await listCommits(objects, base);
   const found = parseRaw(
     await outputOf(objects, [...DIFF_COMMITS, "--", ...paths], withParents(log)),
@@ -127,11 +152,11 @@ async function readRevisions(objects: Objects, base: string, paths: string[]): P
   const commits = unique(touches.flatMap(({ commit }) => byId.get(commit) ?? []));
   const empty = writeObject(objects, "blob", new Uint8Array());
   const pairs = touches.map((touch) => ({ old: touch.old ?? empty, new: touch.new ?? empty }));
-  const [edits, everything] = await Promise.all([
+  const [edits, allFiles] = await Promise.all([
     editsBetween(objects, pairs, 0),
     outputOf(objects, DIFF_COMMITS, withParents(commits)),
   ]);
-  const filesOf = groupBy(parseRaw(everything), ({ commit }) => commit);
+  const filesOf = groupBy(parseRaw(allFiles), ({ commit }) => commit);
   return touches.flatMap(({ path, commit: id }, index) => {
     const commit = byId.get(id);
     return commit ? [{ path, commit, edits: edits[index] ?? [], files: filesOf.get(id) }] : [];
@@ -149,12 +174,14 @@ async function listCommits(objects: Objects, base: string): Promise<LoggedCommit
   const output = await outputOf(objects, [
     "rev-list",
     "--first-parent",
-    `-n${WINDOW}`,
-    FORMAT,
+    `-n${MAX_COMMITS}`,
+    LOG_FORMAT_FLAG,
     base,
     "--",
   ]);
-  const records = chunk(output.split("\0"), FIELDS).filter(({ length }) => length === FIELDS);
+  const records = chunk(output.split("\0"), FIELDS_PER_COMMIT).filter(
+    ({ length }) => length === FIELDS_PER_COMMIT,
+  );
   return records.map(([, id = "", parents = "", seconds, subject = "", body = ""]) => ({
     id,
     parent: parents.split(" ")[0],
@@ -169,9 +196,9 @@ function withParents(commits: LoggedCommit[]): string {
   return commits.map(({ id, parent }) => (parent ? `${id} ${parent}\n` : `${id}\n`)).join("");
 }
 
-/** Reads a commit's id, then an entry and a path for each of its files. */
-export function parseRaw(output: string): Touch[] {
-  const touches: Touch[] = [];
+/** Parses `diff-tree` output: a commit id, then an entry and a path for each of its files. */
+export function parseRaw(output: string): TouchedFile[] {
+  const touches: TouchedFile[] = [];
   let commit = "";
   let entry: RegExpExecArray | null = null;
   for (const field of output.split("\0").slice(0, -1)) {
@@ -192,13 +219,8 @@ export function parseRaw(output: string): Touch[] {
   return touches;
 }
 
-/** A commit with more files is a sweep, and says nothing of which ones belong together. */
-const MAX_COMMIT_FILES = 30;
-const MIN_TOGETHER = 5;
-const NEARLY_ALWAYS = 0.8;
-
 /** The files that were in nearly all of the commits that changed this one. */
-function partnersOf(file: string, revisions: Revision[]): CoChange[] {
+function partnersOf(file: string, revisions: FileRevision[]): CoChange[] {
   const commits = revisions.flatMap(({ path: own, files }) => {
     if (!files || files.length > MAX_COMMIT_FILES) return [];
     return [files.map(({ path }) => path).filter((path) => path !== own)];
@@ -206,25 +228,13 @@ function partnersOf(file: string, revisions: Revision[]): CoChange[] {
   const of = commits.length;
   return [...groupBy(commits.flat(), (partner) => partner)]
     .map(([partner, { length }]) => ({ file, partner, together: length, of }))
-    .filter(({ together }) => together >= MIN_TOGETHER && together >= of * NEARLY_ALWAYS);
-}
-
-/** Lines this close to an edit count as the same lines. */
-const MARGIN = 2;
-const MAX_EDITS = 40;
-const PRECEDENTS_PER_EDIT = 5;
-const FIX_WINDOW_MS = 30 * 24 * 60 * 60 * 1000;
-const FIX_SUBJECT = /\b((bug|hot)?fix(e[sd])?|revert(s|ed)?|regression)\b/i;
-const COSMETIC_SUBJECT = /\b(typos?|spelling|lint(ing|er)?|format(ting)?|style|docs?|comments?)\b/i;
-
-/** From `start` up to, but not including, `end`. */
-interface Lines {
-  start: number;
-  end: number;
+    .filter(
+      ({ together }) => together >= MIN_COMMITS_TOGETHER && together >= of * MIN_SHARE_TOGETHER,
+    );
 }
 
 /** The earlier commits on the lines that a change edits. `revisions` are the file's, newest first. */
-function precedentsOf(file: ChangedFile, revisions: Revision[]): Precedent[] {
+function precedentsOf(file: ChangedFile, revisions: FileRevision[]): Precedent[] {
   const all = file.edits.slice(0, MAX_EDITS).flatMap((edit) => {
     const earlier = revisionsOn(edit, revisions);
     return earlier.map(({ commit }, index): Precedent => {
@@ -240,24 +250,24 @@ function precedentsOf(file: ChangedFile, revisions: Revision[]): Precedent[] {
       };
     });
   });
-  return uniqueBy(all.toSorted(byWeight), ({ commit }) => commit);
+  return uniqueBy(all.toSorted(byImportance), ({ commit }) => commit);
 }
 
-/** Those that needed a fix come first, then the most recent. */
-export function byWeight(a: Precedent, b: Precedent): number {
+/** Sorts commits that later needed a fix first, and then by date, newest first. */
+function byImportance(a: Precedent, b: Precedent): number {
   return Number(!a.fixedBy) - Number(!b.fixedBy) || compareText(b.date, a.date);
 }
 
 /** Follows the edited lines back through each revision, until they were first written. */
-function revisionsOn(edit: Edit, revisions: Revision[]): Revision[] {
+function revisionsOn(edit: Edit, revisions: FileRevision[]): FileRevision[] {
   let lines = {
-    start: Math.max(1, edit.oldStart - MARGIN),
-    end: edit.oldStart + edit.oldLines + MARGIN,
+    start: Math.max(1, edit.oldStart - MARGIN_LINES),
+    end: edit.oldStart + edit.oldLines + MARGIN_LINES,
   };
-  const found: Revision[] = [];
+  const found: FileRevision[] = [];
   for (const revision of revisions) {
     const { edits } = revision;
-    if (lines.start >= lines.end || found.length === PRECEDENTS_PER_EDIT) break;
+    if (lines.start >= lines.end || found.length === MAX_PRECEDENTS_PER_EDIT) break;
     if (edits.some((each) => overlaps(each, lines))) found.push(revision);
     lines = {
       start: lineBefore(lines.start, edits).start,
@@ -267,12 +277,15 @@ function revisionsOn(edit: Edit, revisions: Revision[]): Revision[] {
   return found;
 }
 
-function overlaps({ newStart, newLines }: Edit, { start, end }: Lines): boolean {
+function overlaps({ newStart, newLines }: Edit, { start, end }: LineRange): boolean {
   return newStart < end && newStart + newLines > start;
 }
 
-/** Where a line was before the edits: itself, shifted, or all that its edit replaced. */
-function lineBefore(line: number, edits: Edit[]): Lines {
+/**
+ * Maps a line to where it was before the edits. An untouched line only shifts, and an edited line
+ * maps to the whole range that its edit replaced.
+ */
+function lineBefore(line: number, edits: Edit[]): LineRange {
   const edit = edits.findLast(({ newStart }) => newStart <= line);
   if (!edit) return { start: line, end: line + 1 };
   const oldEnd = edit.oldStart + edit.oldLines;
@@ -281,7 +294,7 @@ function lineBefore(line: number, edits: Edit[]): Lines {
   return { start: oldEnd + past, end: oldEnd + past + 1 };
 }
 
-function isFixOf(later: Revision["commit"], earlier: Revision["commit"]): boolean {
+function isFixOf(later: FileRevision["commit"], earlier: FileRevision["commit"]): boolean {
   const delay = Date.parse(later.date) - Date.parse(earlier.date);
   const isFix = FIX_SUBJECT.test(later.subject) && !COSMETIC_SUBJECT.test(later.subject);
   return isFix && delay >= 0 && delay <= FIX_WINDOW_MS;

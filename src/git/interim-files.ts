@@ -12,7 +12,7 @@ import { selector } from "./selection.js";
 
 const FILES_PER_READ = 200;
 
-/** Oldest first, secret files included. `paths` are those of `--path`. */
+/** Yields the oldest version first, and includes secret files. `paths` comes from `--path`. */
 export async function* readInterimFiles(
   objects: Objects,
   change: Change,
@@ -31,26 +31,33 @@ export async function* readInterimFiles(
     touches.map(({ path }) => path),
   );
   const versions = touches.flatMap(({ commit, path, new: id }) => {
-    const ends = [base, head].flatMap((listing) => listing.get(path)?.id ?? []);
-    return id && !ends.includes(id) && isSelected(path) ? [{ commit, path, id, ends }] : [];
+    const baseAndHead = [base, head].flatMap((listing) => listing.get(path)?.id ?? []);
+    return id && !baseAndHead.includes(id) && isSelected(path)
+      ? [{ commit, path, id, baseAndHead }]
+      : [];
   });
   const distinct = uniqueBy(versions, ({ path, id }) => `${id} ${path}`);
   for (const batch of chunk(distinct, FILES_PER_READ)) {
     const contents = await readBlobs(
       objects,
-      batch.flatMap(({ id, ends }) => [id, ...ends]).map((id) => ({ id, view: "file" })),
+      batch
+        .flatMap(({ id, baseAndHead }) => [id, ...baseAndHead])
+        .map((id) => ({ id, view: "file" })),
     );
     const textOf = (id: string): string => {
       const content = contents.get(id);
       return content?.kind === "text" ? content.text : "";
     };
-    for (const { commit, path, id, ends } of batch) {
-      yield { commit, path, text: textOf(id), ends: ends.map(textOf) };
+    for (const { commit, path, id, baseAndHead } of batch) {
+      yield { commit, path, text: textOf(id), ends: baseAndHead.map(textOf) };
     }
   }
 }
 
-/** A change lists only its newest commits, and a key in an older one is as public. */
+/**
+ * All commits of the change. `change.commits` holds only the newest ones, but a key that was
+ * committed in an older one has leaked just the same.
+ */
 async function commitsOf(objects: Objects, change: Change): Promise<string[]> {
   const { commits, baseCommit, headCommit } = change;
   if (commits.length < MAX_LISTED_COMMITS || !baseCommit || !headCommit) {

@@ -1,19 +1,20 @@
+// Lists the files of a git tree, and reads their text by path.
 import { isSecretFile } from "../secrets/secret-files.js";
 import { blobKey, type BlobView, readBlobs, requestFor } from "./blobs.js";
 import { createMemo, git, type Objects } from "./objects.js";
 import { MODES, splitFields, type TreeEntry } from "./parse.js";
 
-/** A tree's files by path, in git's order. Submodules are not files. */
+/** A tree's files by path, in git's order. Submodules are left out. */
 export type Listing = ReadonlyMap<string, TreeEntry>;
 
-const remembered = createMemo<Promise<Listing>>();
+const cachedListing = createMemo<Promise<Listing>>();
 
-/** `id` is the full id of a tree or a commit, so the answer never changes. */
+/** The result is cached, so `id` must be the full id of a tree or a commit, and not a ref. */
 export function listTree(objects: Objects, id: string): Promise<Listing> {
-  return remembered(objects, id, () => loadListing(objects, id));
+  return cachedListing(objects, id, () => loadListing(objects, id));
 }
 
-/** The text of those paths that have any. Secret files are never asked for. */
+/** Reads those of the paths that hold text. Secret files are never requested from git. */
 export async function readListed(
   objects: Objects,
   listing: Listing,

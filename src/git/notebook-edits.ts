@@ -1,14 +1,15 @@
 // Turns the edits between two notebooks' code into edits of their lines.
 import type { Edit } from "../core/change.js";
 
-interface Run {
+interface LineRun {
   start: number;
   length: number;
 }
 
 /**
- * `edits` count only lines of code, and the two lists give each of those its number in the notebook.
- * An edit that reaches over several cells is split, so that none covers an output.
+ * Renumbers `edits`, which count only lines of code. `before` and `after` give the notebook's line
+ * number for each such line. An edit that spans several cells is split, so that no edit covers an
+ * output.
  */
 export function renumberEdits(edits: readonly Edit[], before: number[], after: number[]): Edit[] {
   return edits.flatMap(({ oldStart, oldLines, newStart, newLines }) => {
@@ -26,9 +27,16 @@ export function renumberEdits(edits: readonly Edit[], before: number[], after: n
   });
 }
 
-/** The runs of adjacent lines in a stretch of code, and the empty run that follows them. */
-function runsOf(numbers: number[], start: number, length: number): { all: Run[]; gap: Run } {
-  const all: Run[] = [];
+/**
+ * Splits a range of code lines into runs that are adjacent in the notebook. `gap` is the empty run
+ * just after them.
+ */
+function runsOf(
+  numbers: number[],
+  start: number,
+  length: number,
+): { all: LineRun[]; gap: LineRun } {
+  const all: LineRun[] = [];
   for (const line of numbers.slice(start - 1, start - 1 + length)) {
     const last = all.at(-1);
     if (last && last.start + last.length === line) last.length++;

@@ -1,3 +1,4 @@
+// Runs git against a private object directory, so a review never writes to the repository.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
@@ -16,22 +17,35 @@ export interface Objects {
   directory: string;
 }
 
-const PRIVATE_FOLDER = 0o700;
+type Memo<T> = (objects: Objects, key: string, compute: () => T) => T;
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  /** More variables, such as `GIT_INDEX_FILE`. */
+  env?: Environment;
+  /** More `name=value` settings. */
+  settings?: readonly string[];
+  maxBytes?: number;
+  timeoutMs?: number;
+}
+
+const PRIVATE_FOLDER_MODE = 0o700;
 
 export async function openObjects(repository: Repository, directory: string): Promise<Objects> {
   const absolute = resolve(directory);
-  await mkdir(join(absolute, "info"), { recursive: true, mode: PRIVATE_FOLDER });
-  await mkdir(join(absolute, "pack"), { recursive: true, mode: PRIVATE_FOLDER });
-  // The variable that does the same splits its value at colons, which a path may hold.
+  await mkdir(join(absolute, "info"), { recursive: true, mode: PRIVATE_FOLDER_MODE });
+  await mkdir(join(absolute, "pack"), { recursive: true, mode: PRIVATE_FOLDER_MODE });
+  // We write an alternates file because GIT_ALTERNATE_OBJECT_DIRECTORIES splits its value at
+  // colons, which a path may contain.
   const alternates = `${join(repository.commonDir, "objects")}\n`;
   const link = join(absolute, "info", "alternates");
-  // A stored run must open on a full disk too.
+  // Skip the write if possible, so that a stored run can be opened even when the disk is full.
   const isLinked = existsSync(link) && (await readFile(link, "utf8")) === alternates;
   if (!isLinked) await writeWhole(link, alternates);
   return { repository, directory: absolute };
 }
 
-/** Stores a loose object and gives its id. Git would need a process for each. */
+/** Writes a loose object and returns its id. Doing it here saves a git process per object. */
 export function writeObject(objects: Objects, type: "blob" | "tree", body: Uint8Array): string {
   const object = Buffer.concat([Buffer.from(`${type} ${body.length}\0`), body]);
   const id = createHash(objects.repository.objectFormat).update(object).digest("hex");
@@ -54,8 +68,8 @@ export function emptyTree(objects: Objects): string {
 }
 
 /**
- * A flat tree whose files are named by their position in `blobs`. Git can diff or search it with
- * no pathspec to pass, no file name to unquote, and no other file in the way.
+ * Writes a flat tree whose files are named by their index in `blobs`. Git can then diff or search
+ * exactly those blobs, and we need not pass pathspecs or unquote file names.
  */
 export function numberedTree(objects: Objects, blobs: readonly string[]): string {
   const width = String(blobs.length).length;
@@ -70,9 +84,10 @@ export function numberedTree(objects: Objects, blobs: readonly string[]): string
   return writeObject(objects, "tree", body);
 }
 
-type Memo<T> = (objects: Objects, key: string, compute: () => T) => T;
-
-/** Keeps what was computed for as long as the objects are open. A key must name frozen content. */
+/**
+ * Creates a cache that lives as long as each `Objects` does. Nothing is ever invalidated, so a key
+ * must identify content that cannot change.
+ */
 export function createMemo<T>(): Memo<T> {
   const byObjects = new WeakMap<Objects, Map<string, T>>();
   return (objects, key, compute) => {
@@ -81,16 +96,6 @@ export function createMemo<T>(): Memo<T> {
     byObjects.set(objects, values.set(key, value));
     return value;
   };
-}
-
-export interface GitOptions {
-  input?: string | Uint8Array;
-  /** More variables, such as `GIT_INDEX_FILE`. */
-  env?: Environment;
-  /** More `name=value` settings. */
-  settings?: readonly string[];
-  maxBytes?: number;
-  timeoutMs?: number;
 }
 
 /** Runs git in the repository's root and gives its output. Rejects unless it exits with 0. */
@@ -104,7 +109,7 @@ export async function git(
   return result.stdout;
 }
 
-/** For a command that prints one line, such as an id. */
+/** Like `git`, but returns trimmed text. It suits a command that prints an id or the like. */
 export async function gitLine(
   where: Repository | Objects,
   args: readonly string[],
@@ -113,7 +118,7 @@ export async function gitLine(
   return (await git(where, args, options)).toString().trim();
 }
 
-/** For a command whose exit code or cut-off output is an answer. */
+/** Like `git`, but leaves the caller to interpret a non-zero exit code or truncated output. */
 export function tryGit(
   where: Repository | Objects,
   args: readonly string[],
@@ -125,7 +130,7 @@ export function tryGit(
     cwd: repository.root,
     env: repository.env,
     signal: repository.signal,
-    settings: [...repository.filters.flatMap(switchedOff), ...settings],
+    settings: [...repository.filters.flatMap(settingsToDisable), ...settings],
     variables: {
       GIT_DIR: repository.gitDir,
       GIT_WORK_TREE: repository.root,
@@ -140,7 +145,7 @@ export function gitFailure(args: readonly string[], result: ProcessResult): Erro
   return new GitError(`git ${args[0]} failed: ${complaintOf(result)}`);
 }
 
-function switchedOff(filter: string): string[] {
+function settingsToDisable(filter: string): string[] {
   const settings = ["clean=", "smudge=", "process=", "required=false"];
   return settings.map((setting) => `filter.${filter}.${setting}`);
 }

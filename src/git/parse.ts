@@ -1,4 +1,16 @@
+// Parses git's output and formats its input, preserving file names that are not UTF-8.
 import { isUtf8 } from "node:buffer";
+
+interface BatchRecord {
+  /** Absent where the name that was asked for is missing or ambiguous. */
+  object?: { id: string; body: Buffer };
+}
+
+/** What a tree or an index holds at one path. */
+export interface TreeEntry {
+  mode: string;
+  id: string;
+}
 
 /** How a byte of a name that is not UTF-8 is written in a path: `caf\xE9.txt`. */
 const ESCAPED_BYTE = /\\x([89A-F][0-9A-F]|5C)/g;
@@ -13,6 +25,15 @@ const C_ESCAPES: Record<string, string> = {
   v: "\v",
 };
 
+const OBJECT_HEADER = /^([0-9a-f]+) (?:blob|commit|tree|tag) (\d+)$/;
+
+export const MODES = {
+  file: "100644",
+  executable: "100755",
+  symlink: "120000",
+  submodule: "160000",
+} as const;
+
 /** Splits the output of a `-z` command. Distinct file names stay distinct, whatever their bytes. */
 export function splitFields(output: Buffer): string[] {
   const isPlain = isUtf8(output) && !output.includes("\\x");
@@ -22,12 +43,12 @@ export function splitFields(output: Buffer): string[] {
   return fields.slice(0, -1);
 }
 
-/** The input of a `-z` command. */
+/** Joins fields into the input of a `-z` command. */
 export function joinFields(fields: readonly string[]): Buffer {
   return Buffer.concat(fields.map((field) => fieldBytes(`${field}\0`)));
 }
 
-/** The bytes that a field or path of `splitFields` was read from. */
+/** Recovers the original bytes of a field or path that `splitFields` returned. */
 export function fieldBytes(field: string): Buffer {
   const unescaped = Buffer.from(field)
     .toString("latin1")
@@ -55,21 +76,14 @@ function readField(latin1: string): string {
   );
 }
 
-interface BatchRecord {
-  /** Absent where the name that was asked for is missing or ambiguous. */
-  object?: { id: string; body: Buffer };
-}
-
-const FOUND = /^([0-9a-f]+) (?:blob|commit|tree|tag) (\d+)$/;
-
-/** Reads the output of `cat-file --batch`: a record for each name, up to where it was cut off. */
+/** Parses `cat-file --batch` output into a record per name. A truncated last record is dropped. */
 export function parseBatch(output: Buffer): BatchRecord[] {
   const records: BatchRecord[] = [];
   let offset = 0;
   for (;;) {
     const headerEnd = output.indexOf("\n", offset);
     if (headerEnd === -1) return records;
-    const [, id, size] = FOUND.exec(output.toString("utf8", offset, headerEnd)) ?? [];
+    const [, id, size] = OBJECT_HEADER.exec(output.toString("utf8", offset, headerEnd)) ?? [];
     offset = headerEnd + 1;
     if (id === undefined) {
       records.push({});
@@ -82,25 +96,12 @@ export function parseBatch(output: Buffer): BatchRecord[] {
   }
 }
 
-/** The input of a command that takes a name a line. */
+/** Formats the input of a command that takes one name per line. */
 export function asLines(names: readonly string[]): string {
   return names.map((name) => `${name}\n`).join("");
 }
 
-export const MODES = {
-  file: "100644",
-  executable: "100755",
-  symlink: "120000",
-  submodule: "160000",
-} as const;
-
-/** What a tree or an index holds at one path. */
-export interface TreeEntry {
-  mode: string;
-  id: string;
-}
-
-/** Git writes a side that does not exist as a mode of zeros. */
+/** Returns `undefined` for a side that does not exist, which git prints as a mode of zeros. */
 export function entryOf(mode = "", id = ""): TreeEntry | undefined {
   return Number(mode) === 0 ? undefined : { mode, id };
 }

@@ -1,4 +1,4 @@
-// A repository's remotes, and fetching a pull request's commits without moving any ref.
+// Lists a repository's remotes, and fetches a pull request's commits without moving any ref.
 import { UsageError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import type { ProcessResult } from "../support/process.js";
@@ -7,10 +7,13 @@ import { type Objects, tryGit } from "./objects.js";
 import { findCommit, shortId } from "./revisions.js";
 import { complaintOf } from "./spawn.js";
 
-/** In a clone of a fork, pull requests are where `upstream` points. */
+/** Later names rank higher: in a clone of a fork, the pull requests are on `upstream`. */
 const PREFERRED_REMOTES = ["origin", "upstream"];
 const FETCH = ["fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no"];
-/** Loose objects arrive one by one, so a fetch that is cut off would leave a commit without files. */
+/**
+ * Keeps what is fetched as one pack. Loose objects are written one by one, so an interrupted fetch
+ * could leave a commit without its files.
+ */
 const AS_ONE_PACK = "fetch.unpackLimit=1";
 const HEADER_VARIABLE = "INQUEST_FETCH_HEADER";
 
@@ -19,13 +22,16 @@ export interface Remote {
   url: string;
 }
 
-/** A remote's name or a URL, with the `Authorization` header that only that URL may be sent. */
+/** A remote's name or a URL. The `Authorization` header must be sent to that URL only. */
 export interface FetchSource {
   from: string;
   authorization?: string;
 }
 
-/** The likeliest first. A URL that `insteadOf` rewrites is listed in both forms. */
+/**
+ * Lists the remotes, with the one most likely to hold the pull request first. A URL that
+ * `insteadOf` rewrites is listed in both forms.
+ */
 export async function listRemotes(objects: Objects): Promise<Remote[]> {
   const written = await tryGit(objects, ["config", "--get-regexp", String.raw`^remote\..*\.url$`]);
   const rewritten = await tryGit(objects, ["remote", "--verbose"]);
@@ -44,7 +50,7 @@ function remotesIn({ stdout }: ProcessResult, row: RegExp): Remote[] {
   });
 }
 
-/** Gets the commits that are missing into the private directory, from the first source that will. */
+/** Fetches the missing commits into the private object directory, trying each source in turn. */
 export async function fetchCommits(
   objects: Objects,
   commits: string[],
@@ -53,15 +59,15 @@ export async function fetchCommits(
   const found = await Promise.all(commits.map((id) => findCommit(objects, id)));
   const missing = commits.filter((_, index) => !found[index]);
   if (missing.length === 0) return;
-  const complaints: string[] = [];
+  const errors: string[] = [];
   for (const source of sources) {
     const result = await fetchFrom(objects, source, missing);
     if (result.code === 0) return;
-    complaints.push(complaintOf(result));
+    errors.push(complaintOf(result));
   }
   const names = missing.map(shortId).join(" and ");
   throw new UsageError(
-    `The pull request's ${names} could not be fetched: ${unique(complaints).join("; ")}`,
+    `The pull request's ${names} could not be fetched: ${unique(errors).join("; ")}`,
     "Fetch its branch and its base with git, and run this again.",
   );
 }

@@ -1,3 +1,4 @@
+// Finds the repository around a folder, and reads the git settings that affect a review.
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Invocation } from "../core/options.js";
@@ -11,7 +12,7 @@ import { type Environment } from "../support/program-path.js";
 export interface Repository {
   root: string;
   gitDir: string;
-  /** What linked worktrees share. */
+  /** The git directory that all linked worktrees share. */
   commonDir: string;
   /** The user's index. In a commit hook it is a temporary one. */
   indexFile: string;
@@ -37,7 +38,8 @@ const SETTINGS_OF_INTEREST = String.raw`^(filter\..+\.(clean|process)|remote\..+
 export async function openRepository(invocation: Invocation): Promise<Repository> {
   const { env, signal } = invocation;
   const cwd = existingFolder(invocation.cwd);
-  // A hook gets GIT_DIR alone, with which git would take any subfolder for the root.
+  // A hook is given GIT_DIR without GIT_WORK_TREE. Passing that on would make git treat the current
+  // folder as the root, even if it is a subfolder.
   const variables = env.GIT_WORK_TREE
     ? { GIT_DIR: env.GIT_DIR, GIT_WORK_TREE: env.GIT_WORK_TREE }
     : {};
@@ -86,7 +88,10 @@ function notARepository(cwd: string, result: ProcessResult): UsageError {
   );
 }
 
-/** A hook of another repository leaves `GIT_INDEX_FILE` pointing at that repository's index. */
+/**
+ * The index to use. `GIT_INDEX_FILE` is ignored if it points into another repository, as it does
+ * when we are run from that repository's hook.
+ */
 function indexFileOf(root: string, gitDir: string, env: Environment): string {
   const usual = join(gitDir, "index");
   if (!env.GIT_INDEX_FILE) return usual;
@@ -97,7 +102,7 @@ function indexFileOf(root: string, gitDir: string, env: Environment): string {
   return isForeign ? usual : named;
 }
 
-/** The `lfs` of `filter.lfs.clean`. */
+/** The subsection names within a config section, such as `lfs` in `filter.lfs.clean`. */
 function subsections(names: string[], section: string): string[] {
   const inSection = names.filter((name) => name.startsWith(`${section}.`));
   return unique(inSection.map((name) => name.slice(section.length + 1, name.lastIndexOf("."))));

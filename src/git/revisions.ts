@@ -1,3 +1,4 @@
+// Resolves revisions to commits, and finds their parents, merge bases and messages.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change } from "../core/change.js";
@@ -9,7 +10,7 @@ import { asLines, parseBatch } from "./parse.js";
 export interface Commit {
   id: string;
   tree: string;
-  /** As the commit records them, even where a shallow clone lacks them. */
+  /** The parents that the commit records, even if a shallow clone does not have them. */
   parents: string[];
 }
 
@@ -21,11 +22,11 @@ export interface Head {
 }
 
 export const MAX_LISTED_COMMITS = 100;
-const SHORT_ID = 10;
+const SHORT_ID_CHARS = 10;
 export const LOCAL_BRANCH = "refs/heads/";
 
 export function shortId(id: string): string {
-  return id.slice(0, SHORT_ID);
+  return id.slice(0, SHORT_ID_CHARS);
 }
 
 export async function readHead(objects: Objects): Promise<Head> {
@@ -40,7 +41,7 @@ function branchOf(ref: string): string | undefined {
   return ref.startsWith(LOCAL_BRANCH) ? ref.slice(LOCAL_BRANCH.length) : undefined;
 }
 
-/** The name goes to git as input, so it can never be taken for an option. */
+/** Looks a revision up. It is passed on stdin, so that git cannot mistake it for an option. */
 export async function findCommit(objects: Objects, revision: string): Promise<Commit | undefined> {
   if (/[\0\r\n]/.test(revision)) return undefined;
   const input = asLines([`${revision}^{commit}`]);
@@ -78,8 +79,8 @@ export async function parentOf(objects: Objects, commit: Commit): Promise<Commit
 }
 
 /**
- * The latest commit that `head` shares with any of `others`, or nothing for unrelated histories.
- * In a shallow clone, no answer means only that the history is cut short, which is an error.
+ * The latest commit that `head` shares with any of `others`, or `undefined` if the histories are
+ * unrelated. In a shallow clone this throws instead, since the merge base may just be missing.
  */
 export async function mergeBase(
   objects: Objects,
@@ -87,7 +88,7 @@ export async function mergeBase(
   others: readonly string[],
 ): Promise<string | undefined> {
   if (others.length > 1 && isShallow(objects)) {
-    // One that is cut off could have had the latest.
+    // Check each one alone, since one whose history is cut off could have the latest merge base.
     await Promise.all(others.map((other) => mergeBase(objects, head, [other])));
   }
   const args = ["merge-base", head, ...others];

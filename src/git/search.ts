@@ -1,3 +1,4 @@
+// Searches the files of a git tree with `git grep`.
 import type { SearchHit, SearchQuery } from "../core/change.js";
 import { isNotebookPath } from "../core/path-kinds.js";
 import { UsageError } from "../support/errors.js";
@@ -17,7 +18,7 @@ import { asLines } from "./parse.js";
 import { selector } from "./selection.js";
 import { complaintOf } from "./spawn.js";
 
-/** `--text`, because attributes or one NUL byte would make git skip a source file. */
+/** Without `--text`, an attribute or a single NUL byte would make git skip a source file. */
 const GREP = [
   "grep",
   "--text",
@@ -30,16 +31,19 @@ const GREP = [
   "-",
 ];
 const MATCH_FLAGS = { word: ["-F", "-w"], text: ["-F"], regex: ["-E"] };
-/** A search that prints more, or takes longer, is cut off and says so. */
+/** A search that prints more or takes longer is stopped, and its result is marked truncated. */
 const GREP_LIMITS = { maxBytes: 32 * 1024 * 1024, timeoutMs: 60_000 };
-/** An expression has a limit to its size. */
+/** Words are batched because the size of a regular expression is limited. */
 const WORDS_PER_EXPRESSION = 400;
 /** `<tree>:<file number>␀<line number>␀<text>`, for each matching line. */
 const MATCH = /(?:^|\n)[0-9a-f]+:(\d+)\0(\d+)\0([^\n]*)/g; // oxlint-disable-line no-control-regex
 
-const codeBlobs = createMemo<string>();
+const cachedCodeBlob = createMemo<string>();
 
-/** Git finds the lines. Their files are then read, to drop binaries and to decode the text. */
+/**
+ * Git finds the matching line numbers. We then read those files ourselves, in order to drop
+ * binaries and to decode the text properly.
+ */
 export async function searchListed(
   objects: Objects,
   listing: Listing,
@@ -47,7 +51,7 @@ export async function searchListed(
 ): Promise<{ hits: SearchHit[]; truncated: boolean }> {
   const all = [...listing.keys()];
   const paths = all.filter(selector(query.paths ?? [], all)).filter(query.sieve?.path ?? Boolean);
-  const { places, wasCut } = await grep(objects, listing, paths, query);
+  const { places, wasTruncated } = await grep(objects, listing, paths, query);
   const byPath = groupBy(places, ({ path }) => path);
   const hits: SearchHit[] = [];
   for (const batch of chunk([...byPath.keys()], query.limit + 1)) {
@@ -59,7 +63,7 @@ export async function searchListed(
       if (hits.length > query.limit) return { hits: hits.slice(0, query.limit), truncated: true };
     }
   }
-  return { hits, truncated: wasCut };
+  return { hits, truncated: wasTruncated };
 }
 
 async function grep(
@@ -67,18 +71,18 @@ async function grep(
   listing: Listing,
   paths: string[],
   query: SearchQuery,
-): Promise<{ places: Omit<SearchHit, "text">[]; wasCut: boolean }> {
+): Promise<{ places: Omit<SearchHit, "text">[]; wasTruncated: boolean }> {
   const patterns = query.patterns.flatMap(splitLines).filter((pattern) => pattern !== "");
-  if (patterns.length === 0 || paths.length === 0) return { places: [], wasCut: false };
+  if (patterns.length === 0 || paths.length === 0) return { places: [], wasTruncated: false };
   const blobs = await searchedBlobs(objects, listing, paths);
   const result = await runGrep(objects, numberedTree(objects, blobs), { ...query, patterns });
   const places = [...result.stdout.toString().matchAll(MATCH)]
     .filter(([, , , text = ""]) => query.sieve?.line(text) ?? true)
     .map(([, file, line]) => ({ path: paths[Number(file)] ?? "", line: Number(line) }));
-  return { places, wasCut: result.stopped !== undefined };
+  return { places, wasTruncated: result.stopped !== undefined };
 }
 
-/** Git is given a notebook's code in place of its JSON, so that no output is ever a hit. */
+/** The blob to search for each path. A notebook is replaced by its code, so outputs never match. */
 async function searchedBlobs(
   objects: Objects,
   listing: Listing,
@@ -88,7 +92,7 @@ async function searchedBlobs(
   return paths.map((path) => {
     const id = listing.get(path)?.id ?? "";
     if (!isNotebookPath(path)) return id;
-    return codeBlobs(objects, id, () =>
+    return cachedCodeBlob(objects, id, () =>
       writeObject(objects, "blob", Buffer.from(code.get(path) ?? "")),
     );
   });
@@ -102,14 +106,14 @@ async function runGrep(objects: Objects, tree: string, query: SearchQuery): Prom
       input: asLines(patterns),
     });
 
-  // Git reads each file once for each pattern, so many words are far quicker as one expression.
-  // A git that was built without Perl's expressions refuses it, and gets the words one by one.
+  // Git scans each file once per pattern, so many words are much faster as one expression. A git
+  // built without Perl regular expressions rejects it, and then we pass the words separately.
   if (query.match === "word" && query.patterns.length > 1) {
     const result = await attempt(["-P"], wordExpressions(query.patterns));
-    if (hasAnswered(result)) return result;
+    if (didSearch(result)) return result;
   }
   const result = await attempt(MATCH_FLAGS[query.match], query.patterns);
-  if (hasAnswered(result)) return result;
+  if (didSearch(result)) return result;
   if (query.match !== "regex") throw gitFailure(common, result);
   throw new UsageError(
     `The pattern cannot be searched for: ${complaintOf(result)}`,
@@ -117,7 +121,7 @@ async function runGrep(objects: Objects, tree: string, query: SearchQuery): Prom
   );
 }
 
-function hasAnswered({ code, stopped }: ProcessResult): boolean {
+function didSearch({ code, stopped }: ProcessResult): boolean {
   return code === 0 || code === 1 || stopped !== undefined;
 }
 
@@ -127,7 +131,10 @@ function wordExpressions(words: readonly string[]): string[] {
   return batches.map((batch) => String.raw`(?<!\w)${anyOf(batch)}(?!\w)`);
 }
 
-/** Words that start alike share a branch, so that one character rules most of them out. */
+/**
+ * Builds an alternation in which words with a common prefix share a branch, so that one character
+ * rules most of them out.
+ */
 function anyOf(words: string[]): string {
   const literal = (text: string): string => text.replace(/[^\w\P{ASCII}]/gu, "\\$&");
   if (words.length === 1) return literal(words[0] ?? "");

@@ -1,4 +1,4 @@
-// Reads the bytes of changed secret files, for the one check that judges them. Nothing is stored.
+// Reads changed secret files for the one check that needs their bytes. Nothing is stored.
 import { readFile } from "node:fs/promises";
 import type { Change, SecretFile } from "../core/change.js";
 import { LIMITS } from "../core/limits.js";
@@ -9,10 +9,10 @@ import { MODES, type TreeEntry } from "./parse.js";
 import { readStatus } from "./status.js";
 import { isEncryptingFilter, withheldKind } from "./working-tree.js";
 
-/** A patch is the only source of its secret files, so their bytes are kept in memory, by path. */
+/** The secret files of a patch, by path. They exist nowhere else, so they are kept in memory. */
 const fromPatch = new WeakMap<Objects, Map<string, Buffer | undefined>>();
 
-/** Call this before the blobs are deleted. */
+/** Keeps the contents of a patch's secret files in memory. Call it before deleting their blobs. */
 export async function rememberPatched(
   objects: Objects,
   files: readonly { path: string; id: string }[],
@@ -22,7 +22,7 @@ export async function rememberPatched(
   fromPatch.set(objects, contents);
 }
 
-/** Deletions, links and files that git will encrypt are left out, since they publish nothing. */
+/** Skips deleted files, symlinks and files that git will encrypt, since those leak nothing. */
 export async function readSecretFiles(objects: Objects, change: Change): Promise<SecretFile[]> {
   const changed = change.files.filter(
     ({ kind, status }) => kind === "secret" && status !== "deleted",
@@ -60,7 +60,7 @@ async function readEntry(
   return entry && readBlob(objects, entry.id);
 }
 
-/** Gives nothing for a blob that is lost or over the size limit. */
+/** Returns `undefined` for a blob that is missing or over the size limit. */
 async function readBlob(objects: Objects, id: string): Promise<Buffer | undefined> {
   const result = await tryGit(objects, ["cat-file", "blob", id], { maxBytes: LIMITS.fileBytes });
   return result.code === 0 && !result.stopped ? result.stdout : undefined;

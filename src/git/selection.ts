@@ -1,3 +1,4 @@
+// Matches paths against the files, folders and globs given to `--path` and `--tree`.
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { globMatcher } from "../support/glob.js";
 import type { Repository } from "./repository.js";
@@ -5,13 +6,15 @@ import type { Repository } from "./repository.js";
 type PathTest = (path: string) => boolean;
 
 /**
- * Selects by files, folders and globs from the root; `!` in front of one leaves it out. A name
- * that is one of `known`, or a folder of one, is literal: `app/[id]` never means `app/i`.
+ * Builds a filter from files, folders and globs relative to the root. A leading `!` excludes. A
+ * name that is a path in `known`, or a folder of one, is taken literally, so that `app/[id]` does
+ * not match `app/i`.
  */
 export function selector(names: readonly string[], known: readonly string[]): PathTest {
   if (names.length === 0) return () => true;
   const existing = new Set(known.flatMap(withFolders));
-  const isNegated = (name: string): boolean => name.startsWith("!") && !existing.has(tidy(name));
+  const isNegated = (name: string): boolean =>
+    name.startsWith("!") && !existing.has(normalise(name));
   const wanted = names.filter((name) => !isNegated(name));
   const unwanted = names.filter(isNegated).map((name) => name.slice(1));
   const isWanted = wanted.length > 0 ? anyOf(wanted, existing) : () => true;
@@ -19,7 +22,7 @@ export function selector(names: readonly string[], known: readonly string[]): Pa
   return (path) => isWanted(path) && !isUnwanted(path);
 }
 
-/** A path as typed in the current folder, as a path from the root. */
+/** Converts a path that is relative to the current folder into one relative to the root. */
 export function fromRoot(repository: Repository, typed: string): string {
   if (typed.startsWith("!")) return `!${fromRoot(repository, typed.slice(1))}`;
   return relative(repository.root, resolve(repository.cwd, typed)).replaceAll(sep, "/");
@@ -32,20 +35,20 @@ export function globFromRoot(repository: Repository, glob: string): string {
 }
 
 function anyOf(names: readonly string[], existing: ReadonlySet<string>): PathTest {
-  const tidied = names.map(tidy);
-  if (tidied.includes("")) return () => true;
-  const literal = new Set(tidied.filter((name) => existing.has(name)));
-  const matches = globMatcher(tidied.filter((name) => !literal.has(name)).map(atAnyDepth));
+  const normalised = names.map(normalise);
+  if (normalised.includes("")) return () => true;
+  const literal = new Set(normalised.filter((name) => existing.has(name)));
+  const matches = globMatcher(normalised.filter((name) => !literal.has(name)).map(atAnyDepth));
   return (path) => withFolders(path).some((name) => literal.has(name) || matches(name));
 }
 
-/** As in git, `*.ts` is not only about the root's own files. */
+/** As in git, a glob without a slash, such as `*.ts`, matches at any depth. */
 function atAnyDepth(glob: string): string {
   return glob.includes("*") && !glob.includes("/") ? `**/${glob}` : glob;
 }
 
 /** Drops a leading `./` and a trailing slash. The root becomes the empty name. */
-function tidy(name: string): string {
+function normalise(name: string): string {
   return name.replace(/^\.(\/|$)/, "").replace(/\/$/, "");
 }
 

@@ -1,3 +1,4 @@
+// Starts git with a fixed environment and fixed settings, and summarises its errors.
 import { codeOf, GitError, saysDiskIsFull, UsageError } from "../support/errors.js";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../support/process.js";
 import { type Environment } from "../support/program-path.js";
@@ -13,7 +14,10 @@ const FIXED_VARIABLES = {
   GIT_TERMINAL_PROMPT: "0",
 };
 
-/** Settings that would run a program, write to the repository, or change what git prints. */
+/**
+ * Overrides any user setting that would run a program, write to the repository, or change what git
+ * prints.
+ */
 const FIXED_SETTINGS = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=",
@@ -55,15 +59,18 @@ export async function spawnGit(
   const env = { ...Object.fromEntries(inherited), ...FIXED_VARIABLES, ...variables };
   const flags = [...FIXED_SETTINGS, ...settings].flatMap((setting) => ["-c", setting]);
   try {
-    return unlessDiskIsFull(await runProcess("git", [...flags, ...args], { ...options, env }));
+    return throwIfDiskIsFull(await runProcess("git", [...flags, ...args], { ...options, env }));
   } catch (error) {
     if (codeOf(error) !== "ENOENT") throw error;
     throw new UsageError("git could not be started.", "Install git, and put it on PATH.");
   }
 }
 
-/** Callers take a failure for an answer, such as a patch that does not apply. This is none. */
-function unlessDiskIsFull(result: ProcessResult): ProcessResult {
+/**
+ * Callers often read meaning into a failure, such as that a patch does not apply. A full disk must
+ * not be misread in that way, so it throws.
+ */
+function throwIfDiskIsFull(result: ProcessResult): ProcessResult {
   if (result.signal === "SIGXFSZ") throw new GitError("git failed: file too large");
   if (result.code === 0 || !saysDiskIsFull(result.stderr)) return result;
   throw new GitError(`git failed: ${complaintOf(result)}`);

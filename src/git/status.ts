@@ -1,13 +1,14 @@
+// Reads `git status`: which paths are staged, edited, untracked or in conflict.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { filtersOf, untouchedAmong } from "./filtered-files.js";
 import { git } from "./objects.js";
 import { entryOf, splitFields, type TreeEntry } from "./parse.js";
 import type { Repository } from "./repository.js";
-import { ownOutputAmong } from "./scopes/own-output.js";
+import { ownOutputAmong } from "./redirected-output.js";
 
 /** A path at which the index or the working tree differs from HEAD. */
-export interface Dirty {
+export interface StatusEntry {
   path: string;
   /** The index differs from HEAD. */
   staged: boolean;
@@ -32,7 +33,7 @@ const STATUS = [
 const COLUMNS = { changed: 8, unmerged: 10 };
 
 /** A path that was removed from the index but not from the disk is listed twice. */
-export async function readStatus(repository: Repository): Promise<Dirty[]> {
+export async function readStatus(repository: Repository): Promise<StatusEntry[]> {
   const rows = splitFields(await git(repository, STATUS));
   const status = rows.filter((row) => !row.startsWith("#")).map(parseRow);
   const edited = status.filter(({ disk }) => disk === "changed" || disk === "untracked");
@@ -42,13 +43,13 @@ export async function readStatus(repository: Repository): Promise<Dirty[]> {
     ...(await untouchedAmong(repository, [...filters.keys()])),
     ...ownOutputAmong(repository, paths),
   ]);
-  return status.flatMap((dirty): Dirty[] => {
-    if (!untouched.has(dirty.path)) return [{ ...dirty, filter: filters.get(dirty.path) }];
-    return dirty.staged ? [{ ...dirty, disk: "same" }] : [];
+  return status.flatMap((entry): StatusEntry[] => {
+    if (!untouched.has(entry.path)) return [{ ...entry, filter: filters.get(entry.path) }];
+    return entry.staged ? [{ ...entry, disk: "same" }] : [];
   });
 }
 
-export function isTracked({ disk }: Dirty): boolean {
+export function isTracked({ disk }: StatusEntry): boolean {
   return disk !== "untracked" && disk !== "nested-repository";
 }
 
@@ -57,7 +58,7 @@ export function isMerging({ gitDir }: Repository): boolean {
   return ["MERGE_HEAD", "CHERRY_PICK_HEAD"].some((name) => existsSync(join(gitDir, name)));
 }
 
-function parseRow(row: string): Dirty {
+function parseRow(row: string): StatusEntry {
   if (row.startsWith("? ")) {
     // Git lists a folder in place of its files only when the folder is a repository.
     return row.endsWith("/")

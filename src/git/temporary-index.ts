@@ -1,3 +1,4 @@
+// Builds trees in a temporary index, so that the user's own index is never modified.
 import { randomUUID } from "node:crypto";
 import { copyFile, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
@@ -9,14 +10,14 @@ import { joinFields, type TreeEntry } from "./parse.js";
 export interface TemporaryIndex {
   objects: Objects;
   file: string;
-  /** Makes a git command use it. */
+  /** Pass these to a git command to make it use this index. */
   options: GitOptions;
 }
 
 /** A path with its new entry, or with none to remove it. */
-export type Update = readonly [path: string, entry: TreeEntry | undefined];
+export type IndexUpdate = readonly [path: string, entry: TreeEntry | undefined];
 
-/** Lends `use` an empty index. */
+/** Calls `use` with an empty index, and deletes the index afterwards. */
 export async function withIndex<T>(
   objects: Objects,
   use: (index: TemporaryIndex) => Promise<T>,
@@ -30,7 +31,10 @@ export async function withIndex<T>(
   }
 }
 
-/** The copy keeps the time of the original, by which git notices an edit of the same size. */
+/**
+ * Copies the user's index with its modification time, which git needs in order to notice a recent
+ * edit that did not change a file's size.
+ */
 export async function copyUsersIndex({ objects, file }: TemporaryIndex): Promise<void> {
   const original = objects.repository.indexFile;
   try {
@@ -49,7 +53,7 @@ export async function readTree({ objects, options }: TemporaryIndex, tree: strin
 
 export async function updateIndex(
   index: TemporaryIndex,
-  updates: readonly Update[],
+  updates: readonly IndexUpdate[],
 ): Promise<void> {
   if (updates.length === 0) return;
   const absent = { mode: "0", id: "0".repeat(emptyTree(index.objects).length) };
@@ -67,7 +71,7 @@ export function writeTree({ objects, options }: TemporaryIndex): Promise<string>
 export async function editTree(
   objects: Objects,
   tree: string,
-  updates: readonly Update[],
+  updates: readonly IndexUpdate[],
 ): Promise<string> {
   if (updates.length === 0) return tree;
   return withIndex(objects, async (index) => {

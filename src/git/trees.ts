@@ -1,3 +1,4 @@
+// Implements `Trees` on top of git: lists, reads and searches the two sides of a change.
 import type { PastCommit, Side, Tree, TreeIds, Trees } from "../core/change.js";
 import { isSecretFile } from "../secrets/secret-files.js";
 import { differences } from "./differences.js";
@@ -5,7 +6,7 @@ import { type Listing, listTree, readListed } from "./listing.js";
 import { createMemo, type Objects, tryGit } from "./objects.js";
 import { searchListed } from "./search.js";
 
-const remembered = createMemo<Promise<Listing>>();
+const cachedListing = createMemo<Promise<Listing>>();
 
 export function openTrees(objects: Objects, ids: TreeIds, baseCommit?: string): Trees {
   return {
@@ -26,13 +27,16 @@ function openTree(objects: Objects, ids: TreeIds, side: Side): Tree {
   };
 }
 
-/** Kept, because the trees are opened anew for every answer, and this looks at every path. */
+/** This is cached because it visits every path, and the trees are reopened for every answer. */
 function readableListing(objects: Objects, ids: TreeIds, side: Side): Promise<Listing> {
   const key = `${side} of ${ids.old}..${ids.new}`;
-  return remembered(objects, key, () => withoutSecrets(objects, ids, side));
+  return cachedListing(objects, key, () => withoutSecrets(objects, ids, side));
 }
 
-/** A file that the change renames from or to a secret name is secret under both. */
+/**
+ * Lists one side without its secret files. A file that the change renames from or to a secret name
+ * counts as secret under both names.
+ */
 async function withoutSecrets(objects: Objects, ids: TreeIds, side: Side): Promise<Listing> {
   const [own, other] = await Promise.all([
     listTree(objects, ids[side]),

@@ -1,3 +1,4 @@
+// Freezes the working tree or the index into a git tree, with placeholders for withheld files.
 import { isSecretFile } from "../secrets/secret-files.js";
 import { UsageError } from "../support/errors.js";
 import { maxBytesOf } from "../core/limits.js";
@@ -6,17 +7,28 @@ import { statOnDisk } from "./disk.js";
 import { type Objects, tryGit, writeObject } from "./objects.js";
 import { joinFields, MODES, type TreeEntry } from "./parse.js";
 import { complaintOf } from "./spawn.js";
-import { type Dirty, readStatus } from "./status.js";
+import { type StatusEntry, readStatus } from "./status.js";
 import {
   copyUsersIndex,
   type TemporaryIndex,
-  type Update,
+  type IndexUpdate,
   updateIndex,
   withIndex,
   writeTree,
 } from "./temporary-index.js";
 
-/** git-crypt, transcrypt and their like leave on the disk the plain text that git never stores. */
+/**
+ * The kinds of file whose content is never stored. A frozen tree has a placeholder at such a path,
+ * so that the file still shows as changed.
+ */
+export type WithheldKind = (typeof WITHHELD)[number];
+
+const WITHHELD = ["secret", "too-large", "nested-repository", "lfs"] as const;
+
+/**
+ * Whether a filter encrypts files, as git-crypt and transcrypt do. Such a file is plain text on
+ * disk, and git never stores that text, so neither may we.
+ */
 export function isEncryptingFilter(filter = ""): boolean {
   return /crypt|sops|secret/i.test(filter);
 }
@@ -33,15 +45,15 @@ export async function driftedPaths(objects: Objects, tree: string): Promise<stri
   return found.map(({ path }) => path);
 }
 
-/** As `freezeWorkingTree`, for a caller that has read the status. */
-export function freezeDisk(objects: Objects, status: readonly Dirty[]): Promise<string> {
-  const updates: Update[] = [];
+/** Like `freezeWorkingTree`, for a caller that has already read the status. */
+export function freezeDisk(objects: Objects, status: readonly StatusEntry[]): Promise<string> {
+  const updates: IndexUpdate[] = [];
   const toStore: string[] = [];
-  for (const dirty of status.filter(({ disk }) => disk !== "same")) {
-    const treatment = treatmentOf(objects, dirty);
-    if (treatment === "store") toStore.push(dirty.path);
-    else if (treatment === "remove") updates.push([dirty.path, undefined]);
-    else updates.push([dirty.path, placeholder(objects, treatment)]);
+  for (const entry of status.filter(({ disk }) => disk !== "same")) {
+    const treatment = treatmentOf(objects, entry);
+    if (treatment === "store") toStore.push(entry.path);
+    else if (treatment === "remove") updates.push([entry.path, undefined]);
+    else updates.push([entry.path, placeholder(objects, treatment)]);
   }
   return withIndex(objects, async (index) => {
     await copyUsersIndex(index);
@@ -52,8 +64,8 @@ export function freezeDisk(objects: Objects, status: readonly Dirty[]): Promise<
 }
 
 /** The id of a tree that holds the index, with our side of each conflict. */
-export function freezeIndex(objects: Objects, status: readonly Dirty[]): Promise<string> {
-  const ours = status.flatMap(({ path, conflict }): Update[] =>
+export function freezeIndex(objects: Objects, status: readonly StatusEntry[]): Promise<string> {
+  const ours = status.flatMap(({ path, conflict }): IndexUpdate[] =>
     conflict ? [[path, conflict.ours]] : [],
   );
   return withIndex(objects, async (index) => {
@@ -63,8 +75,8 @@ export function freezeIndex(objects: Objects, status: readonly Dirty[]): Promise
   });
 }
 
-function treatmentOf(objects: Objects, dirty: Dirty): "store" | "remove" | Withheld {
-  const { path, disk, filter = "" } = dirty;
+function treatmentOf(objects: Objects, entry: StatusEntry): "store" | "remove" | WithheldKind {
+  const { path, disk, filter = "" } = entry;
   if (disk === "nested-repository") return disk;
   const stats = disk === "deleted" ? undefined : statOnDisk(objects.repository, path);
   if (!stats) return "remove";
@@ -87,20 +99,15 @@ async function storeFiles({ objects, options }: TemporaryIndex, paths: string[])
   );
 }
 
-const WITHHELD = ["secret", "too-large", "nested-repository", "lfs"] as const;
-
-/** What is never stored. A frozen tree has a placeholder at its path, so it still shows as changed. */
-export type Withheld = (typeof WITHHELD)[number];
-
-export function placeholder(objects: Objects, kind: Withheld): TreeEntry {
-  return { mode: MODES.file, id: writeObject(objects, "blob", Buffer.from(textOf(kind))) };
+export function placeholder(objects: Objects, kind: WithheldKind): TreeEntry {
+  return { mode: MODES.file, id: writeObject(objects, "blob", Buffer.from(placeholderText(kind))) };
 }
 
 /** The kind of file that this text stands in for, if it is a placeholder. */
-export function withheldKind(text: string): Withheld | undefined {
-  return WITHHELD.find((kind) => text === textOf(kind));
+export function withheldKind(text: string): WithheldKind | undefined {
+  return WITHHELD.find((kind) => text === placeholderText(kind));
 }
 
-function textOf(kind: Withheld): string {
+function placeholderText(kind: WithheldKind): string {
   return `Inquest did not store this file (${kind}).\n`;
 }

@@ -2,22 +2,29 @@
 import type { SearchHit, SearchQuery, Tree, Trees } from "../core/change.js";
 import { unique } from "../support/lists.js";
 import { escapeRegExp, splitLines } from "../support/text.js";
-import { findSecrets, type Stretch } from "./detect.js";
+import { findSecrets } from "./detect.js";
+import type { TextRange } from "./secret.js";
 import { valuesNearNames } from "./near-names.js";
 import { type RepeatFinder, repeatFinder } from "./repeats.js";
 import { containsMask, MASK } from "./secret-files.js";
 
+type Mask = (text: string) => Promise<string>;
+
+/** Replaces a mask while matching. No pattern contains it, and it is not a word boundary. */
+const MASK_SENTINEL = "\0";
+const PRINTABLE = /^[ -~]+$/;
+
 /**
- * Replaces each secret, and each repeat of one, with a mask. `known` finds the secrets of other
- * texts. Every line keeps its number, and all else its text.
+ * Replaces each secret, and every other occurrence of its value, with a mask. `known` finds values
+ * that were detected in other texts. Line numbers and all other text stay the same.
  */
 export async function maskSecrets(text: string, known?: RepeatFinder): Promise<string> {
-  const found = await secretStretches(text);
+  const found = await secretRanges(text);
   const repeats = repeatFinder(found.map(({ start, end }) => text.slice(start, end)))(text);
-  const stretches = [...found, ...repeats, ...(known?.(text) ?? [])];
+  const ranges = [...found, ...repeats, ...(known?.(text) ?? [])];
   let masked = "";
   let copiedTo = 0;
-  for (const { start, end } of stretches.sort((a, b) => a.start - b.start)) {
+  for (const { start, end } of ranges.sort((a, b) => a.start - b.start)) {
     const overlapsLast = start < copiedTo;
     if (!overlapsLast) masked += text.slice(copiedTo, start) + MASK;
     copiedTo = Math.max(copiedTo, end);
@@ -25,19 +32,17 @@ export async function maskSecrets(text: string, known?: RepeatFinder): Promise<s
   return masked + text.slice(copiedTo);
 }
 
-/** The values that masking finds in a text by itself. */
+/** The secret values that can be detected from this text alone. */
 export async function secretValues(text: string): Promise<string[]> {
-  return (await secretStretches(text)).map(({ start, end }) => text.slice(start, end));
+  return (await secretRanges(text)).map(({ start, end }) => text.slice(start, end));
 }
 
-async function secretStretches(text: string): Promise<Stretch[]> {
-  const byForm = (await findSecrets(text)).flatMap((secret) => secret.stretches);
-  return [...byForm, ...valuesNearNames(text)];
+async function secretRanges(text: string): Promise<TextRange[]> {
+  const byFormat = (await findSecrets(text)).flatMap((secret) => secret.stretches);
+  return [...byFormat, ...valuesNearNames(text)];
 }
 
-type Mask = (text: string) => Promise<string>;
-
-/** The trees as a model may see them: nothing that they answer depends on a secret's value. */
+/** Wraps the trees for a model, so that no read or search result depends on a secret's value. */
 export function maskedTrees(trees: Trees, mask: Mask): Trees {
   return {
     old: maskedTree(trees.old, mask),
@@ -64,7 +69,10 @@ function maskedTree(tree: Tree, mask: Mask): Tree {
   };
 }
 
-/** A hidden hit must not use up the limit or set `truncated`, as either would confirm a guess. */
+/**
+ * Searches and drops the hits that matched inside a secret. Those must not count towards the limit
+ * or set `truncated`, since either would let a model confirm a guess at the secret.
+ */
 async function searchMasked(
   tree: Tree,
   readMasked: Tree["read"],
@@ -94,14 +102,10 @@ async function visibleHits(
   });
 }
 
-/** Stands for a mask while matching. No literal holds it, and it is no edge of a word. */
-const HOLE = "\0";
-const PRINTABLE = /^[ -~]+$/;
-
-/** Whether the line would have been a hit whatever stood behind its masks. */
+/** Whether the line matches the query regardless of what its masks hide. */
 function matchesBesideMask(line: string, query: SearchQuery): boolean {
   const literals = query.match === "regex" ? query.patterns.flatMap(literalsOf) : query.patterns;
-  const visible = line.replaceAll(MASK, HOLE);
+  const visible = line.replaceAll(MASK, MASK_SENTINEL);
   return literals
     .filter((literal) => PRINTABLE.test(literal))
     .map(escapeRegExp)
@@ -110,8 +114,8 @@ function matchesBesideMask(line: string, query: SearchQuery): boolean {
 }
 
 /**
- * The alternatives of a regular expression that are plain text. Any other could be built to match
- * the masked line always, and the real one only for a right guess.
+ * The alternatives of a regular expression that are plain text. Any other kind could be crafted to
+ * match the masked line always, but the real line only when it guesses the secret.
  */
 function literalsOf(regex: string): string[] {
   const mayNestAlternatives = /[([]|\\\|/.test(regex);

@@ -1,19 +1,22 @@
-// The one rule that masks a secret of no known form: a generated value near a name for a secret.
-import type { Stretch } from "./detect.js";
+// Finds secrets of no known format: random-looking values near a name such as `password`.
+import type { TextRange } from "./secret.js";
 import { containsMask } from "./secret-files.js";
 import { generatedValues } from "./values.js";
 
-/** `secret masked` is our own mask. The short words count only where they are a word of a name. */
+/**
+ * Names that suggest a secret. It skips `secret masked`, which is our own mask. Short names such as
+ * `key` count only as a whole word of an identifier, which `secretNames` checks.
+ */
 const SECRET_NAME =
   /pass(?:w(?:or)?d|phrase|code)|secret(?! masked)|token(?!i[sz])|credential|(?:api|access|private|auth|master|license|signing|encryption|app)key|authori[sz]ation|bearer|identified by|pass|pwd?|psk|key|auth|creds?|salt|pepper|login|hmac|dsn|cookie|webhook/gi;
-const MIN_UNBOUNDED_NAME_CHARS = 8;
+const MIN_SUBSTRING_NAME_CHARS = 8;
 const ALWAYS_A_NAME = /^(?:secret|token|passwd|apikey|appkey|authkey)/i;
-/** A value under such a label is known to be something else, whatever stands near it. */
+/** A value after one of these labels is not a secret, whatever other names are nearby. */
 const PUBLIC_LABEL =
   /(?:(?:\b|_)(?:id|ref|rev|oid|sha\d*|hash|uses|kid)|[a-z](?:Id|ID)|[Hh]ash|[Cc]hecksum|[Dd]igest|[Ii]ntegrity|[Cc]ommit|[Rr]evision|[Vv]ersion|[Ff]ingerprint|[Pp]ublic_?[Kk]ey|_ID|_SHA|PUBLIC_KEY)[\s"'\\:=]+$/;
-/** Vault calls one of its passwords so. */
+/** An exception to `PUBLIC_LABEL`: Vault's `secret_id` is a password. */
 const SECRET_ID = /secret_?id\W+$/i;
-/** The second half of a pair, which may stand some lines from the name. */
+/** Labels the value of a name and value pair, which may be a few lines away from the name. */
 const VALUE_LABEL = /(?:value|default|data|string|return)[\s"'\\:=>(]+$/i;
 
 const MAX_GAP_CHARS = 100;
@@ -23,8 +26,8 @@ const MAX_LABEL_CHARS = 48;
 /** A value that starts near a name may run on for this long. */
 const MAX_OVERRUN_CHARS = 4096;
 
-/** Where a generated value stands near a name that means a secret. */
-export function valuesNearNames(text: string): Stretch[] {
+/** The ranges of generated values that are near a name that suggests a secret. */
+export function valuesNearNames(text: string): TextRange[] {
   const names = secretNames(text);
   let next = 0;
   return surroundings(text, names).flatMap(({ start: offset, end }) =>
@@ -40,11 +43,11 @@ export function valuesNearNames(text: string): Stretch[] {
   );
 }
 
-function secretNames(text: string): Stretch[] {
+function secretNames(text: string): TextRange[] {
   return [...text.matchAll(SECRET_NAME)].flatMap(({ 0: name, index: start }) => {
     const end = start + name.length;
     const counts =
-      name.length >= MIN_UNBOUNDED_NAME_CHARS ||
+      name.length >= MIN_SUBSTRING_NAME_CHARS ||
       ALWAYS_A_NAME.test(name) ||
       (isWordEdge(text, start) && isWordEdge(text, text[end] === "s" ? end + 1 : end));
     return counts ? [{ start, end }] : [];
@@ -57,9 +60,9 @@ function isWordEdge(text: string, at: number): boolean {
   );
 }
 
-/** The text around the names, widened to whole values. No character is in two stretches. */
-function surroundings(text: string, names: Stretch[]): Stretch[] {
-  const merged: Stretch[] = [];
+/** The text around the names, widened so that no value is cut. The ranges do not overlap. */
+function surroundings(text: string, names: TextRange[]): TextRange[] {
+  const merged: TextRange[] = [];
   for (const name of names) {
     const last = merged.at(-1);
     const reach = name.end + MAX_PAIR_GAP_CHARS;
@@ -82,13 +85,14 @@ function spaceFrom(text: string, from: number, step: 1 | -1, limit: number): num
   return at;
 }
 
-function isNear(text: string, value: Stretch, before?: Stretch, after?: Stretch): boolean {
+function isNear(text: string, value: TextRange, before?: TextRange, after?: TextRange): boolean {
   const label = text.slice(Math.max(0, value.start - MAX_LABEL_CHARS), value.start);
   const isPair = VALUE_LABEL.test(label);
   const reaches = (start: number, end: number, maxLines: number): boolean => {
     if (end - start > MAX_PAIR_GAP_CHARS) return false;
     const gap = text.slice(start, end);
-    // A mask is shorter than its value, and masking twice must not reach further than once.
+    // A mask is shorter than the value it hides, so it must stop the search. Otherwise masking a
+    // text a second time would reach values that the first time did not.
     if (containsMask(gap)) return false;
     const lines = gap.split("\n").length - 1;
     return lines <= maxLines && (isPair || gap.replace(/\s+/g, " ").length <= MAX_GAP_CHARS);

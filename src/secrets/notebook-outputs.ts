@@ -1,10 +1,10 @@
-// Gives the secret scan what a review leaves out of a notebook: a cell may have printed a key.
+// Gives notebook outputs to the secret scan, since a cell may have printed a key.
 import type { AnalysisInput } from "../core/analysis-input.js";
 import type { ChangedSource, Edit } from "../core/change.js";
 import { isNotebookPath } from "../core/path-kinds.js";
 import { splitLines } from "../support/text.js";
 
-/** Each changed notebook once more, with its outputs and metadata as its text. */
+/** A second source for each changed notebook, whose text is its outputs and metadata. */
 export async function notebookOutputs({ sources, trees }: AnalysisInput): Promise<ChangedSource[]> {
   const notebooks = sources.filter(({ path, after }) => after && isNotebookPath(path));
   if (notebooks.length === 0) return [];

@@ -30,7 +30,7 @@ const FOLLOWERS: Partial<Record<string, string>> = {
   z: "ae",
 };
 
-/** Terms of the trade, escapes and ranges, which are spelt as oddly as random text is. */
+/** Technical terms, escapes and character ranges, which would otherwise look random. */
 const JARGON =
   /(?:sha|md|aes|rsa|[ehpr]s(?=256|384|512)|pkcs|pbkdf|base|utf|u?int|float|oauth|argon|ipv|amd|arm|win)-?\d{1,3}|hmac|jw[kt]|[cx]srf|(?:my)?sql|&nbsp|https?|x509|xf?86|0x[\da-f]{2}\b|25519|a-z|a-f|0-9|\\(?:x[\da-f]{2}|u[\da-f]{4}|[a-z])|%[\da-f]{2}/gi;
 /** Hexadecimal text, a UUID or a long number has too few letters to be judged by its pairs. */
@@ -41,8 +41,8 @@ const PAIR = /(?=([A-Za-z][A-Za-z\d]|\d[A-Za-z])([a-z]{2})?)[^]/g;
 const GROUPS = /^[a-z\d]{4}(?:-[a-z\d]{4}){2,}$|^[a-z\d]{5,6}(?:-[a-z\d]{5,6}){2,}$/i;
 /** Short pieces joined as in a name, a version or a path: `io.mpv.y4m`, `KP_PGDWN`. */
 const JOINED_PIECES = /^[^A-Za-z\d]?(?:[A-Za-z\d]{1,15}(?:[_./:=,-]+|$)){2,}$/;
-/** What a name has once at most: a letter after a digit, or a capital that starts no word. */
-const SCRAMBLE = /\d(?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))/g;
+/** A letter after a digit, or a capital that starts no word. Real names have at most one. */
+const ODD_TRANSITION = /\d(?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))/g;
 /** Punctuation that passwords have between their letters, and code seldom has. */
 const SYMBOL = /[A-Za-z\d][!#$%^&@*]+(?=[A-Za-z\d])/g;
 const SHORT_WORD = /^[A-Za-z]{1,11}$/;
@@ -50,8 +50,8 @@ const LONG_RUN = /[A-Za-z\d]{16}/;
 const WORD = /[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])/g;
 
 export const MIN_VALUE_CHARS = 8;
-const MIN_SCRAMBLES = 2;
-const MIN_SCRAMBLES_PER_CHAR = 0.08;
+const MIN_ODD_TRANSITIONS = 2;
+const MIN_ODD_TRANSITIONS_PER_CHAR = 0.08;
 const MIN_ODD_PAIRS = 3;
 /** About one pair in twenty is odd in a name, and half or more are in generated text. */
 const MIN_ODD_SHARE = 0.28;
@@ -60,14 +60,20 @@ const MIN_ODD_PAIRS_PER_CHAR = 0.12;
 /** Abbreviations give a name odd pairs, but it still holds whole words. */
 const MAX_SHARE_IN_WORDS = 0.4;
 
+/** The pieces that a name is made of: `HTTP`, `Server`, `name`, `256`. */
+const NAME_PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+/** The pieces of a name average four characters or more; those of random text, about two. */
+const MAX_RANDOM_PIECE_CHARS = 3.2;
+const ROUTE = /^\/[a-z]{2,}\/[a-z0-9_/-]*$/;
+
 /** Whether a value seems generated, in whatever alphabet, and with or without punctuation. */
 export function seemsGenerated(value: string): boolean {
   if (value.length < MIN_VALUE_CHARS || SHORT_WORD.test(value)) return false;
   if (LONG_NUMBER.test(value)) return true;
   const plain = value.replace(JARGON, " ");
   const isJoined = JOINED_PIECES.test(value) && !GROUPS.test(value);
-  const minScrambles = Math.max(MIN_SCRAMBLES, value.length * MIN_SCRAMBLES_PER_CHAR);
-  if (isJoined && scramblesIn(plain) < minScrambles) return false;
+  const minTransitions = Math.max(MIN_ODD_TRANSITIONS, value.length * MIN_ODD_TRANSITIONS_PER_CHAR);
+  if (isJoined && countOddTransitions(plain) < minTransitions) return false;
   const { pairs, odd: oddPairs } = countPairs(plain);
   const odd = oddPairs + (plain.match(SYMBOL)?.length ?? 0);
   if (odd < Math.max(MIN_ODD_PAIRS, pairs * MIN_ODD_SHARE, plain.length * MIN_ODD_PAIRS_PER_CHAR)) {
@@ -76,10 +82,13 @@ export function seemsGenerated(value: string): boolean {
   return !isMostlyWords(plain);
 }
 
-/** Punctuation leaves a short password too few pairs, so this asks less than `seemsGenerated`. */
+/**
+ * A looser test than `seemsGenerated`, because punctuation leaves a short password with too few
+ * letter pairs to judge.
+ */
 export function mayBePassword(value: string): boolean {
   const plain = value.replace(JARGON, " ");
-  return /[!#$%^&@*]./.test(plain) && scramblesIn(plain) > 0 && !isMostlyWords(plain);
+  return /[!#$%^&@*]./.test(plain) && countOddTransitions(plain) > 0 && !isMostlyWords(plain);
 }
 
 function isMostlyWords(text: string): boolean {
@@ -90,14 +99,14 @@ function isMostlyWords(text: string): boolean {
 /** The stricter test for a value with no quotes, which could be code such as `ctx->hw_fmt[idx]`. */
 export function isUnlikeCode(value: string): boolean {
   return (
-    scramblesIn(value.replace(JARGON, " ")) >= MIN_SCRAMBLES ||
+    countOddTransitions(value.replace(JARGON, " ")) >= MIN_ODD_TRANSITIONS ||
     LONG_RUN.test(value) ||
     GROUPS.test(value)
   );
 }
 
-function scramblesIn(text: string): number {
-  return (text.match(SCRAMBLE)?.length ?? 0) + (text.match(SYMBOL)?.length ?? 0);
+function countOddTransitions(text: string): number {
+  return (text.match(ODD_TRANSITION)?.length ?? 0) + (text.match(SYMBOL)?.length ?? 0);
 }
 
 function countPairs(text: string): { pairs: number; odd: number } {
@@ -113,4 +122,14 @@ function isOdd(pair: string, startsWord: boolean): boolean {
   if (/^[a-z][A-Z]/.test(pair)) return !startsWord;
   const [first = "", second = ""] = pair.toLowerCase();
   return !FOLLOWERS[first]?.includes(second);
+}
+
+/**
+ * A quick test for a value that a pattern has already matched. It tells `q7Xk2Lm9Zp4R` from
+ * `access_token_v2` and `OAuth2ClientSecret` by the length of its pieces.
+ */
+export function looksRandom(value: string): boolean {
+  if (!/\d/.test(value) || !/[a-z]/i.test(value) || ROUTE.test(value)) return false;
+  const pieces = value.match(NAME_PIECE) ?? [];
+  return pieces.join("").length / pieces.length < MAX_RANDOM_PIECE_CHARS;
 }

@@ -1,28 +1,30 @@
-// Finds the values of known secrets again, where no name or form gives them away.
+// Finds other occurrences of known secrets, where no name or format would reveal them.
 import { groupBy, unique } from "../support/lists.js";
-import type { Stretch } from "./detect.js";
+import type { TextRange } from "./secret.js";
 import { MIN_VALUE_CHARS, seemsGenerated } from "./randomness.js";
 import { escapeRegExp } from "../support/text.js";
 
-export type RepeatFinder = (text: string) => Stretch[];
+export type RepeatFinder = (text: string) => TextRange[];
 
-/** A password such as `postgres` is also an ordinary word, and its repeats are ordinary code. */
+/**
+ * A password such as `postgres` is also an ordinary word, and masking it would hide normal code.
+ */
 const SHORT_WORD = /^[A-Za-z]{0,11}$/;
 
-/** One pass over a text finds them all, however many values there are. */
+/** Builds a finder that needs one pass over a text, however many values there are. */
 export function repeatFinder(values: readonly string[]): RepeatFinder {
   const distinctive = unique(values).filter(
     (value) =>
       value.length >= MIN_VALUE_CHARS && (!SHORT_WORD.test(value) || seemsGenerated(value)),
   );
   if (distinctive.length === 0) return () => [];
-  const byOpening = groupBy(distinctive, (value) => value.slice(0, MIN_VALUE_CHARS));
-  const openings = new RegExp([...byOpening.keys()].map(escapeRegExp).join("|"), "g");
+  const byPrefix = groupBy(distinctive, (value) => value.slice(0, MIN_VALUE_CHARS));
+  const prefixes = new RegExp([...byPrefix.keys()].map(escapeRegExp).join("|"), "g");
   return (text) => {
-    const repeats: Stretch[] = [];
-    for (let match; (match = openings.exec(text)); openings.lastIndex = match.index + 1) {
+    const repeats: TextRange[] = [];
+    for (let match; (match = prefixes.exec(text)); prefixes.lastIndex = match.index + 1) {
       const start = match.index;
-      for (const value of byOpening.get(match[0]) ?? []) {
+      for (const value of byPrefix.get(match[0]) ?? []) {
         if (text.startsWith(value, start)) repeats.push({ start, end: start + value.length });
       }
     }

@@ -1,7 +1,8 @@
-/** Stands where a secret stood, in all text that is shown, stored or sent. */
+// Recognises files that hold credentials by name, and defines the text that masks a secret.
+/** Replaces a secret in all text that is shown, stored or sent. */
 export const MASK = "[secret masked]";
 
-/** An edit that holds a mask would write it over the real value, so the fixer refuses it. */
+/** Fixing uses this to refuse an edit that would write a mask over the real value. */
 export function containsMask(text: string): boolean {
   return text.includes(MASK);
 }

@@ -1,5 +1,6 @@
-// Cuts text of any syntax into the values that it may hold, and keeps the generated ones.
-import { isPlaceholder, type Stretch } from "./detect.js";
+// Splits text of any syntax into possible values, and keeps those that look generated.
+import { isPlaceholder } from "./detect.js";
+import type { TextRange } from "./secret.js";
 import { isUnlikeCode, mayBePassword, MIN_VALUE_CHARS, seemsGenerated } from "./randomness.js";
 
 const MAX_VALUE_CHARS = 4096;
@@ -12,16 +13,16 @@ const CHUNK = new RegExp(
   "g",
 );
 /**
- * What parts the values of one chunk: a label such as `;Password=`, `--token=` or `:_auth=`, a tag,
- * a call's name, or the opening of a shell's default.
+ * What separates the values within a chunk: a label such as `;Password=`, `--token=` or `:_auth=`,
+ * a tag, the name of a call, or the start of a shell variable's default.
  */
 const DIVIDER =
   /(?:^|[;&?,:{(/])[-$]{0,2}(?<label>[A-Za-z_][\w.-]{1,60})(?::[-=]|=>|[=:(])(?!=*$)|<\/?(?<tag>[A-Za-z][\w.:-]{1,60})>|<!\[CDATA\[|\]\]>|^-p(?=[^a-z]|[a-z]{0,3}[^a-z-])/g;
 /** The syntax around a bare value, and the escapes that end a line inside a string. */
 const BARE_EDGES = /^[=:>,([{]+|(?:\\[nr]|[\\,;.)\]}>]){1,8}$/g;
 const QUOTED_EDGES = /(?:\\[nr]|\\){1,8}$/g;
-/** An address, a path, a template, a date, a pinned commit, or half of our mask. */
-const NO_VALUE =
+/** Things that are not secrets: a URL, path, template, date, pinned commit, or half of our mask. */
+const NOT_A_SECRET =
   /^(?:\w+:)?\/\/|^[.~]{0,2}\/[a-z]{2,}\/|^\$\{|\{\{\W?[a-z]{3}|^\{[a-z_]+\}|\*\*\/|^<?https?:|\[secret$|^masked\]|^0x[\da-f]{1,16}$|^\d{4}-\d\d-\d\d|^[\w./-]+@[\da-f]{40}$/i;
 const PASSWORD_LABEL = /(?:pass(?:word|wd)?|pwd|secret(?:_?key)?)["']?\s*[:=(,]\s*["'`]?$/i;
 const DIGEST = /^(?:sha\d+[-:]|h1:)/;
@@ -29,7 +30,7 @@ const SHORT_NAME =
   /^(?:[_.-]?[A-Z]?[a-z]{3,}|[A-Z]{3,}|[a-z]+[A-Z][a-z]{2,}|[A-Za-z]+[_.-][A-Za-z]{2,}|use[A-Z]+|[Ii][dD]|pw|PW)$/;
 
 /** The values in `text` that seem generated, in order. They may overlap. */
-export function generatedValues(text: string): Stretch[] {
+export function generatedValues(text: string): TextRange[] {
   return [...text.matchAll(CHUNK)].flatMap(({ 0: chunk, index, groups }) => {
     const isQuoted = groups?.quoted !== undefined;
     const label = text.slice(Math.max(0, index - MAX_LOOK_BACK_CHARS), index);
@@ -41,15 +42,15 @@ export function generatedValues(text: string): Stretch[] {
   });
 }
 
-/** Right after such a label, punctuation is part of the value and divides nothing. */
-function asPassword(chunk: string, isQuoted: boolean): Stretch | undefined {
+/** Reads a chunk that follows a password label. Its punctuation is then part of the value. */
+function asPassword(chunk: string, isQuoted: boolean): TextRange | undefined {
   const value = chunk.replace(isQuoted ? QUOTED_EDGES : BARE_EDGES, "");
-  if (!mayBePassword(value) || isPlaceholder(value) || NO_VALUE.test(value)) return undefined;
+  if (!mayBePassword(value) || isPlaceholder(value) || NOT_A_SECRET.test(value)) return undefined;
   const start = chunk.indexOf(value);
   return { start, end: start + value.length };
 }
 
-function valuesOf(chunk: string, isQuoted: boolean): Stretch[] {
+function valuesOf(chunk: string, isQuoted: boolean): TextRange[] {
   // A quote is either part of a password, or opens a string inside the string.
   if (isQuoted && /[=:(,]\\*["'`].*["'`]/.test(chunk)) return generatedValues(chunk);
   if (DIGEST.test(chunk)) return [];
@@ -58,18 +59,18 @@ function valuesOf(chunk: string, isQuoted: boolean): Stretch[] {
     const part = chunk.slice(start, end);
     const isWholeString = isQuoted && parts.length === 1;
     const value = part.replace(isWholeString ? QUOTED_EDGES : BARE_EDGES, "");
-    if (!seemsGenerated(value) || isPlaceholder(value) || NO_VALUE.test(value)) return [];
+    if (!seemsGenerated(value) || isPlaceholder(value) || NOT_A_SECRET.test(value)) return [];
     if (!isQuoted && !isUnlikeCode(value)) return [];
     const at = start + part.indexOf(value);
     return [{ start: at, end: at + value.length }];
   });
 }
 
-function partsOf(chunk: string): Stretch[] {
-  const parts: Stretch[] = [];
+function partsOf(chunk: string): TextRange[] {
+  const parts: TextRange[] = [];
   let start = 0;
   for (const { 0: divider, index, groups } of chunk.matchAll(DIVIDER)) {
-    // Punctuation in a password makes such labels by chance, and those are no words.
+    // Punctuation in a password can look like a label by chance, so a label must be a real name.
     const name = groups?.label ?? groups?.tag;
     if (name !== undefined && !isName(name)) continue;
     const cutsPassword =

@@ -1,7 +1,7 @@
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource } from "../../core/change.js";
 import type { Hit } from "../../core/check.js";
-import { looksRandom } from "../../secrets/detect.js";
+import { looksRandom } from "../../secrets/randomness.js";
 import { splitLines } from "../../support/text.js";
 import { addedLines } from "../../core/changed-lines.js";
 import type { Check } from "../check.js";

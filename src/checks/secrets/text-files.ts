@@ -1,5 +1,6 @@
 // Finds the credentials in the text of a secret file. Its name makes weaker signs count than in code.
-import { findSecrets, isPlaceholder, looksRandom, valueOf } from "../../secrets/detect.js";
+import { findSecrets, isPlaceholder, valueOf } from "../../secrets/detect.js";
+import { looksRandom } from "../../secrets/randomness.js";
 import { lineCounter } from "../content/lexer.js";
 
 export interface Credential {

@@ -10,34 +10,37 @@ import {
 import { gitLine, type Objects } from "../objects.js";
 import { LOCAL_BRANCH } from "../revisions.js";
 
-export interface Base {
+export interface BaseBranch {
   name: string;
-  /** The tips that hold none of the branch's own work. The latest merge base with them counts. */
+  /** Branch tips that have none of the branch's own commits. The latest merge base is used. */
   ids: string[];
   /** What the report says about the choice. */
   notes: string[];
 }
 
-/** The branch that `branch` tracks, unless that is its own pushed copy, else the default branch. */
+/**
+ * The base is the branch that `branch` tracks. If it tracks nothing, or only its own pushed copy,
+ * the base is the default branch.
+ */
 export async function findBase(
   objects: Objects,
   branches: Branches,
   branch: string | undefined,
-): Promise<Base | undefined> {
-  const usual = defaultBase(branches, branch);
+): Promise<BaseBranch | undefined> {
+  const fallback = defaultBase(branches, branch);
   const local = branch === undefined ? undefined : branches.get(`${LOCAL_BRANCH}${branch}`);
   const upstream = local && branches.get(local.follows);
-  if (!local || !upstream || upstream === local) return usual;
+  if (!local || !upstream || upstream === local) return fallback;
 
   const isLocal = upstream.ref.startsWith(LOCAL_BRANCH);
   const name = isLocal ? upstream.name : upstream.name.slice(local.remote.length + 1);
   const isOnOtherRemote = !isLocal && local.remote !== "origin";
-  if (!isOnOtherRemote && name === defaultBranchName(branches)) return usual;
-  if (!isLocal && (await isPushedCopy(objects, branches, local, upstream))) return usual;
+  if (!isOnOtherRemote && name === defaultBranchName(branches)) return fallback;
+  if (!isLocal && (await isPushedCopy(objects, branches, local, upstream))) return fallback;
 
-  // A fork's own default branch may hold the very commits to review, so it is no base here.
+  // A fork's own default branch may already have the commits under review, so it is not used.
   const others = isOnOtherRemote ? [] : basesFor(branches, name, branch).map(({ id }) => id);
-  const merged = isLocal && usual?.name !== branch ? (usual?.ids ?? []) : [];
+  const merged = isLocal && fallback?.name !== branch ? (fallback?.ids ?? []) : [];
   return {
     name: upstream.name,
     ids: [upstream.id, ...others, ...merged],
@@ -45,14 +48,17 @@ export async function findBase(
   };
 }
 
-function defaultBase(branches: Branches, branch: string | undefined): Base | undefined {
+function defaultBase(branches: Branches, branch: string | undefined): BaseBranch | undefined {
   const name = defaultBranchName(branches);
   if (name === undefined) return undefined;
   const copies = basesFor(branches, name, branch);
   return { name: copies[0]?.name ?? name, ids: copies.map(({ id }) => id), notes: [] };
 }
 
-/** Taking a branch's own copy for its base would leave out every commit that has been pushed. */
+/**
+ * Whether `upstream` is just the pushed copy of `local`. Using that as the base would leave out
+ * every commit that has been pushed.
+ */
 async function isPushedCopy(
   objects: Objects,
   branches: Branches,
@@ -65,7 +71,7 @@ async function isPushedCopy(
   if (name === local.name) return !pushesElsewhere;
   if (branches.has(`${LOCAL_BRANCH}${name}`)) return false;
 
-  // Only the reflogs know of a branch that was pushed under another name, or renamed afterwards.
+  // Only the reflogs show that a branch was pushed under another name, or renamed afterwards.
   const [ours, theirs] = await Promise.all([reflogOf(objects, local), reflogOf(objects, upstream)]);
   return (
     theirs.some((entry) => entry.endsWith(" update by push")) ||

@@ -1,3 +1,4 @@
+// The `--branch` scope: what a branch has added since it forked from its base.
 import { UsageError } from "../../support/errors.js";
 import { basesFor, type Branches, copiesOf, readBranches } from "../branches.js";
 import type { Objects } from "../objects.js";
@@ -10,19 +11,19 @@ import {
   resolveCommit,
 } from "../revisions.js";
 import { findBase } from "./base.js";
-import { type Frozen, requireHead, type Start } from "./frozen.js";
+import { type FrozenScope, requireHead, type ScopeContext } from "./frozen.js";
 
 type Tip = Pick<Commit, "id" | "tree">;
 
 export async function branchScope(
-  start: Start,
+  context: ScopeContext,
   scope: { branch?: string; base?: string },
-): Promise<Frozen> {
-  const { objects } = start;
+): Promise<FrozenScope> {
+  const { objects } = context;
   const branches = await readBranches(objects);
   const named = scope.branch === "HEAD" ? undefined : scope.branch;
-  const branch = named ?? start.head.branch;
-  const tip = named === undefined ? requireHead(start) : await tipOf(objects, branches, named);
+  const branch = named ?? context.head.branch;
+  const tip = named === undefined ? requireHead(context) : await tipOf(objects, branches, named);
   const base =
     scope.base === undefined
       ? await findBase(objects, branches, branch)
@@ -34,7 +35,7 @@ export async function branchScope(
     );
   }
   const fork = await mergeBase(objects, tip.id, base.ids);
-  if (fork === undefined) throw unrelated(branch ?? "HEAD", base.name);
+  if (fork === undefined) throw noCommonCommitError(branch ?? "HEAD", base.name);
   return {
     ...(await sinceFork(objects, fork, tip)),
     kind: "branch",
@@ -44,12 +45,12 @@ export async function branchScope(
   };
 }
 
-/** What `tip` adds to one of its ancestors. */
+/** The trees and commits from `fork`, an ancestor of `tip`, up to `tip`. */
 export async function sinceFork(
   objects: Objects,
   fork: string,
   tip: Tip,
-): Promise<Pick<Frozen, "trees" | "baseCommit" | "headCommit" | "uncommitted" | "commits">> {
+): Promise<Pick<FrozenScope, "trees" | "baseCommit" | "headCommit" | "uncommitted" | "commits">> {
   const [base, commits] = await Promise.all([
     resolveCommit(objects, fork),
     logOf(objects, ["--topo-order", `${fork}..${tip.id}`]),
@@ -58,14 +59,14 @@ export async function sinceFork(
   return { trees, baseCommit: fork, headCommit: tip.id, uncommitted: false, commits };
 }
 
-export function unrelated(one: string, other: string): UsageError {
+export function noCommonCommitError(one: string, other: string): UsageError {
   return new UsageError(
     `${one} and ${other} have no commit in common.`,
     "Name another base, or audit whole files with --tree.",
   );
 }
 
-/** A branch wins over a tag of the same name, and need not exist locally. */
+/** Resolves a name, preferring a branch to a tag. The branch may exist only on a remote. */
 function tipOf(objects: Objects, branches: Branches, name: string): Promise<Tip> {
   return resolveCommit(objects, copiesOf(branches, name)[0]?.id ?? name);
 }
@@ -87,7 +88,7 @@ async function baseIds(
   );
 }
 
-/** A clone of one branch fetches no other unless it is told where to put it. */
+/** The command to suggest. A single-branch clone needs the full refspec to fetch another. */
 function fetchCommand(objects: Objects, name: string): string {
   const depth = isShallow(objects) ? " --unshallow" : "";
   return `git fetch${depth} origin ${name}:refs/remotes/origin/${name}`;

@@ -2,34 +2,35 @@
 import { count } from "../../support/text.js";
 import { readBranches } from "../branches.js";
 import { mergeBase } from "../revisions.js";
-import { type Dirty, isTracked, readStatus } from "../status.js";
+import { type StatusEntry, isTracked, readStatus } from "../status.js";
 import { findBase } from "./base.js";
 import { sinceFork } from "./branch.js";
 import { commitScope } from "./commits.js";
-import type { Frozen, Start } from "./frozen.js";
+import type { FrozenScope, ScopeContext } from "./frozen.js";
 import { uncommittedScope } from "./uncommitted.js";
 
-const NO_BASE =
+const NO_BASE_NOTE =
   "Left out: earlier commits, as there is no tracked branch, origin/HEAD, main or master to compare with. --since <ref> reviews them too.";
 
 /**
- * The branch with its uncommitted work. Where the branch has no commits of its own, it is the
- * uncommitted work if a tracked file is edited, and else the last commit with any untracked files.
+ * Reviews the branch together with its uncommitted work. If the branch has no commits of its own,
+ * it reviews the uncommitted work, or, when no tracked file is edited, the last commit together
+ * with any untracked files.
  */
-export async function autoScope(start: Start): Promise<Frozen> {
-  const { objects, head } = start;
+export async function autoScope(context: ScopeContext): Promise<FrozenScope> {
+  const { objects, head } = context;
   const [status, base] = await Promise.all([
     readStatus(objects.repository),
     readBranches(objects).then((branches) => findBase(objects, branches, head.branch)),
   ]);
-  const work = await uncommittedScope(start, status);
+  const work = await uncommittedScope(context, status);
   const tip = head.commit;
   if (!tip) return work;
 
   const fork =
     base && (base.ids.includes(tip.id) ? tip.id : await mergeBase(objects, tip.id, base.ids));
   if (base && fork !== undefined && fork !== tip.id) {
-    const branch: Frozen = {
+    const branch: FrozenScope = {
       ...(await sinceFork(objects, fork, tip)),
       kind: "branch",
       description: `${head.branch ?? "HEAD"} against ${base.name}`,
@@ -39,18 +40,22 @@ export async function autoScope(start: Start): Promise<Frozen> {
     return withWork(branch, work, status);
   }
 
-  const notes = fork === undefined ? [NO_BASE] : [];
+  const notes = fork === undefined ? [NO_BASE_NOTE] : [];
   if (status.some(isTracked) && work.trees.new !== tip.tree) {
     return { ...work, notes: [...work.notes, ...notes] };
   }
-  const last = await commitScope(start, [tip.id]);
+  const last = await commitScope(context, [tip.id]);
   const description = `the last ${last.description}`;
   const earlier = last.baseCommit === undefined ? [] : notes;
   return withWork({ ...last, description, notes: [...last.notes, ...earlier] }, work, status);
 }
 
 /** Extends a scope that ends at HEAD to the working tree. */
-function withWork(committed: Frozen, work: Frozen, status: readonly Dirty[]): Frozen {
+function withWork(
+  committed: FrozenScope,
+  work: FrozenScope,
+  status: readonly StatusEntry[],
+): FrozenScope {
   if (work.trees.new === committed.trees.new) return committed;
   const extra = status.some(isTracked)
     ? "uncommitted work"

@@ -1,30 +1,33 @@
+// The input and the result that all scopes share.
 import type { Change } from "../../core/change.js";
 import { UsageError } from "../../support/errors.js";
 import { emptyTree, type Objects } from "../objects.js";
 import type { Commit, Head } from "../revisions.js";
 
 /** A change whose two trees are known, and whose files are yet to be listed. */
-export type Frozen = Omit<Change, "files" | "leftOut">;
+export type FrozenScope = Omit<Change, "files" | "leftOut">;
 
 /** What every scope starts from. */
-export interface Start {
+export interface ScopeContext {
   objects: Objects;
   head: Head;
   /** The globs of `--path`, from the root. */
   paths: string[];
 }
 
-export function headTree({ objects, head }: Start): string {
+export function headTree({ objects, head }: ScopeContext): string {
   return head.commit?.tree ?? emptyTree(objects);
 }
 
-export function requireHead({ head }: Start): Pick<Commit, "id" | "tree"> {
+export function requireHead({ head }: ScopeContext): Pick<Commit, "id" | "tree"> {
   if (head.commit) return head.commit;
   throw new UsageError("This branch has no commits yet.", "Review --uncommitted instead.");
 }
 
-/** What the scopes that sit on HEAD have in common. */
-export function onHead({ head }: Start): Omit<Frozen, "kind" | "description" | "notes" | "trees"> {
+/** The fields shared by the scopes whose work is on top of HEAD. */
+export function onHead({
+  head,
+}: ScopeContext): Omit<FrozenScope, "kind" | "description" | "notes" | "trees"> {
   const id = head.commit?.id;
   return { baseCommit: id, headCommit: id, uncommitted: true, branch: head.branch, commits: [] };
 }

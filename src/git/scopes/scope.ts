@@ -1,3 +1,4 @@
+// The entry point for scopes: turns any local scope into a `Change`.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change, Scope, TreeIds } from "../../core/change.js";
@@ -14,14 +15,25 @@ import { readHead } from "../revisions.js";
 import { fromRoot, globFromRoot, selector } from "../selection.js";
 import { complaintOf } from "../spawn.js";
 import { readStatus } from "../status.js";
+import { auditScope } from "./audit.js";
 import { branchScope } from "./branch.js";
-import { auditScope, commitScope, rangeScope, sinceScope } from "./commits.js";
+import { commitScope } from "./commits.js";
 import { autoScope } from "./default.js";
-import type { Frozen, Start } from "./frozen.js";
+import type { FrozenScope, ScopeContext } from "./frozen.js";
 import { patchScope } from "./patch.js";
+import { rangeScope } from "./range.js";
+import { sinceScope } from "./since.js";
 import { stagedScope, uncommittedScope, unstagedScope } from "./uncommitted.js";
 
 type LocalScope = Exclude<Scope, { kind: "pr" }>;
+
+const FETCH_BY_ID = [
+  "--no-tags",
+  "--no-write-fetch-head",
+  "--recurse-submodules=no",
+  "--filter=blob:none",
+  "--stdin",
+];
 
 /** Turns a scope into two trees and the files in which they differ. `paths` narrows the files. */
 export async function freezeScope(
@@ -51,28 +63,28 @@ export async function freezeScope(
   return change;
 }
 
-async function freeze(start: Start, scope: LocalScope): Promise<Frozen> {
+async function freeze(context: ScopeContext, scope: LocalScope): Promise<FrozenScope> {
   switch (scope.kind) {
     case "auto":
-      return autoScope(start);
+      return autoScope(context);
     case "uncommitted":
-      return uncommittedScope(start, await readStatus(start.objects.repository));
+      return uncommittedScope(context, await readStatus(context.objects.repository));
     case "staged":
-      return stagedScope(start);
+      return stagedScope(context);
     case "unstaged":
-      return unstagedScope(start);
+      return unstagedScope(context);
     case "commit":
-      return commitScope(start, scope.revisions);
+      return commitScope(context, scope.revisions);
     case "range":
-      return rangeScope(start, scope.range);
+      return rangeScope(context, scope.range);
     case "branch":
-      return branchScope(start, scope);
+      return branchScope(context, scope);
     case "since":
-      return sinceScope(start, scope.ref);
+      return sinceScope(context, scope.ref);
     case "tree":
-      return auditScope(start, scope.paths ?? []);
+      return auditScope(context, scope.paths ?? []);
     case "patch":
-      return patchScope(start, scope.patch);
+      return patchScope(context, scope.patch);
   }
 }
 
@@ -82,17 +94,10 @@ function select(found: Difference[], names: string[], existing: string[] = []): 
   return found.filter((file) => namesOf(file).some(isSelected));
 }
 
-const FETCH_BY_ID = [
-  "--no-tags",
-  "--no-write-fetch-head",
-  "--recurse-submodules=no",
-  "--filter=blob:none",
-  "--stdin",
-];
-
 /**
- * Fetches what a partial clone lacks of two trees, in one request and into the private directory.
- * Left to itself, git would make a request for each file that it searches. Gives notes.
+ * Fetches the objects of both trees that a partial clone lacks, in one request, into the private
+ * directory. Otherwise git would make a request for each file it searches. Returns notes for the
+ * report.
  */
 async function fetchMissing(objects: Objects, trees: TreeIds): Promise<string[]> {
   const remote = objects.repository.promisor;
@@ -114,8 +119,8 @@ async function fetchMissing(objects: Objects, trees: TreeIds): Promise<string[]>
 }
 
 /**
- * Copies the objects of a change that no commit holds. Staged content lies in the user's store,
- * from which `git gc` may prune it while the run still needs it.
+ * Copies the change's uncommitted objects into the private directory. Staged content is stored in
+ * the user's repository, where `git gc` could prune it while the run still needs it.
  */
 async function keepPrivateCopies(objects: Objects, change: Change): Promise<void> {
   const committed = [change.headCommit, change.baseCommit].flatMap((id) =>
@@ -127,13 +132,13 @@ async function keepPrivateCopies(objects: Objects, change: Change): Promise<void
   const secrets = new Set(
     change.files.filter(({ kind }) => kind === "secret").map(({ path }) => path),
   );
-  const borrowed = splitLines(await gitLine(objects, args)).flatMap((row) => {
+  const toCopy = splitLines(await gitLine(objects, args)).flatMap((row) => {
     const [id = "", ...words] = row.split(" ");
     const path = words.join(" ");
     const isSecret = isSecretFile(path) || secrets.has(path);
     return isSecret || existsSync(loosePath(objects, id)) ? [] : [id];
   });
-  if (borrowed.length === 0) return;
+  if (toCopy.length === 0) return;
   const pack = ["pack-objects", "--quiet", "--window=0", join(objects.directory, "pack", "pack")];
-  await git(objects, pack, { input: asLines(borrowed) });
+  await git(objects, pack, { input: asLines(toCopy) });
 }

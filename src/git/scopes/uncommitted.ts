@@ -1,34 +1,44 @@
+// The `--uncommitted`, `--staged` and `--unstaged` scopes.
 import { UsageError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { count, listSome } from "../../support/text.js";
 import { checkFileCount } from "../diff.js";
 import { selector } from "../selection.js";
-import { type Dirty, isMerging, readStatus } from "../status.js";
+import { type StatusEntry, isMerging, readStatus } from "../status.js";
 import { freezeDisk, freezeIndex } from "../working-tree.js";
-import { type Frozen, headTree, onHead, type Start } from "./frozen.js";
+import { type FrozenScope, headTree, onHead, type ScopeContext } from "./frozen.js";
 
-/** The working tree's id. Too many untracked files are refused before any of them is read. */
-export async function workingTree(start: Start, status: readonly Dirty[]): Promise<string> {
-  if (status.length === 0) return headTree(start);
+/**
+ * Freezes the working tree and returns its id. It first throws if there are too many untracked
+ * files, so that none of them is read in vain.
+ */
+export async function workingTree(
+  context: ScopeContext,
+  status: readonly StatusEntry[],
+): Promise<string> {
+  if (status.length === 0) return headTree(context);
   const untracked = status.filter(({ disk }) => disk === "untracked").map(({ path }) => path);
-  checkFileCount(untracked.filter(selector(start.paths, untracked)).length);
-  return freezeDisk(start.objects, status);
+  checkFileCount(untracked.filter(selector(context.paths, untracked)).length);
+  return freezeDisk(context.objects, status);
 }
 
-export async function uncommittedScope(start: Start, status: readonly Dirty[]): Promise<Frozen> {
+export async function uncommittedScope(
+  context: ScopeContext,
+  status: readonly StatusEntry[],
+): Promise<FrozenScope> {
   return {
-    ...onHead(start),
+    ...onHead(context),
     kind: "uncommitted",
-    description: start.head.commit
+    description: context.head.commit
       ? "uncommitted work against HEAD"
       : "work before the first commit",
-    notes: mergeNotes(start),
-    trees: { old: headTree(start), new: await workingTree(start, status) },
+    notes: mergeNotes(context),
+    trees: { old: headTree(context), new: await workingTree(context, status) },
   };
 }
 
-export async function stagedScope(start: Start): Promise<Frozen> {
-  const status = await readStatus(start.objects.repository);
+export async function stagedScope(context: ScopeContext): Promise<FrozenScope> {
+  const status = await readStatus(context.objects.repository);
   const unmerged = status.filter(({ conflict }) => conflict).map(({ path }) => path);
   if (unmerged.length > 0) {
     throw new UsageError(
@@ -38,23 +48,23 @@ export async function stagedScope(start: Start): Promise<Frozen> {
   }
   const unstaged = status.filter(({ disk }) => disk !== "same");
   return {
-    ...onHead(start),
+    ...onHead(context),
     kind: "staged",
     description: "staged work against HEAD",
-    notes: [...mergeNotes(start), ...leftOutNotes("unstaged", unstaged)],
-    trees: { old: headTree(start), new: await freezeIndex(start.objects, status) },
+    notes: [...mergeNotes(context), ...leftOutNotes("unstaged", unstaged)],
+    trees: { old: headTree(context), new: await freezeIndex(context.objects, status) },
   };
 }
 
-export async function unstagedScope(start: Start): Promise<Frozen> {
-  const status = await readStatus(start.objects.repository);
+export async function unstagedScope(context: ScopeContext): Promise<FrozenScope> {
+  const status = await readStatus(context.objects.repository);
   const [index, disk] = await Promise.all([
-    freezeIndex(start.objects, status),
-    workingTree(start, status),
+    freezeIndex(context.objects, status),
+    workingTree(context, status),
   ]);
-  const staged = status.filter((dirty) => dirty.staged && !dirty.conflict);
+  const staged = status.filter((entry) => entry.staged && !entry.conflict);
   return {
-    ...onHead(start),
+    ...onHead(context),
     kind: "unstaged",
     description: "unstaged work against the index",
     notes: leftOutNotes("staged", staged),
@@ -62,12 +72,12 @@ export async function unstagedScope(start: Start): Promise<Frozen> {
   };
 }
 
-function mergeNotes({ objects }: Start): string[] {
+function mergeNotes({ objects }: ScopeContext): string[] {
   if (!isMerging(objects.repository)) return [];
   return ["A merge is in progress, so the change includes what it brings in."];
 }
 
-function leftOutNotes(what: string, status: readonly Dirty[]): string[] {
+function leftOutNotes(what: string, status: readonly StatusEntry[]): string[] {
   const paths = unique(status.map(({ path }) => path));
   if (paths.length === 0) return [];
   return [`Left out: ${what} work in ${count(paths.length, "file")} (${listSome(paths)}).`];

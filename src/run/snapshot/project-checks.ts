@@ -12,7 +12,7 @@ import { withoutKeys } from "../../core/environment.js";
 import { listTree } from "../../git/listing.js";
 import { writeObject } from "../../git/objects.js";
 import { MODES } from "../../git/parse.js";
-import { editTree, type Update } from "../../git/temporary-index.js";
+import { editTree, type IndexUpdate } from "../../git/temporary-index.js";
 import { baseRevision } from "../../git/trusted.js";
 import { withInstalledTools, withWorkingCopy } from "../../git/working-copy.js";
 import type { Run } from "../../store/runs.js";
@@ -107,12 +107,12 @@ async function trustedSettings(
   { objects }: Run,
   change: Change,
   { files, unapplied }: Project,
-): Promise<Update[]> {
+): Promise<IndexUpdate[]> {
   const [texts, base] = await Promise.all([
     files.read(unapplied),
     listTree(objects, baseRevision(objects, change)),
   ]);
-  return unapplied.map((path): Update => {
+  return unapplied.map((path): IndexUpdate => {
     const text = texts.get(path);
     if (text === undefined) return [path, base.get(path)];
     const mode = base.get(path)?.mode === MODES.executable ? MODES.executable : MODES.file;
