@@ -1,3 +1,4 @@
+// The flags that several commands share, and their conversion to review options.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Scope } from "../core/change.js";
 import type { ReviewOptions } from "../core/options.js";
@@ -47,8 +48,8 @@ export function modelOptionsOf(flags: ModelFlags): ModelFlags {
   return { model, baseUrl, contextWindow, budgetTokens, budgetUsd, timeout, concurrency, cache };
 }
 
-/** The flags that pass to the engine as they are. */
-const PLAIN = [
+/** The flags that become review options unchanged. */
+const PASS_THROUGH_FLAGS = [
   "level",
   "spec",
   "focus",
@@ -66,9 +67,9 @@ const PLAIN = [
   "publish",
 ] as const;
 
-export type ReviewFlags = ScopeFlags & Pick<ReviewOptions, (typeof PLAIN)[number]>;
+export type ReviewFlags = ScopeFlags & Pick<ReviewOptions, (typeof PASS_THROUGH_FLAGS)[number]>;
 
-/** What `review` and `host start` share. */
+/** Adds the flags that `review` and `host start` share. */
 export function addReviewOptions(command: Command): Command {
   return addScopeOptions(command)
     .optionsGroup("Depth:")
@@ -92,7 +93,7 @@ export function addReviewOptions(command: Command): Command {
 }
 
 export async function reviewOptionsOf(flags: ReviewFlags): Promise<ReviewOptions> {
-  const plain = Object.fromEntries(PLAIN.map((name) => [name, flags[name]]));
+  const plain = Object.fromEntries(PASS_THROUGH_FLAGS.map((name) => [name, flags[name]]));
   return { ...plain, ...(await scopeOptionsOf(flags)) };
 }
 
@@ -164,7 +165,7 @@ async function scopesOf(flags: ScopeFlags): Promise<Scope[]> {
   return scopes;
 }
 
-/** An option that takes one of some words, in any letter case. */
+/** An option that takes one of the given words, in any letter case. */
 export function choice(flags: string, description: string, words: readonly string[]): Option {
   return new Option(flags, description).choices(words).argParser((value) => {
     if (words.includes(value.toLowerCase())) return value.toLowerCase();
@@ -172,7 +173,7 @@ export function choice(flags: string, description: string, words: readonly strin
   });
 }
 
-/** For the commands that print either text or JSON. */
+/** The `--format` option of the commands that print either text or JSON. */
 export function formatOption(): Option {
   return choice("--format <format>", "text by default", ["text", "json"]);
 }
@@ -189,7 +190,7 @@ export function parseWholeNumber(value: string): number {
   throw new InvalidArgumentError("Use a whole number.");
 }
 
-/** For an option that may be given several times. */
+/** Collects the values of an option that may be given several times. */
 function collected(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }

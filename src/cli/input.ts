@@ -1,3 +1,4 @@
+// Reads a file or stdin that the user named on the command line.
 import { createReadStream } from "node:fs";
 import { decode } from "../support/encoding.js";
 import { messageOf, UsageError } from "../support/errors.js";

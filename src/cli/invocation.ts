@@ -1,3 +1,4 @@
+// Runs a command's work in the right folder, with progress output and Ctrl-C handling.
 import { constants } from "node:os";
 import { resolve } from "node:path";
 import { Option } from "commander";
@@ -11,14 +12,16 @@ export interface FolderFlag {
 }
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-/** Time for an edit in progress to be rolled back. The next command would do that too. */
+/** How long an edit in progress gets to roll back. Failing that, the next command does it. */
 const GRACE_MS = 3000;
 
 export function folderOption(): Option {
   return new Option("-C <dir>", "run as if started in this folder");
 }
 
-/** Follows each `-C <dir>` before the command, as git does, and gives the other arguments. */
+/**
+ * Changes into each `-C <dir>` before the command, as git does, and returns the other arguments.
+ */
 export function enterFolders(args: readonly string[]): string[] {
   const [flag, folder, ...rest] = args;
   if (flag !== "-C" || !folder) return [...args];
@@ -31,7 +34,7 @@ export function enterFolders(args: readonly string[]): string[] {
   return enterFolders(rest);
 }
 
-/** The absolute form of a path that the user gave. */
+/** Resolves a path that the user gave against the `-C` folder. */
 export function pathFrom({ C = "." }: FolderFlag, path = "."): string {
   try {
     return resolve(C, path);

@@ -1,11 +1,12 @@
+// Writes messages and results to the terminal, with control characters escaped.
 import { forTerminal } from "../formats/escape.js";
 
-/** A message for the person, on stderr. */
+/** Writes a message for the user to stderr. */
 export function tell(text: string): void {
   process.stderr.write(`${forTerminal(text)}\n`);
 }
 
-/** A command's result as text, on stdout. */
+/** Writes a command's result to stdout. */
 export function print(text: string): void {
   process.stdout.write(`${forTerminal(text)}\n`);
 }

@@ -1,3 +1,4 @@
+// Shows a run's progress on stderr.
 import type { ProgressEvent } from "../core/options.js";
 import type { Estimate } from "../core/usage.js";
 import { forTerminal } from "../formats/escape.js";

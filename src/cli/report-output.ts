@@ -1,3 +1,4 @@
+// The output flags, and the writing of a report to stdout or a file.
 import { existsSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
@@ -24,7 +25,7 @@ export function addOutputOptions(command: Command): Command {
     .option("--all", "in text, add held and dropped findings");
 }
 
-/** Called before a review is paid for. */
+/** Checks `--output` up front, so that a bad path does not fail after the model has been paid. */
 export function checkOutput(flags: OutputFlags): void {
   const path = outputPath(flags);
   if (!path) return;
@@ -38,7 +39,7 @@ export function checkOutput(flags: OutputFlags): void {
   );
 }
 
-/** Prints or writes a run's report, and takes its exit code. */
+/** Prints or writes a run's report, and sets the process's exit code from it. */
 export async function deliver({ run, report }: FinishedRun, flags: OutputFlags): Promise<void> {
   const path = outputPath(flags);
   const screen = path ? {} : { color: hasColor(process.stdout), width: process.stdout.columns };

@@ -1,3 +1,4 @@
+// Serves host mode over MCP on stdin and stdout.
 import { resolve } from "node:path";
 import {
   type CallToolResult,
@@ -24,6 +25,18 @@ const directory = z
   .optional()
   .describe("The repository's path, the same for a whole review; the server's folder by default");
 
+/** Remedies name CLI commands, which an MCP client may be unable to run, so they are translated. */
+const TOOL_FOR_COMMAND = new Map([
+  ["`inquest review`", "review_start"],
+  ["`inquest host start`", "review_start"],
+  ["`inquest host next`", "review_next"],
+  ["`inquest show`", "review_report"],
+  ["-C <dir>", "`directory`"],
+  ["-C", "`directory`"],
+  ["--run", "`run`"],
+]);
+const COMMAND = new RegExp(`(?<!\\S)(?:${[...TOOL_FOR_COMMAND.keys()].join("|")})(?!\\w)`, "g");
+
 /** Serves on stdin and stdout until the client leaves, or the signal aborts. */
 export async function serve(options: ServerOptions): Promise<void> {
   const connection = serveStdio(() => createServer(options));
@@ -40,7 +53,7 @@ function createServer(options: ServerOptions): McpServer {
   for (const tool of TOOLS) {
     const definition = {
       description: tool.description,
-      // Strict, so that a misspelt option cannot pass for a review with the defaults.
+      // The schema is strict, so that a misspelt option cannot silently use the default.
       inputSchema: z.strictObject({ ...tool.input, directory }),
       annotations: { readOnlyHint: tool.isReadOnly },
     };
@@ -72,7 +85,7 @@ async function call(
   }
 }
 
-/** A call that runs the project's tests is slow, and progress keeps a client waiting for it. */
+/** Sends progress notifications, which stop a client from timing out while the tests run. */
 function stepNotifier(request: ServerContext["mcpReq"]): (message: string) => void {
   const progressToken = request._meta?.progressToken;
   let progress = 0;
@@ -84,19 +97,7 @@ function stepNotifier(request: ServerContext["mcpReq"]): (message: string) => vo
   };
 }
 
-/** The engine's remedies name commands, which a client of this server may be unable to run. */
-const TOOL_FOR_COMMAND = new Map([
-  ["`inquest review`", "review_start"],
-  ["`inquest host start`", "review_start"],
-  ["`inquest host next`", "review_next"],
-  ["`inquest show`", "review_report"],
-  ["-C <dir>", "`directory`"],
-  ["-C", "`directory`"],
-  ["--run", "`run`"],
-]);
-const COMMAND = new RegExp(`(?<!\\S)(?:${[...TOOL_FOR_COMMAND.keys()].join("|")})(?!\\w)`, "g");
-
-/** `notices` are what the command would print on stderr, where no client looks. */
+/** Builds a tool's result. `notices` are what the CLI prints on stderr, which clients ignore. */
 export function succeeded(result: ToolResult, notices: string[]): CallToolResult {
   if ("texts" in result) return { content: blocks([...result.texts, ...notices]) };
   return {
@@ -107,7 +108,7 @@ export function succeeded(result: ToolResult, notices: string[]): CallToolResult
   };
 }
 
-/** A tool error reaches the model, which can act on it. A protocol error would not. */
+/** Reports an error as a tool result, because the model sees those but not protocol errors. */
 function toolError(error: unknown, notices: string[]): CallToolResult {
   const text =
     error instanceof UsageError

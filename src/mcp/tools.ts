@@ -1,28 +1,31 @@
+// The MCP server's tools, which mirror the `host` commands and `show`.
 import { z } from "zod";
 import { present } from "../app/commands/present.js";
 import { openStored } from "../app/commands/show.js";
 import { hostNext, hostStart } from "../app/host/host.js";
-import { HOST_BROWSERS, hostSubmit, readBrief, type Submission } from "../app/host/tasks.js";
+import { HOST_CODE_TOOLS, hostSubmit, readBrief, type Submission } from "../app/host/tasks.js";
 import { finishedReport } from "../app/review/save-report.js";
 import { FAIL_ON, LEVELS } from "../core/vocabulary.js";
-import { namedScopeSchema } from "../run/request.js";
+import { namedScopeSchema } from "../run/options.js";
 import { UsageError } from "../support/errors.js";
-import { pageNumber, pageOf, runId, taskId, tool, type Tool } from "./tool.js";
+import { pageNumber, pageOf } from "./pages.js";
+import { runId, taskId, tool, type Tool } from "./tool.js";
 
-/** Enough to check a claim. The brief has the history and the neighbours of what changed. */
-const OFFERED = ["read", "search"];
+/** These two are enough to check a claim, since the brief has the history and the related code. */
+const CODE_TOOL_NAMES = ["read", "search"];
 
 /** `code_read` and `code_search`, for an agent with no file access. */
-const codeTools = HOST_BROWSERS.filter(({ name }) => OFFERED.includes(name)).map((browser) =>
-  tool({
-    name: `code_${browser.name}`,
-    description: `${browser.description} It sees the code that a task reviews.`,
-    isReadOnly: true,
-    input: { task: taskId, ...browser.parameters.shape },
-    run: async ({ task, ...input }, { invocation }) => ({
-      texts: [await browser.browse(invocation, task, input)],
+const codeTools = HOST_CODE_TOOLS.filter(({ name }) => CODE_TOOL_NAMES.includes(name)).map(
+  (codeTool) =>
+    tool({
+      name: `code_${codeTool.name}`,
+      description: `${codeTool.description} It sees the code that a task reviews.`,
+      isReadOnly: true,
+      input: { task: taskId, ...codeTool.parameters.shape },
+      run: async ({ task, ...input }, { invocation }) => ({
+        texts: [await codeTool.browse(invocation, task, input)],
+      }),
     }),
-  }),
 );
 
 const reviewNext = tool({
@@ -30,7 +33,7 @@ const reviewNext = tool({
   description:
     "List the tasks of a review that are open now. Have them answered, and call this again " +
     "until `done` is true. Then call review_report.",
-  // In a run that fixes, this is the call that edits.
+  // In a run that fixes, this call edits the working tree.
   isReadOnly: false,
   input: { run: runId },
   run: async ({ run }, { invocation }) => ({ data: await hostNext(invocation, run) }),
@@ -39,7 +42,7 @@ const reviewNext = tool({
 const reviewReport = tool({
   name: "review_report",
   description: "Get the report of a review that is done. Pass it on to the user as it is.",
-  // It takes a run to its end if the last answer is in.
+  // It finishes the run and stores its report if the last answer has been submitted.
   isReadOnly: false,
   input: {
     run: runId.optional().describe("The run's id; this worktree's latest by default"),
@@ -128,7 +131,7 @@ const taskSubmit = tool({
   },
 });
 
-/** Some models fill every field, so an empty one counts as left out. */
+/** Some models fill in every field, so an empty field counts as absent. */
 function submissionOf(answer?: object | string, fail?: string): Submission {
   if (fail && !answer) return { fail };
   if (answer && !fail) {
@@ -137,7 +140,7 @@ function submissionOf(answer?: object | string, fail?: string): Submission {
   throw new UsageError("Nothing was stored.", "Give either `answer` or `fail`.");
 }
 
-/** In the order in which a review uses them. */
+/** The tools, in the order in which a review uses them. */
 export const TOOLS: Tool[] = [
   reviewStart,
   taskBrief,

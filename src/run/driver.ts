@@ -1,3 +1,4 @@
+// Sends a run's tasks to the models or the cache, and validates and stores each answer.
 import type { TaskState } from "../core/options.js";
 import type {
   AnswerSpec,
@@ -16,12 +17,12 @@ import { readCached, writeAnswer, writeCached } from "../store/answers.js";
 import type { ActiveRun, Run } from "../store/runs.js";
 import { hash } from "../support/hash.js";
 import { LIMITS, megabytes } from "../core/limits.js";
-import type { ConnectedModels } from "./request.js";
+import type { ConnectedModels } from "./connect-models.js";
 import { AgentCheckouts } from "./trees/checkout.js";
 import { maskForRun, maskedView } from "./trees/mask.js";
 import { loadSources } from "./trees/sources.js";
 
-/** Has the models answer round after round of tasks, until `step` gives something else. */
+/** Calls `step` and has the models answer its tasks, until `step` returns a result instead. */
 export async function drive<End extends object>(
   run: ActiveRun,
   models: ConnectedModels | undefined,
@@ -36,8 +37,8 @@ export async function drive<End extends object>(
       if (!("tasks" in current)) return current;
       if (!models) throw new Error("There are tasks in a run with no model");
 
-      const unanswered = await serveFromCache(run, current.tasks, models.identities);
-      // The matcher's small task comes first, and says nothing of what the review will cost.
+      const unanswered = await serveFromCache(run, current.tasks, models);
+      // The matcher's small task comes first, and would give a misleadingly low estimate.
       if (!isEstimated && unanswered.some(({ role }) => role !== "matcher")) {
         const { estimate } = await import("../models/estimate.js");
         run.invocation.onProgress?.({ type: "estimate", estimate: await estimate(unanswered) });
@@ -50,14 +51,14 @@ export async function drive<End extends object>(
   }
 }
 
-/** The cached answers to the tasks, by task. */
+/** Looks up the tasks in the answer cache, unless the cache is turned off. */
 export async function cachedAnswers(
   run: ActiveRun,
   tasks: readonly Task[],
-  identities: ModelIdentities,
+  { identities, readsCache }: Pick<ConnectedModels, "identities" | "readsCache">,
 ): Promise<Map<Task, Outcome>> {
   const found = new Map<Task, Outcome>();
-  if (run.manifest.options.cache === false) return found;
+  if (!readsCache) return found;
   for (const task of tasks) {
     const outcome = await readCached(run, cacheKey(task, identities));
     if (outcome) found.set(task, { ...outcome, usage: NO_USAGE, cached: true });
@@ -65,21 +66,24 @@ export async function cachedAnswers(
   return found;
 }
 
-/** A task's own key leaves the server out, so that a run can be resumed at another address. */
+/**
+ * Adds the identity of the server or program. A task's own key leaves that out, so that a run can
+ * be resumed at another address.
+ */
 function cacheKey({ id, model }: Task, identities: ModelIdentities): string {
   return hash(id, identities[model] ?? "");
 }
 
-/** Gives the tasks that the cache has no answer to. */
+/** Stores the cached answers in the run, and returns the tasks that are still unanswered. */
 async function serveFromCache(
   run: ActiveRun,
   tasks: Task[],
-  identities: ModelIdentities,
+  models: ConnectedModels,
 ): Promise<Task[]> {
-  const cached = await cachedAnswers(run, tasks, identities);
+  const cached = await cachedAnswers(run, tasks, models);
   for (const [task, outcome] of cached) {
     await writeAnswer(run, task.key, outcome);
-    tell(run, task, "cached");
+    reportProgress(run, task, "cached");
   }
   return tasks.filter((task) => !cached.has(task));
 }
@@ -90,14 +94,14 @@ async function answer(
   task: Task,
   job: Job,
 ): Promise<void> {
-  const reply = await models.answer(job, () => tell(run, task, "started"));
+  const reply = await models.answer(job, () => reportProgress(run, task, "started"));
   const outcome = await submit(run, task, reply);
   if (!outcome) return;
-  // The key names the task's model, so what a fallback said is not cached under it.
+  // The cache key names the task's model, so a fallback model's answer must not be cached under it.
   if (outcome.status === "answered" && outcome.model === task.model) {
     await writeCached(run, cacheKey(task, models.identities), outcome);
   }
-  tell(run, task, outcome.status, outcome.usage);
+  reportProgress(run, task, outcome.status, outcome.usage);
 }
 
 function jobFactory(run: ActiveRun, checkouts: AgentCheckouts): (task: Task) => Job {
@@ -124,7 +128,7 @@ async function allOrFirstError(work: Promise<void>[]): Promise<void> {
   if (failure) throw failure.reason;
 }
 
-function tell(
+function reportProgress(
   { invocation }: ActiveRun,
   { id, role, name }: Task,
   state: TaskState,
@@ -136,8 +140,8 @@ function tell(
 export const ANSWER_TOO_LARGE = `the answer is over the limit of ${megabytes(LIMITS.answerBytes)}`;
 
 /**
- * The one way in for every answer, whoever gave it. It is checked against the frozen trees and
- * stored. Gives `undefined` if another answer to this attempt came first.
+ * Validates an answer against the frozen trees and stores it. Every answer, from a model or a host,
+ * comes through here. Returns `undefined` if this attempt was already answered.
  */
 export async function submit(
   run: Run,
@@ -145,12 +149,12 @@ export async function submit(
   reply: Reply,
 ): Promise<Outcome | undefined> {
   const { model, usage } = reply;
-  const body = await judge(run, task, reply);
+  const body = await validateReply(run, task, reply);
   const outcome = { ...body, task: task.id, role: task.role, model, usage };
   return (await writeAnswer(run, task.key, outcome)) ? outcome : undefined;
 }
 
-async function judge(run: Run, task: AnswerSpec, reply: Reply): Promise<OutcomeBody> {
+async function validateReply(run: Run, task: AnswerSpec, reply: Reply): Promise<OutcomeBody> {
   if (reply.kind === "too-large") return { status: "too-large" };
   if (reply.kind === "failed") {
     return { status: "failed", reason: await maskForRun(reply.reason, run) };
@@ -161,7 +165,7 @@ async function judge(run: Run, task: AnswerSpec, reply: Reply): Promise<OutcomeB
   }
   const excess = excessOf(tidied);
   if (excess) return { status: "rejected", faults: [excess], answer: "" };
-  // An agent that reads the disk can quote a secret. Masked, its quote fits the masked tree.
+  // An agent that reads the disk may quote a secret. Masking makes its quote match the masked tree.
   const answer = await maskForRun(tidied, run);
   const lookup = await loadSources(maskedView(run, task.trees), task.renames, citedFiles(answer));
   return checkAnswer(task, answer, lookup);

@@ -1,8 +1,9 @@
 // The one entry through which tests reach code that the package does not export.
 
 export { ask } from "../../src/app/commands/ask.js";
+export { exportLog } from "../../src/app/commands/export-log.js";
 export { fixStored } from "../../src/app/commands/fix.js";
-export { exportLog, learn } from "../../src/app/commands/learn.js";
+export { learn } from "../../src/app/commands/learn.js";
 export { listFiles } from "../../src/app/commands/list-files.js";
 export { present } from "../../src/app/commands/present.js";
 export { publishStored } from "../../src/app/commands/publish-stored.js";

@@ -1,8 +1,10 @@
+// `inquest ask`: has a model or a host answer a question about a finished run.
 import type { ReviewOptions } from "../../core/options.js";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { drive } from "../../run/driver.js";
-import { connectModels, openRequest, type Request } from "../../run/request.js";
+import { connectModels } from "../../run/connect-models.js";
+import { inheritModel, openRequest, type Request } from "../../run/request.js";
 import { retireFailures } from "../../store/answers.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
@@ -15,14 +17,14 @@ import { maskForRun } from "../../run/trees/mask.js";
 
 type AskOptions = ReviewOptions & {
   question: string;
-  /** This worktree's latest by default. */
+  /** The run's id. The default is this worktree's latest run. */
   run?: string;
 };
 
-/** The report ends in the new follow-up, unless there is a `failure`. A host gets tasks instead. */
+/** Unless there is a `failure`, the report's last follow-up is the answer. A host gets tasks. */
 export type Asked = { report: Report; failure?: string } | { host: HostState };
 
-/** Puts a question about a finished run to the run's own model, or to the one that is named. */
+/** Asks the model named in the options, or else the model that answered the run. */
 export async function ask({ question: text, run: id, ...options }: AskOptions): Promise<Asked> {
   if (text.trim() === "") {
     throw new UsageError("The question is empty.", 'Ask one, as in `inquest ask "Is F1 new?"`.');
@@ -39,32 +41,16 @@ export async function ask({ question: text, run: id, ...options }: AskOptions): 
   }
   const request = await requestFor(run, options);
   const models = await connectModels(request);
-  const asking = withModel(run, request);
-  return drive(asking, models, () => questionStep(run, question, asking.snapshot));
+  const answerers = { model: request.options.model, models: request.user.models };
+  return drive(run, models, () => questionStep(run, question, answerers));
 }
 
-/** The run's endpoint goes only with the run's model. */
-async function requestFor({ manifest }: ActiveRun, options: ReviewOptions): Promise<Request> {
-  const { model, baseUrl, contextWindow } = manifest.options;
-  const inherited = {
-    model,
-    baseUrl: options.baseUrl ?? baseUrl,
-    contextWindow: options.contextWindow ?? contextWindow,
-  };
-  const isOwnModel = model !== undefined && (options.model ?? model) === model;
-  const request = await openRequest(isOwnModel ? { ...options, ...inherited } : options);
+async function requestFor(run: ActiveRun, options: ReviewOptions): Promise<Request> {
+  const inherited = run.manifest.options.model ? inheritModel(run, options) : {};
+  const request = await openRequest({ ...options, ...inherited });
   if (request.options.model) return request;
   throw new UsageError(
     "This run had no model, and none is named to answer the question.",
     "Name one with --model or INQUEST_MODEL, such as anthropic:<id>, openai:<id> or claude-code.",
   );
-}
-
-function withModel(run: ActiveRun, { options, user }: Request): ActiveRun {
-  const settings = { ...run.snapshot.settings, model: options.model, models: user.models };
-  return {
-    ...run,
-    manifest: { ...run.manifest, options },
-    snapshot: { ...run.snapshot, settings },
-  };
 }

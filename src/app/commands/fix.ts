@@ -1,3 +1,4 @@
+// `inquest fix`: fixes findings of a stored run in the working tree.
 import type { Finding } from "../../core/finding.js";
 import type { Invocation, ReviewOptions } from "../../core/options.js";
 import { emitWarning } from "../../core/progress.js";
@@ -16,7 +17,8 @@ import { chosen, hasStoredPatch } from "../../fix/workflow/rulings.js";
 import { advanceFixSession } from "../../fix/workflow/session.js";
 import type { FixRequest, FixState } from "../../fix/workflow/state.js";
 import { drive } from "../../run/driver.js";
-import { connectModels, openRequest, type Request } from "../../run/request.js";
+import { connectModels } from "../../run/connect-models.js";
+import { inheritModel, openRequest, type Request } from "../../run/request.js";
 import { type ActiveRun, loadSnapshot, openRun } from "../../store/runs.js";
 import { withJournal } from "../../store/worktree/journal.js";
 import { UsageError } from "../../support/errors.js";
@@ -27,9 +29,9 @@ import { nextStep } from "../review/step.js";
 import { reportFile } from "../../store/run-files.js";
 
 interface FixOptions {
-  /** This worktree's latest by default. */
+  /** The run's id. The default is this worktree's latest run. */
   run?: string;
-  /** Every open finding by default. */
+  /** The findings to fix. The default is every open finding. */
   ids?: string[];
   /** Only the findings whose fix changes no logic. */
   safe?: boolean;
@@ -39,7 +41,7 @@ type ModelOptions = Pick<ReviewOptions, "model" | "baseUrl" | "contextWindow" | 
 
 const MAX_LISTED = 10;
 
-/** Fixes findings of a stored run. It has no report yet while a host has tasks to answer. */
+/** Fixes findings of a stored run. Returns no report while a host still has tasks to answer. */
 export async function fixStored(
   where: Partial<Invocation> & ModelOptions,
   options: FixOptions,
@@ -48,8 +50,9 @@ export async function fixStored(
   const stored = await loadSnapshot(await openRun(asked, options.run));
   refuseFork(stored);
   requireOwnWorktree(stored);
-  const request = withRunsModel(asked, stored, where);
-  // The review's own options stay behind, so that its report is not published a second time.
+  const request = withInheritedOptions(asked, stored, where);
+  // Fixing runs under this command's options, not the review's, so that the report is not published
+  // again. This copy of the manifest is never saved.
   const run = { ...stored, manifest: { ...stored.manifest, options: request.options } };
   const isHosted = request.options.model === HOST_MODEL;
 
@@ -61,14 +64,14 @@ export async function fixStored(
     const commands = await commandsFor(run, "fix");
     const { model } = request.options;
     if (!model) requireStoredPatch(findings);
-    // Stored patches need no key, so a model that cannot be reached does not hold them up.
+    // Stored patches need no model, so a missing API key must not stop them from being applied.
     const isNeeded = !findings.every(hasStoredPatch);
     const connected = isNeeded && !isHosted ? await connectModels(request) : undefined;
     const ids = options.ids?.length || options.safe ? findings.map(({ id }) => id) : undefined;
     const hasModel = isNeeded && model !== undefined;
     const order: FixRequest = { mode: "fix", ids, hasModel, ...meansOf(commands) };
     const tree = await requireTreeOnDisk(run, state);
-    const waiting = await sittingThatAwaitsHost(run);
+    const waiting = await sessionAwaitingHost(run);
     if (waiting && isHosted) {
       await fixSessionFile.write(run, { ...waiting, queued: [...(waiting.queued ?? []), order] });
       return undefined;
@@ -87,13 +90,11 @@ export async function fixStored(
   return { run, report: await reportFile.read(run) };
 }
 
-/** The flag first, then whoever answered the review, then the user's usual model. */
-function withRunsModel(request: Request, { manifest }: ActiveRun, given: ModelOptions): Request {
-  const { model, baseUrl, contextWindow, timeout, trustConfig, cache } = manifest.options;
-  const isInherited = given.model === undefined && model !== undefined;
-  const endpoint = isInherited || given.model === model ? { baseUrl, contextWindow } : {};
-  const options = { ...endpoint, timeout, trustConfig, cache, ...request.options };
-  return { ...request, options: isInherited ? { ...options, model } : options };
+/** The model is the flag's, else the review's, else the user's default. */
+function withInheritedOptions(request: Request, run: ActiveRun, given: ModelOptions): Request {
+  const { timeout, trustConfig, cache } = run.manifest.options;
+  const options = { timeout, trustConfig, cache, ...request.options, ...inheritModel(run, given) };
+  return { ...request, options };
 }
 
 async function openFixState(run: ActiveRun): Promise<FixState> {
@@ -120,14 +121,17 @@ function select(state: FixState, { ids = [], safe }: FixOptions): Finding[] {
   );
 }
 
-/** An agent may be at work on such a sitting's tasks, and a new sitting would orphan them. */
-async function sittingThatAwaitsHost(run: ActiveRun): Promise<StoredFixSession | undefined> {
+/**
+ * The fix session that is waiting for a host's answers, if any. An agent may be working on its
+ * tasks, and starting a new session would discard that work.
+ */
+async function sessionAwaitingHost(run: ActiveRun): Promise<StoredFixSession | undefined> {
   const session = await fixSessionFile.read(run);
   const isOpen = session?.answerers.model === HOST_MODEL && advanceFixSession(session).need;
   return isOpen ? session : undefined;
 }
 
-/** Another model may take a host's work over, but only all of it. */
+/** Another model may take over a host's fix session only if it takes all of its findings. */
 function requireTakenOver(waiting: StoredFixSession, state: FixState, findings: Finding[]): void {
   const awaited = [waiting.order, ...(waiting.queued ?? [])]
     .flatMap((order) => chosen(state, order))

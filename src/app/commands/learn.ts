@@ -1,14 +1,11 @@
-// `learn` is the one command that writes into a repository's `.inquest` folder.
-import { lstatSync } from "node:fs";
-import { mkdir, readFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+// `inquest learn`: proposes rules from past reviews, and writes them into `.inquest` if asked.
 import { PROJECT_FOLDER } from "../../config/fields.js";
 import { loadProjectConfig } from "../../config/project.js";
 import type { FileSource } from "../../core/change.js";
 import { isInjectionCheck } from "../../core/check.js";
 import type { Lessons, LogEntry, NewFile, Proposal } from "../../core/memory.js";
 import type { Invocation } from "../../core/options.js";
-import type { Rulebook, SettingProblem } from "../../core/rules.js";
+import type { Rulebook } from "../../core/rules.js";
 import { nearDuplicates } from "../../core/slugs.js";
 import type { Repository } from "../../git/repository.js";
 import { freezeScope } from "../../git/scopes/scope.js";
@@ -22,25 +19,21 @@ import {
 } from "../../memory/learn/patterns.js";
 import { ignoreProposals, ruleProposal, withListItems } from "../../memory/learn/proposals.js";
 import { proposeCheck } from "../../memory/learn/propose-check.js";
-import { entriesOf, logErrors, parseLog, serializeLogEntry, SHARED_LOG } from "../../memory/log.js";
 import { readOwnLog, readSharedLog } from "../../memory/log-files.js";
 import { loadRulebook } from "../../rules/rulebook.js";
 import { openRequest } from "../../run/request.js";
-import { openRepoContext } from "../../store/runs.js";
-import { decode } from "../../support/encoding.js";
-import { codeOf, UsageError } from "../../support/errors.js";
-import { writeWhole } from "../../support/files.js";
-import { LIMITS } from "../../core/limits.js";
-import { compareText, groupBy, sumOf, unique } from "../../support/lists.js";
+import { UsageError } from "../../support/errors.js";
+import { groupBy, unique } from "../../support/lists.js";
 import { count } from "../../support/text.js";
 import { withScratchRun } from "../review/start.js";
+import { readProjectFile, writeProjectFile } from "./project-files.js";
 
 const CONFIG = /^\.inquest\/config\.ya?ml$/i;
-/** More than a person reads at one sitting. Each rule also costs a search of the repository. */
+/** Few people would read more proposals than this, and each costs a search of the repository. */
 const MAX_RULES = 20;
 const MAX_SLUGS_COMPARED = 500;
 
-/** What the logs suggest. `write` applies all of it, or the proposals for the given slugs. */
+/** Proposes rules from the logs. `write` applies all proposals, or those for the given slugs. */
 export async function learn(
   where: Partial<Invocation>,
   write: boolean | string[] = false,
@@ -56,7 +49,7 @@ export async function learn(
     const known = { config, rulebook: await loadRulebook(files, paths, request.user) };
 
     const patterns = uncoveredPatterns(histories, known).filter(deservesRule);
-    const mayBeSilenced = (entry: LogEntry): boolean => !outranksProject(entry, known.rulebook);
+    const mayBeSilenced = (entry: LogEntry): boolean => !cannotBeIgnored(entry, known.rulebook);
     const proposals = [
       ...(await ruleProposals(patterns.slice(0, MAX_RULES), files)),
       ...ignoreProposals(histories, config, mayBeSilenced),
@@ -87,8 +80,8 @@ function noteOnRest({ length }: RecurringFinding[]): string[] {
   return [`Rules are proposed for the ${MAX_RULES} most frequent of ${count(length, "pattern")}.`];
 }
 
-/** The do-not-flag list has no power over these. */
-function outranksProject({ check, rule }: LogEntry, { sections }: Rulebook): boolean {
+/** Prompt injection findings and hard blockers cannot be silenced by the do-not-flag list. */
+function cannotBeIgnored({ check, rule }: LogEntry, { sections }: Rulebook): boolean {
   const hardBlockers = sections.filter((it) => it.hardBlockers).flatMap(({ rules }) => rules);
   return isInjectionCheck(check) || hardBlockers.some(({ id }) => id === rule);
 }
@@ -111,7 +104,7 @@ function chosen(proposals: Proposal[], write: boolean | string[]): Proposal[] {
   );
 }
 
-/** All are worked out before any is written, so that a refusal leaves nothing half done. */
+/** Computes every edit before any is written, so that an error leaves nothing half done. */
 async function editsFor(
   proposals: Proposal[],
   { config }: Knowledge,
@@ -130,98 +123,4 @@ async function editsFor(
   const path = (await files.list()).find((it) => CONFIG.test(it)) ?? `${PROJECT_FOLDER}/config.yml`;
   const text = (await readProjectFile(repository, path)) ?? "";
   return [...created, { path, text: withListItems(path, text, { ignore, slugs }) }];
-}
-
-const ATTRIBUTES = `${PROJECT_FOLDER}/.gitattributes`;
-const MERGE_BOTH_SIDES = "log.jsonl merge=union";
-
-interface Exported {
-  path: string;
-  added: number;
-  total: number;
-  /** The entries that the size limit left no room for. */
-  leftOut: number;
-  /** Lines that cannot be used. They are kept, at the end. */
-  faults: SettingProblem[];
-}
-
-/**
- * Adds this machine's log to the team's. Lines are sorted by the file that they are about, so two
- * branches seldom add at one spot, and where they do, git is told to keep both sides.
- */
-export async function exportLog(where: Partial<Invocation>): Promise<Exported> {
-  const repo = await openRepoContext(where);
-  const { repository } = repo;
-  const shared = parseLog((await readProjectFile(repository, SHARED_LOG)) ?? "");
-  const known = new Set(entriesOf(shared).map(serializeLogEntry));
-  const own = (await readOwnLog(repo)).sort(byWorth).map(serializeLogEntry);
-  const fresh = unique(own).filter((line) => !known.has(line));
-  const taken = sumOf([...shared.entries, ...shared.unreadable], ({ text }) => bytesOf(text));
-  const added = firstThatFit(fresh, LIMITS.fileBytes - taken);
-  // Lines stay as they were written, with any field that a person has added.
-  const lines = unique([...shared.entries.map(({ text }) => text), ...added]).sort(compareText);
-  const text = [...lines, ...shared.unreadable.map((line) => line.text), ""].join("\n");
-
-  if (text !== "") {
-    await writeProjectFile(repository, { path: SHARED_LOG, text });
-    const attributes = (await readProjectFile(repository, ATTRIBUTES)) ?? "";
-    if (!/^\/?log\.jsonl\s.*merge/m.test(attributes)) {
-      const amended = `${attributes.trimEnd()}\n${MERGE_BOTH_SIDES}\n`.trimStart();
-      await writeProjectFile(repository, { path: ATTRIBUTES, text: amended });
-    }
-  }
-  const faults = logErrors(parseLog(text));
-  const leftOut = fresh.length - added.length;
-  return { path: SHARED_LOG, added: added.length, total: lines.length, leftOut, faults };
-}
-
-/** People's decisions before what reviews saw, and the newest first. */
-function byWorth(a: LogEntry, b: LogEntry): number {
-  const isSighting = ({ event }: LogEntry): number =>
-    Number(event === "found" || event === "fixed");
-  return isSighting(a) - isSighting(b) || compareText(b.date, a.date);
-}
-
-/** A log over the limit is not read at all, which would cost the team every dismissal. */
-function firstThatFit(lines: string[], room: number): string[] {
-  let bytes = 0;
-  return lines.filter((line) => {
-    bytes += bytesOf(line);
-    return bytes <= room;
-  });
-}
-
-/** With the line end that a checkout on Windows gives it. */
-function bytesOf(line: string): number {
-  return Buffer.byteLength(`${line}\r\n`);
-}
-
-/** The file as the disk has it, or `undefined` where there is none. */
-async function readProjectFile(repository: Repository, path: string): Promise<string | undefined> {
-  try {
-    const decoded = decode(await readFile(withoutLinks(repository, path)));
-    if (decoded) return decoded.text;
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    throw error;
-  }
-  throw new UsageError(`${path} is not text.`, "Restore it with git, or remove it.");
-}
-
-async function writeProjectFile(repository: Repository, { path, text }: NewFile): Promise<void> {
-  const target = withoutLinks(repository, path);
-  await mkdir(dirname(target), { recursive: true });
-  const mode = lstatSync(target, { throwIfNoEntry: false })?.mode;
-  await writeWhole(target, text, { mode, flush: true });
-}
-
-/** A link in a repository can point anywhere on the user's disk. */
-function withoutLinks({ root }: Repository, path: string): string {
-  for (let part = path; part !== "."; part = dirname(part)) {
-    if (lstatSync(join(root, part), { throwIfNoEntry: false })?.isSymbolicLink()) {
-      const problem = `${part} is a symbolic link, and nothing is written through one.`;
-      throw new UsageError(problem, "Put the real file or folder in its place.");
-    }
-  }
-  return join(root, path);
 }

@@ -1,3 +1,4 @@
+// `inquest files`: lists the files that a review would read, and why it leaves out the others.
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -16,11 +17,11 @@ import { warnOfCrash } from "../../store/worktree/journal.js";
 import { unique } from "../../support/lists.js";
 
 interface ListOptions extends Invocation, Pick<ReviewOptions, "scope" | "paths" | "trustConfig"> {
-  /** Paths to judge in place of a scope's files, as git prints them. They need not exist. */
+  /** Paths to classify instead of a scope's files, as git prints them. They need not exist. */
   given?: string[];
 }
 
-/** The file set that a review would have. It stores no run. */
+/** Returns the file set that a review would have, without storing a run. */
 export async function listFiles(options: ListOptions): Promise<FileSet> {
   const repo = await openRepoContext(options);
   await warnOfCrash(repo);
@@ -44,7 +45,7 @@ async function changeOf(objects: Objects, options: ListOptions): Promise<Change>
   return freezeScope(objects, scope, paths);
 }
 
-/** An empty change on HEAD that claims to have touched the paths. */
+/** Builds an empty change on HEAD that lists the given paths as modified. */
 async function pretendChanged(objects: Objects, given: string[], globs: string[]): Promise<Change> {
   const fromRoot = (name: string): string => globFromRoot(objects.repository, name);
   const paths = unique(given.map(unquotePath).map(fromRoot));

@@ -1,3 +1,4 @@
+// Renders a report in the chosen output format.
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { FilePatch } from "../../core/change.js";
@@ -36,7 +37,7 @@ const RENDERERS: Record<Format, (report: Report, view: View) => string | Promise
   gitlab: (report, { patches }) => renderGitlab(report, patches),
 };
 
-/** The report as one whole document, which ends with a line feed. */
+/** Renders the report as a complete document that ends with a line feed. */
 export async function present(report: Report, view: View): Promise<string> {
   return RENDERERS[view.format](report, view);
 }
@@ -45,7 +46,7 @@ async function readAsset(names: string[]): Promise<Asset> {
   const texts = await Promise.all(
     names.map((name) => readFile(packagePath(`assets/${name}`), "utf8")),
   );
-  // A browser turns CRLF into LF before it compares the digest.
+  // Browsers turn CRLF into LF before they check the Content Security Policy's digest.
   const source = texts.join("\n").replaceAll("\r\n", "\n");
   return { source, digest: createHash("sha256").update(source).digest("base64") };
 }

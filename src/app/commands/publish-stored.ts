@@ -1,3 +1,4 @@
+// `inquest publish`: posts a stored run to its pull request.
 import type { Invocation } from "../../core/options.js";
 import type { PullRequest } from "../../core/pull-request.js";
 import { openPullRequest } from "../../pull-requests/open.js";
@@ -13,7 +14,7 @@ export interface PublishOptions {
   resolveFixed?: boolean;
 }
 
-/** Posts a stored run. Gives the reason if the forge did not take it. */
+/** Posts a stored run. If the forge rejects it, returns the reason instead of throwing. */
 export async function publishStored(
   invocation: Invocation,
   options: PublishOptions,
@@ -31,7 +32,7 @@ export async function publishStored(
   return {};
 }
 
-/** A run of any scope will do, if it compared the same two commits as the pull request. */
+/** A run of any scope can be published if it compared the same two commits as the pull request. */
 async function pullRequestOf(run: ActiveRun, pr: string | undefined): Promise<PullRequest> {
   if (pr === undefined && run.manifest.pullRequest) return run.manifest.pullRequest;
   const scope = pr === undefined ? undefined : ({ kind: "pr", pr } as const);

@@ -1,3 +1,4 @@
+// `inquest rules` and `rules lint`: lists the rules for a change, and checks the rule files.
 import { lintCheckFiles } from "../../checks/project/load.js";
 import { validatePatternCheck } from "../../checks/project/patterns.js";
 import { lintExclusions } from "../../config/exclusions/decide.js";
@@ -12,7 +13,8 @@ import { selectRules } from "../../review/rules/select.js";
 import { createTaskQueue } from "../../review/task-queue.js";
 import { lintRuleFiles } from "../../rules/lint.js";
 import { drive } from "../../run/driver.js";
-import { connectModels, openRequest } from "../../run/request.js";
+import { connectModels } from "../../run/connect-models.js";
+import { openRequest } from "../../run/request.js";
 import { readAnswers } from "../../store/answers.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { compareText, uniqueBy } from "../../support/lists.js";
@@ -22,10 +24,10 @@ import { buildSnapshot, withScratchRun } from "../review/start.js";
 export async function rulesFor(options: ReviewOptions): Promise<RuleSelection> {
   const request = await openRequest(options);
   const models = await connectModels(request);
-  // Looking at rules runs no command, even in a trusted repository.
-  const looking = { ...request, user: { ...request.user, trusted: [] } };
-  return withScratchRun(looking, async (scratch) => {
-    const run = await buildSnapshot(scratch, looking);
+  // Listing rules must not run commands, even in a trusted repository.
+  const untrusted = { ...request, user: { ...request.user, trusted: [] } };
+  return withScratchRun(untrusted, async (scratch) => {
+    const run = await buildSnapshot(scratch, untrusted);
     return drive<RuleSelection>(run, models, () => nextSelectionStep(run));
   });
 }
@@ -37,7 +39,7 @@ async function nextSelectionStep(run: ActiveRun): Promise<RuleSelection | { task
   return selection ?? { tasks: queue.runnable() };
 }
 
-/** A linter lists what is wrong, and never throws for a fault in the files. */
+/** A linter returns the problems that it finds in the files, and never throws because of one. */
 type Linter = (files: FileSource) => Promise<SettingProblem[]>;
 
 const LINTERS: Linter[] = [
@@ -47,15 +49,15 @@ const LINTERS: Linter[] = [
   (files) => lintCheckFiles(files, validatePatternCheck),
 ];
 
-/** The faults of the settings and rule files as they are in the working tree, in file order. */
+/** Lists the problems in the working tree's settings and rule files, sorted by file and line. */
 export async function lintRules(invocation: Invocation): Promise<SettingProblem[]> {
-  const faults = await withScratchRun(await openRequest(invocation), async ({ objects }) => {
+  const problems = await withScratchRun(await openRequest(invocation), async ({ objects }) => {
     const change = await freezeScope(objects, { kind: "uncommitted" }, []);
     const { files } = await trustedFiles(objects, change, true);
     return Promise.all(LINTERS.map((lint) => lint(files)));
   });
   const distinct = uniqueBy(
-    faults.flat(),
+    problems.flat(),
     ({ file, line, message }) => `${file}:${line}:${message}`,
   );
   return distinct.sort((a, b) => compareText(a.file, b.file) || a.line - b.line);

@@ -1,4 +1,4 @@
-// Opens a stored run for the commands that only read it.
+// Opens a stored run for `inquest show` and the other commands that read one.
 import type { Invocation } from "../../core/options.js";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
@@ -7,14 +7,14 @@ import { warnOfCrash } from "../../store/worktree/journal.js";
 import { questionFile, reportFile } from "../../store/run-files.js";
 import { fixSessionFile } from "../../fix/session-files.js";
 
-/** A stored run, with no report if it has not ended. It edits no file and runs no command. */
+/** Opens a run and its report, if it has one yet. This never edits files or runs commands. */
 export async function openStored(
   where: Partial<Invocation>,
   id?: string,
 ): Promise<{ run: ActiveRun; report?: Report }> {
   const run = await loadSnapshot(await openRun(await openRepoContext(where), id));
   await warnOfCrash(run);
-  // The host may have sent its last answer without asking what comes next.
+  // The host may have submitted its last answer without calling `host next` to finish the run.
   if (run.manifest.options.model === HOST_MODEL && (await canEndByReading(run))) {
     const { continueHosted } = await import("../host/host.js");
     await continueHosted(run);
@@ -22,7 +22,7 @@ export async function openStored(
   return { run, report: await reportFile.read(run) };
 }
 
-/** Going on with fixing would edit files and run commands, so that is left to `host next`. */
+/** Whether advancing the run is safe here. Fixing edits files, so only `host next` may do it. */
 async function canEndByReading(run: ActiveRun): Promise<boolean> {
   if (await reportFile.read(run)) return (await questionFile.read(run)) !== undefined;
   const { prove, fix, loop } = run.manifest.options;

@@ -1,3 +1,4 @@
+// `inquest triage`: records a person's decision about a finding.
 import { realpathSync } from "node:fs";
 import { posix, relative, resolve, sep } from "node:path";
 import type { Finding, Triage } from "../../core/finding.js";
@@ -16,13 +17,13 @@ import { maskForRun } from "../../run/trees/mask.js";
 export interface TriageOptions extends Omit<Triage, "date"> {
   /** A finding's id, or its `file:line`. */
   finding: string;
-  /** This worktree's latest by default. */
+  /** The run's id. The default is this worktree's latest run. */
   run?: string;
 }
 
 const MAX_LISTED = 10;
 
-/** Records a person's decision beside a finding and in the log. A later one replaces it. */
+/** Records the decision on the finding and in the log. A later decision replaces it. */
 export async function triage(
   where: Partial<Invocation>,
   { finding: target, run: id, decision, reason: given }: TriageOptions,
@@ -70,7 +71,7 @@ function findingAt(target: string, { findings }: Report, run: ActiveRun): Findin
   );
 }
 
-/** A path may be given from the repository's root, as reports print it, or from the caller's folder. */
+/** A path may be relative to the repository's root, as in reports, or to the current folder. */
 function matcherOf(
   target: string,
   { invocation, repository }: ActiveRun,

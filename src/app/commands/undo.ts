@@ -1,3 +1,4 @@
+// `inquest undo`: restores the files that a run's fixes edited, and reopens their findings.
 import type { Invocation } from "../../core/options.js";
 import { emitWarning } from "../../core/progress.js";
 import type { Report } from "../../core/report.js";
@@ -47,7 +48,7 @@ export interface UndoOptions {
   force?: boolean;
 }
 
-/** Takes back every edit of a run, or none. Gives nothing if there is none to take back. */
+/** Reverts all of a run's edits or none of them. Returns `undefined` if the run has no edits. */
 export async function undo(
   where: Partial<Invocation>,
   { run: id, force = false }: UndoOptions = {},
@@ -66,7 +67,7 @@ export async function undo(
       throw new UsageError(`${error.message}, so nothing was undone.`, "Try again.");
     });
     await removeEmptyFolders(run.repository.root, unique(writes.flatMap(({ folders }) => folders)));
-    // The before-images go last: cut short before that, `undo` can be run again.
+    // The saved originals are deleted last, so that an interrupted `undo` can be run again.
     await reopenFindings(run, unique(writes.map(({ owner }) => owner)));
     await forgetWrites(run);
     return { run: run.id, files: [...files.keys()] };
@@ -90,7 +91,7 @@ function refuseUnlessRestorable(
   if (obstacle) {
     throw new UsageError(`Nothing was undone: ${obstacle}.`, "Move it away, and try again.");
   }
-  const changed = [...files].filter(([, writes]) => otherWork(root, writes).length > 0);
+  const changed = [...files].filter(([, writes]) => userVersions(root, writes).length > 0);
   if (force || changed.length === 0) return;
   throw new UsageError(
     `Nothing was undone: ${listSome(changed.map(([path]) => path))} changed since the fixes.`,
@@ -113,14 +114,17 @@ async function refuseIfCommitted(
   );
 }
 
-/** The states of one file that no fix made: the user may have edited it after any of them. */
-function otherWork(root: string, writes: JournalEntry[]): (FileContent | undefined)[] {
+/**
+ * The versions of a file that no fix wrote. The user may have edited it between two fixes, or after
+ * the last.
+ */
+function userVersions(root: string, writes: JournalEntry[]): (FileContent | undefined)[] {
   const [first] = writes;
   if (!first) return [];
   const now = readFileContent(root, first.path);
   if (digestOf(now) === digestOf(first.before)) return [];
-  const followers = [...writes.slice(1).map(({ before }) => before), now];
-  return followers.filter((image, at) => digestOf(image) !== digestOf(writes[at]?.after));
+  const nextVersions = [...writes.slice(1).map(({ before }) => before), now];
+  return nextVersions.filter((content, at) => digestOf(content) !== digestOf(writes[at]?.after));
 }
 
 async function restore(
@@ -131,7 +135,7 @@ async function restore(
   const { root } = run.repository;
   for (const [path, writes] of files) {
     const before = readFileContent(root, path);
-    for (const bytes of otherWork(root, writes).map((image) => bytesOf(image))) {
+    for (const bytes of userVersions(root, writes).map((content) => bytesOf(content))) {
       if (bytes)
         emitWarning(
           run.invocation,
@@ -143,17 +147,17 @@ async function restore(
   await journal.discard();
 }
 
-/** Leaves a sitting with nothing to do, from which the next one starts. */
+/** Reopens the findings, and stores an empty fix session for the next one to start from. */
 async function reopenFindings(run: ActiveRun, edited: string[]): Promise<void> {
   const session = await fixSessionFile.read(run);
   if (!session) return;
-  // Undoing is the remedy for a sitting that cannot be replayed, so it must not depend on that.
+  // `undo` is the remedy for a session that cannot be replayed, so it must work without a replay.
   const state = await currentFixState(run).catch((error: unknown) => {
     if (!(error instanceof ReplayMismatchError)) throw error;
     return session.opening;
   });
   if (!state) return;
-  // A sitting that was cut short has stored no report.
+  // A fix session that was interrupted has not stored a report.
   if (!(await reportFile.read(run))) await reportFile.write(run, reportOf(state));
   await amendReport(run, async (stored) => {
     await logAsOpen(run, stored);
@@ -172,7 +176,7 @@ async function reopenFindings(run: ActiveRun, edited: string[]): Promise<void> {
   });
 }
 
-/** The log only grows, so a later `found` is what takes a `fixed` back. */
+/** The log is append-only, so a `fixed` entry is cancelled by adding a later `found` entry. */
 function logAsOpen(run: ActiveRun, report: Report): Promise<void> {
   const event = { event: "found" as const, date: new Date().toISOString() };
   const entries = report.findings

@@ -1,3 +1,4 @@
+// Host mode: starts and advances a run whose tasks the user's coding agent answers.
 import type { Invocation, ReviewOptions } from "../../core/options.js";
 import { emitWarning } from "../../core/progress.js";
 import { HOST_MODEL } from "../../core/task.js";
@@ -16,12 +17,12 @@ import { hostDiskFile, reportFile } from "../../store/run-files.js";
 export interface HostState {
   run: string;
   done: boolean;
-  /** Where agents read code: the working tree if it equals the reviewed head, else a snapshot. */
+  /** Where agents read code: the working tree if it equals the reviewed tree, or else a copy. */
   checkout: string;
   tasks: HostTask[];
 }
 
-/** Only the start reads the change, so the calls that follow do without the code for that. */
+/** The code that reads a change is imported here, so that later host calls do not load it. */
 export async function hostStart(options: ReviewOptions, hosting: Hosting): Promise<HostState> {
   const { openRequest } = await import("../../run/request.js");
   const { startRun } = await import("../review/start.js");
@@ -56,7 +57,10 @@ export async function continueHosted(run: ActiveRun): Promise<HostState> {
   return { run: run.id, done: false, checkout, tasks };
 }
 
-/** Agents that were sent to the working tree may have read code that is not under review. */
+/**
+ * Warns if the working tree changed while agents read it, since they may then have seen code that
+ * is not under review. Returns all such warnings so far.
+ */
 async function noteDrift(run: ActiveRun): Promise<string[]> {
   const { tree, notes = [] } = (await hostDiskFile.read(run)) ?? {};
   const drifted = tree ? await driftedPaths(run.objects, tree) : [];

@@ -1,5 +1,4 @@
-// A ticket is a task as a host knows it: an id, a brief on the disk, and what `submit` needs.
-// For a host that cannot open the checkout: the tools that a model behind an API reads with.
+// A host's tasks: writes their briefs, accepts their answers, and lets agents read their code.
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { z } from "zod";
@@ -40,7 +39,24 @@ export interface HostTask {
   brief: string;
 }
 
-const TICKET_ID = /^(?<run>[\w-]+)\.(?<task>[0-9a-f]{10})$/;
+/** An agent's reply as text, or the reason why the host gives the task up. */
+export type Submission = { answer: string } | { fail: string };
+
+interface Receipt {
+  task: string;
+  accepted: boolean;
+  faults: string[];
+  correctionLeft: boolean;
+}
+
+interface HostCodeTool {
+  name: string;
+  description: string;
+  parameters: z.ZodObject;
+  browse(where: Invocation, taskId: string, input: unknown): Promise<string>;
+}
+
+const HOST_TASK_ID = /^(?<run>[\w-]+)\.(?<task>[0-9a-f]{10})$/;
 
 export async function writeHostTask(
   run: ActiveRun,
@@ -50,30 +66,27 @@ export async function writeHostTask(
   const { id, role, name, expected, trees, renames } = task;
   const short = shortId(id);
   const brief = pathOf(run, `${short}.md`);
-  const question: AnswerSpec = { id, key: id, role, expected, trees, renames };
-  await writeJson(pathOf(run, `${short}.json`), question);
+  const spec: AnswerSpec = { id, key: id, role, expected, trees, renames };
+  await writeJson(pathOf(run, `${short}.json`), spec);
   await writeText(brief, briefOf(run, task, checkout));
   return { id: `${run.id}.${short}`, role, name, brief };
 }
 
 async function openHostTask(
   where: Partial<Invocation>,
-  hostTask: string,
-): Promise<{ run: Run; question: AnswerSpec }> {
-  const ids = TICKET_ID.exec(hostTask)?.groups;
+  taskId: string,
+): Promise<{ run: Run; spec: AnswerSpec }> {
+  const ids = HOST_TASK_ID.exec(taskId)?.groups;
   const run = ids && (await openRun(await openRepoContext(where), ids.run));
-  const question = run && (await readJson<AnswerSpec>(pathOf(run, `${ids.task}.json`)));
-  if (question) return { run, question };
-  throw new UsageError(
-    `There is no task ${hostTask}.`,
-    "Use an id that `inquest host next` lists.",
-  );
+  const spec = run && (await readJson<AnswerSpec>(pathOf(run, `${ids.task}.json`)));
+  if (spec) return { run, spec };
+  throw new UsageError(`There is no task ${taskId}.`, "Use an id that `inquest host next` lists.");
 }
 
-/** For a host that cannot open the brief's file. */
-export async function readBrief(where: Partial<Invocation>, hostTask: string): Promise<string> {
-  const { run, question } = await openHostTask(where, hostTask);
-  return readFile(pathOf(run, `${shortId(question.id)}.md`), "utf8");
+/** Returns a brief's text, for a host that cannot open its file. */
+export async function readBrief(where: Partial<Invocation>, taskId: string): Promise<string> {
+  const { run, spec } = await openHostTask(where, taskId);
+  return readFile(pathOf(run, `${shortId(spec.id)}.md`), "utf8");
 }
 
 function shortId(id: string): string {
@@ -96,37 +109,27 @@ function pathOf({ directory }: Run, name: string): string {
   return join(directory, "tasks", name);
 }
 
-/** An agent's reply as text, or the reason why the host gives the task up. */
-export type Submission = { answer: string } | { fail: string };
-
-interface Receipt {
-  task: string;
-  accepted: boolean;
-  faults: string[];
-  correctionLeft: boolean;
-}
-
-/** Needs neither the snapshot nor a lock, so any number can run at once. */
+/** Submits an answer. It needs no snapshot and takes no lock, so many can run at once. */
 export async function hostSubmit(
   where: Partial<Invocation>,
-  hostTask: string,
+  taskId: string,
   submission: Submission,
 ): Promise<Receipt> {
-  const { run, question } = await openHostTask(where, hostTask);
-  const isCorrection = (await readAnswer(run, question.id))?.status === "rejected";
-  const key = isCorrection ? correctionKey(question.id) : question.id;
+  const { run, spec } = await openHostTask(where, taskId);
+  const isCorrection = (await readAnswer(run, spec.id))?.status === "rejected";
+  const key = isCorrection ? correctionKey(spec.id) : spec.id;
   const reply = { ...replyOf(submission), model: HOST_MODEL, usage: NO_USAGE };
-  const outcome = await submit(run, { ...question, key }, reply);
+  const outcome = await submit(run, { ...spec, key }, reply);
   if (!outcome) {
     throw new UsageError(
-      `Task ${hostTask} has ended already.`,
+      `Task ${taskId} has ended already.`,
       "`inquest host next` lists the open tasks.",
     );
   }
 
   const faults = outcome.status === "rejected" ? outcome.faults : [];
   return {
-    task: hostTask,
+    task: taskId,
     accepted: faults.length === 0,
     faults,
     correctionLeft: faults.length > 0 && !isCorrection,
@@ -143,21 +146,15 @@ function replyOf(submission: Submission): ReplyBody {
   return { kind: "answer", value: findJson(submission.answer) };
 }
 
-interface HostBrowser {
-  name: string;
-  description: string;
-  parameters: z.ZodObject;
-  browse(where: Invocation, hostTask: string, input: unknown): Promise<string>;
-}
-
-export const HOST_BROWSERS: HostBrowser[] = [...BROWSING_TOOLS].map(([name, tool]) => ({
+/** The code-reading tools of API models, for a host that cannot open the checkout. */
+export const HOST_CODE_TOOLS: HostCodeTool[] = [...BROWSING_TOOLS].map(([name, tool]) => ({
   name,
   description: tool.description,
   parameters: tool.parameters,
-  async browse(where, hostTask, input) {
-    const { run, question } = await openHostTask(where, hostTask);
+  async browse(where, taskId, input) {
+    const { run, spec } = await openHostTask(where, taskId);
     const { snapshot } = await loadSnapshot(run);
-    const trees = maskedView(run, question.trees, snapshot.change.baseCommit);
+    const trees = maskedView(run, spec.trees, snapshot.change.baseCommit);
     return fit(await tool.run(input, trees), MAX_RESULT_LENGTH);
   },
 }));

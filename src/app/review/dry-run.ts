@@ -1,3 +1,4 @@
+// Plans a review for `--dry-run`: its tasks, tokens and cost, without calling a model.
 import type { ReviewOptions } from "../../core/options.js";
 import type { Outcome, Task } from "../../core/task.js";
 import { type Estimate, NO_USAGE } from "../../core/usage.js";
@@ -5,7 +6,8 @@ import type { Level, Role } from "../../core/vocabulary.js";
 import { estimate } from "../../models/estimate.js";
 import { advance } from "../../review/advance.js";
 import { cachedAnswers } from "../../run/driver.js";
-import { identifyModels, openRequest } from "../../run/request.js";
+import { identifyModels } from "../../run/connect-models.js";
+import { openRequest } from "../../run/request.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { warnOfCrash } from "../../store/worktree/journal.js";
 import { estimateTokens } from "../../support/text.js";
@@ -17,21 +19,21 @@ export interface DryRun {
   model?: string;
   files: { reviewed: number; excluded: number; skipped: number };
   shards: number;
-  /** The first round. Verification and tool calls depend on what the finders do. */
+  /** The first round only, since verification and tool calls depend on what the finders do. */
   tasks: { role: Role; name: string; files: number; tokens: number; cached: boolean }[];
   estimate: Estimate;
 }
 
-/** Stands in for a model where none is named, so that there are tasks to count. */
+/** A placeholder for when no model is named, since a run without one has no tasks to count. */
 const UNNAMED = "compatible:unnamed";
 
-/** What a review would send, with no call to a model and no key. */
+/** Works out what a review would send. It calls no model, so it needs no API key. */
 export async function dryRun(options: ReviewOptions): Promise<DryRun> {
   const request = await openRequest({ ...options, resume: false, publish: false });
   await warnOfCrash(request);
   const { model } = request.options;
-  // A plan sends nothing out and runs no command.
-  const quiet = {
+  // Planning must not use the network or run commands, so the options that would are turned off.
+  const offline = {
     ...request.options,
     model: model ?? UNNAMED,
     advisories: false,
@@ -39,12 +41,15 @@ export async function dryRun(options: ReviewOptions): Promise<DryRun> {
     fix: false,
     loop: false,
   };
-  const planning = { ...request, options: quiet, user: { ...request.user, trusted: [] } };
+  const planning = { ...request, options: offline, user: { ...request.user, trusted: [] } };
   return withScratchRun(planning, async (scratch) => {
     const run = await buildSnapshot(scratch, planning);
     const { change, settings, fileSet, shards } = run.snapshot;
     const tasks = firstRound(run);
-    const cached = await cachedAnswers(run, tasks, await identifyModels(planning));
+    const cached = await cachedAnswers(run, tasks, {
+      identities: await identifyModels(planning),
+      readsCache: options.cache !== false,
+    });
     return {
       scope: change.description,
       level: settings.level,
@@ -61,7 +66,10 @@ export async function dryRun(options: ReviewOptions): Promise<DryRun> {
   });
 }
 
-/** A matcher that fails loads every rule, so planning past it that way gives an upper bound. */
+/**
+ * The tasks that a review would start with. The matcher is treated as failed, which loads every
+ * rule, so the estimate is an upper bound.
+ */
 function firstRound({ snapshot }: ActiveRun): Task[] {
   const tasksAfter = (answers: Map<string, Outcome>): Task[] => {
     const step = advance(snapshot, answers);

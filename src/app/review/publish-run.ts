@@ -1,4 +1,4 @@
-// Publishes a finished run, and keeps its stored report true about how that went.
+// Publishes a finished run to its pull request, and records any failure in the stored report.
 import type { PullRequest } from "../../core/pull-request.js";
 import type { Report } from "../../core/report.js";
 import { asPushed, untilPushed } from "../../fix/workflow/without-fixes.js";
@@ -10,7 +10,10 @@ import type { ActiveRun } from "../../store/runs.js";
 import { messageOf } from "../../support/errors.js";
 import { amendReport } from "./save-report.js";
 
-/** For the end of a review, whose report must come out whatever the forge does. */
+/**
+ * Publishes at the end of a review. A failure becomes a note in the report instead of an error,
+ * because the user must get the report even if the forge is down.
+ */
 export async function publishOrNoteFailure(
   run: ActiveRun,
   saved: Report,

@@ -1,5 +1,7 @@
+// Advances a follow-up question about a finished run, and stores its answer in the report.
 import { emitWarning } from "../../core/progress.js";
 import type { Report } from "../../core/report.js";
+import type { RunSettings } from "../../core/snapshot.js";
 import type { Task } from "../../core/task.js";
 import { advanceQuestion, type Question, withFollowUp } from "../../review/question.js";
 import { usageOf } from "../../review/report/usage.js";
@@ -11,28 +13,32 @@ import { followUpsFile, questionFile } from "../../store/run-files.js";
 
 type QuestionStep = { tasks: Task[] } | { report: Report; failure?: string };
 
-/** A question's open tasks, or the report with its answer. `snapshot` names who answers. */
+/**
+ * Returns a question's open tasks, or the report with its answer added. The run's own models
+ * answer, unless `answerers` names others.
+ */
 export async function questionStep(
   run: ActiveRun,
   question: Question,
-  snapshot = run.snapshot,
+  answerers?: Pick<RunSettings, "model" | "models">,
 ): Promise<QuestionStep> {
+  const snapshot = { ...run.snapshot, settings: { ...run.snapshot.settings, ...answerers } };
   const answers = await readAnswers(run);
   const step = advanceQuestion(snapshot, await finishedReport(run), question, answers);
   if ("tasks" in step) return step;
 
   await removeCheckouts(run);
   const report = await amendReport(run, async (stored) => {
-    const paid = { ...stored, usage: usageOf(answers) };
-    if ("failure" in step) return paid;
+    const withUsage = { ...stored, usage: usageOf(answers) };
+    if ("failure" in step) return withUsage;
     const earlier = (await followUpsFile.read(run)) ?? [];
     await followUpsFile.write(run, [...earlier, step.followUp]);
-    return withFollowUp(paid, step.followUp);
+    return withFollowUp(withUsage, step.followUp);
   });
   return { report, failure: "failure" in step ? step.failure : undefined };
 }
 
-/** What is left to do in a host's finished run: the tasks of a question, if one is open. */
+/** Advances the open question of a finished host run. With no question, returns the report. */
 export async function hostedQuestionStep(run: ActiveRun, report: Report): Promise<QuestionStep> {
   const question = await questionFile.read(run);
   if (!question) return { report };
@@ -49,7 +55,7 @@ export function unanswered(failure: string): string {
   return `The question was not answered (${failure}). Asking it again pays only for what is missing.`;
 }
 
-/** A resumed run writes its report anew, which must not cost it what questions have found. */
+/** Adds the stored follow-ups back, because a resumed run rebuilds its report without them. */
 export async function withStoredFollowUps(run: ActiveRun, report: Report): Promise<Report> {
   if (report.followUps) return report;
   return ((await followUpsFile.read(run)) ?? []).reduce(withFollowUp, report);

@@ -1,12 +1,13 @@
+// Runs a whole review, from its options to its stored report.
 import type { ReviewOptions } from "../../core/options.js";
 import type { Report } from "../../core/report.js";
 import { drive } from "../../run/driver.js";
-import { connectModels, openRequest } from "../../run/request.js";
+import { connectModels } from "../../run/connect-models.js";
+import { openRequest } from "../../run/request.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { startRun } from "./start.js";
 import { nextStep } from "./step.js";
 
-/** A finished run and its report. */
 export interface FinishedRun {
   run: ActiveRun;
   report: Report;

@@ -1,3 +1,4 @@
+// Saves and amends a run's report, and updates everything that is derived from its findings.
 import { join } from "node:path";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
@@ -15,8 +16,8 @@ import { baselineFile, reportFile } from "../../store/run-files.js";
 const LOCK_RETRIES = { retries: 150, minTimeout: 10, maxTimeout: 100 };
 
 /**
- * Stores a report with all that follows from its findings: people's decisions about them, the
- * gate, the debt, the log and the next review's starting point. Saving twice changes nothing.
+ * Stores a report together with everything derived from its findings: triage decisions, the gate,
+ * the debt score, the memory log and the next review's baseline. Saving twice changes nothing.
  */
 export async function saveReport(run: ActiveRun, given: Report): Promise<Report> {
   const { snapshot } = run;
@@ -45,7 +46,7 @@ export async function saveReport(run: ActiveRun, given: Report): Promise<Report>
   return report;
 }
 
-/** Changes a finished run's report. Commands that do so at once take turns, so none is lost. */
+/** Changes a finished run's report under a lock, so that concurrent commands lose no update. */
 export async function amendReport(
   run: ActiveRun,
   amend: (report: Report) => Report | Promise<Report>,

@@ -1,3 +1,4 @@
+// Starts a new run or resumes an earlier one, and stores its snapshot.
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -26,9 +27,9 @@ import { UsageError } from "../../support/errors.js";
 import { reportFile, snapshotFile } from "../../store/run-files.js";
 import { maskForRun } from "../../run/trees/mask.js";
 
-/** Begins a run, or takes up the request's earlier one if that is still the same review. */
+/** Starts a run, or resumes the request's earlier one if the change and options are the same. */
 export async function startRun(request: Request): Promise<ActiveRun> {
-  // No review may see the edits of a batch that crashed.
+  // Roll back the edits of a fix batch that crashed, so that they are not reviewed as the user's.
   await recover(request);
   const run = (await resume(request)) ?? (await begin(request));
   announce(run);
@@ -61,7 +62,7 @@ function announce({ id, snapshot, invocation }: ActiveRun): void {
   if (fileSet.broken) emitWarning(invocation, fileSet.broken);
 }
 
-/** Hostile text is pointed out before any model is given it. */
+/** Warns of suspected prompt injection before the text is sent to a model. */
 function warningsOf({ checks, settings }: Snapshot): string[] {
   if (!settings.model) return [];
   return checks
@@ -71,8 +72,8 @@ function warningsOf({ checks, settings }: Snapshot): string[] {
     );
 }
 
-/** The options that went into the snapshot. The others can change in the middle of a run. */
-const SHAPING = [
+/** The options that the snapshot depends on. The others may change when a run is resumed. */
+const SNAPSHOT_OPTIONS = [
   "model",
   "level",
   "paths",
@@ -85,14 +86,14 @@ const SHAPING = [
   "allowCommands",
 ] as const;
 
-/** Takes up the request's earlier run. Gives `undefined` where a new run is needed. */
+/** Resumes the request's earlier run. Returns `undefined` if a new run is needed. */
 export async function resume(request: Request): Promise<ActiveRun | undefined> {
   if (!request.earlier) return undefined;
   const run = await loadSnapshot(request.earlier);
   const isSame = await isSameReview(run, request);
   if (isSame && !needsFreshChecks(run)) return reopen(run, request);
 
-  // Going on would review the empty patch of the manifest, and pass.
+  // The manifest does not keep a patch's text, so a new run would review an empty patch and pass.
   if (inheritsPatch(run, request)) {
     throw new UsageError(
       `Run ${run.id} cannot go on as it was, and the text of its patch is not kept.`,
@@ -110,10 +111,11 @@ async function reopen(run: ActiveRun, { options }: Request): Promise<ActiveRun> 
   await retireFailures(run);
   const { settings } = run.snapshot;
   const { failOn = settings.failOn, allowIncomplete = false } = options;
+  // The new gate settings and options replace the stored ones: both files are written below.
   const snapshot = { ...run.snapshot, settings: { ...settings, failOn, allowIncomplete } };
   const resumed = { ...run, snapshot, manifest: { ...run.manifest, options } };
-  const { resumeFixSession: resumeSitting } = await import("../../fix/session.js");
-  if (!(await resumeSitting(resumed))) {
+  const { resumeFixSession } = await import("../../fix/session.js");
+  if (!(await resumeFixSession(resumed))) {
     await checkReadiness(resumed);
     await reportFile.remove(resumed);
   }
@@ -125,11 +127,11 @@ async function reopen(run: ActiveRun, { options }: Request): Promise<ActiveRun> 
 async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> {
   const before = run.manifest.options;
   const now = request.options;
-  if (SHAPING.some((name) => !isDeepStrictEqual(before[name], now[name]))) return false;
+  if (SNAPSHOT_OPTIONS.some((name) => !isDeepStrictEqual(before[name], now[name]))) return false;
 
   const { hasFixingLeft } = await import("../../fix/session.js");
-  // A run that fixes has changed the working tree itself, so its trees say nothing. Nor does its
-  // spec, which it may have asked the user to annotate.
+  // A run that fixes edits the working tree itself, so comparing trees would always show a change.
+  // The same goes for its spec, which it may have asked the user to annotate.
   const fixes = before.fix || before.loop || (await hasFixingLeft(run));
   if (fixes && isDeepStrictEqual(now.scope, before.scope)) return true;
   if (await hasSpecChanged(run)) return false;
@@ -138,7 +140,7 @@ async function isSameReview(run: ActiveRun, request: Request): Promise<boolean> 
   return isDeepStrictEqual(change.trees, run.snapshot.change.trees);
 }
 
-/** Where the spec came from a pipe, or its file has gone, the run goes on with the text it has. */
+/** False if the spec came from a pipe or its file is gone: the run then keeps its stored text. */
 async function hasSpecChanged(run: ActiveRun): Promise<boolean> {
   const { manifest, invocation, snapshot } = run;
   const { spec } = manifest.options;
@@ -153,23 +155,27 @@ function inheritsPatch({ manifest }: Run, { options }: Request): boolean {
   return options.scope?.kind === "patch" && options.scope === manifest.options.scope;
 }
 
-/** A check's result is part of the snapshot, so only a new run retries it. The cache pays the rest. */
+/**
+ * Whether a check failed to run. Check results are part of the snapshot, so only a new run can
+ * retry one. That is cheap, since model answers are cached, but host answers and fixes would be
+ * lost.
+ */
 function needsFreshChecks({ manifest: { options }, snapshot }: ActiveRun): boolean {
   const wouldLoseWork = options.model === HOST_MODEL || options.fix || options.loop;
   return !wouldLoseWork && snapshot.checks.some(({ status }) => status === "error");
 }
 
-/** Freezes and reads the request's scope. Of the snapshot, nothing is stored. */
+/** Freezes the request's scope and takes its snapshot, without storing the snapshot. */
 export async function buildSnapshot(run: Run, request: Request): Promise<ActiveRun> {
   const { change, pullRequest, earlier, ...context } = await freeze(run, request);
   const manifest = { ...run.manifest, pullRequest };
-  // A run that fixes also runs the project's own checks, as part of its snapshot.
+  // Refuse a fork now, because a run that fixes executes the project's checks during its snapshot.
   if (modeOf(manifest.options)) refuseFork({ manifest });
   const snapshot = await takeSnapshot({ ...run, manifest }, change, request.user, context);
   return { ...run, manifest, snapshot: await relateToEarlier(run, snapshot, earlier) };
 }
 
-/** Freezes the request's scope into the run's objects. */
+/** Freezes the request's scope into two git trees in the run's object store. */
 export async function freeze(
   run: Run,
   { options, invocation }: Request,
@@ -181,7 +187,7 @@ export async function freeze(
   return { change: await freezeScope(run.objects, scope, paths) };
 }
 
-/** Lends a run that is never stored, to a command that only looks at a change. */
+/** Calls `work` with a temporary run, for commands that only inspect a change. */
 export async function withScratchRun<T>(
   request: Request,
   work: (run: Run) => Promise<T>,

@@ -1,3 +1,4 @@
+// Advances a run by one step, whether it is reviewing or fixing, and finishes it at the end.
 import type { Report } from "../../core/report.js";
 import { advance, type Step } from "../../review/advance.js";
 import { removeCheckouts } from "../../run/trees/checkout.js";
@@ -9,10 +10,10 @@ import { saveReport } from "./save-report.js";
 import { hostDiskFile } from "../../store/run-files.js";
 import { fixSessionFile } from "../../fix/session-files.js";
 
-/** What both drivers call: the tasks that can be answered now, or the stored report. */
+/** Returns the tasks that can be answered now, or the stored report. Host mode uses it too. */
 export async function nextStep(run: ActiveRun): Promise<Step> {
   const isFixing = (await fixSessionFile.read(run)) !== undefined;
-  const step = isFixing ? await goOnFixing(run) : await review(run);
+  const step = isFixing ? await continueFixing(run) : await review(run);
   return "tasks" in step ? step : { report: await finish(run, step.report) };
 }
 
@@ -20,17 +21,17 @@ async function review(run: ActiveRun): Promise<Step> {
   const step = advance(run.snapshot, await readAnswers(run));
   const { prove, fix, loop } = run.manifest.options;
   if ("tasks" in step || !(prove || fix || loop)) return step;
-  const { startFixSession: sitAfterReview } = await import("../../fix/session.js");
-  return sitAfterReview(run, step.report);
+  const { startFixSession } = await import("../../fix/session.js");
+  return startFixSession(run, step.report);
 }
 
-/** Fixing reviews again, so it would bring all of the analysis into every `host next`. */
-async function goOnFixing(run: ActiveRun): Promise<Step> {
-  const { continueFixSession: proceed } = await import("../../fix/session.js");
-  return proceed(run);
+/** The fix code is imported on demand, so that `host next` in a plain review does not load it. */
+async function continueFixing(run: ActiveRun): Promise<Step> {
+  const { continueFixSession } = await import("../../fix/session.js");
+  return continueFixSession(run);
 }
 
-/** Stores a run's report, hands over to the next review, and publishes if that was asked for. */
+/** Stores a run's report and the next review's baseline, and publishes if asked to. */
 export async function finish(run: ActiveRun, reviewed: Report): Promise<Report> {
   const { manifest } = run;
   const drift = (await hostDiskFile.read(run))?.notes ?? [];

@@ -1,6 +1,27 @@
+// Detects a project's check and test commands from its manifests, for `inquest init`.
 import { parse } from "jsonc-parser";
 import { z } from "zod";
 import type { FileSource } from "../../core/change.js";
+
+export interface DetectedCommands {
+  check?: string[];
+  testFile?: string;
+}
+
+/** The repository's files, as a toolchain sees them. Paths are relative to the root. */
+interface ProjectFiles {
+  paths: readonly string[];
+  has(this: void, path: string): boolean;
+  /** Returns an empty string if the file is missing. */
+  read(this: void, path: string): Promise<string>;
+}
+
+interface Toolchain {
+  /** Matches its source files. The toolchain with the most is the project's main one. */
+  sources: RegExp;
+  /** Leaves out any command that it is not sure of. */
+  detect(project: ProjectFiles): DetectedCommands | Promise<DetectedCommands>;
+}
 
 const table = z.record(z.string(), z.string().catch("")).catch({});
 const manifestSchema = z.object({
@@ -19,12 +40,13 @@ const MANAGERS = [
 ];
 type Manager = typeof NPM;
 
-/** Quickest first. */
+/** The scripts that count as checks, with the quickest first. */
 const CHECK_SCRIPTS = ["typecheck", "type-check", "lint", "check", "test"];
-/** A script that never ends, rewrites files, or is the placeholder of `npm init`. */
-const IS_NO_CHECK = /--watch(?:All)?(?![=\w])|\bwatch\b(?!=)|--fix\b|--write\b|no test specified/;
+/** Matches a script that never ends, rewrites files, or is the placeholder from `npm init`. */
+const UNUSABLE_SCRIPT =
+  /--watch(?:All)?(?![=\w])|\bwatch\b(?!=)|--fix\b|--write\b|no test specified/;
 
-/** To depend on one of these is to test with it. */
+/** A dependency on one of these is enough to assume that it runs the project's tests. */
 const FRAMEWORKS = [
   { program: "vitest", sign: /\bvitest\b/, rest: "run {file}" },
   { program: "jest", sign: /\bjest\b/, rest: "--runTestsByPath {file}" },
@@ -34,28 +56,30 @@ const RUNNERS = [
   { program: "node", sign: /\bnode\b.* --test(?!\S)/, rest: "--test {file}" },
   { program: "tsx", sign: /\btsx\b.* --test(?!\S)/, rest: "--test {file}" },
 ];
-/** What a test script sets that one file needs as much as all of them. */
+/** A test script's variables and loader flags, which a single test file needs too. */
 const VARIABLES = /(?<=^\s*(?:cross-env )?)(?:\w+=(?:"[^"]*"|'[^']*'|\S*) +)+/;
 const LOADING_FLAGS =
   /(?<= )(?:(?:--config|-c|--import|--require|-r|--loader)[= ]\S+|--experimental-\w+-types)/g;
 
-export const node: Toolchain = {
+const nodeToolchain: Toolchain = {
   sources: /\.[cm]?[jt]sx?$/,
-  async detect(survey) {
-    const { data: manifest } = manifestSchema.safeParse(parse(await survey.read("package.json")));
+  async detect(project) {
+    const { data: manifest } = manifestSchema.safeParse(parse(await project.read("package.json")));
     if (!manifest) return {};
-    const manager = managerOf(manifest, survey);
+    const manager = managerOf(manifest, project);
     return { check: checkOf(manifest, manager), testFile: testFileOf(manifest, manager) };
   },
 };
 
-function managerOf({ packageManager }: Manifest, { has }: Survey): Manager {
+function managerOf({ packageManager }: Manifest, { has }: ProjectFiles): Manager {
   const declared = MANAGERS.find(({ name }) => packageManager.startsWith(`${name}@`));
   return declared ?? MANAGERS.find(({ lockfile }) => has(lockfile)) ?? NPM;
 }
 
 function checkOf({ scripts }: Manifest, manager: Manager): string[] | undefined {
-  const usable = CHECK_SCRIPTS.filter((name) => scripts[name] && !IS_NO_CHECK.test(scripts[name]));
+  const usable = CHECK_SCRIPTS.filter(
+    (name) => scripts[name] && !UNUSABLE_SCRIPT.test(scripts[name]),
+  );
   const isRunByAnother = (name: string): boolean =>
     usable.some((other) => other !== name && scriptsRunBy(scripts[other]).includes(name));
   const commands = usable
@@ -84,7 +108,7 @@ function testFileOf(manifest: Manifest, manager: Manager): string | undefined {
   return `${VARIABLES.exec(step)?.[0] ?? ""}${[program, ...flags, runner.rest].join(" ")}`;
 }
 
-/** For the runners that take a test by its name, and not by its path. */
+/** A shell expression for the runners that select a test by name instead of by path. */
 const TEST_NAME = '"$(basename {file} | cut -d. -f1)"';
 
 const MAY_NAME_PYTEST =
@@ -144,7 +168,7 @@ const mavenToolchain: Toolchain = {
   },
 };
 
-export const gradle: Toolchain = {
+const gradleToolchain: Toolchain = {
   sources: /\.(?:java|kt)$/,
   detect({ paths, has }) {
     if (!paths.some((path) => /^(?:build|settings)\.gradle(?:\.kts)?$/.test(path))) return {};
@@ -170,19 +194,19 @@ const composerToolchain: Toolchain = {
 };
 
 const TOOLCHAINS: Toolchain[] = [
-  node,
+  nodeToolchain,
   pythonToolchain,
   goToolchain,
   cargoToolchain,
   mavenToolchain,
-  gradle,
+  gradleToolchain,
   composerToolchain,
 ];
 
 /** Reads the manifests at the repository's root, and runs nothing. */
 export async function detectCommands(files: FileSource): Promise<DetectedCommands> {
   const paths = await files.list();
-  const survey: Survey = {
+  const project: ProjectFiles = {
     paths,
     has: (path) => paths.includes(path),
     read: async (path) => (await files.read([path])).get(path) ?? "",
@@ -190,33 +214,11 @@ export async function detectCommands(files: FileSource): Promise<DetectedCommand
   const size = ({ sources }: Toolchain): number =>
     paths.filter((path) => sources.test(path)).length;
   const mainFirst = TOOLCHAINS.toSorted((a, b) => size(b) - size(a));
-  const detected = await Promise.all(mainFirst.map(async (each) => each.detect(survey)));
+  const detected = await Promise.all(mainFirst.map(async (each) => each.detect(project)));
   const inUse = detected.filter(({ check, testFile }) => check ?? testFile);
   const checks = inUse.flatMap(({ check }) => check ?? []);
   return {
     check: checks.length > 0 ? checks : undefined,
     testFile: inUse[0]?.testFile,
   };
-}
-
-// What detection asks of each toolchain.
-
-export interface DetectedCommands {
-  check?: string[];
-  testFile?: string;
-}
-
-/** What a toolchain may ask about a repository. Paths start at its root. */
-interface Survey {
-  paths: readonly string[];
-  has(this: void, path: string): boolean;
-  /** Empty for a file that is missing. */
-  read(this: void, path: string): Promise<string>;
-}
-
-interface Toolchain {
-  /** Its source files. The toolchain that has the most is the project's main one. */
-  sources: RegExp;
-  /** Gives only what it is sure of. */
-  detect(survey: Survey): DetectedCommands | Promise<DetectedCommands>;
 }

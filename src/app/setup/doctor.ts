@@ -1,3 +1,4 @@
+// `inquest doctor`: collects the settings in effect and checks what a review requires.
 import { loadProjectConfig } from "../../config/project.js";
 import { loadUserConfig } from "../../config/user.js";
 import type { UserConfig } from "../../core/config.js";
@@ -11,14 +12,14 @@ import { storeOf } from "../../store/store.js";
 import { unique } from "../../support/lists.js";
 import {
   broken,
-  commandNeed,
-  gitNeed,
-  grammarNeeds,
+  commandRequirement,
+  gitRequirement,
+  grammarRequirements,
   missing,
-  modelNeed,
+  modelRequirement,
   type Requirement,
-  stateNeed,
-} from "./needs.js";
+  stateFolderRequirement,
+} from "./requirements.js";
 import {
   byDefault,
   byFlag,
@@ -36,7 +37,7 @@ export interface Diagnosis {
   needs: Requirement[];
 }
 
-interface LookupContext extends Diagnosis {
+interface DoctorContext extends Diagnosis {
   flags: RunOptions;
   invocation: Invocation;
   user: UserConfig;
@@ -44,34 +45,40 @@ interface LookupContext extends Diagnosis {
 
 const NO_USER_CONFIG: UserConfig = { models: {}, endpoints: {}, trusted: [], rules: [] };
 
-/** What a review with these flags would use and lack. One fault does not hide the next. */
+/** Reports what a review with these flags would use and lack. It continues after each error. */
 export async function diagnose(invocation: Invocation, flags: RunOptions): Promise<Diagnosis> {
-  const visit: LookupContext = { flags, invocation, user: NO_USER_CONFIG, settings: [], needs: [] };
-  await attempt(visit, "user config", async () => {
-    visit.user = await loadUserConfig(invocation.env);
+  const context: DoctorContext = {
+    flags,
+    invocation,
+    user: NO_USER_CONFIG,
+    settings: [],
+    needs: [],
+  };
+  await attempt(context, "user config", async () => {
+    context.user = await loadUserConfig(invocation.env);
   });
-  await examineModels(visit);
-  await attempt(visit, "git", async () => {
-    visit.needs.push(await gitNeed(invocation));
-    await attempt(visit, "repository", async () => {
+  await checkModels(context);
+  await attempt(context, "git", async () => {
+    context.needs.push(await gitRequirement(invocation));
+    await attempt(context, "repository", async () => {
       const { repository } = await openRepoContext(invocation);
-      await examineProject(visit, repository);
-      await examineMachine(visit, repository);
+      await checkProject(context, repository);
+      await checkMachine(context, repository);
     });
   });
-  return withKeysHidden(visit);
+  return withKeysHidden(context);
 }
 
 async function attempt(
-  visit: LookupContext,
+  context: DoctorContext,
   name: string,
-  look: () => Promise<void>,
+  check: () => Promise<void>,
 ): Promise<void> {
-  await look().catch((error: unknown) => visit.needs.push(broken(name, error)));
+  await check().catch((error: unknown) => context.needs.push(broken(name, error)));
 }
 
-async function examineModels(visit: LookupContext): Promise<void> {
-  const { flags, user, invocation, settings, needs } = visit;
+async function checkModels(context: DoctorContext): Promise<void> {
+  const { flags, user, invocation, settings, needs } = context;
   const choice = modelChoice(flags, user, invocation.env);
   settings.push(...choice);
   const main = choice[0]?.value;
@@ -81,46 +88,50 @@ async function examineModels(visit: LookupContext): Promise<void> {
     return;
   }
   for (const model of unique(choice.map(({ value }) => String(value)))) {
-    await attempt(visit, "model", async () => {
+    await attempt(context, "model", async () => {
       if (model === main) settings.push(...modelSettings(main, flags, user, invocation.env));
-      needs.push(await modelNeed(model, { ...flags, model: main }, user, invocation));
+      needs.push(await modelRequirement(model, { ...flags, model: main }, user, invocation));
     });
   }
 }
 
-function examineProject(visit: LookupContext, repository: Repository): Promise<void> {
+function checkProject(context: DoctorContext, repository: Repository): Promise<void> {
   return withWorkingFiles(repository, async (files) => {
-    visit.needs.push(...(await grammarNeeds(await files.list())));
-    await attempt(visit, "project config", async () => {
-      const settings = await projectSettings(files, visit.flags);
-      visit.settings.push(...settings);
+    context.needs.push(...(await grammarRequirements(await files.list())));
+    await attempt(context, "project config", async () => {
+      const settings = await projectSettings(files, context.flags);
+      context.settings.push(...settings);
       const { commands } = (await loadProjectConfig(files)).config;
       for (const key of ["check", "testFile"] as const) {
         for (const command of [commands[key]].flat()) {
-          visit.needs.push(await commandNeed(`commands.${key}`, command, repository));
+          context.needs.push(await commandRequirement(`commands.${key}`, command, repository));
         }
       }
     });
   });
 }
 
-async function examineMachine(visit: LookupContext, repository: Repository): Promise<void> {
+async function checkMachine(context: DoctorContext, repository: Repository): Promise<void> {
   const { env } = repository;
   const store = storeOf(repository);
-  visit.settings.push(
+  context.settings.push(
     resolveSetting(
       "allowCommands",
-      byFlag("--allow-commands", visit.flags.allowCommands),
-      byUser(env, isTrusted(repository, visit.user) || undefined),
+      byFlag("--allow-commands", context.flags.allowCommands),
+      byUser(env, isTrusted(repository, context.user) || undefined),
       byDefault(false),
     ),
     { ...resolveSetting("stateFolder", byVariable(env, "INQUEST_STATE_DIR")), value: store },
   );
-  await attempt(visit, "state folder", async () => void visit.needs.push(stateNeed(store)));
+  await attempt(
+    context,
+    "state folder",
+    async () => void context.needs.push(stateFolderRequirement(store)),
+  );
 }
 
-/** A key can stand where it should not, as in an `exec:` command. */
-function withKeysHidden({ settings, needs, user, invocation }: LookupContext): Diagnosis {
+/** Hides API keys, which can appear in unexpected places such as an `exec:` command. */
+function withKeysHidden({ settings, needs, user, invocation }: DoctorContext): Diagnosis {
   const keyVariables = Object.values(user.endpoints).flatMap((each) => each.keyVariable ?? []);
   const hide = keyHider(invocation.env, keyVariables);
   return {

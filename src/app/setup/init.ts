@@ -1,3 +1,4 @@
+// `inquest init`: writes a starting config, and optionally a CI job and the agent skill.
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, posix, resolve } from "node:path";
@@ -32,14 +33,14 @@ export interface InitOptions {
 
 export interface PlacedFile {
   path: string;
-  /** Otherwise it was there already, and is as it was. */
+  /** False if the file already existed, in which case it was left unchanged. */
   isNew: boolean;
   advice?: string;
 }
 
 const INSTALLED_SCHEMA = "node_modules/inquest-review/schemas/config.schema.json";
 
-/** Sets a repository up. It overwrites nothing, so it can be run again for more. */
+/** Sets up a repository. It overwrites nothing, so it can be run again with other options. */
 export async function init(
   invocation: Invocation,
   { workflow, skills }: InitOptions,
@@ -48,29 +49,29 @@ export async function init(
   const { root } = repository;
   const commands = await withWorkingFiles(repository, detectCommands);
   const schema = existsSync(join(root, INSTALLED_SCHEMA)) ? `../${INSTALLED_SCHEMA}` : undefined;
-  const files = [await place(root, await configPath(root), configText(commands, schema))];
+  const files = [await writeIfAbsent(root, await configPath(root), configText(commands, schema))];
   if (workflow) {
     const { template, path, advice } = WORKFLOWS[workflow];
-    files.push({ ...(await place(root, path, await shipped(template))), advice });
+    files.push({ ...(await writeIfAbsent(root, path, await readPackageFile(template))), advice });
   }
   if (skills !== undefined) {
     const path = posix.join(skills, "inquest/SKILL.md");
-    files.push(await place(root, path, await shipped("skills/inquest/SKILL.md")));
+    files.push(await writeIfAbsent(root, path, await readPackageFile("skills/inquest/SKILL.md")));
   }
   return { commands, files };
 }
 
-/** A `config.yaml` is the config too, and a second one beside it would be an error. */
+/** Uses the existing config's name, such as `config.yaml`, since two configs would be an error. */
 async function configPath(root: string): Promise<string> {
   const names = await readdir(join(root, PROJECT_FOLDER)).catch(() => []);
   return `${PROJECT_FOLDER}/${names.find((name) => CONFIG_NAME.test(name)) ?? "config.yml"}`;
 }
 
-function shipped(path: string): Promise<string> {
+function readPackageFile(path: string): Promise<string> {
   return readFile(packagePath(path), "utf8");
 }
 
-async function place(root: string, path: string, text: string): Promise<PlacedFile> {
+async function writeIfAbsent(root: string, path: string, text: string): Promise<PlacedFile> {
   const target = resolve(root, path);
   const refuse = (error: unknown): never => {
     throw new UsageError(
@@ -87,7 +88,7 @@ async function place(root: string, path: string, text: string): Promise<PlacedFi
   }
 }
 
-/** `schema` is the path from the config to its JSON Schema, where everyone has it at the same. */
+/** `schema` is the relative path to the config's JSON Schema, if the project installs Inquest. */
 export function configText({ check, testFile }: DetectedCommands, schema?: string): string {
   const lines = [
     ...(schema ? [`# yaml-language-server: $schema=${schema}`] : []),

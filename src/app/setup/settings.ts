@@ -1,10 +1,11 @@
+// Works out each setting's value and where it comes from, for `inquest doctor`.
 import { loadLayers, loadProjectConfig } from "../../config/project.js";
 import { openSettingFiles } from "../../config/read.js";
 import { userConfigPath } from "../../config/user.js";
 import type { FileSource } from "../../core/change.js";
 import type { UserConfig } from "../../core/config.js";
 import { parseModelName } from "../../models/providers.js";
-import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../../run/request.js";
+import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../../run/connect-models.js";
 import type { RunOptions } from "../../store/runs.js";
 import { count } from "../../support/text.js";
 import { type Environment } from "../../support/program-path.js";
@@ -13,37 +14,37 @@ type Value = string | number | boolean;
 
 export interface EffectiveSetting {
   name: string;
-  /** `null` where nothing sets it and it has no default. */
+  /** `null` if nothing sets it and it has no default. */
   value: Value | null;
   origin: "flag" | "variable" | "user file" | "project file" | "default";
-  /** Which flag, variable or file. */
+  /** The name of the flag, variable or file. */
   source?: string;
 }
 
 /** One place that may give a setting its value. */
-type Offer = Pick<EffectiveSetting, "origin" | "source"> & { value: Value | undefined };
+type SettingSource = Pick<EffectiveSetting, "origin" | "source"> & { value: Value | undefined };
 
-/** The first offer with a value wins. */
-export function resolveSetting(name: string, ...offers: Offer[]): EffectiveSetting {
-  for (const { value, ...from } of offers) {
+/** The first source that has a value wins. */
+export function resolveSetting(name: string, ...sources: SettingSource[]): EffectiveSetting {
+  for (const { value, ...from } of sources) {
     if (value !== undefined && value !== "") return { name, value, ...from };
   }
   return { name, value: null, origin: "default" };
 }
 
-export function byFlag(source: string, value?: Value): Offer {
+export function byFlag(source: string, value?: Value): SettingSource {
   return { origin: "flag", source, value };
 }
 
-export function byVariable(env: Environment, source?: string): Offer {
+export function byVariable(env: Environment, source?: string): SettingSource {
   return { origin: "variable", source, value: source && env[source] };
 }
 
-export function byUser(env: Environment, value?: Value): Offer {
+export function byUser(env: Environment, value?: Value): SettingSource {
   return { origin: "user file", source: userConfigPath(env), value };
 }
 
-export function byDefault(value?: Value): Offer {
+export function byDefault(value?: Value): SettingSource {
   return { origin: "default", value };
 }
 
@@ -67,7 +68,7 @@ export function modelChoice(
   ];
 }
 
-/** Of the main model. Throws a `UsageError` if its name is not well formed. */
+/** The main model's settings. Throws a `UsageError` if its name is malformed. */
 export function modelSettings(
   model: string,
   flags: RunOptions,
@@ -113,12 +114,14 @@ export function modelSettings(
   ];
 }
 
-/** People paste this command's output into bug reports. */
+/**
+ * Removes credentials and the query from a URL, since people paste this output into bug reports.
+ */
 function withoutLogin(address: string): string {
   return address.replace(/(?<=^|\/\/)[^/]*@/, "…@").replace(/\?.*/, "?…");
 }
 
-/** The four that most projects set, and any other that this one does. */
+/** Lists the four settings that most projects set, and any others that this project sets. */
 export async function projectSettings(
   files: FileSource,
   flags: RunOptions,
@@ -130,7 +133,7 @@ export async function projectSettings(
     if (written) for (const [name] of leavesOf(written.value)) sources.set(name, written.file);
   }
 
-  const overriding: Record<string, Offer> = {
+  const overriding: Record<string, SettingSource> = {
     level: byFlag("--level", flags.level),
     failOn: byFlag("--fail-on", flags.failOn),
     "commands.check": byDefault(),
@@ -142,12 +145,14 @@ export async function projectSettings(
   return [...names].map((name) => {
     const source = sources.get(name);
     const value = values.get(name);
-    const own: Offer = source ? { origin: "project file", source, value } : byDefault(value);
+    const own: SettingSource = source
+      ? { origin: "project file", source, value }
+      : byDefault(value);
     return resolveSetting(name, overriding[name] ?? byDefault(), own);
   });
 }
 
-/** Each single value under its dotted name. A list, unless it is of commands, is only counted. */
+/** Flattens a config to dotted names and values. Lists other than commands are only counted. */
 function leavesOf(value: unknown, path: string[] = []): [string, Value][] {
   if (value === undefined || value === null) return [];
   if (Array.isArray(value) && path[0] === "commands") return [[path.join("."), value.join("; ")]];

@@ -1,3 +1,4 @@
+// The arguments and output of `inquest ask`.
 import { Command } from "commander";
 import type { HostState } from "../../app/host/host.js";
 import { renderReply } from "../../formats/text/report.js";
@@ -15,14 +16,14 @@ export function askCommand(): Command {
     .addOption(folderOption())
     .option("--run <id>", "the run; this worktree's latest by default")
     .addOption(formatOption());
-  return addModelOptions(command).action(put);
+  return addModelOptions(command).action(askQuestion);
 }
 
-async function put(words: string[], flags: Flags): Promise<void> {
+async function askQuestion(words: string[], flags: Flags): Promise<void> {
   const options = { question: words.join(" "), run: flags.run, ...modelOptionsOf(flags) };
   const { ask } = await import("../../app/commands/ask.js");
   const asked = await invoke(flags, (invocation) => ask({ ...options, ...invocation }));
-  if ("host" in asked) return handOver(asked.host);
+  if ("host" in asked) return printHostTasks(asked.host);
 
   const { report, failure } = asked;
   const followUp = report.followUps?.at(-1);
@@ -40,7 +41,7 @@ async function put(words: string[], flags: Flags): Promise<void> {
   process.exitCode = exitCode;
 }
 
-function handOver(state: HostState): void {
+function printHostTasks(state: HostState): void {
   printJson(state);
   tell(
     "This is a host's run, so the question is a task for the host. Answer it with `inquest host submit`, " +

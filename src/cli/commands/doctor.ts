@@ -1,3 +1,4 @@
+// The flags and output of `inquest doctor`.
 import { Command } from "commander";
 import type { Diagnosis } from "../../app/setup/doctor.js";
 import type { ReviewOptions } from "../../core/options.js";
@@ -20,7 +21,7 @@ interface DoctorFlags
   format?: "text" | "json";
 }
 
-/** A longer cell pushes the rest of its own row along, and no other's. */
+/** A longer cell does not widen its column. It only shifts the rest of its own row. */
 const MAX_COLUMN_WIDTH = 36;
 
 export function doctorCommand(): Command {

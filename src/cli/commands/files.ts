@@ -1,3 +1,4 @@
+// The flags and output of `inquest files`.
 import { Command } from "commander";
 import { EXIT } from "../../review/report/gate.js";
 import { UsageError } from "../../support/errors.js";

@@ -1,3 +1,4 @@
+// The arguments and output of `inquest fix`.
 import { Command } from "commander";
 import { EXIT } from "../../review/report/gate.js";
 import { addModelOptions, type ModelFlags, modelOptionsOf } from "../flags.js";

@@ -1,3 +1,4 @@
+// The arguments and output of `inquest host start`, `host next` and `host submit`.
 import { Command } from "commander";
 import { EXIT } from "../../review/report/gate.js";
 import {
@@ -71,7 +72,7 @@ async function submit(
   const advice = receipt.correctionLeft
     ? "One correction is left: submit the whole answer again."
     : "No correction is left, so the task has failed.";
-  const faults = receipt.faults.map((fault) => `  ${fault}`);
-  tell(["The answer was rejected:", ...faults, advice].join("\n"));
+  const errors = receipt.faults.map((error) => `  ${error}`);
+  tell(["The answer was rejected:", ...errors, advice].join("\n"));
   process.exitCode = EXIT.usage;
 }

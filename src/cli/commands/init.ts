@@ -1,3 +1,4 @@
+// The flags and output of `inquest init`.
 import { Command, Option } from "commander";
 import type { InitOptions, PlacedFile } from "../../app/setup/init.js";
 import { choice } from "../flags.js";

@@ -1,3 +1,4 @@
+// The flags and output of `inquest learn` and `learn export`.
 import { Command } from "commander";
 import { LIMITS, megabytes } from "../../core/limits.js";
 import { count } from "../../support/text.js";
@@ -15,7 +16,7 @@ export function learnCommand(): Command {
     .description("add this machine's log to .inquest/log.jsonl, for the team to commit")
     .addOption(folderOption())
     .addOption(formatOption())
-    .action((_flags, command: Command) => share(command.optsWithGlobals()));
+    .action((_flags, command: Command) => exportToTeam(command.optsWithGlobals()));
   return new Command("learn")
     .description("propose rules, checks and do-not-flag entries from past reviews")
     .addOption(folderOption())
@@ -33,8 +34,8 @@ async function propose(flags: Flags): Promise<void> {
   else print(renderLessons(lessons));
 }
 
-async function share(flags: Flags): Promise<void> {
-  const { exportLog } = await import("../../app/commands/learn.js");
+async function exportToTeam(flags: Flags): Promise<void> {
+  const { exportLog } = await import("../../app/commands/export-log.js");
   const exported = await invoke(flags, exportLog);
   const { path, added, total, leftOut, faults } = exported;
   for (const { file, line, message } of faults) tell(`${file}:${line}: ${message}`);

@@ -1,3 +1,4 @@
+// The flags of `inquest mcp`, which starts the MCP server.
 import { Command } from "commander";
 import { packageVersion } from "../../support/files.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
@@ -11,7 +12,7 @@ export function mcpCommand(): Command {
 }
 
 async function run(flags: FolderFlag & { allowCommands?: boolean }): Promise<void> {
-  // No other command should pay for loading the SDK.
+  // The MCP SDK is imported here so that other commands do not load it.
   const { serve } = await import("../../mcp/server.js");
   const settings = { version: packageVersion(), allowCommands: flags.allowCommands };
   await invoke(flags, (invocation) => serve({ ...invocation, ...settings }));

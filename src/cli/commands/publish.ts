@@ -1,3 +1,4 @@
+// The arguments and output of `inquest publish`.
 import { Command } from "commander";
 import type { PublishOptions } from "../../app/commands/publish-stored.js";
 import { EXIT } from "../../review/report/gate.js";

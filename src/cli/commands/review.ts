@@ -1,3 +1,4 @@
+// The flags and output of `inquest review`, the default command.
 import { Command } from "commander";
 import type { DryRun } from "../../app/review/dry-run.js";
 import type { ReviewOptions } from "../../core/options.js";
@@ -54,7 +55,7 @@ async function review(flags: Flags): Promise<void> {
 
 async function printReview(options: ReviewOptions, flags: Flags): Promise<void> {
   const { runReview } = await import("../../app/review/review.js");
-  // A machine format stays one document, so the report before the fixes goes beside it.
+  // A machine-readable format must be one document, so the report before the fixes goes to stderr.
   const isPlainText = (flags.format ?? "text") === "text" && !flags.output;
   const reports = isPlainText ? process.stdout : process.stderr;
   const reviewed = await invoke(flags, (where) => runReview({ ...options, ...where }), reports);
@@ -66,7 +67,8 @@ async function printPlan(options: ReviewOptions, flags: Flags): Promise<void> {
   const plan = await invoke(flags, (invocation) => dryRun({ ...options, ...invocation }));
   const { format = "text" } = flags;
   const text = format === "json" ? JSON.stringify(plan, null, 2) : forTerminal(planText(plan));
-  // A plan has no other format, and must not land where a reader expects SARIF or HTML.
+  // A plan is only text or JSON, so it must not be written to a file that should hold SARIF or
+  // HTML.
   const target = format === "text" || format === "json" ? flags : {};
   await emit(`${text}\n`, target, "Name another file.");
 }

@@ -1,3 +1,4 @@
+// The flags and output of `inquest rules` and `rules lint`.
 import { Command } from "commander";
 import { renderFaults, renderSelection } from "../../rules/format.js";
 import {

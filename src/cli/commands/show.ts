@@ -1,3 +1,4 @@
+// The arguments and output of `inquest show`.
 import { Command } from "commander";
 import { HOST_MODEL } from "../../core/task.js";
 import { EXIT } from "../../review/report/gate.js";

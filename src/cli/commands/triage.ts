@@ -1,3 +1,4 @@
+// The arguments and output of `inquest triage`.
 import { Command } from "commander";
 import type { Triage } from "../../core/finding.js";
 import { headline } from "../../formats/run-text.js";

@@ -1,3 +1,4 @@
+// The flags and output of `inquest undo`.
 import { Command } from "commander";
 import type { UndoOptions } from "../../app/commands/undo.js";
 import { count } from "../../support/text.js";
@@ -13,10 +14,10 @@ export function undoCommand(): Command {
       "--force",
       "restore files changed or committed since, too, and keep a copy of your edits",
     )
-    .action(takeBack);
+    .action(undoFixes);
 }
 
-async function takeBack(flags: FolderFlag & UndoOptions): Promise<void> {
+async function undoFixes(flags: FolderFlag & UndoOptions): Promise<void> {
   const { undo } = await import("../../app/commands/undo.js");
   const undone = await invoke(flags, (invocation) => undo(invocation, flags));
   if (!undone) return print("Nothing to undo.");

@@ -1,3 +1,4 @@
+// The arguments and output of `inquest validate`.
 import { Command } from "commander";
 import { UsageError } from "../../support/errors.js";
 import { formatOption } from "../flags.js";
@@ -23,7 +24,11 @@ export function validateCommand(): Command {
 }
 
 async function validate(file: string, flags: Flags): Promise<void> {
-  const { faultsIn, filesIn, rulesIn } = await import("../../app/commands/validate.js");
+  const {
+    validationErrorsIn: faultsIn,
+    filesIn,
+    rulesIn,
+  } = await import("../../app/commands/validate.js");
   const files = await readIds(flags.coverage, flags, filesIn, "inquest files");
   const rules = await readIds(flags.criteria, flags, rulesIn, "inquest rules --format json");
   const faults = faultsIn(await readText(file, flags), { files, rules });

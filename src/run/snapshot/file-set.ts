@@ -1,3 +1,4 @@
+// Decides which changed files a review reads.
 import { EXCLUDING_ATTRIBUTES, loadExclusions, sortFiles } from "../../config/exclusions/decide.js";
 import type { Change, ChangedSource, FileSet, FileSource } from "../../core/change.js";
 import { attributesAt } from "../../git/attributes.js";
@@ -6,7 +7,7 @@ import { listTree, readListed } from "../../git/listing.js";
 import type { Objects } from "../../git/objects.js";
 import { baseRevision } from "../../git/trusted.js";
 
-/** Decides which of the changed files are read, and gives a reason for each of the others. */
+/** Sorts the changed files into those that are read and the others, each with its reason. */
 export async function decideFileSet(
   objects: Objects,
   change: Change,
@@ -20,7 +21,7 @@ export async function decideFileSet(
     listTree(objects, base),
     listTree(objects, change.trees.new),
   ]);
-  // A source's own `before` would not do: in an audit it has none.
+  // The base texts are read here, because in an audit (`--tree`) a source has no `before`.
   const readable = sources.filter(({ kind }) => kind === "text");
   const paths = readable.map(({ path, oldPath }) => oldPath ?? path);
   const added = paths.filter((path) => !baseFiles.has(path));

@@ -1,4 +1,4 @@
-// Accounts for the earlier findings that still stand, but lie outside the scope of this review.
+// Accounts for earlier findings that are still open but outside the scope of this review.
 import type { DeferredFinding, Rereview, ReviewBaseline } from "../../core/baseline.js";
 import type { Change } from "../../core/change.js";
 import type { Finding } from "../../core/finding.js";
@@ -17,8 +17,8 @@ import { loadSources } from "../trees/sources.js";
 const MAX_NAMED = 10;
 
 /**
- * Names the open blockers that the scope leaves out, so that a narrow pass is not taken for a pass
- * of all the work. `history` holds the branch's reviews, newest first.
+ * Lists the open blockers outside the scope, so that a narrow review that passes is not mistaken
+ * for a pass of the whole branch. `history` holds the branch's reviews, newest first.
  */
 export async function accountForLeftOut(
   run: Run,
@@ -34,26 +34,29 @@ export async function accountForLeftOut(
   const head = snapshot.change.trees.new;
   const files = unique(earlier.map(({ file }) => file));
   const dirty = (await readStatus(run.repository)).filter(({ path }) => files.includes(path));
-  const inHead = await standingIn(run, snapshot, head, earlier);
-  const onDisk = await standingIn(run, snapshot, await freezeDisk(run.objects, dirty), earlier);
+  const inHead = await stillPresentIn(run, snapshot, head, earlier);
+  const onDisk = await stillPresentIn(run, snapshot, await freezeDisk(run.objects, dirty), earlier);
 
-  // A review of the commits alone does not see an uncommitted fault, which is no cure.
+  // A finding in uncommitted code is invisible to a review of commits, but it has not been fixed.
   const unseen = rereview.gone.filter((finding) => onDisk.has(finding) && !inHead.has(finding));
   const gone = rereview.gone.filter((finding) => !unseen.includes(finding));
-  const aside = [...unseen, ...rereview.aside];
+  const deferred = [...unseen, ...rereview.aside];
   const blockers = [
-    ...aside.filter((finding) => mayBlock(finding) && !isSinceSettled(finding, reviews)),
+    ...deferred.filter((finding) => mayBlock(finding) && !hasStoppedBlocking(finding, reviews)),
     ...ofChecks,
   ].filter((finding) => inHead.has(finding) || onDisk.has(finding));
-  return { rereview: { ...rereview, gone, aside }, notes: notesOn(blockers) };
+  return { rereview: { ...rereview, gone, aside: deferred }, notes: notesOn(blockers) };
 }
 
 function mayBlock({ gone, blocking, confirmedBefore }: DeferredFinding): boolean {
   return !gone && (blocking || confirmedBefore === true);
 }
 
-/** A decision changes the review that had the finding, and not the copies that later ones keep. */
-function isSinceSettled(finding: DeferredFinding, reviews: ReviewBaseline[]): boolean {
+/**
+ * Whether the finding has stopped blocking since it was deferred. Triage updates only the review
+ * that reported it, not the copies in later reviews, so the original has to be looked up.
+ */
+function hasStoppedBlocking(finding: DeferredFinding, reviews: ReviewBaseline[]): boolean {
   const { scope, fingerprint } = finding;
   const knowsOrigin = reviews.some(
     ({ kind, baseTree }) => kind === scope?.kind && baseTree === scope.baseTree,
@@ -64,7 +67,10 @@ function isSinceSettled(finding: DeferredFinding, reviews: ReviewBaseline[]): bo
   return latest ? !mayBlock(latest) : knowsOrigin;
 }
 
-/** Checks run again in each review, so a later one of the same file and base has the last word. */
+/**
+ * The earlier check blockers that no later review has rechecked. Checks run in every review, so the
+ * latest review of the same file and base decides.
+ */
 function checkBlockersLeftOut({ change, checks }: Snapshot, history: Handover[]): Finding[] {
   const hits = checks.flatMap((check) => check.hits);
   const isHitNow = (finding: Finding): boolean =>
@@ -84,8 +90,8 @@ function covers({ files }: Change, { file }: Finding): boolean {
   return files.some(({ path }) => path === file);
 }
 
-/** The findings whose very line a tree has, or, if they are about a removal, still lacks. */
-async function standingIn(
+/** The findings whose exact line is in `tree`, or, for a removed line, is still missing from it. */
+async function stillPresentIn(
   run: Run,
   snapshot: Snapshot,
   tree: string,
@@ -94,7 +100,7 @@ async function standingIn(
   const view = maskedView(run, { old: tree, new: tree });
   const cited = findings.map(({ file }) => file);
   const [lookup, paths] = await Promise.all([loadSources(view, [], cited), view.new.list()]);
-  const stands = (finding: Finding): boolean => {
+  const isPresent = (finding: Finding): boolean => {
     const source = lookup(finding.file, "new");
     if (finding.side === "old") return !findQuote(source?.lines ?? [], finding.quote, finding.line);
     // The text of a secret file is never shown, so it is enough that the file is there.
@@ -102,7 +108,7 @@ async function standingIn(
     const found = follow(finding, { snapshot, changedFiles: [], lookup });
     return found?.anchor.fingerprint === finding.fingerprint;
   };
-  return new Set(findings.filter(stands));
+  return new Set(findings.filter(isPresent));
 }
 
 function notesOn(blockers: Finding[]): string[] {

@@ -1,3 +1,4 @@
+// Loads the project's config and rules for a review.
 import { loadProjectConfig } from "../../config/project.js";
 import type { Change, FileSource } from "../../core/change.js";
 import type { ProjectConfig, UserConfig } from "../../core/config.js";
@@ -8,14 +9,14 @@ import type { Run } from "../../store/runs.js";
 import { listSome } from "../../support/text.js";
 import { isSettingPath } from "../../rules/sources.js";
 
-/** What the repository says about its own review, read so that a change cannot excuse itself. */
+/** The project's settings, read from a trusted revision so that a change cannot exempt itself. */
 export interface Project {
   files: FileSource;
   config: ProjectConfig;
   /** `.inquest` and the packs that it extends. */
   folders: string[];
   rulebook: Rulebook;
-  /** The setting files whose edits by the change do not count. */
+  /** The setting files that the change edits. Those edits are reviewed but not applied. */
   unapplied: string[];
   notes: string[];
 }

@@ -1,3 +1,4 @@
+// Compares a new snapshot with its branch's earlier reviews, to decide what is reviewed again.
 import type { ReviewBaseline } from "../../core/baseline.js";
 import type { Change } from "../../core/change.js";
 import type { Finding } from "../../core/finding.js";
@@ -17,19 +18,19 @@ const MAX_EARLIER_RUNS = 20;
 
 interface History {
   /** The reviews of this branch, newest first. */
-  handovers: Handover[];
-  /** A later one from the same base, before the user made a branch or detached HEAD. */
+  baselines: Handover[];
+  /** A newer review from the same base, made before the user created a branch or detached HEAD. */
   renamed?: ReviewBaseline;
 }
 
-/** Relates a snapshot to its branch's earlier reviews: the store's, else the one on its forge. */
+/** Adds what earlier reviews found. They come from the store and, if newer, the pull request. */
 export async function relateToEarlier(
   run: Run,
   snapshot: Snapshot,
   published?: ReviewBaseline,
 ): Promise<Snapshot> {
-  const { handovers, renamed } = await storedReviews(run, snapshot.change);
-  const own = handovers.map(({ review }) => review);
+  const { baselines, renamed } = await storedReviews(run, snapshot.change);
+  const own = baselines.map(({ review }) => review);
   // Run ids sort by time.
   const isNewest = published && own.every((review) => review.run < published.run);
   const history = isNewest ? [published, ...own] : own;
@@ -38,33 +39,39 @@ export async function relateToEarlier(
 
   const now = coverageOf(snapshot);
   const sameTree = history.find(({ headTree }) => headTree === now.headTree);
-  const twins = [renamed, sameTree].flatMap((twin) => (twin && twin !== last ? [twin] : []));
-  const findings = [...last.findings, ...last.aside, ...twins.flatMap((twin) => twin.findings)];
+  const sameWorkReviews = [renamed, sameTree].flatMap((other) =>
+    other && other !== last ? [other] : [],
+  );
+  const findings = [
+    ...last.findings,
+    ...last.aside,
+    ...sameWorkReviews.flatMap((other) => other.findings),
+  ];
   const changedFiles = changedSince(last, now);
   const lookup = await lookupFor(run, snapshot.change, findings, changedFiles);
-  const fates = revisit(last, twins, { snapshot, changedFiles, lookup });
+  const statuses = revisit(last, sameWorkReviews, { snapshot, changedFiles, lookup });
   // Another branch's review is worth a mention only if it has left something open here.
-  if (history.length === 0 && fates.open.length === 0) return snapshot;
+  if (history.length === 0 && statuses.open.length === 0) return snapshot;
 
   const { full, cache } = run.manifest.options;
   const mode =
     full || cache === false ? fullMode("a whole review was asked for") : chooseMode(now, history);
-  const related = { earlierRun: last.run, ...mode, ...fates };
-  const { rereview, notes } = await accountForLeftOut(run, snapshot, related, handovers);
+  const related = { earlierRun: last.run, ...mode, ...statuses };
+  const { rereview, notes } = await accountForLeftOut(run, snapshot, related, baselines);
   return { ...snapshot, rereview, notes: [...snapshot.notes, ...notes] };
 }
 
 async function storedReviews(run: Run, { branch, trees }: Change): Promise<History> {
-  const history: History = { handovers: [] };
+  const history: History = { baselines: [] };
   for await (const other of runsOf(run)) {
-    const handover = await baselineFile.read(other);
-    if (!handover) continue;
-    const { review } = handover;
-    if (handover.branch === branch) history.handovers.push(handover);
-    else if (history.handovers.length === 0 && review.baseTree === trees.old) {
+    const baseline = await baselineFile.read(other);
+    if (!baseline) continue;
+    const { review } = baseline;
+    if (baseline.branch === branch) history.baselines.push(baseline);
+    else if (history.baselines.length === 0 && review.baseTree === trees.old) {
       history.renamed ??= review;
     }
-    if (history.handovers.length === MAX_EARLIER_RUNS) break;
+    if (history.baselines.length === MAX_EARLIER_RUNS) break;
   }
   return history;
 }

@@ -1,48 +1,46 @@
+// Takes a run's snapshot: everything that a review needs to know about a change.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Analysis } from "../../checks/run.js";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { Change, ChangedSource, FileSet } from "../../core/change.js";
-import type { CheckRun, Position } from "../../core/check.js";
 import type { UserConfig } from "../../core/config.js";
-import type { Anchor } from "../../core/finding.js";
 import type { ChangeMap } from "../../core/map.js";
 import type { Dismissal } from "../../core/memory.js";
-import type { AnchoredCheck, RunSettings, Snapshot } from "../../core/snapshot.js";
+import type { RunSettings, Snapshot } from "../../core/snapshot.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { readHistory } from "../../git/history.js";
 import { readInterimFiles } from "../../git/interim-files.js";
 import { readSecretFiles } from "../../git/secret-contents.js";
 import { openTrees } from "../../git/trees.js";
 import { recall } from "../../memory/recall.js";
-import { anchorAt, renamesOf, squeeze } from "../../review/anchor.js";
-import type { SourceLookup } from "../../review/answers/quote.js";
 import { chooseLevel } from "../../review/plan/levels.js";
 import { buildShards, shardTokens } from "../../review/plan/shards.js";
 import { maskSecrets } from "../../secrets/mask.js";
 import type { RepeatFinder } from "../../secrets/repeats.js";
-import { containsMask } from "../../secrets/secret-files.js";
 import type { Run, RunOptions } from "../../store/runs.js";
 import { packagePath } from "../../support/files.js";
-import { hash } from "../../support/hash.js";
-import { splitLines } from "../../support/text.js";
-import { endpointOf, identifyModels } from "../request.js";
+import { endpointOf, identifyModels } from "../connect-models.js";
 import { knownSecrets } from "../trees/known-secrets.js";
-import { maskForRun, maskedView } from "../trees/mask.js";
-import { loadSources, readChanged } from "../trees/sources.js";
+import { maskForRun } from "../trees/mask.js";
+import { readChanged } from "../trees/sources.js";
+import { anchorHits } from "./anchor-hits.js";
 import { decideFileSet } from "./file-set.js";
 import { loadProject, type Project } from "./project.js";
 import { runProjectChecks } from "./project-checks.js";
 import { findBranchSpec, readSpecFile } from "./spec.js";
 
-/** What a pull request adds to a change. */
+/** The extra input that a pull request provides. */
 interface PullRequestContext {
   description?: string;
   dismissals?: Dismissal[];
   notes?: string[];
 }
 
-/** Does all the reading that a review needs, so that the review itself can be pure. */
+/**
+ * Does all the I/O that a review needs, so that the review itself can be pure. A review of fixes
+ * passes its own `options`.
+ */
 export async function takeSnapshot(
   run: Run,
   change: Change,
@@ -54,7 +52,7 @@ export async function takeSnapshot(
   const [project, sources, { analyse }] = await Promise.all([
     loadProject(run, change, user),
     readChanged(trees, change.files),
-    // A quarter of the program, loaded while git looks through the working tree.
+    // This is a quarter of the program, so it is loaded while git reads the working tree.
     import("../../checks/run.js"),
   ]);
   const fileSet = await decideFileSet(run.objects, change, sources, project.files);
@@ -64,27 +62,18 @@ export async function takeSnapshot(
   const isReviewed = new Set(fileSet.reviewed);
   const reviewed = sources.filter(({ path }) => isReviewed.has(path));
 
-  const subject = subjectOf(
-    run,
-    { change, sources, reviewed, trees },
-    textsOf(change, spec, project),
-  );
+  const texts = textsOf(change, spec, project);
+  const input = analysisInputOf(run, { change, sources, reviewed, trees }, texts);
   const known = await knownSecrets(run, change);
   const [analysis, own, masked] = await Promise.all([
-    analyse(subject, readHistory(run.objects, change, fileSet.reviewed)),
-    runProjectChecks(run, subject, project, user),
+    analyse(input, readHistory(run.objects, change, fileSet.reviewed)),
+    runProjectChecks(run, input, project, user),
     maskSources(reviewed, known),
   ]);
   const checks = [...analysis.checks, ...own.checks];
   const map = await maskForRun(analysis.map, run);
-  const secrets = await knownSecrets(run);
-  const recalled = await recall(run, project.files, {
-    ...context,
-    change,
-    head: trees.new,
-    map,
-    secrets,
-  });
+  const query = { ...context, change, head: trees.new, map, secrets: known };
+  const recalled = await recall(run, project.files, query);
 
   const identities = await identifyModels({ options, user, invocation: run.invocation });
   const window = options.model ? endpointOf(options.model, options, user).contextWindow : undefined;
@@ -96,14 +85,14 @@ export async function takeSnapshot(
     ...fitFiles(masked, fileSet, analysis, shardTokens(window)),
     ...(await maskForRun({ config: project.config, rulebook: project.rulebook, spec }, run)),
     map,
-    checks: await anchorHits(run, checks, subject),
+    checks: await anchorHits(run, checks, input),
     memory: recalled.memory,
     prompts: readPrompts(),
     notes: [change, project, own, recalled, context].flatMap(({ notes = [] }) => notes),
   };
 }
 
-function subjectOf(
+function analysisInputOf(
   { manifest, invocation, objects }: Run,
   files: Pick<AnalysisInput, "change" | "sources" | "reviewed" | "trees">,
   texts: AnalysisInput["texts"],
@@ -161,7 +150,7 @@ function settingsOf(
   };
 }
 
-/** The reviewed files as patches show them. */
+/** Masks the secrets in the reviewed files before patches are made from them. */
 async function maskSources(
   reviewed: ChangedSource[],
   known: RepeatFinder,
@@ -182,7 +171,7 @@ function fitFiles(
   { map, outlines }: Analysis,
   budget: number,
 ): Pick<Snapshot, "shards" | "fileSet"> {
-  // Masking keeps every line in its place, so the outlines of the plain text hold.
+  // Masking does not move lines, so the outlines of the unmasked text are still valid.
   const sources = masked.map((source) => ({ ...source, outline: outlines.get(source.path) ?? [] }));
   const { shards, skipped } = buildShards(sources, map, budget);
   const unfit = new Set(skipped.map(({ path }) => path));
@@ -191,53 +180,6 @@ function fitFiles(
     shards,
     fileSet: { ...fileSet, reviewed: kept, skipped: [...fileSet.skipped, ...skipped] },
   };
-}
-
-/** Enough of a hash to notice another secret, and too little to test guesses against. */
-const SECRET_HASH_CHARS = 4;
-
-/** Gives each hit its quote and its fingerprint, from the masked text. */
-async function anchorHits(
-  run: Run,
-  checks: CheckRun[],
-  subject: AnalysisInput,
-): Promise<AnchoredCheck[]> {
-  const positions = checks.flatMap(({ hits }) => hits.flatMap((hit) => [hit, ...(hit.also ?? [])]));
-  const files = new Set(positions.map(({ file }) => file));
-  const masked = maskedView(run, subject.change.trees);
-  const lookup = await loadSources(masked, renamesOf(subject.change), [...files]);
-  const changed = new Set(subject.change.files.map(({ path }) => path));
-  const texts = await maskForRun(
-    subject.texts.filter(({ name }) => files.has(name) && !changed.has(name)),
-    run,
-  );
-
-  const anchorOf = ({ file, line, side = "new" }: Position): Anchor => {
-    const text = texts.find(({ name }) => name === file)?.text;
-    const inTree = text === undefined ? (lookup(file, side) ?? lookup(file, "old")) : undefined;
-    // A secret file has no text at all, and its hit no quote.
-    const source = inTree ?? { file, side, lines: splitLines(text ?? ""), outline: [] };
-    return anchorAt(source, { start: line, end: line });
-  };
-  return (await maskForRun(checks, run)).map((check) => ({
-    ...check,
-    hits: check.hits.map((hit) => ({
-      ...hit,
-      anchor: check.id === "SEC-01" ? tiedToSecret(anchorOf(hit), subject, lookup) : anchorOf(hit),
-      also: (hit.also ?? []).map(anchorOf),
-    })),
-  }));
-}
-
-/** All secrets look alike when masked, so a dismissed sample would excuse a real one in its place. */
-function tiedToSecret(anchor: Anchor, { sources }: AnalysisInput, lookup: SourceLookup): Anchor {
-  const { file, line } = anchor;
-  const masked = lookup(file, "new")?.lines ?? [];
-  let last = line;
-  while (containsMask(masked[last] ?? "")) last++;
-  const lines = splitLines(sources.find(({ path }) => path === file)?.after ?? "");
-  const secret = hash(squeeze(lines.slice(line - 1, last).join(""))).slice(0, SECRET_HASH_CHARS);
-  return { ...anchor, codeHash: hash(anchor.codeHash, secret) };
 }
 
 export function readPrompts(): Record<string, string> {

@@ -1,3 +1,4 @@
+// Reads the spec that a change is reviewed against, from `--spec` or from the branch's name.
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { Change, FileSource } from "../../core/change.js";
@@ -29,7 +30,7 @@ export async function readSpecFile(cwd: string, file: string): Promise<Spec> {
   );
 }
 
-/** The file that the config's pattern gives for the branch: its whole name, or else its last part. */
+/** Finds the file that `specs` names for the branch, by its full name or else its last segment. */
 export async function findBranchSpec(
   config: ProjectConfig,
   { branch }: Change,

@@ -1,4 +1,4 @@
-// Writes a tree to disk for an agent to read.
+// Writes a masked copy of a git tree to disk, for an agent to read.
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { mkdtemp, rename } from "node:fs/promises";
@@ -13,9 +13,9 @@ import { maskedView } from "./mask.js";
 const FILES_PER_READ = 2000;
 
 /**
- * The checkouts that agents are started in. They lie outside the repository, because an agent
- * looks in the folders above its own for settings, and would run the servers and hooks that the
- * reviewed branch names there.
+ * The checkouts that agent programs are started in. They are outside the repository, because an
+ * agent looks for settings in its parent folders, and would run any servers and hooks that the
+ * reviewed branch configures there.
  */
 export class AgentCheckouts {
   readonly #run: Run;
@@ -45,7 +45,10 @@ export class AgentCheckouts {
   }
 }
 
-/** A host only reads its checkout, and needs it from one call to the next, so the store has it. */
+/**
+ * A host's checkout. It is kept in the store, because the host reads it across several calls and is
+ * never started in it.
+ */
 export async function checkoutOf(run: Run, tree: string): Promise<string> {
   const folder = join(run.directory, "checkouts", tree);
   if (existsSync(folder)) return folder;

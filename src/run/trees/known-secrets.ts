@@ -1,4 +1,4 @@
-// The secrets of a run, which are masked wherever they are repeated. No value is ever stored.
+// Finds a run's secret values, so that every repeat of them is masked. The values are never stored.
 import type { Change, Tree } from "../../core/change.js";
 import { createMemo, type Objects } from "../../git/objects.js";
 import { readSecretFiles } from "../../git/secret-contents.js";
@@ -11,7 +11,7 @@ import { unique } from "../../support/lists.js";
 import { readChanged } from "./sources.js";
 import { snapshotFile } from "../../store/run-files.js";
 
-/** A tree with more files takes too long to scan, and is searched for the change's values. */
+/** A larger tree is too slow to scan whole, so it is only searched for the change's values. */
 const MAX_SCANNED_FILES = 500;
 const MAX_SEARCHED_VALUES = 100;
 const MAX_SEARCH_HITS = 1000;
@@ -45,9 +45,12 @@ async function secretsAround(objects: Objects, change: Change): Promise<string[]
   return withoutPaths(values.flat(), paths);
 }
 
-/** The files that hold a generated value of these texts, since one may give it a telling name. */
+/**
+ * Finds the files that share a random-looking value with `texts`. One of them may assign it to a
+ * name that shows it to be a secret.
+ */
 async function sharingValues(tree: Tree, texts: string[]): Promise<string[]> {
-  // A lockfile holds thousands, and must not crowd out the one in a source file.
+  // Files with few values go first, so that a lockfile's thousands do not use up the limit.
   const values = texts
     .map((text) => generatedValues(text).map(({ start, end }) => text.slice(start, end)))
     .sort((a, b) => a.length - b.length);
@@ -56,7 +59,7 @@ async function sharingValues(tree: Tree, texts: string[]): Promise<string[]> {
   return unique(hits.map(({ path }) => path));
 }
 
-/** Paths are shown as they are, and one with a mask in it would name no file. */
+/** Drops the values that occur in a path, because a masked path would no longer name its file. */
 function withoutPaths(values: string[], paths: string[]): string[] {
   const listing = paths.join("\n");
   const repeats = repeatFinder(values)(listing);

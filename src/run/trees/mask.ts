@@ -1,11 +1,11 @@
-// Masks what a run sends, stores or shows: its trees, and any other data.
+// Masks secrets in the trees and other data that a run sends, stores or shows.
 import type { TreeIds, Trees } from "../../core/change.js";
 import { openTrees } from "../../git/trees.js";
 import { maskedTrees, maskStrings } from "../../secrets/mask.js";
 import type { Run } from "../../store/runs.js";
 import { knownSecrets } from "./known-secrets.js";
 
-/** The one view of the trees that briefs, tools, quotes, checkouts and reports share. */
+/** The masked trees. Briefs, tools, quotes, checkouts and reports must all use this view. */
 export function maskedView(run: Run, ids: TreeIds, baseCommit?: string): Trees {
   return maskedTrees(openTrees(run.objects, ids, baseCommit), (text) => maskForRun(text, run));
 }

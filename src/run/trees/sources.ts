@@ -1,3 +1,4 @@
+// Reads the old and new text of changed files, and of the files that an answer cites.
 import { posix } from "node:path";
 import { outlineOf } from "../../code/syntax/outline.js";
 import type { ChangedFile, ChangedSource, Side, Trees } from "../../core/change.js";
@@ -47,11 +48,11 @@ export async function loadSources(
 
   const found = new Map<string, Partial<Record<Side, Source>>>();
   for (const path of paths) {
-    // A renamed file is found under its new name only, so that its findings sit there.
+    // A renamed file is listed only under its new name, so that its findings are reported there.
     if (newNames.has(path) && !after.has(path)) continue;
     const oldText = before.get(oldNames.get(path) ?? path);
     const now = await sourceOf(path, "new", after.get(path));
-    // An unchanged file has no removed line, whichever side is cited.
+    // An unchanged file has no removed lines, so a citation of its old side means the new side.
     const old = oldText === after.get(path) ? now : await sourceOf(path, "old", oldText);
     if (old ?? now) found.set(path, { old, new: now });
   }
@@ -71,7 +72,10 @@ async function sourceOf(
   return { file, side, lines: splitLines(text), outline, fileLines: fileLinesOf(file, text) };
 }
 
-/** The path as given, then without a diff's `a/`, or without the folders of some checkout. */
+/**
+ * The paths that a model may have meant: as given, without a diff's `a/` or `b/`, or, for an
+ * absolute path, without its leading folders.
+ */
 function spellingsOf(file: string): string[] {
   const path = posix.normalize(file.replaceAll("\\", "/"));
   if (!/^(\/|[A-Za-z]:\/)/.test(path)) return [file, path, path.replace(/^[ab]\//, "")];

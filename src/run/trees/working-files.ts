@@ -1,3 +1,4 @@
+// Reads the working tree's files for commands that have no run, such as `init` and `doctor`.
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,7 +9,7 @@ import { freezeScope } from "../../git/scopes/scope.js";
 import { trustedFiles } from "../../git/trusted.js";
 import { remove } from "../../store/files.js";
 
-/** Lends the working tree as a review reads its settings. It leaves the store alone. */
+/** Calls `work` with the working tree's files as a review would see them. Nothing is stored. */
 export async function withWorkingFiles<T>(
   repository: Repository,
   work: (files: FileSource) => Promise<T>,

@@ -1,4 +1,4 @@
-// What a review needs. Each is looked at, and none is started or contacted, git aside.
+// Checks each thing that a review requires, without contacting a model or running anything but git.
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { languageOf, LANGUAGES } from "../../code/languages/index.js";
@@ -8,21 +8,21 @@ import type { Invocation } from "../../core/options.js";
 import type { Repository } from "../../git/repository.js";
 import { spawnGit } from "../../git/spawn.js";
 import { openModels } from "../../models/models.js";
-import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../../run/request.js";
+import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../../run/connect-models.js";
 import type { RunOptions } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
 import { findOnPath, withTrustedPath } from "../../support/program-path.js";
 
 export interface Requirement {
   name: string;
-  /** A review does less without what is `missing`, and does not start with what is `broken`. */
+  /** A review does less if something is `missing`, and cannot start if something is `broken`. */
   status: "ok" | "missing" | "broken";
   detail: string;
   remedy?: string;
 }
 
-/** The first with `fetch --no-write-fetch-head`. */
-const OLDEST_GIT = "2.29";
+/** The first version that has `fetch --no-write-fetch-head`. */
+const MIN_GIT_VERSION = "2.29";
 /** A program's name at the start of a shell line, after any variables that the line sets. */
 const FIRST_PROGRAM = /^(?:\w+=[^\s"']* +)*([\w./-]+)(?= |$)/;
 const SHELL_WORDS = ["cd", "set", "export", "source", ".", "if", "for", "exec"];
@@ -35,21 +35,22 @@ export function missing(name: string, detail: string, remedy: string): Requireme
   return { name, status: "missing", detail, remedy };
 }
 
-/** Anything but a `UsageError` is our own fault, and goes on up. */
+/** Any error other than a `UsageError` is a bug in Inquest, so it is rethrown. */
 export function broken(name: string, error: unknown): Requirement {
   if (!(error instanceof UsageError)) throw error;
   return { name, status: "broken", detail: error.message, remedy: error.remedy };
 }
 
-export async function gitNeed({ cwd, env, signal }: Invocation): Promise<Requirement> {
+export async function gitRequirement({ cwd, env, signal }: Invocation): Promise<Requirement> {
   const options = { cwd: ".", env: withTrustedPath(env, cwd), signal };
   const { stdout } = await spawnGit(["--version"], options);
   const version = /\d+(?:\.\d+)+/.exec(stdout.toString())?.[0] ?? "0";
-  if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0) return ok("git", version);
-  throw new UsageError(`git ${version} is too old.`, `Install git ${OLDEST_GIT} or later.`);
+  if (version.localeCompare(MIN_GIT_VERSION, "en", { numeric: true }) >= 0)
+    return ok("git", version);
+  throw new UsageError(`git ${version} is too old.`, `Install git ${MIN_GIT_VERSION} or later.`);
 }
 
-export async function modelNeed(
+export async function modelRequirement(
   model: string,
   options: RunOptions,
   user: UserConfig,
@@ -67,8 +68,8 @@ export async function modelNeed(
   return ok("model", `${model} is set up; it was not contacted`);
 }
 
-/** Only the languages that the repository has. */
-export async function grammarNeeds(paths: string[]): Promise<Requirement[]> {
+/** Checks the grammars of the languages that the repository uses. */
+export async function grammarRequirements(paths: string[]): Promise<Requirement[]> {
   const used = new Set(paths.map(languageOf));
   const loaded: string[] = [];
   const absent: Requirement[] = [];
@@ -81,7 +82,7 @@ export async function grammarNeeds(paths: string[]): Promise<Requirement[]> {
   return loaded.length > 0 ? [ok("grammars", loaded.join(", ")), ...absent] : absent;
 }
 
-export async function commandNeed(
+export async function commandRequirement(
   name: string,
   command: string | undefined,
   { root, env }: Repository,
@@ -101,7 +102,7 @@ export async function commandNeed(
   return missing(name, `${program} was not found.`, "Install it, or change the command.");
 }
 
-export function stateNeed(store: string): Requirement {
+export function stateFolderRequirement(store: string): Requirement {
   let nearest = store;
   while (!existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
   if (isWritableFolder(nearest)) return ok("state folder", "writable");
