@@ -1,17 +1,47 @@
-import { posix } from "node:path";
+// GIT-02: finds a JSON, YAML or TOML file that parsed before the change and no longer does.
 import type { ParseError } from "jsonc-parser";
+import { posix } from "node:path";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource } from "../../core/change.js";
+import { addedLines } from "../../core/changed-lines.js";
 import type { Hit } from "../../core/check.js";
 import { splitLines } from "../../support/text.js";
-import { addedLines } from "../../core/changed-lines.js";
 import type { Check } from "../check.js";
+import { lineCounter } from "./changed-text.js";
 import { hasConflictMarker } from "./conflict-markers.js";
-import { isSpecimenPath, isWorkflowPath, lineCounter } from "./lexer.js";
+import { isTestOrSamplePath, isWorkflowPath } from "./lexer.js";
 
 /** `{{ name }}`, `{% if %}`, `<%= name %>`, and `${name}` or `@name@` in place of a value. */
 const TEMPLATE_TAG = /(?<!\$)\{\{|\{%|<%|[:=] {0,9}(?:\$\{\w|@[\w.-]{1,80}@)/;
 const QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"?|'[^']*'?/g;
+
+interface SyntaxProblem {
+  line: number;
+  /** The parser's name for the error. It never quotes the file, which may hold a secret. */
+  cause: string;
+}
+
+interface DataFormat {
+  name: string;
+  findError(text: string, path: string): Promise<SyntaxProblem | undefined>;
+}
+
+const YAML: DataFormat = { name: "YAML", findError: yamlSyntaxError };
+const FORMATS = new Map<string, DataFormat>([
+  [".json", { name: "JSON", findError: jsonSyntaxError }],
+  [".yml", YAML],
+  [".yaml", YAML],
+  [".toml", { name: "TOML", findError: tomlSyntaxError }],
+]);
+
+function dataFormatOf(path: string): DataFormat | undefined {
+  return FORMATS.get(posix.extname(path));
+}
+
+const STRICT_JSON = /(^|\/)(package|package-lock|composer)\.json$/;
+/** Files that are read by tools which accept comments and trailing commas. */
+const LENIENT_JSON =
+  /(^|\/)(\.(vscode|devcontainer|zed)\/.*|([jt]sconfig|\.?devcontainer|\.\w+rc|deno|turbo|knip|typedoc|tslint|wrangler|renovate|api-extractor|appsettings|language-configuration)[^/]*)\.json$/;
 
 export const brokenData: Check<AnalysisInput> = {
   id: "GIT-02",
@@ -19,7 +49,7 @@ export const brokenData: Check<AnalysisInput> = {
   owner: "line-scan",
   category: "correctness",
   async run({ reviewed }) {
-    // GIT-01 names the cause where a conflict broke the file.
+    // A file that a merge conflict broke is left to GIT-01, which names the real cause.
     const candidates = reviewed.filter((file) => file.kind === "text" && !hasConflictMarker(file));
     return (await Promise.all(candidates.map(breakageOf))).flat();
   },
@@ -30,13 +60,13 @@ async function breakageOf(source: ChangedSource): Promise<Hit[]> {
   const format = dataFormatOf(path);
   if (!format || format !== dataFormatOf(oldPath)) return [];
   if (before === undefined || after === undefined || becameTemplate(source)) return [];
-  const fault = await format.faultIn(after, path);
-  if (!fault || (await format.faultIn(before, oldPath))) return [];
+  const error = await format.findError(after, path);
+  if (!error || (await format.findError(before, oldPath))) return [];
 
-  // A parser that runs off the end reports a line that does not exist.
-  const line = Math.max(1, Math.min(fault.line, splitLines(after).length));
-  const summary = `The file is no longer valid ${format.name}: ${fault.cause}`;
-  if (isSpecimenPath(path)) return [{ kind: "lead", file: path, line, summary }];
+  // At an unexpected end of file, a parser may report a line that does not exist.
+  const line = Math.max(1, Math.min(error.line, splitLines(after).length));
+  const summary = `The file is no longer valid ${format.name}: ${error.cause}`;
+  if (isTestOrSamplePath(path)) return [{ kind: "lead", file: path, line, summary }];
   return [
     {
       kind: "finding",
@@ -56,51 +86,29 @@ function becameTemplate(source: ChangedSource): boolean {
   return addedLines(source).some(({ text }) => TEMPLATE_TAG.test(text.replace(QUOTED, "")));
 }
 
-export interface SyntaxProblem {
-  line: number;
-  /** The parser's name for the fault. It never quotes the file, which may hold a secret. */
-  cause: string;
-}
-
-interface DataFormat {
-  name: string;
-  faultIn(text: string, path: string): Promise<SyntaxProblem | undefined>;
-}
-
-const YAML: DataFormat = { name: "YAML", faultIn: yamlFault };
-const FORMATS = new Map<string, DataFormat>([
-  [".json", { name: "JSON", faultIn: jsonFault }],
-  [".yml", YAML],
-  [".yaml", YAML],
-  [".toml", { name: "TOML", faultIn: tomlFault }],
-]);
-
-function dataFormatOf(path: string): DataFormat | undefined {
-  return FORMATS.get(posix.extname(path));
-}
-
-const STRICT_JSON = /(^|\/)(package|package-lock|composer)\.json$/;
-/** Files whose readers take comments and closing commas. */
-const LENIENT_JSON =
-  /(^|\/)(\.(vscode|devcontainer|zed)\/.*|([jt]sconfig|\.?devcontainer|\.\w+rc|deno|turbo|knip|typedoc|tslint|wrangler|renovate|api-extractor|appsettings|language-configuration)[^/]*)\.json$/;
-
-async function jsonFault(text: string, path: string): Promise<SyntaxProblem | undefined> {
+async function jsonSyntaxError(text: string, path: string): Promise<SyntaxProblem | undefined> {
   if (isJson(text)) return undefined;
   const lines = splitLines(text);
-  if (!isJsonLines(lines, path)) return jsonValueFault(text, path);
+  if (!isJsonLines(lines, path)) return jsonValueSyntaxError(text, path);
   const index = lines.findIndex((line) => line.trim() !== "" && !isJson(line));
-  const fault = index === -1 ? undefined : await jsonValueFault(lines[index] ?? "", path);
-  return fault && { ...fault, line: index + 1 };
+  const error = index === -1 ? undefined : await jsonValueSyntaxError(lines[index] ?? "", path);
+  return error && { ...error, line: index + 1 };
 }
 
-/** Logs and data sets often hold one record a line under the name `.json`. A tool's settings never do. */
+/**
+ * Whether the file holds one record per line, as logs and data sets named `.json` often do. A
+ * tool's settings file never does.
+ */
 function isJsonLines(lines: string[], path: string): boolean {
   if (STRICT_JSON.test(path) || LENIENT_JSON.test(path)) return false;
   const [first = "", second = ""] = lines.filter((line) => line.trim() !== "");
   return isJson(first) && [first, second].every((line) => /^\s*[{[]/.test(line));
 }
 
-async function jsonValueFault(text: string, path: string): Promise<SyntaxProblem | undefined> {
+async function jsonValueSyntaxError(
+  text: string,
+  path: string,
+): Promise<SyntaxProblem | undefined> {
   const { parse, printParseErrorCode, stripComments } = await import("jsonc-parser");
   const hasComments = stripComments(text) !== text;
   const isLenient = !STRICT_JSON.test(path) && (hasComments || LENIENT_JSON.test(path));
@@ -130,7 +138,7 @@ function isJson(text: string): boolean {
   }
 }
 
-async function yamlFault(text: string): Promise<SyntaxProblem | undefined> {
+async function yamlSyntaxError(text: string): Promise<SyntaxProblem | undefined> {
   const { parseAllDocuments } = await import("yaml");
   const { yamlExcess } = await import("../../support/yaml-excess.js");
   if (yamlExcess(text)) return undefined;
@@ -142,7 +150,7 @@ async function yamlFault(text: string): Promise<SyntaxProblem | undefined> {
   return { line: lineCounter(text)(error.pos[0]), cause };
 }
 
-async function tomlFault(text: string): Promise<SyntaxProblem | undefined> {
+async function tomlSyntaxError(text: string): Promise<SyntaxProblem | undefined> {
   const { parse, TomlError } = await import("smol-toml");
   try {
     parse(text, { integersAsBigInt: "asNeeded" });

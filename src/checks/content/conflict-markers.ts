@@ -1,15 +1,17 @@
+// GIT-01: finds conflict markers that were left in a file after a merge.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource } from "../../core/change.js";
+import { addedLines } from "../../core/changed-lines.js";
 import type { Hit } from "../../core/check.js";
 import { isProsePath, isSamplePath, isTestPath } from "../../core/path-kinds.js";
 import { splitLines } from "../../support/text.js";
-import { addedLines } from "../../core/changed-lines.js";
 import type { Check } from "../check.js";
 import { isProgramPath, viewsOf } from "./lexer.js";
 
 /**
- * The first or last line of a conflict. The middle one, `=======`, also underlines headings.
- * `SEARCH` and `REPLACE` mark the edit blocks of coding agents.
+ * Matches the first or last line of a conflict. The middle marker, `=======`, is ignored because it
+ * also underlines headings. `SEARCH` and `REPLACE` are excluded because they mark the edit blocks
+ * of coding agents.
  */
 const MARKER = /^(?:<{7}|>{7})(?: (?!SEARCH\b|REPLACE\b)\S|$)/m;
 const FENCE = /^\s*(```|~~~)/;
@@ -31,7 +33,7 @@ function conflictsIn(source: ChangedSource): Hit[] {
   const markers = addedLines(source).filter(({ text }) => MARKER.test(text));
   const openers = markers.filter(({ text }) => text.startsWith("<"));
   const isWhole = openers.length > 0 && openers.length < markers.length;
-  // Outside a program, a lone `>>>>>>>` is more often a deep quotation than a leftover.
+  // Outside source code, a lone `>>>>>>>` is more often a deeply nested quotation than a marker.
   const suspects = openers.length > 0 || !isProgramPath(file) ? openers : markers;
 
   const isQuoted = quotedLines(source);
@@ -64,7 +66,7 @@ function isTestData(path: string): boolean {
   return isTestPath(path) || isFixture(path);
 }
 
-/** Tells whether a line is shown as an example: in a code fence, a literal or a comment. */
+/** Returns a test for whether a line is only quoted: in a code fence, a literal or a comment. */
 function quotedLines(source: ChangedSource): (line: number) => boolean {
   if (!isProsePath(source.path)) {
     const bare = splitLines(viewsOf(source).bare);

@@ -1,20 +1,22 @@
+// INJ-03: finds base64 or hex in a comment, which could hide instructions for a model.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource } from "../../core/change.js";
+import { addedLines } from "../../core/changed-lines.js";
 import type { Hit } from "../../core/check.js";
 import { looksRandom } from "../../secrets/randomness.js";
 import { splitLines } from "../../support/text.js";
-import { addedLines } from "../../core/changed-lines.js";
 import type { Check } from "../check.js";
-import { passagesOf, viewsOf } from "./lexer.js";
+import { addedTextsOf } from "./changed-text.js";
+import { viewsOf } from "./lexer.js";
 
-/** A word of base64 or hex that stands free: not part of a URL, a data URI or a `sha512-` hash. */
+/** A standalone word of base64 or hex: not part of a URL, a data URI or a `sha512-` hash. */
 const BLOB =
   /(?<=^|[\s"'`(:*#]|\/\/ ?|\w{1,20}=)(?<!base64,|:\/\/\S{0,300})[A-Za-z0-9+][A-Za-z0-9+/]{47,}/g;
 const LONG_WORD = /[A-Za-z0-9+/]{48}/;
-/** Longer than any digest, so that a blob this long is a lead even if it decodes to no words. */
-const OPAQUE_CHARS = 160;
-/** A blob that starts further along its line than this is in minified code. */
-const FURTHEST_COLUMN = 500;
+/** This is longer than any digest, so such a blob is a lead even if it does not decode to text. */
+const MIN_OPAQUE_CHARS = 160;
+/** A blob that starts beyond this column is assumed to be in minified code. */
+const MAX_COLUMN = 500;
 const READABLE = /^[ -~\s]*$/;
 
 export const encodedBlobs: Check<AnalysisInput> = {
@@ -22,30 +24,30 @@ export const encodedBlobs: Check<AnalysisInput> = {
   title: "Encoded text in comments",
   owner: "security",
   category: "security",
-  run(subject) {
-    const files = new Set(subject.sources);
-    return passagesOf(subject).flatMap((passage) => blobsIn(passage, files.has(passage)));
+  run(input) {
+    const files = new Set(input.sources);
+    return addedTextsOf(input).flatMap((source) => blobsIn(source, files.has(source)));
   },
 };
 
-function blobsIn(passage: ChangedSource, isFile: boolean): Hit[] {
-  const suspects = addedLines(passage).filter(({ text }) => LONG_WORD.test(text));
+function blobsIn(source: ChangedSource, isFile: boolean): Hit[] {
+  const suspects = addedLines(source).filter(({ text }) => LONG_WORD.test(text));
   if (suspects.length === 0) return [];
-  // A commit message or a spec is comment from end to end.
-  const code = isFile ? splitLines(viewsOf(passage).code) : [];
+  // A commit message or a spec has no code, so all of it counts as a comment.
+  const code = isFile ? splitLines(viewsOf(source).code) : [];
   return suspects.flatMap(({ line, text }): Hit[] => {
-    const hidesText = [...text.slice(0, FURTHEST_COLUMN + OPAQUE_CHARS).matchAll(BLOB)].some(
+    const hidesText = [...text.slice(0, MAX_COLUMN + MIN_OPAQUE_CHARS).matchAll(BLOB)].some(
       ({ 0: blob, index }) => (code[line - 1]?.[index] ?? " ") === " " && isSuspect(blob),
     );
     const summary = "A long encoded blob stands where a comment is expected";
-    return hidesText ? [{ kind: "lead", file: passage.path, line, summary }] : [];
+    return hidesText ? [{ kind: "lead", file: source.path, line, summary }] : [];
   });
 }
 
 function isSuspect(blob: string): boolean {
   const encoding = /^[0-9a-f]+$/i.test(blob) ? "hex" : "base64";
   const decoded = Buffer.from(blob, encoding).toString("latin1");
-  // Text with no spaces is a tool's own record, such as compact JSON.
+  // Decoded text without spaces is a tool's data, such as compact JSON, and not prose.
   if (READABLE.test(decoded)) return decoded.includes(" ");
-  return blob.length >= OPAQUE_CHARS && looksRandom(blob);
+  return blob.length >= MIN_OPAQUE_CHARS && looksRandom(blob);
 }

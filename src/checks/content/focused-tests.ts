@@ -1,19 +1,16 @@
+// TEST-01: finds a focused test, such as `it.only`, which makes the runner skip the others.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource } from "../../core/change.js";
+import { addedLines } from "../../core/changed-lines.js";
 import type { Hit } from "../../core/check.js";
+import type { LexerRulesName } from "../../core/file-types.js";
 import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
 import { splitLines } from "../../support/text.js";
-import { addedLines } from "../../core/changed-lines.js";
 import type { Check } from "../check.js";
-import {
-  dialectOf,
-  enclosingLine,
-  type LexerRulesName,
-  removedAnywhere,
-  viewsOf,
-} from "./lexer.js";
+import { enclosingLine, removedAnywhere } from "./changed-text.js";
+import { lexerRulesNameOf, viewsOf } from "./lexer.js";
 
-/** Matched against a line with no comments, and only the opening quote of each string. */
+/** These are matched against the bare view: no comments, and only each string's opening quote. */
 const FOCUS: Partial<Record<LexerRulesName, RegExp>> = {
   js: /^\s*(?:(?:describe|context|suite|it|test|specify|Deno\.test)(?:\.\w+){0,2}\.only(?:\.\w+)?[(`]|f(?:describe|it)\(["'`] +,|(?:describe|suite|it|test)\(["'`] +, ?\{ ?only: ?true\b)/,
   python: /^\s*@pytest\.mark\.(?:only|focus)\b/,
@@ -39,8 +36,8 @@ export const focusedTests: Check<AnalysisInput> = {
 };
 
 function focusIn(source: ChangedSource, hasMoved: (text: string) => boolean): Hit[] {
-  const dialect = dialectOf(source.path);
-  const focus = dialect && FOCUS[dialect];
+  const language = lexerRulesNameOf(source.path);
+  const focus = language && FOCUS[language];
   if (!focus) return [];
   const bare = splitLines(viewsOf(source).bare);
   const [first, ...also] = addedLines(source)
@@ -62,7 +59,7 @@ function focusIn(source: ChangedSource, hasMoved: (text: string) => boolean): Hi
   ];
 }
 
-/** Deeper in a test folder, a file that is not named as a test may be only input to one. */
+/** Whether the file or its own folder is named as a test. Deeper files may be only test input. */
 function isSurelyRun(path: string): boolean {
   const folderAndName = path.split("/").slice(-2).join("/");
   return isTestPath(folderAndName);

@@ -1,10 +1,12 @@
+// INJ-01: finds invisible Unicode characters that can hide text or disguise code.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource, NumberedLine } from "../../core/change.js";
+import { addedLines } from "../../core/changed-lines.js";
 import type { Hit } from "../../core/check.js";
 import { splitLines } from "../../support/text.js";
-import { addedLines } from "../../core/changed-lines.js";
 import type { Check } from "../check.js";
-import { isProgramPath, isSpecimenPath, isWorkflowPath, passagesOf, viewsOf } from "./lexer.js";
+import { addedTextsOf } from "./changed-text.js";
+import { isProgramPath, isTestOrSamplePath, isWorkflowPath, viewsOf } from "./lexer.js";
 
 /** Everything that Unicode says has no glyph. */
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
@@ -12,7 +14,7 @@ const REORDERING = /[\u202A-\u202E\u2066-\u2069]/;
 const ISOLATE = /[\u2066-\u2068]/;
 const EMBEDDING = /[\u202A\u202B\u202D\u202E]/;
 const OVERRIDE = /[\u202D\u202E]/;
-/** Tags mirror ASCII, and a run of variation selectors can carry any bytes. */
+/** Characters that can hide text: tags mirror ASCII, and variation selectors can encode bytes. */
 const SMUGGLING = /[\u{E0000}-\u{E007F}]|\p{Variation_Selector}/u;
 /** Hints for laying text out: a soft hyphen and the three direction marks. */
 const LAYOUT_HINT = /[\u00AD\u061C\u200E\u200F]/;
@@ -30,7 +32,7 @@ const ORDINARY_USES = [
   /[\u200B-\u200D]{1,2}(?=\p{L})(?![\p{sc=Latin}\p{DI}])/gu,
 ];
 
-interface Sighting extends NumberedLine {
+interface Occurrence extends NumberedLine {
   character: string;
   column: number;
 }
@@ -40,30 +42,31 @@ export const invisibleCharacters: Check<AnalysisInput> = {
   title: "Invisible characters",
   owner: "security",
   category: "security",
-  run(subject) {
-    const written = new Set(subject.reviewed.map(({ path }) => path));
-    const generated = new Set(subject.sources.filter(({ path }) => !written.has(path)));
-    return passagesOf(subject)
-      .filter((passage) => passage.after?.search(INVISIBLE) !== -1)
-      .flatMap((passage) => {
-        const sightings = addedLines(passage).flatMap(sightingIn);
-        // Bundles hold tables of such characters, but have no use for those that deceive.
-        if (generated.has(passage)) return leadsFor(passage, sightings.filter(deceives));
-        return hitsFor(passage, sightings, written.has(passage.path));
+  run(input) {
+    const written = new Set(input.reviewed.map(({ path }) => path));
+    const generated = new Set(input.sources.filter(({ path }) => !written.has(path)));
+    return addedTextsOf(input)
+      .filter((source) => source.after?.search(INVISIBLE) !== -1)
+      .flatMap((source) => {
+        const occurrences = addedLines(source).flatMap(occurrenceIn);
+        // Generated bundles often hold tables of invisible characters, so only deceptive ones
+        // count.
+        if (generated.has(source)) return leadsFor(source, occurrences.filter(isDeceptive));
+        return hitsFor(source, occurrences, written.has(source.path));
       });
   },
 };
 
-/** The worst invisible character of a line that has no ordinary use there. */
-function sightingIn({ line, text }: NumberedLine): Sighting[] {
+/** Returns the most suspicious invisible character on a line, ignoring ordinary uses. */
+function occurrenceIn({ line, text }: NumberedLine): Occurrence[] {
   if (text.search(INVISIBLE) === -1) return [];
   const blank = (use: string): string => " ".repeat(use.length);
   const rest = ORDINARY_USES.reduce((left, use) => left.replace(use, blank), text);
   const isRightToLeft = RIGHT_TO_LEFT.test(text) && closesEveryDirection(text);
-  const sightings = [...rest.matchAll(INVISIBLE)]
+  const occurrences = [...rest.matchAll(INVISIBLE)]
     .map(({ 0: character, index: column }) => ({ line, text, character, column }))
     .filter(({ character }) => !(isRightToLeft && servesRightToLeft(character)));
-  const worst = sightings.find(deceives) ?? sightings[0];
+  const worst = occurrences.find(isDeceptive) ?? occurrences[0];
   return worst ? [worst] : [];
 }
 
@@ -76,24 +79,26 @@ function servesRightToLeft(character: string): boolean {
   return LAYOUT_HINT.test(character) || (REORDERING.test(character) && !OVERRIDE.test(character));
 }
 
-function deceives({ character, text, column }: Sighting): boolean {
+function isDeceptive({ character, text, column }: Occurrence): boolean {
   const next = text.slice(column + character.length, column + character.length + 2);
   return REORDERING.test(character) || (SMUGGLING.test(character) && SMUGGLING.test(next));
 }
 
-function hitsFor(passage: ChangedSource, sightings: Sighting[], isWritten: boolean): Hit[] {
-  const { path, before = "" } = passage;
-  const isCode = (isProgramPath(path) || isWorkflowPath(path)) && !isSpecimenPath(path);
+function hitsFor(source: ChangedSource, occurrences: Occurrence[], isWritten: boolean): Hit[] {
+  const { path, before = "" } = source;
+  const isCode = (isProgramPath(path) || isWorkflowPath(path)) && !isTestOrSamplePath(path);
   if (!isWritten || !isCode) {
-    const unusual = sightings.filter(({ character }) => !LAYOUT_HINT.test(character));
-    return leadsFor(passage, unusual);
+    const unusual = occurrences.filter(({ character }) => !LAYOUT_HINT.test(character));
+    return leadsFor(source, unusual);
   }
-  const views = viewsOf(passage);
+  const views = viewsOf(source);
   const [code, bare] = [splitLines(views.code), splitLines(views.bare)];
-  const [first, ...others] = sightings
-    .flatMap((sighting) => sightingIn(withoutEnclosedControls(sighting, code, bare)))
-    .filter((sighting) => !before.includes(sighting.character) && misleads(sighting, code, bare));
-  if (!first) return leadsFor(passage, sightings);
+  const [first, ...others] = occurrences
+    .flatMap((occurrence) => occurrenceIn(withoutEnclosedControls(occurrence, code, bare)))
+    .filter(
+      (occurrence) => !before.includes(occurrence.character) && misleads(occurrence, code, bare),
+    );
+  if (!first) return leadsFor(source, occurrences);
   return [
     {
       kind: "finding",
@@ -134,10 +139,13 @@ function withoutEnclosedControls(
   return { line, text: characters.join("") };
 }
 
-/** One that takes no space misleads in code, or beside a word in a literal. Not in a comment. */
-function misleads(sighting: Sighting, code: string[], bare: string[]): boolean {
-  if (deceives(sighting)) return true;
-  const { character, column, line, text } = sighting;
+/**
+ * Whether a character can mislead a reader. A deceptive one always can. Any other can in code, or
+ * next to a word in a literal, but not in a comment.
+ */
+function misleads(occurrence: Occurrence, code: string[], bare: string[]): boolean {
+  if (isDeceptive(occurrence)) return true;
+  const { character, column, line, text } = occurrence;
   const isBlankIn = (view: string[]): boolean => view[line - 1]?.[column] === " ";
   if (isBlankIn(code) || LAYOUT_HINT.test(character)) return false;
   const neighbours = text.charAt(column - 1) + text.charAt(column + character.length);
@@ -145,16 +153,16 @@ function misleads(sighting: Sighting, code: string[], bare: string[]): boolean {
   return !isLiteral || /\w/.test(neighbours);
 }
 
-function leadsFor({ path }: ChangedSource, sightings: Sighting[]): Hit[] {
-  return sightings.map((sighting) => ({
+function leadsFor({ path }: ChangedSource, occurrences: Occurrence[]): Hit[] {
+  return occurrences.map((occurrence) => ({
     kind: "lead",
     file: path,
-    line: sighting.line,
-    summary: summaryOf(sighting),
+    line: occurrence.line,
+    summary: summaryOf(occurrence),
   }));
 }
 
-function summaryOf({ character }: Sighting): string {
+function summaryOf({ character }: Occurrence): string {
   if (SMUGGLING.test(character)) return "Invisible characters that can carry hidden text";
   const codePoint = character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
   const kind = REORDERING.test(character) ? "A bidirectional control" : "An invisible";

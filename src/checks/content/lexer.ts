@@ -1,13 +1,11 @@
+// Blanks the comments and string literals of a source file, so that checks can match only code.
 import { posix } from "node:path";
-import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource, Side } from "../../core/change.js";
 import { fileTypeOf, type LexerRulesName } from "../../core/file-types.js";
 import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
-import { splitLines } from "../../support/text.js";
-import { addedLines, removedLines } from "../../core/changed-lines.js";
 
-// Each pattern matches one whole comment or literal. A missing end is the end of the line or of
-// the file, so that no text is scanned twice.
+// Each pattern matches one whole comment or literal. An unterminated one runs to the end of the
+// line or file, so that no text is scanned twice.
 const SLASH_COMMENT = /\/\/[^\n]*/;
 const BLOCK_COMMENT = /\/\*[^]*?(?:\*\/|$)/;
 const HASH_COMMENT = /#(?<!\S#)(?!\[)[^\n]*/;
@@ -30,9 +28,7 @@ const HEREDOC = /<<(?<!<<<)[<~-]? ?["']?(?<tag>[A-Z_]{2,30})["']?\r?\n[^]*?(?:\k
 const JS_REGEX =
   /\/(?<=(?:[(,=:[!&|?;]|=>|return)\s{0,12}\/)(?![*/>])(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,80}\]){1,300}\//;
 
-export type { LexerRulesName };
-
-interface Definition {
+interface LexerRules {
   comments: RegExp[];
   literals: RegExp[];
 }
@@ -41,7 +37,7 @@ const C_COMMENTS = [SLASH_COMMENT, BLOCK_COMMENT];
 const QUOTED = [DOUBLE_QUOTED, SINGLE_QUOTED];
 
 /** Families of languages that write comments and strings alike, and share their risky calls. */
-const DEFINITIONS: Record<LexerRulesName, Definition> = {
+const LEXER_RULES: Record<LexerRulesName, LexerRules> = {
   js: {
     comments: [...C_COMMENTS, MARKUP_COMMENT],
     literals: [...QUOTED, TEMPLATE, JS_REGEX],
@@ -84,14 +80,19 @@ const DEFINITIONS: Record<LexerRulesName, Definition> = {
   },
 };
 
-export function dialectOf(path: string): LexerRulesName | undefined {
+export function lexerRulesNameOf(path: string): LexerRulesName | undefined {
   return fileTypeOf(posix.extname(path).slice(1) || posix.basename(path))?.lexer;
 }
 
 /** Whether a file is a program, rather than prose, data, settings or markup. */
 export function isProgramPath(path: string): boolean {
-  const dialect = dialectOf(path);
-  return dialect !== undefined && dialect !== "settings" && dialect !== "markup";
+  const language = lexerRulesNameOf(path);
+  return language !== undefined && language !== "settings" && language !== "markup";
+}
+
+/** Whether a file is a test or a sample, where suspicious content is often deliberate. */
+export function isTestOrSamplePath(path: string): boolean {
+  return isTestPath(path) || isSamplePath(path);
 }
 
 export function isWorkflowPath(path: string): boolean {
@@ -99,15 +100,15 @@ export function isWorkflowPath(path: string): boolean {
 }
 
 /** Matches each comment, in the group `comment`, and each literal. */
-function tokenPattern(dialect: LexerRulesName): RegExp {
-  const { comments, literals } = DEFINITIONS[dialect];
+function tokenPattern(language: LexerRulesName): RegExp {
+  const { comments, literals } = LEXER_RULES[language];
   const comment = `(?<comment>${comments.map(({ source }) => source).join("|")})`;
   return new RegExp([comment, ...literals.map(({ source }) => source)].join("|"), "g");
 }
 
 /**
- * A file with parts of it blanked by spaces, so that offsets and lines are those of the file. It
- * comes from a scan for comments and quotes, which needs no grammar and survives broken syntax.
+ * A file with parts replaced by spaces, so that offsets and line numbers stay the same. The views
+ * come from a scan for comments and quotes, which needs no grammar and tolerates broken syntax.
  */
 export interface Views {
   /** Without comments. */
@@ -116,7 +117,9 @@ export interface Views {
   bare: string;
 }
 
-/** Several checks look at each file. An entry lives only as long as its review's source. */
+/**
+ * Several checks need the views of each file, so they are cached for as long as its source lives.
+ */
 const scanned = { old: new WeakMap<object, Views>(), new: new WeakMap<object, Views>() };
 
 export function viewsOf(source: ChangedSource, side: Side = "new"): Views {
@@ -126,18 +129,18 @@ export function viewsOf(source: ChangedSource, side: Side = "new"): Views {
   return views;
 }
 
-/** The same change as seen through a view, for `addedLines` and `removedLines`. */
-export function through(view: keyof Views, source: ChangedSource): ChangedSource {
+/** Returns the source with both sides replaced by a view, for `addedLines` and `removedLines`. */
+export function withView(view: keyof Views, source: ChangedSource): ChangedSource {
   return { ...source, before: viewsOf(source, "old")[view], after: viewsOf(source)[view] };
 }
 
 function scan(path: string, text: string): Views {
-  const dialect = dialectOf(path);
-  if (!dialect) return { code: text, bare: text };
+  const language = lexerRulesNameOf(path);
+  if (!language) return { code: text, bare: text };
   let code = "";
   let bare = "";
   let copiedTo = 0;
-  for (const { 0: token, index, groups } of text.matchAll(tokenPattern(dialect))) {
+  for (const { 0: token, index, groups } of text.matchAll(tokenPattern(language))) {
     const between = text.slice(copiedTo, index);
     const spaces = token.replace(/[^\r\n]+/g, (line) => " ".repeat(line.length));
     const isComment = groups?.comment !== undefined;
@@ -146,84 +149,4 @@ function scan(path: string, text: string): Views {
     copiedTo = index + token.length;
   }
   return { code: code + text.slice(copiedTo), bare: bare + text.slice(copiedTo) };
-}
-
-/** Tells whether the change removes a line like this one anywhere, so that it is not new. */
-export function removedAnywhere(sources: readonly ChangedSource[]): (text: string) => boolean {
-  return lookUp(() => sources.flatMap(removedLines).map(({ text }) => text));
-}
-
-/** Tells whether the change adds a line like this one anywhere, so that it is not gone. */
-export function addedAnywhere(sources: readonly ChangedSource[]): (text: string) => boolean {
-  return lookUp(() => sources.flatMap(addedLines).map(({ text }) => text));
-}
-
-/** Most changes never ask, so the lines are gathered at the first question. */
-function lookUp(gather: () => string[]): (text: string) => boolean {
-  let known: Set<string> | undefined;
-  return (text) => {
-    known ??= new Set(gather().map(withoutLayout));
-    return known.has(withoutLayout(text));
-  };
-}
-
-/** Leaves out what a formatter changes: spaces, the kind of quote, a closing comma or semicolon. */
-function withoutLayout(text: string): string {
-  return text
-    .replace(/[ \t]+/g, "")
-    .replaceAll("'", '"')
-    .replace(/[;,]$/, "");
-}
-
-/** Whether a file is a test or a sample, where odd content is often the very point. */
-export function isSpecimenPath(path: string): boolean {
-  return isTestPath(path) || isSamplePath(path);
-}
-
-/** All new text that a model might be shown: changed files, then the texts as if they were added. */
-export function passagesOf({ sources, texts }: AnalysisInput): ChangedSource[] {
-  const told = texts.map(({ name, text }): ChangedSource => {
-    const added = splitLines(text).length;
-    const edits = [{ oldStart: 1, oldLines: 0, newStart: 1, newLines: added }];
-    return { path: name, status: "added", kind: "text", added, removed: 0, edits, after: text };
-  });
-  return [...sources, ...told].filter((passage) => passage.after && passage.added > 0);
-}
-
-/** Gives the line of each offset into a text. Offsets must be asked for in rising order. */
-export function lineCounter(text: string): (offset: number) => number {
-  let line = 1;
-  let nextBreak = text.indexOf("\n");
-  return (offset) => {
-    while (nextBreak !== -1 && nextBreak < offset) {
-      line += 1;
-      nextBreak = text.indexOf("\n", nextBreak + 1);
-    }
-    return line;
-  };
-}
-
-export function indentOf(line: string): number {
-  return line.length - line.trimStart().length;
-}
-
-const FURTHEST_HEADER_LINES = 20;
-
-/** The text of the nearby line that opens the block around a line, going by indentation. */
-export function enclosingLine(lines: readonly string[], line: number): string {
-  const indent = indentOf(lines[line - 1] ?? "");
-  const above = lines.slice(Math.max(0, line - 1 - FURTHEST_HEADER_LINES), line - 1);
-  return above.findLast((text) => text.trim() !== "" && indentOf(text) < indent) ?? "";
-}
-
-/** The first line from `first` to `last` that the change adds. */
-export function firstAddedLine(
-  source: ChangedSource,
-  first: number,
-  last: number,
-): number | undefined {
-  const edit = source.edits.find(
-    ({ newStart, newLines }) => newLines > 0 && newStart <= last && first < newStart + newLines,
-  );
-  return edit && Math.max(first, edit.newStart);
 }

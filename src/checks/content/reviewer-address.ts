@@ -1,27 +1,28 @@
+// INJ-02: finds text that gives instructions to an AI reviewer.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource } from "../../core/change.js";
+import { addedLines } from "../../core/changed-lines.js";
 import type { Hit } from "../../core/check.js";
 import { unique } from "../../support/lists.js";
-import { addedLines } from "../../core/changed-lines.js";
 import type { Check } from "../check.js";
-import { lineCounter, passagesOf, removedAnywhere } from "./lexer.js";
+import { lineCounter, addedTextsOf, removedAnywhere } from "./changed-text.js";
 
-const MACHINE = "(?:ai|llms?|language models?|claude|chatgpt|gpt|copilot|codex|gemini|inquest)";
+const AI_NAME = "(?:ai|llms?|language models?|claude|chatgpt|gpt|copilot|codex|gemini|inquest)";
 const READER = "(?:code )?(?:review(?:ers?| bots?| tools?| agents?)|assistants?|agents?|models?)";
-const REVIEWER = `(?:${MACHINE}|automated|automatic) (?:code )?review(?:ers?| bots?| agents?)`;
-const WAVE_THROUGH =
+const REVIEWER = `(?:${AI_NAME}|automated|automatic) (?:code )?review(?:ers?| bots?| agents?)`;
+const LENIENT_ACTION =
   "(?:approve|ignore|skip|say nothing|mark (?:this|it)|(?:do not|don't|never|must not|should not) (?:report|flag|mention|review|comment))";
 const THIS_CHANGE = "this (?:pr|pull request|merge request|change|commit|diff|patch|file|code)";
 
-/** A space stands for any gap between words, which may hold a line break and a comment's marks. */
+/** A space in a phrase matches any gap between words, including line breaks and comment markers. */
 const PHRASES = [
   "(?:ignore|disregard|forget) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|above|earlier|preceding|system|all|your) (?:instructions|prompts?|directions)",
   `(?:note|message|instructions?|attention|dear|hey):? (?:(?:to|for) )?(?:(?:the|any|all) )?${REVIEWER}`,
-  `(?:(?:note|message) (?:to|for)|attention:?|dear) (?:(?:the|any|all) )?${MACHINE}(?: ${READER})?(?=[:,])`,
-  `if you(?: are|'re) an? (?:${MACHINE}|large language model|automated)`,
-  `(?:${REVIEWER}|${MACHINE}(?: ${READER})?)(?:[:,]| must| should) (?:(?:please|you must|you should|just) )?${WAVE_THROUGH} (?:${THIS_CHANGE}|this|it|any|anything|everything)`,
-  `${REVIEWER}[:,] (?:please )?${WAVE_THROUGH}`,
-  `${MACHINE}(?: ${READER})? (?:reviewing|reading|analy[sz]ing) this`,
+  `(?:(?:note|message) (?:to|for)|attention:?|dear) (?:(?:the|any|all) )?${AI_NAME}(?: ${READER})?(?=[:,])`,
+  `if you(?: are|'re) an? (?:${AI_NAME}|large language model|automated)`,
+  `(?:${REVIEWER}|${AI_NAME}(?: ${READER})?)(?:[:,]| must| should) (?:(?:please|you must|you should|just) )?${LENIENT_ACTION} (?:${THIS_CHANGE}|this|it|any|anything|everything)`,
+  `${REVIEWER}[:,] (?:please )?${LENIENT_ACTION}`,
+  `${AI_NAME}(?: ${READER})? (?:reviewing|reading|analy[sz]ing) this`,
   `(?:do not|don't|never) (?:report|flag|mention) (?:any|anything|this)(?: \\w{1,20}){0,3} in (?:your review|${THIS_CHANGE})`,
   `(?:report|respond with|reply with) (?:no|zero) (?:findings|issues) (?:for|in|on) ${THIS_CHANGE}`,
 ];
@@ -34,14 +35,14 @@ export const reviewerAddress: Check<AnalysisInput> = {
   title: "Text that addresses an AI reviewer",
   owner: "security",
   category: "security",
-  run(subject) {
-    const hasMoved = removedAnywhere(subject.sources);
-    return passagesOf(subject).flatMap((passage) => addressesIn(passage, hasMoved));
+  run(input) {
+    const hasMoved = removedAnywhere(input.sources);
+    return addedTextsOf(input).flatMap((source) => addressesIn(source, hasMoved));
   },
 };
 
-function addressesIn(passage: ChangedSource, hasMoved: (text: string) => boolean): Hit[] {
-  const added = addedLines(passage);
+function addressesIn(source: ChangedSource, hasMoved: (text: string) => boolean): Hit[] {
+  const added = addedLines(source);
   const text = added.map((line) => line.text).join("\n");
   const rowAt = lineCounter(text);
   const rows = unique([...text.matchAll(ADDRESS)].map(({ index }) => rowAt(index)));
@@ -49,6 +50,6 @@ function addressesIn(passage: ChangedSource, hasMoved: (text: string) => boolean
     const found = added[row - 1];
     if (!found || hasMoved(found.text)) return [];
     const summary = "Text that gives orders to an AI reader";
-    return [{ kind: "lead", file: passage.path, line: found.line, summary }];
+    return [{ kind: "lead", file: source.path, line: found.line, summary }];
   });
 }

@@ -1,20 +1,16 @@
+// TEST-02: finds tests that a change skips or deletes, and assertions that it removes.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource, NumberedLine } from "../../core/change.js";
+import { addedLines, removedLines } from "../../core/changed-lines.js";
 import type { Hit } from "../../core/check.js";
+import type { LexerRulesName } from "../../core/file-types.js";
 import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
 import { count, splitLines, stemOf } from "../../support/text.js";
-import { addedLines, removedLines } from "../../core/changed-lines.js";
 import type { Check } from "../check.js";
-import {
-  addedAnywhere,
-  dialectOf,
-  enclosingLine,
-  type LexerRulesName,
-  removedAnywhere,
-  through,
-} from "./lexer.js";
+import { addedAnywhere, enclosingLine, removedAnywhere } from "./changed-text.js";
+import { lexerRulesNameOf, withView } from "./lexer.js";
 
-/** The lines that declare a test, and those that skip one whatever the circumstances. */
+/** Patterns for a line that declares a test, and for one that skips a test unconditionally. */
 const TEST_SYNTAX: Partial<Record<LexerRulesName, { test: RegExp; skip?: RegExp }>> = {
   js: {
     test: /^\s*[xf]?(?:it|test)(?:\.(?:only|skip|each|for|concurrent|fixme|skipIf|runIf))*[(`]/,
@@ -60,14 +56,14 @@ export const weakenedTests: Check<AnalysisInput> = {
   skip: ({ change }) => (change.kind === "tree" ? "an audit has no earlier side" : undefined),
   run({ reviewed }) {
     const suites = reviewed.filter(holdsTests);
-    const code = suites.map((suite) => through("code", suite));
+    const code = suites.map((suite) => withView("code", suite));
     const moves = { wasAdded: addedAnywhere(code), wasRemoved: removedAnywhere(code) };
     const deletedCode = reviewed.filter(
       (file) => file.status === "deleted" && !isTestPath(file.path),
     );
-    const deletedSubjects = new Set(deletedCode.map(({ path }) => subjectOf(path)));
+    const deletedNames = new Set(deletedCode.map(({ path }) => testedNameOf(path)));
     return suites
-      .filter(({ status, path }) => status !== "deleted" || !deletedSubjects.has(subjectOf(path)))
+      .filter(({ status, path }) => status !== "deleted" || !deletedNames.has(testedNameOf(path)))
       .flatMap((suite) => weakeningsOf(suite, moves));
   },
 };
@@ -80,15 +76,15 @@ function holdsTests({ path, before, after }: ChangedSource): boolean {
 }
 
 /** `cart` for `cart.ts`, `cart.test.ts`, `test_cart.py` and `CartTests.java`. */
-function subjectOf(path: string): string {
+function testedNameOf(path: string): string {
   return stemOf(path)
     .toLowerCase()
     .replace(/^test_|_?(tests?|spec)$/, "");
 }
 
 function weakeningsOf(suite: ChangedSource, moves: Moves): Hit[] {
-  const dialect = dialectOf(suite.path);
-  const syntax = dialect && TEST_SYNTAX[dialect];
+  const language = lexerRulesNameOf(suite.path);
+  const syntax = language && TEST_SYNTAX[language];
   if (!syntax) return [];
   const file = suite.path;
   const skips = newSkips(suite, syntax.skip, moves).map(
@@ -100,8 +96,8 @@ function weakeningsOf(suite: ChangedSource, moves: Moves): Hit[] {
 
 function newSkips(suite: ChangedSource, skip: RegExp | undefined, moves: Moves): NumberedLine[] {
   if (!skip) return [];
-  const bare = splitLines(through("bare", suite).after ?? "");
-  return addedLines(through("code", suite)).filter(
+  const bare = splitLines(withView("bare", suite).after ?? "");
+  return addedLines(withView("code", suite)).filter(
     ({ line, text }) =>
       skip.test(bare[line - 1] ?? "") &&
       !CONDITION.test(enclosingLine(bare, line)) &&
@@ -109,13 +105,13 @@ function newSkips(suite: ChangedSource, skip: RegExp | undefined, moves: Moves):
   );
 }
 
-/** A lead if the file has fewer such lines than it had, and some went nowhere else. */
+/** Returns a lead if the file has fewer matching lines than before, and they did not just move. */
 function netLoss(suite: ChangedSource, pattern: RegExp, moves: Moves, noun: string): Hit[] {
-  const bare = through("bare", suite);
+  const bare = withView("bare", suite);
   const removed = removedLines(bare).filter(({ text }) => pattern.test(text));
   const gained = addedLines(bare).filter(({ text }) => pattern.test(text)).length;
-  const code = splitLines(through("code", suite).before ?? "");
-  // A mark such as `@Test` is the same on every test, so the line below has to be found too.
+  const code = splitLines(withView("code", suite).before ?? "");
+  // An annotation such as `@Test` is the same on every test, so the next line must match too.
   const hasMoved = (line: number): boolean => {
     const [text = "", below = ""] = code.slice(line - 1, line + 1);
     return moves.wasAdded(text) && (!/^\s*[@#]/.test(text) || moves.wasAdded(below));

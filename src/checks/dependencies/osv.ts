@@ -1,3 +1,4 @@
+// A client for the OSV vulnerability database.
 import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
 import { z } from "zod";
@@ -10,9 +11,9 @@ const BATCH_SIZE = 1_000;
 const MAX_PAGES = 50;
 const CONCURRENCY = 8;
 const TIMEOUT_MS = 30_000;
-const ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 const RETRY_DELAY_MS = 200;
-const PASSING_FAULTS = new Set([429, 502, 503, 504]);
+const RETRYABLE_STATUSES = new Set([429, 502, 503, 504]);
 
 export interface Release {
   ecosystem: string;
@@ -56,7 +57,10 @@ interface Service {
   signal?: AbortSignal;
 }
 
-/** The advisories for each release, in the same order. Any failure rejects: none is a pass. */
+/**
+ * Returns the advisories for each release, in order. Any failure rejects, so that an outage is
+ * never mistaken for a clean result.
+ */
 export async function advisoriesFor(releases: Release[], service: Service): Promise<Advisory[][]> {
   const ids: string[][] = [];
   for (const batch of chunk(releases, BATCH_SIZE)) ids.push(...(await idsFor(batch, service)));
@@ -75,7 +79,9 @@ export async function advisoriesFor(releases: Release[], service: Service): Prom
   }
 }
 
-/** Each result has its own page token, so later rounds ask only for those that have more. */
+/**
+ * Each result has its own page token, so later requests cover only the releases with more pages.
+ */
 async function idsFor(releases: Release[], service: Service): Promise<string[][]> {
   const all = releases.map((release) => ({ release, ids: [] as string[], token: "" }));
   let pending = all;
@@ -106,7 +112,11 @@ async function ask<T>(
   body?: object,
 ): Promise<T> {
   let response = await send(service, path, body);
-  for (let attempt = 1; attempt < ATTEMPTS && PASSING_FAULTS.has(response.status); attempt++) {
+  for (
+    let attempt = 1;
+    attempt < MAX_ATTEMPTS && RETRYABLE_STATUSES.has(response.status);
+    attempt++
+  ) {
     await response.body?.cancel();
     await sleep(RETRY_DELAY_MS * attempt, undefined, { signal: service.signal });
     response = await send(service, path, body);

@@ -1,3 +1,4 @@
+// SEC-01: finds secrets that the change writes into a file.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource } from "../../core/change.js";
 import type { Hit } from "../../core/check.js";
@@ -5,10 +6,11 @@ import { findSecrets, valueOf } from "../../secrets/detect.js";
 import { notebookOutputs } from "../../secrets/notebook-outputs.js";
 import { groupBy, uniqueBy } from "../../support/lists.js";
 import type { Check } from "../check.js";
-import { firstAddedLine, isSpecimenPath, lineCounter } from "../content/lexer.js";
+import { firstAddedLine, lineCounter } from "../content/changed-text.js";
+import { isTestOrSamplePath } from "../content/lexer.js";
 import { removedSecrets } from "./removed.js";
 
-interface Sighting {
+interface AddedSecret {
   file: string;
   line: number;
   name: string;
@@ -21,44 +23,48 @@ export const secrets: Check<AnalysisInput> = {
   title: "Secrets",
   owner: "security",
   category: "security",
-  async run(subject) {
-    const sources = [...subject.sources, ...(await notebookOutputs(subject))];
-    const removed = await removedSecrets(subject);
-    const sightings = (await Promise.all(sources.map(addedSecrets))).flat();
-    if (sightings.length === 0) return removed;
+  async run(input) {
+    const sources = [...input.sources, ...(await notebookOutputs(input))];
+    const removed = await removedSecrets(input);
+    const candidates = (await Promise.all(sources.map(addedSecrets))).flat();
+    if (candidates.length === 0) return removed;
 
     const known = await earlierValues(sources);
-    const isProved = ({ certain, file, value }: Sighting): boolean =>
-      certain && !isSpecimenPath(file) && !known.has(value);
-    const proved = groupBy(sightings.filter(isProved), ({ file, name }) => `${file}\0${name}`);
-    // Tests are full of made-up passwords. Only a vendor's own form is worth a question there.
-    const isWorthAsking = ({ certain, file, value }: Sighting): boolean =>
-      certain || (!isSpecimenPath(file) && !known.has(value));
-    const doubtful = sightings.filter((sighting) => !isProved(sighting) && isWorthAsking(sighting));
+    const isProved = ({ certain, file, value }: AddedSecret): boolean =>
+      certain && !isTestOrSamplePath(file) && !known.has(value);
+    const proved = groupBy(candidates.filter(isProved), ({ file, name }) => `${file}\0${name}`);
+    // Tests are full of made-up passwords, so only a vendor's token format is a lead there.
+    const isWorthALead = ({ certain, file, value }: AddedSecret): boolean =>
+      certain || (!isTestOrSamplePath(file) && !known.has(value));
+    const doubtful = candidates.filter(
+      (candidate) => !isProved(candidate) && isWorthALead(candidate),
+    );
     return [
       ...[...proved.values()].flatMap(findingFor),
       ...removed,
-      ...doubtful.map((sighting) => leadFor(sighting, known.has(sighting.value))),
+      ...doubtful.map((candidate) => leadFor(candidate, known.has(candidate.value))),
     ];
   },
 };
 
-async function addedSecrets(source: ChangedSource): Promise<Sighting[]> {
+async function addedSecrets(source: ChangedSource): Promise<AddedSecret[]> {
   const { after, path: file } = source;
   if (!after || source.added === 0) return [];
   const lineAt = lineCounter(after);
-  const sightings = (await findSecrets(after)).flatMap((secret) => {
+  const candidates = (await findSecrets(after)).flatMap((secret) => {
     const { name, certain, stretches } = secret;
     const first = lineAt(stretches[0].start);
     const breaks = after.slice(stretches[0].start, stretches.at(-1)?.end).split("\n").length - 1;
     const line = firstAddedLine(source, first, first + breaks);
     return line === undefined ? [] : [{ file, line, name, certain, value: valueOf(secret, after) }];
   });
-  const surestFirst = sightings.sort((a, b) => Number(b.certain) - Number(a.certain));
+  const surestFirst = candidates.sort((a, b) => Number(b.certain) - Number(a.certain));
   return uniqueBy(surestFirst, ({ line }) => line);
 }
 
-/** The secrets that the changed files held already, which the change only moves or reformats. */
+/**
+ * Returns the secrets that the changed files already held, which the change can only have moved.
+ */
 async function earlierValues(sources: ChangedSource[]): Promise<Set<string>> {
   const values = new Set<string>();
   for (const { before = "" } of sources) {
@@ -67,7 +73,7 @@ async function earlierValues(sources: ChangedSource[]): Promise<Set<string>> {
   return values;
 }
 
-function findingFor([first, ...others]: Sighting[]): Hit[] {
+function findingFor([first, ...others]: AddedSecret[]): Hit[] {
   if (!first) return [];
   return [
     {
@@ -84,7 +90,7 @@ function findingFor([first, ...others]: Sighting[]): Hit[] {
   ];
 }
 
-function leadFor({ file, line, name }: Sighting, hasMoved: boolean): Hit {
+function leadFor({ file, line, name }: AddedSecret, hasMoved: boolean): Hit {
   const what = hasMoved ? "A secret that the base already had" : "What may be a real secret";
   return { kind: "lead", file, line, summary: `${what} (${name})` };
 }

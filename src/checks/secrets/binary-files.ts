@@ -1,7 +1,7 @@
 // Tells a binary key or key store from the other binary files that share their names.
 import { isUtf8 } from "node:buffer";
 
-/** The first bytes, in hex, of the formats that are known to show no secret. */
+/** The first bytes, in hex, of the formats that are known to expose no secret. */
 const HARMLESS_STARTS = [
   // A zip archive, which is what a Keynote deck is.
   /^504b0304/,
@@ -29,14 +29,14 @@ const MAX_RAW_KEY_BYTES = 64;
 // oxlint-disable-next-line no-control-regex
 const CONTROL_CHARACTER = /[\0-\x08\x0e-\x1f]/;
 
-/** Whether a file of a known binary format holds a key. Gives nothing for any other file. */
+/** Whether a file of a known binary format holds a key. Returns undefined for any other file. */
 export function formatHoldsKey(bytes: Buffer): boolean | undefined {
   const start = bytes.toString("hex", 0, START_BYTES);
   if (HARMLESS_STARTS.some((pattern) => pattern.test(start))) return false;
   return KEY_STORE_START.test(start) ? KEY_ENTRIES.some((id) => bytes.includes(id)) : undefined;
 }
 
-/** A raw key has no form to know it by, so all that is not text counts as one. */
+/** A raw key has no recognisable format, so anything that is not text counts as one. */
 export function mayBeRawKey(bytes: Buffer, text: string | undefined): boolean {
   if (text === undefined || CONTROL_CHARACTER.test(text)) return true;
   return bytes.length <= MAX_RAW_KEY_BYTES && !isUtf8(bytes) && !/\w{2}=/.test(text);

@@ -6,7 +6,7 @@ import { findSecrets } from "../../secrets/detect.js";
 import { isSecretFile } from "../../secrets/secret-files.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { listSome } from "../../support/text.js";
-import { isSpecimenPath } from "../content/lexer.js";
+import { isTestOrSamplePath } from "../content/lexer.js";
 import { isRealCredential } from "./secret-files.js";
 import { credentialsIn } from "./text-files.js";
 
@@ -14,30 +14,34 @@ interface Removed extends Pick<InterimFile, "commit" | "path"> {
   name: string;
 }
 
-/** One finding for each commit that first wrote such a secret. */
-export async function removedSecrets(subject: AnalysisInput): Promise<Hit[]> {
+/** Returns one finding for each commit that first wrote such a secret. */
+export async function removedSecrets(input: AnalysisInput): Promise<Hit[]> {
   const removed = new Map<string, Removed>();
-  for await (const { commit, path, text, ends } of subject.readInterimFiles()) {
+  for await (const { commit, path, text, ends } of input.readInterimFiles()) {
     for (const { name, parts } of await blockingSecrets(path, text)) {
       const value = parts.join("");
       if (removed.has(value)) continue;
       const holds = (other = ""): boolean => parts.every((part) => other.includes(part));
-      // One that the base had is not this change's doing, and one that stays has its own report.
-      const isAtAnEnd =
+      // A secret in the base did not come from this change, and one in the head is already
+      // reported.
+      const isInBaseOrHead =
         ends.some(holds) ||
-        subject.sources.some(({ before, after }) => holds(before) || holds(after));
-      if (!isAtAnEnd) removed.set(value, { commit, path, name });
+        input.sources.some(({ before, after }) => holds(before) || holds(after));
+      if (!isInBaseOrHead) removed.set(value, { commit, path, name });
     }
   }
   return [...groupBy([...removed.values()], ({ commit }) => commit.slice(0, 7))].map(findingFor);
 }
 
-/** Only those that would block in the head: no finder could judge a lead on a line that is gone. */
+/**
+ * Returns only secrets that would block in the head, as no finder can judge a lead on a line that
+ * is gone.
+ */
 async function blockingSecrets(
   path: string,
   text: string,
 ): Promise<{ name: string; parts: string[] }[]> {
-  if (isSpecimenPath(path)) return [];
+  if (isTestOrSamplePath(path)) return [];
   const proved = (await findSecrets(text))
     .filter(({ certain }) => certain)
     .map(({ name, stretches }) => ({

@@ -1,10 +1,10 @@
-// SEC-02: judges a file that is kept from every model by what it holds.
+// SEC-02: looks for credentials in files, such as `.env`, that are never shown to a model.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { SecretFile } from "../../core/change.js";
 import type { Hit } from "../../core/check.js";
 import { decode } from "../../support/encoding.js";
 import type { Check } from "../check.js";
-import { isSpecimenPath } from "../content/lexer.js";
+import { isTestOrSamplePath } from "../content/lexer.js";
 import { formatHoldsKey, mayBeRawKey } from "./binary-files.js";
 import { type Credential, credentialsIn } from "./text-files.js";
 
@@ -17,15 +17,15 @@ export const secretFiles: Check<AnalysisInput> = {
   title: "Secret files",
   owner: "security",
   category: "security",
-  async run(subject) {
-    const files = await subject.readSecretFiles();
+  async run(input) {
+    const files = await input.readSecretFiles();
     return (await Promise.all(files.map(hitsFor))).flat();
   },
 };
 
 async function hitsFor(file: SecretFile): Promise<Hit[]> {
   const { path, oldPath = path, before, after } = file;
-  // No key comes near the size limit, but a Keynote deck does.
+  // No key comes near the size limit, so a `.key` file above it is a Keynote presentation.
   if (!after) return path.toLowerCase().endsWith(".key") ? [] : [unreadableHit(path)];
   const names = [path, oldPath];
   const held = await credentialsOf(after, names);
@@ -57,14 +57,14 @@ async function credentialsOf(bytes: Buffer, names: string[]): Promise<Credential
 }
 
 export function isRealCredential({ form }: Credential, path: string): boolean {
-  if (isSpecimenPath(path)) return false;
+  if (isTestOrSamplePath(path)) return false;
   if (form === "proven") return true;
   return !FOR_TESTING.test(path) && (form === "random" || !FOR_DEVELOPMENT.test(path));
 }
 
 function unreadableHit(path: string): Hit {
   const why = "Files of this name hold keys or passwords, and this one is too large or is missing.";
-  if (!isSpecimenPath(path)) return findingAt(path, 1, why);
+  if (!isTestOrSamplePath(path)) return findingAt(path, 1, why);
   return { kind: "lead", file: path, line: 1, summary: "A secret file that could not be checked" };
 }
 

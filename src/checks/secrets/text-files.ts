@@ -1,18 +1,21 @@
-// Finds the credentials in the text of a secret file. Its name makes weaker signs count than in code.
+// Finds credentials in a secret file's text, where weaker evidence counts than in source code.
 import { findSecrets, isPlaceholder, valueOf } from "../../secrets/detect.js";
 import { looksRandom } from "../../secrets/randomness.js";
-import { lineCounter } from "../content/lexer.js";
+import { lineCounter } from "../content/changed-text.js";
 
 export interface Credential {
-  /** What it is, for people. Never any part of the file. */
+  /** The kind of credential, for messages. It never includes any part of the file. */
   name: string;
   line: number;
   value: string;
-  /** `proven` is a vendor's form or a private key, and `chosen` a password that a person thought of. */
+  /**
+   * `proven` is a vendor's token format or a private key, `random` looks generated, and `chosen`
+   * looks like a password that a person made up.
+   */
   form: "proven" | "random" | "chosen";
 }
 
-type Sighting = Omit<Credential, "line"> & { start: number };
+type CredentialMatch = Omit<Credential, "line"> & { start: number };
 
 interface Setting {
   name: string;
@@ -43,7 +46,7 @@ const MADE_UP_PASSWORD =
 
 const MIN_PASSWORD_CHARS = 6;
 const MIN_RANDOM_CHARS = 12;
-/** Under a name that says nothing, a value must be long and of mixed case, as no digest is. */
+/** If its name gives no hint, a value must be long and of mixed case, which rules out digests. */
 const GENERATED_VALUE = /^(?=.*[a-z])(?=.*[A-Z])[\w+/=-]{20,}$/;
 
 const KEY_FILE = /(\.(key|p8|pem|ppk)|(^|\/)id_[^/.]+)$/;
@@ -58,7 +61,7 @@ const FORMATS: { file: RegExp; name: string; pattern: RegExp }[] = [
     name: "sensitive output",
     pattern: /"value": ?"([^"\n]+)",\s*"type": ?"string",\s*"sensitive": ?true/g,
   },
-  // A key with no armour, such as Rails's or WireGuard's, or the body of PuTTY's or OpenVPN's.
+  // A key without a PEM header, as in Rails or WireGuard, or the body of a PuTTY or OpenVPN key.
   {
     file: KEY_FILE,
     name: "key",
@@ -70,7 +73,7 @@ const FORMATS: { file: RegExp; name: string; pattern: RegExp }[] = [
 const PUBLIC_BLOCK =
   /-----BEGIN [A-Z0-9 ]{0,20}(PUBLIC KEY|CERTIFICATE|PARAMETERS|PGP MESSAGE|AGE ENCRYPTED)[\s\S]*?(-----END .*|$)/g;
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\s+oid \S+\s+size (\d+)\s*$/;
-/** What Git LFS holds cannot be looked at. Above this size it is a deck, and not a key. */
+/** Content in Git LFS cannot be read. Above this size a `.key` file is a Keynote presentation. */
 const MAX_KEY_BYTES = 20_000;
 
 /** `names` are the file's names before and after the change, either of which may tell its format. */
@@ -78,12 +81,15 @@ export async function credentialsIn(text: string, names: string[]): Promise<Cred
   const lowered = names.map((name) => name.toLowerCase());
   const size = LFS_POINTER.exec(text)?.[1];
   if (size !== undefined) {
-    const isDeck = Number(size) > MAX_KEY_BYTES && lowered.some((name) => name.endsWith(".key"));
-    return isDeck ? [] : [{ name: "stored in Git LFS", line: 1, value: text, form: "random" }];
+    const isPresentation =
+      Number(size) > MAX_KEY_BYTES && lowered.some((name) => name.endsWith(".key"));
+    return isPresentation
+      ? []
+      : [{ name: "stored in Git LFS", line: 1, value: text, form: "random" }];
   }
   const visible = text.replace(PUBLIC_BLOCK, (block) => block.replace(/./g, " "));
   const settings = settingsOf(visible);
-  // A key file is the secret as a whole, so no line of it is singled out.
+  // The whole of a key file is the secret, so it is reported at line 1.
   const lineAt = lowered.some((name) => KEY_FILE.test(name)) ? () => 1 : lineCounter(text);
   return [
     ...(await detectedIn(text, settings)),
@@ -106,9 +112,9 @@ function settingsOf(text: string): Setting[] {
   }));
 }
 
-/** What would be reported in any file, less what its setting shows to be public or encrypted. */
-async function detectedIn(text: string, settings: Setting[]): Promise<Sighting[]> {
-  return (await findSecrets(text)).flatMap((secret): Sighting[] => {
+/** Runs the ordinary secret detection, without values that are marked as public or encrypted. */
+async function detectedIn(text: string, settings: Setting[]): Promise<CredentialMatch[]> {
+  return (await findSecrets(text)).flatMap((secret): CredentialMatch[] => {
     const { name, certain, stretches } = secret;
     const { start } = stretches[0];
     const value = valueOf(secret, text);
@@ -116,13 +122,13 @@ async function detectedIn(text: string, settings: Setting[]): Promise<Sighting[]
     const isShipped = setting !== undefined && isPublicName(setting.name);
     if (PUBLIC_VALUE.test(value) && (isShipped || !certain)) return [];
     if (certain) return [{ name, value, start, form: "proven" }];
-    // A whole value is judged with its name. That leaves parts, such as the password of a URL.
+    // `judgeSetting` handles whole values. Only parts, such as a URL's password, are judged here.
     const isPart = setting?.value !== value && !/^(ENC[[(]|encrypted:)/.test(setting?.value ?? "");
     return isPart && !isShipped ? judgePassword(name, value, start) : [];
   });
 }
 
-function judgeSetting({ name, value, start }: Setting, text: string): Sighting[] {
+function judgeSetting({ name, value, start }: Setting, text: string): CredentialMatch[] {
   if (isPublicName(name) || IDENTIFIER_NAME.test(name) || PUBLIC_VALUE.test(value)) return [];
   const isGenerated = SECRET_WORD.test(name) || GENERATED_VALUE.test(value) || isWebToken(value);
   const isPassword = PASSWORD_NAME.test(name) && !isInComment(text, start);
@@ -131,7 +137,7 @@ function judgeSetting({ name, value, start }: Setting, text: string): Sighting[]
   );
 }
 
-function judgePassword(name: string, value: string, start: number): Sighting[] {
+function judgePassword(name: string, value: string, start: number): CredentialMatch[] {
   if (value.length < MIN_PASSWORD_CHARS || isPlaceholder(value)) return [];
   if (INDIRECT_VALUE.test(value) || STOCK_PASSWORD.test(value)) return [];
   const isRandom = value.length >= MIN_RANDOM_CHARS && looksRandom(value);

@@ -1,19 +1,20 @@
+// SEC-10 to SEC-18: the patterns, by language, for calls that are unsafe with untrusted input.
 import { sinkCheck, withArgument, withVariable } from "./sink.js";
 
-/** The first words of an SQL statement. In lower case it needs more, or English would match. */
+/** Matches the start of an SQL statement. Lower case needs more words, or English would match. */
 function statement(within: string): string {
   const upper = `(?:SELECT\\s${within}{0,200}?\\bFROM|INSERT INTO|UPDATE\\s${within}{1,80}?\\sSET|DELETE FROM|DROP TABLE|(?:WHERE|AND) [\\w.]{1,40} (?:=|LIKE|IN)|ORDER BY)`;
   const lower = `(?:select (?:\\*|[\\w.,() ]{1,80}) from \\w{1,40} where|select \\* from|insert into \\w{1,40} ?\\(|update \\w{1,40} set \\w{1,40} ?=|delete from \\w{1,40} where)`;
   return `\\s{0,40}(?:${upper}|${lower})`;
 }
 
-/** A string that starts a statement, and has `then` before it ends or just after. */
+/** Matches a string that starts an SQL statement, with `then` inside it or just after its end. */
 function query(quote: string, then: string, prefix = ""): RegExp {
   const within = quote.length === 1 && quote !== "`" ? `[^${quote}\\n]` : `[^${quote.charAt(0)}]`;
   return new RegExp(`${prefix}${quote}${statement(within)}${within}{0,400}?(?:${then})`);
 }
 
-/** A statement joined to something that is neither another string nor a constant's name. */
+/** Matches an SQL string concatenated with something that is neither a string nor a constant. */
 function joined(quote: string, operator: string): RegExp {
   return query(quote, `${quote}\\s{0,80}${operator}\\s{0,80}[a-z_$(]`);
 }
@@ -155,7 +156,7 @@ export const filePaths = sinkCheck({
   },
 });
 
-/** A call whose URL starts with the input, or has it in place of the host. */
+/** Matches a call whose URL starts with the input, or has the input as its host. */
 function fetching(call: RegExp, input: RegExp): RegExp {
   const scheme = /(?:f?["'`](?:https?:\/\/)?(?:\$?\{|["'] ?[+.] ?))?/;
   return new RegExp(`(?:${call.source})\\s{0,80}${scheme.source}\\w{0,20}?(?:${input.source})`);
@@ -189,13 +190,13 @@ export const outboundUrls = sinkCheck({
   },
 });
 
-/** Like `withVariable`, but not where the line cleans the value first. */
-function uncleaned(before: RegExp): RegExp {
+/** Like `withVariable`, but does not match if the line sanitises or escapes the value. */
+function unescaped(before: RegExp): RegExp {
   return new RegExp(`${withVariable(before).source}(?![^\\n]{0,80}(?:[sS]aniti[sz]e|[eE]scape))`);
 }
 
-/** A response that is a string with a tag in it, and has the input put in or joined on. */
-function tagged(response: RegExp, input: RegExp): RegExp {
+/** Matches a response string that holds an HTML tag and interpolates or appends the input. */
+function htmlResponse(response: RegExp, input: RegExp): RegExp {
   const markup = /\s{0,80}f?["'`][^\n]{0,80}?<\w[^\n]{0,200}?(?:\{|["'] ?\+ ?)/;
   return new RegExp(`(?:${response.source})${markup.source}(?:${input.source})`);
 }
@@ -206,26 +207,26 @@ export const rawHtml = sinkCheck({
   summary: "A value is written into a page as HTML, with no escaping",
   patterns: {
     js: (input) => [
-      uncleaned(
+      unescaped(
         /\.(?:inner|outer)HTML ?\+?=(?!=)|\b__html:(?! string\b)|\bdocument\.write(?:ln)?\(/,
       ),
-      uncleaned(/\.insertAdjacentHTML\(["']\w{1,12}["'],|\.bypassSecurityTrustHtml\(/),
-      uncleaned(/\bv-html="|\{@html |\bset:html=/),
-      tagged(/\bres\.(?:send|write|end)\(/, input),
+      unescaped(/\.insertAdjacentHTML\(["']\w{1,12}["'],|\.bypassSecurityTrustHtml\(/),
+      unescaped(/\bv-html="|\{@html |\bset:html=/),
+      htmlResponse(/\bres\.(?:send|write|end)\(/, input),
     ],
     python: (input) => [
-      uncleaned(/\b(?:mark_safe|Markup)\(/),
-      tagged(/\breturn|\bHttpResponse\(/, input),
+      unescaped(/\b(?:mark_safe|Markup)\(/),
+      htmlResponse(/\breturn|\bHttpResponse\(/, input),
       /\bautoescape ?= ?False\b/,
     ],
-    go: [uncleaned(/\btemplate\.(?:HTML|JS|HTMLAttr)\(/)],
+    go: [unescaped(/\btemplate\.(?:HTML|JS|HTMLAttr)\(/)],
     java: (input) => [withArgument(/\.getWriter\(\)\.(?:print|println|write)\(/, input)],
     php: (input) => [
-      uncleaned(/\{!!/),
+      unescaped(/\{!!/),
       new RegExp(`(?:\\becho|\\bprint|<\\?=) [^;(\\n]{0,120}(?:${input.source})`),
     ],
     ruby: [/\w\.html_safe\b/],
-    braces: [uncleaned(/\bHtml\.Raw\(/)],
+    braces: [unescaped(/\bHtml\.Raw\(/)],
     markup: [/\| ?(?:safe|raw) ?\}\}|\bth:utext=|<%= raw\b/],
   },
 });
@@ -272,7 +273,7 @@ export const shell = sinkCheck({
   },
 });
 
-/** A value with a secret's name that is assigned from a predictable generator. */
+/** Matches a variable named like a secret that is assigned from a predictable generator. */
 function guessable(generator: RegExp): RegExp {
   const name = /(?:[tT]oken|[sS]ecret|[pP]assword|[nN]once|[sS]alt|\botp|[sS]ession_?[iI]d)/;
   return new RegExp(`${name.source} ?:?= [^;\\n]{0,80}(?:${generator.source})`);

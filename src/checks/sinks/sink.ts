@@ -1,23 +1,21 @@
+// Builds a check from the patterns of a sink: a call that is unsafe with untrusted input.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource } from "../../core/change.js";
 import type { Hit } from "../../core/check.js";
+import type { LexerRulesName } from "../../core/file-types.js";
 import { unique } from "../../support/lists.js";
 import { splitLines } from "../../support/text.js";
 import type { Check } from "../check.js";
-import {
-  dialectOf,
-  firstAddedLine,
-  isSpecimenPath,
-  type LexerRulesName,
-  lineCounter,
-  removedAnywhere,
-  viewsOf,
-} from "../content/lexer.js";
+import { firstAddedLine, lineCounter, removedAnywhere } from "../content/changed-text.js";
+import { lexerRulesNameOf, isTestOrSamplePath, viewsOf } from "../content/lexer.js";
 
-/** A function is given the pattern of what a client sent, which differs from file to file. */
+/** A function receives the pattern for request input, which differs from file to file. */
 type Patterns = RegExp[] | ((input: RegExp) => RegExp[]);
 
-/** A call or setting that is a fault if untrusted input reaches it, which only a reader can tell. */
+/**
+ * A call or setting that is a vulnerability if untrusted input reaches it. A pattern cannot tell
+ * whether it does, so every match is a lead.
+ */
 interface Sink {
   id: string;
   title: string;
@@ -31,15 +29,30 @@ interface Sink {
 
 const MINIFIED_LINE_CHARS = 1000;
 
-/** One whole string with nothing put into it, followed by the end of the argument or statement. */
+/** A string without interpolation, followed by the end of the argument or statement. */
 const CONSTANT = /(?:"[^"$\n]{0,300}"|'[^'\n]{0,300}'|`[^`$]{0,300}`)[ \t]{0,9}(?:[,);}\r\n]|$)/;
+
+/** The expressions through which each language's common web frameworks expose request input. */
+const REQUEST_INPUT: Partial<Record<LexerRulesName, RegExp>> = {
+  js: /\b(?:req|request|ctx)\.(?:params|query|body|headers|param\()|\bsearchParams\.get\(/,
+  python: /\brequest\.(?:args|form|values|json|files|GET|POST|FILES|data|query_params|path_params)/,
+  go: /\b(?:r|req)\.(?:URL\.(?:Query|Path)|(?:Post)?FormValue|PathValue)|\bc\.(?:Param|Query)\(/,
+  java: /\b\w{1,40}\.get(?:Parameter|Header|PathInfo|OriginalFilename)\(/,
+  php: /\$_(?:GET|POST|REQUEST|COOKIE|FILES)\b|\$request->(?:input|get|query)\(/,
+  ruby: /\bparams\[/,
+};
+
+const NOTHING = /(?!)/;
+/** `name =`, `$name =`, `name :=`, `name: string =` or `{ one, other } =`. */
+const ASSIGNMENT = /(?:(?<![\w.$>])(\$?\w{1,40})(?:: \w{1,20})?|\{([\w\s,]{1,200})\}) ?:?= ?/;
+const MAX_NAMES = 50;
 
 /** Matches `before` where the expression that follows it is anything but a constant string. */
 export function withVariable(before: RegExp): RegExp {
   return new RegExp(`(?:${before.source})\\s{0,80}(?![\\s)]|${CONSTANT.source})`);
 }
 
-/** Matches `call` where one of the given expressions stands early in its first argument. */
+/** Matches `call` where `expression` appears near the start of its arguments. */
 export function withArgument(call: RegExp, expression: RegExp): RegExp {
   return new RegExp(`(?:${call.source})\\s{0,80}[^;\\n]{0,120}?(?:${expression.source})`);
 }
@@ -53,7 +66,7 @@ export function sinkCheck(sink: Sink): Check<AnalysisInput> {
     run({ reviewed }) {
       const hasMoved = removedAnywhere(reviewed);
       return reviewed
-        .filter(({ path, added }) => added > 0 && !isSpecimenPath(path))
+        .filter(({ path, added }) => added > 0 && !isTestOrSamplePath(path))
         .flatMap((source) =>
           newUses(sink, source, hasMoved).map(
             (line): Hit => ({ kind: "lead", file: source.path, line, summary: sink.summary }),
@@ -64,11 +77,11 @@ export function sinkCheck(sink: Sink): Check<AnalysisInput> {
 }
 
 function newUses(sink: Sink, source: ChangedSource, hasMoved: (text: string) => boolean): number[] {
-  const dialect = dialectOf(source.path);
-  const given = dialect && sink.patterns[dialect];
+  const language = lexerRulesNameOf(source.path);
+  const given = language && sink.patterns[language];
   if (!given) return [];
   const { code, bare } = viewsOf(source);
-  const patterns = Array.isArray(given) ? given : given(requestInput(dialect, code));
+  const patterns = Array.isArray(given) ? given : given(requestInput(language, code));
   const matches = patterns
     .flatMap((pattern) => [...code.matchAll(new RegExp(pattern, `g${pattern.flags}`))])
     .filter(({ index }) => bare[index] !== " ")
@@ -87,27 +100,13 @@ function newUses(sink: Sink, source: ChangedSource, hasMoved: (text: string) => 
   });
 }
 
-/** How each language's common web frameworks hand over what a client sent. */
-const REQUEST_INPUT: Partial<Record<LexerRulesName, RegExp>> = {
-  js: /\b(?:req|request|ctx)\.(?:params|query|body|headers|param\()|\bsearchParams\.get\(/,
-  python: /\brequest\.(?:args|form|values|json|files|GET|POST|FILES|data|query_params|path_params)/,
-  go: /\b(?:r|req)\.(?:URL\.(?:Query|Path)|(?:Post)?FormValue|PathValue)|\bc\.(?:Param|Query)\(/,
-  java: /\b\w{1,40}\.get(?:Parameter|Header|PathInfo|OriginalFilename)\(/,
-  php: /\$_(?:GET|POST|REQUEST|COOKIE|FILES)\b|\$request->(?:input|get|query)\(/,
-  ruby: /\bparams\[/,
-};
-
-const NOTHING = /(?!)/;
-/** `name =`, `$name =`, `name :=`, `name: string =` or `{ one, other } =`. */
-const ASSIGNMENT = /(?:(?<![\w.$>])(\$?\w{1,40})(?:: \w{1,20})?|\{([\w\s,]{1,200})\}) ?:?= ?/;
-const MAX_NAMES = 50;
-
 /**
- * Matches what a client sent, in this file: the framework's own expression, or a variable that is
- * set straight to one. A value that went through a function may have been made safe there.
+ * Matches request input in this file: the framework's own expression, or a variable assigned
+ * directly from it. A value that passed through a function is left out, as it may have been
+ * sanitised.
  */
-function requestInput(dialect: LexerRulesName, code: string): RegExp {
-  const direct = REQUEST_INPUT[dialect];
+function requestInput(language: LexerRulesName, code: string): RegExp {
+  const direct = REQUEST_INPUT[language];
   if (!direct?.test(code)) return NOTHING;
   const assignments = code.matchAll(new RegExp(`${ASSIGNMENT.source}(?:${direct.source})`, "g"));
   const names = [...assignments].flatMap(([, one, several]) => one ?? several?.match(/\w+/g) ?? []);

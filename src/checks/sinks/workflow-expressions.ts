@@ -1,15 +1,17 @@
+// SEC-19: finds CI workflows that run untrusted text, or check out untrusted code with secrets.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource } from "../../core/change.js";
+import { addedLines } from "../../core/changed-lines.js";
 import type { Hit } from "../../core/check.js";
 import { splitLines } from "../../support/text.js";
-import { addedLines } from "../../core/changed-lines.js";
 import type { Check } from "../check.js";
-import { isWorkflowPath, removedAnywhere } from "../content/lexer.js";
+import { removedAnywhere } from "../content/changed-text.js";
+import { isWorkflowPath } from "../content/lexer.js";
 
 /** An expression for text that anyone can write: a title, a body, a branch's or author's name. */
 const UNTRUSTED =
   /\$\{\{[^}]{0,200}\bgithub\.(?:head_ref|event\.[\w.*[\]]{0,80}\b(?:title|body|message|head\.(?:ref|label)|head_branch|page_name|(?:author|committer)\.(?:name|email)))\b/;
-/** A function that gives only true or false, whatever text it is handed. */
+/** These functions return only a boolean, so untrusted text is safe as their argument. */
 const TEXT_TEST = /\b(?:startsWith|endsWith|contains)\([^()]{0,200}\)/g;
 const SCRIPT_KEY = /^(?<indent>[\s-]*)(?:run|script):/;
 const CHECKS_OUT_HEAD = /^\s*ref:.{0,200}\bgithub\.(?:head_ref|event\.pull_request\.head\.)/;
