@@ -1,7 +1,8 @@
+// The input that the checks and the change map are computed from.
 import type { Change, ChangedSource, InterimFile, SecretFile, Trees } from "./change.js";
-import { type Environment } from "../support/program-path.js";
+import type { Environment } from "../support/program-path.js";
 
-/** What analysis works on. Its text is not masked: the engine masks whatever comes out. */
+/** The text here is not masked. Secrets are masked afterwards, in whatever is derived from it. */
 export interface AnalysisInput {
   change: Change;
   /** Every changed file, excluded ones included. */
@@ -13,7 +14,7 @@ export interface AnalysisInput {
   readSecretFiles(): Promise<SecretFile[]>;
   /** What the commits wrote and later replaced, secret files included. Only SEC-01 may read it. */
   readInterimFiles(): AsyncIterable<InterimFile>;
-  /** What a model will be told beside the patch: commit messages, the spec, rule files. */
+  /** Other text that a model will see: commit messages, the spec and rule files. */
   texts: { name: string; text: string }[];
   /** Whether package names may be sent to the advisory service. */
   advisories: boolean;

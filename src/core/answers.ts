@@ -1,5 +1,4 @@
-// What each role answers, as a model writes it. The descriptions are part of the prompt.
-// What the arbiter and the fixer answer. The descriptions are part of the prompt.
+// The schema of each role's answer. The `describe` texts are part of the prompts.
 import { z } from "zod";
 import { CATEGORIES, SEVERITIES } from "./vocabulary.js";
 

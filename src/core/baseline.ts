@@ -1,16 +1,18 @@
+// What one review passes to the next review of the same branch.
 import { z } from "zod";
 import { type Anchor, type Finding, findingSchema } from "./finding.js";
 import { LEVELS } from "./vocabulary.js";
 
+/** An earlier finding that is not reported now, but is kept in case a later review covers it. */
 const deferredFindingSchema = findingSchema.extend({
-  /** That of the review in which it was last open. */
+  /** The scope of the review in which it was last open. */
   scope: z.object({ kind: z.string(), baseTree: z.string() }).optional(),
-  /** Reported as fixed. It comes back only with its very line. */
+  /** Set once it has been reported as fixed. It is reopened only if the same line comes back. */
   gone: z.boolean().optional(),
 });
 export type DeferredFinding = z.infer<typeof deferredFindingSchema>;
 
-/** What a finished review hands to the next one of the same branch, in the store or on a forge. */
+/** What a finished review saves for the next one of the branch, in the store or on a forge. */
 export const reviewBaselineSchema = z.object({
   run: z.string(),
   kind: z.string(),
@@ -19,7 +21,7 @@ export const reviewBaselineSchema = z.object({
   model: z.string().optional(),
   level: z.enum(LEVELS),
   complete: z.boolean(),
-  /** Changes with the rules, the config, the spec, the focus and the prompts. */
+  /** A hash of the rules, the config, the spec, the focus and the prompts. */
   criteria: z.string(),
   /** Each reviewed file with a hash of its patch. */
   files: z.array(z.tuple([z.string(), z.string()])),
@@ -27,14 +29,14 @@ export const reviewBaselineSchema = z.object({
   areas: z.array(z.string()),
   /** The ids of the rules that were judged. */
   rules: z.array(z.string()).optional(),
-  /** The open findings of models. Checks run again in any case. */
+  /** The open findings that came from models. Those of checks are not kept, since checks rerun. */
   findings: z.array(findingSchema),
-  /** Earlier findings that this review did not cover, or whose code was gone. */
+  /** The deferred findings: earlier ones that this review did not cover, or whose code was gone. */
   aside: z.array(deferredFindingSchema),
 });
 export type ReviewBaseline = z.infer<typeof reviewBaselineSchema>;
 
-/** An earlier finding, looked up in today's tree. */
+/** An earlier finding, located in the current tree. */
 export interface Revisited {
   finding: Finding;
   anchor: Anchor;

@@ -1,3 +1,4 @@
+// The types for a scope, the change that it resolves to, and reading that change's two trees.
 /** What to review. A pull request is resolved to a `range` before git sees it. */
 export type Scope =
   | { kind: "auto" | "uncommitted" | "staged" | "unstaged" }
@@ -54,7 +55,7 @@ export interface ChangedFile {
 /** A scope, frozen into two trees. */
 export interface Change {
   kind: ScopeKind;
-  /** For people: "uncommitted work against HEAD". */
+  /** A description for the user, such as "uncommitted work against HEAD". */
   description: string;
   /** What the user should know about the choice of scope, and what it left out. */
   notes: string[];
@@ -122,18 +123,7 @@ export interface PatchLine {
   newLine?: number;
 }
 
-export function patchLines(hunk: Hunk): PatchLine[] {
-  let oldLine = hunk.oldStart;
-  let newLine = hunk.newStart;
-  return hunk.lines.map((line) => {
-    const text = line.slice(1);
-    if (line.startsWith("+")) return { mark: "+", text, newLine: newLine++ };
-    if (line.startsWith("-")) return { mark: "-", text, oldLine: oldLine++ };
-    return { mark: " ", text, oldLine: oldLine++, newLine: newLine++ };
-  });
-}
-
-/** Which changed files are read, fixed before any model sees the change. */
+/** Which changed files are reviewed. This is decided before any model sees the change. */
 export interface FileSet {
   reviewed: string[];
   /** `pattern` is the glob, the attribute or the kind that excluded it. */
@@ -149,21 +139,11 @@ export interface FileSet {
 
 /** A named declaration and the lines that it spans. */
 export interface Span {
-  /** Qualified by what holds it: `Cart.total`. */
+  /** The name, qualified by its container, as in `Cart.total`. */
   name: string;
   kind: "function" | "type" | "value";
   start: number;
   end: number;
-}
-
-/** The innermost declaration that holds a line. */
-export function enclosingSpan(outline: readonly Span[], line: number): Span | undefined {
-  let innermost: Span | undefined;
-  for (const span of outline) {
-    if (line < span.start || line > span.end) continue;
-    if (!innermost || span.end - span.start < innermost.end - innermost.start) innermost = span;
-  }
-  return innermost;
 }
 
 /**
@@ -172,7 +152,7 @@ export function enclosingSpan(outline: readonly Span[], line: number): Span | un
  */
 export interface FileSource {
   list(): Promise<string[]>;
-  /** One batch. Paths that are missing, binary, secret or over the size limit are left out. */
+  /** Reads in one batch, leaving out paths that are missing, binary, secret or too large. */
   read(paths: readonly string[]): Promise<Map<string, string>>;
 }
 
@@ -213,4 +193,25 @@ export interface PastCommit {
 export interface Trees extends Record<Side, Tree> {
   /** Commits up to the base that touched a path, newest first. It never looks past the change. */
   history(path: string, limit: number): Promise<PastCommit[]>;
+}
+
+export function patchLines(hunk: Hunk): PatchLine[] {
+  let oldLine = hunk.oldStart;
+  let newLine = hunk.newStart;
+  return hunk.lines.map((line) => {
+    const text = line.slice(1);
+    if (line.startsWith("+")) return { mark: "+", text, newLine: newLine++ };
+    if (line.startsWith("-")) return { mark: "-", text, oldLine: oldLine++ };
+    return { mark: " ", text, oldLine: oldLine++, newLine: newLine++ };
+  });
+}
+
+/** The innermost declaration that holds a line. */
+export function enclosingSpan(outline: readonly Span[], line: number): Span | undefined {
+  let innermost: Span | undefined;
+  for (const span of outline) {
+    if (line < span.start || line > span.end) continue;
+    if (!innermost || span.end - span.start < innermost.end - innermost.start) innermost = span;
+  }
+  return innermost;
 }

@@ -1,3 +1,4 @@
+// Extracts the added and the removed lines of a changed file, with their line numbers.
 import type { ChangedSource, NumberedLine } from "./change.js";
 import { splitLines } from "../support/text.js";
 

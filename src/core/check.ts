@@ -1,12 +1,13 @@
+// The types for what a check reports: its status, and its leads and findings.
 import type { Side } from "./change.js";
 import type { Angle, Category, Severity } from "./vocabulary.js";
 
 export const CHECK_STATUSES = ["pass", "warn", "fail", "info", "not-run", "error"] as const;
 export type CheckStatus = (typeof CHECK_STATUSES)[number];
 
-/** A line of a tree. The engine takes the quote from the masked text, so a check never does. */
+/** A line in a tree. A check gives no quote, because that is taken later from the masked text. */
 export interface Position {
-  /** Text that is no file of the tree has a name in brackets: `(commit 1a2b3c4)`, `(spec)`. */
+  /** A path, or a name in brackets for text that is not a file: `(commit 1a2b3c4)`, `(spec)`. */
   file: string;
   line: number;
   side?: Side;
@@ -17,12 +18,12 @@ interface Observation extends Position {
   also?: Position[];
 }
 
-/** Something that takes judgement. One finder must confirm or dismiss it. */
+/** Something suspicious that needs judgement. One finder must confirm or dismiss it. */
 export interface LeadHit extends Observation {
   kind: "lead";
 }
 
-/** Something that code has proved. It is confirmed with no verifier, and may block. */
+/** A problem that the check has proved. It needs no verifier, and it may block. */
 export interface FindingHit extends Observation {
   kind: "finding";
   severity: Severity;

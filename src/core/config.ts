@@ -1,3 +1,4 @@
+// The types of the project's and the user's config, and the matching of ignore entries.
 import { globMatcher } from "../support/glob.js";
 import { slugKey } from "./slugs.js";
 import type { Angle, Category, FailOn, Level, Severity } from "./vocabulary.js";
@@ -13,7 +14,7 @@ export interface IgnoreEntry {
   since?: string;
 }
 
-/** One finder's share of an audit. */
+/** A topic of an audit, given to one finder: what it `owns` and what it `leaves` to others. */
 export interface Dimension {
   name: string;
   owns: string;
@@ -78,7 +79,7 @@ export interface UserConfig {
   rules: string[];
 }
 
-/** A finding or a lead, as far as the do-not-flag list can ask about it. */
+/** The fields of a finding or a lead that an ignore entry can match on. */
 type Flagged = Pick<IgnoreEntry, "check" | "rule" | "slug" | "category"> & { file: string };
 
 /** Whether all the conditions that the entry sets hold. */

@@ -1,3 +1,4 @@
+// The schema of a finding, with its location, triage decision and proof.
 import { z } from "zod";
 import { unique } from "../support/lists.js";
 import { editSchema } from "./answers.js";
@@ -11,7 +12,10 @@ export const placeSchema = z.object({
 });
 export type Place = z.infer<typeof placeSchema>;
 
-/** A check can also point at `(spec)`, at `(commit 1a2b3c4)`, or at itself: `(APP-01)`. */
+/**
+ * Whether a place is in a real file. A check can also point at `(spec)`, at `(commit 1a2b3c4)`, or
+ * at itself, as in `(APP-01)`.
+ */
 export function isInFile({ file }: Pick<Place, "file">): boolean {
   return !/^\([^/]*\)$/.test(file);
 }
@@ -19,13 +23,13 @@ export function isInFile({ file }: Pick<Place, "file">): boolean {
 const excerptSchema = z.object({ start: z.number(), lines: z.array(z.string()) });
 export type Excerpt = z.infer<typeof excerptSchema>;
 
-/** A place that code has found in a tree, with what recognises it in another tree. */
+/** A place that has been located in a tree, with the hashes that identify it in other trees. */
 export interface Anchor extends Place {
   endLine: number;
-  /** The lines to report, in a notebook that keeps several lines of code on one of its own. */
+  /** The file's line numbers, for a notebook that stores several lines of code on one line. */
   inFile?: { line: number; endLine: number };
   symbol?: string;
-  /** From the path, the enclosing symbol, the normalised line and its occurrence. */
+  /** A hash of the path, the enclosing symbol, the normalised line and which occurrence it is. */
   fingerprint: string;
   /** Changes when the surrounding code does, but not when it only moves. */
   codeHash: string;
@@ -111,6 +115,7 @@ export function otherFilesOf({ file, also }: Finding): string[] | undefined {
   return files.length > 0 ? files : undefined;
 }
 
+/** A candidate that did not become a finding. `by` names the step that dropped it. */
 export const droppedSchema = z.object({
   file: z.string(),
   line: z.number(),

@@ -1,11 +1,12 @@
+// The size limits on files, changes, config and answers.
 import { isNotebookPath } from "./path-kinds.js";
 
 const MB = 1024 * 1024;
 
-/** The stated limits. Each has a message that names it, and a row in docs/limits.md. */
+/** Each limit has an error message that names it, and a row in docs/limits.md. */
 export const LIMITS = {
   fileBytes: 5 * MB,
-  /** With its outputs. Its code counts against `fileBytes`. */
+  /** The size of a notebook with its outputs. Its code alone must also fit in `fileBytes`. */
   notebookBytes: 100 * MB,
   changedFiles: 20_000,
   diffBytes: 200 * MB,
@@ -14,7 +15,7 @@ export const LIMITS = {
   answerValues: 100_000,
 } as const;
 
-/** The most that a file may take on the disk and still be opened. */
+/** The largest size at which the file at `path` is still read. */
 export function maxBytesOf(path: string): number {
   return isNotebookPath(path) ? LIMITS.notebookBytes : LIMITS.fileBytes;
 }

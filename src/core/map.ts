@@ -1,6 +1,7 @@
+// The schema of the change map: facts about the changed code, gathered without a model.
 import { z } from "zod";
 
-/** In reading order. */
+/** The roles that a changed file can have, in the order in which files should be read. */
 export const FILE_ROLES = ["boundary", "persistence", "hub", "code", "config", "test"] as const;
 export type FileRole = (typeof FILE_ROLES)[number];
 
@@ -10,21 +11,21 @@ export interface Capped<T> {
   omitted: number;
 }
 
-export function cap<T>(ranked: readonly T[], most: number): Capped<T> {
-  return { items: ranked.slice(0, most), omitted: Math.max(0, ranked.length - most) };
+export function cap<T>(ranked: readonly T[], max: number): Capped<T> {
+  return { items: ranked.slice(0, max), omitted: Math.max(0, ranked.length - max) };
 }
 
 function capped<T extends z.ZodType>(item: T): z.ZodType<Capped<z.infer<T>>> {
   return z.object({ items: z.array(item), omitted: z.number() });
 }
 
-const siteSchema = z.object({
+const codeLocationSchema = z.object({
   file: z.string(),
   line: z.number(),
   text: z.string(),
   byName: z.boolean().optional().describe("Matched by name alone, with no resolved import"),
 });
-export type CodeLocation = z.infer<typeof siteSchema>;
+export type CodeLocation = z.infer<typeof codeLocationSchema>;
 
 const mappedFileSchema = z.object({
   path: z.string(),
@@ -43,20 +44,20 @@ const symbolSchema = z.object({
   line: z.number(),
   change: z.enum(["added", "changed", "signature", "removed"]),
   private: z.literal(true).optional().describe("No other file can name it"),
-  callers: capped(siteSchema).describe("Callers and importers"),
-  wiring: capped(siteSchema).describe("Registrations, and other uses as a value"),
+  callers: capped(codeLocationSchema).describe("Callers and importers"),
+  wiring: capped(codeLocationSchema).describe("Registrations, and other uses as a value"),
   tests: capped(z.string()),
 });
 export type SymbolFact = z.infer<typeof symbolSchema>;
 
-const definitionSchema = siteSchema.extend({ name: z.string(), calledFrom: z.string() });
+const definitionSchema = codeLocationSchema.extend({ name: z.string(), calledFrom: z.string() });
 export type Definition = z.infer<typeof definitionSchema>;
 
 const predicateSchema = z.object({
   type: z.string(),
   values: z.array(z.string()),
   added: z.array(z.string()).describe("The values that the change adds"),
-  sites: capped(siteSchema.extend({ accepts: z.array(z.string()) })),
+  sites: capped(codeLocationSchema.extend({ accepts: z.array(z.string()) })),
 });
 export type PredicateFact = z.infer<typeof predicateSchema>;
 
@@ -74,6 +75,7 @@ const dependencySchema = z.object({
 });
 export type DependencyFact = z.infer<typeof dependencySchema>;
 
+/** An earlier commit on the lines that the change edits. */
 const precedentSchema = z.object({
   file: z.string(),
   start: z.number().describe("The first of the head's lines that this commit bears on"),
@@ -85,6 +87,7 @@ const precedentSchema = z.object({
 });
 export type Precedent = z.infer<typeof precedentSchema>;
 
+/** `partner` changed in `together` out of the `of` commits that changed `file`. */
 const coChangeSchema = z.object({
   file: z.string(),
   partner: z.string(),
@@ -105,7 +108,7 @@ export interface History {
   note?: string;
 }
 
-/** What code can tell about a change and its surroundings. */
+/** The facts about a change and the code around it. */
 export const mapSchema = z.object({
   files: z.array(mappedFileSchema).describe("In reading order"),
   symbols: capped(symbolSchema),

@@ -1,3 +1,4 @@
+// The types for what is remembered between runs: the log, dismissals and proposed rules.
 import { z } from "zod";
 import type { IgnoreEntry } from "./config.js";
 import { DECISIONS, type Finding } from "./finding.js";
@@ -5,7 +6,7 @@ import type { Identity } from "./identity.js";
 import { repeats } from "./similarity.js";
 import { CATEGORIES } from "./vocabulary.js";
 
-/** The version of a log's lines. A later one must go on reading these. */
+/** The format version of a log line. Later versions must still read this one. */
 export const LOG_FORMAT = 1;
 
 const objectId = z.string().regex(/^[0-9a-f]{7,64}$/);
@@ -43,7 +44,7 @@ export const logEntrySchema = z.object({
 });
 export type LogEntry = z.infer<typeof logEntrySchema>;
 
-/** A person's "not this one". Code applies it while the code around the place is unchanged. */
+/** A user's rejection of a finding. It applies as long as the surrounding code is unchanged. */
 export interface Dismissal extends Identity {
   slug: string;
   codeHash: string;
@@ -54,7 +55,7 @@ export interface Dismissal extends Identity {
   goneFile?: string;
 }
 
-/** Whether a dismissal is plainly of this claim, wherever the claim stands. */
+/** Whether a dismissal is clearly about this claim, judged by wording and not by location. */
 export function isDismissalOf(
   { slug, claim }: Dismissal,
   other: Pick<Finding, "slug" | "summary">,
@@ -84,17 +85,17 @@ export interface NewFile {
   text: string;
 }
 
-interface Grounds {
+interface ProposalEvidence {
   slug: string;
   /** The findings, or the dismissals, that it comes from. */
   places: { file: string; line: number; date: string; text: string }[];
 }
 
 export type Proposal =
-  | (Grounds & { kind: "rule"; rule: NewFile; check?: NewFile })
-  | (Grounds & { kind: "ignore"; entry: IgnoreEntry });
+  | (ProposalEvidence & { kind: "rule"; rule: NewFile; check?: NewFile })
+  | (ProposalEvidence & { kind: "ignore"; entry: IgnoreEntry });
 
-/** What `learn` makes of the logs. */
+/** The result of `inquest learn`. */
 export interface Lessons {
   /** How many distinct findings the logs hold. */
   findings: number;

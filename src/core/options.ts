@@ -1,8 +1,9 @@
+// The options of a review, and the progress events that it emits.
 import type { Scope } from "./change.js";
 import type { Report } from "./report.js";
 import type { Estimate, Usage } from "./usage.js";
 import type { FailOn, Level, Role } from "./vocabulary.js";
-import { type Environment } from "../support/program-path.js";
+import type { Environment } from "../support/program-path.js";
 
 /** Where a call runs, and how it is watched and stopped. */
 export interface Invocation {
@@ -51,7 +52,7 @@ export type ProgressEvent =
   | { type: "scope"; run: string; description: string; files: number }
   | { type: "estimate"; estimate: Estimate }
   | { type: "task"; id: string; role: Role; name: string; state: TaskState; usage?: Usage }
-  /** The report as it stands before the first fix. */
+  /** The report before any fix is applied. */
   | { type: "reviewed"; report: Report }
   | { type: "step"; message: string }
   | { type: "warning"; message: string };

@@ -1,3 +1,4 @@
+// Tells from a path whether a file is a test, a sample, prose or a notebook.
 const TEST_FOLDER =
   /(^|\/)(tests?|specs?|__tests__|e2e|cypress|testsuite|(unit|integration|e2e|smoke)[-_]tests?)\//i;
 /** Source sets and projects such as `src/intTest/`, `src/testFixtures/` and `Shop.Tests/`. */

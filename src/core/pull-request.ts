@@ -1,3 +1,4 @@
+// The types for a pull request, and for the findings that were published on it.
 import { z } from "zod";
 import { CATEGORIES } from "./vocabulary.js";
 
@@ -19,11 +20,11 @@ export interface PullRequest {
 
 /** What a pull request remembers of a finding that was published on it. */
 export const postedSchema = z.object({
-  /** Names it in `inquest dismiss`. Unlike `F1`, it stays the same from run to run. */
+  /** Its name in `inquest dismiss`. Unlike an id such as `F1`, it is stable across runs. */
   handle: z.string(),
   fingerprint: z.string(),
   codeHash: z.string(),
-  /** Of the first quoted line, to tell whether the file still has it. */
+  /** A hash of the first quoted line, to tell whether the file still has that line. */
   lineHash: z.string(),
   removedLine: z.boolean(),
   file: z.string(),

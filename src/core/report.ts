@@ -1,3 +1,4 @@
+// The schema of the report, which is a review's result and the public JSON format.
 import { z } from "zod";
 import { peerRowSchema, predicateRowSchema } from "./answers.js";
 import { CHECK_STATUSES } from "./check.js";

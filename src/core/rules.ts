@@ -1,3 +1,4 @@
+// The types for a project's rules, the triggers that select them, and the selection.
 import type { FileRole } from "./map.js";
 import type { Angle } from "./vocabulary.js";
 
@@ -15,26 +16,28 @@ export interface WrittenRule extends Rule {
   owner: Angle;
 }
 
-/** Holds for a changed file that meets every part that is set, so `{}` holds for any file. */
+/** Matches a changed file that meets every field that is set, so `{}` matches any file. */
 export interface Condition {
   roles?: FileRole[];
   paths?: string[];
-  /** Any of these, in any letter case, within an added line. */
+  /** Matches if an added line contains any of these strings, ignoring case. */
   added?: string[];
 }
 
-/** What calls for some rules. Any one condition or sentence is enough. */
+/** When a group of rules applies. Any one condition or sentence is enough. */
 export interface Trigger {
   conditions: Condition[];
-  /** In English, so only the matcher can decide them. */
+  /** Conditions in natural language, which only the matcher can decide. */
   sentences: string[];
 }
 
 export interface ProseRule {
   file: string;
-  /** Files of one folder with the same text share the rule of the first. */
+  /** Files in one folder that have the same text share the first file's rule. */
   rule: WrittenRule;
-  /** It governs only files below this prefix (`packages/api/`), which its globs leave out. */
+  /**
+   * The rule applies only below this prefix (`packages/api/`), and its globs are relative to it.
+   */
   folder: string;
   trigger: Trigger;
   importedBy?: string;
@@ -60,7 +63,7 @@ export interface CriticalPath {
   secondary: Trigger;
   exclude: Trigger;
   rules: WrittenRule[];
-  /** The ids of the sections that it stands in for. */
+  /** The ids of the sections that it replaces. */
   covers: string[];
 }
 
@@ -77,14 +80,14 @@ export interface Rulebook {
   prose: ProseRule[];
   sections: Section[];
   paths: CriticalPath[];
-  /** Every file that was read, whole. A personal one is in no tree, so its name is in brackets. */
+  /** The full text of each file that was read. A personal file has its name in brackets. */
   files: { name: string; text: string }[];
-  /** Where a file may not mean what its author thinks. None of them costs a rule. */
+  /** Places where a file may not mean what its author intended. Its rules are still loaded. */
   warnings: SettingProblem[];
 }
 
 export interface SelectedRule extends Rule {
-  /** The cause of its loading, with the file that called for it. */
+  /** Why it was selected, including the file that triggered it. */
   because: string;
   hardBlocker: boolean;
   owner: Angle;
@@ -94,7 +97,7 @@ export interface SelectedRule extends Rule {
 
 export interface RuleSelection {
   selected: SelectedRule[];
-  /** Paths and sections whose English triggers no model was there to decide. */
+  /** Paths and sections whose natural-language triggers were not decided, for lack of a model. */
   undecided: { id: string; source: string; because: string }[];
   total: number;
   tokens: { selected: number; all: number };

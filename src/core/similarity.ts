@@ -1,4 +1,4 @@
-// How alike two claims are in their wording.
+// Measures how alike two claims are in their wording.
 import { truncate } from "../support/text.js";
 import { NO_SLUG } from "./slugs.js";
 
@@ -7,18 +7,18 @@ interface Worded {
   summary: string;
 }
 
-const SAME_WORDING = 0.5;
+const MIN_ALIKE_SIMILARITY = 0.5;
 const MIN_REPEAT_SIMILARITY = 0.8;
 
-/** Whether two claims name one pattern, or say much the same. */
+/** Whether two claims have the same slug, or similar summaries. */
 export function isWordedAlike(a: Worded, b: Worded): boolean {
   const isOnePattern = a.slug === b.slug && a.slug !== NO_SLUG;
-  return isOnePattern || similarity(a.summary, b.summary) >= SAME_WORDING;
+  return isOnePattern || similarity(a.summary, b.summary) >= MIN_ALIKE_SIMILARITY;
 }
 
 /**
- * Whether a claim so plainly repeats a stored one that no verifier need compare them. One slug can
- * name two faults, so it is not enough. A stored summary may have been cut short.
+ * Whether a claim repeats a stored one so clearly that no verifier needs to compare them. The same
+ * slug is not enough, since two different bugs can share one. A stored summary may be truncated.
  */
 export function repeats(claim: Worded, stored: Worded): boolean {
   const summary = stored.summary.endsWith("…")

@@ -1,4 +1,4 @@
-// Models name one pattern in several ways. These tell which names are one, and which may be.
+// Compares slugs, since models spell the name of one pattern in several ways.
 import { compareText, unique } from "../support/lists.js";
 import { lowerCaseWords } from "../support/text.js";
 
@@ -7,15 +7,15 @@ export const NO_SLUG = "unnamed";
 
 const FILLER_WORDS = new Set(["a", "an", "the", "of", "in", "on", "for", "to"]);
 const ENDING = /(?<=.{3})(?:ing|ed|es|e|(?<!s)s)$/;
-/** The share of their words that two names must have in common to be pointed out. */
-const MIN_SHARED = 0.6;
+/** The share of words that two slugs must have in common to be reported as near duplicates. */
+const MIN_SHARED_WORDS = 0.6;
 
-/** The same for names that differ only in spelling: word order, separators, case and endings. */
+/** A key that ignores spelling differences: word order, separators, case and word endings. */
 export function slugKey(slug: string): string {
   return stemsOf(slug).join("-") || slug;
 }
 
-/** Each slug that is like a better established one. `slugs` has the best established first. */
+/** Pairs each slug with an earlier one that resembles it. Pass the most established slugs first. */
 export function nearDuplicates(slugs: readonly string[]): { slug: string; like: string }[] {
   const names = unique(slugs).map((slug) => ({ slug, stems: stemsOf(slug) }));
   return names.flatMap(({ slug, stems }, index) => {
@@ -26,7 +26,7 @@ export function nearDuplicates(slugs: readonly string[]): { slug: string; like: 
 
 function areAlike(first: string[], second: string[]): boolean {
   const shared = first.filter((stem) => second.includes(stem)).length;
-  return shared / (first.length + second.length - shared) >= MIN_SHARED;
+  return shared / (first.length + second.length - shared) >= MIN_SHARED_WORDS;
 }
 
 function stemsOf(slug: string): string[] {

@@ -1,3 +1,4 @@
+// The snapshot: the frozen input of a review, which is stored with its run.
 import type { Rereview } from "./baseline.js";
 import type { Change, FilePatch, FileSet } from "./change.js";
 import type { CheckRun, FindingHit, LeadHit } from "./check.js";
@@ -18,14 +19,14 @@ export interface RunSettings {
   model?: string;
   /** Other models, by role, angle or finder. */
   models: Record<string, string>;
-  /** Fast mode carries no reading over from another server or script of the same name. */
+  /** Lets a fast re-review notice that a model's name now means another server or script. */
   identities?: ModelIdentities;
   /** A host answers every task in one context, so verification is not independent. */
   singleContext: boolean;
   focus?: string;
 }
 
-/** Related patches, of a size that a model reads with care. */
+/** A group of related patches that is small enough for a model to read carefully. */
 export type Shard = FilePatch[];
 
 type AnchoredHit = (Omit<FindingHit, "also"> | Omit<LeadHit, "also">) & {
@@ -54,7 +55,10 @@ export interface Snapshot {
   /** In a review of fixes: a line for each finding that is not to be raised again. */
   settled?: string[];
   spec?: { source: string; text: string };
-  /** The files of prompts/, by path without the extension, so that an upgrade shifts no key. */
+  /**
+   * The files of prompts/, by path without the extension. They are stored so that upgrading Inquest
+   * does not change the task keys of a run.
+   */
   prompts: Record<string, string>;
   notes: string[];
 }

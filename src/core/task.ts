@@ -1,3 +1,4 @@
+// The types for model tasks: the request, the job that a backend runs, and the outcome.
 import type {
   AdvisorAnswer,
   ArbiterAnswer,
@@ -20,19 +21,19 @@ export interface Expected {
   candidates: { id: string; file: string; line: number }[];
 }
 
-/** The part of a task that it takes to check an answer. */
+/** The fields of a task that are needed to validate an answer. */
 export type AnswerSpec = Pick<Task, "key" | "id" | "role" | "expected" | "trees" | "renames">;
 
 export interface Task<R extends Role = Role> extends Prompt {
   /** A hash of everything that shapes the answer: no time, run id or absolute path. */
   key: string;
-  /** The key of the first attempt, which a correction shares. */
+  /** The key of the first attempt. A correction has a new key but the same id. */
   id: string;
   role: R;
   name: string;
   model: string;
   expected: Expected;
-  /** Whether the model may read beyond its brief. */
+  /** Whether the model gets tools to read files beyond its brief. */
   browses: boolean;
   /** What quotes are checked against, and what the tools read. */
   trees: TreeIds;
@@ -40,7 +41,7 @@ export interface Task<R extends Role = Role> extends Prompt {
   renames: [string, string][];
 }
 
-/** A finder's claim whose quotes code has found in the trees. */
+/** A finder's claim whose quotes have been located in the trees. */
 export interface AnchoredClaim extends Omit<Claim, "file" | "line" | "quote" | "side" | "also"> {
   anchor: Anchor;
   also: Anchor[];
@@ -73,7 +74,10 @@ export interface Results {
 
 export type OutcomeBody<R extends Role = Role> =
   | { status: "answered"; result: Results[R] }
-  /** `answer` is what the model wrote, and `salvage` is the part of it that holds. */
+  /**
+   * `faults` lists the validation errors, `answer` is what the model wrote, and `salvage` is the
+   * part of it that is valid.
+   */
   | { status: "rejected"; faults: string[]; answer: string; salvage?: Results[R] }
   | { status: "too-large" }
   | { status: "failed"; reason: string };
@@ -91,7 +95,7 @@ export type Outcome<R extends Role = Role> = OutcomeBody<R> & {
 /** The outcomes so far, by task key. */
 export type Answers = ReadonlyMap<string, Outcome>;
 
-/** A task has one correction, so its key follows from the task's id. */
+/** A task is corrected at most once, so the correction's key can be derived from its id. */
 export function correctionKey(id: string): string {
   return `${id}-correction`;
 }
@@ -99,7 +103,7 @@ export function correctionKey(id: string): string {
 /** The model name of tasks that a host agent answers. */
 export const HOST_MODEL = "host";
 
-/** What a stage says about a task. `Ask` fills in the rest. */
+/** The parts of a task that a stage supplies. `Ask` fills in the rest. */
 export interface TaskRequest<R extends Role> {
   role: R;
   name: string;
@@ -109,23 +113,23 @@ export interface TaskRequest<R extends Role> {
   browses: boolean;
   /** Angles under which the user's config may have given this task its own model. */
   angles?: readonly string[];
-  /** Tells apart tasks that are the same on purpose. */
+  /** Distinguishes tasks that are deliberately identical, so that each gets its own key. */
   sample?: number;
 }
 
-/** A task's end. `beforeCorrection` is the part of a rejected first answer that held. */
+/** A task's final result. `beforeCorrection` is the valid part of a rejected first answer. */
 export type Settled<R extends Role> = { beforeCorrection?: Results[R] } & (
   | { ok: true; result: Results[R] }
   | { ok: false; reason: string; tooLarge: boolean; salvage?: Results[R] }
 );
 
-/** Gives a task's end, or `undefined` after listing the task as runnable. */
+/** Returns a task's final result. If it has none yet, queues the task and returns `undefined`. */
 export type Ask = <R extends Role>(request: TaskRequest<R>) => Settled<R> | undefined;
 
 /** A prompt in the order that it is sent, from the most shared part to the least. */
 export interface Prompt {
   system: string;
-  /** Byte-identical among sibling jobs, so worth the provider's cache. */
+  /** This part is byte-identical across related jobs, so the provider can cache it. */
   prefix: string;
   /** This job's own part. Its last line must stay the last line of the message. */
   instructions: string;
@@ -162,7 +166,7 @@ export interface Models {
   answer(job: Job, onStart?: () => void): Promise<Reply>;
 }
 
-/** For each model's name, a hash of the server or the script that stands behind it. */
+/** Maps each model name to a hash of the server or script that it refers to. */
 export type ModelIdentities = Record<string, string>;
 
 export type Estimator = (prompts: readonly (Prompt & { model: string })[]) => Promise<Estimate>;

@@ -1,3 +1,4 @@
+// Counts the requests, tokens, cost and time that models use.
 import { z } from "zod";
 
 export const usageSchema = z.object({

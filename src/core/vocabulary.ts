@@ -1,3 +1,4 @@
+// The fixed lists of severities, levels, categories, angles and roles.
 /** Most severe first. */
 export const SEVERITIES = ["critical", "high", "medium", "low", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];

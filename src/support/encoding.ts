@@ -5,7 +5,7 @@ import type * as Chardet from "chardet";
 import type Iconv from "iconv-lite";
 
 export interface Decoded {
-  /** Without the byte order mark. Line ends are as they were. */
+  /** The text without its byte order mark. Line endings are unchanged. */
   text: string;
   /** A name that iconv-lite knows, in lower case. */
   encoding: string;
@@ -21,23 +21,26 @@ const BOM = "\ufeff";
 const UNDECODABLE = "\ufffd";
 const UNICODE_BOMS = Object.entries({ "utf-8": "efbbbf", "utf-16le": "fffe", "utf-16be": "feff" });
 
-/** Compressed data is about a tenth control bytes, and is never valid UTF-8. */
-const MAX_CONTROLS = { utf8: 0.25, other: 0.05 };
-/** Detection is slow, and learns little from more. */
+/**
+ * The share of control characters above which a file with a NUL byte is binary. Compressed data is
+ * about a tenth control bytes and is never valid UTF-8, so valid UTF-8 is allowed more.
+ */
+const MAX_CONTROL_SHARE = { utf8: 0.25, other: 0.05 };
+/** Detection is slow, and a larger sample hardly improves it. */
 const SAMPLE_BYTES = 2048;
-/** With fewer bytes beyond ASCII, or less confidence (of 100), chardet's ranking is mostly chance. */
-const MIN_FOREIGN_BYTES = 22;
+/** With fewer non-ASCII bytes, or a lower confidence (of 100), chardet's ranking is unreliable. */
+const MIN_NON_ASCII_BYTES = 22;
 const MIN_CONFIDENCE = 40;
 
 /* oxlint-disable no-control-regex -- control characters are what these look for */
 /** Every control character but tab, line ends, form feed and escape. */
 const CONTROLS = /[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f\x7f]+/g;
-/** A word with a byte beyond ASCII. The second byte of a character can be `0` or above. */
-const FOREIGN_WORD = /[A-Za-z]{0,20}(?:[\x80-\xff][0-~]?)+[A-Za-z]{0,20}/g;
+/** A word with a non-ASCII byte. A two-byte character can end in an ASCII byte from `0` up. */
+const NON_ASCII_WORD = /[A-Za-z]{0,20}(?:[\x80-\xff][0-~]?)+[A-Za-z]{0,20}/g;
 /* oxlint-enable no-control-regex */
 
-// A comment of a few characters is too short for statistics. Read in the wrong encoding it is a
-// jumble of rare characters, so these say what a usual word of the commonest encodings looks like.
+// A comment of a few characters is too short for chardet. In the wrong encoding it reads as a
+// jumble of rare characters, so these patterns describe a normal word in the most common encodings.
 /** Accented letters, at most two in a row, within quotes; or one sign among ASCII. */
 const WESTERN_WORD =
   /^(?:[¡¿«»„“‘\xa0]*(?:[ -~]|[À-ÖØ-öø-ÿŒœŠšŽž]{1,2}(?![À-ÿ])|’(?=[a-zà-ÿ]))*[«»“”’…®™°ªº²³\xa0]*[ -@]?|[ -~]*[\xa0€£¥¢©§°±µ·×÷–—•…«»][ -~]*)$/;
@@ -48,8 +51,8 @@ const EASTERN_WORDS = Object.entries({
 });
 
 /**
- * Reads bytes as text, or gives nothing for a real binary. A few NUL bytes do not make a binary:
- * one in a comment would otherwise hide a source file from review.
+ * Decodes bytes, or returns `undefined` for a binary file. A few NUL bytes are not enough to make a
+ * file binary, since one in a comment would then hide a source file from review.
  */
 export function decode(bytes: Uint8Array): Decoded | undefined {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -57,10 +60,10 @@ export function decode(bytes: Uint8Array): Decoded | undefined {
   const [marked, mark = ""] = UNICODE_BOMS.find(([, hex]) => start.startsWith(hex)) ?? [];
   const body = buffer.subarray(mark.length / 2);
   const unicode = marked ?? unmarkedUtf16(body) ?? (isUtf8(body) ? "utf-8" : undefined);
-  if (!unicode && isBinary(body.toString("latin1"), MAX_CONTROLS.other)) return undefined;
+  if (!unicode && isBinary(body.toString("latin1"), MAX_CONTROL_SHARE.other)) return undefined;
   const encoding = unicode ?? detectEncoding(body);
   const text = textOf(body, encoding);
-  if (unicode && isBinary(text, isUtf8(body) ? MAX_CONTROLS.utf8 : MAX_CONTROLS.other)) {
+  if (unicode && isBinary(text, isUtf8(body) ? MAX_CONTROL_SHARE.utf8 : MAX_CONTROL_SHARE.other)) {
     return undefined;
   }
   return { text, encoding, bom: marked !== undefined };
@@ -87,7 +90,10 @@ function bytesOf(text: string, encoding: string): Buffer {
   return encoding === "utf-8" ? Buffer.from(text) : iconv().encode(text, encoding);
 }
 
-/** chardet knows UTF-16 only by its mark. Without one, the NUL beside each ASCII letter shows it. */
+/**
+ * Detects UTF-16 without a byte order mark, which chardet cannot, by the NUL byte next to each
+ * ASCII character.
+ */
 function unmarkedUtf16(bytes: Buffer): string | undefined {
   if (bytes.length % 2 !== 0 || !bytes.includes(0)) return undefined;
   return ["utf-16le", "utf-16be"].find((encoding) => {
@@ -96,11 +102,11 @@ function unmarkedUtf16(bytes: Buffer): string | undefined {
   });
 }
 
-/** Only the words beyond ASCII are judged, since the code around them would pass for English. */
+/** Looks only at words with non-ASCII bytes, since the code around them would pass for English. */
 function detectEncoding(bytes: Buffer): string {
   const words: string[] = [];
   let length = 0;
-  for (const [word] of bytes.toString("latin1").matchAll(FOREIGN_WORD)) {
+  for (const [word] of bytes.toString("latin1").matchAll(NON_ASCII_WORD)) {
     words.push(word);
     length += word.length;
     if (length > SAMPLE_BYTES) break;
@@ -110,7 +116,7 @@ function detectEncoding(bytes: Buffer): string {
   if (asWestern.every((word) => WESTERN_WORD.test(word))) return "windows-1252";
 
   const matches = chardet().analyse(sample);
-  const isLong = sample.filter((byte) => byte > 0x7f).length >= MIN_FOREIGN_BYTES;
+  const isLong = sample.filter((byte) => byte > 0x7f).length >= MIN_NON_ASCII_BYTES;
   const sure = matches.filter(({ confidence }) => isLong && confidence >= MIN_CONFIDENCE);
   const usual = EASTERN_WORDS.filter(([, pattern]) => words.every((word) => pattern.test(word)));
   const candidates = [...namesOf(sure), ...usual.map(([name]) => name), ...namesOf(matches)];

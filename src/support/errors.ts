@@ -1,4 +1,5 @@
-/** A fault in what the user asked for or configured. The command prints it and exits 2. */
+// The error classes, and helpers for inspecting a caught error.
+/** A mistake in the user's request or config. The command prints it and exits with 2. */
 export class UsageError extends Error {
   override readonly name = "UsageError";
   /** What the user can do about it, as a sentence. */
@@ -10,7 +11,7 @@ export class UsageError extends Error {
   }
 }
 
-/** A git command that had no reason to fail did. */
+/** A git command failed unexpectedly. */
 export class GitError extends Error {
   override readonly name = "GitError";
 }
@@ -25,7 +26,7 @@ export function codeOf(error: unknown): string | undefined {
   return hasCode && typeof error.code === "string" ? error.code : undefined;
 }
 
-/** As Node and git word it. A quota or a limit on file size is a full disk to its user. */
+/** Recognises Node's and git's messages for a full disk, a full quota or a file size limit. */
 export function saysDiskIsFull(message: string): boolean {
   return /no space left on device|disk quota exceeded|file too large|out of diskspace/i.test(
     message,

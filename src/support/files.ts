@@ -1,5 +1,4 @@
-// A file that is written here appears whole or not at all. write-file-atomic does not promise
-// that: on a full disk it takes a short write for success, and puts the stump in place.
+// Writes files atomically, and locates the files that ship with the package.
 import { randomUUID } from "node:crypto";
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { rename, rm, writeFile } from "node:fs/promises";
@@ -11,6 +10,10 @@ interface WriteOptions {
   flush?: boolean;
 }
 
+/**
+ * Writes a file so that it appears whole or not at all. We do not use write-file-atomic, because on
+ * a full disk it treats a short write as success and renames the truncated file into place.
+ */
 export async function writeWhole(
   path: string,
   content: string,
@@ -37,6 +40,7 @@ export function writeWholeSync(path: string, content: Uint8Array): void {
   }
 }
 
+/** A unique temporary path next to `path`, to write to and then rename. */
 export function draftOf(path: string): string {
   return `${path}.${randomUUID()}.draft`;
 }

@@ -1,6 +1,7 @@
+// Matches paths against globs.
 import picomatch from "picomatch";
 
-/** Folders of web routers, `(shop)` and `[...rest]`, which picomatch would read as patterns. */
+/** Route folders such as `(shop)` and `[...rest]`, which picomatch would read as patterns. */
 const ROUTE_FOLDER = /(?<=^|\/)(?:\([\w-]+\)|\[{1,2}\.{3}[\w-]+\]{1,2})(?=[/.]|$)/g;
 
 /** Matches a path that fits any of the globs and none of those that start with `!`. */

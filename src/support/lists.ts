@@ -1,3 +1,4 @@
+// Small helpers for grouping, deduplicating and sorting lists.
 /** Groups keep the order in which their keys first appear. (`Map.groupBy` needs Node 21.) */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();

@@ -1,3 +1,4 @@
+// Runs a child process with time and output limits, and cleans up its descendants.
 import type { ChildProcess } from "node:child_process";
 import { isAbsolute } from "node:path";
 import spawn from "cross-spawn";
@@ -9,7 +10,10 @@ export interface ProcessOptions {
   /** The whole environment. Nothing is inherited. */
   env: Environment;
   input?: string | Uint8Array;
-  /** Run `command` as a shell line, which ends even if we are killed. Only for the user's own. */
+  /**
+   * Runs `command` through the shell, and ends it even if we are killed. Use this only for the
+   * user's own commands.
+   */
   shell?: boolean;
   timeoutMs?: number;
   /** The process is stopped once it has written this much to either stream. */
@@ -33,12 +37,16 @@ const SEARCH_SETTINGS =
   process.platform === "win32" ? { NoDefaultCurrentDirectoryInExePath: "1" } : {};
 const running = new Set<ChildProcess>();
 
-// A child in its own group does not get the terminal's Ctrl-C, so it must never outlive us.
+/** The longest delay for `setTimeout`, which fires immediately if given a longer one. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
+// A child in its own process group does not get the terminal's Ctrl-C, so we kill it on exit.
 process.on("exit", () => running.forEach(killTree));
 
 /**
- * Runs a program to its end, and leaves none of its descendants behind. Rejects only if it cannot
- * start or the signal aborts. A bare name is never taken from the repository around `cwd`.
+ * Runs a program to completion, and kills any descendants that it leaves. Rejects only if it cannot
+ * start or the signal aborts. A bare name never resolves to a program in the repository around
+ * `cwd`.
  */
 export function runProcess(
   command: string,
@@ -46,7 +54,7 @@ export function runProcess(
   options: ProcessOptions,
 ): Promise<ProcessResult> {
   const { cwd, shell, signal } = options;
-  // A shell line is the user's own, and may need the project's tools.
+  // A shell command is the user's own and may need the project's tools, so it keeps its PATH.
   const env = { ...(shell ? options.env : withTrustedPath(options.env, cwd)), ...SEARCH_SETTINGS };
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
@@ -65,7 +73,7 @@ export function runProcess(
     const timer = timeoutMs ? setTimeout(stop, timeoutMs, "timeout") : undefined;
 
     running.add(child);
-    if (shell) tether(child);
+    if (shell) killWhenWeDie(child);
     signal?.addEventListener("abort", abort);
     child.on("error", reject);
     // A descendant that outlives the child would hold the pipes open for ever.
@@ -85,26 +93,27 @@ export function runProcess(
         });
       }
     });
-    // A program may exit without reading its input; its exit code tells the rest.
+    // A program may exit without reading its input. Its exit code shows whether that is a failure.
     child.stdin?.on("error", () => {});
     child.stdin?.end(options.input);
   });
 }
 
 /**
- * No handler runs when this process is killed outright, yet its pipes close. A watcher that reads
- * one then ends the child's group, which might else write to a tree that is being restored.
+ * Kills the child's process group if we are killed with SIGKILL, since it could otherwise write to
+ * a tree that is being restored. None of our handlers run then, but our pipes close, so a small
+ * watcher process waits for that.
  */
-function tether(child: ChildProcess): void {
+function killWhenWeDie(child: ChildProcess): void {
   if (!HAS_PROCESS_GROUPS || child.pid === undefined) return;
   const watcher = spawn("/bin/sh", ["-c", `read -r line; kill -s KILL -- -${child.pid}`], {
     cwd: "/",
     env: {},
     stdio: ["pipe", "ignore", "ignore"],
-    // In our group it would be killed with us.
+    // If it were in our process group, it would be killed with us.
     detached: true,
   });
-  // The command can do without its watcher.
+  // The command can still run if the watcher fails to start.
   watcher.on("error", () => {});
   child.on("exit", () => watcher.kill("SIGKILL"));
 }
@@ -134,6 +143,3 @@ function killTree(child: ChildProcess): void {
     if (codeOf(error) !== "ESRCH" && codeOf(error) !== "EPERM") throw error;
   }
 }
-
-/** `setTimeout` fires at once when given more. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;

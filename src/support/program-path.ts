@@ -3,12 +3,14 @@ import { accessSync, constants, existsSync, realpathSync, statSync } from "node:
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
+export type Environment = Readonly<Record<string, string | undefined>>;
+
 const IS_WINDOWS = process.platform === "win32";
 const EXTENSIONS = IS_WINDOWS ? [".exe", ".com", ".cmd", ".bat"] : [""];
 /** Where Node looks when it is given no PATH. */
 const DEFAULT_PATH = IS_WINDOWS ? (process.env.PATH ?? "") : "/usr/bin:/bin";
 
-/** Gives an absolute path. Unlike Windows, it never looks in the current folder. */
+/** Returns an absolute path. Unlike the lookup of Windows, it never tries the current folder. */
 export function findOnPath(program: string, env: Environment): string | undefined {
   return foldersOnPath(env)
     .flatMap((folder) => EXTENSIONS.map((extension) => join(folder, program + extension)))
@@ -16,12 +18,12 @@ export function findOnPath(program: string, env: Environment): string | undefine
 }
 
 /**
- * The environment with no entry of PATH that is relative, or that lies in the repository around
- * `cwd`. Both `npx` and `npm run` put its `node_modules/.bin` first, and a branch can add to that.
+ * Removes the PATH entries that are relative or inside the repository around `cwd`. `npx` and `npm
+ * run` put its `node_modules/.bin` first, and the branch under review could add a program there.
  */
 export function withTrustedPath(env: Environment, cwd: string): Environment {
   const root = repositoryAround(realPath(cwd));
-  // A repository of dotfiles holds the programs that its owner has installed.
+  // A repository that contains the home folder is exempt: it holds the user's own programs.
   const isReviewed = root !== undefined && !contains(root, realPath(env.HOME ?? homedir()));
   const folders = foldersOnPath(env).filter((folder) => !isReviewed || !leadsInto(root, folder));
   // An empty PATH would mean the current folder.
@@ -37,7 +39,7 @@ function foldersOnPath(env: Environment): string[] {
   return folders.map((folder) => folder.replace(/^"(.*)"$/, "$1")).filter(isAbsolute);
 }
 
-/** Git cannot be asked, since this decides which git is started. */
+/** Finds the root without running git, since the result decides which git is run. */
 function repositoryAround(folder: string): string | undefined {
   return folderAndParents(folder).find((each) => existsSync(join(each, ".git")));
 }
@@ -69,5 +71,3 @@ function isExecutable(path: string): boolean {
     return false;
   }
 }
-
-export type Environment = Readonly<Record<string, string | undefined>>;

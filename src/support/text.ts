@@ -1,6 +1,15 @@
+// Small helpers for lines, wording, token estimates, spelling suggestions and paths.
 import { posix } from "node:path";
 import { diffChars } from "diff/lib/diff/character.js";
 import { estimateTokenCount } from "tokenx";
+
+const MAX_COUNTED_CHARS = 20_000;
+const SAMPLES = 10;
+const SAMPLE_CHARS = 600;
+
+/** Two swapped letters and one wrong letter each take two edits. */
+const MIN_EDITS_ALLOWED = 2;
+const LETTERS_PER_EDIT = 3;
 
 /** Lines as git counts them, without their endings. Line `n` is at index `n - 1`. */
 export function splitLines(text: string): string[] {
@@ -9,7 +18,7 @@ export function splitLines(text: string): string[] {
   return lines;
 }
 
-/** "1 file", "2 files". */
+/** Formats a count with its noun: "1 file", "2 files". */
 export function count(amount: number, singular: string, plural = `${singular}s`): string {
   return `${amount.toLocaleString("en-US")} ${amount === 1 ? singular : plural}`;
 }
@@ -18,15 +27,11 @@ export function truncate(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1)}…`;
 }
 
-/** "a, b, c and 4 more". */
-export function listSome(names: readonly string[], most = 3): string {
-  const shown = names.slice(0, most).join(", ");
-  return names.length > most ? `${shown} and ${names.length - most} more` : shown;
+/** Lists the first few names: "a, b, c and 4 more". */
+export function listSome(names: readonly string[], max = 3): string {
+  const shown = names.slice(0, max).join(", ");
+  return names.length > max ? `${shown} and ${names.length - max} more` : shown;
 }
-
-const MAX_COUNTED_CHARS = 20_000;
-const SAMPLES = 10;
-const SAMPLE_CHARS = 600;
 
 /** An estimate for planning. Long text is sampled, since counting 200 MB would take minutes. */
 export function estimateTokens(text: string): number {
@@ -37,7 +42,7 @@ export function estimateTokens(text: string): number {
   return Math.ceil((estimateTokenCount(sample) * text.length) / sample.length);
 }
 
-/** Joins the parts that have something to say. */
+/** Joins the non-empty parts with blank lines. */
 export function paragraphs(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
@@ -47,29 +52,28 @@ export function lowerCaseWords(text: string): string[] {
   return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-/** Two swapped letters and one wrong letter each take two edits. */
-const MIN_EDITS_ALLOWED = 2;
-const LETTERS_PER_EDIT = 3;
-
 /** The known word that a misspelt one was probably meant to be. */
 export function nearest(written: string, known: readonly string[]): string | undefined {
   const ranked = known
-    .map((word) => ({ word, edits: editsBetween(bare(written), bare(word)) }))
+    .map((word) => ({
+      word,
+      edits: editDistance(lettersAndDigits(written), lettersAndDigits(word)),
+    }))
     .sort((a, b) => a.edits - b.edits);
   return ranked.find(({ edits }) => edits < Infinity)?.word;
 }
 
-/** A remedy: the likely word, or else all of them. */
+/** Advice for a misspelt word: the closest known word, or else the list of all of them. */
 export function suggest(written: string, known: readonly string[]): string {
   const likely = nearest(written, known);
   return likely ? `Did you mean "${likely}"?` : `Use one of: ${known.join(", ")}.`;
 }
 
-function bare(word: string): string {
+function lettersAndDigits(word: string): string {
   return word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 }
 
-function editsBetween(written: string, word: string): number {
+function editDistance(written: string, word: string): number {
   const maxEditLength = Math.max(MIN_EDITS_ALLOWED, Math.floor(word.length / LETTERS_PER_EDIT));
   const changes = diffChars(written, word, { maxEditLength });
   if (!changes) return Infinity;
@@ -77,7 +81,7 @@ function editsBetween(written: string, word: string): number {
   return edits.map(({ value }) => value).join("").length;
 }
 
-/** From a path's own folder up to the root, which is `.`. */
+/** The folders that contain a path, from the innermost up to the root, which is `.`. */
 export function foldersAbove(path: string): string[] {
   const folder = posix.dirname(path);
   return folder === path ? [] : [folder, ...foldersAbove(folder)];
@@ -88,7 +92,7 @@ export function stemOf(path: string): string {
   return posix.basename(path).replace(/(?<=.)\..*/, "");
 }
 
-/** In lower case, without the dot. */
+/** A file's extension in lower case, without the dot. */
 export function extensionOf(path: string): string {
   return posix.extname(path).slice(1).toLowerCase();
 }

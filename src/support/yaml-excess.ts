@@ -1,12 +1,13 @@
+// Detects YAML that would crash or stall the parser.
 import { Lexer, Parser } from "yaml";
 import { count } from "./text.js";
 
-/** The library recurses for each level, and V8 can abort the process where the stack runs out. */
+/** The parser recurses for each level, and V8 can abort the process if the stack runs out. */
 const MAX_DEPTH = 100;
-/** It searches the whole document for the anchor of each alias. */
+/** The parser searches the whole document for each alias's anchor, which takes quadratic time. */
 const MAX_ALIASES = 1000;
 
-/** What makes a text unsafe to hand to the YAML library, if anything. Ask before each parse. */
+/** Returns why a text is unsafe to parse, if it is. Call this before every parse. */
 export function yamlExcess(text: string): { offset: number; cause: string } | undefined {
   const parser = new Parser();
   let aliases = 0;

@@ -4,7 +4,7 @@ import { type Node, type ParseError, parseTree } from "jsonc-parser";
 /** One JSON string of a cell's source. It may hold several lines, or part of one. */
 interface SourceString {
   value: string;
-  /** Offsets in the JSON, which take in the quotes. */
+  /** Offsets in the JSON, including the quotes. */
   start: number;
   end: number;
 }
@@ -20,9 +20,9 @@ export interface Cell {
 
 /** Python writes these into outputs, though JSON does not allow them. */
 const NOT_A_NUMBER = /(?:NaN|Infinity)\s*$|^-?(?:NaN|Infinity)/;
-const NOT_A_NUMBER_REACH = 64;
+const NOT_A_NUMBER_SEARCH_CHARS = 64;
 
-/** Gives nothing for text that is no notebook, such as one with conflict markers. */
+/** Returns `undefined` if the text is not a valid notebook, as when it has conflict markers. */
 export function parseCells(json: string): Cell[] | undefined {
   const list = propertyOf(parseJson(json), "cells");
   if (list?.type !== "array") return undefined;
@@ -37,8 +37,8 @@ export function sourceOfCell({ strings }: Cell): string {
 function parseJson(json: string): Node | undefined {
   const errors: ParseError[] = [];
   const isHarmless = ({ offset }: ParseError): boolean =>
-    NOT_A_NUMBER.test(json.slice(Math.max(0, offset - NOT_A_NUMBER_REACH), offset)) ||
-    NOT_A_NUMBER.test(json.slice(offset, offset + NOT_A_NUMBER_REACH));
+    NOT_A_NUMBER.test(json.slice(Math.max(0, offset - NOT_A_NUMBER_SEARCH_CHARS), offset)) ||
+    NOT_A_NUMBER.test(json.slice(offset, offset + NOT_A_NUMBER_SEARCH_CHARS));
   try {
     const root = parseTree(json, errors, { disallowComments: true });
     return errors.every(isHarmless) ? root : undefined;

@@ -1,9 +1,4 @@
-// The text that stands for a notebook in a review: its cells' code, on the lines that hold it.
-//
-// Every other line of the file is empty in the view, and a blank line of code is one space, so the
-// two can be told apart. Where one line of the file holds several of code, as in a minified
-// notebook, the view has a line for each, and all but the last end in CRLF. So the view carries its
-// own map to the file's lines, which masking keeps.
+// Converts a notebook to the text that is reviewed: its cells' code, on the file's own lines.
 import { splitLines } from "../../support/text.js";
 import type { NumberedLine } from "../change.js";
 import { isNotebookPath } from "../path-kinds.js";
@@ -14,7 +9,13 @@ const SAME_FILE_LINE = "\r\n";
 const INLINE_DATA = /(?<=;base64,)[\w+/=]{200,}/g;
 const MEDIA_OUTPUT = /"(?:image|audio|video)\/[\w+.-]+": ?"[^"\n]*"/g;
 
-/** Text that is no notebook is reviewed as it is. */
+/**
+ * The code of a notebook's cells. Text that is not a valid notebook is returned as it is. Every
+ * line of the file that holds no code is empty in the view, and a blank line of code is one space,
+ * so the two can be told apart. Where one line of the file holds several lines of code, as in a
+ * minified notebook, the view has a line for each, and all but the last end in CRLF. The view thus
+ * carries its own map to the file's lines, and that map survives masking.
+ */
 export function codeView(json: string): string {
   const cells = parseCells(json);
   if (!cells) return json.replaceAll("\r\n", "\n");
@@ -43,7 +44,7 @@ export function shownLines(path: string, lines: readonly string[], first = 1): N
   return isNotebookPath(path) ? numbered.filter(({ text }) => text !== "") : numbered;
 }
 
-/** The line of the file for each line of its text, or nothing where the two are the same. */
+/** Maps each line of a view to its line in the file. Returns `undefined` if they are the same. */
 export function fileLinesOf(path: string, text: string): number[] | undefined {
   if (!isNotebookPath(path) || !text.includes(SAME_FILE_LINE)) return undefined;
   return text.split(/(?<!\r)\n/).flatMap((row, index) => row.split("\n").map(() => index + 1));
@@ -62,13 +63,13 @@ function codeByFileLine(json: string, cells: readonly Cell[]): string[][] {
   for (const { type, start, strings } of cells) {
     const isCode = type === "code";
     rowAt(start).push(isCode ? "# %%\n" : `# %% [${type === "markdown" ? type : "raw"}]\n`);
-    let unended: string[] | undefined;
+    let unfinishedRow: string[] | undefined;
     for (const { value, start: offset } of strings) {
       const source = isCode ? value : value.replace(INLINE_DATA, "…");
       for (const part of source.split(/(?<=\n)/).filter(Boolean)) {
-        const row = unended ?? rowAt(offset);
-        row.push(unended ? `${row.pop()}${part}` : part);
-        unended = part.endsWith("\n") ? undefined : row;
+        const row = unfinishedRow ?? rowAt(offset);
+        row.push(unfinishedRow ? `${row.pop()}${part}` : part);
+        unfinishedRow = part.endsWith("\n") ? undefined : row;
       }
     }
   }
