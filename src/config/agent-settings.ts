@@ -1,3 +1,4 @@
+// Recognises the files that configure coding agents, such as instructions, hooks and MCP servers.
 /** Folders, at any depth, that hold an agent's instructions, hooks, skills or servers. */
 const AGENT_FOLDERS = [
   ".agent",

@@ -1,8 +1,11 @@
-// The parts that every settings schema is made of. Each accepts what people write for it (another
-// letter case, one value for a list, a quoted number) and gives the one clean form.
+// The field types of the settings schemas, which accept the variants that people write by hand.
 import { posix } from "node:path";
 import { z } from "zod";
+import { isObject } from "../support/objects.js";
 import { suggest } from "../support/text.js";
+
+/** Where a repository keeps its own settings. A pack is any folder laid out like it. */
+export const PROJECT_FOLDER = ".inquest";
 
 /** Longer than any real glob, and far below what the glob library refuses. */
 export const MAX_GLOB_LENGTH = 1000;
@@ -10,7 +13,10 @@ export const MAX_GLOB_LENGTH = 1000;
 /** One piece of a comma-separated list. A comma inside braces does not end it. */
 const PIECE = /(?:\{[^{}]*\}|[^,\n])+/g;
 const SURROUNDING_QUOTES = /^["'“”‘’]|["'“”‘’]$/g;
-/** A backslash between two names. Before a bracket or a brace it is an escape, and stays. */
+/**
+ * Matches a Windows path separator. A backslash before a bracket or a brace is an escape, and is
+ * kept.
+ */
 const WINDOWS_SEPARATOR = /\\(?=[\w*.]|$)/g;
 
 /** Splits `a, "b", *.{c,d}` into its three pieces. */
@@ -27,11 +33,10 @@ export function tidyGlob(written: string): string {
     .replace(/\/$/, "/**");
 }
 
-function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-/** A field whose text is tidied before it is checked. */
+/**
+ * A field whose text is normalised before it is validated. This is how a schema accepts another
+ * letter case or a quoted number, and still gives one form.
+ */
 export function tidied<T extends z.ZodType>(
   tidy: (written: string) => unknown,
   schema: T,
@@ -43,12 +48,12 @@ export function tidied<T extends z.ZodType>(
 
 export const text = tidied((written) => written, z.string().min(1, "Write a value for it."));
 
-export function wholeNumber(least: number): z.ZodType<number> {
-  const error = `Write a whole number, ${least} or more.`;
+export function wholeNumber(min: number): z.ZodType<number> {
+  const error = `Write a whole number, ${min} or more.`;
   const digits = /^\d+(?:_\d+)*$/;
   return tidied(
     (written) => (digits.test(written) ? Number(written.replaceAll("_", "")) : written),
-    z.int({ error }).min(least, { error }),
+    z.int({ error }).min(min, { error }),
   );
 }
 
@@ -90,7 +95,7 @@ export function mapOf<Shape extends z.ZodRawShape>(
 ): z.ZodType<z.output<z.ZodObject<Shape, z.core.$strict>>> {
   const known = Object.keys(shape);
   return z.preprocess((value, context) => {
-    if (!isMap(value)) return value;
+    if (!isObject(value)) return value;
     for (const key of Object.keys(value).filter((written) => !known.includes(written))) {
       const message = adviceOn(key) ?? suggest(key, known);
       context.addIssue({ code: "custom", path: [key], message, params: { unknownKey: true } });
@@ -108,10 +113,10 @@ export function keyedBy<Key extends string, Value>(
   return mapOf(shape) as z.ZodType<Partial<Record<Key, Value>>>;
 }
 
-/** Where a repository keeps its own settings. A pack is any folder laid out like it. */
-export const PROJECT_FOLDER = ".inquest";
-
-/** A path as people write it (`./a/`, `..\b`), as a path from the repository's root. */
+/**
+ * Resolves a path as people write it (`./a/`, `..\b`) against a folder, giving a path from the
+ * repository's root.
+ */
 export function resolveFrom(folder: string, written: string): string {
   return posix.join(folder, written.replaceAll("\\", "/")).replace(/^\/|\/$/g, "");
 }

@@ -1,3 +1,4 @@
+// Generates the JSON Schemas that are published in schemas/.
 import { z } from "zod";
 import { reportSchema } from "../core/report.js";
 import { projectFileSchema } from "./project-schema.js";
@@ -9,7 +10,10 @@ const PUBLISHED: [file: string, title: string, schema: z.ZodType][] = [
   ["report.schema.json", "Inquest report (--format json)", reportSchema],
 ];
 
-/** The files of schemas/, by name. They give the clean form of each setting. */
+/**
+ * The text of each file in schemas/, by its name. The schemas describe only the normalised form of
+ * each setting.
+ */
 export function jsonSchemas(): Map<string, string> {
   const files = PUBLISHED.map(([file, title, schema]): [string, string] => {
     const { $schema, ...body } = z.toJSONSchema(schema, {

@@ -1,4 +1,4 @@
-// `.inquest/config.yml` as it is written. The descriptions are what an editor shows.
+// The schema of `.inquest/config.yml`. Editors show its descriptions to the user.
 import { z } from "zod";
 import { ANGLES, CATEGORIES, FAIL_ON, LEVELS, SEVERITIES } from "../core/vocabulary.js";
 import {

@@ -1,3 +1,4 @@
+// Loads a repository's `.inquest/config.yml`, merged with the packs that it extends.
 import type { FileSource } from "../core/change.js";
 import type { ProjectChecksConfig, ProjectConfig } from "../core/config.js";
 import { unique } from "../support/lists.js";
@@ -9,6 +10,16 @@ import { type ParsedYaml, parseSettings, SettingError } from "./yaml.js";
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 
+export const CONFIG_NAME = /^config\.ya?ml$/i;
+/** A folder is a pack if at least one of its files matches this. */
+const PACK_CONTENT = /^(?:config\.ya?ml$|(?:checklists|paths|rules|checks)\/)/i;
+
+/** `.inquest`, or a pack that it extends. */
+export interface Layer {
+  folder: string;
+  config?: ParsedYaml<ProjectFile> & { file: string };
+}
+
 interface LoadedProjectConfig {
   config: ProjectConfig;
   /** The top-level keys that a file set. */
@@ -17,7 +28,10 @@ interface LoadedProjectConfig {
   folders: string[];
 }
 
-/** `files` is the trusted view of the repository. No config file gives the defaults. */
+/**
+ * `files` must be the trusted view of the repository. Without a config file, the defaults are
+ * returned.
+ */
 export async function loadProjectConfig(files: FileSource): Promise<LoadedProjectConfig> {
   const layers = await loadLayers(await openSettingFiles(files));
   const written = layers.flatMap(({ config }) => config?.value ?? []);
@@ -43,7 +57,10 @@ function defaults(): ProjectConfig {
   };
 }
 
-/** Single values replace, maps merge by key, lists add up, and a named entry replaces its twin. */
+/**
+ * Applies a config file on top of the config so far. Single values replace, maps merge by key,
+ * lists are joined, and a named entry replaces the earlier entry of that name.
+ */
 function overlay(below: ProjectConfig, file: ProjectFile): ProjectConfig {
   return {
     level: file.level ?? below.level,
@@ -85,17 +102,7 @@ function mergeByName<T extends { name: string }>(below: T[], above: T[] = []): T
   return [...below.filter(({ name }) => !replaced.has(name)), ...above];
 }
 
-export const CONFIG_NAME = /^config\.ya?ml$/i;
-/** What a folder must hold some of to be a pack. */
-const PACK_CONTENT = /^(?:config\.ya?ml$|(?:checklists|paths|rules|checks)\/)/i;
-
-/** `.inquest`, or a pack that it extends. */
-export interface Layer {
-  folder: string;
-  config?: ParsedYaml<ProjectFile> & { file: string };
-}
-
-/** Each pack comes once, before whatever extends it, so `.inquest` is last. */
+/** Lists each pack once, before any folder that extends it, so `.inquest` comes last. */
 export async function loadLayers(files: SettingFiles): Promise<Layer[]> {
   const layers = new Map<string, Layer>();
 
@@ -127,8 +134,12 @@ async function readConfig(files: SettingFiles, folder: string): Promise<Layer["c
   const [name, second] = namesIn(files, folder).filter((found) => CONFIG_NAME.test(found));
   if (name === undefined) return undefined;
   if (second !== undefined) {
-    const fault = { file: `${folder}/${second}`, line: 1, message: `${name} is beside this file` };
-    throw new SettingError(fault, "Keep one of the two.");
+    const problem = {
+      file: `${folder}/${second}`,
+      line: 1,
+      message: `${name} is beside this file`,
+    };
+    throw new SettingError(problem, "Keep one of the two.");
   }
   const file = `${folder}/${name}`;
   return { file, ...parseSettings(file, await files.read(file), projectFileSchema) };
@@ -140,7 +151,10 @@ function namesIn(files: SettingFiles, folder: string): string[] {
   return inside.map((path) => path.slice(prefix.length));
 }
 
-/** A pack is named from the repository's root, or else from the folder that names it. */
+/**
+ * A pack's path is relative to the repository's root, or failing that to the folder that extends
+ * it.
+ */
 function findPack(files: SettingFiles, from: string, written: string): string | undefined {
   const candidates = [resolveFrom("", written), resolveFrom(from, written)];
   return candidates.find((folder) =>

@@ -1,3 +1,4 @@
+// Reads settings and rule files as normalised text, from a repository or from the user's disk.
 import { readFile, stat } from "node:fs/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { FileSource } from "../core/change.js";
@@ -11,17 +12,20 @@ const LIMIT = `the limit of ${megabytes(LIMITS.configBytes)} for a config or rul
 /** A repository's files, read as settings: with `\n` line ends, and within the size limit. */
 export interface SettingFiles {
   paths: ReadonlySet<string>;
-  /** Throws a `SettingError` for a file that cannot serve. */
+  /** Throws a `SettingError` if the file cannot be read as text or is too large. */
   read(path: string): Promise<string>;
 }
 
-/** `likely` picks the files that are worth fetching in one batch. */
+/**
+ * `shouldPrefetch` picks the files that will probably be read, so that they are fetched in one
+ * batch.
+ */
 export async function openSettingFiles(
   source: FileSource,
-  likely: (path: string) => boolean = () => false,
+  shouldPrefetch: (path: string) => boolean = () => false,
 ): Promise<SettingFiles> {
   const listed = await source.list();
-  const batch = listed.filter(likely);
+  const batch = listed.filter(shouldPrefetch);
   const fetched = batch.length > 0 ? await source.read(batch) : new Map<string, string>();
 
   async function read(path: string): Promise<string> {
@@ -60,7 +64,10 @@ function checkSize(file: string, bytes: number): void {
   throw new SettingError({ file, line: 1, message }, "Shorten it or split it.");
 }
 
-/** Copied text has a terminal's colours, or no-break spaces, which YAML does not take for spaces. */
+/**
+ * Removes a byte order mark and unifies line ends. Pasted text may also hold terminal colour codes,
+ * or no-break spaces, which YAML does not treat as spaces.
+ */
 function normalise(text: string): string {
   return stripVTControlCharacters(text)
     .replace(/^\uFEFF+/, "")

@@ -1,4 +1,4 @@
-// The user's own `config.yml` as it is written. The descriptions are what an editor shows.
+// The schema and loader of the user's own `config.yml`. Editors show its descriptions to the user.
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { z } from "zod";
@@ -8,36 +8,7 @@ import { nearest } from "../support/text.js";
 import { listOf, mapOf, text, tidied, wholeNumber } from "./fields.js";
 import { readUserFile } from "./read.js";
 import { parseSettings } from "./yaml.js";
-import { type Environment } from "../support/program-path.js";
-
-export function userConfigPath(env: Environment): string {
-  // A relative XDG_CONFIG_HOME would point into the repository under review.
-  const named = env.XDG_CONFIG_HOME;
-  const folder = named && isAbsolute(named) ? named : join(homeOf(env), ".config");
-  return join(folder, "inquest", "config.yml");
-}
-
-/** No file gives an empty config. Its paths may start with `~`, or be relative to its folder. */
-export async function loadUserConfig(env: Environment): Promise<UserConfig> {
-  const path = userConfigPath(env);
-  const { value } = parseSettings(path, (await readUserFile(path)) ?? "", userFileSchema);
-  const absolute = (written: string): string =>
-    resolve(
-      dirname(path),
-      written.replace(/^~(?=$|[\\/])/, () => homeOf(env)),
-    );
-  return {
-    ...value,
-    models: value.models ?? {},
-    endpoints: value.endpoints ?? {},
-    trusted: (value.trusted ?? []).map(absolute),
-    rules: (value.rules ?? []).map(absolute),
-  };
-}
-
-function homeOf(env: Environment): string {
-  return [env.HOME, env.USERPROFILE].find((home) => home && isAbsolute(home)) ?? homedir();
-}
+import type { Environment } from "../support/program-path.js";
 
 const PROJECT_KEY = /^(?:extends|level|failOn|commands|specs|ignore|thresholds|checks)$/;
 const SECRET_KEY = /^(?:api.?)?(?:key|token|secret)$/i;
@@ -67,7 +38,10 @@ const endpoint = mapOf(
   adviceOn,
 );
 
-/** Any name may be a project's dimension, so only a near miss of a built-in one is refused. */
+/**
+ * A project may give a dimension any name, so only a likely misspelling of a built-in name is
+ * rejected.
+ */
 const modelsByName = z.record(z.string(), text).superRefine((models, context) => {
   for (const name of Object.keys(models)) {
     const meant = nearest(name, [...ROLES, ...ANGLES]) ?? name;
@@ -93,3 +67,35 @@ export const userFileSchema = mapOf(
   },
   adviceOn,
 );
+
+export function userConfigPath(env: Environment): string {
+  // A relative XDG_CONFIG_HOME would point into the repository under review.
+  const named = env.XDG_CONFIG_HOME;
+  const folder = named && isAbsolute(named) ? named : join(homeOf(env), ".config");
+  return join(folder, "inquest", "config.yml");
+}
+
+/**
+ * A missing file gives an empty config. Paths in the file may start with `~`, or be relative to its
+ * folder.
+ */
+export async function loadUserConfig(env: Environment): Promise<UserConfig> {
+  const path = userConfigPath(env);
+  const { value } = parseSettings(path, (await readUserFile(path)) ?? "", userFileSchema);
+  const absolute = (written: string): string =>
+    resolve(
+      dirname(path),
+      written.replace(/^~(?=$|[\\/])/, () => homeOf(env)),
+    );
+  return {
+    ...value,
+    models: value.models ?? {},
+    endpoints: value.endpoints ?? {},
+    trusted: (value.trusted ?? []).map(absolute),
+    rules: (value.rules ?? []).map(absolute),
+  };
+}
+
+function homeOf(env: Environment): string {
+  return [env.HOME, env.USERPROFILE].find((home) => home && isAbsolute(home)) ?? homedir();
+}

@@ -1,3 +1,4 @@
+// Parses a YAML settings file against a schema, with errors that give the line and a remedy.
 import {
   type Document,
   isAlias,
@@ -26,12 +27,12 @@ interface SyntaxProblem {
 }
 
 const MAX_QUOTED_VALUE_LENGTH = 40;
-const MAX_ISSUES_PLACED = 100;
-const QUOTE_IT = 'Put quotes round a value that starts with *, !, @ or ` or that holds ": ".';
+const MAX_ISSUES_TO_LOCATE = 100;
+const QUOTING_REMEDY = 'Put quotes round a value that starts with *, !, @ or ` or that holds ": ".';
 const SYNTAX_REMEDIES: Partial<Record<string, string>> = {
   MULTIPLE_DOCS: "Remove the --- line.",
   TAB_AS_INDENT: "Indent with spaces.",
-  TAG_RESOLVE_FAILED: QUOTE_IT,
+  TAG_RESOLVE_FAILED: QUOTING_REMEDY,
 };
 const SHAPE_REMEDIES: Partial<Record<string, string>> = {
   object: 'Write "key: value" lines here.',
@@ -45,17 +46,30 @@ export interface ParsedYaml<T> {
   lineOf(...path: KeyPath): number;
 }
 
+/**
+ * A settings or rule file that cannot be used. It stops a review, whereas lint lists it and
+ * continues.
+ */
+export class SettingError extends UsageError {
+  readonly fault: SettingProblem;
+
+  constructor({ file, line, message }: SettingProblem, remedy: string) {
+    super(`${file}:${line}: ${message}`, remedy);
+    this.fault = { file, line, message: `${message}. ${remedy}` };
+  }
+}
+
 /** Reads YAML as a schema's value, or throws a `SettingError` with line, key and remedy. */
 export function parseSettings<T>(file: string, text: string, schema: z.ZodType<T>): ParsedYaml<T> {
   refuseExcess(file, text);
   const lineCounter = new LineCounter();
-  // The library's own search for a repeated key takes quadratic time.
+  // Duplicate keys are found by our own check, because the library's takes quadratic time.
   const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false };
   const document = parseDocument(text, options);
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
   const lineOf = (...path: KeyPath): number => lineAt(offsetOf(document.contents, path));
 
-  const syntax = syntaxFault(document);
+  const syntax = findSyntaxProblem(document);
   if (syntax && /^\s*```/.test(text)) {
     const message = "this file starts with a Markdown code fence";
     throw new SettingError({ file, line: 1, message }, "Remove the two lines of backticks.");
@@ -67,9 +81,9 @@ export function parseSettings<T>(file: string, text: string, schema: z.ZodType<T
   const result = schema.safeParse(dataOf(file, document), { reportInput: true });
   if (result.success) return { value: result.data, lineOf };
 
-  const errors = result.error.issues.slice(0, MAX_ISSUES_PLACED).map((issue) => {
-    const fault = { file, line: lineOf(...issue.path), message: causeOf(issue) };
-    return new SettingError(fault, remedyFor(issue));
+  const errors = result.error.issues.slice(0, MAX_ISSUES_TO_LOCATE).map((issue) => {
+    const problem = { file, line: lineOf(...issue.path), message: causeOf(issue) };
+    return new SettingError(problem, remedyFor(issue));
   });
   throw errors.reduce((first, error) => (error.fault.line < first.fault.line ? error : first));
 }
@@ -82,34 +96,41 @@ function refuseExcess(file: string, text: string): void {
   throw new SettingError({ file, line, message }, "Write the values out plainly.");
 }
 
-/** Warnings count too: YAML reads an unquoted `!docs/**` as a tag on an empty value. */
-function syntaxFault(document: Document): SyntaxProblem | undefined {
+/**
+ * The first syntax problem. Warnings count too, because YAML reads an unquoted `!docs/**` as a tag
+ * on an empty value.
+ */
+function findSyntaxProblem(document: Document): SyntaxProblem | undefined {
   const [error] = [...document.errors, ...document.warnings];
-  if (!error) return nameFault(document);
-  const remedy = SYNTAX_REMEDIES[error.code] ?? `Check the indentation. ${QUOTE_IT}`;
+  if (!error) return findNameProblem(document);
+  const remedy = SYNTAX_REMEDIES[error.code] ?? `Check the indentation. ${QUOTING_REMEDY}`;
   const cause = error.code === "MULTIPLE_DOCS" ? "a second document starts" : error.message;
   return { offset: error.pos[0], cause, remedy };
 }
 
-/** The first key that is repeated, or alias that names no anchor. */
-function nameFault(document: Document): SyntaxProblem | undefined {
+/** Finds the first duplicate key, or the first alias that names no anchor. */
+function findNameProblem(document: Document): SyntaxProblem | undefined {
   const anchors = new Set<string | undefined>();
-  let fault: SyntaxProblem | undefined;
+  let problem: SyntaxProblem | undefined;
   visit(document, {
     Node(_key, node) {
       anchors.add(node.anchor);
       const repeated = isMap(node) ? repeatedKey(node) : undefined;
       if (repeated) {
         const offset = repeated.range?.[0] ?? 0;
-        fault = { offset, cause: "Map keys must be unique", remedy: "Keep one of the two." };
+        problem = { offset, cause: "Map keys must be unique", remedy: "Keep one of the two." };
       } else if (isAlias(node) && !anchors.has(node.source)) {
         const offset = node.range?.[0] ?? 0;
-        fault = { offset, cause: "a value starts with *, but names no anchor", remedy: QUOTE_IT };
+        problem = {
+          offset,
+          cause: "a value starts with *, but names no anchor",
+          remedy: QUOTING_REMEDY,
+        };
       }
-      return fault && visit.BREAK;
+      return problem && visit.BREAK;
     },
   });
-  return fault;
+  return problem;
 }
 
 function repeatedKey({ items }: YAMLMap): Scalar | undefined {
@@ -160,14 +181,4 @@ function remedyFor(issue: z.core.$ZodIssue): string {
   if (issue.code !== "invalid_type") return issue.message;
   if (issue.input === undefined) return "Add it.";
   return SHAPE_REMEDIES[issue.expected] ?? issue.message;
-}
-
-/** A settings or rule file that cannot be used. A review stops at it; lint lists it and goes on. */
-export class SettingError extends UsageError {
-  readonly fault: SettingProblem;
-
-  constructor({ file, line, message }: SettingProblem, remedy: string) {
-    super(`${file}:${line}: ${message}`, remedy);
-    this.fault = { file, line, message: `${message}. ${remedy}` };
-  }
 }

@@ -1,13 +1,15 @@
+// The interface between a model and the provider that answers its jobs.
 import type { Endpoint } from "../core/config.js";
 import type { Job, ReplyBody } from "../core/task.js";
-import type { Meter, Price } from "./budget.js";
-import { type Environment } from "../support/program-path.js";
+import type { Meter } from "./budget.js";
+import type { Price } from "./prices.js";
+import type { Environment } from "../support/program-path.js";
 
 /** What a backend is opened with. */
 export interface BackendOptions {
-  /** The whole name, for messages. */
+  /** The model's full name, for use in messages. */
   name: string;
-  /** What follows the provider's colon. Empty where the provider needs nothing there. */
+  /** The part of the name after the colon. It may be empty if the provider does not need it. */
   id: string;
   endpoint: Endpoint;
   env: Environment;
@@ -22,39 +24,47 @@ export interface Attempt {
   signal: AbortSignal;
   /** Every request is paid for through it. */
   meter: Meter;
-  /** To be called when a reply begins: the key is good, and the prompt is in the cache. */
+  /**
+   * Call this when a reply begins, which shows that the key works and that the prompt is cached.
+   */
   onReply(this: void): void;
 }
 
-/** Throws a `UsageError` where no other job could do better, as when the key is refused. */
+/**
+ * Answers one job. Throws a `UsageError` if every job would fail in the same way, as with a
+ * rejected key.
+ */
 export type Backend = (job: Job, attempt: Attempt) => Promise<ReplyBody>;
 
-/** What stands before the colon in a model's name. */
+/** A source of models. The part of a model's name before the colon selects it. */
 export interface Provider {
-  /** What must follow the colon. Absent where that is optional. */
+  /** What must follow the colon in the name. It is absent if that part is optional. */
   needs?: "id" | "command";
   concurrency: number;
   /** How long one job may take, unless the user says otherwise. */
   timeoutMinutes: number;
-  /** Whether a reply's start can be seen, so that siblings can wait for a warm cache. */
+  /**
+   * Whether the start of a reply can be seen, so that jobs with the same prefix can wait until it
+   * is cached.
+   */
   streams: boolean;
-  /** Moves its API to another address, unless the user gave one. */
+  /** The environment variable that overrides the API's address, unless the user gave an address. */
   addressVariable?: string;
   /** The other variables that decide which server or model answers. */
   routingVariables?: string[];
-  /** Changes when the user's own program does. */
-  versionOf?(setting: Pick<BackendOptions, "id" | "env" | "cwd">): Promise<string>;
-  /** Its id in the price list. */
+  /** A hash that changes when the user's own program does. */
+  versionOf?(options: Pick<BackendOptions, "id" | "env" | "cwd">): Promise<string>;
+  /** The provider's id in the price list. */
   pricedAs?: string;
-  /** Throws a `UsageError` for a missing key, address or program. Sends nothing. */
-  open(setting: BackendOptions): Promise<Backend>;
+  /** Throws a `UsageError` if the key, address or program is missing. It sends no request. */
+  open(options: BackendOptions): Promise<Backend>;
 }
 
 export function failed(reason: string): ReplyBody {
   return { kind: "failed", reason };
 }
 
-/** Stands in for the `submit` tool where there is none. */
+/** The instruction that asks for a JSON answer, for a model that has no `submit` tool. */
 export function answerFormat({ schema }: Job): string {
   return `Reply with one JSON object that fits this JSON Schema:\n${JSON.stringify(schema)}`;
 }
@@ -69,36 +79,3 @@ export const OVERFLOW = new RegExp(
   ].join("|"),
   "i",
 );
-
-// OpenAI's strict output has no optional properties: each is required, and may be null instead.
-
-type Schema = Record<string, unknown>;
-
-function isObject(value: unknown): value is Schema {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function strictSchema(schema: Schema): Schema {
-  const { $schema: _dialect, ...strict } = schema;
-  if (isObject(strict.items)) strict.items = strictSchema(strict.items);
-  if (!isObject(strict.properties)) return strict;
-  const required: unknown[] = Array.isArray(strict.required) ? strict.required : [];
-  const properties = Object.entries(strict.properties).map(([name, property]): [string, Schema] => {
-    const inner = strictSchema(property as Schema);
-    return [name, required.includes(name) ? inner : { anyOf: [inner, { type: "null" }] }];
-  });
-  return {
-    ...strict,
-    properties: Object.fromEntries(properties),
-    required: Object.keys(strict.properties),
-    additionalProperties: false,
-  };
-}
-
-/** Turns an answer to the strict schema back into one to the original. */
-export function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isObject(value)) return value;
-  const present = Object.entries(value).filter(([, inner]) => inner !== null);
-  return Object.fromEntries(present.map(([name, inner]) => [name, withoutNulls(inner)]));
-}

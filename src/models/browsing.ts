@@ -1,4 +1,4 @@
-// The read-only tools with which a model looks through the frozen trees.
+// The read-only tools with which a model looks through the code before and after the change.
 import { z } from "zod";
 import type { Trees } from "../core/change.js";
 import { shownLines } from "../core/notebook/view.js";
@@ -6,7 +6,7 @@ import { globMatcher } from "../support/glob.js";
 import { unique } from "../support/lists.js";
 import { count, splitLines, truncate } from "../support/text.js";
 
-/** In characters. */
+/** The most characters that one tool call returns. */
 export const MAX_RESULT_LENGTH = 16_000;
 
 const MAX_LINES = 400;
@@ -15,7 +15,7 @@ const MAX_COMMITS = 15;
 const MAX_LINE_LENGTH = 500;
 
 interface Tool {
-  /** Paid for in every request, so it is short. */
+  /** This is sent, and paid for, with every request, so keep it short. */
   description: string;
   parameters: z.ZodObject;
   run(input: unknown, trees: Trees): Promise<string[]>;
@@ -102,7 +102,7 @@ function fromRoot(path: string): string {
     .join("/");
 }
 
-/** The lines that fit in about `room` characters. */
+/** Joins as many lines as fit in about `room` characters, and says how many were left out. */
 export function fit(lines: string[], room: number): string {
   let text = "";
   for (const [index, line] of lines.entries()) {

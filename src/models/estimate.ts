@@ -1,15 +1,19 @@
+// Estimates the tokens and cost of a set of prompts without sending them.
 import type { Estimator, Prompt } from "../core/task.js";
 import { groupBy, sumOf } from "../support/lists.js";
 import { estimateTokens } from "../support/text.js";
-import { findPrice, type Tokens } from "./budget.js";
+import { findPrice, type Tokens } from "./prices.js";
 import { parseModelName } from "./providers.js";
 
 /** About what the tools and an answer's schema add to each request. */
 const TOOL_TOKENS = 1_200;
-/** An assumption: an answer with a few findings, and some reasoning before it. */
+/** The assumed size of an answer with a few findings, including the reasoning before it. */
 const ANSWER_TOKENS = 1_500;
 
-/** One request a prompt, where siblings read their shared start from the provider's cache. */
+/**
+ * Assumes one request for each prompt, and that prompts with the same prefix read it from the
+ * provider's cache.
+ */
 export const estimate: Estimator = async (prompts) => {
   let inputTokens = 0;
   let costUsd: number | null = 0;
@@ -25,10 +29,10 @@ export const estimate: Estimator = async (prompts) => {
   return { tasks: prompts.length, inputTokens, outputTokens, costUsd };
 };
 
-function requestsOf(siblings: Prompt[]): Tokens[] {
-  const { system = "", prefix = "" } = siblings[0] ?? {};
+function requestsOf(samePrefix: Prompt[]): Tokens[] {
+  const { system = "", prefix = "" } = samePrefix[0] ?? {};
   const shared = TOOL_TOKENS + estimateTokens(system) + estimateTokens(prefix);
-  return siblings.map(({ instructions }, index) => ({
+  return samePrefix.map(({ instructions }, index) => ({
     input: shared + estimateTokens(instructions),
     output: ANSWER_TOKENS,
     [index === 0 ? "cacheWrite" : "cacheRead"]: shared,

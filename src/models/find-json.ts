@@ -1,19 +1,23 @@
+// Extracts the JSON object from a model's reply, which may also hold prose and reasoning.
 interface Span {
   start: number;
   end: number;
 }
 
 /** The start of an object that has a key, or the tag that ends a model's reasoning. */
-const LANDMARK = /\{\s*"|<\/think(?:ing)?>/g;
+const OBJECT_OR_REASONING_END = /\{\s*"|<\/think(?:ing)?>/g;
 const OPENS_WITH_REASONING = /^\s*<think(?:ing)?>/;
 /** What JSON may hold outside strings, braces aside: punctuation, numbers, true, false and null. */
 const BARE_CHARACTER = /[\s[\]:,\d.+\-Etruefalsn]/;
-/** A failed parse is slow, and an answer is never among a reply's smallest objects. */
+/**
+ * Only the largest objects are tried, because a failed parse is slow and the answer is never among
+ * the smallest.
+ */
 const MAX_PARSES = 20;
 
 /**
- * The JSON object in a model's reply, or `undefined`. Fences, prose and reasoning are passed over;
- * of several objects, the largest is taken. A reply that breaks off gives none of its parts.
+ * The JSON object in a model's reply, or `undefined`. Code fences, prose and reasoning are skipped,
+ * and the largest of several objects is taken. The objects inside a truncated one are not returned.
  */
 export function findJson(text: string): unknown {
   if (text.trim() === "{}") return {};
@@ -30,25 +34,25 @@ export function findJson(text: string): unknown {
 
 /** The outermost balanced objects after any reasoning, in one pass. */
 function objectSpans(text: string): Span[] {
-  const landmark = new RegExp(LANDMARK);
+  const pattern = new RegExp(OBJECT_OR_REASONING_END);
   let spans: Span[] = [];
   let isReasoning = OPENS_WITH_REASONING.test(text);
-  for (let match = landmark.exec(text); match; match = landmark.exec(text)) {
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     if (match[0].startsWith("<")) {
       spans = [];
       isReasoning = false;
     } else if (!isReasoning) {
       const { end, isClosed } = scanObject(text, match.index);
       if (isClosed) spans.push({ start: match.index, end });
-      landmark.lastIndex = end;
+      pattern.lastIndex = end;
     }
   }
   return spans;
 }
 
 /**
- * Follows an object to its end. Where it stops being JSON, `end` is the start of its last string,
- * since a stray quote in prose may have swallowed the opening of the real object.
+ * Scans to the end of an object. If the text stops being JSON first, `end` is the start of the last
+ * string, because a stray quote in prose may have swallowed the opening of the real object.
  */
 function scanObject(text: string, start: number): { end: number; isClosed: boolean } {
   let depth = 0;

@@ -1,4 +1,4 @@
-// What stands behind a model's name, so that one model's answers are never taken for another's.
+// Identifies what answers to a model's name, so that cached answers of different models never mix.
 import type { Endpoint } from "../core/config.js";
 import { hash } from "../support/hash.js";
 import type { BackendOptions } from "./backend.js";

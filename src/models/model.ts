@@ -1,3 +1,4 @@
+// Runs jobs on one model, with queueing, timeouts and a stop after repeated failures.
 import type PQueue from "p-queue";
 import type { Job, Prompt, Reply, ReplyBody } from "../core/task.js";
 import { NO_USAGE } from "../core/usage.js";
@@ -5,40 +6,24 @@ import { messageOf, UsageError } from "../support/errors.js";
 import { hash } from "../support/hash.js";
 import { count } from "../support/text.js";
 import { type Attempt, type Backend, failed, type Provider } from "./backend.js";
-import { type Budget, Meter, OverBudget, type Price } from "./budget.js";
+import { type Budget, Meter, OverBudget } from "./budget.js";
+import type { Price } from "./prices.js";
 import { MAX_TIMER_MS } from "../support/process.js";
 
-export interface Turn {
-  /** Whether a sibling went first. The job should then run before the cache expires. */
+export interface CacheTurn {
+  /**
+   * Whether a job with the same prefix went first. This job then gets priority in the queue, so
+   * that it runs before the provider's cache expires.
+   */
   follows: boolean;
-  /** Lets this job's siblings start. It may be called more than once. */
+  /** Lets the waiting jobs with the same prefix start. It may be called more than once. */
   release(this: void): void;
 }
 
-const UNORDERED: Turn = { follows: false, release() {} };
+const NO_WAIT: CacheTurn = { follows: false, release() {} };
 
-/**
- * Providers cache a prompt only once they have begun to answer it, so siblings sent together would
- * each pay in full. The first goes alone, and the rest wait here, outside the queue.
- */
-class WarmUp {
-  readonly #released = new Map<string, Promise<void>>();
-
-  async turnOf({ system, prefix }: Prompt): Promise<Turn> {
-    const key = hash(system, prefix);
-    const released = this.#released.get(key);
-    if (released) {
-      await released;
-      return { ...UNORDERED, follows: true };
-    }
-    const turn = { ...UNORDERED };
-    this.#released.set(key, new Promise((release) => (turn.release = release)));
-    return turn;
-  }
-}
-
-const FAILURES_BEFORE_GIVING_UP = 8;
-/** About 1,000 tokens. Providers cache nothing shorter, so waiting would gain nothing. */
+const MAX_FAILURES_IN_A_ROW = 8;
+/** This is about 1,000 tokens. Providers cache nothing shorter, so waiting would gain nothing. */
 const MIN_CACHED_PREFIX_LENGTH = 4_000;
 
 /** What the models of one run have in common. */
@@ -46,13 +31,16 @@ export interface SharedModelState {
   budget: Budget;
   signal?: AbortSignal;
   timeoutSeconds?: number;
-  /** Until a call has succeeded, a refusal is the user's error rather than a task's failure. */
+  /**
+   * Whether any model has replied. Until then, a refusal such as a bad key stops the run with a
+   * `UsageError`. Afterwards it only fails the task.
+   */
   hasSucceeded: boolean;
   hideKeys(text: string): string;
   warn(message: string): void;
 }
 
-interface Parts {
+interface ModelOptions {
   name: string;
   provider: Provider;
   backend: Backend;
@@ -60,39 +48,42 @@ interface Parts {
   queue: PQueue;
 }
 
-/** One named model: it queues jobs for its backend, times them, and stops sending once in vain. */
+/**
+ * One named model. It queues jobs for its backend, times them out, and stops sending them once the
+ * model keeps failing.
+ */
 export class Model {
-  readonly #parts: Parts;
+  readonly #options: ModelOptions;
   readonly #run: SharedModelState;
-  readonly #warmUp = new WarmUp();
+  readonly #warmUp = new CacheWarmUp();
   #refusal: UsageError | undefined;
   #failuresInARow = 0;
   #lastFailure = "";
 
-  constructor(parts: Parts, run: SharedModelState) {
-    this.#parts = parts;
+  constructor(options: ModelOptions, run: SharedModelState) {
+    this.#options = options;
     this.#run = run;
   }
 
   async answer(job: Job, onStart?: () => void): Promise<Reply> {
-    const turn = this.#shouldWarmUp(job) ? await this.#warmUp.turnOf(job) : UNORDERED;
+    const turn = this.#shouldWarmUp(job) ? await this.#warmUp.turnOf(job) : NO_WAIT;
     try {
       const priority = turn.follows ? 1 : 0;
-      return await this.#parts.queue.add(() => this.#start(job, turn, onStart), { priority });
+      return await this.#options.queue.add(() => this.#start(job, turn, onStart), { priority });
     } finally {
       turn.release();
     }
   }
 
-  /** The first request of a run always goes alone, since it also tries the key. */
+  /** The first request of a run always goes alone, because it also tests the key. */
   #shouldWarmUp({ prefix }: Job): boolean {
-    const isWorthIt = prefix.length >= MIN_CACHED_PREFIX_LENGTH || !this.#run.hasSucceeded;
-    return this.#parts.provider.streams && isWorthIt;
+    const isWorthWaiting = prefix.length >= MIN_CACHED_PREFIX_LENGTH || !this.#run.hasSucceeded;
+    return this.#options.provider.streams && isWorthWaiting;
   }
 
-  async #start(job: Job, turn: Turn, onStart?: () => void): Promise<Reply> {
+  async #start(job: Job, turn: CacheTurn, onStart?: () => void): Promise<Reply> {
     const run = this.#run;
-    const { name: model, provider, price } = this.#parts;
+    const { name: model, provider, price } = this.#options;
     run.signal?.throwIfAborted();
     onStart?.();
     const notSent = this.#whyNotSend();
@@ -117,13 +108,13 @@ export class Model {
 
   async #attempt(job: Job, attempt: Attempt, seconds: number): Promise<ReplyBody> {
     try {
-      return this.#record(await this.#parts.backend(job, attempt));
+      return this.#record(await this.#options.backend(job, attempt));
     } catch (error) {
       this.#run.signal?.throwIfAborted();
       if (error instanceof OverBudget) return failed(error.message);
       if (error instanceof UsageError) return this.#refuse(error);
-      const late = `No answer within ${count(seconds, "second")}. Raise --timeout to wait longer.`;
-      return this.#record(failed(attempt.signal.aborted ? late : messageOf(error)));
+      const timedOut = `No answer within ${count(seconds, "second")}. Raise --timeout to wait longer.`;
+      return this.#record(failed(attempt.signal.aborted ? timedOut : messageOf(error)));
     }
   }
 
@@ -133,8 +124,8 @@ export class Model {
       return body;
     }
     this.#lastFailure = this.#run.hideKeys(body.reason);
-    if (++this.#failuresInARow === FAILURES_BEFORE_GIVING_UP) {
-      this.#run.warn(`${this.#parts.name} keeps failing, so no more tasks are sent to it.`);
+    if (++this.#failuresInARow === MAX_FAILURES_IN_A_ROW) {
+      this.#run.warn(`${this.#options.name} keeps failing, so no more tasks are sent to it.`);
     }
     return failed(this.#lastFailure);
   }
@@ -147,7 +138,28 @@ export class Model {
 
   #whyNotSend(): ReplyBody | undefined {
     if (this.#refusal) return this.#refuse(this.#refusal);
-    if (this.#failuresInARow < FAILURES_BEFORE_GIVING_UP) return undefined;
+    if (this.#failuresInARow < MAX_FAILURES_IN_A_ROW) return undefined;
     return failed(`Not sent, after too many failures in a row. The last: ${this.#lastFailure}`);
+  }
+}
+
+/**
+ * Providers cache a prompt prefix only once they have begun to answer it, so jobs that share one
+ * would each pay in full if they were sent together. The first job goes alone, and the rest wait
+ * here, where they take no place in the queue.
+ */
+class CacheWarmUp {
+  readonly #released = new Map<string, Promise<void>>();
+
+  async turnOf({ system, prefix }: Prompt): Promise<CacheTurn> {
+    const key = hash(system, prefix);
+    const released = this.#released.get(key);
+    if (released) {
+      await released;
+      return { ...NO_WAIT, follows: true };
+    }
+    const turn = { ...NO_WAIT };
+    this.#released.set(key, new Promise((release) => (turn.release = release)));
+    return turn;
   }
 }

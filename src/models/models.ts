@@ -1,3 +1,4 @@
+// Opens the models of a run, and routes each job to its model or to the fallback.
 import PQueue from "p-queue";
 import type { Endpoint } from "../core/config.js";
 import type { Job, Models, Reply } from "../core/task.js";
@@ -6,15 +7,21 @@ import { UsageError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { truncate } from "../support/text.js";
 import type { Provider } from "./backend.js";
-import { Budget, findPrice } from "./budget.js";
+import { Budget } from "./budget.js";
 import { Model, type SharedModelState } from "./model.js";
+import { findPrice } from "./prices.js";
 import { parseModelName, serverAddressOf } from "./providers.js";
-import { type Environment } from "../support/program-path.js";
+import type { Environment } from "../support/program-path.js";
+
+const SECRET_VARIABLE = /KEY|TOKEN|SECRET|PASSWORD/i;
+/** A shorter value is a flag or a placeholder, and hiding it would garble the message. */
+const MIN_SECRET_LENGTH = 8;
+const MAX_MESSAGE_LENGTH = 600;
 
 export interface ModelsOptions {
   /** Every model that the run may use. */
   names: string[];
-  /** Takes over each job that another model fails. */
+  /** The model that is asked when another model fails a job. */
   fallback?: string;
   endpointOf(model: string): Endpoint;
   env: Environment;
@@ -23,7 +30,9 @@ export interface ModelsOptions {
   budgetUsd?: number;
   /** How long one job may take. */
   timeoutSeconds?: number;
-  /** Jobs at once, over all models. Without it, each provider has its own default. */
+  /**
+   * How many jobs may run at once, over all models. Without it, each provider has its own limit.
+   */
   concurrency?: number;
   signal?: AbortSignal;
   onWarning(message: string): void;
@@ -81,6 +90,7 @@ function startRun(names: string[], options: ModelsOptions): SharedModelState {
   };
 }
 
+/** All providers share one queue if the user set the concurrency. Otherwise each has its own. */
 function createQueues(concurrency: number | undefined): (provider: Provider) => PQueue {
   const forAll = concurrency === undefined ? undefined : new PQueue({ concurrency });
   const byProvider = new Map<Provider, PQueue>();
@@ -114,18 +124,13 @@ async function openModel(
   return new Model({ name, provider, backend, price, queue: queueFor(provider) }, run);
 }
 
-const NAMES_A_SECRET = /KEY|TOKEN|SECRET|PASSWORD/i;
-/** A shorter value is a switch or a placeholder, and hiding it would garble the message. */
-const MIN_SECRET_LENGTH = 8;
-const MAX_MESSAGE_LENGTH = 600;
-
 /**
- * Makes text from a server or a program fit to show: one short line, with no key in it. Keys go
- * before the text is shortened, or half of one could stay.
+ * Returns a function that turns text from a server or a program into one short line with no key in
+ * it. Keys are hidden before the text is truncated, because half of a key would no longer match.
  */
 export function keyHider(env: Environment, keyVariables: string[]): (text: string) => string {
   const secrets = Object.entries(env)
-    .filter(([name]) => NAMES_A_SECRET.test(name) || keyVariables.includes(name))
+    .filter(([name]) => SECRET_VARIABLE.test(name) || keyVariables.includes(name))
     .map(([name, value = ""]) => ({ name, value: value.trim() }))
     .filter(({ value }) => value.length >= MIN_SECRET_LENGTH)
     .sort((a, b) => b.value.length - a.value.length);

@@ -1,3 +1,4 @@
+// The table of model providers, and the parsing of a model's name.
 import type { Endpoint } from "../core/config.js";
 import { UsageError } from "../support/errors.js";
 import { apiBackend } from "./api/conversation.js";
@@ -16,7 +17,7 @@ import { openClaudeCode } from "./programs/claude-code.js";
 import { openCodex } from "./programs/codex.js";
 import { openExec } from "./programs/exec.js";
 import { execVersion } from "./programs/exec-version.js";
-import { type Environment } from "../support/program-path.js";
+import type { Environment } from "../support/program-path.js";
 
 const HOSTED = { needs: "id", concurrency: 32, timeoutMinutes: 20, streams: true } as const;
 const SELF_HOSTED = { ...HOSTED, concurrency: 8, timeoutMinutes: 60 };
@@ -29,7 +30,7 @@ const CLAUDE_CODE_ROUTING = [
   "CLAUDE_CODE_USE_VERTEX",
 ];
 const CODEX_ROUTING = ["OPENAI_BASE_URL"];
-/** A script is likely to call a vendor's client, which reads these. */
+/** The user's command is likely to call a vendor's client, which reads these variables. */
 const EXEC_ROUTING = [...CLAUDE_CODE_ROUTING, ...CODEX_ROUTING, "OLLAMA_HOST"];
 
 const PROVIDERS = new Map<string, Provider>([

@@ -1,8 +1,8 @@
+// Parses a Markdown checklist into sections of rules, and reads rule ids and ranges of ids.
 import { posix } from "node:path";
 import { z } from "zod";
 import { mapOf, oneOf } from "../config/fields.js";
 import {
-  FANCY_HYPHEN,
   NUMBERED_ID,
   tidyRuleId,
   type Section,
@@ -13,13 +13,13 @@ import { type Angle, ANGLES } from "../core/vocabulary.js";
 import { groupBy } from "../support/lists.js";
 import { estimateTokens, suggest } from "../support/text.js";
 import { parseRuleFile } from "./front-matter.js";
-import { blocksOf, type MarkdownBlock, plainName, withoutAsides } from "./markdown.js";
-import { CAPTION_KEYS, isEmpty, triggerSchema } from "./triggers.js";
+import { blocksOf, type MarkdownBlock, plainName, withoutParentheticals } from "./markdown.js";
+import { DESCRIPTIVE_KEYS, isEmpty, triggerSchema } from "./triggers.js";
 
 const SECTION_LEVEL = 2;
 
 const frontMatterSchema = mapOf({
-  ...CAPTION_KEYS,
+  ...DESCRIPTIVE_KEYS,
   sections: z.record(z.string(), triggerSchema).optional(),
   owners: z.record(z.string(), oneOf(ANGLES)).optional(),
 });
@@ -78,7 +78,10 @@ function looksLikeRule(item: string): boolean {
   return id !== undefined || (checkbox && text !== "");
 }
 
-/** Elsewhere a plain bullet is a remark. A hard blocker is too much to lose to a missing id. */
+/**
+ * A bullet with no id or checkbox is normally just a remark. Under "Hard blockers" it is still a
+ * rule, because such a rule is too important to lose over a missing id.
+ */
 function isRule(block: MarkdownBlock): boolean {
   if (block.kind !== "item") return false;
   return looksLikeRule(block.text) || isHardBlockers(sectionNameOf(block) ?? "");
@@ -101,11 +104,12 @@ function sectionNameOf({ headings }: MarkdownBlock): string | undefined {
 }
 
 function sectionOf(source: string, heading: string, items: MarkdownBlock[]): Section {
-  const name = withoutAsides(heading).replace(/\s+/g, " ").trim() || heading;
+  const name = withoutParentheticals(heading).replace(/\s+/g, " ").trim() || heading;
   const hardBlockers = isHardBlockers(heading);
   const rules = items.map((item) => {
     const { id = `${source}:${item.line}`, text } = parseRuleLine(item.text);
-    // "Hard blockers" names no subject, so there each rule's own words must show it.
+    // The heading "Hard blockers" names no topic, so there the owner comes from each rule's own
+    // text.
     return writtenRule({ id, source, line: item.line, text }, ownerOf(hardBlockers ? text : name));
   });
   const id = `${posix.parse(source).name}:${plainName(name).replaceAll(" ", "-")}`;
@@ -115,12 +119,12 @@ function sectionOf(source: string, heading: string, items: MarkdownBlock[]): Sec
 const CHECKBOX = /^\[[ xX✓✔]?\]\s*/;
 /** Letters and digits, joined by hyphens or dots. An en dash joins only before a digit. */
 const WORD = /[A-Za-z][A-Za-z\d]*(?:(?:[-.\u2010\u2011]|\u2013(?=\d))[A-Za-z\d]+)*/;
-/** What parts an id from its text: a dash, a colon, or only space. */
+/** What separates an id from its text: a dash, a colon, or just white space. */
 const GAP = /\s*(?:[—–−:]|-+(?=\s))\s*|\s+|$/;
 const FIRST_WORD = new RegExp(
   `^(?<open>[*_\`[]*)(?<word>${WORD.source})(?<close>[:.]?[*_\`\\]]*)(?<gap>${GAP.source})`,
 );
-/** Names that are shaped like ids, and can start a sentence. */
+/** Names of standards, such as UTF-8, which look like rule ids and can start a sentence. */
 const STANDARD = /^(?:UTF|SHA|AES|RSA|ISO|RFC|PEP|PSR|CWE|CVE|ADR)-[1-9]/;
 
 interface RuleLine {
@@ -146,9 +150,12 @@ export function parseRuleLine(item: string): RuleLine {
   return { id, checkbox, text: body.slice(match[0].length) };
 }
 
-/** `AZ-001`, as its prefix and its number. */
+/** Matches an id such as `AZ-001`, and captures its prefix and its number. */
 const ID = String.raw`\b([A-Z][A-Z\d]*(?:-[A-Z]+){0,3})-(\d+)`;
-/** `..012`, `..AZ-012` or ` to AZ-012`. A dash starts an end only where the prefix follows. */
+/**
+ * Matches the end of a range: `..012`, `..AZ-012` or ` to AZ-012`. A dash counts only if the prefix
+ * follows it.
+ */
 const END = String.raw`(?:\.{2,3}|…| ?(?:\.{2,3}|…|–|-|to) ?\1-)(\d+)`;
 const ID_RANGE = new RegExp(String.raw`${ID}(?:${END})?\b`, "gi");
 
@@ -175,8 +182,11 @@ export function rangeContains({ prefix, first, last }: IdRange, id: string): boo
   return number >= first && number <= last;
 }
 
-/** The words that show a subject. Each is the start of a word, and the first angle with one wins. */
-const SUBJECTS: [Angle, RegExp][] = [
+/**
+ * The keywords of each angle. Each matches the start of a word, and the first angle that matches
+ * wins.
+ */
+const ANGLE_KEYWORDS: [Angle, RegExp][] = [
   ["security", /\b(?:secur|attack|injection|csrf|xss|cors\b|sql\b|rate limit)/i],
   ["security", /\b(?:auth[nz]?\b|authori[sz]|authentic|permission|jwt)/i],
   ["security", /\b(?:secret|credential|password|(?:en)?crypt|ssl\b|tls\b)/i],
@@ -189,7 +199,10 @@ const SUBJECTS: [Angle, RegExp][] = [
   ["design", /\b(?:architect|layering)/i],
 ];
 
-/** The angle for a subject, such as a section's heading or a file's name. */
-export function ownerOf(subject: string): Angle {
-  return SUBJECTS.find(([, words]) => words.test(subject))?.[0] ?? "conventions";
+/**
+ * The angle whose finder checks the rules on a topic, given as a section's heading or a file's
+ * name.
+ */
+export function ownerOf(topic: string): Angle {
+  return ANGLE_KEYWORDS.find(([, words]) => words.test(topic))?.[0] ?? "conventions";
 }

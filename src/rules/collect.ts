@@ -1,15 +1,16 @@
+// Finds a repository's rule files and parses each one, following the imports of prose files.
 import type { SettingFiles } from "../config/read.js";
 import { SettingError } from "../config/yaml.js";
 import type { ProseRule, Section, SettingProblem } from "../core/rules.js";
 import { parseChecklist } from "./checklist.js";
 import { parseCriticalPath, type WrittenPath } from "./critical-path.js";
-import { importsOf, proseRule, type Reach, reachOf } from "./prose.js";
+import { importsOf, proseRule, type ProseScope, proseScopeOf } from "./prose.js";
 import { byPathsKey, type PackFileKind, packFileKind, proseSourceOf } from "./sources.js";
 import { ALWAYS } from "./triggers.js";
 
 const MAX_IMPORT_DEPTH = 4;
 
-/** The rule files as they are written, each read by itself. */
+/** The parsed rule files, before the references between them are resolved. */
 export interface WrittenRules {
   prose: ProseRule[];
   sections: Section[];
@@ -20,11 +21,14 @@ export interface WrittenRules {
   errors: SettingError[];
 }
 
-/** Reads the rules of the packs' folders, and the prose files of the folders that `matter`. */
+/**
+ * Reads every rule file of the packs, and the prose files that apply to a folder for which
+ * `isRelevant` is true.
+ */
 export async function collectRules(
   files: SettingFiles,
   packs: readonly string[],
-  matters: (folder: string) => boolean,
+  isRelevant: (folder: string) => boolean,
 ): Promise<WrittenRules> {
   const found: WrittenRules = {
     prose: [],
@@ -47,31 +51,31 @@ export async function collectRules(
     }
   }
   for (const path of paths) {
-    if (isProseThatMatters(path, matters)) await addProse(found, files, path).catch(keepError);
+    if (isRelevantProse(path, isRelevant)) await addProse(found, files, path).catch(keepError);
   }
   found.prose.sort((a, b) => a.folder.length - b.folder.length);
   return found;
 }
 
-export function isProseThatMatters(path: string, matters: (folder: string) => boolean): boolean {
+export function isRelevantProse(path: string, isRelevant: (folder: string) => boolean): boolean {
   const folder = proseSourceOf(path)?.folder;
-  return folder !== undefined && matters(folder);
+  return folder !== undefined && isRelevant(folder);
 }
 
 export function addProseText(
   found: WrittenRules,
   name: string,
   text: string,
-  reach: Reach | undefined,
+  scope: ProseScope | undefined,
 ): void {
   found.texts.set(name, text);
-  const entry = reach && proseRule(name, text, reach);
+  const entry = scope && proseRule(name, text, scope);
   if (!entry) return;
-  // `CLAUDE.md` is often a copy of `AGENTS.md`, or a link to it. They are one rule.
-  const twin = found.prose.find(
+  // `CLAUDE.md` is often a copy of `AGENTS.md`, or a link to it, so identical files share one rule.
+  const duplicate = found.prose.find(
     ({ folder, rule }) => folder === entry.folder && rule.text === entry.rule.text,
   );
-  found.prose.push({ ...entry, rule: twin?.rule ?? entry.rule });
+  found.prose.push({ ...entry, rule: duplicate?.rule ?? entry.rule });
 }
 
 async function addPackFile(
@@ -83,7 +87,7 @@ async function addPackFile(
   const text = await files.read(path);
   found.texts.set(path, text);
   if (kind === "prose") {
-    addProseText(found, path, text, reachOf(text, "", byPathsKey));
+    addProseText(found, path, text, proseScopeOf(text, "", byPathsKey));
   } else if (kind === "path") {
     const written = parseCriticalPath(path, text);
     found.paths.push(written);
@@ -106,17 +110,20 @@ function addChecklist(found: WrittenRules, file: string, text: string): void {
 async function addProse(found: WrittenRules, files: SettingFiles, path: string): Promise<void> {
   const { source, folder = "" } = proseSourceOf(path) ?? {};
   const text = await files.read(path);
-  const reach = reachOf(text, folder, source?.triggerOf);
-  addProseText(found, path, text, reach);
-  if (reach && source?.imports) await addImports(found, files, { path, text }, reach);
+  const scope = proseScopeOf(text, folder, source?.triggerOf);
+  addProseText(found, path, text, scope);
+  if (scope && source?.imports) await addImports(found, files, { path, text }, scope);
 }
 
-/** Breadth first, so that a file which two routes reach is read at its least depth. */
+/**
+ * Follows imports breadth first, so that a file that is imported twice counts at its smallest
+ * depth.
+ */
 async function addImports(
   found: WrittenRules,
   files: SettingFiles,
   root: { path: string; text: string },
-  reach: Reach,
+  scope: ProseScope,
 ): Promise<void> {
   const seen = new Set([root.path]);
   const queue = [{ ...root, depth: 0 }];
@@ -127,13 +134,16 @@ async function addImports(
       seen.add(target);
       const imported = await readImport(found, files, target);
       if (imported === undefined) continue;
-      addProseText(found, target, imported, { ...reach, importedBy });
+      addProseText(found, target, imported, { ...scope, importedBy });
       queue.push({ path: target, text: imported, depth: depth + 1 });
     }
   }
 }
 
-/** `@logo.png` or `@.env` in a sentence is a mention, and no reason to stop a review. */
+/**
+ * An unreadable import is only a warning, unless it is Markdown. `@logo.png` or `@.env` in a
+ * sentence is just a mention, and must not stop a review.
+ */
 async function readImport(
   found: WrittenRules,
   files: SettingFiles,

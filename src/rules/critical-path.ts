@@ -1,3 +1,4 @@
+// Parses a critical path: a file that lists the rules to check for one kind of change.
 import { posix } from "node:path";
 import { listOf, mapOf, text } from "../config/fields.js";
 import type { CriticalPath, Section, SettingProblem, Trigger, WrittenRule } from "../core/rules.js";
@@ -11,8 +12,8 @@ import {
   writtenRule,
 } from "./checklist.js";
 import { parseRuleFile } from "./front-matter.js";
-import { blocksOf, type MarkdownBlock, plainName, withoutAsides } from "./markdown.js";
-import { CAPTION_KEYS, isEmpty, triggerSchema } from "./triggers.js";
+import { blocksOf, type MarkdownBlock, plainName, withoutParentheticals } from "./markdown.js";
+import { DESCRIPTIVE_KEYS, isEmpty, triggerSchema } from "./triggers.js";
 
 type TriggerKind = "primary" | "secondary" | "exclude";
 
@@ -23,7 +24,7 @@ const LABELS: [TriggerKind, RegExp][] = [
 ];
 const TRIGGERS_HEADING = /^when to load\b/;
 const COVERAGE_HEADING = /^coverage\b(?: map\b|$)/;
-/** What follows these words lists what a path leaves out, ids and all. */
+/** The text after these words lists what a path does not cover, so its ids must not be counted. */
 const NOT_COVERED = /\b(?:not|doesn t) cover/;
 
 const NO_RULES = 'malformed path: it lists no rules. Write each as "- AB-001 text".';
@@ -31,7 +32,7 @@ const NO_TRIGGER =
   'malformed path: it has no trigger. Add "primary" in front matter, or "When to load this path".';
 
 const frontMatterSchema = mapOf({
-  ...CAPTION_KEYS,
+  ...DESCRIPTIVE_KEYS,
   primary: triggerSchema.optional(),
   secondary: triggerSchema.optional(),
   exclude: triggerSchema.optional(),
@@ -40,10 +41,17 @@ const frontMatterSchema = mapOf({
 
 /** A path as its file gives it, before its ids and section names are looked up. */
 export interface WrittenPath extends Omit<CriticalPath, "covers"> {
-  /** Rules that it lists as `- SE-001..SE-018`, not one by one. */
+  /** The rules that it lists as a range, such as `- SE-001..SE-018`. */
   ranges: IdRange[];
   coverage: ChecklistCoverage[];
   warnings: SettingProblem[];
+}
+
+/** One entry in which a critical path says that it replaces a part of the checklists. */
+interface ChecklistCoverage {
+  names: string[];
+  ranges: IdRange[];
+  line: number;
 }
 
 export function parseCriticalPath(source: string, content: string): WrittenPath {
@@ -84,7 +92,10 @@ function labelOf(words: string): TriggerKind | undefined {
   return LABELS.find(([, label]) => label.test(plainName(words)))?.[0];
 }
 
-/** A label is a subheading, a line of its own, or a bold bullet with the triggers inside it. */
+/**
+ * Groups the triggers that are written in English by their label, such as "Primary". A label is a
+ * subheading, a line of its own, or a bold bullet with the triggers inside it.
+ */
 function sentencesOf(blocks: MarkdownBlock[]): Record<TriggerKind, string[]> {
   const sentences: Record<TriggerKind, string[]> = { primary: [], secondary: [], exclude: [] };
   let current: TriggerKind = "primary";
@@ -133,7 +144,10 @@ function coverageOf(blocks: MarkdownBlock[]): ChecklistCoverage[] {
   return covered.flatMap((block) => parseCoverage(block.text, block.line) ?? []);
 }
 
-/** A path that nothing could ever load is left to the matcher, by its name. */
+/**
+ * Warns of a path that has no rules or no trigger. A path with no trigger could never be selected,
+ * so it gets one from its name, for the matcher to judge.
+ */
 function withWarnings(path: Omit<WrittenPath, "warnings">): WrittenPath {
   const hasRules = path.rules.length + path.ranges.length > 0;
   const hasTrigger = !isEmpty(path.primary) || !isEmpty(path.secondary);
@@ -146,16 +160,12 @@ function withWarnings(path: Omit<WrittenPath, "warnings">): WrittenPath {
   };
 }
 
-/** One claim of a path to stand in for a part of the checklists. */
-interface ChecklistCoverage {
-  names: string[];
-  ranges: IdRange[];
-  line: number;
-}
-
-/** Reads `§Section — AZ-001..AZ-012`. Asides are skipped: they often list what is left out. */
+/**
+ * Parses `§Section — AZ-001..AZ-012`. Text in parentheses is skipped, because it often lists what
+ * is left out.
+ */
 function parseCoverage(written: string, line: number): ChecklistCoverage | undefined {
-  const claim = withoutAsides(written).replace(/[*`]/g, "").trim();
+  const claim = withoutParentheticals(written).replace(/[*`]/g, "").trim();
   const ranges = idRangesIn(claim);
   if (!claim.startsWith("§") && ranges.length === 0) return undefined;
   const [title = ""] = claim.split(/[—–:]|\s-+\s/);
@@ -163,8 +173,9 @@ function parseCoverage(written: string, line: number): ChecklistCoverage | undef
 }
 
 /**
- * The sections that a path stands in for. Where it gives ids they decide, and must reach half of a
- * section: a path that borrows one rule of "Authorization" has not covered authorisation.
+ * The checklist sections that a critical path replaces. If an entry gives ids, its names are
+ * ignored, and the ids must include at least half of a section's rules. A path that borrows one
+ * rule of "Authorization" has not covered that section.
  */
 export function coveredSections(
   claims: ChecklistCoverage[],

@@ -1,3 +1,4 @@
+// Formats the output of `inquest rules`: the selected rules, and the problems that lint found.
 import type { RuleSelection, SelectedRule, SettingProblem } from "../core/rules.js";
 import { revealOnOneLine } from "../formats/escape.js";
 import { groupBy } from "../support/lists.js";
@@ -5,7 +6,10 @@ import { count, truncate } from "../support/text.js";
 
 const LINE_WIDTH = 100;
 
-/** The selected rules under their causes, one line each, and then what they cost. */
+/**
+ * Lists the selected rules, one to a line and grouped by why they were selected, and then their
+ * size in tokens.
+ */
 export function renderSelection(selection: RuleSelection): string {
   const groups = [...groupBy(selection.selected, ({ because }) => because)];
   const paragraphs = [
@@ -17,9 +21,12 @@ export function renderSelection(selection: RuleSelection): string {
   return page(paragraphs);
 }
 
-export function renderFaults(faults: SettingProblem[]): string {
-  const lines = faults.map(({ file, line, message }) => `${file}:${line}: ${message}`);
-  return page([lines, [faults.length > 0 ? `${count(faults.length, "fault")}.` : "No faults."]]);
+export function renderFaults(problems: SettingProblem[]): string {
+  const lines = problems.map(({ file, line, message }) => `${file}:${line}: ${message}`);
+  return page([
+    lines,
+    [problems.length > 0 ? `${count(problems.length, "fault")}.` : "No faults."],
+  ]);
 }
 
 function page(paragraphs: string[][]): string {

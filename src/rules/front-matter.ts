@@ -1,9 +1,10 @@
+// Reads the front matter of rule files: strictly for our own formats, leniently for other tools'.
 import type { z } from "zod";
 import { splitList } from "../config/fields.js";
 import { type ParsedYaml, parseSettings, SettingError } from "../config/yaml.js";
 
 interface SplitFile {
-  /** Both parts keep their line numbers: the lines above them are blank. */
+  /** Both parts are padded with blank lines, so that their line numbers match the file's. */
   frontMatter?: string;
   body: string;
   /** The line where front matter opens and never closes. */
@@ -29,7 +30,10 @@ export function splitFrontMatter(text: string): SplitFile {
   };
 }
 
-/** A checklist or a path. Its front matter is ours, so a fault in it is an error. */
+/**
+ * Parses the front matter of a checklist or critical path. These formats are ours, so invalid front
+ * matter is an error.
+ */
 export function parseRuleFile<T>(
   file: string,
   text: string,
@@ -43,15 +47,18 @@ export function parseRuleFile<T>(
   return { settings: parseSettings(file, frontMatter, schema), body };
 }
 
-/** The keys of another tool's front matter, by their letters in lower case. */
+/**
+ * The values of another tool's front matter. Keys are given in lower case, without hyphens or
+ * underscores.
+ */
 export interface LooseKeys {
   text(key: string): string;
   list(key: string): string[];
 }
 
 /**
- * Reads another tool's front matter line by line and never fails. Those tools accept what YAML
- * does not, such as `globs: *.ts`, and their files are not ours to refuse.
+ * Reads another tool's front matter line by line, and never fails. Those tools accept invalid YAML
+ * such as `globs: *.ts`, so a file that works for them must work here too.
  */
 export function looseKeys(frontMatter: string): LooseKeys {
   const values = new Map<string, string[]>();

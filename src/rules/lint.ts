@@ -1,3 +1,4 @@
+// Finds mistakes in a repository's config and rule files, such as unknown ids and unused globs.
 import { PROJECT_FOLDER } from "../config/fields.js";
 import { type Layer, loadLayers } from "../config/project.js";
 import { openSettingFiles } from "../config/read.js";
@@ -10,19 +11,27 @@ import { suggest } from "../support/text.js";
 import { rangeContains, sectionsNamed } from "./checklist.js";
 import { collectRules, type WrittenRules } from "./collect.js";
 
+interface GlobUse {
+  file: string;
+  line: number;
+  glob: string;
+  folder: string;
+}
+
 /** All that is wrong with a repository's config and rule files. */
 export async function lintRuleFiles(source: FileSource): Promise<SettingProblem[]> {
   const files = await openSettingFiles(source);
-  const faults: SettingProblem[] = [];
+  const configProblems: SettingProblem[] = [];
   const layers = await loadLayers(files).catch((error: unknown): Layer[] => {
     if (!(error instanceof SettingError)) throw error;
-    faults.push(error.fault);
+    configProblems.push(error.fault);
     return [{ folder: PROJECT_FOLDER }];
   });
   const packs = layers.map(({ folder }) => folder);
   const rules = await collectRules(files, packs, () => true);
-  const unusable = faults.concat(rules.errors.map(({ fault }) => fault));
-  // An id that a broken file would have defined is not worth a second fault.
+  const unusable = configProblems.concat(rules.errors.map((error) => error.fault));
+  // References are checked only if every file loaded, because a broken file may define the missing
+  // ids.
   const references =
     unusable.length > 0 ? [] : [...unknownIds(rules, layers), ...unknownSections(rules)];
   return [
@@ -34,14 +43,10 @@ export async function lintRuleFiles(source: FileSource): Promise<SettingProblem[
   ];
 }
 
-interface GlobUse {
-  file: string;
-  line: number;
-  glob: string;
-  folder: string;
-}
-
-/** Globs that fit no file. A shared pack is written for many repositories, so its own may idle. */
+/**
+ * Reports globs that match no file. Packs are exempt, because a pack is written for many
+ * repositories.
+ */
 function deadGlobs(found: WrittenRules, layers: Layer[], paths: string[]): SettingProblem[] {
   const packs = layers.filter(({ folder }) => folder !== PROJECT_FOLDER);
   return [...globsOfRules(found), ...layers.flatMap(globsOfConfig)]
@@ -72,7 +77,10 @@ function globsOfRules({ sections, paths, prose, texts }: WrittenRules): GlobUse[
   ];
 }
 
-/** Stars and slashes at a glob's ends may have been added when it was tidied. */
+/**
+ * Finds the line on which a glob was written. Normalising may have added stars and slashes at its
+ * ends, so it is also looked for without them.
+ */
 function lineWith(glob: string, text: string): number {
   const lines = text.split("\n");
   const core = glob.replace(/^!?(?:\*\*\/)?|\/\*\*$/g, "");
@@ -105,7 +113,10 @@ function repeats([first, ...later]: WrittenRule[]): SettingProblem[] {
   }));
 }
 
-/** Where there is no checklist, the paths define the rules themselves. */
+/**
+ * Reports references to rules that do not exist. If there is no checklist, the critical paths
+ * define the rules.
+ */
 function unknownIds(found: WrittenRules, layers: Layer[]): SettingProblem[] {
   const defining = found.sections.length > 0 ? found.sections : found.paths;
   const known = new Set(defining.flatMap(({ rules }) => rules.map(({ id }) => id)));
@@ -128,7 +139,10 @@ function unknownIds(found: WrittenRules, layers: Layer[]): SettingProblem[] {
     }));
 }
 
-/** Coverage that points at nothing. Where it gives ids, its section names are only captions. */
+/**
+ * Reports coverage entries that match no rule or section. The section names of an entry that gives
+ * ids are only labels, and are not checked.
+ */
 function unknownSections({ sections, paths }: WrittenRules): SettingProblem[] {
   const ids = sections.flatMap(({ rules }) => rules.map(({ id }) => id));
   const headings = unique(sections.map(({ name }) => name));
@@ -140,10 +154,10 @@ function unknownSections({ sections, paths }: WrittenRules): SettingProblem[] {
       const emptyRanges = ranges
         .filter((range) => !ids.some((id) => rangeContains(range, id)))
         .map(({ written }) => `unknown id ${written}: no checklist has such a rule.`);
-      const strangers = (ranges.length > 0 ? [] : names)
+      const unknownNames = (ranges.length > 0 ? [] : names)
         .filter((name) => sectionsNamed(name, sections).length === 0)
         .map((name) => `unknown section "${name}". ${advice(name)}`);
-      return [...emptyRanges, ...strangers].map((message) => ({ file: source, line, message }));
+      return [...emptyRanges, ...unknownNames].map((message) => ({ file: source, line, message }));
     }),
   );
 }

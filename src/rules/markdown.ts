@@ -1,4 +1,4 @@
-// As much of Markdown's structure as rule files need: list items, and the headings above them.
+// Parses as much Markdown as rule files need: list items, and the headings above them.
 import { lowerCaseWords, truncate } from "../support/text.js";
 
 const MAX_HEADING_LENGTH = 200;
@@ -19,17 +19,23 @@ export interface MarkdownBlock {
   kind: "item" | "text";
   line: number;
   text: string;
-  /** Outermost first. */
+  /** The headings that the block is under, outermost first. */
   headings: Heading[];
 }
 
 interface Line {
   text: string;
-  /** Code and comments hold no headings, items or imports. */
+  /**
+   * Whether the line is in a code fence or an HTML comment, where headings, items and imports do
+   * not count.
+   */
   literal: boolean;
 }
 
-/** A fence or comment that never closes is a slip, and must not hide the rest of the file. */
+/**
+ * Marks the lines of code fences and HTML comments. One that is never closed is taken for a typing
+ * mistake and left unmarked, so that it cannot hide the rest of the file.
+ */
 export function markLiterals(markdown: string): Line[] {
   const lines = markdown.split("\n").map((text) => ({ text, literal: false }));
   let open: { from: number; closes: (text: string) => boolean } | undefined;
@@ -49,7 +55,10 @@ export function markLiterals(markdown: string): Line[] {
   return lines;
 }
 
-/** An indented item is part of the one above it, unless it `standsAlone`. */
+/**
+ * Splits Markdown into blocks. An indented item is part of the item above it, unless `standsAlone`
+ * accepts it.
+ */
 export function blocksOf(
   markdown: string,
   standsAlone: (item: string) => boolean,
@@ -89,7 +98,10 @@ export function blocksOf(
   return blocks.map((block) => ({ ...block, text: block.text.trim() }));
 }
 
-/** A bold id makes an item of its line even with no bullet. */
+/**
+ * The text of the list item on this line, if any. A line that starts with a bold id needs no
+ * bullet.
+ */
 function itemIn(text: string, standsAlone: (item: string) => boolean): string | undefined {
   return BULLET.exec(text)?.[1] ?? (isLabel(text) && standsAlone(text) ? text : undefined);
 }
@@ -112,13 +124,16 @@ function bareTitle(title: string): string {
   return truncate(title.replace(/[*`]|__/g, "").trim(), MAX_HEADING_LENGTH);
 }
 
-/** Lower-case words, without asides in brackets: what two spellings of a name have in common. */
+/**
+ * Reduces a name to lower-case words, without "and" or text in parentheses, so that two spellings
+ * of it compare equal.
+ */
 export function plainName(name: string): string {
-  const words = lowerCaseWords(withoutAsides(name));
+  const words = lowerCaseWords(withoutParentheticals(name));
   return words.filter((word) => word !== "and").join(" ");
 }
 
-export function withoutAsides(text: string): string {
+export function withoutParentheticals(text: string): string {
   let depth = 0;
   let kept = "";
   for (const character of text) {

@@ -1,3 +1,4 @@
+// Turns a free-text instruction file, such as AGENTS.md, into one rule, and finds its `@` imports.
 import { posix } from "node:path";
 import { resolveFrom } from "../config/fields.js";
 import type { ProseRule } from "../core/rules.js";
@@ -9,29 +10,41 @@ import { ALWAYS } from "./triggers.js";
 
 const IMPORT = /(?<=^|[\s(])@((?:\\ |[^\s()])+)/g;
 const CODE_SPAN = /`[^`]*`/g;
-/** Imports alone, or the link text of a symlink that leads out of the repository. */
+/**
+ * Matches a file that holds only imports, or only the target of a symlink that leads out of the
+ * repository.
+ */
 const ONLY_POINTERS = /^(?:(?:@\S+(?:\s+|$))*|\S+\.md)$/;
 
-export type Reach = Omit<ProseRule, "file" | "rule">;
+export type ProseScope = Omit<ProseRule, "file" | "rule">;
 
-/** Which files a prose file governs, or `undefined` if its front matter keeps it out of reviews. */
-export function reachOf(
+/**
+ * Which files a prose file applies to, or `undefined` if its front matter keeps it out of reviews.
+ */
+export function proseScopeOf(
   text: string,
   folder: string,
   triggerOf: ProseSource["triggerOf"],
-): Reach | undefined {
+): ProseScope | undefined {
   const { frontMatter } = splitFrontMatter(text);
   const trigger = triggerOf && frontMatter ? triggerOf(looseKeys(frontMatter)) : ALWAYS;
   return trigger && { folder, trigger };
 }
 
-/** A file that is empty, or only points to others, asks nothing itself. */
-export function proseRule(source: string, content: string, reach: Reach): ProseRule | undefined {
+/**
+ * Makes one rule of a whole file. A file that is empty, or only points to other files, gives no
+ * rule.
+ */
+export function proseRule(
+  source: string,
+  content: string,
+  scope: ProseScope,
+): ProseRule | undefined {
   const text = splitFrontMatter(content).body.trim();
   if (ONLY_POINTERS.test(text)) return undefined;
   const owner = ownerOf(posix.parse(source).name);
   return {
-    ...reach,
+    ...scope,
     file: source,
     rule: writtenRule({ id: source, source, line: 1, text }, owner),
   };

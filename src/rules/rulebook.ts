@@ -1,3 +1,4 @@
+// Loads the rulebook for a change: the project's rules and the user's own, with unique ids.
 import { basename } from "node:path";
 import { PROJECT_FOLDER } from "../config/fields.js";
 import { loadLayers } from "../config/project.js";
@@ -8,9 +9,9 @@ import type { CriticalPath, Rulebook, Section, WrittenRule } from "../core/rules
 import { UsageError } from "../support/errors.js";
 import { groupBy, uniqueBy } from "../support/lists.js";
 import { rangeContains } from "./checklist.js";
-import { addProseText, collectRules, isProseThatMatters, type WrittenRules } from "./collect.js";
+import { addProseText, collectRules, isRelevantProse, type WrittenRules } from "./collect.js";
 import { coveredSections, type WrittenPath } from "./critical-path.js";
-import { reachOf } from "./prose.js";
+import { proseScopeOf } from "./prose.js";
 import { byPathsKey } from "./sources.js";
 
 /** Every rule that could bear on these paths. `source` is the trusted view of the repository. */
@@ -19,26 +20,26 @@ export async function loadRulebook(
   changedPaths: string[],
   user: UserConfig,
 ): Promise<Rulebook> {
-  const matters = (folder: string): boolean =>
+  const isRelevant = (folder: string): boolean =>
     folder === "" || changedPaths.some((path) => path.startsWith(folder));
   const files = await openSettingFiles(
     source,
-    (path) => path.startsWith(`${PROJECT_FOLDER}/`) || isProseThatMatters(path, matters),
+    (path) => path.startsWith(`${PROJECT_FOLDER}/`) || isRelevantProse(path, isRelevant),
   );
   const packs = (await loadLayers(files)).map(({ folder }) => folder);
-  const found = await collectRules(files, packs, matters);
+  const found = await collectRules(files, packs, isRelevant);
   if (found.errors[0]) throw found.errors[0];
   await addPersonalRules(found, user.rules);
   return {
     prose: found.prose,
-    ...link(found.sections, found.paths),
+    ...linkPathsToChecklists(found.sections, found.paths),
     files: [...found.texts].map(([name, text]) => ({ name, text })),
     warnings: found.warnings,
   };
 }
 
 async function addPersonalRules(found: WrittenRules, paths: readonly string[]): Promise<void> {
-  const distinct = numbering();
+  const distinct = createNumbering();
   for (const path of paths) {
     const text = await readUserFile(path);
     if (text === undefined) {
@@ -47,21 +48,23 @@ async function addPersonalRules(found: WrittenRules, paths: readonly string[]): 
         'Create it, or remove it from "rules" in your own config.yml.',
       );
     }
-    // The user's folders stay out of briefs, reports and task keys.
+    // Only the file's name is used, so that the user's folders stay out of briefs, reports and task
+    // keys.
     const name = `(personal ${distinct(basename(path), path)})`;
-    addProseText(found, name, text, reachOf(text, "", byPathsKey));
+    addProseText(found, name, text, proseScopeOf(text, "", byPathsKey));
   }
 }
 
 /**
- * Joins paths to checklists. A path's rule takes the checklist's full wording where there is one.
- * Answers go by id, so a second rule under an id that is taken becomes `SE-003#2`.
+ * Resolves the rules that critical paths list against the checklists, whose full wording is used
+ * where there is one. Models answer by rule id, so a second rule with the same id becomes
+ * `SE-003#2`.
  */
-export function link(
+export function linkPathsToChecklists(
   writtenSections: Section[],
   writtenPaths: WrittenPath[],
 ): { sections: Section[]; paths: CriticalPath[] } {
-  const ruleId = numbering();
+  const ruleId = createNumbering();
   const numbered = (rule: WrittenRule): WrittenRule => ({
     ...rule,
     id: ruleId(rule.id, rule.text),
@@ -73,7 +76,7 @@ export function link(
     ...listed.filter(({ id }) => ranges.some((range) => rangeContains(range, id))).map(numbered),
   ];
 
-  const groupId = numbering();
+  const groupId = createNumbering();
   const sections = writtenSections.map((section, index) => ({
     ...section,
     id: groupId(section.id, `section ${index}`),
@@ -91,13 +94,16 @@ export function link(
   return { sections, paths };
 }
 
-/** Gives the first bearer of a name the name itself, and later ones `name#2`, `name#3`. */
-export function numbering(): (name: string, bearer: string) => string {
-  const bearers = new Map<string, Map<string, string>>();
-  return (name, bearer) => {
-    const known = bearers.get(name) ?? new Map<string, string>();
-    const id = known.get(bearer) ?? (known.size === 0 ? name : `${name}#${known.size + 1}`);
-    bearers.set(name, known.set(bearer, id));
+/**
+ * Returns a function that makes names unique. The first key to use a name keeps it, and later keys
+ * get `name#2`, `name#3` and so on.
+ */
+export function createNumbering(): (name: string, key: string) => string {
+  const idsByName = new Map<string, Map<string, string>>();
+  return (name, key) => {
+    const known = idsByName.get(name) ?? new Map<string, string>();
+    const id = known.get(key) ?? (known.size === 0 ? name : `${name}#${known.size + 1}`);
+    idsByName.set(name, known.set(key, id));
     return id;
   };
 }

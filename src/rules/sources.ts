@@ -1,13 +1,19 @@
-// Where other tools keep their rules, and what each means by its front matter.
+// Lists where other tools keep their rule files, and what each tool's front matter means.
 import { MAX_GLOB_LENGTH, PROJECT_FOLDER, tidyGlob } from "../config/fields.js";
 import type { Trigger } from "../core/rules.js";
 import type { LooseKeys } from "./front-matter.js";
 import { ALWAYS } from "./triggers.js";
 
 export interface ProseSource {
-  /** Matches a file's path. The group `folder` is the part of the repository that it governs. */
-  place: RegExp;
-  /** When it applies, by its front matter; `undefined` is never. Without this, always. */
+  /**
+   * Matches a file's path. The group `folder` captures the part of the repository that the file
+   * applies to.
+   */
+  pathPattern: RegExp;
+  /**
+   * Reads from the front matter when a file applies, where `undefined` means never. Without this
+   * function, the file always applies.
+   */
   triggerOf?: (keys: LooseKeys) => Trigger | undefined;
   /** Whether `@path` in its text brings in another file. */
   imports?: boolean;
@@ -19,7 +25,9 @@ function onGlobs(globs: string[]): Trigger | undefined {
   return { conditions: [{ paths: globs.map(tidyGlob) }], sentences: [] };
 }
 
-/** A rule that its tool offers to the model by description is the matcher's to decide. */
+/**
+ * Other tools let their model pick a rule by its description, so here the matcher decides from it.
+ */
 function onDescription(keys: LooseKeys): Trigger | undefined {
   const description = keys.text("description");
   if (description === "") return undefined;
@@ -32,7 +40,7 @@ export function byPathsKey(keys: LooseKeys): Trigger {
 
 function cursorTrigger(keys: LooseKeys): Trigger | undefined {
   if (/^(?:true|yes|on)$/i.test(keys.text("alwaysapply"))) return ALWAYS;
-  // In Cursor a glob with no folder, such as `*.ts`, holds at any depth.
+  // In Cursor, a glob with no folder, such as `*.ts`, matches at any depth.
   const globs = keys.list("globs").map((glob) => glob.replace(/^(!?)([^/]*)$/, "$1**/$2"));
   return onGlobs(globs) ?? onDescription(keys);
 }
@@ -43,20 +51,24 @@ function copilotTrigger(keys: LooseKeys): Trigger | undefined {
 }
 
 const PROSE_SOURCES: ProseSource[] = [
-  { place: /^(?<folder>(?:.*\/)?)\.claude\/rules\/.+\.md$/i, triggerOf: byPathsKey, imports: true },
-  { place: /^(?<folder>(?:.*\/)?)\.cursor\/rules\/.+\.mdc?$/i, triggerOf: cursorTrigger },
-  { place: /^\.github\/instructions\/.+\.instructions\.md$/i, triggerOf: copilotTrigger },
-  { place: /^(?<folder>(?:.*\/)?)\.claude\/CLAUDE\.md$/, imports: true },
-  // Below the root only capitals count, since `docs/review.md` is an ordinary page.
-  { place: /^(?:agents|claude|review)\.md$/i, imports: true },
-  { place: /^(?<folder>.*\/)(?:AGENTS|CLAUDE|REVIEW)\.(?:md|MD)$/, imports: true },
-  { place: /^(?:\.github\/|docs\/)?contributing\.md$/i },
-  { place: /^(?:\.github\/copilot-instructions\.md|\.cursorrules)$/i },
+  {
+    pathPattern: /^(?<folder>(?:.*\/)?)\.claude\/rules\/.+\.md$/i,
+    triggerOf: byPathsKey,
+    imports: true,
+  },
+  { pathPattern: /^(?<folder>(?:.*\/)?)\.cursor\/rules\/.+\.mdc?$/i, triggerOf: cursorTrigger },
+  { pathPattern: /^\.github\/instructions\/.+\.instructions\.md$/i, triggerOf: copilotTrigger },
+  { pathPattern: /^(?<folder>(?:.*\/)?)\.claude\/CLAUDE\.md$/, imports: true },
+  // Below the root, only upper-case names count, because `docs/review.md` is an ordinary page.
+  { pathPattern: /^(?:agents|claude|review)\.md$/i, imports: true },
+  { pathPattern: /^(?<folder>.*\/)(?:AGENTS|CLAUDE|REVIEW)\.(?:md|MD)$/, imports: true },
+  { pathPattern: /^(?:\.github\/|docs\/)?contributing\.md$/i },
+  { pathPattern: /^(?:\.github\/copilot-instructions\.md|\.cursorrules)$/i },
 ];
 
 export function proseSourceOf(path: string): { source: ProseSource; folder: string } | undefined {
   for (const source of PROSE_SOURCES) {
-    const match = source.place.exec(path);
+    const match = source.pathPattern.exec(path);
     if (match) return { source, folder: match.groups?.folder ?? "" };
   }
   return undefined;
@@ -64,7 +76,10 @@ export function proseSourceOf(path: string): { source: ProseSource; folder: stri
 
 export type PackFileKind = "checklist" | "path" | "prose";
 
-/** What a Markdown file is, by its path within `.inquest` or a pack. A README is for people. */
+/**
+ * The kind of a Markdown file, by its path within `.inquest` or a pack. A README is for people, and
+ * holds no rules.
+ */
 export function packFileKind(name: string): PackFileKind | undefined {
   if (!/\.(?:md|markdown)$/i.test(name) || /(?:^|\/)readme\.\w+$/i.test(name)) return undefined;
   if (/^checklists\//i.test(name)) return "checklist";

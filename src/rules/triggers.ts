@@ -1,3 +1,4 @@
+// Parses triggers, the conditions in front matter that say when a rule applies.
 import { z } from "zod";
 import { globs, listOf, mapOf, oneOf, splitList, text, wordsOf } from "../config/fields.js";
 import { FILE_ROLES } from "../core/map.js";
@@ -9,7 +10,7 @@ export function isEmpty({ conditions, sentences }: Trigger): boolean {
   return conditions.length + sentences.length === 0;
 }
 
-/** No spaces, and a sign that no English word has. */
+/** A glob has no spaces, and has a slash, a star or a dot, which no English word has. */
 const LOOKS_LIKE_GLOB = /^(?=.*[/*.])\S+$/;
 
 /** A trigger may be one piece of text: `always`, a role, a glob, or a sentence for the matcher. */
@@ -40,8 +41,8 @@ export const triggerSchema = listOf(z.preprocess(expandShorthand, writtenTrigger
   }),
 );
 
-/** Keys that front matter may have for its readers, and that mean nothing here. */
-export const CAPTION_KEYS = {
+/** Descriptive keys that front matter may have for human readers. They are accepted and ignored. */
+export const DESCRIPTIVE_KEYS = {
   name: text.optional(),
   title: text.optional(),
   description: text.optional(),

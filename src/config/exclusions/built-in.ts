@@ -11,7 +11,7 @@ import {
 export interface ExclusionPattern {
   glob: string;
   reason: string;
-  /** What must hold as well as the glob. */
+  /** A further test that a file must pass, besides matching the glob. */
   evidence?: ExclusionEvidence;
 }
 

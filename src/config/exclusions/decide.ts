@@ -1,3 +1,4 @@
+// Loads the exclusion list, and decides which changed files are reviewed, excluded or skipped.
 import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
 import type { FileKind, FileSet, FileSource } from "../../core/change.js";
@@ -15,17 +16,22 @@ interface FileToClassify {
   kind: FileKind;
 }
 
-/** What the base revision says of its files. The change itself has no say. */
+/**
+ * Facts from the base revision. They are read there so that a change cannot exclude its own files.
+ */
 interface BaseFacts {
   attributes: ReadonlyMap<string, Partial<Record<string, boolean>>>;
-  /** By a file's name in the base. */
+  /** The text of each file, by its path in the base. */
   texts: ReadonlyMap<string, string>;
   files: FileIds;
 }
 
-/** What only the head can say. It counts as evidence for a built-in pattern, and never alone. */
+/**
+ * Facts that only the head revision has. They can confirm a built-in pattern, but never exclude a
+ * file alone.
+ */
 interface HeadFacts {
-  /** Of the files that the base lacks. */
+  /** The text of each file that is new in the head. */
   texts: ReadonlyMap<string, string>;
   files: FileIds;
 }
@@ -35,7 +41,9 @@ type Exclusion = Omit<FileSet["excluded"][number], "path">;
 const GENERATED = "linguist-generated";
 export const EXCLUDING_ATTRIBUTES = [GENERATED, "linguist-vendored"];
 
-/** Kinds with nothing to read, whatever the file is called. */
+/**
+ * Kinds of file that have no content to review, whatever their name, each with the reason shown.
+ */
 const EMPTY_KINDS: Partial<Record<FileKind, string>> = {
   secret: "A secret file, whose content no model is shown",
   submodule: "A submodule, whose code is in another repository",
@@ -44,75 +52,14 @@ const EMPTY_KINDS: Partial<Record<FileKind, string>> = {
   "mode-only": "Only the file's mode changed",
 };
 
-/** Kinds that leave a gap in the review when the file is source. */
+/**
+ * Kinds of file that cannot be read. A source file of such a kind is reported as skipped, because
+ * it leaves a gap in the review.
+ */
 const UNREADABLE_KINDS: Partial<Record<FileKind, string>> = {
   binary: "Binary or missing content, which cannot be read as text",
   "too-large": `Over the size limit of ${megabytes(LIMITS.fileBytes)} a file`,
 };
-
-/** Puts each file in exactly one of reviewed, excluded and skipped. */
-export function sortFiles(
-  files: readonly FileToClassify[],
-  list: ExclusionList,
-  base: BaseFacts,
-  head: HeadFacts,
-): FileSet {
-  const { fault } = list;
-  const fileSet: FileSet = {
-    reviewed: [],
-    excluded: [],
-    skipped: [],
-    total: files.length,
-    patternsSource: list.source,
-    patternCount: list.patterns.length,
-    ...(fault && { broken: `${fault.file}:${fault.line} cannot be used: ${fault.message}` }),
-  };
-  const notByAPerson = authorshipTest(list, base, head);
-  for (const file of files) {
-    const { path, kind } = file;
-    const empty = EMPTY_KINDS[kind];
-    const exclusion = empty ? { reason: empty, pattern: kind } : notByAPerson(file);
-    const reason = UNREADABLE_KINDS[kind];
-    if (exclusion) fileSet.excluded.push({ path, ...exclusion });
-    else if (!reason) fileSet.reviewed.push(path);
-    else if (isSourceFile(path)) fileSet.skipped.push({ path, reason });
-    else fileSet.excluded.push({ path, reason, pattern: kind });
-  }
-  return fileSet;
-}
-
-function authorshipTest(
-  list: ExclusionList,
-  base: BaseFacts,
-  head: HeadFacts,
-): (file: FileToClassify) => Exclusion | undefined {
-  if (list.fault) return () => undefined;
-  const isIncluded = globMatcher(list.include);
-  const patterns = list.patterns.map((each) => ({ ...each, matches: globMatcher([each.glob]) }));
-  const filesIn = folderLister(base.files, head.files);
-  const byName = (path: string, text: string): Exclusion | undefined => {
-    const pattern = patterns.find(
-      ({ matches, evidence }) => matches(path) && (evidence?.(path, { text, filesIn }) ?? true),
-    );
-    if (pattern) return { reason: pattern.reason, pattern: pattern.glob };
-    const attribute = EXCLUDING_ATTRIBUTES.find((name) => base.attributes.get(path)?.[name]);
-    if (!attribute) return undefined;
-    return { reason: `Marked ${attribute} in .gitattributes`, pattern: attribute };
-  };
-  return ({ path, oldPath = path }) => {
-    if (isIncluded(path) || isIncluded(oldPath)) return undefined;
-    const text = base.texts.get(oldPath) ?? head.texts.get(path) ?? "";
-    // Moving a person's file into an excluded folder must not hide it.
-    const named = oldPath === path || byName(oldPath, text) ? byName(path, text) : undefined;
-    return named ?? byHeader(base, oldPath);
-  };
-}
-
-function byHeader(base: BaseFacts, path: string): Exclusion | undefined {
-  const isDenied = base.attributes.get(path)?.[GENERATED] === false;
-  if (isDenied || !hasGeneratedHeader(base.texts.get(path) ?? "")) return undefined;
-  return { reason: "Its header says that a tool wrote it", pattern: "generated-header" };
-}
 
 interface ExclusionList {
   patterns: readonly ExclusionPattern[];
@@ -121,24 +68,27 @@ interface ExclusionList {
   /** Where the patterns came from. */
   source: string;
   /** Why the project's file cannot be used, in which case the list is empty. */
-  fault?: SettingProblem;
+  problem?: SettingProblem;
 }
 
 const FILE = ".inquest/exclusions.json";
 
-const filled = z.string("is missing, or is not text").trim().min(1, "is empty");
+const nonEmptyText = z.string("is missing, or is not text").trim().min(1, "is empty");
 
-const globSchema = filled
+const globSchema = nonEmptyText
   // Alone, a negated glob would match every other file of the repository.
   .refine((glob) => !glob.startsWith("!"), 'cannot start with "!": list the files under "include"')
   .transform(tidyGlob);
 
-/** People leave the brackets off a list of one. */
+/** Accepts a single value too, because people leave the brackets off a list of one. */
 function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.preprocess((value) => [value ?? []].flat(), z.array(item));
 }
 
-const patternSchema = z.object({ glob: globSchema, reason: filled }, 'must be {"glob", "reason"}');
+const patternSchema = z.object(
+  { glob: globSchema, reason: nonEmptyText },
+  'must be {"glob", "reason"}',
+);
 
 const fileSchema = z.strictObject({
   $schema: z.string().optional(),
@@ -157,8 +107,8 @@ export async function loadExclusions(files: FileSource): Promise<ExclusionList> 
 }
 
 export async function lintExclusions(files: FileSource): Promise<SettingProblem[]> {
-  const { fault } = await loadExclusions(files);
-  return fault ? [fault] : [];
+  const { problem } = await loadExclusions(files);
+  return problem ? [problem] : [];
 }
 
 function parseList(text: string): ExclusionList {
@@ -186,5 +136,73 @@ function describeIssue(issue: z.core.$ZodIssue): string {
 }
 
 function broken(message: string, line = 1): ExclusionList {
-  return { patterns: [], include: [], source: "none", fault: { file: FILE, line, message } };
+  return { patterns: [], include: [], source: "none", problem: { file: FILE, line, message } };
+}
+
+/** Puts each file in exactly one of reviewed, excluded and skipped. */
+export function sortFiles(
+  files: readonly FileToClassify[],
+  list: ExclusionList,
+  base: BaseFacts,
+  head: HeadFacts,
+): FileSet {
+  const { problem } = list;
+  const fileSet: FileSet = {
+    reviewed: [],
+    excluded: [],
+    skipped: [],
+    total: files.length,
+    patternsSource: list.source,
+    patternCount: list.patterns.length,
+    ...(problem && {
+      broken: `${problem.file}:${problem.line} cannot be used: ${problem.message}`,
+    }),
+  };
+  const exclusionOf = exclusionFinder(list, base, head);
+  for (const file of files) {
+    const { path, kind } = file;
+    const empty = EMPTY_KINDS[kind];
+    const exclusion = empty ? { reason: empty, pattern: kind } : exclusionOf(file);
+    const reason = UNREADABLE_KINDS[kind];
+    if (exclusion) fileSet.excluded.push({ path, ...exclusion });
+    else if (!reason) fileSet.reviewed.push(path);
+    else if (isSourceFile(path)) fileSet.skipped.push({ path, reason });
+    else fileSet.excluded.push({ path, reason, pattern: kind });
+  }
+  return fileSet;
+}
+
+/** Returns a function that says why a file is excluded, or `undefined` if it should be reviewed. */
+function exclusionFinder(
+  list: ExclusionList,
+  base: BaseFacts,
+  head: HeadFacts,
+): (file: FileToClassify) => Exclusion | undefined {
+  if (list.problem) return () => undefined;
+  const isIncluded = globMatcher(list.include);
+  const patterns = list.patterns.map((each) => ({ ...each, matches: globMatcher([each.glob]) }));
+  const filesIn = folderLister(base.files, head.files);
+  const byName = (path: string, text: string): Exclusion | undefined => {
+    const pattern = patterns.find(
+      ({ matches, evidence }) => matches(path) && (evidence?.(path, { text, filesIn }) ?? true),
+    );
+    if (pattern) return { reason: pattern.reason, pattern: pattern.glob };
+    const attribute = EXCLUDING_ATTRIBUTES.find((name) => base.attributes.get(path)?.[name]);
+    if (!attribute) return undefined;
+    return { reason: `Marked ${attribute} in .gitattributes`, pattern: attribute };
+  };
+  return ({ path, oldPath = path }) => {
+    if (isIncluded(path) || isIncluded(oldPath)) return undefined;
+    const text = base.texts.get(oldPath) ?? head.texts.get(path) ?? "";
+    // A renamed file is excluded only if both paths are, so that moving it into an excluded folder
+    // cannot hide it.
+    const named = oldPath === path || byName(oldPath, text) ? byName(path, text) : undefined;
+    return named ?? byHeader(base, oldPath);
+  };
+}
+
+function byHeader(base: BaseFacts, path: string): Exclusion | undefined {
+  const isDenied = base.attributes.get(path)?.[GENERATED] === false;
+  if (isDenied || !hasGeneratedHeader(base.texts.get(path) ?? "")) return undefined;
+  return { reason: "Its header says that a tool wrote it", pattern: "generated-header" };
 }

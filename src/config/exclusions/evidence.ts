@@ -1,4 +1,4 @@
-// What shows that a tool wrote a file, where its name is one that people give to their own code too.
+// Tests that confirm a file is generated or vendored, when its path alone could be anyone's code.
 import { posix } from "node:path";
 
 const HEADER_CHARACTERS = 2000;
@@ -20,21 +20,45 @@ const MARKERS = [
 const GENERATOR_WORDS =
   /@generated|auto-?generated|(automatically|code) generated|generated (by|with|using|from|file|code)\b|do not (edit|modify)/i;
 
-/** A starting point that a tool wrote once, and that people have owned since. */
-const INVITATION = /\b(can|may|free to|safe to) (safely )?(be )?(edit|modif|customi)/i;
+/**
+ * Matches a header that invites edits. Such a file was generated once, and people have maintained
+ * it since.
+ */
+const INVITES_EDITS = /\b(can|may|free to|safe to) (safely )?(be )?(edit|modif|customi)/i;
+
+interface EvidenceContext {
+  /** The file's text at the base, or at the head if it is new. */
+  text: string;
+  /** A folder's files, by name, with their content ids. The root is `.`. */
+  filesIn(folder: string): ReadonlyMap<string, string>;
+}
+
+export type ExclusionEvidence = (path: string, context: EvidenceContext) => boolean;
+
+/** The files of a tree, by path. */
+export type FileIds = ReadonlyMap<string, { id: string }>;
+
+const VENDOR_FOLDER = /^(vendor|third[-_]party)$/;
+/** The files that Go and Composer write at the top of a vendor folder. */
+const VENDOR_LISTS = ["modules.txt", "vendor.json", "autoload.php"];
+/** What a copied library brings with it: its licence, or a record of where it came from. */
+const LIBRARY_FILE =
+  /^((UN)?LICEN[CS]E|COPYING|MIT-LICENSE)([.-](md|txt|rst|[A-Z][\w.-]*))?$|^(\.cargo-checksum\.json|README\.(chromium|google))$/;
+/** The extensions that a bundler writes. The only TypeScript among them is declaration files. */
+const WEB_OUTPUT = /\.([cm]?js|d\.[cm]?ts|css|html|json|map|svg|txt)$/;
 
 /** Whether the comments before a file's first line of code say that a tool wrote it. */
 export function hasGeneratedHeader(text: string): boolean {
   const comments = openingComments(text);
   const isMarked = comments.some((comment) => MARKERS.some((marker) => marker.test(comment)));
-  return isMarked && !comments.some((comment) => INVITATION.test(comment));
+  return isMarked && !comments.some((comment) => INVITES_EDITS.test(comment));
 }
 
 /** A looser test, for a file whose name already says that it is generated. */
 function mentionsGenerator(text: string): boolean {
   const comments = openingComments(text);
   const isMarked = comments.some((comment) => GENERATOR_WORDS.test(comment));
-  return isMarked && !comments.some((comment) => INVITATION.test(comment));
+  return isMarked && !comments.some((comment) => INVITES_EDITS.test(comment));
 }
 
 function openingComments(text: string): string[] {
@@ -44,32 +68,11 @@ function openingComments(text: string): string[] {
   return written.slice(0, code === -1 ? undefined : code).map((line) => line.replace(COMMENT, ""));
 }
 
-interface Surroundings {
-  /** The file's text at the base, or at the head if it is new. */
-  text: string;
-  /** A folder's files, by name, with their content ids. The root is `.`. */
-  filesIn(folder: string): ReadonlyMap<string, string>;
-}
-
-export type ExclusionEvidence = (path: string, surroundings: Surroundings) => boolean;
-
-/** The files of a tree, by path. */
-export type FileIds = ReadonlyMap<string, { id: string }>;
-
-const VENDOR_FOLDER = /^(vendor|third[-_]party)$/;
-/** What Go and Composer leave at the top of a folder that they fill. */
-const VENDOR_LISTS = ["modules.txt", "vendor.json", "autoload.php"];
-/** What a copied library brings with it: its licence, or a record of where it came from. */
-const LIBRARY_FILE =
-  /^((UN)?LICEN[CS]E|COPYING|MIT-LICENSE)([.-](md|txt|rst|[A-Z][\w.-]*))?$|^(\.cargo-checksum\.json|README\.(chromium|google))$/;
-/** What a bundler writes. It writes no TypeScript but declarations, and no other language. */
-const WEB_OUTPUT = /\.([cm]?js|d\.[cm]?ts|css|html|json|map|svg|txt)$/;
-
 /**
  * Lists a folder as the base has it, so that a change cannot make old code look copied by adding a
  * licence. Only a folder that the change creates is listed from the head.
  */
-export function folderLister(base: FileIds, head: FileIds): Surroundings["filesIn"] {
+export function folderLister(base: FileIds, head: FileIds): EvidenceContext["filesIn"] {
   let folders: Map<string, Map<string, string>> | undefined;
   return (folder) => {
     folders ??= new Map([...byFolder(head), ...byFolder(base)]);
@@ -79,39 +82,41 @@ export function folderLister(base: FileIds, head: FileIds): Surroundings["filesI
 
 export const hasGeneratorComment: ExclusionEvidence = (_path, { text }) => mentionsGenerator(text);
 
-export const isVendored: ExclusionEvidence = (path, surroundings) =>
+export const isVendored: ExclusionEvidence = (path, context) =>
   foldersNamed(VENDOR_FOLDER, path).some(
     (vendor) =>
-      VENDOR_LISTS.some((name) => surroundings.filesIn(vendor).has(name)) ||
+      VENDOR_LISTS.some((name) => context.filesIn(vendor).has(name)) ||
       path.startsWith(`${vendor}/bundle/ruby/`) ||
       foldersOf(path).some(
-        (folder) => folder.startsWith(`${vendor}/`) && isLibrary(folder, surroundings),
+        (folder) => folder.startsWith(`${vendor}/`) && isLibrary(folder, context),
       ),
   );
 
 /** Some projects keep their own modules in `src/node_modules`, to import them by a short name. */
-export const isInstalled: ExclusionEvidence = (path, surroundings) =>
-  path.startsWith("node_modules/") ||
-  besideOneOf("node_modules", "package.json")(path, surroundings);
+export const isInstalled: ExclusionEvidence = (path, context) =>
+  path.startsWith("node_modules/") || besideOneOf("node_modules", "package.json")(path, context);
 
-/** The folder of this name stands next to a manifest of the tool that fills it. */
+/** Tests that the folder of this name is next to a manifest of the tool that writes it. */
 export function besideOneOf(folderName: string, ...manifests: string[]): ExclusionEvidence {
   const name = new RegExp(`^${folderName}$`);
-  return (path, surroundings) =>
+  return (path, context) =>
     foldersNamed(name, path).some((folder) =>
-      manifests.some((manifest) => surroundings.filesIn(posix.dirname(folder)).has(manifest)),
+      manifests.some((manifest) => context.filesIn(posix.dirname(folder)).has(manifest)),
     );
 }
 
 export function isBundledInto(folderName: string): ExclusionEvidence {
   const isInPackage = besideOneOf(folderName, "package.json");
-  return (path, surroundings) => WEB_OUTPUT.test(path) && isInPackage(path, surroundings);
+  return (path, context) => WEB_OUTPUT.test(path) && isInPackage(path, context);
 }
 
-/** A copy of the project's own licence marks one of its own packages. */
-function isLibrary(folder: string, surroundings: Surroundings): boolean {
-  const own = new Set(surroundings.filesIn(".").values());
-  const files = [...surroundings.filesIn(folder)];
+/**
+ * Whether a folder holds a third-party library. A copy of the project's own licence does not count,
+ * because it marks one of the project's own packages.
+ */
+function isLibrary(folder: string, context: EvidenceContext): boolean {
+  const own = new Set(context.filesIn(".").values());
+  const files = [...context.filesIn(folder)];
   return files.some(([name, id]) => LIBRARY_FILE.test(name) && !own.has(id));
 }
 
@@ -124,7 +129,7 @@ function foldersOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
 }
 
-/** A folder that holds only other folders is listed too, with no files. */
+/** Groups files by folder. A folder that holds only other folders is listed too, with no files. */
 function byFolder(files: FileIds): Map<string, Map<string, string>> {
   const folders = new Map<string, Map<string, string>>();
   for (const [path, { id }] of files) {

@@ -1,25 +1,34 @@
+// Records which request features a server supports, as learned from its error messages.
 import { OVERFLOW } from "../backend.js";
 
-/** What a server takes. It starts hopeful, and narrows as the server refuses or ignores things. */
+/**
+ * What a server supports. Every feature is assumed to work until the server rejects or ignores it.
+ */
 export interface ServerCapabilities {
   takesTools: boolean;
-  /** It has replied in text and never with a call, so the model may not have seen `submit`. */
+  /**
+   * The server has replied with text but never with a tool call, so it may be dropping the tools
+   * and the model may not have seen `submit`.
+   */
   mayDropTools: boolean;
   takesToolChoice: boolean;
   takesResponseFormat: boolean;
   takesStreaming: boolean;
   takesStreamOptions: boolean;
   outputField: "max_tokens" | "max_completion_tokens";
-  mostOutputTokens: number;
+  maxOutputTokens: number;
   contextWindow: number;
 }
 
-/** For a model that is not in the price list. A server with less usually says so. */
+/**
+ * The context window of a model that is not in the price list. A server with a smaller window
+ * usually says so in an error.
+ */
 const ASSUMED_WINDOW = 128_000;
 /** Every chat model in use can write this much. */
 const SAFE_OUTPUT_TOKENS = 4_096;
 
-export function hopefulDialect(contextWindow = ASSUMED_WINDOW): ServerCapabilities {
+export function initialCapabilities(contextWindow = ASSUMED_WINDOW): ServerCapabilities {
   return {
     takesTools: true,
     mayDropTools: false,
@@ -28,16 +37,21 @@ export function hopefulDialect(contextWindow = ASSUMED_WINDOW): ServerCapabiliti
     takesStreaming: true,
     takesStreamOptions: true,
     outputField: "max_tokens",
-    mostOutputTokens: 32_000,
+    maxOutputTokens: 32_000,
     contextWindow,
   };
 }
 
-/** "maximum context length is 8192 tokens", "the available context size (4096 tokens)". */
+/**
+ * Matches "maximum context length is 8192 tokens" and "the available context size (4096 tokens)".
+ */
 const STATED_WINDOW = /context (?:length|size|window)(?: is| of)? \(?(\d{3,})/i;
 const OUTPUT_FIELD = /max_?(?:completion_|output_?|new_)?tokens|maximum tokens/i;
 const OUT_OF_RANGE = /too (?:large|high|big)|at most|less than|exceed|maximum|range|[<>]/i;
-/** "Streaming is not supported", "doesn't support tool use in streaming mode", "verified to stream". */
+/**
+ * Matches "Streaming is not supported", "doesn't support tool use in streaming mode" and "verified
+ * to stream".
+ */
 const NO_STREAMING =
   /support.{0,40}\bstream(?:ing)?\b|\bstream(?:ing)?\b.{0,40}support|to stream this/i;
 const RESPONSE_FORMAT = /response[_ ]format|json[_ ]schema|grammar|structured[_ ]output/i;
@@ -45,8 +59,11 @@ const TOOL_CHOICE = /tool_?choice/i;
 const TOOLS = /\btools?\b|function[ _]call/i;
 const UNSUPPORTED = /support|requires|unknown|unrecognized|not (?:allowed|permitted|enabled)/i;
 
-/** What to do differently after a refusal, if it names something that the request did. */
-export function adaptation(
+/**
+ * The capabilities to change after the server rejected a request. It is undefined unless the error
+ * message names a feature that the request used.
+ */
+export function capabilityChange(
   refusal: string,
   sent: ServerCapabilities,
 ): Partial<ServerCapabilities> | undefined {
@@ -64,7 +81,7 @@ function changeFor(refusal: string, sent: ServerCapabilities): Partial<ServerCap
   }
   if (OUTPUT_FIELD.test(refusal)) {
     return OUT_OF_RANGE.test(refusal)
-      ? { mostOutputTokens: SAFE_OUTPUT_TOKENS }
+      ? { maxOutputTokens: SAFE_OUTPUT_TOKENS }
       : { outputField: "max_completion_tokens" };
   }
   if (refusal.includes("stream_options")) return { takesStreamOptions: false };

@@ -1,3 +1,4 @@
+// Defines a connection to a provider's API, and finds the key and address that it needs.
 import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
 import { UsageError } from "../../support/errors.js";
 import type { BackendOptions } from "../backend.js";
@@ -5,45 +6,59 @@ import type { ServerCapabilities } from "./capabilities.js";
 
 /** All that differs from one provider's API to another's. */
 export interface Connection {
-  modelFor(fetch: typeof globalThis.fetch, dialect: ServerCapabilities): LanguageModelV3;
-  /** Named when the key is refused. */
+  modelFor(fetch: typeof globalThis.fetch, capabilities: ServerCapabilities): LanguageModelV3;
+  /** The environment variable that the error message names when the key is rejected. */
   keyVariable: string;
-  /** The chat completions API, whose servers can hold a reply to a schema while it is written. */
+  /**
+   * Whether this is the chat completions API, whose servers can constrain a reply to a JSON schema.
+   */
   isChatApi?: boolean;
-  /** The API would make every optional property of a tool required, unless it is told not to. */
+  /** Whether the API makes every optional property of a tool required unless it is told not to. */
   isStrictByDefault?: boolean;
-  /** Asks for the prompt to be cached up to here, where the provider does not do so by itself. */
+  /**
+   * Options that mark the end of the prefix to cache, for providers that do not cache by
+   * themselves.
+   */
   cacheMark?: SharedV3ProviderOptions;
-  /** `cacheKey` is the same for siblings, for providers that route requests by it. */
+  /**
+   * Extra options for each request. Jobs with the same prompt prefix have the same `cacheKey`,
+   * which some providers use to route them to the same cache.
+   */
   optionsFor?(cacheKey: string): SharedV3ProviderOptions;
 }
 
-export type Connect = (setting: BackendOptions) => Promise<Connection>;
+export type Connect = (options: BackendOptions) => Promise<Connection>;
 
 interface Key {
   keyVariable: string;
   apiKey?: string;
 }
 
-/** The first of the usual variables that is set, unless the user's config names another. */
+/**
+ * Reads the key from the variable that the user's config names, or else from the first usual one
+ * that is set.
+ */
 export function findKey({ endpoint, env }: BackendOptions, ...usual: [string, ...string[]]): Key {
   const keyVariable = endpoint.keyVariable ?? usual.find((name) => env[name]?.trim()) ?? usual[0];
   return { keyVariable, apiKey: env[keyVariable]?.trim() || undefined };
 }
 
 export function requireKey(
-  setting: BackendOptions,
+  options: BackendOptions,
   ...usual: [string, ...string[]]
 ): Required<Key> {
-  const { keyVariable, apiKey } = findKey(setting, ...usual);
+  const { keyVariable, apiKey } = findKey(options, ...usual);
   if (apiKey !== undefined) return { keyVariable, apiKey };
   throw new UsageError(
-    `The model ${setting.name} needs a key, and ${keyVariable} is not set.`,
+    `The model ${options.name} needs a key, and ${keyVariable} is not set.`,
     `Set ${keyVariable}, or name another model.`,
   );
 }
 
-/** Always handed to the SDKs, which would otherwise look in this process's own environment. */
+/**
+ * The server's validated address. It is always passed to the SDKs, which would otherwise read one
+ * from this process's own environment.
+ */
 export function baseUrlOf({ name, endpoint }: BackendOptions, usual?: string): string {
   const address = endpoint.baseUrl ?? usual;
   if (!address) {
@@ -63,7 +78,7 @@ export function baseUrlOf({ name, endpoint }: BackendOptions, usual?: string): s
   return address;
 }
 
-/** Portals and servers print their address without the path of their API. */
+/** Adds the API's path to a bare address, because portals and servers print theirs without it. */
 export function withUsualPath(address: string, path: string): string {
   const url = new URL(address);
   return url.pathname === "/" ? url.origin + path : address;

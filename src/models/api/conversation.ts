@@ -1,3 +1,4 @@
+// Runs one job against a model's API: tool calls, retries and shortening, until there is an answer.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3ToolCallPart } from "@ai-sdk/provider";
 import { z } from "zod";
@@ -5,12 +6,13 @@ import type { Job, ReplyBody } from "../../core/task.js";
 import { count } from "../../support/text.js";
 import { type Attempt, failed, type Provider } from "../backend.js";
 import { MAX_RESULT_LENGTH } from "../browsing.js";
-import { MIN_OUTPUT_TOKENS, type Tokens } from "../budget.js";
+import { MIN_OUTPUT_TOKENS } from "../budget.js";
+import type { Tokens } from "../prices.js";
 import { findJson } from "../find-json.js";
 import type { ServerCapabilities } from "./capabilities.js";
 import type { Connect } from "./connection.js";
-import { describeFault, type RequestError } from "./errors.js";
-import { CutDetector } from "./prompt-cuts.js";
+import { describeRequestError, type RequestError } from "./errors.js";
+import { TruncationDetector } from "./prompt-cuts.js";
 import type { Received } from "./request.js";
 import { type Exchange, Server } from "./server.js";
 import { sizeOf } from "./size.js";
@@ -19,21 +21,6 @@ import { runTool, SUBMIT, type ToolCallResult, Transcript } from "./transcript.j
 /** A tool call that the model wrote out as text, and that its server did not recognise. */
 const writtenCallSchema = z.object({ name: z.literal(SUBMIT), arguments: z.looseObject({}) });
 
-/** What the model submitted, or else the JSON in the text of a reply that calls no tool. */
-function answerIn({ parts }: Received): unknown {
-  const calls = parts.filter((part) => part.type === "tool-call");
-  if (calls.length > 0) {
-    // Arguments that were not JSON arrive as an empty object.
-    return calls.findLast(({ toolName, input }) => toolName === SUBMIT && !isEmpty(input))?.input;
-  }
-  const value = findJson(parts.map((part) => (part.type === "text" ? part.text : "")).join(""));
-  return writtenCallSchema.safeParse(value).data?.arguments ?? value;
-}
-
-function isEmpty(input: unknown): boolean {
-  return Object.keys(input as object).length === 0;
-}
-
 const MAX_FAILED_REQUESTS = 3;
 /** With doubling waits, these outlast a rate limit that counts by the minute. */
 const MAX_BUSY_REPLIES = 7;
@@ -41,53 +28,58 @@ const FIRST_RETRY_MS = 250;
 const FIRST_BUSY_WAIT_MS = 1_000;
 const MAX_WAIT_MS = 10 * 60_000;
 
-/** Reasoning counts as output, so this is far more than an answer needs. */
+/**
+ * The output limit of a first try. It is far more than an answer needs, because reasoning counts
+ * too.
+ */
 const FIRST_OUTPUT_TOKENS = 16_000;
 /** The share of the window that a prompt may fill; its size is only an estimate. */
 const USABLE_WINDOW = 0.95;
 /** The share of the window that tool results may bring a prompt to. The rest is for the answer. */
 const BROWSING_WINDOW = 0.7;
 const MAX_TOOL_ROUNDS = 16;
-const MAX_CALLS_A_ROUND = 12;
-/** With less room than this many characters, another round would show nothing of use. */
+const MAX_CALLS_PER_ROUND = 12;
+/**
+ * With room for fewer characters than this, another round of tool calls would show nothing useful.
+ */
 const MIN_RESULT_LENGTH = 1_500;
-/** Numbered code is dense. */
+/** Code with line numbers has fewer characters to a token than prose has. */
 const RESULT_CHARACTERS_PER_TOKEN = 2.5;
 
 const TOO_LARGE: ReplyBody = { kind: "too-large" };
 
-/** The job's end, or `undefined` to send the transcript again. */
+/** The job's final reply, or `undefined` if another request must be sent. */
 type Step = ReplyBody | undefined;
 
 /** A backend that holds a conversation for each job, over one provider's API. */
 export function apiBackend(connect: Connect): Provider["open"] {
-  return async (setting) => {
-    const server = new Server(await connect(setting), setting);
+  return async (options) => {
+    const server = new Server(await connect(options), options);
     return (job, attempt) => new Conversation(server, job, attempt).run();
   };
 }
 
-/** Takes one job to its end. Each way of going on is counted, so there always is one. */
+/** Runs one job until it ends. Every kind of retry has a limit, so the loop always finishes. */
 class Conversation {
   readonly #server: Server;
   readonly #job: Job;
   readonly #attempt: Attempt;
   readonly #transcript: Transcript;
-  readonly #cuts = new CutDetector();
-  #needsAllRoom = false;
-  /** The server's count of tokens over our estimate, where that is more than one. */
-  #density = 1;
+  readonly #truncation = new TruncationDetector();
+  #needsMaxOutput = false;
+  /** The server's token count divided by our estimate, and never less than one. */
+  #tokenRatio = 1;
   #rounds = 0;
   #failures = 0;
   #busyReplies = 0;
-  /** The server's count of replies when it last turned this job away. */
+  /** The value of `server.replies` when the server last told this job that it was busy. */
   #repliesWhenBusy = 0;
 
   constructor(server: Server, job: Job, attempt: Attempt) {
     this.#server = server;
     this.#job = job;
     this.#attempt = attempt;
-    this.#transcript = new Transcript(job, server.connection, server.dialect);
+    this.#transcript = new Transcript(job, server.connection, server.capabilities);
   }
 
   async run(): Promise<ReplyBody> {
@@ -97,29 +89,29 @@ class Conversation {
   }
 
   async #step(): Promise<Step> {
-    const { dialect } = this.#server;
-    const request = this.#transcript.request(dialect);
+    const { capabilities } = this.#server;
+    const request = this.#transcript.request(capabilities);
     const size = sizeOf(request);
-    const input = Math.ceil(size.likely * this.#density);
-    const room = Math.floor(dialect.contextWindow * USABLE_WINDOW) - input;
-    const mostOutput = Math.min(room, dialect.mostOutputTokens);
-    if (mostOutput < MIN_OUTPUT_TOKENS) return this.#shorten();
+    const input = Math.ceil(size.likely * this.#tokenRatio);
+    const room = Math.floor(capabilities.contextWindow * USABLE_WINDOW) - input;
+    const maxOutput = Math.min(room, capabilities.maxOutputTokens);
+    if (maxOutput < MIN_OUTPUT_TOKENS) return this.#shorten();
 
-    // Some servers refuse a request whose prompt and room for output together pass the window.
+    // Some servers reject a request if the prompt and the output limit together exceed the window.
     const safeOutput = Math.max(Math.floor(room / 2), MIN_OUTPUT_TOKENS);
-    const usualOutput = Math.min(FIRST_OUTPUT_TOKENS, safeOutput, mostOutput);
-    const wanted = { input, output: this.#needsAllRoom ? mostOutput : usualOutput };
-    const exchange = await this.#server.exchange(request, dialect, wanted, this.#attempt);
-    if (exchange.fault) return this.#afterFault(exchange.fault, dialect);
+    const usualOutput = Math.min(FIRST_OUTPUT_TOKENS, safeOutput, maxOutput);
+    const wanted = { input, output: this.#needsMaxOutput ? maxOutput : usualOutput };
+    const exchange = await this.#server.exchange(request, capabilities, wanted, this.#attempt);
+    if (exchange.error) return this.#afterError(exchange.error, capabilities);
     const reported = exchange.usage?.inputTokens.total ?? 0;
-    if (this.#cuts.wasCut(request, size, reported)) {
+    if (this.#truncation.wasTruncated(request, size, reported)) {
       return failed(
         `The server cut the prompt to ${count(reported, "token")}, so the model saw only part of ` +
           "it. Give the server a larger window, and state its size with --context-window.",
       );
     }
-    this.#density = Math.max(1, reported / size.likely);
-    if (exchange.isCutOff) return this.#afterCutOff(exchange, wanted, mostOutput);
+    this.#tokenRatio = Math.max(1, reported / size.likely);
+    if (exchange.isCutOff) return this.#afterCutOff(exchange, wanted, maxOutput);
     const end = await this.#afterReply(exchange);
     if (end?.kind === "answer" && !request.tools) this.#server.learnFromAnswerWithoutTools();
     return end;
@@ -134,26 +126,26 @@ class Conversation {
     if (mayBrowse && calls.length > 0 && calls.every((call) => call.toolName !== SUBMIT)) {
       this.#transcript.addRound(exchange, await this.#runTools(calls));
       this.#rounds++;
-      if (!this.#mayBrowseOn()) this.#transcript.demandAnswer();
+      if (!this.#mayKeepBrowsing()) this.#transcript.requireAnswer();
       return undefined;
     }
     const refusals = calls.map((call) => ({ call, text: "That is no valid answer." }));
     this.#transcript.addRound(exchange, refusals);
-    this.#transcript.demandAnswer();
+    this.#transcript.requireAnswer();
     return this.#fail(`The model gave no answer in ${MAX_FAILED_REQUESTS} tries.`);
   }
 
   #runTools(calls: LanguageModelV3ToolCallPart[]): Promise<ToolCallResult[]> {
-    const share = this.#roomForResults() / Math.min(calls.length, MAX_CALLS_A_ROUND);
+    const share = this.#roomForResults() / Math.min(calls.length, MAX_CALLS_PER_ROUND);
     const room = Math.min(share, MAX_RESULT_LENGTH);
     const results = calls.map(async (call, index) => {
-      if (index >= MAX_CALLS_A_ROUND) return { call, text: "Not run: too many calls at once." };
+      if (index >= MAX_CALLS_PER_ROUND) return { call, text: "Not run: too many calls at once." };
       return { call, text: await runTool(call.toolName, call.input, this.#job, room) };
     });
     return Promise.all(results);
   }
 
-  #mayBrowseOn(): boolean {
+  #mayKeepBrowsing(): boolean {
     return (
       this.#rounds < MAX_TOOL_ROUNDS &&
       this.#roomForResults() >= MIN_RESULT_LENGTH &&
@@ -162,66 +154,94 @@ class Conversation {
   }
 
   #inputTokens(): number {
-    return Math.ceil(sizeOf(this.#transcript.request(this.#server.dialect)).likely * this.#density);
+    return Math.ceil(
+      sizeOf(this.#transcript.request(this.#server.capabilities)).likely * this.#tokenRatio,
+    );
   }
 
-  /** In characters. */
+  /** How many characters of tool results still fit in the context window. */
   #roomForResults(): number {
-    const tokens = this.#server.dialect.contextWindow * BROWSING_WINDOW - this.#inputTokens();
-    return (tokens * RESULT_CHARACTERS_PER_TOKEN) / this.#density;
+    const tokens = this.#server.capabilities.contextWindow * BROWSING_WINDOW - this.#inputTokens();
+    return (tokens * RESULT_CHARACTERS_PER_TOKEN) / this.#tokenRatio;
   }
 
-  /** Half an answer can look like a clean one, so it is never used, nor asked for again as it was. */
-  #afterCutOff(exchange: Exchange, wanted: Tokens, mostOutput: number): Step {
-    if (exchange.outputTokens < wanted.output) throw this.#attempt.meter.refusalOf(wanted);
-    if (wanted.output >= mostOutput || ++this.#failures >= MAX_FAILED_REQUESTS) return TOO_LARGE;
-    this.#needsAllRoom = true;
+  /**
+   * Handles a reply that hit the output limit. A partial answer can look like a clean review, so it
+   * is never used, and the request is repeated only with a higher limit.
+   */
+  #afterCutOff(exchange: Exchange, wanted: Tokens, maxOutput: number): Step {
+    if (exchange.outputTokens < wanted.output) throw this.#attempt.meter.overBudgetError(wanted);
+    if (wanted.output >= maxOutput || ++this.#failures >= MAX_FAILED_REQUESTS) return TOO_LARGE;
+    this.#needsMaxOutput = true;
     return undefined;
   }
 
-  async #afterFault(fault: RequestError, sent: ServerCapabilities): Promise<Step> {
-    if (this.#server.learnFrom(fault, sent)) return undefined;
-    this.#server.checkUsable(fault);
-    const reason = describeFault(fault);
-    if (fault.kind === "overflow") return this.#shorten();
-    if (fault.kind === "final") return failed(reason);
-    // Servers differ most in what they want of earlier turns: their order, reasoning, signatures.
-    if (fault.kind === "refused") {
+  async #afterError(error: RequestError, sent: ServerCapabilities): Promise<Step> {
+    if (this.#server.learnFrom(error, sent)) return undefined;
+    this.#server.checkUsable(error);
+    const reason = describeRequestError(error);
+    if (error.kind === "overflow") return this.#shorten();
+    if (error.kind === "final") return failed(reason);
+    // Servers differ most in what they require of earlier turns (order, reasoning, signatures), so
+    // a rejected request is retried with the history flattened.
+    if (error.kind === "refused") {
       return this.#transcript.flattenHistory(sent) ? this.#fail(reason) : failed(reason);
     }
-    if ((fault.retryAfterMs ?? 0) > MAX_WAIT_MS) {
+    if ((error.retryAfterMs ?? 0) > MAX_WAIT_MS) {
       return failed(`The server asks for too long a wait. Use --resume later. ${reason}`);
     }
-    return fault.kind === "busy" ? this.#waitForTurn(fault) : this.#tryAgain(fault, sent);
+    return error.kind === "busy" ? this.#backOff(error) : this.#tryAgain(error, sent);
   }
 
-  /** While other jobs get replies, the server is only rationing, and waiting will pay. */
-  #waitForTurn(fault: RequestError): Step {
+  /**
+   * Backs off from a busy server. If other jobs have had replies meanwhile, the server is only
+   * limiting the rate and waiting will work, so the count of tries starts again.
+   */
+  #backOff(error: RequestError): Step {
     if (this.#server.replies > this.#repliesWhenBusy) this.#busyReplies = 0;
     this.#repliesWhenBusy = this.#server.replies;
-    if (++this.#busyReplies >= MAX_BUSY_REPLIES) return failed(describeFault(fault));
-    this.#server.pause(fault.retryAfterMs ?? FIRST_BUSY_WAIT_MS * 2 ** (this.#busyReplies - 1));
+    if (++this.#busyReplies >= MAX_BUSY_REPLIES) return failed(describeRequestError(error));
+    this.#server.pause(error.retryAfterMs ?? FIRST_BUSY_WAIT_MS * 2 ** (this.#busyReplies - 1));
     return undefined;
   }
 
-  async #tryAgain(fault: RequestError, sent: ServerCapabilities): Promise<Step> {
-    this.#server.pause(fault.retryAfterMs ?? 0);
-    const end = this.#fail(describeFault(fault));
+  async #tryAgain(error: RequestError, sent: ServerCapabilities): Promise<Step> {
+    this.#server.pause(error.retryAfterMs ?? 0);
+    const end = this.#fail(describeRequestError(error));
     if (end) return end;
-    // A chat template that cannot lay out the turns shows as a server error.
+    // A chat template that cannot render the turns causes a server error, so the last try is sent
+    // with the history flattened.
     if (this.#failures === MAX_FAILED_REQUESTS - 1) this.#transcript.flattenHistory(sent);
     await sleep(FIRST_RETRY_MS * this.#failures ** 2, null, { signal: this.#attempt.signal });
     return undefined;
   }
 
-  /** Gives up tool results to make the prompt fit. With none left, the job itself is too large. */
+  /**
+   * Drops the latest tool results so that the prompt fits. If there are none, the job itself is too
+   * large.
+   */
   #shorten(): Step {
     if (!this.#transcript.dropLastRound()) return TOO_LARGE;
-    this.#transcript.demandAnswer();
+    this.#transcript.requireAnswer();
     return undefined;
   }
 
   #fail(reason: string): Step {
     return ++this.#failures >= MAX_FAILED_REQUESTS ? failed(reason) : undefined;
   }
+}
+
+/** What the model submitted, or else the JSON in the text of a reply that calls no tool. */
+function answerIn({ parts }: Received): unknown {
+  const calls = parts.filter((part) => part.type === "tool-call");
+  if (calls.length > 0) {
+    // Arguments that were not JSON arrive as an empty object.
+    return calls.findLast(({ toolName, input }) => toolName === SUBMIT && !isEmpty(input))?.input;
+  }
+  const value = findJson(parts.map((part) => (part.type === "text" ? part.text : "")).join(""));
+  return writtenCallSchema.safeParse(value).data?.arguments ?? value;
+}
+
+function isEmpty(input: unknown): boolean {
+  return Object.keys(input as object).length === 0;
 }

@@ -1,3 +1,4 @@
+// Classifies a failed API request, which decides whether it is retried, changed or given up.
 import { z } from "zod";
 import { UsageError } from "../../support/errors.js";
 import { parseRetryAfter } from "../../support/retry-after.js";
@@ -5,8 +6,11 @@ import { OVERFLOW } from "../backend.js";
 
 /** Why a request gave no reply. */
 export interface RequestError {
-  /** `busy` and `passing` are worth another try, `overflow` and `refused` a changed request. */
-  kind: "busy" | "passing" | "overflow" | "refused" | "final";
+  /**
+   * A `busy` or `transient` request is worth retrying as it is. An `overflow` or `refused` one may
+   * succeed once it is changed. A `final` one is not retried.
+   */
+  kind: "busy" | "transient" | "overflow" | "refused" | "final";
   status?: number;
   message: string;
   retryAfterMs?: number;
@@ -25,21 +29,26 @@ const HTTP = {
   overloaded: 529,
 };
 
-/** Refusals that come with a misleading status (400, or 429 from OpenAI), and the one they mean. */
+/**
+ * Errors that come with a misleading status (400, or 429 from OpenAI), each with the status that it
+ * means.
+ */
 const MISLABELLED: [RegExp, number][] = [
   [/insufficient_quota|credit balance is too low/i, HTTP.paymentRequired],
   [/API key not valid|API_KEY_INVALID/, HTTP.unauthorized],
   [/model identifier is invalid|on-demand throughput|not a valid model ID/i, HTTP.notFound],
-  // More tokens than the account may send in a minute, which no wait cures.
+  // The request has more tokens than the account may send in a minute, so waiting cannot help.
   [/request too large for/i, HTTP.tooLarge],
 ];
 
-/** Said with a 503, or in the middle of a stream, where there is no status. */
+/**
+ * How servers say that they are busy, either with a 503 or mid-stream, where there is no status.
+ */
 const BUSY = /overloaded|high demand|loading model|rate limit|too many requests/i;
-/** Gemini gives its wait in the body. */
+/** Gemini puts the time to wait in the response body. */
 const RETRY_DELAY = /"retryDelay":\s*"([\d.]+)s"/;
-/** OpenRouter's message when the cause is elsewhere in the body. */
-const PASSED_ON = "Provider returned error";
+/** OpenRouter sends this generic message, and puts the real cause elsewhere in the body. */
+const GENERIC_MESSAGE = "Provider returned error";
 
 /** The SDKs throw errors for HTTP statuses, and pass on the server's own object mid-stream. */
 const errorSchema = z.object({
@@ -49,7 +58,7 @@ const errorSchema = z.object({
   responseBody: z.string().catch(""),
 });
 
-export function faultOf(error: unknown): RequestError {
+export function toRequestError(error: unknown): RequestError {
   const parsed = errorSchema.parse(typeof error === "object" && error ? error : { message: error });
   const { responseHeaders: headers, responseBody: body } = parsed;
   const message = causeIn(parsed.message, body) || JSON.stringify(error);
@@ -58,10 +67,13 @@ export function faultOf(error: unknown): RequestError {
   return { kind: kindOf(status, message), status, message, retryAfterMs };
 }
 
-/** A body that the SDK could not parse leaves only the status text in the message. */
+/**
+ * Adds the body when the message lacks the cause. If the SDK could not parse the body, the message
+ * is only the HTTP status text.
+ */
 function causeIn(message: string, body: string): string {
   const isFromBody = message !== "" && body.includes(JSON.stringify(message).slice(1, -1));
-  return isFromBody && message !== PASSED_ON ? message : `${message} ${body}`.trim();
+  return isFromBody && message !== GENERIC_MESSAGE ? message : `${message} ${body}`.trim();
 }
 
 function kindOf(status: number | undefined, message: string): RequestError["kind"] {
@@ -69,10 +81,10 @@ function kindOf(status: number | undefined, message: string): RequestError["kind
   if (status === HTTP.tooLarge || OVERFLOW.test(message)) return "overflow";
   const isRefusal = status !== undefined && status >= HTTP.badRequest && status < HTTP.serverError;
   if (isRefusal && status !== HTTP.timeout) return "refused";
-  return BUSY.test(message) ? "busy" : "passing";
+  return BUSY.test(message) ? "busy" : "transient";
 }
 
-/** `Retry-After` is seconds or a date. OpenAI and Azure add an exact header of their own. */
+/** How long the server asks us to wait. OpenAI and Azure add a more precise header of their own. */
 function retryAfter(headers: Record<string, string>, body: string): number | undefined {
   const readings = [
     Number(headers["retry-after-ms"] || undefined),
@@ -82,18 +94,18 @@ function retryAfter(headers: Record<string, string>, body: string): number | und
   return readings.find((milliseconds) => milliseconds !== undefined && milliseconds >= 0);
 }
 
-export function describeFault({ status, message }: RequestError): string {
+export function describeRequestError({ status, message }: RequestError): string {
   return status === undefined ? message : `The server answered ${status}: ${message}`;
 }
 
-/** The error for a fault that every other request to this model would meet too. */
-export function refusalOf(
-  fault: RequestError,
+/** A `UsageError` if every other request to this model would fail in the same way. */
+export function usageErrorFor(
+  error: RequestError,
   model: string,
   keyVariable: string,
 ): UsageError | undefined {
-  const cannotBeUsed = `${model} cannot be used. ${describeFault(fault)}`;
-  switch (fault.status) {
+  const cannotBeUsed = `${model} cannot be used. ${describeRequestError(error)}`;
+  switch (error.status) {
     case HTTP.unauthorized:
       // The server's words are left out, as they often quote part of the key.
       return new UsageError(

@@ -1,3 +1,4 @@
+// Sends one request to a model's API and collects the reply, whether it is streamed or not.
 import type {
   LanguageModelV3CallOptions,
   LanguageModelV3GenerateResult,
@@ -11,11 +12,27 @@ import { LIMITS, megabytes } from "../../core/limits.js";
 import { findJson } from "../find-json.js";
 import type { ServerCapabilities } from "./capabilities.js";
 import type { Connection } from "./connection.js";
-import { faultOf, type RequestError } from "./errors.js";
+import { toRequestError, type RequestError } from "./errors.js";
 
 type Parts = AsyncIterable<LanguageModelV3StreamPart> | LanguageModelV3StreamPart[];
 
-/** Ends the SDK's attempt to read as a stream what came in one piece. */
+type TextBlock = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
+
+/** The reply to one request, which may be incomplete. */
+export interface Received {
+  /**
+   * The parts are kept exactly as they came, because providers sign their reasoning and check the
+   * signature on the next turn.
+   */
+  parts: (TextBlock | LanguageModelV3ToolCallPart)[];
+  characters: number;
+  hasBegun: boolean;
+  isCutOff: boolean;
+  usage?: LanguageModelV3Usage;
+  error?: RequestError;
+}
+
+/** Thrown from `fetch` to stop the SDK from parsing a plain JSON response as a stream. */
 class NotStreamed extends Error {
   readonly response: Response;
 
@@ -26,22 +43,52 @@ class NotStreamed extends Error {
 }
 
 /**
- * Makes one request, and gives the reply in parts however it came. A stream is asked for where
- * the server allows it, because a connection that stays silent for minutes is dropped.
+ * Makes one request and collects its reply. A failure is returned in `error`; only an abort throws.
  */
-export async function send(
+export async function receive(
   connection: Connection,
-  dialect: ServerCapabilities,
+  capabilities: ServerCapabilities,
+  request: LanguageModelV3CallOptions,
+  onReply: () => void,
+): Promise<Received> {
+  const received: Received = { parts: [], characters: 0, hasBegun: false, isCutOff: false };
+  const blocks = new Map<string, TextBlock>();
+  try {
+    for await (const part of await send(connection, capabilities, request)) {
+      if (part.type === "error") throw part.error;
+      if (part.type === "stream-start") continue;
+      if (!received.hasBegun) onReply();
+      received.hasBegun = true;
+      addPart(part, received, blocks);
+      if (received.characters > LIMITS.answerBytes) {
+        const message = `The reply passed the limit of ${megabytes(LIMITS.answerBytes)}.`;
+        return { ...received, error: { kind: "final", message } };
+      }
+    }
+    return received;
+  } catch (error) {
+    request.abortSignal?.throwIfAborted();
+    return { ...received, error: toRequestError(error) };
+  }
+}
+
+/**
+ * Returns the reply as stream parts, even if it arrived in one piece. Streaming is requested
+ * wherever the server allows it, because a connection that is silent for minutes gets dropped.
+ */
+async function send(
+  connection: Connection,
+  capabilities: ServerCapabilities,
   request: LanguageModelV3CallOptions,
 ): Promise<Parts> {
   const readWhole = async (source: typeof fetch): Promise<Parts> =>
-    partsOf(await connection.modelFor(source, dialect).doGenerate(request));
-  if (!dialect.takesStreaming) return readWhole(fetchReply);
+    partsOf(await connection.modelFor(source, capabilities).doGenerate(request));
+  if (!capabilities.takesStreaming) return readWhole(fetchReply);
   try {
-    return (await connection.modelFor(fetchStream, dialect).doStream(request)).stream;
+    return (await connection.modelFor(fetchStream, capabilities).doStream(request)).stream;
   } catch (error) {
     if (!(error instanceof NotStreamed)) throw error;
-    // This reply is paid for, so it is read rather than asked for again.
+    // This reply has already been paid for, so it is parsed instead of being requested again.
     return readWhole(() => Promise.resolve(error.response));
   }
 }
@@ -60,7 +107,7 @@ const fetchStream: typeof fetch = async (input, init) => {
   return response;
 };
 
-/** The content type cannot tell: servers label streams as JSON, and JSON as plain text. */
+/** Looks at the body, because servers label streams as JSON, and JSON as plain text. */
 async function startsAsJson(response: Response): Promise<boolean> {
   const decoder = new TextDecoder();
   const reader = response.clone().body?.getReader();
@@ -73,7 +120,7 @@ async function startsAsJson(response: Response): Promise<boolean> {
     }
     return false;
   } finally {
-    // Not awaited, as it settles only when the response itself has been read.
+    // This is not awaited, because it settles only once the original response has been read.
     reader.cancel().catch(() => undefined);
   }
 }
@@ -90,70 +137,29 @@ function partsOf(reply: LanguageModelV3GenerateResult): LanguageModelV3StreamPar
   return [...parts, { type: "finish", usage: reply.usage, finishReason: reply.finishReason }];
 }
 
-type Passage = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
-
-/** What came back from one request, whole or not. */
-export interface Received {
-  /** As it must be sent back: providers sign their reasoning, and check it on the next turn. */
-  parts: (Passage | LanguageModelV3ToolCallPart)[];
-  characters: number;
-  hasBegun: boolean;
-  isCutOff: boolean;
-  usage?: LanguageModelV3Usage;
-  fault?: RequestError;
-}
-
-/** Makes one request, and gathers its reply. */
-export async function receive(
-  connection: Connection,
-  dialect: ServerCapabilities,
-  request: LanguageModelV3CallOptions,
-  onReply: () => void,
-): Promise<Received> {
-  const received: Received = { parts: [], characters: 0, hasBegun: false, isCutOff: false };
-  const passages = new Map<string, Passage>();
-  try {
-    for await (const part of await send(connection, dialect, request)) {
-      if (part.type === "error") throw part.error;
-      if (part.type === "stream-start") continue;
-      if (!received.hasBegun) onReply();
-      received.hasBegun = true;
-      take(part, received, passages);
-      if (received.characters > LIMITS.answerBytes) {
-        const message = `The reply passed the limit of ${megabytes(LIMITS.answerBytes)}.`;
-        return { ...received, fault: { kind: "final", message } };
-      }
-    }
-    return received;
-  } catch (error) {
-    request.abortSignal?.throwIfAborted();
-    return { ...received, fault: faultOf(error) };
-  }
-}
-
-function take(
+function addPart(
   part: LanguageModelV3StreamPart,
   received: Received,
-  passages: Map<string, Passage>,
+  blocks: Map<string, TextBlock>,
 ): void {
   if ("delta" in part) received.characters += part.delta.length;
   switch (part.type) {
     case "text-start":
     case "reasoning-start": {
       const type = part.type === "text-start" ? "text" : "reasoning";
-      const passage: Passage = { type, text: "", providerOptions: part.providerMetadata };
-      passages.set(`${type}-${part.id}`, passage);
-      received.parts.push(passage);
+      const block: TextBlock = { type, text: "", providerOptions: part.providerMetadata };
+      blocks.set(`${type}-${part.id}`, block);
+      received.parts.push(block);
       break;
     }
     case "text-delta":
     case "text-end":
     case "reasoning-delta":
     case "reasoning-end": {
-      const passage = passages.get(`${part.type.split("-")[0]}-${part.id}`);
-      if (!passage) break;
-      if ("delta" in part) passage.text += part.delta;
-      passage.providerOptions = part.providerMetadata ?? passage.providerOptions;
+      const block = blocks.get(`${part.type.split("-")[0]}-${part.id}`);
+      if (!block) break;
+      if ("delta" in part) block.text += part.delta;
+      block.providerOptions = part.providerMetadata ?? block.providerOptions;
       break;
     }
     case "tool-call": {
@@ -167,7 +173,7 @@ function take(
       received.isCutOff = part.finishReason.unified === "length";
       if (part.finishReason.unified === "content-filter") {
         const message = "The model declined the task, or its provider's filter stopped the reply.";
-        received.fault = { kind: "final", message };
+        received.error = { kind: "final", message };
       }
   }
 }

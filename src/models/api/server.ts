@@ -1,11 +1,13 @@
+// Holds what all jobs share about one model's server: its capabilities and its rate-limit pauses.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import { count } from "../../support/text.js";
 import type { Attempt, BackendOptions } from "../backend.js";
-import { NOTHING_SPENT, type Spent, type Tokens } from "../budget.js";
-import { adaptation, hopefulDialect, type ServerCapabilities } from "./capabilities.js";
+import { NOTHING_SPENT, type Spent } from "../budget.js";
+import type { Tokens } from "../prices.js";
+import { capabilityChange, initialCapabilities, type ServerCapabilities } from "./capabilities.js";
 import type { Connection } from "./connection.js";
-import { refusalOf, type RequestError } from "./errors.js";
+import { usageErrorFor, type RequestError } from "./errors.js";
 import { receive, type Received } from "./request.js";
 import { tokensIn } from "./size.js";
 
@@ -14,29 +16,34 @@ const NOTICEABLE_WAIT_MS = 5_000;
 
 export interface Exchange extends Received {
   spent: Spent;
-  /** The room for output that the budget allowed. */
+  /** The output token limit that the budget allowed for this request. */
   outputTokens: number;
 }
 
-/** One model's API, and what all its jobs have learnt: what it takes, and when it wants a rest. */
+/**
+ * One model's API. What one job learns about it, such as an unsupported feature, applies to all
+ * jobs.
+ */
 export class Server {
   readonly connection: Connection;
-  dialect: ServerCapabilities;
-  /** How many requests have had a whole reply. */
+  capabilities: ServerCapabilities;
+  /** How many requests have been answered without an error. */
   replies = 0;
-  readonly #setting: BackendOptions;
+  readonly #options: BackendOptions;
   #hasCalledTool = false;
   #resumesAt = 0;
 
-  constructor(connection: Connection, setting: BackendOptions) {
+  constructor(connection: Connection, options: BackendOptions) {
     this.connection = connection;
-    this.#setting = setting;
-    this.dialect = hopefulDialect(setting.endpoint.contextWindow ?? setting.price?.contextWindow);
+    this.#options = options;
+    this.capabilities = initialCapabilities(
+      options.endpoint.contextWindow ?? options.price?.contextWindow,
+    );
   }
 
   async exchange(
     request: LanguageModelV3CallOptions,
-    dialect: ServerCapabilities,
+    capabilities: ServerCapabilities,
     wanted: Tokens,
     { meter, signal, onReply }: Attempt,
   ): Promise<Exchange> {
@@ -45,35 +52,40 @@ export class Server {
     }
     signal.throwIfAborted();
     return meter.pay(wanted, async (outputTokens) => {
-      const options = { ...request, maxOutputTokens: outputTokens, abortSignal: signal };
-      const received = await receive(this.connection, dialect, options, onReply);
-      if (!received.fault) this.#learnFromReply(request, received);
+      const limitedRequest = { ...request, maxOutputTokens: outputTokens, abortSignal: signal };
+      const received = await receive(this.connection, capabilities, limitedRequest, onReply);
+      if (!received.error) this.#learnFromReply(request, received);
       return { ...received, outputTokens, spent: spentOn(received, wanted) };
     });
   }
 
-  /** Holds back the requests of every job. */
+  /** Delays the next request of every job by this long. */
   pause(milliseconds: number): void {
     if (milliseconds >= NOTICEABLE_WAIT_MS && Date.now() >= this.#resumesAt) {
       const wait = count(Math.round(milliseconds / 1000), "second");
-      this.#setting.warn(`${this.#setting.name} is busy. Waiting ${wait}.`);
+      this.#options.warn(`${this.#options.name} is busy. Waiting ${wait}.`);
     }
     this.#resumesAt = Math.max(this.#resumesAt, Date.now() + milliseconds);
   }
 
-  /** Whether the fault taught something that makes the request worth sending again. */
-  learnFrom(fault: RequestError, sent: ServerCapabilities): boolean {
-    const change = fault.kind === "busy" ? undefined : adaptation(fault.message, sent);
+  /**
+   * Updates the capabilities from an error, and returns whether the request is now worth retrying.
+   */
+  learnFrom(error: RequestError, sent: ServerCapabilities): boolean {
+    const change = error.kind === "busy" ? undefined : capabilityChange(error.message, sent);
     if (!change) return false;
-    // The refusal then only mentions tools, and is about something else.
+    // A model that has already called a tool supports tools, so the error only mentions them.
     if (change.takesTools === false && this.#hasCalledTool) return false;
     this.#adopt(change);
     return true;
   }
 
-  /** Some servers take tools without an error, and never show them to the model. */
+  /**
+   * Some servers accept tools but never show them to the model. If a model has never called a tool,
+   * and answers once they are removed, they are no longer sent.
+   */
   learnFromAnswerWithoutTools(): void {
-    if (this.dialect.mayDropTools) this.#adopt({ takesTools: false });
+    if (this.capabilities.mayDropTools) this.#adopt({ takesTools: false });
   }
 
   #learnFromReply({ tools }: LanguageModelV3CallOptions, { parts }: Received): void {
@@ -85,26 +97,29 @@ export class Server {
   }
 
   #adopt(change: Partial<ServerCapabilities>): void {
-    this.dialect = { ...this.dialect, ...change };
+    this.capabilities = { ...this.capabilities, ...change };
     if (change.takesTools === false) {
-      this.#setting.warn(`${this.#setting.name} takes no tools, so it reads only its briefs.`);
+      this.#options.warn(`${this.#options.name} takes no tools, so it reads only its briefs.`);
     }
     if (change.contextWindow !== undefined) {
-      this.#setting.warn(
-        `${this.#setting.name} has a window of ${count(change.contextWindow, "token")}. State it ` +
+      this.#options.warn(
+        `${this.#options.name} has a window of ${count(change.contextWindow, "token")}. State it ` +
           "with --context-window, so that tasks are planned to fit.",
       );
     }
   }
 
   /** Throws a `UsageError` if no request to this model can succeed. */
-  checkUsable(fault: RequestError): void {
-    const refusal = refusalOf(fault, this.#setting.name, this.connection.keyVariable);
+  checkUsable(error: RequestError): void {
+    const refusal = usageErrorFor(error, this.#options.name, this.connection.keyVariable);
     if (refusal) throw refusal;
   }
 }
 
-/** A server that reports no usage is charged the estimate, or the budget would never run out. */
+/**
+ * If the server reports no usage, our estimate is charged. Otherwise the budget would never run
+ * out.
+ */
 function spentOn({ usage, hasBegun, characters }: Received, wanted: Tokens): Spent {
   if (!hasBegun) return NOTHING_SPENT;
   return {

@@ -1,13 +1,14 @@
+// Estimates how many tokens a request's prompt holds.
 import type { LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import { estimateTokens } from "../../support/text.js";
 
 const CHARACTERS_PER_TOKEN = 4;
 
 export interface PromptSize {
-  /** For planning: the higher of two estimates, with the tools. */
+  /** The higher of two estimates, including the tools. It is used to plan a request. */
   likely: number;
-  /** What any tokenizer should come near: the lower of the two, without the tools. */
-  least: number;
+  /** The lower of the two estimates, without the tools. No tokenizer should count much less. */
+  low: number;
   /** The part of `likely` that the tools take. */
   tools: number;
 }
@@ -20,7 +21,7 @@ export function sizeOf({ prompt, tools = [] }: LanguageModelV3CallOptions): Prom
   const toolTokens = Math.max(...estimates(JSON.stringify(tools)));
   return {
     likely: Math.max(...messages) + toolTokens,
-    least: Math.min(...messages),
+    low: Math.min(...messages),
     tools: toolTokens,
   };
 }

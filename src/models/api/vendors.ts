@@ -1,3 +1,4 @@
+// Connects to each provider's HTTP API: its key, its address and its prompt caching options.
 import type { AmazonBedrockProviderSettings } from "@ai-sdk/amazon-bedrock";
 import { UsageError } from "../../support/errors.js";
 import type { BackendOptions } from "../backend.js";
@@ -14,31 +15,31 @@ import {
 /** From this version on, OpenAI caches only whole messages unless a prefix is marked. */
 const FIRST_GPT_WITH_CACHE_MARKS = 5.6;
 
-export const anthropic: Connect = async (setting) => {
-  const { apiKey, keyVariable } = requireKey(setting, "ANTHROPIC_API_KEY");
-  const root = baseUrlOf(setting, "https://api.anthropic.com");
+export const anthropic: Connect = async (options) => {
+  const { apiKey, keyVariable } = requireKey(options, "ANTHROPIC_API_KEY");
+  const root = baseUrlOf(options, "https://api.anthropic.com");
   // Anthropic's own clients take the address without its version; either form works here.
   const baseURL = root.replace(/(\/v1)?\/?$/, "/v1");
   const { createAnthropic } = await import("@ai-sdk/anthropic");
   const modelFor: Connection["modelFor"] = (fetch) =>
-    createAnthropic({ apiKey, baseURL, fetch })(setting.id);
+    createAnthropic({ apiKey, baseURL, fetch })(options.id);
   const cacheMark = { anthropic: { cacheControl: { type: "ephemeral" } } };
   return { modelFor, keyVariable, cacheMark };
 };
 
 const RESPONSES_API: Partial<Connection> = {
   isStrictByDefault: true,
-  // It keeps every prompt unless it is told not to.
+  // The Responses API stores every prompt unless it is told not to.
   optionsFor: (promptCacheKey) => ({ openai: { store: false, promptCacheKey } }),
 };
 
-export const openai: Connect = async (setting) => {
-  const { apiKey, keyVariable } = requireKey(setting, "OPENAI_API_KEY");
-  const baseURL = baseUrlOf(setting, "https://api.openai.com/v1");
+export const openai: Connect = async (options) => {
+  const { apiKey, keyVariable } = requireKey(options, "OPENAI_API_KEY");
+  const baseURL = baseUrlOf(options, "https://api.openai.com/v1");
   const { createOpenAI } = await import("@ai-sdk/openai");
   const modelFor: Connection["modelFor"] = (fetch) =>
-    createOpenAI({ apiKey, baseURL, fetch }).responses(setting.id);
-  const version = Number.parseFloat(setting.id.replace(/^gpt-/, ""));
+    createOpenAI({ apiKey, baseURL, fetch }).responses(options.id);
+  const version = Number.parseFloat(options.id.replace(/^gpt-/, ""));
   const cacheMark =
     version >= FIRST_GPT_WITH_CACHE_MARKS
       ? { openai: { promptCacheBreakpoint: { mode: "explicit" } } }
@@ -46,60 +47,63 @@ export const openai: Connect = async (setting) => {
   return { modelFor, keyVariable, cacheMark, ...RESPONSES_API };
 };
 
-export const azure: Connect = async (setting) => {
-  const { apiKey, keyVariable } = requireKey(setting, "AZURE_API_KEY", "AZURE_OPENAI_API_KEY");
-  const resource = setting.env.AZURE_RESOURCE_NAME;
-  const address = baseUrlOf(setting, resource && `https://${resource}.openai.azure.com`);
+export const azure: Connect = async (options) => {
+  const { apiKey, keyVariable } = requireKey(options, "AZURE_API_KEY", "AZURE_OPENAI_API_KEY");
+  const resource = options.env.AZURE_RESOURCE_NAME;
+  const address = baseUrlOf(options, resource && `https://${resource}.openai.azure.com`);
   const baseURL = withUsualPath(address, "/openai/v1");
   const { createAzure } = await import("@ai-sdk/azure");
   const modelFor: Connection["modelFor"] = (fetch) =>
-    createAzure({ apiKey, baseURL, fetch }).responses(setting.id);
+    createAzure({ apiKey, baseURL, fetch }).responses(options.id);
   return { modelFor, keyVariable, ...RESPONSES_API };
 };
 
-export const google: Connect = async (setting) => {
+export const google: Connect = async (options) => {
   const { apiKey, keyVariable } = requireKey(
-    setting,
+    options,
     "GEMINI_API_KEY",
     "GOOGLE_GENERATIVE_AI_API_KEY",
     "GOOGLE_API_KEY",
   );
-  const baseURL = baseUrlOf(setting, "https://generativelanguage.googleapis.com/v1beta");
+  const baseURL = baseUrlOf(options, "https://generativelanguage.googleapis.com/v1beta");
   const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
   const modelFor: Connection["modelFor"] = (fetch) =>
-    createGoogleGenerativeAI({ apiKey, baseURL, fetch })(setting.id);
+    createGoogleGenerativeAI({ apiKey, baseURL, fetch })(options.id);
   return { modelFor, keyVariable };
 };
 
-/** Other families refuse a request that has a cache point. */
+/** Bedrock's other model families reject a request that has a cache point. */
 const TAKES_CACHE_POINTS = /anthropic\.claude/;
 
-export const bedrock: Connect = async (setting) => {
-  const { keyVariable, ...credentials } = credentialsOf(setting);
-  const region = setting.env.AWS_REGION || setting.env.AWS_DEFAULT_REGION;
+export const bedrock: Connect = async (options) => {
+  const { keyVariable, ...credentials } = credentialsOf(options);
+  const region = options.env.AWS_REGION || options.env.AWS_DEFAULT_REGION;
   if (!region) {
-    throw new UsageError(`The model ${setting.name} needs a region.`, "Set AWS_REGION.");
+    throw new UsageError(`The model ${options.name} needs a region.`, "Set AWS_REGION.");
   }
-  const baseURL = baseUrlOf(setting, `https://bedrock-runtime.${region}.amazonaws.com`);
+  const baseURL = baseUrlOf(options, `https://bedrock-runtime.${region}.amazonaws.com`);
   const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
   const modelFor: Connection["modelFor"] = (fetch) =>
-    createAmazonBedrock({ ...credentials, region, baseURL, fetch })(setting.id);
-  const cacheMark = TAKES_CACHE_POINTS.test(setting.id)
+    createAmazonBedrock({ ...credentials, region, baseURL, fetch })(options.id);
+  const cacheMark = TAKES_CACHE_POINTS.test(options.id)
     ? { bedrock: { cachePoint: { type: "default" } } }
     : undefined;
   return { modelFor, keyVariable, cacheMark };
 };
 
-/** From variables alone. AWS's own chain would go on to ask the instance metadata service. */
+/**
+ * Reads credentials from environment variables only, because AWS's default credential chain would
+ * go on to query the instance metadata service.
+ */
 function credentialsOf(
-  setting: BackendOptions,
+  options: BackendOptions,
 ): AmazonBedrockProviderSettings & { keyVariable: string } {
-  const key = findKey(setting, "AWS_BEARER_TOKEN_BEDROCK");
+  const key = findKey(options, "AWS_BEARER_TOKEN_BEDROCK");
   if (key.apiKey !== undefined) return key;
-  const { env } = setting;
+  const { env } = options;
   if (!env.AWS_ACCESS_KEY_ID || !env.AWS_SECRET_ACCESS_KEY) {
     throw new UsageError(
-      `The model ${setting.name} needs credentials, and ${key.keyVariable} is not set.`,
+      `The model ${options.name} needs credentials, and ${key.keyVariable} is not set.`,
       `Set ${key.keyVariable}, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.`,
     );
   }
@@ -115,22 +119,22 @@ function credentialsOf(
 
 type Body = Record<string, unknown>;
 
-export const compatible: Connect = (setting) =>
-  connectToChat(setting, baseUrlOf(setting), findKey(setting, "INQUEST_API_KEY"));
+export const compatible: Connect = (options) =>
+  connectToChat(options, baseUrlOf(options), findKey(options, "INQUEST_API_KEY"));
 
-export const ollama: Connect = (setting) => {
-  const baseUrl = withUsualPath(baseUrlOf(setting, "http://localhost:11434"), "/v1");
-  return connectToChat(setting, baseUrl, findKey(setting, "OLLAMA_API_KEY"));
+export const ollama: Connect = (options) => {
+  const baseUrl = withUsualPath(baseUrlOf(options, "http://localhost:11434"), "/v1");
+  return connectToChat(options, baseUrl, findKey(options, "OLLAMA_API_KEY"));
 };
 
-export const openrouter: Connect = async (setting) => {
-  const baseUrl = baseUrlOf(setting, "https://openrouter.ai/api/v1");
+export const openrouter: Connect = async (options) => {
+  const baseUrl = baseUrlOf(options, "https://openrouter.ai/api/v1");
   const connection = await connectToChat(
-    setting,
+    options,
     baseUrl,
-    requireKey(setting, "OPENROUTER_API_KEY"),
+    requireKey(options, "OPENROUTER_API_KEY"),
   );
-  if (!setting.id.startsWith("anthropic/")) return connection;
+  if (!options.id.startsWith("anthropic/")) return connection;
   return {
     ...connection,
     cacheMark: { openaiCompatible: { cache_control: { type: "ephemeral" } } },
@@ -143,23 +147,26 @@ async function connectToChat(
   { apiKey, keyVariable }: ReturnType<typeof findKey>,
 ): Promise<Connection> {
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  const modelFor: Connection["modelFor"] = (fetch, dialect) =>
+  const modelFor: Connection["modelFor"] = (fetch, capabilities) =>
     createOpenAICompatible({
       name: "compatible",
       baseURL,
       apiKey,
       fetch,
       supportsStructuredOutputs: true,
-      includeUsage: dialect.takesStreamOptions,
-      transformRequestBody: (body: Body) => withOutputField(body, dialect),
+      includeUsage: capabilities.takesStreamOptions,
+      transformRequestBody: (body: Body) => withOutputField(body, capabilities),
     })(id);
-  // A strict schema may have no optional properties.
+  // Strict mode is off because it forbids optional properties, which our schemas have.
   const optionsFor: Connection["optionsFor"] = () => ({
     openaiCompatible: { strictJsonSchema: false },
   });
   return { modelFor, keyVariable, isChatApi: true, optionsFor };
 }
 
-function withOutputField({ max_tokens: room, ...rest }: Body, dialect: ServerCapabilities): Body {
-  return { ...rest, [dialect.outputField]: room };
+function withOutputField(
+  { max_tokens: room, ...rest }: Body,
+  capabilities: ServerCapabilities,
+): Body {
+  return { ...rest, [capabilities.outputField]: room };
 }

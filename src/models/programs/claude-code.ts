@@ -1,3 +1,4 @@
+// The backend that answers jobs by running the Claude Code CLI.
 import { z } from "zod";
 import type { Job, ReplyBody } from "../../core/task.js";
 import type { ProcessResult } from "../../support/process.js";
@@ -39,13 +40,13 @@ const resultSchema = z.object({
 });
 type Result = z.infer<typeof resultSchema>;
 
-export async function openClaudeCode(setting: BackendOptions): Promise<Backend> {
-  const command = await findProgram(PROGRAM, setting);
+export async function openClaudeCode(options: BackendOptions): Promise<Backend> {
+  const command = await findProgram(PROGRAM, options);
   return async (job, attempt) => {
-    const args = argumentsFor(job, setting.id);
+    const args = argumentsFor(job, options.id);
     const brief = paragraphs(job.system, job.prefix, job.instructions);
     const runIn = (cwd: string): Promise<ReplyBody> =>
-      launch({ command, args, cwd, brief, read, maxBytes: MAX_AGENT_BYTES }, setting, attempt);
+      launch({ command, args, cwd, brief, read, maxBytes: MAX_AGENT_BYTES }, options, attempt);
     return job.trees ? runIn(await job.checkout()) : inEmptyFolder(runIn);
   };
 }
@@ -57,7 +58,8 @@ function argumentsFor(job: Job, id: string): string[] {
     ["--json-schema", JSON.stringify(job.schema)],
     ["--tools", job.trees ? "Read,Grep,Glob" : ""],
     ["--permission-mode", "dontAsk"],
-    // These two keep a folder's hooks and MCP servers from running. `--bare` would drop the login.
+    // The next two flags keep a folder's hooks and MCP servers from running. `--bare` is not used,
+    // because it would also drop the user's login.
     ["--setting-sources", "user"],
     ["--strict-mcp-config"],
     ["--no-session-persistence"],

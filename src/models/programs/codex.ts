@@ -1,18 +1,14 @@
+// The backend that answers jobs by running the Codex CLI.
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import type { ReplyBody } from "../../core/task.js";
 import type { ProcessResult } from "../../support/process.js";
 import { paragraphs, splitLines } from "../../support/text.js";
-import {
-  type Backend,
-  type BackendOptions,
-  failed,
-  strictSchema,
-  withoutNulls,
-} from "../backend.js";
+import { type Backend, type BackendOptions, failed } from "../backend.js";
 import type { Spent } from "../budget.js";
 import { findJson } from "../find-json.js";
+import { strictSchema, withoutNulls } from "../strict-schema.js";
 import {
   agentFailure,
   describeExit,
@@ -42,17 +38,17 @@ const eventSchema = z.discriminatedUnion("type", [
 ]);
 type Event = z.infer<typeof eventSchema>;
 
-export async function openCodex(setting: BackendOptions): Promise<Backend> {
-  const command = await findProgram(PROGRAM, setting);
+export async function openCodex(options: BackendOptions): Promise<Backend> {
+  const command = await findProgram(PROGRAM, options);
   return (job, attempt) =>
     inEmptyFolder(async (folder) => {
       const schemaFile = join(folder, "answer.schema.json");
       await writeFile(schemaFile, JSON.stringify(strictSchema(job.schema)));
-      const args = argumentsFor(schemaFile, setting.id);
+      const args = argumentsFor(schemaFile, options.id);
       const cwd = job.trees ? await job.checkout() : folder;
       const brief = paragraphs(job.system, job.prefix, job.instructions);
       const program = { command, args, cwd, brief, read, maxBytes: MAX_AGENT_BYTES };
-      return launch(program, setting, attempt);
+      return launch(program, options, attempt);
     });
 }
 
@@ -60,9 +56,10 @@ function argumentsFor(schemaFile: string, id: string): string[] {
   return [
     ["exec", "--json", "--ephemeral", "--skip-git-repo-check"],
     ["--sandbox", "read-only"],
-    // The brief holds the rules that apply. An AGENTS.md that it found itself might be the change's.
+    // The brief already holds the rules that apply. An AGENTS.md that Codex found by itself might
+    // have been written by the change under review.
     ["--config", "project_doc_max_bytes=0"],
-    // Codex loads the settings of the project above its folder, where TMPDIR might point.
+    // Codex would load the settings of any project above its folder, and TMPDIR may be inside one.
     ["--config", "project_root_markers=[]"],
     ["--config", "web_search=disabled"],
     ["--output-schema", schemaFile],

@@ -8,14 +8,23 @@ import { hash } from "../../support/hash.js";
 import { findOnPath } from "../../support/program-path.js";
 import type { BackendOptions } from "../backend.js";
 
-/** A command may name a whole runtime or a model's weights, whose size and start must do. */
+/**
+ * A command may name a huge file, such as a runtime or model weights, so only its size and its
+ * start are hashed.
+ */
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
 const VARIABLE = /\$\{(\w+)\}|\$(\w+)|%(\w+)%/g;
-/** A file that the command writes, such as a log, would differ at every run. */
+/**
+ * Matches a file that the command writes, such as a log. It is left out because it differs on every
+ * run.
+ */
 const OUTPUT_FILE = /(?:>+|\btee(?: -a)? )\s*(?:"[^"]*"|'[^']*'|[^\s;&|]+)/g;
 const WORD = /(?:"[^"]*"|'[^']*'|\\ |[^\s;&|<>()='"])+/g;
 
-/** Changes when the command's variables or files do. What those files load in turn is not seen. */
+/**
+ * A hash that changes when the command's variables or files do. It does not cover what those files
+ * load.
+ */
 export async function execVersion({
   id,
   env,
@@ -30,7 +39,7 @@ export async function execVersion({
   for (const [index, word] of words.entries()) {
     if (words[index - 1] === "cd") folder = resolve(folder, word);
     for (const path of [resolve(folder, word), findOnPath(word, env)]) {
-      // Most words are no file, and those add nothing.
+      // Most words are not file names, and those add nothing to the hash.
       if (path) parts.push(await fileVersion(path).catch(() => ""));
     }
   }

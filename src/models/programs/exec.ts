@@ -1,3 +1,4 @@
+// The `exec:` backend, which answers jobs by running the user's own shell command.
 import type { ReplyBody } from "../../core/task.js";
 import { UsageError } from "../../support/errors.js";
 import type { ProcessResult } from "../../support/process.js";
@@ -9,18 +10,18 @@ import { describeExit, launch } from "./program.js";
 /** A shell's exit codes for a program that is not executable, and one that is not there. */
 const CANNOT_START = [126, 127];
 
-/** The user's own shell line. It runs where they stand, so that its relative paths work. */
-export async function openExec(setting: BackendOptions): Promise<Backend> {
+/** The command runs in the user's working directory, so that its relative paths work. */
+export async function openExec(options: BackendOptions): Promise<Backend> {
   return (job, attempt) => {
     const program = {
-      command: setting.id,
+      command: options.id,
       args: [],
       shell: true,
-      cwd: setting.cwd,
+      cwd: options.cwd,
       brief: paragraphs(job.system, job.prefix, answerFormat(job), job.instructions),
       read: (result: ProcessResult) => ({ body: readAnswer(result) }),
     };
-    return launch(program, setting, attempt);
+    return launch(program, options, attempt);
   };
 }
 

@@ -1,3 +1,4 @@
+// What the backends that run a program share: finding it, running it and explaining its failure.
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,38 +11,46 @@ import { estimateTokens, splitLines } from "../../support/text.js";
 import { type Attempt, type BackendOptions, failed, OVERFLOW } from "../backend.js";
 import type { Spent } from "../budget.js";
 
-/** A program's output cannot be capped in tokens, so this much is set aside for it. */
+/** A program's output cannot be limited in tokens, so this many are reserved in the budget. */
 const EXPECTED_OUTPUT_TOKENS = 4_000;
 const STDERR_LINES_SHOWN = 3;
 /** An agent's output may repeat every file that it read. */
 export const MAX_AGENT_BYTES = 64 * 1024 * 1024;
+
+const NOT_SIGNED_IN = /not logged in|\/login|invalid api key|\b401\b|unauthorized/i;
+const NESTED = /cannot be launched inside another/i;
+const TOO_OLD = /unknown option|unexpected argument/i;
 
 interface Launch {
   command: string;
   args: string[];
   shell?: boolean;
   cwd: string;
-  /** Goes to stdin. */
+  /** The prompt, which is written to the program's standard input. */
   brief: string;
-  /** Where the output holds more than the answer. */
+  /** A higher output limit, for a program that prints more than the answer. */
   maxBytes?: number;
-  /** Makes sense of a run that ended by itself. Without `spent`, the tokens are estimated. */
+  /**
+   * Parses the output of a program that exited by itself. If `spent` is absent, the tokens are
+   * estimated.
+   */
   read(result: ProcessResult): { body: ReplyBody; spent?: Spent };
 }
 
 /** Runs a program once, as one request against the budget. */
 export async function launch(
   program: Launch,
-  setting: BackendOptions,
+  options: BackendOptions,
   { meter, signal, onReply }: Attempt,
 ): Promise<ReplyBody> {
   const { command, args, shell, cwd, brief, maxBytes = LIMITS.answerBytes } = program;
   const input = estimateTokens(brief);
-  // An agent starts programs too, such as `node`, and its own folder is not the repository.
-  const env = shell ? setting.env : withTrustedPath(setting.env, setting.cwd);
-  const options = { cwd, env, shell, signal, input: brief, maxBytes };
+  // An agent starts other programs, such as `node`, from a folder outside the repository. Its PATH
+  // is cleaned here, where the repository is known, so that none of them comes from the repository.
+  const env = shell ? options.env : withTrustedPath(options.env, options.cwd);
+  const processOptions = { cwd, env, shell, signal, input: brief, maxBytes };
   const { body } = await meter.pay({ input, output: EXPECTED_OUTPUT_TOKENS }, async () => {
-    const result = await runProcess(command, args, options);
+    const result = await runProcess(command, args, processOptions);
     if (result.stopped) {
       const reason = `The program's output passed the limit of ${megabytes(maxBytes)}.`;
       return { body: failed(reason), spent: { input, output: 0 } };
@@ -53,11 +62,11 @@ export async function launch(
   return body;
 }
 
-/** How a program ended, with its last words. */
+/** Says how a program ended, with the last lines of its standard error. */
 export function describeExit(program: string, { code, stderr }: ProcessResult): string {
   const ending = code === null ? "was killed" : `exited with code ${code}`;
-  const lastWords = splitLines(stderr.trim()).slice(-STDERR_LINES_SHOWN).join(" ");
-  return lastWords === "" ? `${program} ${ending}.` : `${program} ${ending}: ${lastWords}`;
+  const lastLines = splitLines(stderr.trim()).slice(-STDERR_LINES_SHOWN).join(" ");
+  return lastLines === "" ? `${program} ${ending}.` : `${program} ${ending}: ${lastLines}`;
 }
 
 export async function findProgram(
@@ -81,11 +90,10 @@ export async function inEmptyFolder<T>(work: (folder: string) => Promise<T>): Pr
   }
 }
 
-const NOT_SIGNED_IN = /not logged in|\/login|invalid api key|\b401\b|unauthorized/i;
-const NESTED = /cannot be launched inside another/i;
-const TOO_OLD = /unknown option|unexpected argument/i;
-
-/** An agent CLI gives its errors only as prose, so they are told apart by their words. */
+/**
+ * Classifies an agent CLI's failure by its wording, since it reports errors only as prose. Throws a
+ * `UsageError` if every job would fail in the same way.
+ */
 export function agentFailure(program: string, reason: string): ReplyBody {
   if (NOT_SIGNED_IN.test(reason)) {
     throw new UsageError(
