@@ -146,7 +146,7 @@ test("a review takes its settings from the config, and stops at a bad or oversiz
   const saved = Buffer.from("\uFEFFfailOn: Medium\r\n", "utf16le");
   const repository = createRepository({ [CONFIG]: saved }, { "a.ts": CODE });
   const review = () => reviewIn(repository, { scope: LAST_COMMIT });
-  // Having no rules is no fault either.
+  // Having no rules is not an error either.
   expect(await review()).toMatchObject({ gate: { failOn: "medium" }, rules: [], exitCode: 0 });
 
   repository.write({ [CONFIG]: "#".repeat(MB), "AGENTS.md": "a".repeat(MB + 1) });

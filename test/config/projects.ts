@@ -25,7 +25,7 @@ export function withExamplePack(): Files {
   };
 }
 
-/** What `rules lint` finds, a line for each fault. */
+/** What `rules lint` finds, a line for each problem. */
 export async function faultsIn({ cwd, env }: TestRepository) {
   const faults = await lintRules({ cwd, env });
   return faults.map(({ file, line, message }) => `${file}:${line}: ${message}`);

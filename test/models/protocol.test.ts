@@ -1,4 +1,4 @@
-// What one job makes of a server's ways. replies.test.ts follows faults through to the report.
+// How one job handles a server's quirks and errors. replies.test.ts follows errors to the report.
 import { describe, expect, test } from "vitest";
 import type { ModelsOptions, Trees } from "../support/internals.js";
 import {
@@ -169,18 +169,21 @@ test.concurrent.each([
   [400, "property 'reasoning_content' is unsupported", 1],
   [400, "Function call is missing a thought_signature, which this model requires", 1],
   [500, "Conversation roles must alternate", 2],
-])("a server that refuses earlier turns has them retold: %i %s", async (status, words, times) => {
-  const trees = { new: { list: async () => ["notes.txt"] } } as Trees;
-  const script: Script = (received) => {
-    if (received.body.messages.length > 2) return httpError(status, words);
-    return received.brief.includes("> notes.txt") ? ANSWER : toolCall(received, "list", {});
-  };
-  const { answerAll, requests, warnings } = await open(script, {}, atEnd);
-  expect(await answerAll([job("reader", { trees })])).toMatchObject([ANSWERED]);
-  expect(requests).toHaveLength(2 + times);
-  expect(requests.at(-1)!.body.tools).toEqual(requests[0]!.body.tools);
-  expect(warnings).toEqual([]);
-});
+])(
+  "a server that refuses earlier turns gets them flattened: %i %s",
+  async (status, words, times) => {
+    const trees = { new: { list: async () => ["notes.txt"] } } as Trees;
+    const script: Script = (received) => {
+      if (received.body.messages.length > 2) return httpError(status, words);
+      return received.brief.includes("> notes.txt") ? ANSWER : toolCall(received, "list", {});
+    };
+    const { answerAll, requests, warnings } = await open(script, {}, atEnd);
+    expect(await answerAll([job("reader", { trees })])).toMatchObject([ANSWERED]);
+    expect(requests).toHaveLength(2 + times);
+    expect(requests.at(-1)!.body.tools).toEqual(requests[0]!.body.tools);
+    expect(warnings).toEqual([]);
+  },
+);
 
 test("a reply that a filter stops is no answer, and is not asked for again", async () => {
   const { reason, requests } = await ask((received) =>
