@@ -1,3 +1,4 @@
+// Takes the snapshot for a review that follows fixes.
 import { join } from "node:path";
 import { loadUserConfig } from "../config/user.js";
 import type { Change } from "../core/change.js";
@@ -13,23 +14,32 @@ import { count } from "../support/text.js";
 import { checkBaselinesFile, stepOf, type StoredFixSession } from "./session-files.js";
 import type { LaterReview } from "./workflow/effects.js";
 
-/** A loop vouches for every edit since it began, so it also reads those outside the change. */
+/**
+ * A loop answers for every edit made since it began, so its reviews also cover files outside the
+ * change.
+ */
 export async function withHandEdits(
   run: ActiveRun,
   { order }: StoredFixSession,
   review: LaterReview,
 ): Promise<LaterReview> {
-  if (order.mode !== "loop") return review;
+  if (order.mode !== "loop") {
+    return review;
+  }
   const reviewed = run.snapshot.change.trees.new;
   const since = (old: string): Promise<Difference[]> =>
     differences(run.objects, { old, new: review.trees.new }, { renames: false });
-  // An untracked file that lay beside the change is no edit. The first baseline's tree has those.
+  // An untracked file that was there from the start is not an edit. The tree of the first check
+  // baseline includes such files.
   const start = (await checkBaselinesFile.read(run))?.first.tree ?? reviewed;
   const edited = [...(await since(start)), ...(await since(reviewed)).filter(({ old }) => old)];
   return { ...review, paths: [...review.paths, ...edited.map(({ path }) => path)] };
 }
 
-/** The snapshot of a review of fixes, for the same pipeline as the first. It is taken once. */
+/**
+ * Builds a snapshot for the ordinary review pipeline. It is stored, so each step takes it only
+ * once.
+ */
 export async function laterSnapshot(
   run: ActiveRun,
   session: StoredFixSession,
@@ -37,7 +47,9 @@ export async function laterSnapshot(
 ): Promise<Snapshot> {
   const path = join(run.directory, "reviews", `${stepOf(session)}.json`);
   const stored = await readJson<Snapshot>(path);
-  if (stored) return stored;
+  if (stored) {
+    return stored;
+  }
 
   const first = run.snapshot;
   const isWhole = review.extent === "whole";
@@ -57,7 +69,7 @@ export async function laterSnapshot(
   const snapshot: Snapshot = {
     ...taken,
     settings: { ...first.settings, ...session.answerers, level: taken.settings.level },
-    // A few edits cannot be held to all that the spec asks of the change.
+    // A review of a few edits must not expect them to satisfy the whole spec.
     spec: isWhole ? first.spec : undefined,
     settled: review.settled,
     prompts: first.prompts,
@@ -71,8 +83,11 @@ async function changeOf(run: ActiveRun, { extent, trees, paths }: LaterReview): 
   const inScope = new Set(paths);
   const files = (await changedFiles(run.objects, trees)).filter(({ path }) => inScope.has(path));
   const later = { ...change, trees, files, uncommitted: true, notes: [], leftOut: [] };
-  if (extent === "whole") return { ...later, description: "the whole change again" };
-  // This kind reads its settings from the base, never from its old tree, which holds the change.
+  if (extent === "whole") {
+    return { ...later, description: "the whole change again" };
+  }
+  // An `unstaged` change reads its settings from the base commit. They must not come from its old
+  // tree, which already contains the author's change.
   const baseCommit = trustedCommit(change);
   return { ...later, kind: "unstaged", baseCommit, commits: [], description: "the fixes" };
 }

@@ -1,4 +1,4 @@
-// What must hold before a model is paid to fix anything.
+// Checks the preconditions of proving and fixing, before any money is spent on a model.
 import { PROJECT_FOLDER } from "../config/fields.js";
 import { loadProjectConfig } from "../config/project.js";
 import { emitWarning } from "../core/progress.js";
@@ -11,7 +11,8 @@ import { type ActiveRun, isOwnRun, type Run, type RunOptions } from "../store/ru
 import { withJournal } from "../store/worktree/journal.js";
 import { UsageError } from "../support/errors.js";
 import { listSome } from "../support/text.js";
-import { baseline, type Commands } from "./apply/commands.js";
+import { baseline } from "./apply/checks.js";
+import type { Commands } from "./apply/commands.js";
 import type { FixRequest, FixState } from "./workflow/state.js";
 
 const NEEDED: Record<FixRequest["mode"], (keyof Commands)[]> = {
@@ -25,32 +26,42 @@ const EXAMPLES: Record<keyof Commands, string> = {
 };
 
 export function modeOf({ loop, fix, prove }: RunOptions): FixRequest["mode"] | undefined {
-  if (loop) return "loop";
-  if (fix) return "fix";
+  if (loop) {
+    return "loop";
+  }
+  if (fix) {
+    return "fix";
+  }
   return prove ? "prove" : undefined;
 }
 
-/** Called before the review of a run that goes on to prove or fix. */
+/** Runs before the review, so that a run that could not prove or fix anything fails early. */
 export async function checkReadiness(run: ActiveRun): Promise<void> {
   const mode = modeOf(run.manifest.options);
-  if (!mode) return;
+  if (!mode) {
+    return;
+  }
   await requireTreeOnDisk(run, { tree: run.snapshot.change.trees.new, scope: [] });
   const commands = await commandsFor(run, mode);
   const { check, testFile } = commands;
   if (mode === "loop" && check) {
     await withJournal(run, () => baseline({ run, commands, notes: [] }));
   }
-  if (mode !== "fix") return;
-  if (!testFile)
+  if (mode !== "fix") {
+    return;
+  }
+  if (!testFile) {
     emitWarning(
       run.invocation,
       "commands.testFile is unset, so a fix that needs a proof is skipped.",
     );
-  if (!check)
+  }
+  if (!check) {
     emitWarning(
       run.invocation,
       "commands.check is unset, so a fix that only it can judge is skipped.",
     );
+  }
 }
 
 export function meansOf({
@@ -61,7 +72,9 @@ export function meansOf({
 }
 
 export function refuseFork({ manifest }: Pick<Run, "manifest">): void {
-  if (!manifest.pullRequest?.fork) return;
+  if (!manifest.pullRequest?.fork) {
+    return;
+  }
   throw new UsageError(
     "This pull request comes from a fork, and proving or fixing would run its code.",
     "Review it without --prove, --fix and --loop.",
@@ -70,34 +83,43 @@ export function refuseFork({ manifest }: Pick<Run, "manifest">): void {
 
 export function requireOwnWorktree(run: Run): void {
   const { id, manifest } = run;
-  if (isOwnRun(run, manifest)) return;
+  if (isOwnRun(run, manifest)) {
+    return;
+  }
   throw new UsageError(
     `Run ${id} belongs to the working tree at ${manifest.worktree}.`,
     "Run the command there.",
   );
 }
 
-/** Gives the working tree's id. An untracked file beside the change, or a new setting, is no drift. */
+/**
+ * Throws unless the working tree is the reviewed one, and returns its tree id. An unrelated
+ * untracked file or an edit of Inquest's own settings does not count as a difference.
+ */
 export async function requireTreeOnDisk(
   run: ActiveRun,
   state: Pick<FixState, "tree" | "scope">,
 ): Promise<string> {
   const { now, paths } = await unreviewedPaths(run, state);
-  if (paths.length === 0) return now;
+  if (paths.length === 0) {
+    return now;
+  }
   throw new UsageError(
     `The working tree is not the reviewed one: it differs in ${listSome(paths)}.`,
     "Fixes are made in the working tree. Review it as it is now, or check the reviewed head out.",
   );
 }
 
-/** Where the working tree has drifted from the docket's, with its id as it is `now`. */
+/** Returns the paths at which the working tree differs from `tree`, and its current tree id. */
 export async function unreviewedPaths(
   run: ActiveRun,
   { tree, scope }: Pick<FixState, "tree" | "scope">,
 ): Promise<{ now: string; paths: string[] }> {
   const status = await readStatus(run.repository);
   const now = await freezeDisk(run.objects, status);
-  if (now === tree) return { now, paths: [] };
+  if (now === tree) {
+    return { now, paths: [] };
+  }
   const untracked = new Set(status.filter((dirty) => !isTracked(dirty)).map(({ path }) => path));
   const reviewed = await listTree(run.objects, run.snapshot.change.trees.new);
   const matters = ({ path, new: entry }: Difference): boolean =>
@@ -109,7 +131,7 @@ export async function unreviewedPaths(
   return { now, paths: drifted };
 }
 
-/** The commands as the user has them now, which may be later than the review. */
+/** Reads the project's commands afresh, since the user may have set them after the review. */
 export async function commandsFor(run: ActiveRun, mode: FixRequest["mode"]): Promise<Commands> {
   const { trustConfig = false } = run.manifest.options;
   const { files, unapplied } = await trustedFiles(run.objects, run.snapshot.change, trustConfig);

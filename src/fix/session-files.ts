@@ -1,29 +1,39 @@
+// The files in which a run stores its fix session and the results of the project's checks.
 import type { ProjectConfig } from "../core/config.js";
 import type { RunSettings } from "../core/snapshot.js";
-import type { FixSession } from "./workflow/session.js";
 import { runFile } from "../store/run-files.js";
-import { type CheckResult } from "./workflow/check-results.js";
+import type { CheckResult } from "./workflow/check-results.js";
+import type { FixSession } from "./workflow/session.js";
 
-/** A run's latest sitting, as it is stored. It has ended when the run has a report. */
+/** A run's latest fix session, as it is stored. The session has ended once the run has a report. */
 export interface StoredFixSession extends FixSession {
-  /** Counts from 1. */
+  /** The session's position among those of its run, counting from 1. */
   number: number;
-  /** In milliseconds since 1970. */
+  /** The start time, in milliseconds since 1970. */
   began: number;
   commands: ProjectConfig["commands"];
-  /** Set if it began by itself, to review these files, which changed while the one before ran. */
+  /**
+   * Set if the session started by itself, to review these files, which changed during the one
+   * before.
+   */
   editedMeanwhile?: string[];
-  /** `fix` may name another model than the review's. */
+  /**
+   * The models that answer this session's tasks. `inquest fix` may name others than the review did.
+   */
   answerers: Pick<RunSettings, "model" | "models">;
 }
 
-/** Names the step that a sitting has reached. The names of a run's steps sort by time. */
+/** Names the step that a session has reached. The names of a run's steps sort by time. */
 export function stepOf({ began, log }: StoredFixSession): string {
   return `${began}-${String(log.length).padStart(5, "0")}`;
 }
 
+/** "sitting" is the stored name of a fix session. */
 export const fixSessionFile = runFile<StoredFixSession>("sitting");
 
-/** How `commands.check` ended before any edit, and when it was last no worse. */
+/**
+ * The results of `commands.check` before any edit (`first`), and from its last run with no new
+ * failure (`latest`).
+ */
 export const checkBaselinesFile =
   runFile<Record<"first" | "latest", { tree: string; results: CheckResult[] }>>("baselines");

@@ -1,5 +1,4 @@
-// How a sitting begins.
-// Does what a sitting needs, step by step, until it needs a model or has ended.
+// Starts, resumes and drives a fix session, running its effects until it needs a model or has ended.
 import { isTestPath } from "../core/path-kinds.js";
 import type { Report } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
@@ -9,11 +8,13 @@ import { advance, type Step } from "../review/advance.js";
 import { usageOf } from "../review/report/usage.js";
 import { createTaskQueue } from "../review/task-queue.js";
 import { maskedView } from "../run/trees/mask.js";
+import { maskStrings } from "../secrets/mask.js";
 import { readAnswers, retireFailures } from "../store/answers.js";
+import { hostDiskFile, reportFile } from "../store/run-files.js";
 import type { ActiveRun } from "../store/runs.js";
 import { type Journal, withJournal } from "../store/worktree/journal.js";
 import { performBatch } from "./apply/batch.js";
-import { redBaselineNotes } from "./apply/commands.js";
+import { redBaselineNotes } from "./apply/checks.js";
 import { readCommitted } from "./apply/committed.js";
 import { endSitting } from "./apply/loop-end.js";
 import { commandsFor, meansOf, modeOf, refuseFork, requireTreeOnDisk } from "./readiness.js";
@@ -34,15 +35,17 @@ import {
   reportOf,
 } from "./workflow/session.js";
 import { type FixRequest, type FixState, note } from "./workflow/state.js";
-import { hostDiskFile, reportFile } from "../store/run-files.js";
-import { maskStrings } from "../secrets/mask.js";
 
 type Terms = Pick<StoredFixSession, "order" | "opening" | "commands" | "answerers">;
 
-/** Goes on from a finished review to the proofs or fixes that the run's options ask for, if any. */
+/**
+ * Continues from a finished review to the proofs or fixes that the run's options ask for, if any.
+ */
 export async function startFixSession(run: ActiveRun, report: Report): Promise<Step> {
   const mode = modeOf(run.manifest.options);
-  if (!mode || report.status === "empty") return { report };
+  if (!mode || report.status === "empty") {
+    return { report };
+  }
   if (awaitsRetry(report)) {
     const reason = `the review is incomplete, so --${mode} waits for --resume or --allow-incomplete`;
     if (mode === "loop") {
@@ -55,40 +58,51 @@ export async function startFixSession(run: ActiveRun, report: Report): Promise<S
   }
   const state = initialFixState(run.snapshot, report);
   const baselines = await checkBaselinesFile.read(run);
-  if (baselines) note(state, redBaselineNotes(baselines.latest.results));
+  if (baselines) {
+    note(state, redBaselineNotes(baselines.latest.results));
+  }
   await withJournal(run, async () => {
     const hasBegun = (await fixSessionFile.read(run)) !== undefined;
-    if (!hasBegun) await sitAsAsked(run, { mode }, state);
+    if (!hasBegun) {
+      await sitAsAsked(run, { mode }, state);
+    }
   });
   return continueFixSession(run);
 }
 
-/** Whether a sitting was cut short, or a failed task has left it something to do. */
+/** Whether a session was interrupted, or has work left because a task failed. */
 export async function hasFixingLeft(run: ActiveRun): Promise<boolean> {
   const session = await fixSessionFile.read(run);
-  const state = session && advanceFixSession(session);
-  return state !== undefined && (state.need !== undefined || state.docket.faults.length > 0);
+  const progress = session && advanceFixSession(session);
+  return (
+    progress !== undefined && (progress.need !== undefined || progress.state.faults.length > 0)
+  );
 }
 
 /**
- * For `--resume`: an unfinished sitting goes on as it is, and after a finished one another takes up
- * what the user has decided since. Gives whether there is a sitting; if not, the review goes on.
+ * Handles `--resume`. An unfinished session continues as it is. After a finished one, a new session
+ * acts on what the user has decided since. Returns false if there is no session to run, in which
+ * case the review itself is resumed.
  */
 export async function resumeFixSession(run: ActiveRun): Promise<boolean> {
   const session = await fixSessionFile.read(run);
   const isCutShort = session !== undefined && !(await reportFile.read(run));
-  if (isCutShort && session.answerers.model === run.snapshot.settings.model) return true;
+  if (isCutShort && session.answerers.model === run.snapshot.settings.model) {
+    return true;
+  }
 
   const asked = modeOf(run.manifest.options);
   const mode = asked ?? session?.order.mode;
   const state = mode && (await currentFixState(run));
-  if (!mode || !state) return false;
+  if (!mode || !state) {
+    return false;
+  }
   if (awaitsRetry(state.report) && state.landed.length === 0) {
     await fixSessionFile.remove(run);
     return false;
   }
   refuseFork(run);
-  // The loop reviews what the user has edited in answer to it. Nothing else would.
+  // Only a loop accepts a changed working tree, because it reviews the user's edits.
   const tree =
     mode === "loop" && session
       ? await freezeWorkingTree(run.objects)
@@ -100,13 +114,18 @@ export async function resumeFixSession(run: ActiveRun): Promise<boolean> {
   return true;
 }
 
-/** Where the run stands, for a new sitting to start from. Nothing if its review has not ended. */
+/**
+ * Returns the state that a new session would start from, or `undefined` if the review has not
+ * ended.
+ */
 export async function currentFixState(run: ActiveRun): Promise<FixState | undefined> {
   const session = await fixSessionFile.read(run);
   const stored = await reportFile.read(run);
-  if (!session) return stored && initialFixState(run.snapshot, stored);
+  if (!session) {
+    return stored && initialFixState(run.snapshot, stored);
+  }
   const unlogged = await readCommitted(run, stepOf(session));
-  const { docket: state } = advanceFixSession({
+  const { state } = advanceFixSession({
     ...session,
     log: [...session.log, ...(unlogged ? [unlogged.result] : [])],
   });
@@ -115,7 +134,7 @@ export async function currentFixState(run: ActiveRun): Promise<FixState | undefi
 
 export async function beginFixSession(run: ActiveRun, terms: Terms): Promise<void> {
   await retireFailures(run);
-  // No agent is reading the tree now, so what has changed in it since the last task is no drift.
+  // No host agent is reading the tree now, so changes since its last task need no warning.
   await hostDiskFile.write(run, { notes: (await hostDiskFile.read(run))?.notes ?? [] });
   await storeFixSession(run, terms);
   await reportFile.remove(run);
@@ -138,7 +157,10 @@ async function sitAsAsked(
   await beginFixSession(run, { order, opening, commands, answerers: { model, models } });
 }
 
-/** Once files are edited the review cannot be finished, and its findings would be numbered anew. */
+/**
+ * Whether fixing must wait for a failed review task. Once files are edited the review can no longer
+ * be finished, and finishing it would renumber the findings.
+ */
 function awaitsRetry({ problems, gate }: Report): boolean {
   return !gate.allowIncomplete && problems.some(({ task }) => task !== undefined);
 }
@@ -147,21 +169,27 @@ type Met = { tasks: Task[] } | { result: EffectResult };
 
 export function continueFixSession(run: ActiveRun): Promise<Step> {
   return withJournal(run, async (journal) => {
-    // It is read under the lock, since another process may have taken the sitting further.
+    // The session is read under the lock, since another process may have advanced it.
     let session = await fixSessionFile.read(run);
-    if (!session) throw new Error(`Run ${run.id} has no sitting to go on with`);
+    if (!session) {
+      throw new Error(`Run ${run.id} has no sitting to go on with`);
+    }
     for (;;) {
       run.invocation.signal?.throwIfAborted();
-      const { docket: state, need } = advanceFixSession(session);
+      const { state, need } = advanceFixSession(session);
       if (!need) {
         const end = await endSitting(run, session, state);
         session = "next" in end ? end.next : { ...session, closing: end.closing };
         await fixSessionFile.write(run, session);
-        if ("next" in end) continue;
+        if ("next" in end) {
+          continue;
+        }
         return { report: await withUsage(run, reportOf(end.closing)) };
       }
       const met = await runEffect(run, session, need, journal);
-      if ("tasks" in met) return met;
+      if ("tasks" in met) {
+        return met;
+      }
       logResult(session, need, met.result);
       await fixSessionFile.write(run, session);
     }
@@ -192,7 +220,7 @@ async function runEffect(
       return { result: await performBatch(commandContext, journal, need.input, stepOf(session)) };
     }
     case "review": {
-      // A stored patch needs none of the analysis, which is slow to load.
+      // The analysis code is slow to load, and applying a stored patch does not need it.
       const { laterSnapshot, withHandEdits } = await import("./later-review.js");
       const snapshot = await laterSnapshot(
         run,
@@ -200,14 +228,19 @@ async function runEffect(
         await withHandEdits(run, session, need.input),
       );
       const step = advance(snapshot, await readAnswers(run));
-      if ("tasks" in step) return step;
+      if ("tasks" in step) {
+        return step;
+      }
       const { findings, dropped, candidates, merged, problems } = step.report;
       return { result: { findings, dropped, candidates, merged, problems } };
     }
   }
 }
 
-/** Asks about the tree as it is now. A later sitting gets new answers, where the old ones failed. */
+/**
+ * Queues tasks about the tree as it is now. The session's number is part of each task's key, so a
+ * later session asks again instead of reusing a failure.
+ */
 async function ask<R extends "arbiter" | "fixer">(
   run: ActiveRun,
   { number, answerers }: StoredFixSession,

@@ -1,13 +1,10 @@
-// A dossier is all that the log says about one finding, however often it was seen or reworded.
-// What a run adds to the log, and what the log adds to a run's findings.
-import { type Finding, otherFilesOf } from "../core/finding.js";
+// Groups the log's entries into one history for each finding, with the decisions made about it.
+import type { Finding } from "../core/finding.js";
 import { type Identity, isSameFindingInMemory, matchesRememberedClaim } from "../core/identity.js";
-import { isDismissalOf, LOG_FORMAT, type LogEntry } from "../core/memory.js";
+import type { LogEntry } from "../core/memory.js";
 import type { Report } from "../core/report.js";
 import { isWordedAlike, repeats } from "../core/similarity.js";
-import type { Snapshot } from "../core/snapshot.js";
 import { compareText } from "../support/lists.js";
-import { truncate } from "../support/text.js";
 
 export interface Logs {
   /** What the team has committed. */
@@ -16,17 +13,24 @@ export interface Logs {
   own: readonly LogEntry[];
 }
 
+/** All that the log says about one finding, however often it was seen or reworded. */
 export interface FindingHistory {
   /** Oldest first. */
   entries: LogEntry[];
   latest: LogEntry;
   /** The review that first confirmed it, if any did. */
   firstFound?: LogEntry;
-  /** The decisions in force, oldest first: one for each claim and each state of its code. */
+  /**
+   * The decisions that still apply, oldest first. There is one for each claim and version of its
+   * code.
+   */
   decisions: LogEntry[];
 }
 
-/** In the order in which they were opened. The order of a log's lines means nothing. */
+/**
+ * Returns the histories, oldest first. Entries are sorted by date, since merges can reorder a log's
+ * lines.
+ */
 export function historiesOf({ shared, own }: Logs): FindingHistory[] {
   const isOwn = new Set(own);
   const histories: FindingHistory[] = [];
@@ -51,7 +55,21 @@ export function historiesOf({ shared, own }: Logs): FindingHistory[] {
   return histories;
 }
 
-function historyOn(
+/** Adds to a finding the decision that was made about exactly this code, in any run. */
+export function withDecision(
+  finding: Finding,
+  report: Report,
+  histories: readonly FindingHistory[],
+): Finding {
+  const identity = { ...finding, besides: neighbourSlugs(finding, report) };
+  const entry = decisionOn(historyOn(histories, identity), finding);
+  if (finding.triage || !entry || entry.event === "found") return finding;
+  // The finding has been found again, so an earlier `fixed` no longer applies.
+  if (entry.event === "fixed") return finding;
+  return { ...finding, triage: { decision: entry.event, reason: entry.reason, date: entry.date } };
+}
+
+export function historyOn(
   histories: readonly FindingHistory[],
   finding: Identity,
 ): FindingHistory | undefined {
@@ -60,8 +78,14 @@ function historyOn(
   );
 }
 
-/** The decision about this claim on this very code. Another fault on its line has none. */
-function decisionOn(history: FindingHistory | undefined, finding: Finding): LogEntry | undefined {
+/**
+ * The decision about this claim on exactly this code. It does not cover another bug on the same
+ * line.
+ */
+export function decisionOn(
+  history: FindingHistory | undefined,
+  finding: Finding,
+): LogEntry | undefined {
   return history?.decisions.findLast(
     (entry) =>
       entry.codeHash === finding.codeHash &&
@@ -73,7 +97,7 @@ export function dismissalsIn({ decisions }: FindingHistory): LogEntry[] {
   return decisions.filter(({ event }) => event === "dismiss");
 }
 
-/** Whether a review confirmed it and nobody has ever said that it is no fault. */
+/** Whether a review confirmed the finding and it has no dismissal. */
 export function isReal(
   history: FindingHistory,
 ): history is FindingHistory & { firstFound: LogEntry } {
@@ -84,21 +108,24 @@ export function isFixed({ latest }: FindingHistory): boolean {
   return latest.event === "fixed";
 }
 
-/** The later decision holds, but a user's own is never overruled by the team's. */
+/** A later decision replaces an earlier one, but the team's never replaces the user's own. */
 function decide(history: FindingHistory, entry: LogEntry, isOwn: Set<LogEntry>): void {
   const rivals = history.decisions.filter((earlier) => replaces(entry, earlier));
   if (!isOwn.has(entry) && rivals.some((earlier) => isOwn.has(earlier))) return;
   history.decisions = [...history.decisions.filter((earlier) => !rivals.includes(earlier)), entry];
 }
 
-/** One line can hold two faults, and to dismiss the second leaves the first dismissed. */
+/** One line can have two bugs, and dismissing the second must leave the first dismissed. */
 function replaces(later: LogEntry, earlier: LogEntry): boolean {
   if (later.codeHash !== earlier.codeHash) return false;
   const areDismissals = later.event === "dismiss" && earlier.event === "dismiss";
   return areDismissals ? repeats(later, earlier) : isWordedAlike(later, earlier);
 }
 
-/** By time, a finding before what was decided about it, and else by anything that is stable. */
+/**
+ * Sorts by time, then puts a finding before the decisions about it. The other keys only make the
+ * order deterministic.
+ */
 function inOrder(entries: LogEntry[]): LogEntry[] {
   const isDecision = ({ event }: LogEntry): number => Number(event !== "found");
   const byRest = (a: LogEntry, b: LogEntry): number =>
@@ -113,146 +140,8 @@ function inOrder(entries: LogEntry[]): LogEntry[] {
     .map(({ entry }) => entry);
 }
 
-const MAX_CHARS = 500;
-
-/** A report, and the snapshot that it came from. */
-export interface Review {
-  snapshot: Snapshot;
-  report: Report;
-}
-
-type Event = Pick<LogEntry, "event" | "date" | "reason" | "commit" | "was">;
-
-export function logEntryOf({ snapshot, report }: Review, finding: Finding, event: Event): LogEntry {
-  const { file, line, fingerprint, codeHash, slug, category, source } = finding;
-  const besides = neighbourSlugs(finding, report);
-  return {
-    format: LOG_FORMAT,
-    file,
-    line,
-    fingerprint,
-    codeHash,
-    slug,
-    category,
-    ...event,
-    summary: truncate(finding.summary, MAX_CHARS),
-    quote: truncate(finding.quote.trim(), MAX_CHARS),
-    fix: truncate(finding.fix, MAX_CHARS),
-    suggestion: finding.suggestion && truncate(finding.suggestion.trim(), MAX_CHARS),
-    check: report.checks.some(({ id }) => id === source) ? source : undefined,
-    rule: finding.rule?.id,
-    besides: besides.length > 0 ? besides : undefined,
-    alsoIn: otherFilesOf(finding),
-    run: report.run,
-    head: snapshot.change.trees.new,
-  };
-}
-
-/** What the log does not know yet. A run that only sees the same things again adds nothing. */
-export function newsOf(
-  review: Review,
-  histories: readonly FindingHistory[],
-  date: string,
-): LogEntry[] {
-  const { snapshot, report } = review;
-  const historyOf = (finding: Finding): FindingHistory | undefined =>
-    historyOn(histories, { ...finding, besides: neighbourSlugs(finding, report) });
-
-  // A fault in one of Inquest's own fixes says nothing of the project, and `undo` may remove it.
-  const findings = report.findings.filter(({ inFix }) => !inFix);
-  const found = findings
-    .filter((finding) => finding.verdict === "confirmed" && isNews(historyOf(finding), report))
-    .map((finding) =>
-      logEntryOf(review, finding, {
-        event: "found",
-        date,
-        was: formerFingerprint(finding, snapshot),
-      }),
-    );
-
-  const { uncommitted, headCommit } = snapshot.change;
-  const commit = uncommitted ? undefined : headCommit;
-  const fixed = [
-    ...fixedSinceLastReview(review).map((finding) => ({ finding, commit })),
-    ...findings.filter(isMended).map((finding) => ({ finding, commit: undefined })),
-  ]
-    .filter(({ finding }) => !knowsOfFix(historyOf(finding), report))
-    .map(({ finding, commit }) => logEntryOf(review, finding, { event: "fixed", date, commit }));
-
-  const dismissed = dismissedEarlier(snapshot)
-    .filter(({ finding }) => !decisionOn(historyOf(finding), finding))
-    .map(({ finding, reason }) => logEntryOf(review, finding, { event: "dismiss", date, reason }));
-  return [...found, ...fixed, ...dismissed];
-}
-
-/** The finding with the decision that was made about this very code, in whichever run. */
-export function withDecision(
-  finding: Finding,
-  report: Report,
-  histories: readonly FindingHistory[],
-): Finding {
-  const identity = { ...finding, besides: neighbourSlugs(finding, report) };
-  const entry = decisionOn(historyOn(histories, identity), finding);
-  if (finding.triage || !entry || entry.event === "found") return finding;
-  // A later review that finds it again has shown that it is not fixed.
-  if (entry.event === "fixed") return finding;
-  return { ...finding, triage: { decision: entry.event, reason: entry.reason, date: entry.date } };
-}
-
-/** It was never confirmed before, or it is back after a fix. */
-function isNews(history: FindingHistory | undefined, report: Report): boolean {
-  if (!history?.firstFound) return true;
-  return isFixed(history) && Date.parse(history.latest.date) < Date.parse(report.date);
-}
-
-/** `undo` enters a finding as found again, and the same run may then fix it a second time. */
-function knowsOfFix(history: FindingHistory | undefined, report: Report): boolean {
-  const last = history?.entries.findLast(
-    ({ event, run }) => run === report.run && (event === "found" || event === "fixed"),
-  );
-  return last?.event === "fixed";
-}
-
-function isMended({ outcome, triage }: Finding): boolean {
-  return outcome === "fixed" || triage?.decision === "fixed";
-}
-
-function neighbourSlugs({ fingerprint, slug }: Finding, { findings }: Report): string[] {
+export function neighbourSlugs({ fingerprint, slug }: Finding, { findings }: Report): string[] {
   return findings
     .filter((other) => other.fingerprint === fingerprint && other.slug !== slug)
     .map((other) => other.slug);
-}
-
-/** Set where the earlier review had the finding on a line that has since been edited. */
-function formerFingerprint(finding: Finding, { rereview }: Snapshot): string | undefined {
-  const earlier = rereview?.open.find(({ finding: { category }, anchor: { fingerprint } }) =>
-    isSameFindingInMemory({ fingerprint, category }, finding),
-  );
-  const was = earlier?.finding.fingerprint;
-  return was === finding.fingerprint ? undefined : was;
-}
-
-function fixedSinceLastReview({ snapshot, report }: Review): Finding[] {
-  const { open = [], gone = [] } = snapshot.rereview ?? {};
-  const refuted = open.filter(({ finding, anchor }) =>
-    report.rereview?.fixed.some(
-      (row) => row.fingerprint === anchor.fingerprint && row.summary === finding.summary,
-    ),
-  );
-  return [...gone, ...refuted.map(({ finding }) => finding)].filter(
-    ({ verdict, triage }) => verdict === "confirmed" && triage?.decision !== "dismiss",
-  );
-}
-
-/** A dismissal on a pull request holds little of its finding; the earlier review has all of it. */
-function dismissedEarlier({ rereview, memory }: Snapshot): { finding: Finding; reason: string }[] {
-  return (rereview?.open ?? []).flatMap(({ finding }) => {
-    const dismissal = memory.dismissals.find(
-      (entry) =>
-        entry.codeHash === finding.codeHash &&
-        isSameFindingInMemory(entry, finding) &&
-        isDismissalOf(entry, finding),
-    );
-    return dismissal ? [{ finding, reason: dismissal.reason }] : [];
-  });
 }

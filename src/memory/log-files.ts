@@ -1,15 +1,16 @@
+// Reads the team's shared log, and reads and appends to this machine's own log.
 import { open, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { FileSource } from "../core/change.js";
+import { LIMITS, megabytes } from "../core/limits.js";
 import type { LogEntry } from "../core/memory.js";
+import { maskStrings } from "../secrets/mask.js";
 import { makeFolder } from "../store/files.js";
 import type { RepoContext } from "../store/runs.js";
 import { codeOf } from "../support/errors.js";
 import { hash } from "../support/hash.js";
-import { LIMITS, megabytes } from "../core/limits.js";
 import { count } from "../support/text.js";
 import { entriesOf, parseLog, serializeLogEntry, SHARED_LOG } from "./log.js";
-import { maskStrings } from "../secrets/mask.js";
 
 export async function readOwnLog(repo: RepoContext): Promise<LogEntry[]> {
   try {
@@ -21,8 +22,8 @@ export async function readOwnLog(repo: RepoContext): Promise<LogEntry[]> {
 }
 
 /**
- * One write in append mode, so that runs need no lock. It opens with a line break, so that a line
- * that a dying run left torn costs no other.
+ * Appends with a single write, so that concurrent runs need no lock. The text starts with a line
+ * break, so that a partial line left by a crash cannot corrupt the next entry.
  */
 export async function appendToLog(repo: RepoContext, entries: LogEntry[]): Promise<void> {
   if (entries.length === 0) return;
@@ -48,7 +49,8 @@ export async function readSharedLog(
     const note = `${SHARED_LOG} was not used: it is not text, or is over the limit of ${megabytes(LIMITS.fileBytes)}.`;
     return { entries: [], notes: [note] };
   }
-  // Field by field, or an entry about a token would lose the hashes that stand beside that word.
+  // Each field is masked separately. In a whole line, the hashes next to a word such as "token"
+  // would be mistaken for secrets.
   const log = await maskStrings(parseLog(text));
   const notes = log.unreadable.slice(0, 1).map(({ line, problem }) => {
     const lines = count(log.unreadable.length, "line");
@@ -57,7 +59,7 @@ export async function readSharedLog(
   return { entries: entriesOf(log), notes };
 }
 
-/** Several repositories can share a store outside git's folder, but never their memory. */
+/** Several repositories can share a store outside git's folder, so there each gets its own log. */
 function ownLogPath({ store, repository: { commonDir } }: RepoContext): string {
   const name = dirname(store) === commonDir ? "log" : `log-${hash(commonDir)}`;
   return join(store, "memory", `${name}.jsonl`);

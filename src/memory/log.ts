@@ -1,4 +1,4 @@
-// The log is JSON lines. People edit and merge it, so no bad line may cost another line.
+// Parses and writes the JSON Lines log. People edit and merge it, so each line is parsed on its own.
 import { PROJECT_FOLDER } from "../config/fields.js";
 import type { FileSource } from "../core/change.js";
 import { LOG_FORMAT, type LogEntry, logEntrySchema } from "../core/memory.js";
@@ -16,7 +16,7 @@ export interface Log {
   unreadable: (LogLine & { problem: string })[];
 }
 
-/** A blank line, or what a merge conflict leaves between its sides, both of which count. */
+/** A blank line or a merge conflict marker. The entries on both sides of a conflict are used. */
 const FILLER = /^(?:|={7}|[<>|]{7}(?: .*)?)$/;
 const TRAILING_COMMA = /,\s*(?=\}$|$)/;
 const ZONED_TIME = /^\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)$/;
@@ -54,9 +54,9 @@ export async function lintSharedLog(files: FileSource): Promise<SettingProblem[]
   return logErrors(parseLog((await files.read([SHARED_LOG])).get(SHARED_LOG) ?? ""));
 }
 
-/** The entry, or what is wrong with the line. */
+/** Returns the entry, or a description of what is wrong with the line. */
 function parseLine(text: string): LogEntry | string {
-  // Nearly every line is as Inquest wrote it, and tidying costs more than all the rest.
+  // Nearly every line is as Inquest wrote it, so the slow, lenient parser is only a fallback.
   const clean = logEntrySchema.safeParse(jsonOf(text)).data;
   return clean?.date.endsWith("Z") ? clean : parseRetyped(text);
 }
@@ -84,7 +84,9 @@ function jsonOf(text: string): unknown {
   }
 }
 
-/** A value as Inquest would have written it. Days are counted in UTC, so times are put in it. */
+/**
+ * Normalizes a value that was typed by hand. Times are converted to UTC, in which days are counted.
+ */
 function tidied(name: string, value: unknown): unknown {
   if (typeof value !== "string" || name === "file") return value;
   const text = value.trim();

@@ -1,3 +1,4 @@
+// Stores the outcome of each task in its run, and caches answers for later runs.
 import { rename } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Snapshot } from "../core/snapshot.js";
@@ -18,7 +19,7 @@ export async function readAnswers(run: Run): Promise<Map<string, Outcome>> {
     const key = basename(name, ".json");
     const outcome = await readAnswer(run, key);
     if (outcome) answers.set(key, outcome);
-    // A torn file would keep the task's next answer out.
+    // A half-written file has to go, or it would block the write of the task's next answer.
     else await remove(answerPath(run, key));
   }
   return answers;
@@ -28,12 +29,15 @@ export function readAnswer(run: Run, key: string): Promise<Outcome | undefined> 
   return readJson(answerPath(run, key));
 }
 
-/** Gives `false`, and keeps what is there, if the attempt has an outcome already. */
+/** Returns `false`, and keeps the stored outcome, if this attempt already has one. */
 export function writeAnswer(run: Run, key: string, outcome: Outcome): Promise<boolean> {
   return writeJsonOnce(answerPath(run, key), outcome);
 }
 
-/** Makes the tasks that came to nothing runnable again. Their outcomes stay, for what they cost. */
+/**
+ * Lets tasks with no final answer run again. Their outcomes are renamed rather than deleted, so
+ * that their cost is still counted.
+ */
 export async function retireFailures(run: GatedRun): Promise<void> {
   const answers = await readAnswers(run);
   const answered = [...answers.values()].filter((outcome) => isFinal(outcome, run));
@@ -44,7 +48,7 @@ export async function retireFailures(run: GatedRun): Promise<void> {
   }
 }
 
-/** An earlier run's answer to the same task. */
+/** Returns an earlier run's answer to the same task, if there is one. */
 export function readCached({ store }: Run, key: string): Promise<Outcome | undefined> {
   return readJson(cachePath(store, key));
 }
@@ -54,7 +58,10 @@ export async function writeCached(run: GatedRun, key: string, outcome: Outcome):
   await writeJson(cachePath(run.store, key), outcome);
 }
 
-/** An answer with an unplaced claim that may block leaves its run incomplete, so it is asked again. */
+/**
+ * Whether an answer can be reused. One with a possibly blocking claim that could not be located in
+ * the code leaves its run incomplete, so that task has to be asked again.
+ */
 function isFinal(outcome: Outcome, { snapshot }: GatedRun): boolean {
   if (outcome.status !== "answered") return false;
   const { failOn } = snapshot.settings;

@@ -1,4 +1,4 @@
-// Every file of the store appears whole or not at all, whatever kills the process or fills the disk.
+// Reads and writes the store's files atomically, so that a crash or a full disk leaves no partial file.
 import { link, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { codeOf } from "../support/errors.js";
@@ -20,7 +20,7 @@ export function writeJson(path: string, value: unknown): Promise<void> {
   return writeText(path, JSON.stringify(value));
 }
 
-/** The first writer wins. Gives whether that was this one. */
+/** Writes the file only if it does not exist yet, and returns whether it did. */
 export async function writeJsonOnce(path: string, value: unknown): Promise<boolean> {
   const draft = draftOf(path);
   await makeFolder(dirname(path));
@@ -36,7 +36,7 @@ export async function writeJsonOnce(path: string, value: unknown): Promise<boole
   }
 }
 
-/** `undefined` for a file that is missing, or that a power cut left torn. */
+/** Returns `undefined` for a file that is missing, or that a power cut left half written. */
 export async function readJson<T>(path: string): Promise<T | undefined> {
   try {
     return JSON.parse(await readFile(path, "utf8")) as T;

@@ -7,11 +7,14 @@ import type { Snapshot } from "../core/snapshot.js";
 import type { FollowUp, Question } from "../review/question.js";
 import { readJson, remove, writeJson } from "./files.js";
 
-/** What the next review of the branch starts from. */
+/** What the next review of the branch starts from. It is stored as `handover.json`. */
 export interface Handover {
   branch?: string;
   review: ReviewBaseline;
-  /** They are never carried over, but a review that leaves them out names them. */
+  /**
+   * The blocking findings of checks. They are never carried over, but a later review that leaves
+   * them out names them.
+   */
   checkBlockers?: Finding[];
 }
 
@@ -37,7 +40,7 @@ export function runFile<T>(name: string): RunFile<T> {
 
 export const snapshotFile = runFile<Snapshot>("snapshot");
 
-/** Present once the run has ended. */
+/** This file exists once the run has ended. */
 export const reportFile = runFile<Report>("report");
 
 export const baselineFile = runFile<Handover>("handover");
@@ -48,5 +51,5 @@ export const followUpsFile = runFile<FollowUp[]>("followUps");
 /** A question that a host has yet to answer. */
 export const questionFile = runFile<Question>("question");
 
-/** The tree that host agents were last told to read on the disk, and any drift from it. */
+/** The tree that host agents were last told to read from disk, with notes on changes since. */
 export const hostDiskFile = runFile<{ tree?: string; notes: string[] }>("disk");

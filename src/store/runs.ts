@@ -1,3 +1,4 @@
+// Creates, finds and opens stored runs.
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
@@ -9,22 +10,22 @@ import { type Objects, openObjects } from "../git/objects.js";
 import { openRepository, type Repository } from "../git/repository.js";
 import { UsageError } from "../support/errors.js";
 import { listFolder, makeFolder, readJson, writeJson } from "./files.js";
+import { snapshotFile } from "./run-files.js";
 import { prepareStore, RUN_ID, STORE_FORMAT, storeOf } from "./store.js";
 import { inferWorktreeId, worktreeFolderOf, worktreeIdOf } from "./worktree/identity.js";
-import { snapshotFile } from "./run-files.js";
 
-/** The options that outlive the process, so that a run can go on in another. */
+/** The options that are stored with a run, so that another process can continue it. */
 export type RunOptions = Omit<ReviewOptions, keyof Invocation | "resume"> & {
   singleContext?: boolean;
 };
 
-/** The first file of a run. */
+/** The first file that is written to a run's folder. */
 interface RunManifest {
   format: number;
   date: string;
-  /** The root of the working tree that it was started in. */
+  /** The root of the working tree that the run was started in. */
   worktree: string;
-  /** Names that working tree wherever it is moved to. */
+  /** Identifies that working tree even after it has been moved. */
   worktreeId?: string;
   options: RunOptions;
   pullRequest?: PullRequest;
@@ -44,7 +45,12 @@ export interface Run extends RepoContext {
   objects: Objects;
 }
 
-/** Every command starts here, so it never writes to the working tree. */
+/** A run with its snapshot in memory. */
+export interface ActiveRun extends Run {
+  snapshot: Snapshot;
+}
+
+/** Read-only commands start here too, so this must never write to the working tree. */
 export async function openRepoContext(given: Partial<Invocation>): Promise<RepoContext> {
   const { cwd = process.cwd(), env = process.env, signal, onProgress } = given;
   const invocation = { cwd, env, signal, onProgress };
@@ -58,7 +64,8 @@ export async function createRun(repo: RepoContext, options: RunOptions): Promise
   await prepareStore(repo.store);
   const now = new Date();
   const id = newRunId(now);
-  // A patch can be large and can hold secrets, and its frozen tree makes it needless.
+  // A patch can be large and can hold secrets. It is not stored, since the frozen tree has its
+  // result.
   const scope = options.scope?.kind === "patch" ? { ...options.scope, patch: "" } : options.scope;
   const manifest: RunManifest = {
     format: STORE_FORMAT,
@@ -75,7 +82,7 @@ export function saveManifest(run: Run): Promise<void> {
   return writeJson(manifestPath(run, run.id), run.manifest);
 }
 
-/** The named run, or this worktree's latest. */
+/** Opens the run with this id, or else the latest run of this worktree. */
 export async function openRun(repo: RepoContext, id?: string): Promise<Run> {
   const run = id === undefined ? await latestRun(repo) : await namedRun(repo, id);
   if (run) return run;
@@ -88,12 +95,21 @@ export async function openRun(repo: RepoContext, id?: string): Promise<Run> {
   );
 }
 
+export async function loadSnapshot(run: Run): Promise<ActiveRun> {
+  const snapshot = await snapshotFile.read(run);
+  if (snapshot) return { ...run, snapshot };
+  throw new UsageError(
+    `Run ${run.id} ended before it had read the change.`,
+    "Review the change again.",
+  );
+}
+
 export async function latestRun(repo: RepoContext): Promise<Run | undefined> {
   for await (const { id, manifest } of runsOf(repo)) return runOf(repo, id, manifest);
   return undefined;
 }
 
-/** This worktree's runs, newest first, but for those that died before their snapshot. */
+/** Yields this worktree's runs, newest first. Runs that died before their snapshot are skipped. */
 export async function* runsOf(
   repo: RepoContext,
 ): AsyncGenerator<Pick<Run, "id" | "directory" | "manifest">> {
@@ -121,7 +137,10 @@ export function isOwnRun(repo: RepoContext, { worktree, worktreeId }: RunManifes
   return worktree === repo.repository.root || worktreeId === worktreeIdOf(repo);
 }
 
-/** A missing id is stored once it is inferred, since opening the run overwrites the evidence. */
+/**
+ * Older manifests have no worktree id. It is inferred and stored at once, because opening the run
+ * overwrites the file that it is inferred from.
+ */
 async function readManifest(repo: RepoContext, id: string): Promise<RunManifest | undefined> {
   const manifest = await readJson<RunManifest>(manifestPath(repo, id));
   if (!manifest || manifest.worktreeId || manifest.format > STORE_FORMAT) return manifest;
@@ -132,7 +151,7 @@ async function readManifest(repo: RepoContext, id: string): Promise<RunManifest 
   return { ...manifest, worktreeId };
 }
 
-/** A journal is filed under its worktree's path, so one from before a move is filed anew. */
+/** A journal is stored under its worktree's path, so it has to follow a worktree that has moved. */
 async function adoptJournal(repo: RepoContext): Promise<void> {
   const journalIn = (folder: string): string => join(folder, "journal.json");
   const own = worktreeFolderOf(repo);
@@ -166,23 +185,9 @@ function manifestPath(repo: RepoContext, id: string): string {
   return join(directoryOf(repo, id), "manifest.json");
 }
 
-/** Sorts by time, to the millisecond: `20260131-094500-0a1f3c9`. */
+/** Ids sort by time, to the millisecond. An example is `20260131-094500-0a1f3c9`. */
 function newRunId(now: Date): string {
   const [day, time] = now.toISOString().replace(/[-:]/g, "").split(/[T.]/);
   const milliseconds = now.getMilliseconds().toString(16).padStart(3, "0");
   return `${day}-${time}-${milliseconds}${randomBytes(2).toString("hex")}`;
-}
-
-/** A run with its snapshot in memory. */
-export interface ActiveRun extends Run {
-  snapshot: Snapshot;
-}
-
-export async function loadSnapshot(run: Run): Promise<ActiveRun> {
-  const snapshot = await snapshotFile.read(run);
-  if (snapshot) return { ...run, snapshot };
-  throw new UsageError(
-    `Run ${run.id} ended before it had read the change.`,
-    "Review the change again.",
-  );
 }

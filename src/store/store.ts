@@ -1,3 +1,4 @@
+// Locates the store's folder, prepares it for a run and prunes its old files.
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
@@ -6,11 +7,13 @@ import { codeOf, messageOf, UsageError } from "../support/errors.js";
 import { hash } from "../support/hash.js";
 import { listFolder, makeFolder, remove, writeText } from "./files.js";
 
-/** The version of everything that the store holds. A later one must migrate, never discard. */
+/** The version of the stored format. A later version must migrate old data, never discard it. */
 export const STORE_FORMAT = 1;
 
 export const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{7}$/;
-/** `INQUEST_STATE_DIR` may name a folder whose `runs` or `cache` holds other things too. */
+/**
+ * Only these names are pruned, since `INQUEST_STATE_DIR` may name a folder with other files in it.
+ */
 const PRUNED = { runs: RUN_ID, cache: /^v\d+-[0-9a-f]+\.json/ };
 const UNUSABLE_CODES = new Set(["EACCES", "EEXIST", "ENOENT", "ENOTDIR", "EPERM", "EROFS"]);
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -20,7 +23,7 @@ const DAYS_KEPT = 30;
 export function storeOf({ commonDir, env, cwd }: Repository): string {
   if (env.INQUEST_STATE_DIR) return resolve(cwd, env.INQUEST_STATE_DIR);
   const usual = join(commonDir, "inquest");
-  // It is another user's once root has run a review here, as it does from a container.
+  // The folder belongs to root once root has run a review here, as happens from a container.
   if (isWritable(existsSync(usual) ? usual : commonDir)) return usual;
   const states = env.XDG_STATE_HOME || join(env.HOME ?? homedir(), ".local", "state");
   return join(states, "inquest", hash(commonDir));

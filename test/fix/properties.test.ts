@@ -191,15 +191,15 @@ it("ends the loop, whatever models and commands do, and is never green with a bl
         { change: { trees: { old: "base", new: "head" }, files: [] } } as never,
         report as never,
       );
-      const sitting = {
+      const session = {
         order: { mode: "loop" as const, hasModel: true, hasTestRunner: true, hasChecks: true },
         opening,
         log: [] as never[],
       };
-      for (let state = advanceFixSession(sitting); state.need; state = advanceFixSession(sitting)) {
-        expect(sitting.log.push(answer(state.need) as never)).toBeLessThan(200);
+      for (let state = advanceFixSession(session); state.need; state = advanceFixSession(session)) {
+        expect(session.log.push(answer(state.need) as never)).toBeLessThan(200);
       }
-      const { loop, exitCode, findings: all } = reportOf(advanceFixSession(sitting).docket);
+      const { loop, exitCode, findings: all } = reportOf(advanceFixSession(session).state);
       endings.add(loop!.ending);
       expect(new Set(all.map(({ id }) => id)).size).toBe(all.length);
       expect({ green: [0], waiting: [0, 1], stopped: [1, 3] }[loop!.ending]).toContain(exitCode);

@@ -5,7 +5,7 @@ import type { Finding, Triage } from "../../core/finding.js";
 import type { Invocation } from "../../core/options.js";
 import type { Report } from "../../core/report.js";
 import { commitThatChanged } from "../../git/ancestry.js";
-import { logEntryOf } from "../../memory/history.js";
+import { logEntryOf } from "../../memory/new-entries.js";
 import { appendToLog } from "../../memory/log-files.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";

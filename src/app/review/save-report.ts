@@ -2,9 +2,10 @@
 import { join } from "node:path";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
-import { historiesOf, newsOf, withDecision } from "../../memory/history.js";
+import { historiesOf, withDecision } from "../../memory/history.js";
 import { overdueLine, straySlugNotes, uncoveredPatterns } from "../../memory/learn/patterns.js";
 import { appendToLog, readOwnLog } from "../../memory/log-files.js";
+import { newsOf } from "../../memory/new-entries.js";
 import { debtOf } from "../../review/report/debt.js";
 import { applyGate } from "../../review/report/gate.js";
 import { baselineOf } from "../../review/rereview/baseline.js";

@@ -1,4 +1,4 @@
-// The journals of the batches that stand. They are what `undo` works from.
+// Reads the stored journals of committed batches, which `undo` works from.
 import { join } from "node:path";
 import { listFolder, readJson, remove } from "../../store/files.js";
 import type { Run } from "../../store/runs.js";
@@ -12,7 +12,7 @@ interface Committed {
   result: BatchResult;
 }
 
-/** `step` names a step of a sitting, and sorts by time. */
+/** `step` comes from `stepOf`, so the files sort by time. */
 export function committedPath({ directory }: Folder, step: string): string {
   return join(directory, "batches", `${step}.json`);
 }
@@ -21,7 +21,7 @@ export function readCommitted(run: Folder, step: string): Promise<Committed | un
   return readJson(committedPath(run, step));
 }
 
-/** Every write of the run that stands, oldest first. */
+/** Every committed write of the run, oldest first. */
 export async function standingWrites({ directory }: Folder): Promise<JournalEntry[]> {
   const folder = join(directory, "batches");
   const names = await listFolder(folder);

@@ -1,4 +1,4 @@
-// The last look before a loop may pass: every edit has been reviewed, and the checks have seen it.
+// Ends a fix session. A loop passes only if every edit has been reviewed and checked.
 import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { unique } from "../../support/lists.js";
@@ -8,18 +8,20 @@ import { checkBaselinesFile, type StoredFixSession } from "../session-files.js";
 import { whyNotGreen } from "../workflow/check-results.js";
 import { reportOf } from "../workflow/session.js";
 import type { FixState } from "../workflow/state.js";
-import { baseline } from "./commands.js";
+import { baseline } from "./checks.js";
 
 type Ending = { closing: FixState } | { next: StoredFixSession };
 
-/** Gives the docket to end with, or one more sitting that reviews what was edited meanwhile. */
+/** Returns the final state, or one more session to review the files that were edited meanwhile. */
 export async function endSitting(
   run: ActiveRun,
   session: StoredFixSession,
   state: FixState,
 ): Promise<Ending> {
   const { loop } = state.report;
-  if (session.closing || !loop || reportOf(state).exitCode !== 0) return { closing: state };
+  if (session.closing || !loop || reportOf(state).exitCode !== 0) {
+    return { closing: state };
+  }
 
   const { first } = (await checkBaselinesFile.read(run)) ?? {};
   const isUntouched = state.tree === run.snapshot.change.trees.new;
@@ -38,13 +40,18 @@ export async function endSitting(
     const report = { ...state.report, loop: { ...loop, ending: "stopped" as const, reason } };
     return { closing: { ...state, report } };
   };
-  // An untracked file that changes yet again is a log or the like, and would never let a loop end.
+  // An untracked file that changes a second time is probably a log, and would keep a loop from
+  // ending.
   const paths = unique([
     ...unreviewed,
     ...edited.filter((path) => !session.editedMeanwhile?.includes(path)),
   ]);
-  if (paths.length > 0) return stop(`${listSome(paths)} changed after the last review`);
-  if (isUntouched) return { closing: state };
+  if (paths.length > 0) {
+    return stop(`${listSome(paths)} changed after the last review`);
+  }
+  if (isUntouched) {
+    return { closing: state };
+  }
 
   const now = await baseline({ run, commands: session.commands, notes: [] });
   const reason = whyNotGreen(first?.results ?? [], now);

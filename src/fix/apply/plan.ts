@@ -1,4 +1,4 @@
-// Everything that can be held against a fix before a byte is written.
+// Validates a proposed fix and its proof against the working tree, before anything is written.
 import { isProsePath } from "../../core/path-kinds.js";
 import { containsMask } from "../../secrets/secret-files.js";
 import {
@@ -22,15 +22,16 @@ import {
   isProvable,
   lacking,
   type ProposedFix,
+  RETRYABLE,
 } from "../workflow/state.js";
 
-/** The working tree that a batch began with, set against the one that the fixers saw. */
+/** The working tree at the start of a batch, compared with the one that the fixers saw. */
 export interface WorktreeState {
   root: string;
   scope: readonly string[];
-  /** Whether the fixers could see the file. An ignored one they could not. */
+  /** Whether the fixers could see the file. They cannot see files that git ignores. */
   wasSeen: (path: string) => boolean;
-  /** The paths that have changed since. */
+  /** The paths that have changed since the fixers saw them. */
   drifted: readonly string[];
 }
 
@@ -53,7 +54,9 @@ export function planEdits(
   const images = new Map<string, FileContent | undefined>();
   for (const { file, find, replace } of edits) {
     const objection = objectionToPath(worktree, file);
-    if (objection) return objection;
+    if (objection) {
+      return objection;
+    }
     if (containsMask(find) || containsMask(replace)) {
       return objectionOf("refused", `The edit of ${file} holds a masked secret`);
     }
@@ -65,19 +68,26 @@ export function planEdits(
   try {
     const rewrites = planRewrites(edits, (path) => bytesOf(images.get(path)));
     const reason = boundaryViolation(finding, rewrites, worktree.scope);
-    if (reason) return objectionOf("out-of-bounds", reason);
+    if (reason) {
+      return objectionOf("out-of-bounds", reason);
+    }
     const writes = rewrites.map(({ path, bytes }) => {
       const before = images.get(path);
       return { path, before, after: imageOf(bytes, before?.mode) };
     });
     return { rewrites, writes };
   } catch (error) {
-    if (error instanceof EditMismatchError) return objectionOf("mendable", error.message);
+    if (error instanceof EditMismatchError) {
+      return objectionOf(RETRYABLE, error.message);
+    }
     throw error;
   }
 }
 
-/** The proof that the fix must pass, or nothing where the checks or a rereading judge it. */
+/**
+ * Returns the proof that the fix must pass, or `undefined` if the checks or a review judge it
+ * instead.
+ */
 export function planProof(
   worktree: WorktreeState,
   attempt: ProposedFix,
@@ -86,30 +96,38 @@ export function planProof(
 ): ProofFile | FixRejection | undefined {
   const { finding } = attempt;
   const proof = hasTestRunner ? attempt.proof : undefined;
-  // A finding in prose does not let an edit of code go unproved.
+  // An edit of code needs a proof even when the finding itself is in a prose file.
   const [code] = rewrites.filter(({ path }) => !isProsePath(path));
   const isOfCode = code && isProvable({ ...finding, file: code.path });
-  if (!isOfCode || (!proof && !changesRunningCode(rewrites))) return undefined;
-  if (!hasTestRunner) return objectionOf("refused", lacking("testFile", finding.id));
+  if (!isOfCode || (!proof && !changesRunningCode(rewrites))) {
+    return undefined;
+  }
+  if (!hasTestRunner) {
+    return objectionOf("refused", lacking("testFile", finding.id));
+  }
   if (!proof) {
-    return objectionOf("mendable", "The fix changes running code, and came with no proof");
+    return objectionOf(RETRYABLE, "The fix changes running code, and came with no proof");
   }
 
   const path = tidyPath(proof.file);
   const objection = objectionToPath(worktree, path);
-  if (objection) return objectionOf("refused", `Its proof cannot be written: ${objection.reason}`);
+  if (objection) {
+    return objectionOf("refused", `Its proof cannot be written: ${objection.reason}`);
+  }
   if (!isPlainPath(path)) {
-    return objectionOf("mendable", `The proof's path is not plain: ${JSON.stringify(path)}`);
+    return objectionOf(RETRYABLE, `The proof's path is not plain: ${JSON.stringify(path)}`);
   }
   if (readFileContent(worktree.root, path) || rewrites.some((rewrite) => rewrite.path === path)) {
-    return objectionOf("mendable", `The proof must be a new file, and ${path} is not`);
+    return objectionOf(RETRYABLE, `The proof must be a new file, and ${path} is not`);
   }
   return { path, content: proof.content };
 }
 
 function objectionToPath({ root, drifted }: WorktreeState, path: string): FixRejection | undefined {
   const fault = pathFault(path) ?? obstacleAt(root, path);
-  if (fault) return objectionOf("out-of-bounds", fault);
+  if (fault) {
+    return objectionOf("out-of-bounds", fault);
+  }
   if (drifted.includes(path)) {
     return objectionOf("refused", `${path} has changed since it was read`);
   }

@@ -1,4 +1,4 @@
-// What changes in the working tree while one of the project's commands runs there.
+// Detects, and where safe reverts, the changes that a project's command makes to the working tree.
 import { readBlobs } from "../../git/blobs.js";
 import { differences } from "../../git/differences.js";
 import { filtersOf } from "../../git/filtered-files.js";
@@ -26,14 +26,20 @@ import { rescue } from "../../store/worktree/journal.js";
 /** The working tree before the command. */
 export interface Before {
   tree: string;
-  /** The files that no commit holds, byte for byte. A tree may have other line ends, and has no mode. */
+  /**
+   * The exact content of uncommitted files. A git tree may alter line endings, and loses
+   * permissions.
+   */
   uncommitted: Map<string, FileContent>;
 }
 
 export interface SideEffect {
   path: string;
   isNew: boolean;
-  /** What the file held, and where a copy of that is. Unknown for a secret or a huge file. */
+  /**
+   * The file's earlier content and the path of a saved copy. Absent for a secret or very large
+   * file.
+   */
   earlier?: { image: FileContent; copy: string };
 }
 
@@ -45,12 +51,14 @@ export async function lookBefore({ repository, objects }: Run): Promise<Before> 
   const uncommitted = new Map<string, FileContent>();
   for (const { path } of status) {
     const image = !isSecretFile(path) && !obstacleAt(root, path) && readFileContent(root, path);
-    if (image) uncommitted.set(path, image);
+    if (image) {
+      uncommitted.set(path, image);
+    }
   }
   return { tree: await freezeDisk(objects, status), uncommitted };
 }
 
-/** Gives the working tree's id and what has changed in it. Keeps a copy of what each file held. */
+/** Returns the working tree's id and its changes, and saves each changed file's earlier content. */
 export async function lookAfter(
   run: Run,
   before: Before,
@@ -65,20 +73,22 @@ export async function lookAfter(
   return { tree, effects };
 }
 
-/** After Ctrl-C git is not run any more, but the work that only the disk held is still at hand. */
+/** Git cannot be run after Ctrl-C, but uncommitted work is still in memory and can be saved. */
 export async function lookAfterAbort(run: Run, { uncommitted }: Before): Promise<SideEffect[]> {
   const effects: SideEffect[] = [];
   for (const [path, image] of uncommitted) {
-    if (hasContent(run.repository.root, path, [image])) continue;
+    if (hasContent(run.repository.root, path, [image])) {
+      continue;
+    }
     effects.push({ path, isNew: false, earlier: await keep(run, path, image) });
   }
   return effects;
 }
 
 /**
- * A file that a command wrote looks like one that the user saved meanwhile. So the command is run
- * again in a copy of the earlier tree: where it leaves the very same bytes, the file holds nothing
- * of the user's, and is put back. Gives the paths that were.
+ * A file that the command wrote looks just like one that the user saved meanwhile. To tell them
+ * apart, the command is run again in a copy of the earlier tree. If it produces the same bytes
+ * there, the file has nothing of the user's in it and is restored. Returns the restored paths.
  */
 export function putBackOwn(
   run: Run,
@@ -95,14 +105,20 @@ export function putBackOwn(
         start: readFileContent(copy, effect.path),
         newFolders: missingFolders(copy, effect.path),
       }));
-    if (suspects.length > 0) await runIn(copy);
+    if (suspects.length > 0) {
+      await runIn(copy);
+    }
 
     const putBack: string[] = [];
     for (const { path, earlier, start, newFolders } of suspects) {
-      if (obstacleAt(copy, path)) continue;
+      if (obstacleAt(copy, path)) {
+        continue;
+      }
       const left = readFileContent(copy, path);
       const isOwn = digestOf(left) !== digestOf(start) && hasContent(root, path, [left]);
-      if (!isOwn || !(await writeFileContent(root, path, earlier?.image, [left]))) continue;
+      if (!isOwn || !(await writeFileContent(root, path, earlier?.image, [left]))) {
+        continue;
+      }
       await removeEmptyFolders(root, newFolders);
       putBack.push(path);
     }
@@ -114,17 +130,23 @@ async function keep(run: Run, path: string, image: FileContent): Promise<SideEff
   return { image, copy: await rescue(run, path, bytesOf(image)) };
 }
 
-/** A committed file as git would write it out. One that goes through a filter it cannot give. */
+/** A committed file as git would check it out, or `undefined` if it goes through a filter. */
 async function checkedOut(
   run: Run,
   path: string,
   { id, mode }: TreeEntry,
 ): Promise<FileContent | undefined> {
   const permissions = GIT_MODES[mode];
-  if (!permissions || isSecretFile(path)) return undefined;
-  if ((await filtersOf(run.repository, [path])).has(path)) return undefined;
+  if (!permissions || isSecretFile(path)) {
+    return undefined;
+  }
+  if ((await filtersOf(run.repository, [path])).has(path)) {
+    return undefined;
+  }
   const kind = (await readBlobs(run.objects, [{ id, view: "file" }])).get(id)?.kind;
-  if (kind !== "text" && kind !== "binary") return undefined;
+  if (kind !== "text" && kind !== "binary") {
+    return undefined;
+  }
   const bytes = await git(run.objects, ["cat-file", "--filters", `--path=${path}`, id]);
   return imageOf(bytes, permissions);
 }

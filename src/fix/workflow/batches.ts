@@ -1,4 +1,4 @@
-// One batch: the fixers propose side by side, and the engine tries their edits in rank order.
+// Works through one batch: the fixers propose edits in parallel, which are then tried in rank order.
 import type { Settled } from "../../core/task.js";
 import { unique } from "../../support/lists.js";
 import { paragraphs } from "../../support/text.js";
@@ -7,6 +7,7 @@ import { hasStoredPatch } from "./rulings.js";
 import {
   amend,
   CHOICES,
+  CONFLICTED,
   type FailedFix,
   findingOf,
   type FixRequest,
@@ -19,27 +20,29 @@ import {
   type Success,
 } from "./state.js";
 
-/** A sitting's work in hand. */
+/** The findings that are waiting for a fixer, with the session's state and request. */
 export interface FixQueue {
-  docket: FixState;
+  state: FixState;
   order: FixRequest;
   queue: FixerInput[];
   batchSize: number;
-  /** The findings that have had their one repair. */
+  /** The findings that have used their one chance to repair a failed fix. */
   repaired: Set<string>;
 }
 
 interface Proposal extends ProposedFix {
   assignment: FixerInput;
-  /** What the edits do. */
+  /** The fixer's description of its edits. */
   reason: string;
 }
 
-/** Takes a batch off the queue. What is to be tried again goes back to its front. */
+/** Takes a batch off the queue. Fixes that get another try go back to the front of the queue. */
 export function* fixNextBatch(fixes: FixQueue): Workflow {
-  const { docket: state, order, queue } = fixes;
+  const { state, order, queue } = fixes;
   const proposals = yield* propose(fixes, queue.splice(0, fixes.batchSize));
-  if (proposals.length === 0) return;
+  if (proposals.length === 0) {
+    return;
+  }
 
   const purpose = order.mode === "prove" ? "prove" : "fix";
   const { tree, scope } = state;
@@ -52,8 +55,12 @@ export function* fixNextBatch(fixes: FixQueue): Workflow {
     const isOwn = ({ id }: { id: string }): boolean => id === proposal.finding.id;
     const success = result.passed.find(isOwn);
     const setback = result.failed.find(isOwn);
-    if (success) recordSuccess(fixes, proposal, success);
-    if (!setback) continue;
+    if (success) {
+      recordSuccess(fixes, proposal, success);
+    }
+    if (!setback) {
+      continue;
+    }
     if (earnsAnotherTry(fixes, setback, result.passed.length > 0)) {
       again.push({ ...proposal.assignment, setback: accountOf(proposal, setback) });
     } else {
@@ -64,7 +71,7 @@ export function* fixNextBatch(fixes: FixQueue): Workflow {
 }
 
 function* propose(fixes: FixQueue, assignments: FixerInput[]): Workflow<Proposal[]> {
-  const { tree, scope } = fixes.docket;
+  const { tree, scope } = fixes.state;
   const asked = assignments.filter(({ finding, setback }) => setback ?? !hasStoredPatch(finding));
   const answers =
     asked.length > 0 ? yield* perform("proposals", { tree, scope, assignments: asked }) : [];
@@ -83,7 +90,7 @@ function storedProposal(assignment: FixerInput): Proposal[] {
 }
 
 function proposalOf(fixes: FixQueue, assignment: FixerInput, answer: Settled<"fixer">): Proposal[] {
-  const { docket: state, order } = fixes;
+  const { state, order } = fixes;
   const { finding, keepProof = false } = assignment;
   const { id } = finding;
   if (!answer.ok) {
@@ -91,7 +98,9 @@ function proposalOf(fixes: FixQueue, assignment: FixerInput, answer: Settled<"fi
     return [];
   }
   const { outcome, reason, edits = [], proof } = answer.result;
-  if (outcome === "edit") return [{ assignment, finding, edits, proof, keepProof, reason }];
+  if (outcome === "edit") {
+    return [{ assignment, finding, edits, proof, keepProof, reason }];
+  }
 
   if (order.mode === "prove") {
     amend(state, id, { proof: { reproduced: false, test: "", output: "", patch: "", reason } });
@@ -103,46 +112,51 @@ function proposalOf(fixes: FixQueue, assignment: FixerInput, answer: Settled<"fi
   return [];
 }
 
-function recordSuccess(
-  { docket: state, order }: FixQueue,
-  proposal: Proposal,
-  success: Success,
-): void {
+function recordSuccess({ state, order }: FixQueue, proposal: Proposal, success: Success): void {
   const { id, proof, curedBy, files } = success;
   const { verdict } = findingOf(state, id);
-  if (proof) amend(state, id, { proof, verdict: verdict === "plausible" ? "confirmed" : verdict });
-  if (order.mode === "prove") return;
+  if (proof) {
+    amend(state, id, { proof, verdict: verdict === "plausible" ? "confirmed" : verdict });
+  }
+  if (order.mode === "prove") {
+    return;
+  }
   const reason = curedBy ? `The fix of ${curedBy.join(" and ")} cured it too` : proposal.reason;
   setOutcome(state, id, "fixed", reason);
   state.landed.push(success);
   state.scope = unique([...state.scope, ...files]);
 }
 
-/** Being overtaken is free, and cannot go on for ever, since each time another fix has landed. */
+/**
+ * A conflict with another fix does not use up the one repair. It cannot repeat for ever, because
+ * each conflict means that another fix was applied.
+ */
 function earnsAnotherTry(
   fixes: FixQueue,
   { id, failure }: FailedFix,
   othersLanded: boolean,
 ): boolean {
-  if (!fixes.order.hasModel || failure === "refused" || failure === "out-of-bounds") return false;
-  if (failure === "overtaken" && othersLanded) return true;
+  if (!fixes.order.hasModel || failure === "refused" || failure === "out-of-bounds") {
+    return false;
+  }
+  if (failure === CONFLICTED && othersLanded) {
+    return true;
+  }
   const isFirst = !fixes.repaired.has(id);
   fixes.repaired.add(id);
   return isFirst;
 }
 
-function recordFailedFix(
-  { docket: state, order }: FixQueue,
-  proposal: Proposal,
-  setback: FailedFix,
-): void {
+function recordFailedFix({ state, order }: FixQueue, proposal: Proposal, setback: FailedFix): void {
   const { id, failure, reason, output = "" } = setback;
   const { file: testFile, content: test = "" } = proposal.proof ?? {};
   const isAboutProof = proposal.proof && failure !== "broke-checks" && output !== "";
   if (order.mode === "prove" || (isAboutProof && !hasStoredPatch(proposal.finding))) {
     amend(state, id, { proof: { reproduced: false, test, testFile, output, patch: "", reason } });
   }
-  if (order.mode === "prove") return;
+  if (order.mode === "prove") {
+    return;
+  }
 
   if (failure === "out-of-bounds") {
     park(state, id, reason, [

@@ -1,5 +1,4 @@
-// How far a fix may reach.
-// What can be said against a path before the disk is looked at.
+// Limits what a fix may edit: which files, which paths, and nothing that weakens a test or a check.
 import { posix } from "node:path";
 import type { Finding } from "../../core/finding.js";
 import { isProsePath, isTestPath } from "../../core/path-kinds.js";
@@ -7,7 +6,10 @@ import { isSecretFile } from "../../secrets/secret-files.js";
 import { listSome } from "../../support/text.js";
 import { changedLines, type Rewrite } from "./edits.js";
 
-/** Whole lines that only import, so that no statement can ride along. */
+/**
+ * Each pattern matches a whole line that only imports, so that no other statement can be added to
+ * it.
+ */
 const IMPORT_LINES = [
   /^(import|export) [\w\s$,*{}]+ from ["'][^"']+["'];?$/,
   /^\} from ["'][^"']+["'];?$/,
@@ -22,45 +24,63 @@ const IMPORT_LINES = [
 const SILENCERS =
   /\b(eslint|oxlint)-disable|biome-ignore|@ts-(ignore|nocheck|expect-error)|\b(noqa|nolint|nosec|NOSONAR)\b|(type|pyright): ?ignore|pylint: ?disable|rubocop:disable|@SuppressWarnings|#!?\[(allow|ignore)\b|\b(it|test|describe|suite|t|mark|pytest|unittest)\.(skip|only|todo|xfail|Skip)|\bx(it|describe|test)\(|@(Disabled|Ignore)\b|continue-on-error/;
 const ASSERTION = /\b(assert|expect|verify|require\.\w|t\.(Error|Fatal)|pytest\.raises)/i;
-/** Files that say what the project's checks are, or how strict. */
+/** Files that define the project's checks or how strict they are. */
 const CHECK_SETTINGS =
   /(^|\/)(\.inquest\/|\.github\/workflows\/|\.gitlab-ci\.yml$|(tsconfig|biome|\.?eslint|\.oxlintrc|\.golangci|\.?ruff|\.flake8)[\w.-]*$|(jest|vitest)\.config\.\w+$|(pytest|tox|mypy)\.ini$|conftest\.py$)/i;
 const CHECK_SCRIPT = /^\s*"(test|check|lint|typecheck)[\w:-]*"\s*:/;
 const COMMENT = /^\s*(\/\/|# |\/\*.*\*\/\s*$|$)/;
 
-/** Why the fix is for the user to decide on, if it is. */
+/**
+ * Returns the reason why the user must decide on this fix, or `undefined` if it is within bounds.
+ */
 export function boundaryViolation(
   finding: Finding,
   rewrites: readonly Rewrite[],
   scope: readonly string[],
 ): string | undefined {
   const outside = rewrites.filter((rewrite) => !isWithin(rewrite, scope)).map(({ path }) => path);
-  if (outside.length > 0) return `The fix would edit ${listSome(outside)}, outside the change`;
+  if (outside.length > 0) {
+    return `The fix would edit ${listSome(outside)}, outside the change`;
+  }
   const weakened = rewrites.find((rewrite) => weakensCheck(finding, rewrite));
   return weakened && `The fix would weaken a test or a check in ${weakened.path}`;
 }
 
 function isWithin(rewrite: Rewrite, scope: readonly string[]): boolean {
   const { path, before, after } = rewrite;
-  if (scope.includes(path)) return true;
-  if (before === undefined) return scope.some((own) => posix.dirname(own) === posix.dirname(path));
-  if (after === undefined) return false;
+  if (scope.includes(path)) {
+    return true;
+  }
+  if (before === undefined) {
+    return scope.some((own) => posix.dirname(own) === posix.dirname(path));
+  }
+  if (after === undefined) {
+    return false;
+  }
   const { added, removed } = changedLines(rewrite);
   const lines = [...added, ...removed].map((line) => line.trim()).filter(Boolean);
   return lines.length > 0 && lines.every((line) => IMPORT_LINES.some((form) => form.test(line)));
 }
 
-/** A test or a setting may be corrected where it is itself at fault, but never silenced. */
+/** A test or a setting may be corrected when the finding is in that file, but never silenced. */
 function weakensCheck(finding: Finding, rewrite: Rewrite): boolean {
   const { path } = rewrite;
-  if (isProsePath(path) && !CHECK_SETTINGS.test(path)) return false;
+  if (isProsePath(path) && !CHECK_SETTINGS.test(path)) {
+    return false;
+  }
   const { added, removed } = changedLines(rewrite);
   const gain = (pattern: RegExp): number =>
     added.filter((line) => pattern.test(line)).length -
     removed.filter((line) => pattern.test(line)).length;
-  if (gain(SILENCERS) > 0) return true;
-  if (isTestPath(path) && gain(ASSERTION) < 0) return true;
-  if (path === finding.file) return false;
+  if (gain(SILENCERS) > 0) {
+    return true;
+  }
+  if (isTestPath(path) && gain(ASSERTION) < 0) {
+    return true;
+  }
+  if (path === finding.file) {
+    return false;
+  }
   const guarded = isTestPath(path) ? ASSERTION : CHECK_SCRIPT;
   return CHECK_SETTINGS.test(path) || removed.some((line) => guarded.test(line));
 }
@@ -75,23 +95,28 @@ export function changesRunningCode(rewrites: readonly Rewrite[]): boolean {
 
 /** Code points that HFS+ leaves out when it compares names. */
 const IGNORED_BY_HFS = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
-/** `.git` as any file system may read it: in any case, by its short name, or with a tail. */
+/** Every spelling that some file system reads as `.git`: any case, the short name, or a suffix. */
 const GIT_FOLDER = /^(\.git|git~\d+)[. ]*(:.*)?$/i;
-/** A proof's name goes into a shell line, so it has nothing that a shell or a runner would read. */
+/**
+ * A proof's path is put into a shell command, so it may have no character that a shell or a test
+ * runner would interpret.
+ */
 const PLAIN_PATH = /^[\w.][\w.-]*(\/[\w.@][\w.@-]*)*$/;
 
 export function tidyPath(path: string): string {
   return posix.normalize(path);
 }
 
-/** Why a tidied path may never be written. */
+/** Returns the reason why a normalized path may never be written, without looking at the disk. */
 export function pathFault(path: string): string | undefined {
   const names = path.split("/");
   if (/^(\/|[a-z]:)/i.test(path) || names.includes("..")) {
     return `${path} is outside the repository`;
   }
   const isOdd = /[\\\p{Cc}]/u.test(path) || names.some((name) => name === "" || name === ".");
-  if (isOdd) return `${JSON.stringify(path)} is not a file's path`;
+  if (isOdd) {
+    return `${JSON.stringify(path)} is not a file's path`;
+  }
   if (names.some((name) => GIT_FOLDER.test(name.replace(IGNORED_BY_HFS, "")))) {
     return `${path} belongs to git`;
   }

@@ -1,3 +1,4 @@
+// Builds the task requests for the arbiter and the fixers.
 import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Expected, TaskRequest } from "../../core/task.js";
@@ -15,7 +16,7 @@ const MAX_PATCH_CHARS = 4000;
 const MAX_SCOPE_NAMES = 200;
 const MAX_TEST_NAMES = 8;
 
-/** What a fixer's brief takes from the tree as it is now. */
+/** What a fixer's brief needs from the current working tree. */
 interface Material {
   scope: string[];
   texts: ReadonlyMap<string, string>;
@@ -94,7 +95,7 @@ function frameText({ file, frame }: Finding): string {
   return fence(`${file}, from line ${frame.start}`, frame.lines.join("\n"));
 }
 
-/** Without line numbers, so that a `find` can be copied from it. */
+/** The excerpt has no line numbers, so that the fixer can copy an edit's `find` text from it. */
 function fileText({ file, line }: Finding, text: string): string {
   const lines = splitLines(text);
   const first = Math.max(0, line - 1 - FILE_REACH);

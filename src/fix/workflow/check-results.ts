@@ -1,9 +1,10 @@
-// What the results of `commands.check` say about an edit, and when they say nothing.
+// Decides whether the results of `commands.check` are enough to judge an edit.
 import { type Checked, newFailures } from "./runners.js";
 
 /**
- * How far a command got. A `linter` that fails proves nothing, but keeps no test from running. A
- * `partial` run failed and may have stopped early, so that it would fail alike with any edit.
+ * How far a command got. A failing `linter` proves nothing, but does not keep any test from
+ * running. A `partial` run failed and may have stopped early, so it could fail in the same way with
+ * any edit.
  */
 type CheckReach = "complete" | "linter" | "partial";
 
@@ -27,7 +28,7 @@ const STOPS_AT_FIRST_FAILURE =
   / (?:-[a-z]*x[a-z]*|-b|--bail|--exitfirst|--maxfail|--stepwise|--sw|-failfast)\b/;
 const LINTER =
   /lint|\b(?:tsc|type-?check|vet|clippy|ruff|mypy|pyright|flake8|biome|prettier|black|fmt|rubocop|phpstan|shellcheck)\b/;
-/** A linter's complaint starts with a position, which a test's stack trace does not. */
+/** A linter's message starts with a position, whereas a test's stack trace does not. */
 const DIAGNOSTIC = /^(?:\S+[:(]\d+[:,]\d+\)?:|\d+:\d+) /;
 /** Programs that run steps of their own, which cannot be seen from here. */
 const TASK_RUNNER =
@@ -44,22 +45,26 @@ export function checkReachOf(
   checked: Checked,
   scripts: PackageScripts,
 ): CheckReach {
-  if (checked.code === 0) return "complete";
+  if (checked.code === 0) {
+    return "complete";
+  }
   const steps = stepsOf(command, scripts);
   if (checked.ranAllTests) {
-    // A runner has reported, so the linters before it have passed.
+    // A test runner has printed its report, so the linters before it must have passed.
     const [step = "", ...later] = steps.slice(steps.findIndex((each) => !isLinter(each)));
     const isWhole = later.length === 0 && TEST_RUNNER.test(step);
     return isWhole && !STOPS_AT_FIRST_FAILURE.test(step) ? "complete" : "partial";
   }
-  if (steps.every(isLinter)) return "linter";
+  if (steps.every(isLinter)) {
+    return "linter";
+  }
   const [step = "", ...later] = steps;
   const isOneProgram = later.length === 0 && !TASK_RUNNER.test(step) && !MENTIONS_TESTS.test(step);
   const hasDiagnostics = checked.complaints.some((complaint) => DIAGNOSTIC.test(complaint));
   return isOneProgram && hasDiagnostics ? "linter" : "partial";
 }
 
-/** Why these results cannot show that an edit broke nothing, if they cannot. */
+/** Returns the reason why these results cannot show that an edit broke nothing, if there is one. */
 export function whyInconclusive(results: readonly CheckResult[]): string | undefined {
   const hasComplete = results.some(({ reach }) => reach === "complete");
   const culprit = results.find(({ reach }) => reach === "partial" || !hasComplete);
@@ -69,33 +74,40 @@ export function whyInconclusive(results: readonly CheckResult[]): string | undef
   );
 }
 
-/** Why the checks as they are `now` do not clear all the edits since they were as `first`. */
+/**
+ * Compares the current results with those from before any edit, and returns why the edits cannot be
+ * accepted, if there is a reason.
+ */
 export function whyNotGreen(
   first: readonly CheckResult[],
   now: readonly CheckResult[],
 ): string | undefined {
   const broken = now.find((result) => {
     const before = first.find(({ command }) => command === result.command);
-    if (before) return newFailures(before, result).length > 0;
-    // With nothing to compare them with, failing tests may be the edits' doing.
+    if (before) {
+      return newFailures(before, result).length > 0;
+    }
+    // With no earlier result to compare with, the edits may have caused the failing tests.
     return result.code !== 0 && result.reach === "complete";
   });
-  if (!broken) return whyInconclusive(now);
+  if (!broken) {
+    return whyInconclusive(now);
+  }
   return `\`${broken.command}\` has failures that were not seen before the edits`;
 }
 
 function isLinter(step: string): boolean {
-  // What follows a linter's name is its paths, unless the names are those of a task runner's steps.
+  // The words after a linter's name are paths, unless they are the steps of a task runner.
   const name = LINTER.exec(step);
   return (
     name !== null && !MENTIONS_TESTS.test(TASK_RUNNER.test(step) ? step : step.slice(0, name.index))
   );
 }
 
-/** The programs that a shell line runs in turn, with each package script replaced by its own. */
+/** The programs that a shell line runs in turn, with package scripts expanded. */
 function stepsOf(line: string, scripts: PackageScripts): string[] {
   const steps = line.split(SEPARATOR).map((step) => step.trim());
-  // In another folder, a script's name is one of another package.json.
+  // After a `cd`, a script's name refers to another package.json.
   const known = steps.some((step) => step.startsWith("cd ")) ? {} : scripts;
   return steps
     .filter((step) => step !== "" && !SET_UP.test(step))

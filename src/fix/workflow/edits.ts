@@ -1,4 +1,4 @@
-// From a fixer's edits to the bytes of whole files.
+// Applies a fixer's find-and-replace edits in memory, to get the new bytes of each file.
 import { createTwoFilesPatch, diffArrays, FILE_HEADERS_ONLY } from "diff";
 import type { FileEdit } from "../../core/answers.js";
 import { type Cell, parseCells, sourceOfCell } from "../../core/notebook/cells.js";
@@ -12,7 +12,7 @@ import { withCellSource } from "./notebook-source.js";
 
 const QUOTED_CHARS = 60;
 
-/** One file before and after a fix. A side on which it does not exist is absent. */
+/** One file before and after a fix. A side is absent if the file does not exist on that side. */
 export interface Rewrite {
   path: string;
   before?: string;
@@ -21,10 +21,10 @@ export interface Rewrite {
   bytes?: Uint8Array;
 }
 
-/** Edits that do not fit their file. The message says why. */
+/** An edit does not fit its file. The message says why. */
 export class EditMismatchError extends Error {}
 
-/** Applies the edits in order, in memory. Throws a `EditMismatchError` unless every one fits. */
+/** Applies the edits in order. Throws an `EditMismatchError` unless every one fits. */
 export function planRewrites(
   edits: readonly FileEdit[],
   bytesOf: (path: string) => Uint8Array | undefined,
@@ -32,16 +32,22 @@ export function planRewrites(
   const rewrites = [...groupBy(edits, ({ file }) => file)]
     .map(([path, own]) => rewrite(path, own, bytesOf(path)))
     .filter(({ before, after }) => before !== after);
-  if (rewrites.length === 0) throw new EditMismatchError("The edits change nothing");
+  if (rewrites.length === 0) {
+    throw new EditMismatchError("The edits change nothing");
+  }
   return rewrites;
 }
 
 function rewrite(path: string, edits: FileEdit[], bytes: Uint8Array | undefined): Rewrite {
   const decoded = bytes && decode(bytes);
-  if (bytes && !decoded) throw new EditMismatchError(`${path} is not a text file`);
+  if (bytes && !decoded) {
+    throw new EditMismatchError(`${path} is not a text file`);
+  }
   const before = decoded?.text;
   const after = edits.reduce(applyEdit, before);
-  if (after === undefined) return { path, before };
+  if (after === undefined) {
+    return { path, before };
+  }
   const form: Decoded = { encoding: "utf-8", bom: false, ...decoded, text: after };
   if (decoded && !keepsEveryByte(decoded, bytes)) {
     throw new EditMismatchError(
@@ -56,7 +62,10 @@ function rewrite(path: string, edits: FileEdit[], bytes: Uint8Array | undefined)
   }
 }
 
-/** Some bytes are undefined in their encoding, and some characters have two spellings. */
+/**
+ * Decoding can lose data: some bytes are undefined in an encoding, and some characters have two
+ * byte sequences.
+ */
 function keepsEveryByte(decoded: Decoded, bytes: Uint8Array): boolean {
   try {
     return Buffer.compare(encode(decoded), bytes) === 0;
@@ -68,29 +77,43 @@ function keepsEveryByte(decoded: Decoded, bytes: Uint8Array): boolean {
 function applyEdit(text: string | undefined, edit: FileEdit): string | undefined {
   const { file, find, replace } = edit;
   const creates = find === "" && !edit.delete;
-  if (creates && text) throw new EditMismatchError(`${file} exists, so its edit needs a find`);
-  if (creates) return replace;
-  if (text === undefined) throw new EditMismatchError(`${file} does not exist`);
-  if (edit.delete) return undefined;
+  if (creates && text) {
+    throw new EditMismatchError(`${file} exists, so its edit needs a find`);
+  }
+  if (creates) {
+    return replace;
+  }
+  if (text === undefined) {
+    throw new EditMismatchError(`${file} does not exist`);
+  }
+  if (edit.delete) {
+    return undefined;
+  }
 
   const cells = isNotebookPath(file) ? parseCells(text) : undefined;
   return cells ? editNotebook(text, cells, edit) : replaceOnce(text, edit);
 }
 
-/** A fixer is shown the cells' code and edits that. An agent that opened the JSON may edit that. */
+/**
+ * A fixer normally edits the code of a cell, but an agent that opened the file may edit its JSON.
+ */
 function editNotebook(json: string, cells: Cell[], edit: FileEdit): string {
   const [cell, another] = cells.filter((each) =>
     plainOf(sourceOfCell(each)).includes(plainOf(edit.find)),
   );
-  if (another)
+  if (another) {
     throw new EditMismatchError(`${edit.file} has the text ${quoteOf(edit)} more than once`);
-  if (cell) return withCellSource(json, cell, replaceOnce(sourceOfCell(cell), edit));
+  }
+  if (cell) {
+    return withCellSource(json, cell, replaceOnce(sourceOfCell(cell), edit));
+  }
   if (!plainOf(json).includes(plainOf(edit.find))) {
     throw new EditMismatchError(`No one cell of ${edit.file} has the text ${quoteOf(edit)}`);
   }
   const edited = replaceOnce(json, edit);
-  if (!parseCells(edited))
+  if (!parseCells(edited)) {
     throw new EditMismatchError(`${edit.file} would no longer be a notebook`);
+  }
   return edited;
 }
 
@@ -101,13 +124,17 @@ function replaceOnce(text: string, edit: FileEdit): string {
   return text.slice(0, start) + replacement + text.slice(end);
 }
 
-/** Line ends are forgiven, since a model cannot see them. Nothing else is. */
+/**
+ * The text must match exactly once. Only line endings may differ, since a model cannot see them.
+ */
 function onlyMatch(text: string, edit: FileEdit): { start: number; end: number } {
   const { file, find } = edit;
   const [plain, wanted] = [plainOf(text), plainOf(find)];
   const at = plain.indexOf(wanted);
   const quoted = quoteOf(edit);
-  if (at < 0) throw new EditMismatchError(`${file} does not have the text ${quoted}`);
+  if (at < 0) {
+    throw new EditMismatchError(`${file} does not have the text ${quoted}`);
+  }
   if (plain.includes(wanted, at + 1)) {
     throw new EditMismatchError(`${file} has the text ${quoted} more than once`);
   }
@@ -122,14 +149,19 @@ function quoteOf({ find }: FileEdit): string {
   return JSON.stringify(truncate(find, QUOTED_CHARS));
 }
 
-/** Where an offset that counts CRLF as one character lies in the real text. */
+/** Converts an offset that counts CRLF as one character to an offset in the real text. */
 function offsetIn(text: string, plainOffset: number): number {
   let offset = 0;
-  for (let step = 0; step < plainOffset; step++) offset += text.startsWith("\r\n", offset) ? 2 : 1;
+  for (let step = 0; step < plainOffset; step++) {
+    offset += text.startsWith("\r\n", offset) ? 2 : 1;
+  }
   return offset;
 }
 
-/** In a file that mixes endings, a line keeps its own, or takes that of the line in its place. */
+/**
+ * In a file with mixed line endings, an unchanged line keeps its own ending, and a changed line
+ * takes that of the line it replaces.
+ */
 function withEndings(replacement: string, replaced: string, usual: string): string {
   const old = replaced.split(/(?<=\n)/).map((line) => ({
     text: line.replace(/\r?\n$/, ""),

@@ -1,5 +1,4 @@
-// Fixing is written as a script that yields what it needs and is told the result. It is replayed
-// from the top over the results so far, so it can stop in one process and go on in another.
+// The effects that the fix workflow yields, and the results that it gets back for them.
 import type { TreeIds } from "../../core/change.js";
 import type { Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
@@ -16,25 +15,27 @@ export interface ArbiterInput {
 
 export interface FixerInput {
   finding: Finding;
-  /** What the arbiter said of it. */
+  /** The arbiter's opinion of the finding. */
   opinion?: string;
   keepProof?: boolean;
-  /** What came of the last attempt. */
+  /** Why the previous attempt failed. */
   setback?: string;
 }
 
 export interface LaterReview {
-  /** The edits to read, or the whole scope as it is now. */
+  /** Whether to review only the new edits, or the whole change as it is now. */
   extent: "edits" | "whole";
   trees: TreeIds;
   paths: string[];
-  /** The ledger: a line for each finding that is not to be raised again. */
+  /** One line for each known finding, which the review must not raise again. */
   settled: string[];
 }
 
 type ReviewResult = Pick<Report, "findings" | "dropped" | "candidates" | "merged" | "problems">;
 
-/** Each thing that a script can need, with what it is told in return. */
+/**
+ * The input and the result of each kind of effect. The kinds are part of the stored request hashes.
+ */
 interface Exchanges {
   rulings: [ArbiterInput, Settled<"arbiter">];
   proposals: [{ tree: string; scope: string[]; assignments: FixerInput[] }, Settled<"fixer">[]];
@@ -52,6 +53,6 @@ export function* perform<K extends EffectKind>(
   kind: K,
   input: EffectInput<K>,
 ): Workflow<EffectResult<K>> {
-  // The engine logs one result for each need, in order, so the kinds agree.
+  // One result is logged for each effect, in order, so the result is always of the right kind.
   return yield { kind, input } as Effect;
 }

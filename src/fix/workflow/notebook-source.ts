@@ -8,7 +8,7 @@ export function withCellSource(json: string, cell: Cell, source: string): string
   const [start, end] = [strings[0]?.start ?? 0, strings.at(-1)?.end ?? 0];
   const isListOfLines = isList && strings.every(({ value }) => !/\n[^]/.test(value));
   const values = isListOfLines ? source.split(/(?<=\n)/) : [source];
-  // Editors differ in what they escape, so a line that is not edited keeps its own spelling.
+  // Editors differ in what they escape, so an unedited line keeps its original JSON text.
   const unedited = groupBy(strings, ({ value }) => value);
   const written = values.map((value) => {
     const same = unedited.get(value)?.shift();

@@ -1,4 +1,4 @@
-// Runs the fixing script over stored results, and checks that each answers the request it is given to.
+// Replays the fix workflow over its stored results, so that another process can continue it.
 import { UsageError } from "../../support/errors.js";
 import { hash } from "../../support/hash.js";
 import type { Effect, EffectResult, Workflow } from "./effects.js";
@@ -9,7 +9,7 @@ export interface ReplayLog {
   requests?: (string | null)[];
 }
 
-/** The stored results are for other requests than this version of the script makes. */
+/** The stored results belong to other requests than this version of the workflow makes. */
 export class ReplayMismatchError extends UsageError {
   constructor(run: string, step: number) {
     super(
@@ -19,7 +19,10 @@ export class ReplayMismatchError extends UsageError {
   }
 }
 
-/** The first need that the log has no result for, or nothing once the script has ended. */
+/**
+ * Returns the first effect that has no result in the log, or `undefined` once the workflow has
+ * ended. Throws if a stored result does not belong to its effect.
+ */
 export function replay(
   script: Workflow,
   { log, requests }: ReplayLog,
@@ -49,7 +52,7 @@ function requestHash(need: Effect): string {
   return hash(need.kind, ...identityOf(need));
 }
 
-/** Wording and other fields are left out, so that a later version is free to change them. */
+/** Only ids and kinds identify a request, so that a later version may change its other fields. */
 function identityOf({ kind, input }: Effect): string[] {
   switch (kind) {
     case "rulings":
@@ -63,7 +66,9 @@ function identityOf({ kind, input }: Effect): string[] {
   }
 }
 
-/** A result that was stored with no hash still shows its kind, and often its findings. */
+/**
+ * A result with no stored hash is checked by its shape and, where it has them, by its finding ids.
+ */
 function hasShapeFor(need: Effect, result: EffectResult): boolean {
   if (Array.isArray(result)) {
     return need.kind === "proposals" && result.length === need.input.assignments.length;

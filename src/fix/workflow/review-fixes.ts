@@ -1,5 +1,4 @@
-// What a review of the fixes adds to the run.
-// Whether a later review's finding is one that the run has already, and whether a fix caused it.
+// Reviews the applied fixes, and merges what that review finds into the run's report.
 import type { Finding, Place } from "../../core/finding.js";
 import { pairAfterFixes } from "../../core/identity.js";
 import { squeeze } from "../../review/anchor.js";
@@ -12,13 +11,13 @@ import { amend, type FixState, park, reopen, type Success } from "./state.js";
 
 interface News {
   fresh: Finding[];
-  /** Fixes that did not hold, for their one retry. */
+  /** The findings that were found again after their fix. Each gets one retry. */
   retries: FixerInput[];
   /** Why the loop must not go on. */
   stop?: string;
 }
 
-/** `retried` holds the findings that have been found again before, and gains those of this review. */
+/** `retried` has the ids of findings that have used their retry, and this review adds to it. */
 export function* reviewAgain(
   state: FixState,
   { extent, paths }: Pick<LaterReview, "extent" | "paths">,
@@ -40,8 +39,11 @@ export function* reviewAgain(
   const fresh: Finding[] = [];
   for (const found of reviewed.findings) {
     const earlier = pairs.get(found);
-    if (earlier) meetAgain(state, { earlier, found, extent, retried }, news);
-    else fresh.push({ ...found, inFix: isInFix(found, state.landed, extent) || undefined });
+    if (earlier) {
+      meetAgain(state, { earlier, found, extent, retried }, news);
+    } else {
+      fresh.push({ ...found, inFix: isInFix(found, state.landed, extent) || undefined });
+    }
   }
 
   const merged = reviewed.merged + pairs.size;
@@ -54,7 +56,9 @@ export function* reviewAgain(
   news.fresh = appended;
   state.faults.push(...reviewed.problems);
   const [problem] = reviewed.problems;
-  if (problem) return { ...news, stop: `the fixes were not fully reviewed: ${problem.message}` };
+  if (problem) {
+    return { ...news, stop: `the fixes were not fully reviewed: ${problem.message}` };
+  }
   state.reviewedTree = state.tree;
   return news;
 }
@@ -73,14 +77,21 @@ function meetAgain(
 ): void {
   const { id, outcome, triage } = earlier;
   const wasAnswered = triage !== undefined && state.questions.includes(id);
-  if (wasAnswered) news.stop ??= `${id} came back after you had answered it`;
+  if (wasAnswered) {
+    news.stop ??= `${id} came back after you had answered it`;
+  }
   const isFixedByHand = triage?.decision === "fixed";
-  if (outcome !== "fixed" && !isFixedByHand) return;
+  if (outcome !== "fixed" && !isFixedByHand) {
+    return;
+  }
 
-  // The finding keeps its place in the reviewed code, which `undo` and a pull request go by.
+  // The stored finding keeps its position in the reviewed code, since `undo` and pull requests rely
+  // on it. Only the retry gets the new position.
   const { file, line, endLine, quote, side, frame, summary, impact } = found;
   amend(state, id, { proof: undefined, triage: isFixedByHand ? undefined : triage });
-  if (extent === "whole") news.stop ??= `a whole pass found ${id} again after its fix`;
+  if (extent === "whole") {
+    news.stop ??= `a whole pass found ${id} again after its fix`;
+  }
   if (extent === "whole" || wasAnswered || isFixedByHand || retried.has(id)) {
     park(
       state,
@@ -111,7 +122,7 @@ function fixesOf({ id }: Finding, landed: Success[]): Success[] {
   return landed.filter((fix) => fix.id === id || curers.includes(fix.id));
 }
 
-/** Whether it quotes a line that one of the fixes wrote. */
+/** Whether the quoted code includes a line that one of the fixes wrote. */
 function quotesFix({ file, quote }: Place, fixes: Success[]): boolean {
   const written = fixes
     .filter(({ files }) => files.includes(file))
@@ -120,7 +131,10 @@ function quotesFix({ file, quote }: Place, fixes: Success[]): boolean {
   return splitLines(quote).some((line) => /\w/.test(line) && written.includes(squeeze(line)));
 }
 
-/** In doubt it is not, so that `undo` and publishing lose no fault of the author's own code. */
+/**
+ * Whether a finding is about code that one of our fixes wrote. The answer is false when unsure,
+ * because `undo` and publishing drop such findings and must not drop one in the author's own code.
+ */
 function isInFix(found: Finding, landed: Success[], extent: LaterReview["extent"]): boolean {
   const isEdited = landed.some(({ files }) => files.includes(found.file));
   const isRemovedByFix = isEdited && extent === "edits" && found.side === "old";

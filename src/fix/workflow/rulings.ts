@@ -1,4 +1,4 @@
-// Which findings go to a fixer.
+// Decides which findings go to a fixer, by fixed rules first and then by asking the arbiter.
 import type { ArbiterAnswer } from "../../core/answers.js";
 import type { Finding } from "../../core/finding.js";
 import { isProsePath } from "../../core/path-kinds.js";
@@ -21,27 +21,36 @@ export interface Ruled extends Pick<ArbiterAnswer, "revisit" | "wholePass"> {
   assignments: FixerInput[];
 }
 
-/** The findings that an order is about, by rank. */
+/** The findings that a request applies to, in rank order. */
 export function chosen(
   state: FixState,
   { ids, mode }: Pick<FixRequest, "ids" | "mode">,
 ): Finding[] {
   const { findings } = state.report;
-  if (ids) return findings.filter(({ id }) => ids.includes(id));
+  if (ids) {
+    return findings.filter(({ id }) => ids.includes(id));
+  }
   const open = findings.filter(isOpen);
-  if (mode !== "prove") return open.filter((finding) => awaitsFix(state, finding));
+  if (mode !== "prove") {
+    return open.filter((finding) => awaitsFix(state, finding));
+  }
   return open.filter(
     (finding) => isProvable(finding) && finding.category !== "spec" && !finding.proof?.reproduced,
   );
 }
 
 function awaitsFix({ unfinished }: FixState, { id, outcome, triage }: Finding): boolean {
-  if (triage?.decision === "queue") return false;
+  if (triage?.decision === "queue") {
+    return false;
+  }
   const isRouted = triage?.decision === "route-code" || triage?.decision === "route-spec";
   return !outcome || unfinished.includes(id) || (isRouted && outcome === "parked");
 }
 
-/** Settles what code can, and has the arbiter rule on the rest and on the fixes so far. */
+/**
+ * Settles the findings that need no model, then asks the arbiter about the rest and about the fixes
+ * made so far.
+ */
 export function* rule(
   state: FixState,
   order: FixRequest,
@@ -52,7 +61,9 @@ export function* rule(
   const candidates = eligible.filter((finding) => !isDecided(order, finding));
   const decided = eligible.filter((finding) => isDecided(order, finding));
   const assignments = decided.map((finding): FixerInput => ({ finding }));
-  if (candidates.length + growth.fixes.length === 0) return { assignments };
+  if (candidates.length + growth.fixes.length === 0) {
+    return { assignments };
+  }
 
   const heard = yield* perform("rulings", { tree: state.tree, candidates, ...growth });
   if (!heard.ok) {
@@ -61,18 +72,23 @@ export function* rule(
     return { assignments };
   }
   for (const { id, ruling, opinion, keepProof } of heard.result.rulings) {
-    if (ruling === "fix") assignments.push({ finding: findingOf(state, id), opinion, keepProof });
-    else decline(state, id, `The arbiter declined: ${opinion}`);
+    if (ruling === "fix") {
+      assignments.push({ finding: findingOf(state, id), opinion, keepProof });
+    } else {
+      decline(state, id, `The arbiter declined: ${opinion}`);
+    }
   }
   const rank = ({ finding }: FixerInput): number =>
     eligible.findIndex(({ id }) => id === finding.id);
   return { ...heard.result, assignments: assignments.sort((a, b) => rank(a) - rank(b)) };
 }
 
-/** A decline binds, but only the user may let a blocker stand. */
+/** Skips a finding that the arbiter rejected. If it blocks, the user is asked to decide instead. */
 export function decline(state: FixState, id: string, reason: string): void {
   setOutcome(state, id, "skipped", reason);
-  if (!isBlocker(state, findingOf(state, id))) return;
+  if (!isBlocker(state, findingOf(state, id))) {
+    return;
+  }
   park(state, id, reason, [CHOICES.leave(id), `Fix it all the same: \`inquest fix ${id}\``]);
 }
 
@@ -84,7 +100,7 @@ function isDecided({ ids }: FixRequest, finding: Finding): boolean {
   return ids !== undefined || hasStoredPatch(finding) || finding.triage?.decision === "route-code";
 }
 
-/** Gives whether the finding was settled with no fixer. */
+/** Records the outcome of a finding that cannot go to a fixer, and returns whether this is one. */
 function setAside(state: FixState, order: FixRequest, finding: Finding): boolean {
   const { id, category, triage } = finding;
   const lack = lackFor(order, finding);
@@ -104,12 +120,17 @@ function setAside(state: FixState, order: FixRequest, finding: Finding): boolean
   return true;
 }
 
-/** A safe fix may touch only comments, so whether it needs a proof shows once it is written. */
+/**
+ * Returns what is missing to fix this finding, if anything. A safe fix may touch only comments, so
+ * it is not known to need a proof until it has been written.
+ */
 function lackFor(order: FixRequest, finding: Finding): string | undefined {
   const { id, file, safe } = finding;
   if (!order.hasModel && !hasStoredPatch(finding)) {
     return "It has no stored patch, and no model is named";
   }
-  if (isProvable(finding)) return order.hasTestRunner || safe ? undefined : lacking("testFile", id);
+  if (isProvable(finding)) {
+    return order.hasTestRunner || safe ? undefined : lacking("testFile", id);
+  }
   return order.hasChecks || isProsePath(file) ? undefined : lacking("check", id);
 }

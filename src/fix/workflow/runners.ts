@@ -1,23 +1,24 @@
-// What the output of a project's commands means.
+// Interprets the output of test runners and of the project's checks.
 import { splitLines } from "../../support/text.js";
 
 export interface CommandResult {
-  /** `null` when a signal ended it. */
+  /** The exit code, or `null` if a signal ended the command. */
   code: number | null;
-  /** Both streams, without colour. */
+  /** Standard output and standard error, without colour codes. */
   output: string;
   stopped?: "timeout" | "output";
 }
 
 /** How a run of the project's checks ended. */
 export interface Checked extends Omit<CommandResult, "output"> {
+  /** The lines of output that report a failure. */
   complaints: string[];
   /** Whether a known runner reported on all of its tests. Set only for a run that failed. */
   ranAllTests?: boolean;
 }
 
 interface Runner {
-  /** Tells that this runner printed the output. */
+  /** Matches output that only this runner prints. */
   sign: RegExp;
   /** A line that names a test which ran and failed. */
   failure: RegExp;
@@ -37,18 +38,18 @@ const RUNNERS: Record<string, Runner> = {
   go: { sign: /^(FAIL|ok)\s+\S+\s+(\[|[\d.]+s)/m, failure: /^\s*--- FAIL: \S+/ },
 };
 
-/** A test can also import late, inside its own body. */
+/** A missing module can look like a failed test, since a test may import inside its own body. */
 const MISSING_MODULE =
   /ERR_MODULE_NOT_FOUND|Cannot find (module|package)|does not provide an export|Failed to (load url|resolve import)|ModuleNotFoundError|ImportError/;
 const NOT_COMPILED =
   /SyntaxError|IndentationError|LoadError|error TS\d+|error\[E\d+\]|could not compile|cannot find symbol|compilation (error|failed)|Parse error|no tests? (files? )?(found|ran)/i;
 /** A shell's codes for a command that it cannot find or start. */
 const NOT_STARTED = [126, 127];
-/** Beside a known runner's failed tests: its failed files, and a compiler that ran with it. */
+/** Other lines that count with a known runner: failed test files, and TypeScript's errors. */
 const FAILED_FILE =
   /^\s*(not ok \d+ -|✖(?! failing tests:)|FAIL\s|ERROR )\s*\S+|^.*\berror TS\d+.*/;
 const ANY_COMPLAINT = /^.*(\b(error|fail|failed|not ok)\b|✖|\S:\d+:\d+: ).*/i;
-/** A runner's words for a file of tests that never ran, or for a run that it broke off. */
+/** What runners print when a test file never ran, or when they stopped early. */
 const TESTS_LEFT_OUT =
   /^\s*(not ok \d+ -|✖) \S+\.[cm]?[jt]sx?( \(.*\))?$|Failed Suites|Test suite failed to run|^Test Suites: .*\d+ of \d+ total|ERROR collecting|stopping after \d+ failure|\[(build|setup) failed\]|^panic: /m;
 
@@ -56,38 +57,55 @@ export function didNotStart({ code }: Pick<CommandResult, "code">): boolean {
   return code !== null && NOT_STARTED.includes(code);
 }
 
-/** Only `failed` is red: a test ran, and did not hold. */
+/** Only `failed` demonstrates a bug: it means that a test really ran and did not pass. */
 export function readProofRun(result: CommandResult): "passed" | "failed" | "unloaded" {
   const { code, output } = result;
-  if (code === 0) return "passed";
-  if (didNotStart(result) || MISSING_MODULE.test(output)) return "unloaded";
+  if (code === 0) {
+    return "passed";
+  }
+  if (didNotStart(result) || MISSING_MODULE.test(output)) {
+    return "unloaded";
+  }
   const runners = runnersOf(output);
-  if (runners.length === 0) return NOT_COMPILED.test(output) ? "unloaded" : "failed";
+  if (runners.length === 0) {
+    return NOT_COMPILED.test(output) ? "unloaded" : "failed";
+  }
   const hasRun = failedTests(output).length > 0 || /\bERR_ASSERTION\b/.test(output);
   return hasRun ? "failed" : "unloaded";
 }
 
 export function readChecks({ code, stopped, output }: CommandResult): Checked {
-  if (code === 0) return { code, stopped, complaints: [] };
+  if (code === 0) {
+    return { code, stopped, complaints: [] };
+  }
   const ranAllTests = failedTests(output).length > 0 && !TESTS_LEFT_OUT.test(output);
   return { code, stopped, complaints: complaintsOf(output), ranAllTests };
 }
 
-/** What is wrong after an edit that was not wrong before it. Empty when the checks are no worse. */
+/** The failures after an edit that were not there before it. Empty when the checks are no worse. */
 export function newFailures(before: Checked, after: Checked): string[] {
-  if (after.stopped) return ["they did not end"];
-  if (after.code === 0) return [];
+  if (after.stopped) {
+    return ["they did not end"];
+  }
+  if (after.code === 0) {
+    return [];
+  }
   const now = after.complaints;
-  if (before.code === 0) return now.length > 0 ? now : [`exit code ${after.code}`];
+  if (before.code === 0) {
+    return now.length > 0 ? now : [`exit code ${after.code}`];
+  }
 
   const known = before.complaints.map(withoutNumbers);
-  // Failing with none of the old complaints and no new one, they broke before they got that far.
+  // The checks failed with no recognised message. If they printed some before, they now break
+  // earlier.
   if (now.length === 0) {
     return known.length > 0 || after.code !== before.code ? [`exit code ${after.code}`] : [];
   }
   return now.filter((complaint) => {
     const index = known.indexOf(withoutNumbers(complaint));
-    if (index >= 0) known.splice(index, 1);
+    if (index >= 0) {
+      known.splice(index, 1);
+    }
     return index < 0;
   });
 }
@@ -103,7 +121,7 @@ function failedTests(output: string): string[] {
   );
 }
 
-/** A known runner's failed tests and files; otherwise every line that complains. */
+/** The failed tests and files of a known runner, or else every line that looks like an error. */
 function complaintsOf(output: string): string[] {
   const patterns = runnersOf(output).map(({ failure }) => failure);
   const forms = patterns.length > 0 ? [...patterns, FAILED_FILE] : [ANY_COMPLAINT];
@@ -113,7 +131,9 @@ function complaintsOf(output: string): string[] {
   });
 }
 
-/** Positions and times move from run to run. The numbers in a test's name do not. */
+/**
+ * Removes positions and timings, which vary between runs, but keeps the numbers in a test's name.
+ */
 function withoutNumbers(complaint: string): string {
   return complaint.replace(/[:(]\d+([:,]\d+)?|^\d+:\d+|[\d.]+ ?m?s\b|\d+ (?=error|problem)/g, "");
 }

@@ -1,3 +1,4 @@
+// The state of a fix session, the helpers that update it, and the types of a batch of fixes.
 import type { FileEdit, FixerAnswer } from "../../core/answers.js";
 import type { Finding, FindingOutcome, Proof } from "../../core/finding.js";
 import { isProsePath } from "../../core/path-kinds.js";
@@ -8,17 +9,19 @@ import { unique } from "../../support/lists.js";
 /** What the user asked for. */
 export interface FixRequest {
   mode: "prove" | "fix" | "loop";
-  /** Only these findings. The user's choice stands in for the arbiter's. */
+  /**
+   * Limits the request to these findings. The user has chosen them, so the arbiter is not asked.
+   */
   ids?: string[];
-  /** With no model, only stored patches apply. */
+  /** Without a model, only stored patches can be applied. */
   hasModel: boolean;
-  /** Without `commands.testFile`, no fix that needs a proof can land. */
+  /** Without `commands.testFile`, no fix that needs a proof can be applied. */
   hasTestRunner: boolean;
   /** Without the project's checks, only a fix that has a proof can be judged. */
   hasChecks: boolean;
 }
 
-/** Where the work on a run's findings stands. A script changes its own copy. */
+/** The progress of fixing a run's findings. It is stored, and the workflow mutates its own copy. */
 export interface FixState {
   report: Report;
   /** The tree that the change is measured from. */
@@ -29,15 +32,75 @@ export interface FixState {
   reviewedTree: string;
   /** The changed files, and those that fixes have added. */
   scope: string[];
-  /** The fixes that stand in the working tree. */
+  /** The fixes that are currently applied to the working tree. */
   landed: Success[];
-  /** The findings that a failed task or a missing setting left undone. The next sitting takes them up. */
+  /**
+   * The findings left undone by a failed task or a missing setting. The next session tries them
+   * again.
+   */
   unfinished: string[];
-  /** The findings that have been put to the user. */
+  /** The findings that the user has been asked to decide on. */
   questions: string[];
-  /** Those of the report's problems that arose in fixing. */
+  /** The problems, such as failed tasks, that arose during fixing. */
   faults: Problem[];
   rounds: number;
+}
+
+/** A fix that has been proposed, but not yet tried. */
+export interface ProposedFix {
+  finding: Finding;
+  edits: FileEdit[];
+  proof?: FixerAnswer["proof"];
+  keepProof: boolean;
+}
+
+/** A set of changes that is made to the working tree completely or not at all. */
+export type Batch = { tree: string } & (
+  | { purpose: "fix" | "prove"; scope: string[]; attempts: ProposedFix[] }
+  | { purpose: "back-out"; id: string }
+);
+
+/** The fixer may do better once it is told what went wrong. */
+export const RETRYABLE = "mendable";
+/** An earlier fix of the batch changed the same code. */
+export const CONFLICTED = "overtaken";
+
+/** Why a fix was not applied. These values are stored in a session's log. */
+export type Failure =
+  /** The fix edits outside the change or weakens a check, so the user must decide. */
+  | "out-of-bounds"
+  /** Another try would not help. */
+  | "refused"
+  | "broke-checks"
+  | typeof RETRYABLE
+  | typeof CONFLICTED;
+
+export interface FixRejection {
+  failure: Failure;
+  reason: string;
+}
+
+export interface Success {
+  id: string;
+  files: string[];
+  patch: string;
+  proof?: Proof;
+  /** The fixes that made its proof pass, so that it needed no edit of its own. */
+  curedBy?: string[];
+}
+
+export interface FailedFix extends FixRejection {
+  id: string;
+  /** What the proof or the checks printed. */
+  output?: string;
+}
+
+export interface BatchResult {
+  /** The id of the working tree after the batch. */
+  tree: string;
+  passed: Success[];
+  failed: FailedFix[];
+  notes: string[];
 }
 
 export const CHOICES = {
@@ -45,7 +108,7 @@ export const CHOICES = {
   leave: (id: string) => `Leave it: \`inquest triage ${id} --skip <reason>\``,
 };
 
-/** Why a finding is skipped for want of one of the project's commands, and the remedy. */
+/** The reason and the remedy for a finding that is skipped because a project command is unset. */
 export function lacking(command: "testFile" | "check", id: string): string {
   const need =
     command === "testFile" ? "Its fix needs a proof" : "Only the checks can judge its fix";
@@ -54,7 +117,9 @@ export function lacking(command: "testFile" | "check", id: string): string {
 
 export function findingOf({ report }: FixState, id: string): Finding {
   const finding = report.findings.find((candidate) => candidate.id === id);
-  if (!finding) throw new Error(`The run has no finding ${id}`);
+  if (!finding) {
+    throw new Error(`The run has no finding ${id}`);
+  }
   return finding;
 }
 
@@ -85,7 +150,9 @@ export function reopen(state: FixState, id: string): void {
   amend(state, id, { outcome: undefined, outcomeReason: undefined, options: undefined });
 }
 
-/** A model's failure is no verdict on a finding: the run is incomplete until it is tried again. */
+/**
+ * A failed model task says nothing about a finding, so the run is incomplete until it is retried.
+ */
 export function leaveUnfinished(state: FixState, ids: string[], fault: Required<Problem>): void {
   state.unfinished = unique([...state.unfinished, ...ids]);
   state.faults.push(fault);
@@ -97,59 +164,6 @@ export function note(state: FixState, notes: string[]): void {
 
 export function isBlocker({ report }: FixState, finding: Finding): boolean {
   return blocks(finding, report.gate.failOn);
-}
-
-/** A proposed fix, for the engine to try. */
-export interface ProposedFix {
-  finding: Finding;
-  edits: FileEdit[];
-  proof?: FixerAnswer["proof"];
-  keepProof: boolean;
-}
-
-/** What the engine does to the working tree whole or not at all. */
-export type Batch = { tree: string } & (
-  | { purpose: "fix" | "prove"; scope: string[]; attempts: ProposedFix[] }
-  | { purpose: "back-out"; id: string }
-);
-
-export type Failure =
-  /** It reaches too far, or weakens a check: the user must decide. */
-  | "out-of-bounds"
-  /** Another try would not help. */
-  | "refused"
-  /** The fixer may do better once it is told. */
-  | "mendable"
-  | "broke-checks"
-  /** An earlier fix of the batch changed the same code. */
-  | "overtaken";
-
-export interface FixRejection {
-  failure: Failure;
-  reason: string;
-}
-
-export interface Success {
-  id: string;
-  files: string[];
-  patch: string;
-  proof?: Proof;
-  /** The fixes that made its proof pass, so that it needed no edit of its own. */
-  curedBy?: string[];
-}
-
-export interface FailedFix extends FixRejection {
-  id: string;
-  /** What the proof or the checks printed. */
-  output?: string;
-}
-
-export interface BatchResult {
-  /** The working tree afterwards. */
-  tree: string;
-  passed: Success[];
-  failed: FailedFix[];
-  notes: string[];
 }
 
 /** Whether a finding says that running code is wrong, so that a test can show it. */

@@ -1,10 +1,10 @@
-// A run's report for code that does not have its fixes: after `undo`, and on a pull request.
+// Adjusts a report for code that lacks the run's fixes: after `undo`, and on a pull request.
 import type { Dropped, Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import { withGateFlag, withoutGateFlag } from "../../review/report/amend.js";
 import { applyGate } from "../../review/report/gate.js";
 
-/** `edited` names findings whose edits were made, though they did not end as fixed. */
+/** `edited` lists findings whose edits were made, although their outcome is not `fixed`. */
 export function withoutFixes(report: Report, edited: readonly string[] = []): Report {
   const findings = report.findings
     .filter(({ inFix }) => !inFix)
@@ -26,7 +26,10 @@ export function asPushed(report: Report): Report {
   return withoutFixes({ ...report, findings });
 }
 
-/** The exit code of a run that publishes is its pull request's check, which no local fix may pass. */
+/**
+ * Keeps the run blocked until its fixes are pushed. The exit code of a run that publishes is its
+ * pull request's check, which must not pass because of a local fix.
+ */
 export function untilPushed(report: Report): Report {
   return awaitingPush(report, report.blockers === 0 && asPushed(report).blockers > 0);
 }
@@ -36,7 +39,7 @@ function awaitingPush(report: Report, awaitsPush: boolean): Report {
   return applyGate(awaitsPush ? withGateFlag(cleared, "awaitsPush") : cleared);
 }
 
-/** Its proof stays, so the fix can be applied again. */
+/** The finding keeps its proof, so that the fix can be applied again. */
 function reopened(finding: Finding): Finding {
   return { ...finding, outcome: undefined, outcomeReason: undefined, options: undefined };
 }

@@ -1,3 +1,4 @@
+// Renders the result of `inquest learn` as text.
 import { stringify } from "yaml";
 import type { Lessons, NewFile, Proposal } from "../../core/memory.js";
 import { disarmCommands, revealOnOneLine } from "../../formats/escape.js";
@@ -5,7 +6,7 @@ import { count, paragraphs } from "../../support/text.js";
 
 const MAX_PLACES = 5;
 
-/** What `learn` proposes, with the very text that it would write. */
+/** Shows each proposal with the exact text that `--write` would write. */
 export function renderLessons(lessons: Lessons): string {
   const { proposals, nearDuplicates, written, notes } = lessons;
   const pairs = nearDuplicates.map(({ slug, like }) => revealOnOneLine(`${slug} is like ${like}`));

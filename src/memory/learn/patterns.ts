@@ -1,3 +1,4 @@
+// Finds the kinds of finding that keep recurring and that no rule or check covers yet.
 import type { ProjectConfig } from "../../core/config.js";
 import type { LogEntry } from "../../core/memory.js";
 import type { Rulebook } from "../../core/rules.js";
@@ -10,13 +11,13 @@ const OVERDUE_FINDINGS = 3;
 const OVERDUE_DAYS = 2;
 const PLACES_FOR_A_RULE = 3;
 
-/** The real findings of one slug, each counted once. */
+/** The confirmed, undismissed findings of one slug, each counted once. */
 export interface RecurringFinding {
   slug: string;
   dossiers: (FindingHistory & { firstFound: LogEntry })[];
 }
 
-/** What a project has learnt already. */
+/** The config and rules that a project already has. */
 export interface Knowledge {
   config: ProjectConfig;
   rulebook: Rulebook;
@@ -39,7 +40,7 @@ export function uncoveredPatterns(
     .sort((a, b) => b.dossiers.length - a.dossiers.length || compareText(a.slug, b.slug));
 }
 
-/** It came up again in a later review, or stands in three places. */
+/** A pattern deserves a rule if it came up in more than one review, or in three places. */
 export function deservesRule({ dossiers: histories }: RecurringFinding): boolean {
   const runs = unique(histories.map(({ firstFound }) => firstFound.run));
   return runs.length > 1 || histories.length >= PLACES_FOR_A_RULE;
@@ -57,7 +58,9 @@ export function overdueLine(patterns: readonly RecurringFinding[]): string | und
   return `Learning is overdue for ${listSome(overdue)}: \`inquest learn\` proposes a rule.`;
 }
 
-/** A note for each of a review's slugs that is nearly, but not quite, one of the project's. */
+/**
+ * A note for each slug of a review that is similar to one of the project's slugs, but not the same.
+ */
 export function straySlugNotes(slugs: string[], config: ProjectConfig): string[] {
   return unique(slugs)
     .filter((slug) => !config.slugs.includes(slug))
@@ -66,7 +69,7 @@ export function straySlugNotes(slugs: string[], config: ProjectConfig): string[]
     .map(({ slug, like }) => `The slug ${slug} is like the project's ${like}, but counts apart.`);
 }
 
-/** In kebab case, as finders are asked to write it. */
+/** Returns the spelling in kebab case, which is how finders are asked to write slugs. */
 function commonestSpelling(histories: RecurringFinding["dossiers"]): string {
   const uses = groupBy(histories, ({ firstFound }) => lowerCaseWords(firstFound.slug).join("-"));
   return [...uses].sort(([, a], [, b]) => b.length - a.length)[0]?.[0] || NO_SLUG;
@@ -81,7 +84,7 @@ function coverageTest({ config, rulebook }: Knowledge): (pattern: RecurringFindi
   const ruleWords = ` ${lowerCaseWords(ruleText).join(" ")} `;
   const isNamedInRules = (slug: string): boolean => {
     const words = lowerCaseWords(slug);
-    // One word turns up in any prose, so it counts only between backticks.
+    // A single word can occur in any prose, so it counts only between backticks.
     if (words.length < 2) return ruleText.includes(`\`${slug}\``);
     return ruleWords.includes(` ${words.join(" ")} `);
   };

@@ -1,4 +1,4 @@
-// What `learn` proposes, as the text that it would write.
+// Builds the rules and ignore entries that `inquest learn` proposes, and adds items to the config.
 import { posix } from "node:path";
 import { type Document, isSeq, parseDocument, stringify } from "yaml";
 import { PROJECT_FOLDER } from "../../config/fields.js";
@@ -17,7 +17,7 @@ const DISMISSALS_FOR_AN_ENTRY = 2;
 const MAX_EXAMPLES = 3;
 const MAX_FILE_NAME_LENGTH = 80;
 
-/** `paths` are the repository's files, so that the rule gets no glob that matches nothing. */
+/** `paths` lists the repository's files, so that globs which match nothing can be left out. */
 export function ruleProposal(
   pattern: RecurringFinding,
   paths: readonly string[],
@@ -39,7 +39,7 @@ export function ruleProposal(
   };
 }
 
-/** A do-not-flag entry for each check, rule or slug that people have dismissed twice. */
+/** Proposes an ignore entry for each check, rule or slug that has been dismissed at least twice. */
 export function ignoreProposals(
   histories: readonly FindingHistory[],
   config: ProjectConfig,
@@ -69,7 +69,9 @@ export function ignoreProposals(
   });
 }
 
-/** A slug comes from a model or a shared file, so it is never a path as it stands. */
+/**
+ * A slug comes from a model or a shared file, so it must be sanitized before it is used in a path.
+ */
 export function fileNameOf(slug: string): string {
   return lowerCaseWords(slug).join("-").slice(0, MAX_FILE_NAME_LENGTH) || "pattern";
 }
@@ -90,7 +92,9 @@ function subjectOf({ check, rule, slug }: LogEntry): Pick<IgnoreEntry, "check" |
   return rule ? { rule } : { slug };
 }
 
-/** No wider than the dismissals warrant: a folder where two of its files have one, else the file. */
+/**
+ * The narrowest globs for the dismissals: a folder if two of its files have one, and else the file.
+ */
 function reachOf(files: string[]): string[] {
   const byFolder = groupBy(unique(files).sort(compareText), (file) => posix.dirname(file));
   return [...byFolder].flatMap(([folder, inside]) =>
@@ -102,7 +106,7 @@ function literal(path: string): string {
   return path.replace(/[*?[\]{}()!,]/g, "\\$&");
 }
 
-/** The config with more items in its lists, and with its comments and line ends as they were. */
+/** Adds items to the config's lists, and keeps its comments and line endings. */
 export function withListItems(
   file: string,
   text: string,
@@ -113,12 +117,12 @@ export function withListItems(
     if (items.length > 0) append(document, key, items);
   }
   const edited = document.toString({ lineWidth: 0, flowCollectionPadding: text.includes("{ ") });
-  // Throws, and so nothing is written, if the edit has met a form that it spoils.
+  // This throws if the edit has made the config invalid, so that nothing is written.
   parseSettings(file, edited, projectFileSchema);
   return text.includes("\r\n") ? edited.replace(/\r?\n/g, "\r\n") : edited;
 }
 
-/** A single value may stand where a list is expected. */
+/** The config may have a single value where a list is expected. */
 function append(document: Document, key: string, items: unknown[]): void {
   const present = document.get(key);
   if (isSeq(present)) for (const item of items) present.add(document.createNode(item));

@@ -1,10 +1,9 @@
-// A check is drawn from a pattern's places, and offered only after it has been tried on them.
-// The most specific ast-grep pattern that several pieces of code have in common.
+// Derives an ast-grep check from a recurring finding, and offers it only if it works on the examples.
 import { stringify } from "yaml";
 import { parseCheck } from "../../checks/project/load.js";
 import { validatePatternCheck } from "../../checks/project/patterns.js";
 import { languageOf } from "../../code/languages/index.js";
-import { field, kindOf, type SgNode } from "../../code/syntax/nodes.js";
+import type { SgNode } from "../../code/syntax/nodes.js";
 import { type ParsedSource, parseFile } from "../../code/syntax/parse.js";
 import { PROJECT_FOLDER } from "../../config/fields.js";
 import type { FileSource } from "../../core/change.js";
@@ -15,17 +14,20 @@ import { chunk, unique } from "../../support/lists.js";
 import { splitLines } from "../../support/text.js";
 import type { RecurringFinding } from "./patterns.js";
 import { fileNameOf } from "./proposals.js";
+import { commonShapes, type Shape } from "./shapes.js";
 
-/** A shape that the repository has this often for each known fault is an idiom, and no fault. */
+/**
+ * A shape with more matches than this for each known finding is an idiom of the project, not a bug.
+ */
 const MAX_MATCHES_A_PLACE = 4;
 const FILES_PER_READ = 200;
 
 type Frame = (code: string) => string;
 
-/** Some grammars read a bare expression as something else. */
+/** Ways to wrap an example, since some grammars parse a bare expression as something else. */
 const EXAMPLE_FRAMES: Frame[] = [(code) => code, (code) => `${code};`, (code) => `<?php ${code};`];
 
-interface Site {
+interface Example {
   entry: LogEntry;
   parsed: ParsedSource;
   /** The nodes that lie within the quoted lines. */
@@ -38,25 +40,27 @@ export async function proposeCheck(
   pattern: RecurringFinding,
   files: FileSource,
 ): Promise<NewFile | undefined> {
-  const located = await Promise.all(pattern.dossiers.map((it) => siteOf(it.firstFound, files)));
-  const sites = located.filter((site) => site !== undefined);
-  if (sites.length < located.length) return undefined;
-  // A lighter shape would leave out part of what the places share, which may be the fault.
-  const [shape] = commonShapes(sites.map(({ nodes }) => nodes));
-  const rule = shape && spellingsOf(shape).find((each) => fits(each, shape, sites));
-  if (!rule || (await matchesAFix(rule, sites))) return undefined;
-  if (await isIdiom(rule, shape, sites, files)) return undefined;
+  const located = await Promise.all(pattern.dossiers.map((it) => exampleOf(it.firstFound, files)));
+  const examples = located.filter((example) => example !== undefined);
+  if (examples.length < located.length) return undefined;
+  // Only the most specific shape is tried. Another would leave out shared code that may be the bug.
+  const [shape] = commonShapes(examples.map(({ nodes }) => nodes));
+  const rule = shape && spellingsOf(shape).find((each) => fits(each, shape, examples));
+  if (!rule || (await matchesAFix(rule, examples))) return undefined;
+  if (await isIdiom(rule, shape, examples, files)) return undefined;
 
   for (const frame of EXAMPLE_FRAMES) {
-    const file = checkFile(pattern.slug, rule, shape, sites, frame);
+    const file = checkFile(pattern.slug, rule, shape, examples, frame);
     const { check } = parseCheck(file.path, file.text);
     if (check && (await validatePatternCheck(check)).length === 0) return file;
   }
   return undefined;
 }
 
-/** The place in its file while the file has it, and else the quote on its own. */
-async function siteOf(entry: LogEntry, files: FileSource): Promise<Site | undefined> {
+/**
+ * Parses the finding's code in its file if the file still has it, and else parses the quote alone.
+ */
+async function exampleOf(entry: LogEntry, files: FileSource): Promise<Example | undefined> {
   const { file, quote, line } = entry;
   if (!quote) return undefined;
   const text = await maskSecrets((await files.read([file])).get(file) ?? "");
@@ -77,7 +81,7 @@ function parseLines(file: string, code: string): Promise<ParsedSource | undefine
   return parseFile(file, `${opening}${code}${code.endsWith("{") ? "}" : ""}\n`);
 }
 
-/** C, PHP and Go need a pattern to stand in some context. */
+/** The ways to write the pattern. C, PHP and Go can parse one only inside some surrounding code. */
 function spellingsOf({ pattern, nodes }: Shape): Rule[] {
   const selector = String(nodes[0]?.kind());
   const contexts = [
@@ -89,8 +93,8 @@ function spellingsOf({ pattern, nodes }: Shape): Rule[] {
   return [{ pattern }, ...contexts.map((context) => ({ pattern: { context, selector } }))];
 }
 
-function fits(rule: Rule, { nodes }: Shape, sites: Site[]): boolean {
-  return sites.every(({ parsed }, index) =>
+function fits(rule: Rule, { nodes }: Shape, examples: Example[]): boolean {
+  return examples.every(({ parsed }, index) =>
     matchesIn(parsed, rule).some((match) => match.id() === nodes[index]?.id()),
   );
 }
@@ -104,10 +108,10 @@ function matchesIn(parsed: ParsedSource | undefined, rule: Rule): SgNode[] {
   }
 }
 
-/** If the mended line has the shape too, the fault lies in something else. */
-async function matchesAFix(rule: Rule, sites: Site[]): Promise<boolean> {
+/** If the suggested fix matches too, the pattern has not captured the bug. */
+async function matchesAFix(rule: Rule, examples: Example[]): Promise<boolean> {
   const fixes = await Promise.all(
-    sites.map(({ entry }) => parseLines(entry.file, entry.suggestion ?? "")),
+    examples.map(({ entry }) => parseLines(entry.file, entry.suggestion ?? "")),
   );
   return fixes.some((fix) => matchesIn(fix, rule).length > 0);
 }
@@ -115,10 +119,10 @@ async function matchesAFix(rule: Rule, sites: Site[]): Promise<boolean> {
 async function isIdiom(
   rule: Rule,
   shape: Shape,
-  sites: Site[],
+  examples: Example[],
   files: FileSource,
 ): Promise<boolean> {
-  const languages = new Set(sites.map(({ parsed }) => parsed.language));
+  const languages = new Set(examples.map(({ parsed }) => parsed.language));
   const paths = (await files.list()).filter((path) => {
     const language = languageOf(path);
     return language !== undefined && languages.has(language);
@@ -128,127 +132,38 @@ async function isIdiom(
     for (const [path, text] of await files.read(batch)) {
       if (!shape.words.every((word) => text.includes(word))) continue;
       matches += matchesIn(await parseFile(path, text), rule).length;
-      if (matches > MAX_MATCHES_A_PLACE * sites.length) return true;
+      if (matches > MAX_MATCHES_A_PLACE * examples.length) return true;
     }
   }
   return false;
 }
 
-function checkFile(slug: string, rule: Rule, shape: Shape, sites: Site[], frame: Frame): NewFile {
+function checkFile(
+  slug: string,
+  rule: Rule,
+  shape: Shape,
+  examples: Example[],
+  frame: Frame,
+): NewFile {
   const id = fileNameOf(slug);
-  const examples = (nodes: SgNode[]): string[] => unique(nodes.map((node) => frame(node.text())));
+  const textsOf = (nodes: SgNode[]): string[] => unique(nodes.map((node) => frame(node.text())));
   const check = {
     id,
-    language: unique(sites.map(({ parsed }) => parsed.language.grammar.toLowerCase())),
+    language: unique(examples.map(({ parsed }) => parsed.language.grammar.toLowerCase())),
     // A warning is a lead for a model to judge, so a wrong match never blocks.
     severity: "warning",
     message: `This has the shape of earlier ${id} findings`,
-    note: sites.map(({ entry }) => entry.fix?.trim()).find(Boolean),
+    note: examples.map(({ entry }) => entry.fix?.trim()).find(Boolean),
     rule,
-    examples: { invalid: examples(shape.nodes), valid: examples(partsOf(shape)) },
+    examples: { invalid: textsOf(shape.nodes), valid: textsOf(partsOf(shape)) },
   };
   return { path: `${PROJECT_FOLDER}/checks/${id}.yml`, text: stringify(check, { lineWidth: 0 }) };
 }
 
-/** The largest part of a match shows that the check needs the whole shape. */
+/**
+ * The largest part of a match serves as the valid example, to show that the whole shape is needed.
+ */
 function partsOf({ nodes }: Shape): SgNode[] {
   const parts = nodes[0]?.children().filter((child) => child.isNamed()) ?? [];
   return parts.sort((a, b) => b.text().length - a.text().length).slice(0, 1);
-}
-
-export interface Shape {
-  pattern: string;
-  /** The names and literals that stay as written. */
-  words: string[];
-  /** How much stays as written, operators included. */
-  weight: number;
-  /** What it stands for at each place. */
-  nodes: SgNode[];
-}
-
-/** What merely holds the code at fault, and would tie a pattern to how its result is used. */
-const HOLDER =
-  /statement|declarat|definition|assignment|program|module|source|unit|block|body|list|arguments|parenthesized|comment|ERROR/;
-const LIST = /^(?:arguments|argument_list|statement_block|block)$/;
-const VARIABLE = /^(?:identifier|variable_name)$/;
-const calleesOf = field("function", "constructor", "name", "macro");
-const PUNCTUATION = /^[()[\]{}.,;:"'`]*$/;
-/** A lone name, as in `$A.length`, says nothing about a fault. A call of it counts as two. */
-const MIN_WEIGHT = 2;
-
-/** `places` holds the nodes of each place. The heaviest shapes come first. */
-function commonShapes([first = [], ...others]: SgNode[][]): Shape[] {
-  return first
-    .filter((node) => node.isNamed() && !node.isLeaf() && !HOLDER.test(kindOf(node)))
-    .flatMap((node) => {
-      const partners = others.map((nodes) => likeliest(node, nodes));
-      const nodes = [node, ...partners.filter((partner) => partner !== undefined)];
-      return nodes.length > others.length ? [shapeOf(nodes)] : [];
-    })
-    .filter(({ words, weight }) => words.length > 0 && weight >= MIN_WEIGHT)
-    .sort((a, b) => b.weight - a.weight || a.pattern.length - b.pattern.length);
-}
-
-function likeliest(node: SgNode, among: SgNode[]): SgNode | undefined {
-  return among
-    .filter((other) => areAlike([node, other]))
-    .map((other) => ({ other, weight: shapeOf([node, other]).weight }))
-    .sort((a, b) => b.weight - a.weight)[0]?.other;
-}
-
-function shapeOf(nodes: SgNode[]): Shape {
-  const shape: Shape = { pattern: "", words: [], weight: 0, nodes };
-  const variables = new Map<string, string>();
-
-  /** What is the same code twice at every place is one variable twice. */
-  function variable(row: SgNode[]): string {
-    const key = JSON.stringify(row.map((node) => node.text()));
-    const name = variables.get(key) ?? `$V${variables.size + 1}`;
-    variables.set(key, name);
-    return name;
-  }
-
-  function write(row: SgNode[], isCallee: boolean): string {
-    const [node] = row;
-    if (!node) return "";
-    const text = node.text();
-    if (!areAlike(row)) {
-      const isList = row.every((each) => LIST.test(kindOf(each)));
-      return isList && /^[({]/.test(text) ? `${text.at(0)}$$$${text.at(-1)}` : variable(row);
-    }
-    // The name of a local variable is chance, even where all the places share it.
-    if (VARIABLE.test(kindOf(node)) && !isCallee && !/^[A-Z]/.test(text)) return variable(row);
-    if (!node.isLeaf()) return writeChildren(node, row, isCallee);
-    if (node.isNamed()) shape.words.push(text);
-    if (!PUNCTUATION.test(text)) shape.weight += isCallee ? 2 : 1;
-    return text;
-  }
-
-  function writeChildren(node: SgNode, row: SgNode[], isCallee: boolean): string {
-    const callees = calleesOf(node).map((callee) => callee.id());
-    const columns = row.map((each) => each.children());
-    let rest = node.text();
-    let written = "";
-    for (const [index, child] of node.children().entries()) {
-      const gap = rest.indexOf(child.text());
-      const column = columns.flatMap((children) => children[index] ?? []);
-      const staysCallee = isCallee && !LIST.test(kindOf(child));
-      written += rest.slice(0, gap) + write(column, staysCallee || callees.includes(child.id()));
-      rest = rest.slice(gap + child.text().length);
-    }
-    return written + rest;
-  }
-
-  shape.pattern = write(nodes, false);
-  return shape;
-}
-
-/** Whether the nodes differ at most in their named children. */
-function areAlike(row: SgNode[]): boolean {
-  const skeletonOf = (node: SgNode): string => {
-    const children = node.children().map((child) => (child.isNamed() ? "_" : child.text()));
-    const isWhole = node.isLeaf() || /string/.test(kindOf(node));
-    return JSON.stringify([node.kind(), isWhole ? node.text() : children]);
-  };
-  return new Set(row.map(skeletonOf)).size === 1;
 }

@@ -1,13 +1,15 @@
-// The only code that writes into a user's working tree.
+// Reads and safely replaces files in the user's working tree. No other code writes there.
 import { existsSync, lstatSync, readFileSync, type Stats } from "node:fs";
 import { mkdir, open, rename, rm, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { maxBytesOf, megabytes } from "../../core/limits.js";
 import { codeOf } from "../../support/errors.js";
 import { hash } from "../../support/hash.js";
 import { foldersAbove } from "../../support/text.js";
-import { maxBytesOf, megabytes } from "../../core/limits.js";
 
-/** A file as it is on the disk. `undefined` stands for no file. */
+/**
+ * A file's bytes and mode. Wherever this type is optional, `undefined` means that there is no file.
+ */
 export interface FileContent {
   base64: string;
   /** Absent for a new file, which gets the user's usual mode. */
@@ -28,12 +30,12 @@ export function bytesOf(image: FileContent | undefined): Buffer | undefined {
   return image && Buffer.from(image.base64, "base64");
 }
 
-/** Of the content alone: a change of mode is no change that a write would lose. */
+/** Hashes the content only, so that a change of mode does not count as a conflicting edit. */
 export function digestOf(image: FileContent | undefined): string {
   return image ? hash(image.base64) : "absent";
 }
 
-/** Why a path cannot be written without touching something else, if it cannot. */
+/** Returns the reason why a path cannot be written safely, or `undefined` if it can. */
 export function obstacleAt(root: string, path: string): string | undefined {
   for (const folder of foldersOnTheWayTo(path)) {
     const stats = statOf(join(root, folder));
@@ -51,13 +53,13 @@ export function obstacleAt(root: string, path: string): string | undefined {
   return stats.size > limit ? `${path} is over the limit of ${megabytes(limit)}` : undefined;
 }
 
-/** For a path with no obstacle. */
+/** The caller must have checked the path with `obstacleAt`. */
 export function readFileContent(root: string, path: string): FileContent | undefined {
   const stats = statOf(join(root, path));
   return stats && imageOf(readFileSync(join(root, path)), stats.mode & PERMISSIONS);
 }
 
-/** Whether the file has the content of one of the images. */
+/** Whether the file currently has one of the given contents. */
 export function hasContent(
   root: string,
   path: string,
@@ -68,7 +70,9 @@ export function hasContent(
   );
 }
 
-/** Replaces or deletes a file, but only if it holds one of the `expected`. Gives whether it did. */
+/**
+ * Replaces or deletes a file, but only if its content is one of `expected`. Returns whether it did.
+ */
 export async function writeFileContent(
   root: string,
   path: string,
@@ -91,8 +95,9 @@ export async function writePrivately(target: string, bytes: Buffer): Promise<voi
 }
 
 /**
- * Whole or not at all, through a crash, a power cut or a full disk. The draft's name follows from
- * the file's, so that one which a crash has left can be found again.
+ * Writes a draft and renames it, so that a crash, a power cut or a full disk leaves no partial
+ * file. The draft's name is derived from the target's, so that a draft left by a crash can be found
+ * again.
  */
 async function writeDurably(
   target: string,
@@ -106,7 +111,8 @@ async function writeDurably(
     const draft = await open(draftOf(target), "wx", mode ?? NEW_FILE);
     try {
       await draft.writeFile(bytes);
-      // Only root may give a file away, and only root's edit would otherwise take it over.
+      // Without this, an edit made as root would change the file's owner. Other users may not
+      // change an owner, so a failure is ignored.
       if (owner) await draft.chown(owner.uid, owner.gid).catch(() => {});
       if (mode !== undefined) await draft.chmod(mode);
       await draft.sync();
@@ -131,7 +137,7 @@ export function missingFolders(root: string, path: string): string[] {
   return foldersOnTheWayTo(path).filter((folder) => !statOf(join(root, folder)));
 }
 
-/** A folder that something else has been put into stays. */
+/** Removes those of the folders that are empty, deepest first. */
 export async function removeEmptyFolders(root: string, folders: readonly string[]): Promise<void> {
   for (const folder of folders.toSorted((a, b) => b.length - a.length)) {
     await rmdir(join(root, folder)).catch(() => {});

@@ -13,9 +13,9 @@ interface Where {
 const MAIN_WORKTREE = ".";
 
 /**
- * In a store that moves with the repository, git's own name for the worktree is enough. A store
- * elsewhere may serve several repositories, so there the git folder is known by its inode. Inodes
- * are reused, so one counts only with its time of creation.
+ * If the store is inside the repository, git's own name for the worktree is enough. A store
+ * elsewhere may serve several repositories, so there the git folder is identified by its inode.
+ * Inodes are reused, so the id also includes the folder's creation time.
  */
 export function worktreeIdOf(where: Where): string {
   const { commonDir, gitDir, root } = where.repository;
@@ -25,8 +25,8 @@ export function worktreeIdOf(where: Where): string {
 }
 
 /**
- * Works out the id for a run that was stored with only its worktree's path. Its objects still name
- * the git folder as it then was, which is `.git` in the main worktree.
+ * Infers the id for a run that was stored with only its worktree's path. The run's `alternates`
+ * file still has the former path of the git folder, which is `.git` in the main worktree.
  */
 export async function inferWorktreeId(
   where: Where,

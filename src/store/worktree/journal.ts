@@ -1,5 +1,4 @@
-// Every write to the working tree is entered here first, with what it replaces. A journal that is
-// still there when its process is not is a batch that crashed.
+// Records each write to the working tree before it is made, so that it can be rolled back.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
@@ -24,7 +23,10 @@ import { worktreeFolderOf } from "./identity.js";
 import { tryLock } from "./lock.js";
 import { blobAtHead, type FileWrite, isSinceCommitted } from "./since-committed.js";
 
-/** Keeps content that the working tree no longer has, where nothing prunes it. Gives its path. */
+/**
+ * Saves a copy of content that the working tree no longer has, and returns the copy's path. These
+ * copies are never pruned.
+ */
 export async function rescue({ store }: RepoContext, path: string, bytes: Buffer): Promise<string> {
   const version = createHash("sha256").update(bytes).digest("hex").slice(0, 12);
   const copy = join(store, "rescued", version, path);
@@ -34,13 +36,13 @@ export async function rescue({ store }: RepoContext, path: string, bytes: Buffer
 }
 
 export interface JournalEntry extends FileWrite {
-  /** The finding whose fix this is part of. */
+  /** The id of the finding whose fix made this write. */
   owner: string;
   /** The folders that the write creates. */
   folders: string[];
 }
 
-/** Something other than the journal has changed a file. The message says which. */
+/** Something other than Inquest has changed a file during an edit. The message says which file. */
 export class ConcurrentEditError extends Error {}
 
 export class Journal {
@@ -56,7 +58,7 @@ export class Journal {
     return this.#entries;
   }
 
-  /** Throws an `ConcurrentEditError`, and writes nothing, unless the file is still as `before` has it. */
+  /** Throws a `ConcurrentEditError`, and writes nothing, unless the file still matches `before`. */
   async write(change: Omit<JournalEntry, "folders">): Promise<void> {
     const { root } = this.#repo.repository;
     const { path, before, after } = change;
@@ -69,8 +71,8 @@ export class Journal {
   }
 
   /**
-   * Takes back every write from the `mark`th on. A file that has since been changed or committed is
-   * left as it is, and the notes that are given back say where its earlier content has been put.
+   * Reverts every write from index `mark` onwards. A file that has since been changed or committed
+   * is left as it is, and the returned notes say where its earlier content was saved.
    */
   async rollBack(mark = 0): Promise<string[]> {
     const undone = this.#entries.slice(mark);
@@ -86,7 +88,10 @@ export class Journal {
     return notes;
   }
 
-  /** Lets the writes stand, in one step that also files their record and its result at `path`. */
+  /**
+   * Keeps the writes. One atomic rename both ends the journal and stores it, with `result`, at
+   * `path`.
+   */
   async commit(path: string, result: unknown): Promise<void> {
     await this.#save(result);
     await makeFolder(dirname(path));
@@ -94,13 +99,16 @@ export class Journal {
     this.#entries = [];
   }
 
-  /** Lets the writes stand, with no record. */
+  /** Keeps the writes, but stores no record of them. */
   async discard(): Promise<void> {
     await remove(journalPath(this.#repo));
     this.#entries = [];
   }
 
-  /** Gives what kept it from restoring. It can be run twice, since a rollback can be cut short. */
+  /**
+   * Restores one file, or returns why it could not. It is safe to run twice, since a rollback can
+   * itself be interrupted.
+   */
   async #restore(
     path: string,
     writes: JournalEntry[],
@@ -129,7 +137,7 @@ export class Journal {
   }
 }
 
-/** Gives `work` the working tree to itself. What it does not commit is rolled back. */
+/** Runs `work` with the working tree locked. Any writes that it does not commit are rolled back. */
 export async function withJournal<T>(
   repo: RepoContext,
   work: (journal: Journal) => Promise<T>,
@@ -155,12 +163,17 @@ export async function withJournal<T>(
   }
 }
 
-/** Rolls back the batch of a process that has died. That of a live one is left alone. */
+/**
+ * A journal that outlives its process belongs to a batch that crashed, and this rolls it back. The
+ * journal of a live process is left alone.
+ */
 export function recover(repo: RepoContext): Promise<void> {
   return ifCrashed(repo, () => rollBackCrashed(repo));
 }
 
-/** For a command that only reads, and so must leave the roll-back to another. */
+/**
+ * Warns of a crashed batch. Read-only commands use this, since they must not roll anything back.
+ */
 export function warnOfCrash(repo: RepoContext): Promise<void> {
   const message =
     "An earlier command was cut short, and its unchecked edits may be in the working tree. The next review or `inquest fix` rolls them back.";

@@ -12,7 +12,7 @@ import { worktreeFolderOf } from "./identity.js";
 interface Holder {
   pid: number;
   host: string;
-  /** Tells the process from a later one with the same id, where the system says. */
+  /** The process's start time, if known. It tells the process from a later one with the same id. */
   started?: string;
 }
 
@@ -21,7 +21,11 @@ type LockAttempt = { release: () => Promise<void> } | { holder: Holder; file: st
 const TRIES = 4;
 const MAX_PAUSE_MS = 60;
 
-/** Each contender signs in and then looks for others, so no two can both find themselves alone. */
+/**
+ * Each contender writes its own file and then looks for others, so two can never both get the lock.
+ * The lock does not expire by age: after a crash the very next command must get in, and a slow
+ * check must never be mistaken for a crash.
+ */
 export async function tryLock(repo: RepoContext): Promise<LockAttempt> {
   const folder = join(worktreeFolderOf(repo), "holders");
   const own = join(folder, `${randomUUID()}.json`);
@@ -46,7 +50,9 @@ async function liveRival(folder: string, own: string): Promise<LockAttempt | und
   return undefined;
 }
 
-/** A process of another machine or container cannot be looked at, so it counts as alive. */
+/**
+ * A process on another machine or in another container cannot be inspected, so it counts as alive.
+ */
 function isAlive({ pid, host, started }: Holder): boolean {
   if (host !== hostname()) return true;
   if (started !== undefined) return startOf(pid) === started;
@@ -57,7 +63,9 @@ function isAlive({ pid, host, started }: Holder): boolean {
   }
 }
 
-/** Linux alone says when a process began. A zombie has ended, though it is still listed. */
+/**
+ * Reads a process's start time, which only Linux provides. A zombie is listed, but counts as ended.
+ */
 function startOf(pid: number): string | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");

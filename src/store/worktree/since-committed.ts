@@ -1,4 +1,4 @@
-// Tells whether the user has committed an edit of Inquest's, which must then not be taken back unasked.
+// Detects whether the user has committed one of our edits, which must then not be reverted unasked.
 import { gitLine, tryGit } from "../../git/objects.js";
 import type { Repository } from "../../git/repository.js";
 import { bytesOf, type FileContent } from "./disk.js";
@@ -8,7 +8,7 @@ export interface FileWrite {
   path: string;
   before?: FileContent;
   after?: FileContent;
-  /** What `blobAtHead` gave at the time of the write. Version 0.1.0 did not store it. */
+  /** The result of `blobAtHead` at the time of the write. Version 0.1.0 did not store it. */
   headBlob?: string;
 }
 
@@ -21,8 +21,8 @@ export async function blobAtHead(repository: Repository, path: string): Promise<
 }
 
 /**
- * Whether a commit since the writes to one file may hold them, wholly or in part. A commit of the
- * file as it was before them does not.
+ * Whether a commit made after these writes to one file may contain them, wholly or in part. A
+ * commit of the file as it was before the writes does not count.
  */
 export async function isSinceCommitted(
   repository: Repository,
@@ -38,14 +38,14 @@ export async function isSinceCommitted(
   return written.includes(now);
 }
 
-/** `--path` converts line ends as a commit of the file would. */
+/** `--path` makes git convert line endings as it would when committing the file. */
 async function blobOf(repository: Repository, path: string, image?: FileContent): Promise<string> {
   if (!image) return NO_FILE;
   const args = ["hash-object", "--stdin", `--path=${path}`];
   return gitLine(unabortable(repository), args, { input: bytesOf(image) });
 }
 
-/** A roll-back has to run after Ctrl-C too. */
+/** Drops the abort signal, because a rollback has to run after Ctrl-C too. */
 function unabortable(repository: Repository): Repository {
   return { ...repository, signal: undefined };
 }

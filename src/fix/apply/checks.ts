@@ -1,0 +1,109 @@
+// Runs `commands.check`, and stores its results as the baseline that later runs are compared with.
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { parse } from "jsonc-parser";
+import { z } from "zod";
+import { emitStep } from "../../core/progress.js";
+import { freezeWorkingTree } from "../../git/working-tree.js";
+import { maskForRun } from "../../run/trees/mask.js";
+import { UsageError } from "../../support/errors.js";
+import { listSome } from "../../support/text.js";
+import { checkBaselinesFile } from "../session-files.js";
+import {
+  checkCommands,
+  checkReachOf,
+  type CheckResult,
+  type PackageScripts,
+} from "../workflow/check-results.js";
+import { didNotStart, readChecks } from "../workflow/runners.js";
+import { type CommandContext, excerptOf, runCheckCommand } from "./commands.js";
+
+interface ChecksRun {
+  /** The id of the working tree after the commands. */
+  tree: string;
+  /** One result for each command, in order. */
+  results: (CheckResult & { output: string })[];
+}
+
+/**
+ * Returns the results of the checks before this batch's edits. They run only once for each tree.
+ */
+export async function baseline(commandContext: CommandContext): Promise<CheckResult[]> {
+  const { run, commands, notes } = commandContext;
+  const { latest } = (await checkBaselinesFile.read(run)) ?? {};
+  const isKnown =
+    latest !== undefined &&
+    isDeepStrictEqual(
+      latest.results.map(({ command }) => command),
+      await maskForRun(checkCommands(commands), run),
+    ) &&
+    latest.tree === (await freezeWorkingTree(run.objects));
+  const { results } = isKnown ? latest : await measure(commandContext);
+  notes.push(...redBaselineNotes(results));
+  return results;
+}
+
+export function redBaselineNotes(results: readonly CheckResult[]): string[] {
+  return results
+    .filter(({ code }) => code !== 0)
+    .map(({ command, code, complaints, reach }) => {
+      const failures = listSome(complaints) || `exit code ${code}`;
+      const effect =
+        reach === "partial" ? "and may have stopped early" : "so only new failures counted";
+      return `\`${command}\` failed before the fixes, ${effect}: ${failures}`;
+    });
+}
+
+/** Stores these results as the baseline for the tree that the checks left behind. */
+export async function remember({ run }: CommandContext, latest: ChecksRun): Promise<void> {
+  const first = (await checkBaselinesFile.read(run))?.first ?? latest;
+  await checkBaselinesFile.write(run, { first, latest });
+}
+
+/** Runs every command, whether or not the one before it passed. */
+export async function runCheckCommands(commandContext: CommandContext): Promise<ChecksRun> {
+  const scripts = await packageScripts(commandContext);
+  const checks: ChecksRun = { tree: "", results: [] };
+  for (const command of checkCommands(commandContext.commands)) {
+    const ran = await runCheckCommand(commandContext, command);
+    const checked = readChecks(ran);
+    const reach = checkReachOf(command, checked, scripts);
+    const output = await excerptOf(ran.output, commandContext.run);
+    checks.results.push({
+      ...(await maskForRun({ ...checked, command }, commandContext.run)),
+      reach,
+      output,
+    });
+    checks.tree = ran.tree;
+  }
+  return checks;
+}
+
+async function measure(commandContext: CommandContext): Promise<ChecksRun> {
+  emitStep(commandContext.run.invocation, "Running the checks for a baseline");
+  const checks = await runCheckCommands(commandContext);
+  const unusable = checks.results.find((result) => result.stopped ?? didNotStart(result));
+  if (unusable) {
+    const { command, stopped, output } = unusable;
+    throw new UsageError(
+      `commands.check ${stopped ? `did not end: ${command}` : `did not start: ${output || command}`}`,
+      "Correct it in .inquest/config.yml: it must run from the repository's root, and end by itself.",
+    );
+  }
+  await remember(commandContext, checks);
+  return checks;
+}
+
+async function packageScripts({ run }: CommandContext): Promise<PackageScripts> {
+  const path = join(run.repository.root, "package.json");
+  return parsePackageScripts(await readFile(path, "utf8").catch(() => ""));
+}
+
+/** Returns the scripts of a package.json, or none if the text is not a valid one. */
+function parsePackageScripts(text: string): Record<string, string> {
+  return (
+    z.object({ scripts: z.record(z.string(), z.string()) }).safeParse(parse(text)).data?.scripts ??
+    {}
+  );
+}
