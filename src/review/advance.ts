@@ -1,3 +1,4 @@
+// Runs the stages of a review over the answers so far, and gives the next tasks or the report.
 import type { Report } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
 import type { Answers, Ask, Task } from "../core/task.js";
@@ -6,16 +7,16 @@ import {
   askAdvisor,
   findGaps,
   findInteractions,
-  keepSupported,
+  dropUnsupportedInteractions,
   lookAtGaps,
   sweep,
   tracePredicates,
 } from "./find/extra-passes.js";
+import { filterCandidates } from "./find/filter.js";
 import { runFinders } from "./find/pass.js";
-import { filterCandidates } from "./find/screen.js";
 import { planFinders } from "./plan/plan.js";
 import { buildReport } from "./report/report.js";
-import { carryOver, fixedRows, recheck, withoutEchoes } from "./rereview/recheck.js";
+import { carryOver, fixedRows, recheck, withoutRepeatedDrops } from "./rereview/recheck.js";
 import { selectRules } from "./rules/select.js";
 import type { StageResults } from "./stage-results.js";
 import { createTaskQueue } from "./task-queue.js";
@@ -25,8 +26,8 @@ import { verify } from "./verify/verify.js";
 export type Step = { tasks: Task[] } | { report: Report };
 
 /**
- * The whole review, run from the top over the answers so far. It gives every task that can be
- * answered now or, when there is none, the report.
+ * Replays the whole review from the start over the answers so far. Returns every task that can be
+ * answered now or, when none is left, the report.
  */
 export function advance(snapshot: Snapshot, answers: Answers): Step {
   const queue = createTaskQueue(snapshot, answers);
@@ -35,7 +36,10 @@ export function advance(snapshot: Snapshot, answers: Answers): Step {
   return { report: buildReport(snapshot, results, answers) };
 }
 
-/** A stage gives `undefined` while it waits. Stages between two returns run side by side. */
+/**
+ * A stage returns `undefined` while it waits for an answer. The stages between two early returns do
+ * not depend on each other, so their tasks run in parallel.
+ */
 function runStages(snapshot: Snapshot, ask: Ask): StageResults | undefined {
   const rules = selectRules(snapshot, snapshot.settings.model ? ask : undefined);
   if (!rules) return undefined;
@@ -54,27 +58,27 @@ function runStages(snapshot: Snapshot, ask: Ask): StageResults | undefined {
   const secondLook = lookAtGaps(snapshot, ask, plan.shards, gaps);
   if (!first || !interactions || !secondLook) return undefined;
 
-  const swept = sweep(snapshot, ask, plan.shards, first.standing);
+  const swept = sweep(snapshot, ask, plan.shards, first.kept);
   if (!swept) return undefined;
   const late = filterCandidates(snapshot, [...interactions, ...secondLook, ...swept]);
-  const supported = keepSupported(late.kept, found.kept, first.standing);
+  const supported = dropUnsupportedInteractions(late.kept, found.kept, first.kept);
   const second = verify(snapshot, ask, supported.kept, first);
   if (!second) return undefined;
 
-  const screenedOut = [found, late, rechecked].flatMap((stage) => stage.dropped);
-  const fresh = applyDismissals(snapshot, ask, second, screenedOut);
+  const filteredOut = [found, late, rechecked].flatMap((stage) => stage.dropped);
+  const fresh = applyDismissals(snapshot, ask, second, filteredOut);
   const earlier = applyDismissals(snapshot, ask, rechecked);
   if (!fresh || !earlier) return undefined;
 
   const verified = carryOver(snapshot, fresh, earlier);
-  const advice = askAdvisor(snapshot, ask, plan.shards, verified.standing);
+  const advice = askAdvisor(snapshot, ask, plan.shards, verified.kept);
   if (!advice) return undefined;
 
   const passes = [...finders, ...trace, ...interactions, ...secondLook, ...swept];
-  const dropped = withoutEchoes(
+  const dropped = withoutRepeatedDrops(
     [found, late, supported, verified].flatMap((stage) => stage.dropped),
   );
-  const { standing, problems } = verified;
+  const { kept, problems } = verified;
   const fixed = fixedRows(snapshot, rechecked, second);
-  return { rules, leads, plan, passes, standing, dropped, problems, fixed, gaps, advice };
+  return { rules, leads, plan, passes, kept, dropped, problems, fixed, gaps, advice };
 }

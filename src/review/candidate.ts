@@ -1,3 +1,4 @@
+// Candidates, the claims that may become findings, and helpers to drop and sort them.
 import type { Anchor, Dropped, Finding } from "../core/finding.js";
 import type { Problem } from "../core/report.js";
 import type { AnchoredClaim } from "../core/task.js";
@@ -5,18 +6,18 @@ import { SEVERITIES } from "../core/vocabulary.js";
 import { compareText } from "../support/lists.js";
 import type { JudgedFields } from "./carried-fields.js";
 
-/** A claim on its way to being a finding. */
+/** A claim from a finder, a check or an earlier review that is not yet in the report. */
 export interface Candidate extends Omit<AnchoredClaim, "rule" | "confidence" | "intent"> {
   source: string;
-  /** `check` is proved by code, and `earlier` was settled by an earlier run. */
+  /** A `check` candidate was proved by code, and an `earlier` one was judged by an earlier run. */
   origin: "finder" | "check" | "earlier";
   confidence?: number;
   intent?: string;
   rule?: Finding["rule"];
   confirmedBefore?: true;
-  /** The reason of a dismissal that it has come back from. */
+  /** The reason that was given when it was dismissed, if it is reported again despite that. */
   earlierDismissal?: string;
-  /** The duplicates that it stands for. */
+  /** The duplicates that were merged into it. */
   merged: Candidate[];
   /** The sources of its duplicates in an earlier review. */
   alsoFoundBy?: string[];
@@ -26,40 +27,40 @@ export interface Candidate extends Omit<AnchoredClaim, "rule" | "confidence" | "
 /** A candidate with its verdict. It has every field of a finding that a re-review carries. */
 export interface Judged extends Candidate, Omit<JudgedFields, keyof Candidate> {}
 
-/** A dropped candidate. One whose quote was never placed has only its row. */
+/** A dropped candidate. `candidate` is absent if the claim's quote was never found in the code. */
 export interface Discarded extends Dropped {
   candidate?: Candidate;
 }
 
-export interface Screened {
+export interface FilteredCandidates {
   kept: Candidate[];
   dropped: Discarded[];
 }
 
 /** The candidates judged so far. */
 export interface VerifiedCandidates {
-  standing: Judged[];
+  kept: Judged[];
   dropped: Discarded[];
   problems: Problem[];
 }
 
 export type DropReason = Pick<Dropped, "by" | "reason">;
 
-export function discard(candidate: Candidate, objection: DropReason): Discarded {
+export function discard(candidate: Candidate, dropReason: DropReason): Discarded {
   const { anchor, summary, source } = candidate;
-  return { file: anchor.file, line: anchor.line, summary, source, ...objection, candidate };
+  return { file: anchor.file, line: anchor.line, summary, source, ...dropReason, candidate };
 }
 
-/** Keeps the candidates to which there is no objection. */
+/** Splits candidates into those to keep and those for which `dropReasonOf` gives a reason. */
 export function partitionCandidates<T extends Candidate>(
   candidates: readonly T[],
-  objectionTo: (candidate: T) => DropReason | undefined,
+  dropReasonOf: (candidate: T) => DropReason | undefined,
 ): { kept: T[]; dropped: Discarded[] } {
   const kept: T[] = [];
   const dropped: Discarded[] = [];
   for (const candidate of candidates) {
-    const objection = objectionTo(candidate);
-    if (objection) dropped.push(discard(candidate, objection));
+    const dropReason = dropReasonOf(candidate);
+    if (dropReason) dropped.push(discard(candidate, dropReason));
     else kept.push(candidate);
   }
   return { kept, dropped };
@@ -69,7 +70,7 @@ export function placesOf(candidate: Candidate): Anchor[] {
   return [candidate.anchor, ...candidate.also];
 }
 
-/** The candidate and all that it stands for. */
+/** The candidate and the duplicates that were merged into it. */
 export function membersOf(candidate: Candidate): Candidate[] {
   return [candidate, ...candidate.merged];
 }
@@ -83,7 +84,7 @@ export function byPlace(a: Candidate, b: Candidate): number {
   );
 }
 
-export function byStrength(a: Candidate, b: Candidate): number {
+export function bySeverity(a: Candidate, b: Candidate): number {
   return (
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
     (b.confidence ?? 0) - (a.confidence ?? 0) ||

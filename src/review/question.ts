@@ -1,7 +1,7 @@
-// A question about a finished review: one finder answers it, and what it finds is verified.
+// Answers a question about a finished review with one finder, and verifies its findings.
 import type { Dropped, Finding } from "../core/finding.js";
+import { isRestatement } from "../core/identity.js";
 import type { Report } from "../core/report.js";
-import { isWordedAlike } from "../core/similarity.js";
 import type { Shard, Snapshot } from "../core/snapshot.js";
 import type { Answers, Ask, Task } from "../core/task.js";
 import { sumOf } from "../support/lists.js";
@@ -10,21 +10,21 @@ import { shardPrefix } from "./briefs/context.js";
 import { finderInstructions } from "./briefs/finder.js";
 import { fence, prompt } from "./briefs/text.js";
 import { type Candidate, type DropReason, partitionCandidates } from "./candidate.js";
+import { filterCandidates } from "./find/filter.js";
 import { withFirstAttempt } from "./find/pass.js";
-import { filterCandidates } from "./find/screen.js";
 import { followUp } from "./plan/assignment.js";
 import { pathsOf } from "./plan/shard-facts.js";
 import { appendFindings } from "./report/amend.js";
 import { rankFindings } from "./report/findings.js";
 import { applyGate } from "./report/gate.js";
-import { funnelOf } from "./report/report.js";
-import { unplacedBlockers } from "./report/rows.js";
+import { unplacedBlockers } from "./report/problems.js";
+import { candidateCounts } from "./report/report.js";
 import { createTaskQueue } from "./task-queue.js";
 import { applyDismissals } from "./verify/dismissals.js";
 import { verify } from "./verify/verify.js";
 
-const NAME = "ask";
-const CAP = 4;
+const PASS_NAME = "ask";
+const MAX_FINDINGS = 4;
 
 export interface Question {
   text: string;
@@ -41,21 +41,21 @@ export interface FollowUp {
   merged: number;
 }
 
-type End = { followUp: FollowUp } | { failure: string };
+type QuestionResult = { followUp: FollowUp } | { failure: string };
 
-/** Like `advance`: run from the top over the answers so far. */
+/** Like `advance`, this replays from the start over the answers so far. */
 export function advanceQuestion(
   reviewed: Snapshot,
   report: Report,
   question: Question,
   answers: Answers,
-): { tasks: Task[] } | End {
-  // Level `inline` has no verifier, and a question's findings always get one.
+): { tasks: Task[] } | QuestionResult {
+  // Level `inline` has no verifier, but the findings from a question are always verified.
   const { level } = reviewed.settings;
   const settings = { ...reviewed.settings, level: level === "inline" ? "low" : level };
   const snapshot = { ...reviewed, settings };
   const queue = createTaskQueue(snapshot, answers);
-  return conduct(snapshot, queue.ask, report, question) ?? { tasks: queue.runnable() };
+  return runQuestion(snapshot, queue.ask, report, question) ?? { tasks: queue.runnable() };
 }
 
 /** New findings take the next ids, and the earlier ones keep theirs. */
@@ -71,18 +71,18 @@ export function withFollowUp(report: Report, { question, reply, ...added }: Foll
   });
 }
 
-function conduct(
+function runQuestion(
   snapshot: Snapshot,
   ask: Ask,
   report: Report,
   question: Question,
-): End | undefined {
+): QuestionResult | undefined {
   const shard = nearestShard(snapshot, report, question.text);
-  const assignment = followUp(NAME, shard, jobOf(snapshot, report, question), CAP);
-  // A reply is not a reading of the files, so it accounts for none.
+  const assignment = followUp(PASS_NAME, shard, jobOf(snapshot, report, question), MAX_FINDINGS);
+  // A reply is not a review of the files, so the finder need not account for any.
   const settled = ask({
     role: "finder",
-    name: NAME,
+    name: PASS_NAME,
     prefix: shardPrefix(snapshot, shard),
     instructions: finderInstructions(snapshot, assignment),
     expected: {},
@@ -95,19 +95,21 @@ function conduct(
     ...assignment,
     result: withFirstAttempt(settled.result, settled.beforeCorrection),
   };
-  const screened = filterCandidates(snapshot, [pass]);
-  const fresh = partitionCandidates(screened.kept, (candidate) => repetition(candidate, report));
-  const dropped = [...screened.dropped, ...fresh.dropped];
+  const filtered = filterCandidates(snapshot, [pass]);
+  const fresh = partitionCandidates(filtered.kept, (candidate) =>
+    alreadyReported(candidate, report),
+  );
+  const dropped = [...filtered.dropped, ...fresh.dropped];
   const problems = unplacedBlockers(snapshot, pass);
-  const verified = verify(snapshot, ask, fresh.kept, { standing: [], dropped, problems });
-  const docket = verified && applyDismissals(snapshot, ask, verified);
-  if (!docket) return undefined;
-  const [problem] = docket.problems;
+  const verified = verify(snapshot, ask, fresh.kept, { kept: [], dropped, problems });
+  const checked = verified && applyDismissals(snapshot, ask, verified);
+  if (!checked) return undefined;
+  const [problem] = checked.problems;
   if (problem) return { failure: `its findings could not be verified: ${problem.message}` };
 
   const reply = settled.result.reply?.trim() || "The model gave no reply in words.";
-  const findings = rankFindings(snapshot, docket.standing);
-  return { followUp: { question, reply, findings, ...funnelOf(docket) } };
+  const findings = rankFindings(snapshot, checked.kept);
+  return { followUp: { question, reply, findings, ...candidateCounts(checked) } };
 }
 
 function jobOf(
@@ -127,7 +129,9 @@ function jobOf(
   );
 }
 
-/** The shard with most of the files that the question names, itself or through a finding's id. */
+/**
+ * The shard that has most of the files that the question names, directly or through a finding's id.
+ */
 function nearestShard({ shards }: Snapshot, { findings }: Report, question: string): Shard {
   const ids = new Set(question.toUpperCase().match(/\bF\d+\b/g));
   const cited = findings.filter(({ id }) => ids.has(id)).map(({ file }) => file);
@@ -138,9 +142,7 @@ function nearestShard({ shards }: Snapshot, { findings }: Report, question: stri
   return shards.toSorted((a, b) => scoreOf(b) - scoreOf(a))[0] ?? [];
 }
 
-function repetition(candidate: Candidate, { findings }: Report): DropReason | undefined {
-  const known = findings
-    .filter(({ fingerprint }) => fingerprint === candidate.anchor.fingerprint)
-    .find((finding) => isWordedAlike(finding, candidate));
+function alreadyReported(candidate: Candidate, { findings }: Report): DropReason | undefined {
+  const known = findings.find((finding) => isRestatement(candidate, finding));
   return known && { by: "scope", reason: `The review has it already, as ${known.id}` };
 }

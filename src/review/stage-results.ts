@@ -1,3 +1,4 @@
+// The combined results of a review's stages, from which the report is built.
 import type { Fixed, Problem, Report } from "../core/report.js";
 import type { RuleSelection } from "../core/rules.js";
 import type { Discarded, Judged } from "./candidate.js";
@@ -6,15 +7,14 @@ import type { Advice } from "./find/extra-passes.js";
 import type { Pass } from "./find/pass.js";
 import type { ReviewPlan } from "./plan/plan.js";
 
-/** What the stages came to, from which the report is written. */
 export interface StageResults {
   rules: RuleSelection;
   leads: Lead[];
   plan: ReviewPlan;
   passes: Pass[];
-  standing: Judged[];
+  kept: Judged[];
   dropped: Discarded[];
-  /** Those of verification. A pass holds its own. */
+  /** The problems of verification. A failed pass records its failure itself. */
   problems: Problem[];
   fixed: Fixed[];
   gaps: Report["gaps"];

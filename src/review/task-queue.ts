@@ -1,3 +1,4 @@
+// Turns the stages' requests into model tasks, and looks up their answers by key.
 import type { RunSettings, Snapshot } from "../core/snapshot.js";
 import {
   type Answers,
@@ -24,7 +25,10 @@ interface TaskQueue {
   runnable(): Task[];
 }
 
-/** The one place where stages meet models: it turns requests into tasks, and looks up their ends. */
+/**
+ * All stages reach models through this queue. A request with no stored outcome becomes a runnable
+ * task, and a rejected answer is sent back once for correction.
+ */
 export function createTaskQueue(snapshot: Snapshot, answers: Answers): TaskQueue {
   const runnable = new Map<string, Task>();
   const createTask = taskFactory(snapshot);
@@ -62,7 +66,7 @@ export function createTaskQueue(snapshot: Snapshot, answers: Answers): TaskQueue
 function taskFactory(snapshot: Snapshot): <R extends Role>(request: TaskRequest<R>) => Task<R> {
   const { trees } = snapshot.change;
   const renames = renamesOf(snapshot.change);
-  // Sibling tasks share a prefix that can be long, so each prefix is hashed once.
+  // Tasks on one shard share a prefix that can be long, so each prefix is hashed only once.
   const prefixHashes = new Map<string, string>();
 
   return (request) => {
@@ -88,7 +92,10 @@ function taskFactory(snapshot: Snapshot): <R extends Role>(request: TaskRequest<
   };
 }
 
-/** The most specific name wins: the task's own, then its angle if it has just one, then its role. */
+/**
+ * Picks the model by the most specific name that is configured: the task's own name, then its angle
+ * if it has only one, then its role.
+ */
 function modelFor(request: TaskRequest<Role>, settings: RunSettings): string {
   const onlyAngle = request.angles?.length === 1 ? request.angles : [];
   const names = [request.name, ...onlyAngle, request.role];
@@ -123,7 +130,10 @@ function settle<R extends Role>(outcome: Outcome<R>): Settled<R> {
   }
 }
 
-/** Joins the results of sibling tasks, all of which have been asked for, once all are in. */
+/**
+ * Joins the results of parallel tasks, or returns `undefined` if any is still waiting. It takes a
+ * finished list, so that every task has been queued even when the first has no answer yet.
+ */
 export function whenAll<T>(parts: readonly (T[] | undefined)[]): T[] | undefined {
   return parts.includes(undefined) ? undefined : parts.flatMap((part) => part ?? []);
 }

@@ -1,3 +1,4 @@
+// Checks that an answer has exactly one row for every file, rule and lead that its task listed.
 import { type FinderAnswer, finderAnswerSchema } from "../../core/answers.js";
 import type { Expected } from "../../core/task.js";
 import { groupBy } from "../../support/lists.js";
@@ -6,8 +7,13 @@ import { type Fields, parseRows } from "./tidy.js";
 
 type AnswerCoverage = Pick<FinderAnswer, "fileCoverage" | "ruleCoverage" | "leads">;
 
-/** The axes to enforce. One that is absent is not enforced. */
-type Axes = Partial<Pick<Expected, "files" | "rules" | "leads">>;
+/** The lists that an answer must cover. A list that is absent is not checked. */
+type ExpectedIds = Partial<Pick<Expected, "files" | "rules" | "leads">>;
+
+interface CheckedCoverage {
+  coverage: AnswerCoverage;
+  faults: string[];
+}
 
 interface Row {
   id: string;
@@ -16,7 +22,7 @@ interface Row {
 }
 
 /** Each id must have exactly one row, and no other id may have one. */
-export function rowFaults(field: string, expected: string[], given: { id: string }[]): string[] {
+export function rowErrors(field: string, expected: string[], given: { id: string }[]): string[] {
   const rows = groupBy(given, ({ id }) => id);
   const wanted = new Set(expected);
   const missing = expected.filter((id) => !rows.has(id)).map((id) => `${field}: no row for ${id}`);
@@ -27,44 +33,48 @@ export function rowFaults(field: string, expected: string[], given: { id: string
   return [...missing, ...wrong];
 }
 
-/** Whether a finder's answer accounts for every file, rule and lead that it was given. */
-export function account(
-  answer: Fields,
-  axes: Axes,
-): { coverage: AnswerCoverage; faults: string[] } {
+/**
+ * Parses a finder's coverage rows, and gives an error for each that is missing or does not hold up.
+ */
+export function account(answer: Fields, required: ExpectedIds): CheckedCoverage {
   const { shape } = finderAnswerSchema;
   const files = parseRows(answer, "fileCoverage", shape.fileCoverage.element);
   const rules = parseRows(answer, "ruleCoverage", shape.ruleCoverage.element);
   const leads = parseRows(answer, "leads", shape.leads.element);
   const findings = Array.isArray(answer.findings) ? answer.findings.filter(isObject) : [];
-  const faults: string[][] = [];
+  const errors: string[][] = [];
 
-  if (axes.files) {
+  if (required.files) {
     const rows = files.rows.map((row) => ({ ...row, id: row.path }));
-    faults.push(files.faults, axisFaults("fileCoverage", axes.files, rows));
+    errors.push(files.errors, coverageErrors("fileCoverage", required.files, rows));
   }
-  if (axes.rules) {
-    faults.push(rules.faults, axisFaults("ruleCoverage", axes.rules, rules.rows));
-    faults.push(unsupported(rules.rows, "violated", "rule", findings));
+  if (required.rules) {
+    errors.push(rules.errors, coverageErrors("ruleCoverage", required.rules, rules.rows));
+    errors.push(missingFindingErrors(rules.rows, "violated", "rule", findings));
   }
-  if (axes.leads) {
-    faults.push(leads.faults, axisFaults("leads", axes.leads, leads.rows));
-    faults.push(unsupported(leads.rows, "confirmed", "lead", findings));
+  if (required.leads) {
+    errors.push(leads.errors, coverageErrors("leads", required.leads, leads.rows));
+    errors.push(missingFindingErrors(leads.rows, "confirmed", "lead", findings));
   }
   return {
     coverage: { fileCoverage: files.rows, ruleCoverage: rules.rows, leads: leads.rows },
-    faults: faults.flat(),
+    faults: errors.flat(),
   };
 }
 
-function axisFaults(field: string, expected: string[], rows: Row[]): string[] {
+function coverageErrors(field: string, expected: string[], rows: Row[]): string[] {
   const unexplained = rows
     .filter(({ verdict, reason }) => ["skipped", "dismissed"].includes(verdict) && !reason?.trim())
     .map(({ id, verdict }) => `${field}: ${id} is ${verdict} with no reason`);
-  return [...rowFaults(field, expected, rows), ...unexplained];
+  return [...rowErrors(field, expected, rows), ...unexplained];
 }
 
-function unsupported(rows: Row[], verdict: string, field: string, findings: Fields[]): string[] {
+function missingFindingErrors(
+  rows: Row[],
+  verdict: string,
+  field: string,
+  findings: Fields[],
+): string[] {
   const cited = new Set(findings.map((finding) => finding[field]));
   return rows
     .filter((row) => row.verdict === verdict && !cited.has(row.id))

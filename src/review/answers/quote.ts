@@ -1,3 +1,4 @@
+// Finds the code that a model quoted, tolerating white space and copied line numbers.
 import type { QuotedPlace } from "../../core/answers.js";
 import type { Side } from "../../core/change.js";
 import type { Anchor } from "../../core/finding.js";
@@ -5,16 +6,16 @@ import { isNotebookPath } from "../../core/path-kinds.js";
 import { splitLines } from "../../support/text.js";
 import { anchorAt, type LineRange, type Source, squeeze, squeezedOf } from "../anchor.js";
 
-/** Gives a cited file, by any name that a model may have used for it. */
+/** Looks up a cited file by any name that a model may have used for it. */
 export type SourceLookup = (file: string, side: Side) => Source | undefined;
 
 /** A line number, a diff mark or both, as copied from a patch, an excerpt or a file viewer. */
 const GUTTER = /^\s*(?:\d+\s*[:|>→\t]?\s?[+-]?|[+-])/;
 const REMOVED_LINE = /^\s*\d*\s?-/;
-/** A shorter quote is found almost anywhere, so it counts only on the cited line itself. */
+/** A quote shorter than this matches almost anywhere, so it is accepted only on the cited line. */
 const MIN_DISTINCTIVE_CHARS = 3;
 
-/** Finds a quote in its file, on the side that was named if it is there and else on the other. */
+/** Finds a quote in its file. The side that the model named is tried first, then the other. */
 export function locateQuote(
   place: QuotedPlace,
   lookup: SourceLookup,
@@ -24,16 +25,16 @@ export function locateQuote(
   if (sources.length === 0) {
     return { missing: `${place.file} is not a readable file of the repository` };
   }
-  for (const reading of readingsOf(place)) {
+  for (const variant of quoteVariants(place)) {
     for (const source of sources) {
-      const range = findQuote(source.lines, reading, place.line);
+      const range = findQuote(source.lines, variant, place.line);
       if (range) return anchorAt(source, range);
     }
   }
   return { missing: `The quote is not in ${place.file}` };
 }
 
-/** The occurrence nearest the hint, whatever its white space and however many lines it spans. */
+/** Finds the occurrence nearest the line `hint`, ignoring white space and line breaks. */
 export function findQuote(
   lines: readonly string[],
   quote: string,
@@ -50,14 +51,16 @@ export function findQuote(
   return isTooVague ? undefined : nearest;
 }
 
-/** The quote as it is, then as it would be without what a model tends to copy along with code. */
-function readingsOf({ file, quote }: QuotedPlace): Set<string> {
+/**
+ * The forms of a quote to try: as given, then without the gutters and backticks that models copy.
+ */
+function quoteVariants({ file, quote }: QuotedPlace): Set<string> {
   const lines = splitLines(quote);
   const bare = (kept: string[]): string => kept.map((line) => line.replace(GUTTER, "")).join("\n");
   const added = lines.filter((line) => !REMOVED_LINE.test(line));
   const unfenced = quote.trim().replace(/^`+|(?<!`)`+$/g, "");
-  const readings = [quote, bare(lines), bare(added), unfenced];
-  return new Set(isNotebookPath(file) ? [...readings, ...readings.map(unescaped)] : readings);
+  const variants = [quote, bare(lines), bare(added), unfenced];
+  return new Set(isNotebookPath(file) ? [...variants, ...variants.map(unescaped)] : variants);
 }
 
 /** An agent that opens a notebook itself sees the code as JSON strings, and may quote it so. */
@@ -70,7 +73,7 @@ function unescaped(quote: string): string {
   }
 }
 
-/** At most one for each line, which is why the search goes on from the end of the line. */
+/** Yields at most one occurrence for each line, since the search resumes at the end of the line. */
 function* occurrences(lines: readonly string[], wanted: string): Generator<LineRange> {
   const { squeezed, text } = squeezedOf(lines);
   const lengthOf = (line: number): number => squeezed[line - 1]?.length ?? 0;

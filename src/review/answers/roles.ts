@@ -1,3 +1,4 @@
+// Validates each role's answer, and turns it into the result that is stored.
 import { z } from "zod";
 import {
   advisorAnswerSchema,
@@ -27,11 +28,11 @@ import type {
 import type { Role } from "../../core/vocabulary.js";
 import { groupBy, idsOf } from "../../support/lists.js";
 import { isObject } from "../../support/objects.js";
-import { account, rowFaults } from "./accounting.js";
+import { account, rowErrors } from "./accounting.js";
 import { locateQuote, type SourceLookup } from "./quote.js";
 import { describeIssues, type Fields, parseRows } from "./tidy.js";
 
-/** What a finding below `medium` may leave out. */
+/** Defaults for the fields that a finding below severity `medium` may leave out. */
 const MINOR_DEFAULTS = {
   why: "",
   impact: "",
@@ -45,41 +46,61 @@ const REQUIRED_FIELDS = Object.entries(claimSchema.shape)
   .filter(([, schema]) => !(schema instanceof z.ZodOptional))
   .map(([field]) => field);
 
+const VERDICT = verifierAnswerSchema.shape.verdicts.element;
+
+const MAX_ERRORS = 40;
+
+type Checker<T> = (
+  task: AnswerSpec,
+  answer: Fields,
+  lookup: SourceLookup,
+) => { result?: T; errors: string[] };
+
+const CHECKERS: { [R in Role]: Checker<Results[R]> } = {
+  finder: checkFinderAnswer,
+  verifier: checkVerifierAnswer,
+  matcher: allOrNothing(matcherAnswerSchema, matcherErrors),
+  advisor: allOrNothing(advisorAnswerSchema),
+  arbiter: allOrNothing(arbiterAnswerSchema, arbiterErrors),
+  fixer: allOrNothing(fixerAnswerSchema),
+};
+
 function checkFinderAnswer(
   task: AnswerSpec,
   answer: Fields,
   lookup: SourceLookup,
-): { result: FinderResult; faults: string[] } {
-  const { coverage, faults } = account(withNewNames(answer, task), task.expected);
-  // An answer with no list of findings has not said that there are none.
+): { result: FinderResult; errors: string[] } {
+  const { coverage, faults: errors } = account(withNewNames(answer, task), task.expected);
+  // A missing list is an error, because it does not say that nothing was found.
   if (!Array.isArray(answer.findings)) {
-    faults.push("findings: expected a list, empty if there are none");
+    errors.push("findings: expected a list, empty if there are none");
   }
   const findings: unknown[] = Array.isArray(answer.findings) ? answer.findings : [];
   const checked = findings.map((finding) =>
     checkClaim(isObject(finding) ? finding : {}, task, lookup),
   );
-  // A claim that is still unplaced after the correction does not void the rest of the answer.
+  // Only a first attempt is rejected for a bad claim. After the correction, such a claim is dropped
+  // and the rest of the answer is kept.
   const isFirstAttempt = task.key === task.id;
-  if (isFirstAttempt) faults.push(...checked.flatMap(placementFaults));
+  if (isFirstAttempt) errors.push(...checked.flatMap(placementErrors));
   const peers = parseRows(answer, "peers", peerRowSchema).rows;
   const result = {
     ...coverage,
     claims: checked.filter((entry) => "anchor" in entry),
     dropped: checked.filter((entry) => "by" in entry),
-    peers: peers.map(withCitedPurpose),
+    peers: peers.map(requireCitation),
     predicates: parseRows(answer, "predicates", predicateRowSchema).rows,
     reply: typeof answer.reply === "string" ? answer.reply : undefined,
   };
-  return { result, faults };
+  return { result, errors };
 }
 
-/** That a member is absent on purpose counts only with a citation. */
-function withCitedPurpose(row: z.infer<typeof peerRowSchema>): z.infer<typeof peerRowSchema> {
+/** A member counts as absent on purpose only if the row cites evidence. Otherwise it is missing. */
+function requireCitation(row: z.infer<typeof peerRowSchema>): z.infer<typeof peerRowSchema> {
   return row.status === "absent-on-purpose" && !row.citation ? { ...row, status: "missing" } : row;
 }
 
-/** A row for a renamed file counts under either name. */
+/** Accepts the coverage row of a renamed file under its old name too. */
 function withNewNames(answer: Fields, { renames, expected }: AnswerSpec): Fields {
   if (!Array.isArray(answer.fileCoverage)) return answer;
   const newNames = new Map<unknown, string>(
@@ -91,7 +112,7 @@ function withNewNames(answer: Fields, { renames, expected }: AnswerSpec): Fields
   return { ...answer, fileCoverage };
 }
 
-function placementFaults(entry: AnchoredClaim | UnplacedClaim, index: number): string[] {
+function placementErrors(entry: AnchoredClaim | UnplacedClaim, index: number): string[] {
   if ("anchor" in entry) return [];
   const remedy = entry.by === "quote" ? "Copy the line exactly" : "Complete the finding";
   return [`findings.${index}: ${entry.reason}. ${remedy}, or leave the finding out if it is wrong`];
@@ -112,33 +133,34 @@ function checkClaim(
   const others = also.map((place) => ({ file: place.file, found: locateQuote(place, lookup) }));
   const placed = others.flatMap(({ found }): Anchor[] => ("missing" in found ? [] : [found]));
 
-  // Without its only place in the change, the claim would be dropped as out of scope.
+  // If its only place in the change is misquoted, the claim would later be dropped as out of scope.
+  // Reporting the bad quote lets the finder correct it.
   const isInChange = (place: { file: string }): boolean => expected.files.includes(place.file);
   const lost = [anchor, ...placed].some(isInChange) ? undefined : others.find(isInChange);
   if (lost) return unplaced(finding, "quote", `The quote under "also" is not in ${lost.file}`);
   return { ...claim, anchor, also: placed };
 }
 
-/** A malformed optional field costs only itself. */
+/** Parses one claim. A malformed optional field is dropped, and the claim is kept. */
 function parseClaim(finding: Fields): Claim | { lacks: string[] } {
-  // An empty text is no value, except that an empty suggestion deletes the quoted lines.
-  const given = keeping(finding, (field) => finding[field] !== "" || field === "suggestion");
+  // An empty string counts as absent, except that an empty suggestion deletes the quoted lines.
+  const given = filterFields(finding, (field) => finding[field] !== "" || field === "suggestion");
   const isMinor = finding.severity === "low" || finding.severity === "info";
   const fields = isMinor ? { ...MINOR_DEFAULTS, ...given } : given;
   const issues = claimSchema.safeParse(fields).error?.issues ?? [];
   const invalid = new Set(issues.map(({ path }) => String(path[0])));
   const lacks = REQUIRED_FIELDS.filter((field) => invalid.has(field));
   if (lacks.length > 0) return { lacks };
-  return claimSchema.parse(keeping(fields, (field) => !invalid.has(field)));
+  return claimSchema.parse(filterFields(fields, (field) => !invalid.has(field)));
 }
 
-function keeping(fields: Fields, isKept: (field: string) => boolean): Fields {
+function filterFields(fields: Fields, isKept: (field: string) => boolean): Fields {
   return Object.fromEntries(Object.entries(fields).filter(([field]) => isKept(field)));
 }
 
 function unplaced(finding: Fields, by: UnplacedClaim["by"], reason: string): UnplacedClaim {
   const { file, line, summary, rule } = finding;
-  // A claim that states no valid severity may be of any.
+  // A claim with no valid severity could be of any, so assume the worst.
   const severity = claimSchema.shape.severity.safeParse(finding.severity).data ?? "critical";
   return {
     file: typeof file === "string" ? file : "",
@@ -150,56 +172,40 @@ function unplaced(finding: Fields, by: UnplacedClaim["by"], reason: string): Unp
   };
 }
 
-const VERDICT = verifierAnswerSchema.shape.verdicts.element;
-
-/** A verdict with an invented quote is no verdict, and nor are two on one candidate. */
+/**
+ * Discards a verdict whose evidence is not in the code, and all verdicts on a candidate that has
+ * several.
+ */
 function checkVerifierAnswer(
   task: AnswerSpec,
   answer: Fields,
   lookup: SourceLookup,
-): { result: Results["verifier"]; faults: string[] } {
-  const { rows, faults } = parseRows(answer, "verdicts", VERDICT);
-  faults.push(...rowFaults("verdicts", idsOf(task.expected.candidates), rows));
+): { result: Results["verifier"]; errors: string[] } {
+  const { rows, errors } = parseRows(answer, "verdicts", VERDICT);
+  errors.push(...rowErrors("verdicts", idsOf(task.expected.candidates), rows));
 
   const verdicts: Verdict[] = [];
   for (const [row, ...repeats] of groupBy(rows, ({ id }) => id).values()) {
     if (!row || repeats.length > 0) continue;
     const evidence = locateQuote(row.evidence, lookup);
     if ("missing" in evidence) {
-      faults.push(`verdicts: the evidence for ${row.id}: ${evidence.missing}`);
-    } else if (row.reason.trim() === "") faults.push(`verdicts: ${row.id} has no reason`);
+      errors.push(`verdicts: the evidence for ${row.id}: ${evidence.missing}`);
+    } else if (row.reason.trim() === "") errors.push(`verdicts: ${row.id} has no reason`);
     else verdicts.push({ ...row, evidence, narrowed: row.narrowed?.trim() || undefined });
   }
-  return { result: { verdicts }, faults };
+  return { result: { verdicts }, errors };
 }
 
-const MAX_FAULTS = 40;
-
-type Checker<T> = (
-  task: AnswerSpec,
-  answer: Fields,
-  lookup: SourceLookup,
-) => { result?: T; faults: string[] };
-
-const CHECKERS: { [R in Role]: Checker<Results[R]> } = {
-  finder: checkFinderAnswer,
-  verifier: checkVerifierAnswer,
-  matcher: whole(matcherAnswerSchema, matcherFaults),
-  advisor: whole(advisorAnswerSchema),
-  arbiter: whole(arbiterAnswerSchema, arbiterFaults),
-  fixer: whole(fixerAnswerSchema),
-};
-
-/** Checks the schema, the accounting and the quotes of an answer that `tidy` has seen. */
+/** Validates the schema, the coverage and the quotes of an answer that has been through `tidy`. */
 export function checkAnswer(task: AnswerSpec, answer: unknown, lookup: SourceLookup): OutcomeBody {
   if (!isObject(answer)) {
     return { status: "rejected", faults: ["the answer is not a JSON object"], answer: "" };
   }
-  const { result, faults } = CHECKERS[task.role](task, answer, lookup);
-  if (result && faults.length === 0) return { status: "answered", result };
+  const { result, errors } = CHECKERS[task.role](task, answer, lookup);
+  if (result && errors.length === 0) return { status: "answered", result };
   return {
     status: "rejected",
-    faults: faults.slice(0, MAX_FAULTS),
+    faults: errors.slice(0, MAX_ERRORS),
     answer: JSON.stringify(answer),
     salvage: result,
   };
@@ -213,26 +219,26 @@ export function citedFiles(answer: unknown): string[] {
   return [...own, ...Object.values(answer).flatMap(citedFiles)];
 }
 
-/** For a role whose answer is of no use in part. */
-function whole<T>(
+/** Builds the checker for a role whose answer is accepted or rejected as a whole. */
+function allOrNothing<T>(
   schema: z.ZodType<T>,
-  faultsOf?: (answer: T, expected: Expected) => string[],
+  errorsOf?: (answer: T, expected: Expected) => string[],
 ): Checker<T> {
   return (task, answer) => {
     const parsed = schema.safeParse(answer);
-    if (!parsed.success) return { faults: describeIssues(parsed.error) };
-    const faults = faultsOf?.(parsed.data, task.expected) ?? [];
-    return faults.length > 0 ? { faults } : { result: parsed.data, faults };
+    if (!parsed.success) return { errors: describeIssues(parsed.error) };
+    const errors = errorsOf?.(parsed.data, task.expected) ?? [];
+    return errors.length > 0 ? { errors } : { result: parsed.data, errors };
   };
 }
 
-function matcherFaults({ decisions }: MatcherAnswer, { rules, files }: Expected): string[] {
+function matcherErrors({ decisions }: MatcherAnswer, { rules, files }: Expected): string[] {
   const uncited = decisions
     .filter(({ matches, file }) => matches && !files.includes(file ?? ""))
     .map(({ id }) => `decisions: ${id} matches, but its "file" is not a changed file`);
-  return [...rowFaults("decisions", rules, decisions), ...uncited];
+  return [...rowErrors("decisions", rules, decisions), ...uncited];
 }
 
-function arbiterFaults({ rulings }: ArbiterAnswer, { candidates }: Expected): string[] {
-  return rowFaults("rulings", idsOf(candidates), rulings);
+function arbiterErrors({ rulings }: ArbiterAnswer, { candidates }: Expected): string[] {
+  return rowErrors("rulings", idsOf(candidates), rulings);
 }

@@ -1,3 +1,4 @@
+// The JSON Schema of each role's answer, as it is sent to models.
 import { z } from "zod";
 import {
   advisorAnswerSchema,
@@ -20,7 +21,9 @@ const SCHEMAS: Record<Role, z.ZodType> = {
 
 const texts = new Map<Role, string>();
 
-/** One static schema for each role, so that siblings' requests start with the same bytes. */
+/**
+ * A role's schema never varies, so that its requests start with the same bytes and can be cached.
+ */
 export function answerSchemaText(role: Role): string {
   const known = texts.get(role);
   if (known) return known;

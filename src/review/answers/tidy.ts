@@ -1,3 +1,4 @@
+// Normalises a model's raw answer before validation, and parses its lists row by row.
 import type { z } from "zod";
 import { LIMITS } from "../../core/limits.js";
 import { sumOf } from "../../support/lists.js";
@@ -21,7 +22,10 @@ const MAX_DEPTH = 8;
 
 export type Fields = Record<string, unknown>;
 
-/** Forgives what changes no meaning: `null` for a field left out, `"Not applicable"`, `"12"`. */
+/**
+ * Normalises what does not change the meaning: `null` for a field that is left out, `"Not
+ * applicable"` for `"not-applicable"`, and `"12"` for `12`.
+ */
 export function tidy(value: unknown, field = "", depth = 0): unknown {
   if (depth > MAX_DEPTH) return undefined;
   if (Array.isArray(value)) return value.map((item) => tidy(item, "", depth + 1));
@@ -39,7 +43,10 @@ function asWord(text: string): string {
   return lowerCase.replace(/[\s_]+/g, "-");
 }
 
-/** The fault of a tidied answer that fits the limit in bytes, and would still take minutes. */
+/**
+ * An error for an answer that is within the byte limit, but has so many values that checking it
+ * would take minutes.
+ */
 export function excessOf(answer: unknown): string | undefined {
   if (valuesIn(answer) <= LIMITS.answerValues) return undefined;
   return `the answer is over the limit of ${count(LIMITS.answerValues, "value")}`;
@@ -57,18 +64,18 @@ export function describeIssues(error: z.ZodError, within: PropertyKey[] = []): s
   });
 }
 
-/** The well-formed rows of a list, and a fault for each of the others. A missing list is empty. */
+/** The well-formed rows of a list, and an error for each of the others. A missing list is empty. */
 export function parseRows<T>(
   answer: Fields,
   field: string,
   schema: z.ZodType<T>,
-): { rows: T[]; faults: string[] } {
+): { rows: T[]; errors: string[] } {
   const list = answer[field] ?? [];
-  if (!Array.isArray(list)) return { rows: [], faults: [`${field}: expected a list`] };
+  if (!Array.isArray(list)) return { rows: [], errors: [`${field}: expected a list`] };
   const parsed = list.map((row) => schema.safeParse(row));
   return {
     rows: parsed.flatMap((row) => (row.success ? [row.data] : [])),
-    faults: parsed.flatMap((row, index) =>
+    errors: parsed.flatMap((row, index) =>
       row.success ? [] : describeIssues(row.error, [field, index]),
     ),
   };

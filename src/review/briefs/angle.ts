@@ -1,3 +1,4 @@
+// Writes the part of a finder's brief that describes one angle, lens or audit dimension.
 import type { Dimension } from "../../core/config.js";
 import { fileTypeOf, PITFALL_PROMPTS } from "../../core/file-types.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
@@ -15,12 +16,12 @@ export const LENSES: readonly Angle[] = [
   "conventions",
 ];
 
-/** `--debt` lowers the size thresholds to this share. */
-const DEBT_TIGHTENING = 0.75;
+/** `--debt` multiplies the size thresholds by this factor. */
+const DEBT_THRESHOLD_FACTOR = 0.75;
 
 type Addition = (snapshot: Snapshot, shard: Shard) => string | false | undefined;
 
-/** The parts of an angle that enter a brief only when the change calls for them. */
+/** Extra text for an angle, which is added only when the change makes it relevant. */
 const ADDITIONS: Partial<Record<Angle, Addition>> = {
   "cross-file": (snapshot) =>
     snapshot.map.predicates.items.length > 0 && prompt(snapshot, "surfaces/variants"),
@@ -55,7 +56,7 @@ function pitfallsText(snapshot: Snapshot, shard: Shard): string {
 
 function sizeText({ config, settings }: Snapshot): string {
   const scaled = (lines: number): number =>
-    Math.round(lines * (settings.debt ? DEBT_TIGHTENING : 1));
+    Math.round(lines * (settings.debt ? DEBT_THRESHOLD_FACTOR : 1));
   const { fileLines, functionLines } = config.thresholds;
   return `Size alone counts only past ${scaled(functionLines)} lines a function or ${scaled(fileLines)} a file.`;
 }

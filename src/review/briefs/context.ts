@@ -1,3 +1,4 @@
+// Writes the context in a brief: the change, its map, project notes, the patch and history.
 import type { IgnoreEntry } from "../../core/config.js";
 import type {
   Capped,
@@ -17,9 +18,26 @@ import { pathsOf } from "../plan/shard-facts.js";
 import { fence, patchText, prompt } from "./text.js";
 
 const MAX_MESSAGE_CHARS = 3000;
-const MAX_PROVED = 20;
+const MAX_CHECK_FINDINGS = 20;
 
-/** What all the finders of a shard are told, byte for byte. What every shard shares comes first. */
+/** The token budget for each list of the map. Together they limit what the map adds to a prefix. */
+const BUDGETS = {
+  files: 1200,
+  symbols: 1600,
+  definitions: 500,
+  predicates: 600,
+  peers: 200,
+  dependencies: 400,
+};
+const MAX_SITES_PER_SYMBOL = 5;
+const MAX_SITE_CHARS = 100;
+
+const MAX_PAST_FINDINGS = 40;
+
+/**
+ * The start of every finder's brief for a shard. It is identical for all of them, and what all
+ * shards share comes first, so that providers can cache it.
+ */
 export function shardPrefix(snapshot: Snapshot, shard: Shard): string {
   const paths = new Set(pathsOf(shard));
   const surroundings = surroundingsText(snapshot.map, paths);
@@ -29,14 +47,14 @@ export function shardPrefix(snapshot: Snapshot, shard: Shard): string {
     changeIntroduction(snapshot),
     surroundings && fence("the map", surroundings),
     projectNotes(snapshot, [...paths]),
-    provedText(snapshot),
+    checkFindingsText(snapshot),
     settledText(snapshot),
     "# The patch",
     ...shard.map((patch) => patchText(patch, fileOf.get(patch.path))),
   );
 }
 
-/** What the change says of itself, and which files it has. */
+/** The change's commit messages and its list of files. */
 export function changeIntroduction(snapshot: Snapshot): string {
   const { kind, commits } = snapshot.change;
   const messages = commits.map(({ message }) => message.trim()).join("\n\n");
@@ -72,9 +90,11 @@ function doNotFlagLine({ rule, slug, category, paths, reason }: IgnoreEntry): st
   return `Do not flag ${what}${paths ? ` in ${paths.join(", ")}` : ""}: ${reason}`;
 }
 
-function provedText({ checks }: Snapshot): string {
+function checkFindingsText({ checks }: Snapshot): string {
   const proved = checks.flatMap((check) => check.hits).filter((hit) => hit.kind === "finding");
-  const lines = proved.slice(0, MAX_PROVED).map((hit) => `${hit.file}:${hit.line} ${hit.summary}`);
+  const lines = proved
+    .slice(0, MAX_CHECK_FINDINGS)
+    .map((hit) => `${hit.file}:${hit.line} ${hit.summary}`);
   return lines.length > 0
     ? fence("faults that a program has reported already", lines.join("\n"))
     : "";
@@ -82,28 +102,16 @@ function provedText({ checks }: Snapshot): string {
 
 function settledText(snapshot: Snapshot): string {
   if (!snapshot.settled?.length) return "";
-  const ledger = fence("settled findings", snapshot.settled.join("\n"));
-  return `${prompt(snapshot, "fixing/settled")}\n${ledger}`;
+  const list = fence("settled findings", snapshot.settled.join("\n"));
+  return `${prompt(snapshot, "fixing/settled")}\n${list}`;
 }
 
-/** Tokens for each list of the map. Together they bound what the map adds to a prefix. */
-const BUDGETS = {
-  files: 1200,
-  symbols: 1600,
-  definitions: 500,
-  predicates: 600,
-  peers: 200,
-  dependencies: 400,
-};
-const SITES_PER_SYMBOL = 5;
-const SITE_CHARS = 100;
-
-/** The files of the whole change, which is the same text for every shard. */
+/** Lists the files of the whole change. The text is the same for every shard. */
 function overviewText(map: ChangeMap): string {
   return section("Changed files, in reading order", map.files, fileLine, BUDGETS.files);
 }
 
-/** What surrounds the given files. History is left to the history angle. */
+/** Describes the code around the given files. History is shown only to the history angle. */
 function surroundingsText(map: ChangeMap, paths: ReadonlySet<string>): string {
   const symbols = map.symbols.items.filter(({ file }) => paths.has(file)).filter(isWorthListing);
   const definitions = map.definitions.items.filter(({ calledFrom }) => paths.has(calledFrom));
@@ -141,7 +149,10 @@ export function predicateText(fact: PredicateFact): string {
   ].join("\n");
 }
 
-/** Entries come ranked, so the budget cuts the least useful, and the cut is stated. */
+/**
+ * Lists items up to a token budget, and says how many were left out. Items are ranked, so the least
+ * useful are cut.
+ */
 function section<T>(
   title: string,
   items: readonly T[],
@@ -183,13 +194,13 @@ function symbolText(symbol: SymbolFact): string {
 }
 
 function siteLines(verb: string, sites: Capped<CodeLocation>): string[] {
-  const shown = sites.items.slice(0, SITES_PER_SYMBOL);
+  const shown = sites.items.slice(0, MAX_SITES_PER_SYMBOL);
   const omitted = sites.omitted + sites.items.length - shown.length;
   return [...shown.map((site) => `  ${verb} ${siteText(site)}`), ...more(omitted)];
 }
 
 function siteText({ file, line, text, byName }: CodeLocation): string {
-  return `${byName ? "~" : ""}${file}:${line} ${truncate(text.trim(), SITE_CHARS)}`;
+  return `${byName ? "~" : ""}${file}:${line} ${truncate(text.trim(), MAX_SITE_CHARS)}`;
 }
 
 function dependencyLine({ name, change, from, to, file, direct }: DependencyFact): string {
@@ -197,9 +208,7 @@ function dependencyLine({ name, change, from, to, file, direct }: DependencyFact
   return `${name} ${change} ${versions} (${file}${direct ? "" : ", indirect"})`;
 }
 
-const MAX_PAST_FINDINGS = 40;
-
-/** What happened before to the shard's code. Empty when nothing in its past is a warning. */
+/** The history of the shard's code. It is empty unless there is an earlier fix, finding or note. */
 export function historyText({ map, memory }: Snapshot, shard: Shard): string {
   const paths = new Set(pathsOf(shard));
   const inShard = ({ file }: { file: string }): boolean => paths.has(file);
@@ -216,11 +225,11 @@ export function historyText({ map, memory }: Snapshot, shard: Shard): string {
 }
 
 function precedentLine({ file, start, end, date, subject, fixedBy }: Precedent): string {
-  const sequel = fixedBy ? " (needed a fix within 30 days)" : "";
-  return `${file}:${start}-${end} was changed on ${date.slice(0, 10)}: ${subject}${sequel}`;
+  const suffix = fixedBy ? " (needed a fix within 30 days)" : "";
+  return `${file}:${start}-${end} was changed on ${date.slice(0, 10)}: ${subject}${suffix}`;
 }
 
 function pastFindingLine({ file, line, summary, fixedBy }: PastFinding): string {
-  const sequel = fixedBy ? ` (fixed by ${fixedBy.slice(0, 7)})` : "";
-  return `A review once found at ${file}:${line}: ${summary}${sequel}`;
+  const suffix = fixedBy ? ` (fixed by ${fixedBy.slice(0, 7)})` : "";
+  return `A review once found at ${file}:${line}: ${summary}${suffix}`;
 }

@@ -1,3 +1,4 @@
+// Writes the part of a brief that is particular to one finder: its job, rules and leads.
 import type { SelectedRule } from "../../core/rules.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { groupBy } from "../../support/lists.js";
@@ -7,9 +8,11 @@ import type { Lead } from "../find/check-results.js";
 import type { Assignment } from "../plan/assignment.js";
 import { fence, prompt } from "./text.js";
 
-const QUOTE_CHARS = 200;
+const MAX_QUOTE_CHARS = 200;
 
-/** The end of a finder's brief: its own job, rules and leads. */
+/**
+ * These instructions come last in the brief, after the prefix that all finders of a shard share.
+ */
 export function finderInstructions(snapshot: Snapshot, assignment: Assignment): string {
   const { job, rules, leads, cap } = assignment;
   const { focus } = snapshot.settings;
@@ -39,7 +42,7 @@ function rulesText(rules: SelectedRule[]): string[] {
 function leadText({ id, summary, anchor, also }: Lead): string {
   const places = [anchor, ...also].map(({ file, line, side, quote }) => {
     const where = `${file}:${line}${side === "old" ? " (removed)" : ""}`;
-    return `  ${where} ${truncate(quote.trim(), QUOTE_CHARS)}`;
+    return `  ${where} ${truncate(quote.trim(), MAX_QUOTE_CHARS)}`;
   });
   return [`[${id}] ${summary}`, ...places].join("\n");
 }

@@ -1,3 +1,4 @@
+// The building blocks of briefs: prompt files, fenced data, patches and excerpts.
 import { type ChangedFile, type FilePatch, type Hunk, patchLines } from "../../core/change.js";
 import type { Anchor } from "../../core/finding.js";
 import { shownLines } from "../../core/notebook/view.js";
@@ -5,7 +6,10 @@ import { isNotebookPath } from "../../core/path-kinds.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { hash } from "../../support/hash.js";
 
-/** Marks text as data. Text that holds the usual tag gets one that it cannot have guessed. */
+/**
+ * Wraps untrusted text in a tag that marks it as data. If the text itself contains that tag, the
+ * tag gets a hash of the text as a suffix, so that the text cannot close it.
+ */
 export function fence(label: string, text: string): string {
   const tag = /<\/?data/i.test(text) ? `data-${hash(text).slice(0, 12)}` : "data";
   return `<${tag} of=${JSON.stringify(label)}>\n${text.trimEnd()}\n</${tag}>`;

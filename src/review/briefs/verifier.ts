@@ -1,3 +1,4 @@
+// Writes a verifier's instructions: the claims to judge and the code that they concern.
 import type { Snapshot } from "../../core/snapshot.js";
 import { unique } from "../../support/lists.js";
 import { paragraphs } from "../../support/text.js";
@@ -6,11 +7,12 @@ import { hunksAround } from "../plan/shard-facts.js";
 import { excerptText, fence, hunkText, prompt } from "./text.js";
 
 /** A verifier's brief shows this many lines of the patch on each side of a place. */
-const PATCH_REACH = 25;
+const PATCH_CONTEXT_LINES = 25;
 
 /**
- * The claims and their code, but never a finder's reasoning. `others` are judged elsewhere, and are
- * listed so that a duplicate of one can be named.
+ * Shows the claims and their code, but never a finder's reasoning, so that the verdict is
+ * independent. `others` are judged elsewhere, and are listed so that the verifier can name one as a
+ * duplicate.
  */
 export function verifierInstructions(
   snapshot: Snapshot,
@@ -49,7 +51,7 @@ function changedCode(snapshot: Snapshot, candidates: Candidate[]): string[] {
   const places = candidates.flatMap(placesOf);
   return unique(places.map(({ file }) => file)).flatMap((file) => {
     const inFile = places.filter((place) => place.file === file);
-    const hunks = hunksAround(snapshot.shards, inFile, PATCH_REACH);
+    const hunks = hunksAround(snapshot.shards, inFile, PATCH_CONTEXT_LINES);
     return hunks.length > 0
       ? [fence(`what changed in ${file}`, hunks.map(hunkText).join("\n…\n"))]
       : [];

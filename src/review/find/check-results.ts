@@ -1,3 +1,4 @@
+// Turns the hits of the deterministic checks into findings and leads.
 import type { Anchor } from "../../core/finding.js";
 import type { AnchoredCheck, Snapshot } from "../../core/snapshot.js";
 import type { Angle } from "../../core/vocabulary.js";
@@ -11,11 +12,11 @@ export interface Lead {
   summary: string;
   anchor: Anchor;
   also: Anchor[];
-  /** Set when the do-not-flag list spares a finder from judging it. */
+  /** The reason, if the do-not-flag list covers this lead. No finder is then asked to judge it. */
   ignored?: string;
 }
 
-/** The checks' hits: findings, which need no verifier, and leads, which need a finder. */
+/** A check's finding needs no verifier. Its lead is only a suspicion, which a finder must judge. */
 export function checkResults(snapshot: Snapshot): { proved: VerifiedCandidates; leads: Lead[] } {
   const findings = snapshot.checks.flatMap(findingsOf);
   const { kept, dropped } = partitionCandidates(findings, (finding) =>
@@ -23,7 +24,7 @@ export function checkResults(snapshot: Snapshot): { proved: VerifiedCandidates; 
   );
   const leads = snapshot.checks.flatMap((check) => leadsOf(snapshot, check));
   return {
-    proved: { standing: kept, dropped, problems: [] },
+    proved: { kept, dropped, problems: [] },
     leads: leads.map((lead, index) => ({ id: `L${index + 1}`, ...lead })),
   };
 }

@@ -1,3 +1,4 @@
+// The passes that higher levels add: gaps, interactions, predicate trace, sweep and advisor.
 import { patchLines } from "../../core/change.js";
 import { INTERACTIONS } from "../../core/identity.js";
 import type { MappedFile, PredicateFact, SymbolFact } from "../../core/map.js";
@@ -10,29 +11,42 @@ import { predicateText, shardPrefix } from "../briefs/context.js";
 import { claimLine } from "../briefs/finder.js";
 import { fence, prompt } from "../briefs/text.js";
 import {
-  byStrength,
+  bySeverity,
   type Candidate,
   type DropReason,
   type Judged,
   membersOf,
   partitionCandidates,
   placesOf,
-  type Screened,
+  type FilteredCandidates,
 } from "../candidate.js";
 import { followUp } from "../plan/assignment.js";
 import { hasFollowUp, LEVEL_PLANS, PREDICATE_TRACE } from "../plan/levels.js";
-import { homeOf, narrow, pathsOf } from "../plan/shard-facts.js";
+import { bestShardFor, narrow, pathsOf } from "../plan/shard-facts.js";
 import { expectedCandidates, numbered } from "../verify/verify.js";
 import { type Pass, runFinders } from "./pass.js";
 
 type Gaps = Report["gaps"];
 
 const MAX_GAPS = 5;
-const MIN_CHANGED_LINES = 5;
+const MIN_GAP_CHANGED_LINES = 5;
 /** Words with which the supported languages raise, catch or return an error. */
 const ERROR_PATH = /\b(throws?|raise|catch|except|rescue|reject|err|Err|error|panic)\b/;
 
-/** Where silence is worth a second thought. Gaps are notes, and never findings. */
+const MIN_INTERACTION_CANDIDATES = 4;
+const MAX_INTERACTION_CANDIDATES = 40;
+
+const MAX_SWEEP_FINDINGS = 8;
+
+export interface Advice {
+  given?: Report["advisor"];
+  failure?: string;
+}
+
+/**
+ * Finds substantial changes that drew no candidate. A gap is reported as a note, never as a
+ * finding.
+ */
 export function findGaps(snapshot: Snapshot, candidates: Candidate[]): Gaps {
   if (!snapshot.settings.model) return [];
   const cited = candidates.flatMap(placesOf).map(({ file }) => file);
@@ -61,7 +75,7 @@ export function lookAtGaps(
 }
 
 function isSubstantial({ role, added, removed }: MappedFile): boolean {
-  return role !== "test" && role !== "config" && added + removed >= MIN_CHANGED_LINES;
+  return role !== "test" && role !== "config" && added + removed >= MIN_GAP_CHANGED_LINES;
 }
 
 function quietFile({ path, role, added, removed }: MappedFile): Gaps[number] {
@@ -80,7 +94,7 @@ function unguardedSymbols(snapshot: Snapshot, files: MappedFile[]): Gaps {
     .map(({ file, name }) => ({ file, note: `${name} has no test and no error path` }));
 }
 
-/** From a symbol's first line to the next symbol's. */
+/** Approximates a symbol's body as the text from its first line to the next symbol's first line. */
 function bodyOf({ map, shards }: Snapshot, symbol: SymbolFact): string {
   const later = map.symbols.items.filter(
     ({ file, line }) => file === symbol.file && line > symbol.line,
@@ -94,10 +108,10 @@ function bodyOf({ map, shards }: Snapshot, symbol: SymbolFact): string {
     .join("\n");
 }
 
-const MIN_CANDIDATES = 4;
-const MAX_CANDIDATES = 40;
-
-/** Opens with two or more files and four or more candidates. */
+/**
+ * Looks for bugs in how candidates combine. It runs only with at least two files and four
+ * candidates.
+ */
 export function findInteractions(
   snapshot: Snapshot,
   ask: Ask,
@@ -105,11 +119,12 @@ export function findInteractions(
   candidates: Candidate[],
 ): Pass[] | undefined {
   const { level } = snapshot.settings;
-  const isOpen = snapshot.fileSet.reviewed.length >= 2 && candidates.length >= MIN_CANDIDATES;
-  if (!hasFollowUp(level, INTERACTIONS) || !isOpen) return [];
+  const hasEnough =
+    snapshot.fileSet.reviewed.length >= 2 && candidates.length >= MIN_INTERACTION_CANDIDATES;
+  if (!hasFollowUp(level, INTERACTIONS) || !hasEnough) return [];
 
-  const parts = partsOnOffer(candidates);
-  const shard = shards[homeOf(shards, [...parts.values()].flatMap(placesOf))];
+  const parts = numberedParts(candidates);
+  const shard = shards[bestShardFor(shards, [...parts.values()].flatMap(placesOf))];
   if (!shard) return [];
   const list = [...parts].map(([id, part]) => `[${id}] ${claimLine(part)}\n  ${part.impact}`);
   const job = paragraphs(
@@ -120,16 +135,19 @@ export function findInteractions(
   return runFinders(snapshot, ask, [{ ...assignment, candidates: expectedCandidates(parts) }]);
 }
 
-/** An interaction falls, with no verifier, unless it spans two files and two of its parts stand. */
-export function keepSupported(
+/**
+ * Drops an interaction, without asking a verifier, unless it spans two files and at least two of
+ * the candidates that it builds on were kept.
+ */
+export function dropUnsupportedInteractions(
   late: Candidate[],
   offered: Candidate[],
-  standing: Judged[],
-): Screened {
-  const parts = partsOnOffer(offered);
+  kept: Judged[],
+): FilteredCandidates {
+  const parts = numberedParts(offered);
   const survivorOf = (id: string): Judged | undefined => {
     const anchor = parts.get(id)?.anchor;
-    return standing.find((judged) => membersOf(judged).some((member) => member.anchor === anchor));
+    return kept.find((judged) => membersOf(judged).some((member) => member.anchor === anchor));
   };
 
   return partitionCandidates(late, (candidate): DropReason | undefined => {
@@ -147,16 +165,19 @@ export function keepSupported(
   });
 }
 
-function partsOnOffer(candidates: Candidate[]): Map<string, Candidate> {
-  return numbered("C", candidates.toSorted(byStrength).slice(0, MAX_CANDIDATES));
+function numberedParts(candidates: Candidate[]): Map<string, Candidate> {
+  return numbered("C", candidates.toSorted(bySeverity).slice(0, MAX_INTERACTION_CANDIDATES));
 }
 
-/** Opens for each type that two or more sites test. It needs only the map, so it waits for nobody. */
+/**
+ * Compares the conditions on each type that is tested in two or more places. It needs only the map,
+ * so it runs alongside the first finders.
+ */
 export function tracePredicates(snapshot: Snapshot, ask: Ask, shards: Shard[]): Pass[] | undefined {
   const { level } = snapshot.settings;
   if (!hasFollowUp(level, PREDICATE_TRACE)) return [];
   const shared = snapshot.map.predicates.items.filter((fact) => countPredicates(fact) >= 2);
-  const byShard = groupBy(shared, ({ sites }) => homeOf(shards, sites.items));
+  const byShard = groupBy(shared, ({ sites }) => bestShardFor(shards, sites.items));
   const assignments = shards.flatMap((shard, index) => {
     const facts = byShard.get(index);
     if (!facts) return [];
@@ -172,42 +193,45 @@ function countPredicates({ sites }: PredicateFact): number {
   return new Set(sites.items.map(({ file, line }) => `${file}:${line}`)).size;
 }
 
-const SWEEP_CAP = 8;
-
-/** A fresh finder for each shard, which holds the verified list and looks for what is not on it. */
+/**
+ * Gives a new finder each shard and its verified findings, and asks for what is not on that list.
+ */
 export function sweep(
   snapshot: Snapshot,
   ask: Ask,
   shards: Shard[],
-  standing: Judged[],
+  kept: Judged[],
 ): Pass[] | undefined {
   if (!hasFollowUp(snapshot.settings.level, "sweep")) return [];
   const assignments = shards.map((shard) => {
     const paths = new Set(pathsOf(shard));
-    const known = standing.filter((judged) => placesOf(judged).some(({ file }) => paths.has(file)));
+    const known = kept.filter((judged) => placesOf(judged).some(({ file }) => paths.has(file)));
     const list = fence("known faults", known.map(claimLine).join("\n") || "None so far.");
-    return followUp("sweep", shard, paragraphs(prompt(snapshot, "passes/sweep"), list), SWEEP_CAP);
+    return followUp(
+      "sweep",
+      shard,
+      paragraphs(prompt(snapshot, "passes/sweep"), list),
+      MAX_SWEEP_FINDINGS,
+    );
   });
   return runFinders(snapshot, ask, assignments);
 }
 
-export interface Advice {
-  given?: Report["advisor"];
-  failure?: string;
-}
-
-/** Opens when the user's config names a second model. Its opinion binds nothing. */
+/**
+ * Asks a second model for its opinion, if the user's config names one. The opinion changes no
+ * finding.
+ */
 export function askAdvisor(
   snapshot: Snapshot,
   ask: Ask,
   shards: Shard[],
-  standing: Judged[],
+  kept: Judged[],
 ): Advice | undefined {
   const { level, models } = snapshot.settings;
-  const shard = shards[homeOf(shards, standing.flatMap(placesOf))];
+  const shard = shards[bestShardFor(shards, kept.flatMap(placesOf))];
   if (!hasFollowUp(level, "advisor") || !models.advisor || !shard) return {};
 
-  const findings = standing.filter(({ origin }) => origin !== "earlier").map(claimLine);
+  const findings = kept.filter(({ origin }) => origin !== "earlier").map(claimLine);
   const settled = ask({
     role: "advisor",
     name: "advisor",

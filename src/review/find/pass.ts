@@ -1,22 +1,26 @@
+// Runs finders on their assignments, and collects their results as passes.
 import { isRestatement } from "../../core/identity.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 import type { Ask, FinderResult } from "../../core/task.js";
 import { idsOf } from "../../support/lists.js";
 import { shardPrefix } from "../briefs/context.js";
 import { finderInstructions } from "../briefs/finder.js";
-import { type Assignment, shareOut } from "../plan/assignment.js";
+import { type Assignment, distribute } from "../plan/assignment.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { pathsOf } from "../plan/shard-facts.js";
 import { halve } from "../plan/shards.js";
 import { whenAll } from "../task-queue.js";
 
-/** An assignment that has ended. A failed one may still have findings that are well formed. */
+/** A finished assignment. One that failed may still have some well-formed findings. */
 export interface Pass extends Assignment {
   result?: FinderResult;
   failure?: string;
 }
 
-/** Runs first-pass finders and follow-up passes alike. One that is too large is halved. */
+/**
+ * Runs the finders of any pass. A shard that is too large for the model is split in two and
+ * retried.
+ */
 export function runFinders(
   snapshot: Snapshot,
   ask: Ask,
@@ -49,16 +53,17 @@ export function runFinders(
       const result = settled.salvage && withFirstAttempt(settled.salvage, settled.beforeCorrection);
       return [{ ...assignment, result, failure: settled.reason }];
     }
-    const shares = shareOut(halves, rules, leads);
-    return whenAll(shares.map((duties) => run({ ...assignment, ...duties })));
+    const shares = distribute(halves, rules, leads);
+    return whenAll(shares.map((work) => run({ ...assignment, ...work })));
   }
 
   return whenAll(assignments.map(run));
 }
 
 /**
- * Puts back what a correction left out, since a model may send only the part that it mended. A
- * placed claim goes on to a verifier. An unplaced one was withdrawn, and is only listed.
+ * Restores the claims that a corrected answer left out, since a model may send only the part that
+ * it corrected. A claim whose quote was found goes on to a verifier. One whose quote was not found
+ * counts as withdrawn, and is only listed as dropped.
  */
 export function withFirstAttempt(
   corrected: FinderResult,
@@ -86,7 +91,7 @@ export function withFirstAttempt(
       ...row,
       reason: `${row.reason}, and the finder withdrew it`,
     }));
-  // A claim that only the correction misquotes has its place from the first answer.
+  // If only the correction misquotes a claim, the version from the first answer is used.
   const unplaced = corrected.dropped.filter(
     (row) => !claims.some(({ summary }) => summary === row.summary),
   );

@@ -1,3 +1,4 @@
+// Drops candidates that people have dismissed, put on the do-not-flag list or set a threshold for.
 import { isInjectionCheck } from "../../core/check.js";
 import { silences } from "../../core/config.js";
 import { isSameFindingInMemory } from "../../core/identity.js";
@@ -7,7 +8,7 @@ import { type Category, isAtLeast } from "../../core/vocabulary.js";
 import { fingerprintIn } from "../anchor.js";
 import type { Candidate, DropReason } from "../candidate.js";
 
-interface Flag {
+interface Flagged {
   source: string;
   category: Category;
   anchor: { file: string };
@@ -15,9 +16,9 @@ interface Flag {
   rule?: { id: string; hardBlocker: boolean };
 }
 
-/** What people have said that they do not want to hear. It applies to checks and models alike. */
+/** Why a candidate is suppressed, if it is. This applies to checks and models alike. */
 export function suppression(snapshot: Snapshot, candidate: Candidate): DropReason | undefined {
-  const dismissal = plainDismissal(snapshot, candidate);
+  const dismissal = exactDismissal(snapshot, candidate);
   if (dismissal) return dismissedEarlier(dismissal);
 
   const ignored = whyIgnored(snapshot, candidate);
@@ -25,7 +26,7 @@ export function suppression(snapshot: Snapshot, candidate: Candidate): DropReaso
 
   const { category } = candidate;
   const floor = snapshot.config.thresholds.severity[category];
-  if (!floor || isAtLeast(candidate.severity, floor) || outranksProject(candidate)) {
+  if (!floor || isAtLeast(candidate.severity, floor) || cannotBeSilenced(candidate)) {
     return undefined;
   }
   return { by: "cap", reason: `The project reports ${category} findings from ${floor} up` };
@@ -35,8 +36,8 @@ export function dismissedEarlier({ reason }: Dismissal): DropReason {
   return { by: "memory", reason: `Dismissed earlier: ${reason}` };
 }
 
-export function whyIgnored({ config }: Snapshot, flag: Flag): string | undefined {
-  if (outranksProject(flag)) return undefined;
+export function whyIgnored({ config }: Snapshot, flag: Flagged): string | undefined {
+  if (cannotBeSilenced(flag)) return undefined;
   const { source: check, rule, slug, category, anchor } = flag;
   const flagged = { check, rule: rule?.id, slug, category, file: anchor.file };
   const entry = config.ignore.find((each) => silences(each, flagged));
@@ -44,12 +45,15 @@ export function whyIgnored({ config }: Snapshot, flag: Flag): string | undefined
   return `On the do-not-flag list${entry.since ? ` since ${entry.since}` : ""}: ${entry.reason}`;
 }
 
-function outranksProject({ source, rule }: Flag): boolean {
+/** No project setting can silence an injection check or a hard blocker. */
+function cannotBeSilenced({ source, rule }: Flagged): boolean {
   return isInjectionCheck(source) || rule?.hardBlocker === true;
 }
 
-/** The dismissal of this very claim on this very code. Any doubt is left to a verifier. */
-function plainDismissal(snapshot: Snapshot, candidate: Candidate): Dismissal | undefined {
+/**
+ * Finds a dismissal of exactly this claim on unchanged code. Less certain cases go to a verifier.
+ */
+function exactDismissal(snapshot: Snapshot, candidate: Candidate): Dismissal | undefined {
   return snapshot.memory.dismissals.find(
     (dismissal) =>
       dismissal.codeHash === candidate.anchor.codeHash &&
@@ -58,7 +62,9 @@ function plainDismissal(snapshot: Snapshot, candidate: Candidate): Dismissal | u
   );
 }
 
-/** Whether a dismissal is of the same kind of claim on the same line, also in a renamed file. */
+/**
+ * Whether a dismissal is of the same class of claim on the same line, even if the file was renamed.
+ */
 export function isOnLineOf(
   { change }: Snapshot,
   dismissal: Dismissal,
@@ -66,7 +72,8 @@ export function isOnLineOf(
 ): boolean {
   const { anchor, category, slug } = candidate;
   const oldPath = change.files.find(({ path }) => path === anchor.file)?.oldPath;
-  // A whole function is the same code wherever it went. A bare line is so only if git says so.
+  // A line in a function is recognised in any file that the function moved to. A line outside any
+  // function is recognised only if git saw the rename.
   const cameFrom = (file: string): boolean => file === oldPath || anchor.symbol !== undefined;
   const { goneFile } = dismissal;
   const former = goneFile && cameFrom(goneFile) ? fingerprintIn(goneFile, anchor) : undefined;
@@ -76,7 +83,10 @@ export function isOnLineOf(
   );
 }
 
-/** A check's wording may change with its version. That matters only where it has two hits on a line. */
+/**
+ * A check's wording may change between versions, so the wording is ignored when the check has only
+ * one hit on the line.
+ */
 function isOnlyHit({ checks }: Snapshot, dismissal: Dismissal, candidate: Candidate): boolean {
   if (candidate.origin !== "check" || candidate.slug !== dismissal.slug) return false;
   const hits = checks.find(({ id }) => id === candidate.source)?.hits ?? [];

@@ -1,9 +1,10 @@
+// A finder's assignment, and how rules and leads are distributed over shards.
 import type { SelectedRule } from "../../core/rules.js";
 import type { Shard } from "../../core/snapshot.js";
 import type { Expected } from "../../core/task.js";
 import type { Angle } from "../../core/vocabulary.js";
 import type { Lead } from "../find/check-results.js";
-import { homeOf, pathsOf } from "./shard-facts.js";
+import { bestShardFor, pathsOf } from "./shard-facts.js";
 
 /** One finder's work on one shard. */
 export interface Assignment {
@@ -19,19 +20,19 @@ export interface Assignment {
   candidates?: Expected["candidates"];
 }
 
-export interface Duties {
+export interface ShardWork {
   shard: Shard;
   rules: SelectedRule[];
   leads: Lead[];
 }
 
 /** A rule goes to each shard that has a file it governs. A lead goes to exactly one shard. */
-export function shareOut(
+export function distribute(
   shards: readonly Shard[],
   rules: readonly SelectedRule[],
   leads: readonly Lead[],
-): Duties[] {
-  const homes = leads.map(({ anchor, also }) => homeOf(shards, [anchor, ...also]));
+): ShardWork[] {
+  const homes = leads.map(({ anchor, also }) => bestShardFor(shards, [anchor, ...also]));
   return shards.map((shard, index) => {
     const paths = new Set(pathsOf(shard));
     const governs = (rule: SelectedRule): boolean =>
@@ -44,7 +45,7 @@ export function shareOut(
   });
 }
 
-/** A follow-up pass has a job, and no rules or leads. */
+/** The assignment for an extra pass, which has a job but no rules or leads. */
 export function followUp(name: string, shard: Shard, job: string, cap: number): Assignment {
   return { name, angles: [], job, shard, rules: [], leads: [], cap };
 }

@@ -1,3 +1,4 @@
+// What each review level runs, and how a level is chosen automatically.
 import { INTERACTIONS } from "../../core/identity.js";
 import type { ChangeMap } from "../../core/map.js";
 import type { Angle, Level } from "../../core/vocabulary.js";
@@ -14,12 +15,15 @@ type ExtraPass = "interactions" | "predicate-trace" | "sweep" | "gaps" | "adviso
 interface LevelPlan {
   finders: readonly Finder[];
   browses: boolean;
-  /** Candidates that one finder may give. */
+  /** The most candidates that one finder may report. */
   cap: number;
-  /** The verifier's stance. Without one, only quotes are checked. */
+  /**
+   * The verifier's prompt in `verdicts/`. Without one, no verifier runs and only quotes are
+   * checked.
+   */
   stance?: "strict" | "recall";
   followUps: readonly ExtraPass[];
-  /** Findings that the report displays, blockers aside. */
+  /** The most findings that the report displays. Blockers are displayed even beyond it. */
   shown: number;
 }
 
@@ -29,10 +33,6 @@ const CORE: Angle[] = ["line-scan", "removed-behaviour", "cross-file", "security
 const TRIGGERED: Angle[] = ["spec", "state", "peers", "dependencies", "history"];
 const MECHANICAL: Angle[] = ["reuse", "simplification", "efficiency"];
 const JUDGEMENT: Angle[] = ["design", "conventions"];
-
-function oneEach(...angles: Angle[]): Finder[] {
-  return angles.map((angle) => ({ name: angle, angles: [angle] }));
-}
 
 const HIGH: LevelPlan = {
   finders: oneEach(...CORE, ...TRIGGERED, "pitfalls", "wrappers", ...MECHANICAL, ...JUDGEMENT),
@@ -78,6 +78,10 @@ export const LEVEL_PLANS: Record<Level, LevelPlan> = {
 /** Up to this many changed lines, one finder finds what several would: see docs/measurements.md. */
 const MAX_LINES_FOR_LOW = 1000;
 
+function oneEach(...angles: Angle[]): Finder[] {
+  return angles.map((angle) => ({ name: angle, angles: [angle] }));
+}
+
 export function chooseLevel(asked: Level | "auto", map: ChangeMap): Level {
   if (asked !== "auto") return asked;
   const lines = sumOf(map.files, ({ added, removed }) => added + removed);
@@ -90,6 +94,6 @@ export function hasFollowUp(level: Level, followUp: ExtraPass): boolean {
 }
 
 /** Whether a finding comes from a pass that looks at how several places work together. */
-export function isCombined(source: string): boolean {
+export function isCombinedPass(source: string): boolean {
   return source === INTERACTIONS || source === PREDICATE_TRACE;
 }

@@ -1,10 +1,13 @@
-// The hunks of a notebook, in which outputs neither count as context nor take up room.
-import { addedLines, removedLines } from "../../core/changed-lines.js";
+// Builds a notebook's hunks from its cells' code, leaving out the outputs.
 import type { ChangedSource, Hunk, PatchLine } from "../../core/change.js";
+import { addedLines, removedLines } from "../../core/changed-lines.js";
 import { shownLines } from "../../core/notebook/view.js";
 import { splitLines } from "../../support/text.js";
 
-/** A hunk's lines are numbered on from its start, so each cell begins a hunk of its own. */
+/**
+ * A hunk's lines are numbered consecutively but a notebook's cells are not, so each cell starts a
+ * new hunk.
+ */
 export function notebookHunks(source: ChangedSource, contextLines: number): Hunk[] {
   const rows = rowsOf(source);
   const hunks: Hunk[] = [];

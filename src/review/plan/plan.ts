@@ -1,3 +1,4 @@
+// Decides which finders read which shards, and with which rules and leads.
 import type { Dimension } from "../../core/config.js";
 import type { SelectedRule } from "../../core/rules.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
@@ -8,16 +9,68 @@ import { angleText, dimensionText, LENSES } from "../briefs/angle.js";
 import { historyText } from "../briefs/context.js";
 import { prompt } from "../briefs/text.js";
 import type { Lead } from "../find/check-results.js";
-import { type Assignment, type Duties, shareOut } from "./assignment.js";
+import { type Assignment, type ShardWork, distribute } from "./assignment.js";
 import { LEVEL_PLANS } from "./levels.js";
 import { hasLines, hasRole, narrow, pathsOf } from "./shard-facts.js";
 
 export interface ReviewPlan {
-  /** What models read in this run: nothing without a model, and less in fast mode. */
+  /**
+   * The shards that models read: none without a model, and only part of the change in fast mode.
+   */
   shards: Shard[];
   assignments: Assignment[];
   notSent: { name: string; reason: string }[];
 }
+
+type FinderSpec = Pick<Assignment, "name" | "angles" | "job">;
+
+/** The default dimensions of an audit, each with the angles that it covers. */
+const DEFAULT_DIMENSIONS = new Map<string, readonly Angle[]>([
+  ["correctness", ["line-scan"]],
+  ["security", ["security"]],
+  ["design", LENSES],
+]);
+
+interface Trigger {
+  applies(snapshot: Snapshot, shard: Shard): boolean;
+  /** Why the angle was not sent, for the report. */
+  otherwise: string;
+}
+
+const ADDS_LINES: Trigger = {
+  applies: (_, shard) => hasLines(shard, "+"),
+  otherwise: "no line was added",
+};
+
+/** The conditions under which an angle is sent. An angle that is not listed is always sent. */
+const TRIGGERS: Partial<Record<Angle, Trigger>> = {
+  "removed-behaviour": {
+    applies: (_, shard) => hasLines(shard, "-"),
+    otherwise: "no line was removed",
+  },
+  spec: { applies: ({ spec }) => spec !== undefined, otherwise: "there is no spec" },
+  state: {
+    applies: (snapshot, shard) =>
+      hasRole(snapshot, shard, "persistence") || extendsStates(snapshot, shard),
+    otherwise: "no persistence file changed, and no set of states grew",
+  },
+  peers: {
+    applies: ({ map }, shard) => holdsAny(shard, map.peers.items),
+    otherwise: "no new file has a peer",
+  },
+  dependencies: {
+    applies: ({ map }, shard) => holdsAny(shard, map.dependencies.items),
+    otherwise: "no manifest changed a dependency",
+  },
+  history: {
+    applies: (snapshot, shard) => historyText(snapshot, shard) !== "",
+    otherwise: "these lines have no earlier fix, finding or note",
+  },
+  pitfalls: ADDS_LINES,
+  wrappers: ADDS_LINES,
+  reuse: ADDS_LINES,
+  efficiency: ADDS_LINES,
+};
 
 export function planFinders(snapshot: Snapshot, rules: SelectedRule[], leads: Lead[]): ReviewPlan {
   if (!snapshot.settings.model) return { shards: [], assignments: [], notSent: [] };
@@ -27,29 +80,33 @@ export function planFinders(snapshot: Snapshot, rules: SelectedRule[], leads: Le
     .filter((shard) => shard.length > 0);
 
   const open = leads.filter((lead) => !lead.ignored);
-  // A lead in an excluded file needs a judge even when no file needs a reader.
-  const desks = shards.length === 0 && open.length > 0 ? [[]] : shards;
-  const assignments = shareOut(desks, rules, open).flatMap((duties) => assign(snapshot, duties));
+  // A lead in an excluded file must be judged even if no file is to be read, so it gets an empty
+  // shard.
+  const targets = shards.length === 0 && open.length > 0 ? [[]] : shards;
+  const assignments = distribute(targets, rules, open).flatMap((work) => assign(snapshot, work));
   return { shards, assignments, notSent: idleFinders(snapshot, shards, assignments) };
 }
 
-/** An edit can open a gap in the rules over files that it did not touch. Those are read again. */
+/**
+ * The files that fast mode need not read again. An edit can bring in a rule that the earlier review
+ * did not apply, so the files that such a rule governs are read again even if unchanged.
+ */
 function carriedFiles({ rereview }: Snapshot, rules: SelectedRule[]): Set<string> {
   const judged = new Set(rereview?.carriedRules);
   const governed = new Set(rules.flatMap(({ id, files = [] }) => (judged.has(id) ? [] : files)));
   return new Set(rereview?.carriedFiles.filter((path) => !governed.has(path)));
 }
 
-function assign(snapshot: Snapshot, { shard, rules, leads }: Duties): Assignment[] {
-  const readers = readersOf(snapshot, shard);
+function assign(snapshot: Snapshot, { shard, rules, leads }: ShardWork): Assignment[] {
+  const finders = findersFor(snapshot, shard);
   const ownerOf = (...angles: Angle[]): FinderSpec | undefined =>
-    angles.map((angle) => readers.find((reader) => reader.angles.includes(angle))).find(Boolean) ??
-    readers[0];
-  const assignments = readers.map((reader) => ({
-    ...reader,
+    angles.map((angle) => finders.find((finder) => finder.angles.includes(angle))).find(Boolean) ??
+    finders[0];
+  const assignments = finders.map((finder) => ({
+    ...finder,
     shard,
-    rules: rules.filter(({ owner }) => ownerOf(owner, "conventions") === reader),
-    leads: leads.filter(({ owner }) => ownerOf(owner, "line-scan") === reader),
+    rules: rules.filter(({ owner }) => ownerOf(owner, "conventions") === finder),
+    leads: leads.filter(({ owner }) => ownerOf(owner, "line-scan") === finder),
     cap: LEVEL_PLANS[snapshot.settings.level].cap,
   }));
   return assignments.filter((assignment) => shard.length + assignment.leads.length > 0);
@@ -69,56 +126,50 @@ function idleFinders(
     .map((angle) => ({ name: angle, reason: whyIdle(snapshot, shard, angle) ?? "" }));
 }
 
-type FinderSpec = Pick<Assignment, "name" | "angles" | "job">;
-
-/** The dimensions of an audit, where the project names none, with the angles that each owns. */
-const DEFAULT_DIMENSIONS = new Map<string, readonly Angle[]>([
-  ["correctness", ["line-scan"]],
-  ["security", ["security"]],
-  ["design", LENSES],
-]);
-
 /** The finders that have something to do in a shard, each with its job. */
-export function readersOf(snapshot: Snapshot, shard: Shard): FinderSpec[] {
-  const readers =
-    snapshot.change.kind === "tree" ? auditors(snapshot) : diffReaders(snapshot, shard);
+export function findersFor(snapshot: Snapshot, shard: Shard): FinderSpec[] {
+  const finders =
+    snapshot.change.kind === "tree" ? auditFinders(snapshot) : diffFinders(snapshot, shard);
   const { browses } = LEVEL_PLANS[snapshot.settings.level];
-  return readers.map((reader) => ({
-    ...reader,
+  return finders.map((finder) => ({
+    ...finder,
     job: paragraphs(
-      prompt(snapshot, openingOf(reader, readers)),
-      reader.job,
-      reader.angles.some((angle) => LENSES.includes(angle)) && prompt(snapshot, "lenses/cost"),
+      prompt(snapshot, openingOf(finder, finders)),
+      finder.job,
+      finder.angles.some((angle) => LENSES.includes(angle)) && prompt(snapshot, "lenses/cost"),
       !browses && prompt(snapshot, "passes/no-tools"),
     ),
   }));
 }
 
-/** Left to itself, a lens retells the bugs that the other finders report, and each costs a verdict. */
-function openingOf({ angles }: FinderSpec, readers: FinderSpec[]): string {
-  if (readers.length === 1) return "passes/alone";
+/**
+ * Picks a finder's opening prompt. A finder that has only lenses is told to keep to quality,
+ * because it would otherwise repeat the other finders' bugs, and each repeat costs a verification.
+ */
+function openingOf({ angles }: FinderSpec, finders: FinderSpec[]): string {
+  if (finders.length === 1) return "passes/alone";
   const isLens = angles.length > 0 && angles.every((angle) => LENSES.includes(angle));
   return isLens ? "passes/quality-only" : "passes/one-of-several";
 }
 
-function diffReaders(snapshot: Snapshot, shard: Shard): FinderSpec[] {
+function diffFinders(snapshot: Snapshot, shard: Shard): FinderSpec[] {
   const { level } = snapshot.settings;
-  const readers = LEVEL_PLANS[level].finders.flatMap(({ name, angles: all }) => {
+  const finders = LEVEL_PLANS[level].finders.flatMap(({ name, angles: all }) => {
     const angles = all.filter((angle) => !whyIdle(snapshot, shard, angle));
     const job = paragraphs(...angles.map((angle) => angleText(snapshot, shard, angle)));
     return angles.length > 0 ? [{ name, angles, job }] : [];
   });
   const dimensions = level === "max" ? snapshot.config.dimensions : [];
-  const extra = dimensions.map((dimension) => dimensionReader(snapshot, dimension));
-  return uniqueBy([...readers, ...extra], ({ name }) => name);
+  const extra = dimensions.map((dimension) => dimensionFinder(snapshot, dimension));
+  return uniqueBy([...finders, ...extra], ({ name }) => name);
 }
 
-function auditors(snapshot: Snapshot): FinderSpec[] {
-  const readers = dimensionsOf(snapshot).map((dimension) => dimensionReader(snapshot, dimension));
+function auditFinders(snapshot: Snapshot): FinderSpec[] {
+  const finders = dimensionsOf(snapshot).map((dimension) => dimensionFinder(snapshot, dimension));
   const [first, ...rest] = LEVEL_PLANS[snapshot.settings.level].finders;
-  if (!first || rest.length > 0) return readers;
-  const angles = readers.flatMap((reader) => reader.angles);
-  return [{ name: first.name, angles, job: paragraphs(...readers.map(({ job }) => job)) }];
+  if (!first || rest.length > 0) return finders;
+  const angles = finders.flatMap((finder) => finder.angles);
+  return [{ name: first.name, angles, job: paragraphs(...finders.map(({ job }) => job)) }];
 }
 
 export function dimensionsOf(snapshot: Snapshot): Dimension[] {
@@ -129,56 +180,15 @@ export function dimensionsOf(snapshot: Snapshot): Dimension[] {
   }));
 }
 
-function dimensionReader(snapshot: Snapshot, dimension: Dimension): FinderSpec {
+function dimensionFinder(snapshot: Snapshot, dimension: Dimension): FinderSpec {
   const angles = DEFAULT_DIMENSIONS.get(dimension.name) ?? [];
   return { name: dimension.name, angles, job: dimensionText(snapshot, dimension) };
 }
 
-interface Trigger {
-  opens(snapshot: Snapshot, shard: Shard): boolean;
-  /** Why the angle was not sent, for the report. */
-  otherwise: string;
-}
-
-const ADDS_LINES: Trigger = {
-  opens: (_, shard) => hasLines(shard, "+"),
-  otherwise: "no line was added",
-};
-
-/** An angle that is not listed always has something to do. */
-const TRIGGERS: Partial<Record<Angle, Trigger>> = {
-  "removed-behaviour": {
-    opens: (_, shard) => hasLines(shard, "-"),
-    otherwise: "no line was removed",
-  },
-  spec: { opens: ({ spec }) => spec !== undefined, otherwise: "there is no spec" },
-  state: {
-    opens: (snapshot, shard) =>
-      hasRole(snapshot, shard, "persistence") || extendsStates(snapshot, shard),
-    otherwise: "no persistence file changed, and no set of states grew",
-  },
-  peers: {
-    opens: ({ map }, shard) => holdsAny(shard, map.peers.items),
-    otherwise: "no new file has a peer",
-  },
-  dependencies: {
-    opens: ({ map }, shard) => holdsAny(shard, map.dependencies.items),
-    otherwise: "no manifest changed a dependency",
-  },
-  history: {
-    opens: (snapshot, shard) => historyText(snapshot, shard) !== "",
-    otherwise: "these lines have no earlier fix, finding or note",
-  },
-  pitfalls: ADDS_LINES,
-  wrappers: ADDS_LINES,
-  reuse: ADDS_LINES,
-  efficiency: ADDS_LINES,
-};
-
 /** Why an angle has nothing to do in a shard, or `undefined` if it has. */
 function whyIdle(snapshot: Snapshot, shard: Shard, angle: Angle): string | undefined {
   const trigger = TRIGGERS[angle];
-  return !trigger || trigger.opens(snapshot, shard) ? undefined : trigger.otherwise;
+  return !trigger || trigger.applies(snapshot, shard) ? undefined : trigger.otherwise;
 }
 
 function holdsAny(shard: Shard, facts: readonly { file: string }[]): boolean {

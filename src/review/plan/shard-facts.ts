@@ -1,9 +1,10 @@
+// Queries on shards: which files and lines they hold, and the hunks around a place.
 import { type Hunk, type PatchLine, patchLines } from "../../core/change.js";
 import type { Place } from "../../core/finding.js";
 import type { FileRole } from "../../core/map.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 
-type Spot = Pick<Place, "file" | "line" | "side">;
+type LineRef = Pick<Place, "file" | "line" | "side">;
 
 export function pathsOf(shard: Shard): string[] {
   return shard.map(({ path }) => path);
@@ -26,37 +27,43 @@ export function narrow(shard: Shard, isWanted: (path: string) => boolean): Shard
 }
 
 /** Whether the shard's patch shows a line, changed or not. */
-export function shows(shard: Shard, spot: Spot): boolean {
-  return hunksOf([shard], spot.file).some((hunk) =>
-    patchLines(hunk).some((line) => isAt(line, spot)),
+export function shows(shard: Shard, place: LineRef): boolean {
+  return hunksOf([shard], place.file).some((hunk) =>
+    patchLines(hunk).some((line) => isAt(line, place)),
   );
 }
 
-/** The index of the shard that suits the places best: the first if none has their files. */
-export function homeOf(shards: readonly Shard[], spots: readonly Spot[]): number {
-  for (const spot of spots) {
-    const showing = shards.findIndex((shard) => shows(shard, spot));
-    const holding = shards.findIndex((shard) => shard.some(({ path }) => path === spot.file));
+/**
+ * The index of the shard that shows one of the places, or else holds its file. Earlier places take
+ * priority, and the first shard is the fallback.
+ */
+export function bestShardFor(shards: readonly Shard[], places: readonly LineRef[]): number {
+  for (const place of places) {
+    const showing = shards.findIndex((shard) => shows(shard, place));
+    const holding = shards.findIndex((shard) => shard.some(({ path }) => path === place.file));
     if (holding >= 0) return showing >= 0 ? showing : holding;
   }
   return 0;
 }
 
-/** The parts of one file's patch within `reach` lines of the places, where something changed. */
+/**
+ * The parts of one file's patch within `contextLines` lines of the places. Parts with no change are left
+ * out.
+ */
 export function hunksAround(
   shards: readonly Shard[],
-  spots: readonly Spot[],
-  reach: number,
+  places: readonly LineRef[],
+  contextLines: number,
 ): Hunk[] {
-  return hunksOf(shards, spots[0]?.file).flatMap((hunk) => {
+  return hunksOf(shards, places[0]?.file).flatMap((hunk) => {
     const hits = patchLines(hunk).flatMap((line, index) =>
-      spots.some((spot) => isAt(line, spot)) ? [index] : [],
+      places.some((place) => isAt(line, place)) ? [index] : [],
     );
     if (hits.length === 0) return [];
     const part = sliceHunk(
       hunk,
-      Math.max(0, Math.min(...hits) - reach),
-      Math.max(...hits) + reach + 1,
+      Math.max(0, Math.min(...hits) - contextLines),
+      Math.max(...hits) + contextLines + 1,
     );
     return part.lines.every((line) => line.startsWith(" ")) ? [] : [part];
   });
@@ -77,6 +84,6 @@ function hunksOf(shards: readonly Shard[], file: string | undefined): Hunk[] {
     .flatMap(({ hunks }) => hunks);
 }
 
-function isAt(line: PatchLine, spot: Spot): boolean {
-  return (spot.side === "old" ? line.oldLine : line.newLine) === spot.line;
+function isAt(line: PatchLine, place: LineRef): boolean {
+  return (place.side === "old" ? line.oldLine : line.newLine) === place.line;
 }

@@ -1,24 +1,25 @@
+// Splits a change's patch into shards that each fit one model request.
 import {
   type ChangedSource,
-  type Edit,
-  enclosingSpan,
   type FilePatch,
   type FileSet,
   type Hunk,
   type Span,
 } from "../../core/change.js";
 import type { ChangeMap } from "../../core/map.js";
-import { isNotebookPath } from "../../core/path-kinds.js";
 import type { Shard } from "../../core/snapshot.js";
 import { groupBy, sumOf } from "../../support/lists.js";
-import { estimateTokens, splitLines } from "../../support/text.js";
-import { notebookHunks } from "./notebook-hunks.js";
+import { estimateTokens } from "../../support/text.js";
+import { buildHunks } from "./hunks.js";
 import { sliceHunk } from "./shard-facts.js";
 
-/** The patch that a model reads with care, which is far less than its window holds. */
-const SHARD_TOKENS = 24_000;
-/** The rest of a small window is for the map, the rules, tool results and the answer. */
-const SHARE_OF_WINDOW = 0.3;
+/** The most patch that a model reads carefully, which is far less than its context window holds. */
+const MAX_SHARD_TOKENS = 24_000;
+/**
+ * The share of a small context window that the patch may take. The rest is for the map, the rules,
+ * tool results and the answer.
+ */
+const MAX_SHARE_OF_WINDOW = 0.3;
 const TOKENS_PER_LINE_NUMBER = 2;
 const TOKENS_PER_FILE_HEADING = 25;
 const WIDE_CONTEXT = 30;
@@ -35,10 +36,13 @@ interface Piece {
 }
 
 export function shardTokens(contextWindow: number | undefined): number {
-  return Math.min(SHARD_TOKENS, Math.floor((contextWindow ?? Infinity) * SHARE_OF_WINDOW));
+  return Math.min(MAX_SHARD_TOKENS, Math.floor((contextWindow ?? Infinity) * MAX_SHARE_OF_WINDOW));
 }
 
-/** Fits the files into shards, a cluster at a time. Only a line too long for any shard is skipped. */
+/**
+ * Packs the files into shards, keeping clusters together. A file is skipped only if one of its
+ * lines is too long for any shard.
+ */
 export function buildShards(
   sources: readonly OutlinedSource[],
   map: ChangeMap,
@@ -63,7 +67,10 @@ export function buildShards(
   return { shards: pack(pieces, budget), skipped };
 }
 
-/** Two halves of a shard that a model found too large, if it is large enough to have any. */
+/**
+ * Splits a shard that was too large for a model in two. Returns `undefined` if it is too small to
+ * split.
+ */
 export function halve(shard: Shard): Shard[] | undefined {
   const [only] = shard;
   if (!only) return undefined;
@@ -83,7 +90,10 @@ function inClusterOrder(sources: readonly OutlinedSource[], map: ChangeMap): Out
   return sources.toSorted((a, b) => (rank.get(a.path) ?? 0) - (rank.get(b.path) ?? 0));
 }
 
-/** Only if they fit one shard. Another costs a further set of finders, which context is not worth. */
+/**
+ * The patches with wide context, but only if they all fit one shard. A second shard needs a second
+ * set of finders, which the extra context is not worth.
+ */
 function widePieces(sources: readonly OutlinedSource[], budget: number): Piece[] | undefined {
   const pieces: Piece[] = [];
   let tokens = 0;
@@ -123,7 +133,7 @@ function halveHunk(hunk: Hunk): Hunk[][] {
   return [[sliceHunk(hunk, 0, middle)], [sliceHunk(hunk, middle)]];
 }
 
-/** Fills shards to about the same size, so that the last is no remnant. */
+/** Fills shards to about the same size, so that the last is not left nearly empty. */
 function pack(pieces: Piece[], budget: number): Shard[] {
   const total = sumOf(pieces, ({ tokens }) => tokens);
   const evenShare = total / Math.ceil(total / budget);
@@ -145,73 +155,4 @@ function addPatch(shard: Shard, patch: FilePatch): void {
   const last = shard.at(-1);
   if (last?.path === patch.path) last.hunks = [...last.hunks, ...patch.hunks];
   else shard.push({ ...patch });
-}
-
-/** How much unchanged code a patch shows around each edit. */
-interface PatchContext {
-  lines: number;
-  /** Where given, an edit inside a function shows that function instead. */
-  outline?: readonly Span[];
-}
-
-/** A longer function is shown in part; the model can open the rest. */
-const MAX_FUNCTION_LINES = 120;
-const LINES_AROUND_FUNCTION = 3;
-
-/** Edits whose contexts touch, and the lines of the new file that they cover together. */
-interface Window {
-  from: number;
-  to: number;
-  edits: Edit[];
-}
-
-function buildHunks(source: ChangedSource, context: PatchContext): Hunk[] {
-  if ([source.path, source.oldPath ?? ""].some(isNotebookPath)) {
-    return notebookHunks(source, context.lines);
-  }
-  const before = splitLines(source.before ?? "");
-  const after = splitLines(source.after ?? "");
-  const windows: Window[] = [];
-  for (const edit of source.edits) {
-    const window = windowOf(edit, context, after.length);
-    for (let last = windows.at(-1); last && window.from <= last.to + 1; last = windows.at(-1)) {
-      windows.pop();
-      last.edits.push(...window.edits);
-      window.edits = last.edits;
-      window.from = Math.min(window.from, last.from);
-      window.to = Math.max(window.to, last.to);
-    }
-    windows.push(window);
-  }
-  return windows.map((window) => hunkOf(window, before, after));
-}
-
-function windowOf(edit: Edit, { lines, outline = [] }: PatchContext, length: number): Window {
-  const first = edit.newStart;
-  const last = edit.newStart + edit.newLines - 1;
-  const functions = outline.filter(
-    ({ kind, start, end }) => kind === "function" && end - start < MAX_FUNCTION_LINES,
-  );
-  const opening = enclosingSpan(functions, first);
-  const closing = enclosingSpan(functions, Math.max(first, last));
-  const from = opening ? opening.start - LINES_AROUND_FUNCTION : first - lines;
-  const to = closing ? closing.end + LINES_AROUND_FUNCTION : last + lines;
-  return { from: Math.max(1, from), to: Math.min(length, to), edits: [edit] };
-}
-
-function hunkOf({ from, to, edits }: Window, before: string[], after: string[]): Hunk {
-  const parts: string[][] = [];
-  const marked = (mark: string, lines: string[], start: number, end: number): void => {
-    parts.push(lines.slice(start - 1, end - 1).map((line) => mark + line));
-  };
-  let next = from;
-  for (const { oldStart, oldLines, newStart, newLines } of edits) {
-    marked(" ", after, next, newStart);
-    marked("-", before, oldStart, oldStart + oldLines);
-    marked("+", after, newStart, newStart + newLines);
-    next = newStart + newLines;
-  }
-  marked(" ", after, next, to + 1);
-  const shift = edits[0] ? edits[0].oldStart - edits[0].newStart : 0;
-  return { oldStart: from + shift, newStart: from, lines: parts.flat() };
 }

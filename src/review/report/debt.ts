@@ -1,3 +1,4 @@
+// Computes the technical debt score that `--debt` reports.
 import type { Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -12,7 +13,7 @@ const MAX_POINTS = 100;
 const MAX_HEALTHY = 25;
 const MAX_NEEDING_ATTENTION = 74;
 
-/** A skipped finding is debt all the more; a dismissed or fixed one is none. */
+/** A finding that was triaged as `skip` still counts as debt. A dismissed or fixed one does not. */
 export function debtOf(snapshot: Snapshot, all: readonly Finding[]): Debt {
   const findings = all.filter((finding) => isOpen(finding) || finding.triage?.decision === "skip");
   const weights = { ...snapshot.config.debtWeights, info: 0 };

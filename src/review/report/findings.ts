@@ -1,3 +1,4 @@
+// Turns judged candidates into the report's ranked, numbered findings.
 import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { isDefect, SEVERITIES } from "../../core/vocabulary.js";
@@ -7,15 +8,17 @@ import type { Judged } from "../candidate.js";
 import { contentOf } from "../carried-fields.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { blocks } from "./gate.js";
-import { settleSeverity } from "./severity.js";
+import { adjustSeverity } from "./severity.js";
 
 const VERDICTS: Finding["verdict"][] = ["confirmed", "plausible", "unverified"];
 
-/** The findings by rank, numbered. The display cap never holds a blocker back. */
-export function rankFindings(snapshot: Snapshot, standing: readonly Judged[]): Finding[] {
+/**
+ * Ranks and numbers the findings. Those beyond the level's display cap are held, unless they block.
+ */
+export function rankFindings(snapshot: Snapshot, kept: readonly Judged[]): Finding[] {
   const { shown } = LEVEL_PLANS[snapshot.settings.level];
-  return standing
-    .map((judged) => findingOf(settleSeverity(snapshot, judged), snapshot))
+  return kept
+    .map((judged) => findingOf(adjustSeverity(snapshot, judged), snapshot))
     .sort(byRank)
     .map((finding, index) => ({
       ...finding,

@@ -1,3 +1,4 @@
+// Decides which findings block, and the exit code.
 import type { Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import { type FailOn, isAtLeast } from "../../core/vocabulary.js";
@@ -18,7 +19,9 @@ export function blocks(
   return finding.rule?.hardBlocker === true || isAtLeast(finding.severity, failOn);
 }
 
-/** Works out what blocks, and the exit code. Whatever changes a report calls this last. */
+/**
+ * Recomputes what blocks, and the exit code. Any code that changes a report must call this last.
+ */
 export function applyGate(report: Report): Report {
   const findings = report.findings.map((finding) => {
     const blocking = blocks(finding, report.gate.failOn);

@@ -1,13 +1,16 @@
+// Assembles the report from the results of a review's stages.
 import type { CheckRow, Problem, Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Answers } from "../../core/task.js";
 import { compareText, sumOf, unique } from "../../support/lists.js";
 import type { VerifiedCandidates } from "../candidate.js";
 import type { StageResults } from "../stage-results.js";
+import { fileRows, passRows } from "./coverage.js";
 import { debtOf } from "./debt.js";
 import { rankFindings } from "./findings.js";
 import { applyGate } from "./gate.js";
-import { fileRows, leadRows, passRows, problemsOf, ruleRows } from "./rows.js";
+import { problemsOf } from "./problems.js";
+import { leadRows, ruleRows } from "./rules-and-leads.js";
 import { usageOf } from "./usage.js";
 
 export function buildReport(snapshot: Snapshot, results: StageResults, answers: Answers): Report {
@@ -17,7 +20,7 @@ export function buildReport(snapshot: Snapshot, results: StageResults, answers: 
   const rules = ruleRows(snapshot, results);
   const leads = leadRows(snapshot, results);
   const problems = problemsOf(snapshot, results, { files, rules, leads });
-  const findings = rankFindings(snapshot, results.standing);
+  const findings = rankFindings(snapshot, results.kept);
   return applyGate({
     schemaVersion: 1,
     run: snapshot.run,
@@ -30,7 +33,7 @@ export function buildReport(snapshot: Snapshot, results: StageResults, answers: 
     level: settings.level,
     model: settings.model,
     findings,
-    ...funnelOf(results),
+    ...candidateCounts(results),
     files,
     rules,
     checks: checkRows(snapshot),
@@ -76,14 +79,14 @@ function scopeOf({ change }: Snapshot): Report["scope"] {
   return { kind, base: change.baseCommit ?? trees.old, head, description, branch, leftOut };
 }
 
-export function funnelOf({
-  standing,
+export function candidateCounts({
+  kept,
   dropped,
 }: VerifiedCandidates): Pick<Report, "candidates" | "merged" | "dropped"> {
-  const leaders = [...standing, ...dropped.flatMap(({ candidate }) => candidate ?? [])];
+  const leaders = [...kept, ...dropped.flatMap(({ candidate }) => candidate ?? [])];
   const merged = sumOf(leaders, (leader) => leader.merged.length);
   const rows = dropped.map(({ candidate: _, ...row }) => row);
-  return { candidates: standing.length + merged + dropped.length, merged, dropped: rows };
+  return { candidates: kept.length + merged + dropped.length, merged, dropped: rows };
 }
 
 function checkRows({ checks, settings }: Snapshot): CheckRow[] {
@@ -98,13 +101,13 @@ function notesOf(
   answers: Answers,
 ): string[] {
   const named = [settings.model, ...Object.values(settings.models)];
-  const standIns = unique([...answers.values()].map(({ model }) => model)).filter(
+  const fallbacks = unique([...answers.values()].map(({ model }) => model)).filter(
     (model) => !named.includes(model),
   );
   return [
     ...notes,
     ...rules.notes,
-    ...standIns
+    ...fallbacks
       .sort(compareText)
       .map((model) => `The fallback model ${model} took over some tasks.`),
     ...(settings.singleContext

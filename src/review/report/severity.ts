@@ -1,46 +1,63 @@
+// Adjusts the severity that a finder proposed, by fixed rules.
 import type { Snapshot } from "../../core/snapshot.js";
 import { isAtLeast, isDefect, SEVERITIES, type Severity } from "../../core/vocabulary.js";
 import { type Judged, membersOf, placesOf } from "../candidate.js";
-import { isCombined, LEVEL_PLANS } from "../plan/levels.js";
+import { isCombinedPass, LEVEL_PLANS } from "../plan/levels.js";
 import { shows } from "../plan/shard-facts.js";
 import { blocks } from "./gate.js";
 
-/** A move gives the severity that a finding should have and why, or nothing if it does not apply. */
-type Move = (judged: Judged, snapshot: Snapshot) => [Severity, string] | undefined;
+/**
+ * Returns the severity that a finding should have and why, or `undefined` if the rule does not
+ * apply.
+ */
+type Adjustment = (judged: Judged, snapshot: Snapshot) => [Severity, string] | undefined;
 
 const COUNTED = /\d|\b(once|twice|two|three|four|five|six|seven|eight|nine|ten|per)\b/i;
-/** How far from a site's first line a cited line is still part of it. */
-const DISPATCH_REACH = 20;
+/**
+ * A cited line belongs to a dispatch site if it is within this many lines of the site's first line.
+ */
+const MAX_DISPATCH_DISTANCE = 20;
 
-/** In order: each sees the severity that the one before left. */
-const MOVES: Move[] = [peerGap, untracedSource, uncountedCost, cascade, narrowing, precedents];
-
-/** These lower a finding for how its finder filled in a field, and not for what the code does. */
-const MOVES_BY_TAG: Move[] = [untracedSource, uncountedCost];
+/** These run in order, and each sees the severity that the previous one left. */
+const ADJUSTMENTS: Adjustment[] = [
+  peerGap,
+  untracedSource,
+  uncountedCost,
+  cascade,
+  narrowing,
+  precedents,
+];
 
 /**
- * Code settles a severity from the finder's proposal, and notes each move on the finding. A tag
- * never decides the gate: where the finding blocks without the moves by tag, they are left out.
+ * These lower a finding because of how its finder filled in a field, not because of what the code
+ * does.
  */
-export function settleSeverity(snapshot: Snapshot, proposed: Judged): Judged {
-  // A check states its own severity, and an earlier run has settled its findings already.
-  if (proposed.origin !== "finder") return applyMoves([narrowing], proposed, snapshot);
-  const settled = applyMoves(MOVES, proposed, snapshot);
-  const others = MOVES.filter((move) => !MOVES_BY_TAG.includes(move));
-  const untagged = applyMoves(others, proposed, snapshot);
-  const isExcused =
-    wouldBlock(untagged.severity, snapshot) && !wouldBlock(settled.severity, snapshot);
-  return isExcused ? untagged : settled;
+const ADJUSTMENTS_BY_FIELD: Adjustment[] = [untracedSource, uncountedCost];
+
+/**
+ * Adjusts the finder's severity, and notes each change on the finding. How a field was filled in
+ * must never decide the gate, so `ADJUSTMENTS_BY_FIELD` are left out if they would stop a finding
+ * from blocking.
+ */
+export function adjustSeverity(snapshot: Snapshot, proposed: Judged): Judged {
+  // A check sets its own severity, and an earlier run has already adjusted its findings.
+  if (proposed.origin !== "finder") return applyAdjustments([narrowing], proposed, snapshot);
+  const adjusted = applyAdjustments(ADJUSTMENTS, proposed, snapshot);
+  const others = ADJUSTMENTS.filter((adjust) => !ADJUSTMENTS_BY_FIELD.includes(adjust));
+  const byCodeOnly = applyAdjustments(others, proposed, snapshot);
+  const stopsBlocking =
+    wouldBlock(byCodeOnly.severity, snapshot) && !wouldBlock(adjusted.severity, snapshot);
+  return stopsBlocking ? byCodeOnly : adjusted;
 }
 
-/** Judged as if confirmed, since a later proof may confirm it. */
+/** Treats the finding as confirmed, since a later proof may confirm it. */
 function wouldBlock(severity: Severity, { settings }: Snapshot): boolean {
   return blocks({ verdict: "confirmed", severity }, settings.failOn);
 }
 
-function applyMoves(moves: Move[], proposed: Judged, snapshot: Snapshot): Judged {
-  return moves.reduce((judged, move) => {
-    const [severity, why] = move(judged, snapshot) ?? [judged.severity];
+function applyAdjustments(adjustments: Adjustment[], proposed: Judged, snapshot: Snapshot): Judged {
+  return adjustments.reduce((judged, adjust) => {
+    const [severity, why] = adjust(judged, snapshot) ?? [judged.severity];
     if (severity === judged.severity) return judged;
     return {
       ...judged,
@@ -55,8 +72,9 @@ function stepped(severity: Severity, steps: number): Severity {
 }
 
 /**
- * Only the peers angle asks for `invariant`; elsewhere the field is a stray word. A finder with
- * other angles too is taken to mean it only in a file that has a peer.
+ * Whether a finding says that a file lacks something that its peers have. Only the peers angle asks
+ * for `invariant`, so the field is ignored from other finders. From a finder that has other angles
+ * too, it counts only in a file that has a peer.
  */
 function isPeerGap(judged: Judged, { map, settings }: Snapshot): boolean {
   const finder = LEVEL_PLANS[settings.level].finders.find(({ name }) => name === judged.source);
@@ -65,12 +83,12 @@ function isPeerGap(judged: Judged, { map, settings }: Snapshot): boolean {
   return finder.angles.length === 1 || hasPeer;
 }
 
-/** A gap beside a peer has a least severity. One that the finder rated higher keeps its rating. */
-function peerGap(judged: Judged, snapshot: Snapshot): ReturnType<Move> {
+/** Raises a gap between peers to a minimum severity. A higher rating by the finder is kept. */
+function peerGap(judged: Judged, snapshot: Snapshot): ReturnType<Adjustment> {
   if (!isPeerGap(judged, snapshot)) return undefined;
-  const isWeighty = ["event", "guard", "stored-field"].includes(judged.invariant ?? "");
-  const base = isWeighty ? "medium" : "low";
-  const gap = `a peer's ${isWeighty ? judged.invariant : "invariant"} is missing`;
+  const isImportant = ["event", "guard", "stored-field"].includes(judged.invariant ?? "");
+  const base = isImportant ? "medium" : "low";
+  const gap = `a peer's ${isImportant ? judged.invariant : "invariant"} is missing`;
   const [floor, why]: [Severity, string] = isDispatched(judged, snapshot)
     ? [stepped(base, 1), `${gap}, and the change touches a site that dispatches to it`]
     : [base, gap];
@@ -86,47 +104,51 @@ function isDispatched(judged: Judged, { map, shards }: Snapshot): boolean {
     (place) =>
       shards.some((shard) => shows(shard, place)) &&
       sites.some(
-        ({ file, line }) => file === place.file && Math.abs(line - place.line) <= DISPATCH_REACH,
+        ({ file, line }) =>
+          file === place.file && Math.abs(line - place.line) <= MAX_DISPATCH_DISTANCE,
       ),
   );
 }
 
-function untracedSource(judged: Judged): ReturnType<Move> {
+function untracedSource(judged: Judged): ReturnType<Adjustment> {
   const isTraced = membersOf(judged).some(({ taintSource }) => taintSource);
   const isUntraced = judged.category === "security" && judged.severity === "critical" && !isTraced;
   return isUntraced ? ["high", "no source of untrusted input was traced"] : undefined;
 }
 
-function uncountedCost({ category, severity, rule, fix, impact }: Judged): ReturnType<Move> {
+function uncountedCost({ category, severity, rule, fix, impact }: Judged): ReturnType<Adjustment> {
   if (isDefect(category) || rule || !isAtLeast(severity, "medium")) return undefined;
   return fix && COUNTED.test(impact)
     ? undefined
     : ["low", "it names no replacement with a counted cost"];
 }
 
-/** The pass that saw the cascade need not be the one whose wording the merged finding has. */
-function cascade(judged: Judged): ReturnType<Move> {
+/**
+ * Looks at the merged duplicates too, since the pass that saw the cascade may not be the one whose
+ * wording was kept.
+ */
+function cascade(judged: Judged): ReturnType<Adjustment> {
   const kind = membersOf(judged).find(
-    (claim) => claim.cascade && isCombined(claim.source),
+    (claim) => claim.cascade && isCombinedPass(claim.source),
   )?.cascade;
   return kind ? ["critical", `it cascades into ${kind.replace("-", " ")}`] : undefined;
 }
 
-function narrowing({ narrowed, severity }: Judged): ReturnType<Move> {
+function narrowing({ narrowed, severity }: Judged): ReturnType<Adjustment> {
   return narrowed
     ? [stepped(severity, -1), "the verifier found it smaller than claimed"]
     : undefined;
 }
 
-function precedents(judged: Judged, snapshot: Snapshot): ReturnType<Move> {
-  const troubled = (snapshot.map.history?.precedents.items ?? []).filter(
+function precedents(judged: Judged, snapshot: Snapshot): ReturnType<Adjustment> {
+  const laterFixed = (snapshot.map.history?.precedents.items ?? []).filter(
     ({ file, start, end, fixedBy }) =>
       fixedBy &&
       placesOf(judged).some(
         (place) => place.file === file && place.line <= end && place.endLine >= start,
       ),
   );
-  const commits = new Set(troubled.map(({ commit }) => commit));
+  const commits = new Set(laterFixed.map(({ commit }) => commit));
   const severity = stepped(judged.severity, 1);
   const startsToBlock = wouldBlock(severity, snapshot) && !wouldBlock(judged.severity, snapshot);
   if (commits.size < 2 || startsToBlock) return undefined;

@@ -1,11 +1,12 @@
+// Totals a run's tokens and cost, overall and by role.
 import type { Report } from "../../core/report.js";
 import type { Answers, Outcome } from "../../core/task.js";
 import { addUsage, NO_USAGE, type Usage } from "../../core/usage.js";
 import { compareText, groupBy } from "../../support/lists.js";
 
-/** All that the run spent, attempts that led nowhere included. */
+/** Everything that the run spent, including failed and rejected attempts. */
 export function usageOf(answers: Answers): Report["usage"] {
-  // Sums of fractions depend on their order, and the report must not.
+  // Floating-point sums depend on their order, so sort by key to make the report reproducible.
   const outcomes = [...answers].sort(([a], [b]) => compareText(a, b)).map(([, outcome]) => outcome);
   const byRole = [...groupBy(outcomes, ({ role }) => role)].sort(([a], [b]) => compareText(a, b));
   return {

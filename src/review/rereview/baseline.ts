@@ -1,3 +1,4 @@
+// Builds the baseline that a review leaves for the next one, and chooses fast or full mode from it.
 import type { DeferredFinding, Rereview, ReviewBaseline } from "../../core/baseline.js";
 import type { Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
@@ -5,16 +6,20 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { hash } from "../../support/hash.js";
 import { groupBy, idsOf, unique, uniqueBy } from "../../support/lists.js";
 import { count, listSome } from "../../support/text.js";
-import { isCombined } from "../plan/levels.js";
+import { isCombinedPass } from "../plan/levels.js";
 
-const MAX_ASIDE = 100;
+const MAX_DEFERRED_FINDINGS = 100;
 
 /** What a review covers, in a form that another run can compare itself with. */
 type ReviewExtent = Omit<ReviewBaseline, "complete" | "rules" | "findings" | "aside">;
 
+type Mode = Pick<Rereview, "mode" | "reason" | "carriedFiles" | "carriedRules">;
+
+const MAX_FILES_FOR_FAST = 5;
+
 export function coverageOf(snapshot: Snapshot): ReviewExtent {
   const { run, change, settings, rulebook, config, spec, prompts } = snapshot;
-  // The gate decides what a finding means, not what is read.
+  // The gate's settings do not change what is read, so they are left out of the comparison.
   const { model, level, failOn: _failOn, allowIncomplete: _allowIncomplete, ...others } = settings;
   return {
     run,
@@ -38,17 +43,23 @@ export function baselineOf(snapshot: Snapshot, report: Report): ReviewBaseline {
   );
   const complete = report.status === "complete";
   const rules = idsOf(report.rules);
-  return { ...coverageOf(snapshot), complete, rules, findings, aside: asideOf(snapshot) };
+  return { ...coverageOf(snapshot), complete, rules, findings, aside: deferredFindings(snapshot) };
 }
 
-/** Where not all can be kept, those that may still block come first. */
-function asideOf({ rereview }: Snapshot): DeferredFinding[] {
+/**
+ * The findings to remember although they are not in this report. Their number is limited, so those
+ * that may still block come first.
+ */
+function deferredFindings({ rereview }: Snapshot): DeferredFinding[] {
   const gone = rereview?.gone.map((finding) => ({ ...finding, gone: true })) ?? [];
   const all = [...gone, ...(rereview?.aside ?? [])];
   const mayBlock = (finding: DeferredFinding): boolean =>
     !finding.gone && (finding.blocking || finding.confirmedBefore === true);
   const ranked = [...all.filter(mayBlock), ...all];
-  return uniqueBy(ranked, ({ fingerprint, slug }) => fingerprint + slug).slice(0, MAX_ASIDE);
+  return uniqueBy(ranked, ({ fingerprint, slug }) => fingerprint + slug).slice(
+    0,
+    MAX_DEFERRED_FINDINGS,
+  );
 }
 
 /** The files whose patch is new, different or gone. */
@@ -60,7 +71,10 @@ export function changedSince(earlier: ReviewExtent, now: ReviewExtent): string[]
   );
 }
 
-/** Of the changed lines and their numbers alone, since the context depends on the change's size. */
+/**
+ * Hashes only the changed lines and their numbers, since the amount of context depends on the
+ * change's size.
+ */
 function patchHashes({ shards, change }: Snapshot): ReviewExtent["files"] {
   const edits = new Map(change.files.map((file) => [file.path, JSON.stringify(file.edits)]));
   return [...groupBy(shards.flat(), ({ path }) => path)].map(([path, patches]) => {
@@ -70,19 +84,16 @@ function patchHashes({ shards, change }: Snapshot): ReviewExtent["files"] {
   });
 }
 
-type Mode = Pick<Rereview, "mode" | "reason" | "carriedFiles" | "carriedRules">;
-
-const MAX_FILES_FOR_FAST = 5;
-
 /**
- * Fast mode reads again only what changed since an earlier complete review. `earlier` is newest
- * first. Runs of this very tree are passed over, so that repeating a run repeats its tasks and the
- * cache answers them.
+ * Chooses the mode. Fast mode reads only what changed since an earlier complete review. `earlier`
+ * is sorted newest first. Runs on the current tree are ignored, so that a repeated run has the same
+ * tasks and the cache answers them.
  */
 export function chooseMode(now: ReviewExtent, earlier: readonly ReviewBaseline[]): Mode {
   const complete = earlier.filter((review) => review.complete);
   const others = complete.filter(({ headTree }) => headTree !== now.headTree);
-  // A review of another kind may lie between, such as a commit hook's.
+  // Prefer a comparable review, since one of another kind, such as a commit hook's, may be more
+  // recent.
   const baseline = others.find((review) => !mismatchWith(now, review)) ?? others[0];
   if (!baseline) {
     return fullMode(
@@ -92,8 +103,8 @@ export function chooseMode(now: ReviewExtent, earlier: readonly ReviewBaseline[]
     );
   }
   const changed = changedSince(baseline, now);
-  const obstacle = mismatchWith(now, baseline) ?? obstacleTo(now, baseline, changed);
-  if (obstacle) return fullMode(obstacle);
+  const reason = mismatchWith(now, baseline) ?? whyNotFast(now, baseline, changed);
+  if (reason) return fullMode(reason);
   return {
     mode: "fast",
     reason: `${count(changed.length, "file")} changed since: ${listSome(changed)}`,
@@ -114,14 +125,14 @@ function mismatchWith(now: ReviewExtent, baseline: ReviewBaseline): string | und
   return baseline.criteria === now.criteria ? undefined : "the rules or settings have changed";
 }
 
-function obstacleTo(
+function whyNotFast(
   now: ReviewExtent,
   baseline: ReviewBaseline,
   changed: string[],
 ): string | undefined {
   if (changed.length > MAX_FILES_FOR_FAST) return `${count(changed.length, "file")} changed since`;
 
-  // With no file to read, nobody would walk the hard blockers.
+  // With no file to read, no finder would check the hard-blocker rules.
   const hasWork = now.files.some(([path]) => changed.includes(path));
   if (!hasWork) return "what changed since is outside the patch";
   const newArea = now.areas.find((area) => !baseline.areas.includes(area));
@@ -129,7 +140,9 @@ function obstacleTo(
   return baseline.findings.some(isStructural) ? "an earlier finding was structural" : undefined;
 }
 
-/** Mending such a finding reaches beyond the lines that are edited. */
+/** Whether fixing the finding is likely to affect code beyond the lines that are edited. */
 function isStructural({ category, source, severity }: Finding): boolean {
-  return isCombined(source) || (category === "design" && severity !== "low" && severity !== "info");
+  return (
+    isCombinedPass(source) || (category === "design" && severity !== "low" && severity !== "info")
+  );
 }

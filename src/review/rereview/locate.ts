@@ -1,6 +1,4 @@
-// Finds the code of an earlier finding in today's trees.
-// A fault can be cured away from its own lines. Names alone decide what bears on it, since a wrong
-// guess costs one verdict, while a missed cure would block for good.
+// Finds the code of an earlier finding in the current trees, and tells whether it has changed.
 import type { Revisited } from "../../core/baseline.js";
 import { type Edit, enclosingSpan, type Span } from "../../core/change.js";
 import type { Anchor, Finding, Place } from "../../core/finding.js";
@@ -10,28 +8,34 @@ import { anchorAt, frameOf, type Source, squeeze } from "../anchor.js";
 import { findQuote, locateQuote, type SourceLookup } from "../answers/quote.js";
 
 const MIN_SIMILARITY = 0.5;
-/** Of the files that changed since, this many are read for moved code and for callers. */
+/** The most changed files that are searched for moved code and for callers. */
 export const MAX_FILES_SEARCHED = 50;
 
 export interface LookupContext {
   snapshot: Snapshot;
   /** The files whose patch differs from the last review's. */
   changedFiles: string[];
-  /** Holds the files of the earlier findings' places, and `changedFiles`. */
+  /** Has the files that the earlier findings point at, and `changedFiles`. */
   lookup: SourceLookup;
 }
 
-export function follow(finding: Finding, visit: LookupContext): Revisited | undefined {
-  const source = visit.lookup(finding.file, finding.side ?? "new");
+/** The declaration that contains a finding, and the names that its code uses. */
+interface EnclosingDeclaration {
+  span?: Span;
+  uses: Set<string>;
+}
+
+export function follow(finding: Finding, context: LookupContext): Revisited | undefined {
+  const source = context.lookup(finding.file, finding.side ?? "new");
   const same = source && samePlace(finding, source);
-  const anchor = same ?? (source && likeliestPlace(finding, source)) ?? movedAway(finding, visit);
+  const anchor = same ?? (source && likeliestPlace(finding, source)) ?? movedAway(finding, context);
   if (!anchor) return undefined;
-  const also = finding.also.flatMap((place) => onItsSide(place, visit) ?? []);
+  const also = finding.also.flatMap((place) => locateOnSameSide(place, context) ?? []);
   const changed =
     !same ||
     !hasSameCode(finding, same) ||
-    hasChangedPlace(finding, visit) ||
-    hasChangedSurroundings(same, source, visit);
+    hasChangedPlace(finding, context) ||
+    hasChangedSurroundings(same, source, context);
   return { finding, anchor, also, changed };
 }
 
@@ -39,7 +43,7 @@ export function placesIn(finding: Finding): Place[] {
   return [finding, ...finding.also, ...(finding.evidence ? [finding.evidence] : [])];
 }
 
-/** The place with the finding's own fingerprint, wherever it has moved in its file. */
+/** Finds the line with the finding's fingerprint, wherever it has moved in its file. */
 function samePlace(finding: Finding, source: Source): Anchor | undefined {
   const firstLine = squeeze(finding.quote.split("\n", 1)[0] ?? "").replace(/…$/, "");
   const length = finding.quote.split("\n").length - 1;
@@ -50,7 +54,7 @@ function samePlace(finding: Finding, source: Source): Anchor | undefined {
 }
 
 /**
- * Where a finding's code is after an edit: the same quote, else the line most like it. An edited
+ * Finds a finding's code after an edit: the same quote, or else the most similar line. An edited
  * line may be as wrong as before, so code counts as gone only when nothing like it is left.
  */
 function likeliestPlace(finding: Finding, source: Source): Anchor | undefined {
@@ -68,11 +72,13 @@ function likeliestPlace(finding: Finding, source: Source): Anchor | undefined {
   return isLeft ? anchorAt(source, { start: best.line, end: best.line }) : undefined;
 }
 
-function movedAway(finding: Finding, visit: LookupContext): Anchor | undefined {
-  return visit.changedFiles.map((file) => onItsSide({ ...finding, file }, visit)).find(Boolean);
+function movedAway(finding: Finding, context: LookupContext): Anchor | undefined {
+  return context.changedFiles
+    .map((file) => locateOnSameSide({ ...finding, file }, context))
+    .find(Boolean);
 }
 
-function onItsSide(place: Place, { lookup }: LookupContext): Anchor | undefined {
+function locateOnSameSide(place: Place, { lookup }: LookupContext): Anchor | undefined {
   const found = locateQuote(place, lookup);
   return "missing" in found || found.side !== place.side ? undefined : found;
 }
@@ -83,59 +89,63 @@ function hasSameCode(finding: Finding, anchor: Anchor): boolean {
   return isSameFrame && anchor.codeHash === finding.codeHash;
 }
 
-/** The other places that the finding involves, its verifier's evidence among them. */
-function hasChangedPlace(finding: Finding, visit: LookupContext): boolean {
+/**
+ * Whether any other place that the finding involves has changed, including its verifier's evidence.
+ */
+function hasChangedPlace(finding: Finding, context: LookupContext): boolean {
   const isInEditedFile = ({ file }: Place): boolean =>
-    file !== finding.file && visit.changedFiles.includes(file);
+    file !== finding.file && context.changedFiles.includes(file);
   const [, ...others] = placesIn(finding);
-  return others.some((place) => isInEditedFile(place) || !onItsSide(place, visit));
+  return others.some((place) => isInEditedFile(place) || !locateOnSameSide(place, context));
 }
 
-function hasChangedSurroundings(place: Anchor, home: Source, visit: LookupContext): boolean {
-  const { snapshot, changedFiles, lookup } = visit;
+/**
+ * Whether related code has changed, since a bug can be fixed away from its own lines. Names alone
+ * decide what is related: a wrong guess costs one verification, while a missed fix would block
+ * forever.
+ */
+function hasChangedSurroundings(place: Anchor, home: Source, context: LookupContext): boolean {
+  const { snapshot, changedFiles, lookup } = context;
   if (changedFiles.length > MAX_FILES_SEARCHED) return true;
-  const subject = subjectAt(place, home);
+  const declaration = declarationAt(place, home);
   const edits = snapshot.change.files.find(({ path }) => path === home.file)?.edits ?? [];
   const isRelated = (file: string): boolean => {
     if (file !== home.file) {
-      // A caller that was cured by taking the call out names the subject only on its old side.
+      // If the fix was to remove a call, only the caller's old version still has the name.
       const sides = [lookup(file, "new"), lookup(file, "old")];
-      return sides.some((source) => source && isRelatedFile(subject, source));
+      return sides.some((source) => source && isRelatedFile(declaration, source));
     }
-    // A removed line never changes, so any edit to its file may be the cure.
-    return place.side === "old" || edits.some((edit) => isRelatedEdit(subject, home, edit));
+    // A removed line never changes, so any edit to its file may be the fix.
+    return place.side === "old" || edits.some((edit) => isRelatedEdit(declaration, home, edit));
   };
   return changedFiles.some(isRelated);
 }
 
-/** The declaration that holds a finding: what others call it, and the names that it uses. */
-interface EnclosingDeclaration {
-  span?: Span;
-  uses: Set<string>;
-}
-
-function subjectAt(place: Anchor, home: Source): EnclosingDeclaration {
+function declarationAt(place: Anchor, home: Source): EnclosingDeclaration {
   const span = enclosingSpan(home.outline, place.line);
   return { span, uses: namesIn(span ? linesOf(home, span) : place.excerpt.lines) };
 }
 
-/** Whether another file calls the subject, or declares something that it uses. */
-function isRelatedFile(subject: EnclosingDeclaration, { lines, outline }: Source): boolean {
-  return calls(lines, subject) || outline.some((span) => subject.uses.has(shortName(span)));
+/** Whether another file calls the declaration, or declares something that it uses. */
+function isRelatedFile(declaration: EnclosingDeclaration, { lines, outline }: Source): boolean {
+  return calls(lines, declaration) || outline.some((span) => declaration.uses.has(shortName(span)));
 }
 
-/** Whether an edit elsewhere in the subject's file is in a caller, or in something that it uses. */
-function isRelatedEdit(subject: EnclosingDeclaration, home: Source, edit: Edit): boolean {
+/**
+ * Whether an edit in the same file is in a caller of the declaration, or in something that it uses.
+ */
+function isRelatedEdit(declaration: EnclosingDeclaration, home: Source, edit: Edit): boolean {
   const last = edit.newStart + Math.max(0, edit.newLines - 1);
-  const seen = new Set([subject.span]);
+  const seen = new Set([declaration.span]);
   for (let line = edit.newStart; line <= last; line++) {
     const span = enclosingSpan(home.outline, line);
     if (span && seen.has(span)) continue;
     seen.add(span);
-    // A line outside every declaration is mostly an import, which declares the names on it.
+    // A line outside every declaration is usually an import, which declares the names on it.
     const lines = linesOf(home, span ?? { start: line, end: line });
     const declared = span ? [shortName(span)] : [...namesIn(lines)];
-    if (calls(lines, subject) || declared.some((name) => subject.uses.has(name))) return true;
+    if (calls(lines, declaration) || declared.some((name) => declaration.uses.has(name)))
+      return true;
   }
   return false;
 }

@@ -1,5 +1,4 @@
-// Running again never turns the gate green by luck: an earlier finding stays open until a verifier
-// refutes it on changed code, or its code is gone.
+// Verifies earlier findings again where their code changed, and merges them with the new findings.
 import type { Revisited } from "../../core/baseline.js";
 import type { Finding } from "../../core/finding.js";
 import { findInRereview, isDuplicateCandidate } from "../../core/identity.js";
@@ -18,8 +17,8 @@ import { carriedFieldsOf, withoutVerdict } from "../carried-fields.js";
 import { suppression } from "../find/suppress.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { blocks, isOpen } from "../report/gate.js";
-import { settleSeverity } from "../report/severity.js";
-import { absorb } from "../verify/merge.js";
+import { adjustSeverity } from "../report/severity.js";
+import { mergeInto } from "../verify/merge.js";
 import {
   applyVerdict,
   failuresOf,
@@ -36,15 +35,19 @@ interface Rechecked extends VerifiedCandidates {
 
 const CARRIED_NOTE = "Still open from an earlier review";
 
-/** Sends the earlier findings whose code changed back to a verifier. The others stand as they were. */
+/**
+ * Sends the earlier findings whose code changed back to a verifier, and keeps the others as they
+ * were. A finding stays open until a verifier refutes it on changed code or its code is gone, so
+ * running a review again cannot pass the gate by luck.
+ */
 export function recheck(snapshot: Snapshot, ask: Ask): Rechecked | undefined {
   const { model, level } = snapshot.settings;
   const claims = snapshot.rereview?.open.map(carriedClaim) ?? [];
   const { kept, dropped } = partitionCandidates(claims, (claim) => suppression(snapshot, claim));
   const candidates = kept.filter(({ verdict }) => verdict === "unverified");
   if (!model || !LEVEL_PLANS[level].stance) {
-    const problems = candidates.flatMap((claim) => unheardBlocker(snapshot, claim) ?? []);
-    return { standing: kept, dropped, problems, refuted: [] };
+    const problems = candidates.flatMap((claim) => unverifiedBlocker(snapshot, claim) ?? []);
+    return { kept, dropped, problems, refuted: [] };
   }
 
   const request = {
@@ -53,19 +56,19 @@ export function recheck(snapshot: Snapshot, ask: Ask): Rechecked | undefined {
     candidates,
     others: neighboursAmong(candidates),
   };
-  const rulings = runVerifier(snapshot, ask, request);
-  if (!rulings) return undefined;
+  const results = runVerifier(snapshot, ask, request);
+  if (!results) return undefined;
   const unchanged = kept.filter((claim) => !candidates.includes(claim));
   return {
-    standing: [...unchanged, ...rulings.flatMap((ruling) => judgeAgain(ruling) ?? [])],
+    kept: [...unchanged, ...results.flatMap((result) => judgeAgain(result) ?? [])],
     dropped,
-    problems: failuresOf(rulings),
-    refuted: rulings.flatMap((ruling) => refutation(ruling) ?? []),
+    problems: failuresOf(results),
+    refuted: results.flatMap((result) => refutation(result) ?? []),
   };
 }
 
-/** A run with no verifier cannot tell whether an edit cured a blocker, so it must not pass. */
-function unheardBlocker({ settings }: Snapshot, claim: Judged): Problem | undefined {
+/** A run with no verifier cannot tell whether an edit fixed a blocker, so it must not pass. */
+function unverifiedBlocker({ settings }: Snapshot, claim: Judged): Problem | undefined {
   if (!claim.confirmedBefore || !blocks({ ...claim, verdict: "confirmed" }, settings.failOn)) {
     return undefined;
   }
@@ -76,9 +79,12 @@ function unheardBlocker({ settings }: Snapshot, claim: Judged): Problem | undefi
   return { message };
 }
 
-/** Doubt is no refutation, so what was confirmed stays confirmed. */
-function judgeAgain(ruling: VerifyResult): Judged | undefined {
-  const judged = applyVerdict(ruling);
+/**
+ * Only a refutation clears a confirmed finding, so it stays confirmed if the new verdict is
+ * plausible.
+ */
+function judgeAgain(result: VerifyResult): Judged | undefined {
+  const judged = applyVerdict(result);
   if (!judged?.confirmedBefore || judged.verdict === "unverified") return judged;
   return { ...judged, verdict: "confirmed", confirmedBefore: undefined };
 }
@@ -92,46 +98,47 @@ function carriedClaim({ finding, anchor, also, changed }: Revisited): Judged {
     merged: [],
     notes: [...finding.notes.filter((note) => note !== CARRIED_NOTE), CARRIED_NOTE],
     confirmedBefore: (isOpen(finding) && finding.confirmedBefore) || undefined,
-    // A dismissal that no verifier has weighed yet gets its turn in this review.
+    // If no verifier has judged the dismissal yet, it is cleared here so that this review asks
+    // about it.
     earlierDismissal: finding.verdict === "unverified" ? undefined : finding.earlierDismissal,
   };
   if (!changed) return claim;
 
   // The verdict and the suggested lines were about the old code.
-  const doubted = unverified(
+  const stale = unverified(
     { ...withoutVerdict(claim), suggestion: undefined },
     "Its code has changed, and no verifier has looked at it since",
   );
   const wasConfirmed = isOpen(finding) && finding.verdict === "confirmed";
-  return wasConfirmed ? { ...doubted, confirmedBefore: true } : doubted;
+  return wasConfirmed ? { ...stale, confirmedBefore: true } : stale;
 }
 
 /**
- * Adds the earlier findings last, so that they shift no task's key. Where this run found one again,
- * its new wording is used, unless that would weaken the finding.
+ * Adds the earlier findings after verification, so that they change no task's key. If this run
+ * found one again, the new wording is used, unless that would weaken the finding.
  */
 export function carryOver(
   snapshot: Snapshot,
   verified: VerifiedCandidates,
   earlier: Rechecked,
 ): VerifiedCandidates {
-  const standing = [...verified.standing];
-  // A check's finding is not handed to the next review, so it cannot stand in for a model's.
-  const unmatched = new Set(verified.standing.filter(({ origin }) => origin === "finder"));
-  for (const old of earlier.standing) {
+  const kept = [...verified.kept];
+  // A check's finding is not saved in the baseline, so it must not replace a model's finding.
+  const unmatched = new Set(verified.kept.filter(({ origin }) => origin === "finder"));
+  for (const old of earlier.kept) {
     const again = findInRereview(old, [...unmatched]);
     if (!again) {
-      standing.push(old);
+      kept.push(old);
       continue;
     }
     unmatched.delete(again);
     const earlierDismissal = again.earlierDismissal ?? old.earlierDismissal;
-    standing[standing.indexOf(again)] = isWeaker(snapshot, again, old)
-      ? absorb(old, again)
+    kept[kept.indexOf(again)] = isWeaker(snapshot, again, old)
+      ? mergeInto(old, again)
       : { ...again, earlierDismissal };
   }
   return {
-    standing,
+    kept,
     dropped: [...verified.dropped, ...earlier.dropped],
     problems: [...verified.problems, ...earlier.problems],
   };
@@ -144,17 +151,17 @@ export function fixedRows(
   verified: VerifiedCandidates,
 ): Fixed[] {
   const gone = snapshot.rereview?.gone ?? [];
-  const cured = refuted.flatMap(({ candidate, summary, reason }) => {
-    if (!candidate || verified.standing.some((judged) => isDuplicateCandidate(judged, candidate))) {
+  const fixed = refuted.flatMap(({ candidate, summary, reason }) => {
+    if (!candidate || verified.kept.some((judged) => isDuplicateCandidate(judged, candidate))) {
       return [];
     }
     return [fixedRow({ ...candidate.anchor, summary }, reason)];
   });
-  return [...gone.map((finding) => fixedRow(finding, "Its code is gone")), ...cured];
+  return [...gone.map((finding) => fixedRow(finding, "Its code is gone")), ...fixed];
 }
 
 /** A dismissed finding that is both carried over and found again is listed once. */
-export function withoutEchoes(dropped: Discarded[]): Discarded[] {
+export function withoutRepeatedDrops(dropped: Discarded[]): Discarded[] {
   const isCarried = ({ candidate }: Discarded): boolean => candidate?.origin === "earlier";
   const keyOf = ({ file, line, reason }: Discarded): string => `${file}:${line}:${reason}`;
   const foundAgain = new Set(dropped.filter((row) => !isCarried(row)).map(keyOf));
@@ -166,7 +173,7 @@ function isWeaker(snapshot: Snapshot, again: Judged, old: Judged): boolean {
   if (again.verdict !== "confirmed") return true;
   if (old.rule?.hardBlocker && !again.rule?.hardBlocker) return true;
   const severityOf = (judged: Judged): Finding["severity"] =>
-    settleSeverity(snapshot, judged).severity;
+    adjustSeverity(snapshot, judged).severity;
   return !isAtLeast(severityOf(again), severityOf(old));
 }
 

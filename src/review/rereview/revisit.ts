@@ -1,3 +1,4 @@
+// Sorts the findings of earlier reviews into those that are still open, gone or deferred.
 import type { DeferredFinding, Rereview, ReviewBaseline, Revisited } from "../../core/baseline.js";
 import type { Place } from "../../core/finding.js";
 import { type Identity, isSameFindingInMemory } from "../../core/identity.js";
@@ -5,53 +6,60 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { shows } from "../plan/shard-facts.js";
 import { follow, type LookupContext, placesIn } from "./locate.js";
 
-type Fates = Pick<Rereview, "open" | "gone" | "aside">;
+type SortedFindings = Pick<Rereview, "open" | "gone" | "aside">;
 
 /**
- * Looks for each finding of the last review in today's trees. `twins` are other reviews of the same
- * work, under another branch name or before an edit that has been taken back.
+ * Looks for each finding of the last review in the current trees. `sameWorkReviews` are other
+ * reviews of the same work, made under another branch name or before an edit that was later
+ * reverted.
  */
 export function revisit(
   last: ReviewBaseline,
-  twins: ReviewBaseline[],
-  visit: LookupContext,
-): Fates {
-  const { snapshot } = visit;
-  const fates: Fates = { open: [], gone: [], aside: [] };
+  sameWorkReviews: ReviewBaseline[],
+  context: LookupContext,
+): SortedFindings {
+  const { snapshot } = context;
+  const sorted: SortedFindings = { open: [], gone: [], aside: [] };
   const reopen = (group: Revisited[]): void => {
-    const known = fates.open.map(identityOf);
+    const known = sorted.open.map(identityOf);
     const isNew = (found: Revisited): boolean =>
       !known.some((other) => isSameFindingInMemory(other, identityOf(found)));
-    fates.open.push(...group.filter(isNew));
+    sorted.open.push(...group.filter(isNew));
   };
 
-  for (const findings of [inScopeOf(last), last.aside]) {
+  for (const findings of [findingsWithScope(last), last.aside]) {
     const open: Revisited[] = [];
     for (const finding of findings) {
-      const found = follow(finding, visit);
-      if (found && isAtStake(finding, found, snapshot)) open.push(found);
-      else if (isNewlyGone(finding, found, snapshot)) fates.gone.push(finding);
-      else fates.aside.push(finding);
+      const found = follow(finding, context);
+      if (found && isInScope(finding, found, snapshot)) open.push(found);
+      else if (isNewlyGone(finding, found, snapshot)) sorted.gone.push(finding);
+      else sorted.aside.push(finding);
     }
     reopen(open);
   }
-  for (const twin of twins) reopen(metAgain(twin, visit));
-  return fates;
+  for (const review of sameWorkReviews) reopen(findingsOnSameCode(review, context));
+  return sorted;
 }
 
-/** The findings of a twin whose very lines this change has. On another tree, they are verified anew. */
-function metAgain(twin: ReviewBaseline, visit: LookupContext): Revisited[] {
-  const changed = twin.headTree !== visit.snapshot.change.trees.new;
-  return inScopeOf(twin).flatMap((finding) => {
-    const found = follow(finding, visit);
+/**
+ * The findings of another review whose exact lines are in this change. If that review was of a
+ * different tree, they are verified again.
+ */
+function findingsOnSameCode(review: ReviewBaseline, context: LookupContext): Revisited[] {
+  const changed = review.headTree !== context.snapshot.change.trees.new;
+  return findingsWithScope(review).flatMap((finding) => {
+    const found = follow(finding, context);
     const isSameCode = found?.anchor.codeHash === finding.codeHash;
-    if (!isSameCode || !isAtStake({ ...finding, gone: true }, found, visit.snapshot)) return [];
+    if (!isSameCode || !isInScope({ ...finding, gone: true }, found, context.snapshot)) return [];
     return [{ ...found, changed }];
   });
 }
 
-/** Another scope of the same branch answers only for the findings that its own patch shows. */
-function isAtStake(finding: DeferredFinding, found: Revisited, snapshot: Snapshot): boolean {
+/**
+ * Whether this review must report an earlier finding. A review with a different scope on the same
+ * branch reports only the findings that its own patch shows.
+ */
+function isInScope(finding: DeferredFinding, found: Revisited, snapshot: Snapshot): boolean {
   const isSameLine = found.anchor.fingerprint === finding.fingerprint;
   if (finding.gone && !isSameLine) return false;
   const { shards, fileSet } = snapshot;
@@ -59,7 +67,7 @@ function isAtStake(finding: DeferredFinding, found: Revisited, snapshot: Snapsho
   if (isOwnScope(finding, snapshot)) {
     return places.some(({ file }) => fileSet.reviewed.includes(file));
   }
-  // The index or an older commit may hold the line as it was before the fault, which is no cure.
+  // The index or an older commit may have the line as it was before the bug, which is not a fix.
   if (predates(snapshot, finding) || !(isSameLine || isEdited(found.anchor, snapshot))) {
     return false;
   }
@@ -85,22 +93,24 @@ function isNewlyGone(
   snapshot: Snapshot,
 ): boolean {
   const { change, fileSet } = snapshot;
-  const setApart = [...fileSet.excluded, ...fileSet.skipped].map(({ path }) => path);
-  const unread = new Set([...change.leftOut, ...setApart]);
+  const notReviewed = [...fileSet.excluded, ...fileSet.skipped].map(({ path }) => path);
+  const unread = new Set([...change.leftOut, ...notReviewed]);
   if (finding.gone || placesIn(finding).some(({ file }) => unread.has(file))) return false;
-  // Nothing like its code is left, or its file is back as the base has it.
+  // In the same scope, either nothing like its code is left or its file no longer differs from the
+  // base.
   if (isOwnScope(finding, snapshot)) return true;
   if (found || finding.side === "old" || predates(snapshot, finding)) return false;
   return fileSet.reviewed.includes(finding.file);
 }
 
 function isOwnScope({ scope }: DeferredFinding, { change }: Snapshot): boolean {
-  // Audits all have the empty tree as their base, whatever paths they cover.
+  // Every audit has the empty tree as its base, so the base does not show that two cover the same
+  // paths.
   if (change.kind === "tree") return false;
   return scope?.kind === change.kind && scope.baseTree === change.trees.old;
 }
 
-function inScopeOf({ findings, kind, baseTree }: ReviewBaseline): DeferredFinding[] {
+function findingsWithScope({ findings, kind, baseTree }: ReviewBaseline): DeferredFinding[] {
   return findings.map((finding) => ({ ...finding, scope: { kind, baseTree } }));
 }
 

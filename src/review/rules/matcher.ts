@@ -1,26 +1,40 @@
-// What only a model can decide, and the id under which the matcher answers for it.
-import type { FileRole } from "../../core/map.js";
-import type { Condition, CriticalPath, ProseRule, Rulebook, Section } from "../../core/rules.js";
-import type { Snapshot } from "../../core/snapshot.js";
+// Asks the matcher model which of the rules' triggers, written in English, apply to the change.
+import type { CriticalPath, ProseRule, Rulebook, Section } from "../../core/rules.js";
 import type { Ask } from "../../core/task.js";
-import { globMatcher } from "../../support/glob.js";
-import { groupBy, uniqueBy } from "../../support/lists.js";
+import { uniqueBy } from "../../support/lists.js";
 import { count, truncate } from "../../support/text.js";
 import { fence } from "../briefs/text.js";
+import type { FileEvidence } from "./conditions.js";
 
-/** The matcher tells what kind of change this is, so a part of each file serves. */
-const EXCERPT_CHARS = 32_000;
-const LINE_CHARS = 160;
+/** The matcher only has to tell what kind of change this is, so a part of each file is enough. */
+const MAX_EXCERPT_CHARS = 32_000;
+const MAX_LINE_CHARS = 160;
 const MAX_FILES = 500;
 
-/** What is known about the English triggers. */
+/** What the matcher decided about the triggers that are written in English, or why it did not. */
 export type Decisions =
   | { state: "no-model" }
   | { state: "failed"; reason: string; asked: ReadonlySet<string> }
-  /** The changed file that shows each match, by question. */
+  /** Maps the id of each matched question to the changed file that shows the match. */
   | { state: "decided"; matches: ReadonlyMap<string, string> };
 
-/** Gives `undefined` while the matcher's answer is awaited. */
+/**
+ * A few rules are enough to show a section's topic. More would cost the tokens that selection
+ * saves.
+ */
+const MAX_SAMPLE_RULES = 3;
+const MAX_SAMPLE_CHARS = 70;
+
+const TRIGGER_KINDS = ["primary", "secondary", "exclude"] as const;
+export type TriggerKind = (typeof TRIGGER_KINDS)[number];
+
+interface MatcherQuestion {
+  id: string;
+  heading: string;
+  lines: string[];
+}
+
+/** Returns `undefined` while it waits for the matcher's answer. */
 export function decide(
   questions: MatcherQuestion[],
   files: FileEvidence[],
@@ -30,7 +44,7 @@ export function decide(
   if (!ask) return { state: "no-model" };
   const ids = questions.map(({ id }) => id);
   const failed = (reason: string): Decisions => ({ state: "failed", reason, asked: new Set(ids) });
-  // A "no" about files that the matcher never saw would drop rules unseen.
+  // A "no" from a matcher that did not see every file could drop rules silently.
   if (files.length > MAX_FILES) return failed(`it reads at most ${MAX_FILES} files`);
 
   const settled = ask({
@@ -51,17 +65,20 @@ function questionText({ id, heading, lines }: MatcherQuestion): string {
   return [`[${id}] ${heading}`, ...lines.map((line) => `- ${line}`)].join("\n");
 }
 
-/** Files share the room evenly, and what a short one does not need goes to the longer ones. */
+/**
+ * Takes a line from each file in turn, so that the space that short files leave goes to longer
+ * ones.
+ */
 function excerpts(files: FileEvidence[]): string {
   const parts = files.map((file) => {
     const lines = file.changedLines().filter((line) => /[\p{L}\p{N}]/u.test(line));
     return { file, lines, shown: [] as string[] };
   });
-  let room = EXCERPT_CHARS;
+  let room = MAX_EXCERPT_CHARS;
   for (let index = 0, open = parts; open.length > 0 && room > 0; index++) {
     open = open.filter(({ lines }) => index < lines.length);
     for (const { lines, shown } of open) {
-      const line = truncate((lines[index] ?? "").replace(/^(.)\s+/, "$1"), LINE_CHARS);
+      const line = truncate((lines[index] ?? "").replace(/^(.)\s+/, "$1"), MAX_LINE_CHARS);
       shown.push(line);
       room -= line.length + 1;
     }
@@ -72,19 +89,6 @@ function excerpts(files: FileEvidence[]): string {
     return [`${file.path} (${file.status}, ${file.role})`, ...shown, ...more].join("\n");
   });
   return texts.join("\n\n");
-}
-
-/** Enough of a section to show its subject. More would cost what the selection saves. */
-const SAMPLE_RULES = 3;
-const SAMPLE_CHARS = 70;
-
-const TRIGGER_KINDS = ["primary", "secondary", "exclude"] as const;
-export type TriggerKind = (typeof TRIGGER_KINDS)[number];
-
-interface MatcherQuestion {
-  id: string;
-  heading: string;
-  lines: string[];
 }
 
 export function pathQuestion(path: CriticalPath, kind: TriggerKind): string {
@@ -111,68 +115,19 @@ export function questionsOf({ paths, sections, prose }: Rulebook): MatcherQuesti
       .flatMap((section) =>
         section.trigger
           ? statements(sectionQuestion(section), section.trigger.sentences)
-          : [aboutSubject(section)],
+          : [topicQuestion(section)],
       ),
     ...prose.flatMap((file) => statements(proseQuestion(file), file.trigger.sentences)),
   ];
   return uniqueBy(questions, ({ id }) => id);
 }
 
-function aboutSubject(section: Section): MatcherQuestion {
-  const step = Math.ceil(section.rules.length / SAMPLE_RULES);
+function topicQuestion(section: Section): MatcherQuestion {
+  const step = Math.ceil(section.rules.length / MAX_SAMPLE_RULES);
   const samples = section.rules.filter((_rule, index) => index % step === 0);
   return {
     id: sectionQuestion(section),
     heading: `Is the change about "${section.name}"? Rules such as:`,
-    lines: samples.map(({ text }) => truncate(text.replace(/\s+/g, " "), SAMPLE_CHARS)),
+    lines: samples.map(({ text }) => truncate(text.replace(/\s+/g, " "), MAX_SAMPLE_CHARS)),
   };
-}
-
-/** A reviewed file, with all that a trigger can ask about it. */
-export interface FileEvidence {
-  path: string;
-  status: string;
-  role: FileRole;
-  /** The changed lines, each with its `+` or `-`. */
-  changedLines(): string[];
-}
-
-export function evidenceOf({ fileSet, map, shards, change }: Snapshot): FileEvidence[] {
-  const roles = new Map(map.files.map(({ path, role }) => [path, role]));
-  const statuses = new Map(change.files.map(({ path, status }) => [path, status]));
-  const patches = groupBy(shards.flat(), ({ path }) => path);
-  return fileSet.reviewed.map((path) => ({
-    path,
-    status: statuses.get(path) ?? "modified",
-    role: roles.get(path) ?? "code",
-    changedLines: () =>
-      (patches.get(path) ?? [])
-        .flatMap(({ hunks }) => hunks)
-        .flatMap(({ lines }) => lines.filter((line) => !line.startsWith(" "))),
-  }));
-}
-
-/** The files that meet any of the conditions. Globs are read from `folder`. */
-export function filesMeeting(
-  conditions: readonly Condition[],
-  files: readonly FileEvidence[],
-  folder = "",
-): FileEvidence[] {
-  const tests = conditions.map((condition) => testFor(condition, folder));
-  return files.filter((file) => file.path.startsWith(folder) && tests.some((test) => test(file)));
-}
-
-function testFor(
-  { roles, paths, added }: Condition,
-  folder: string,
-): (file: FileEvidence) => boolean {
-  const fits = paths && globMatcher(paths);
-  const phrases = added?.map((phrase) => phrase.toLowerCase());
-  const addsPhrase = (line: string): boolean =>
-    line.startsWith("+") &&
-    (phrases ?? []).some((phrase) => line.toLowerCase().includes(phrase, 1));
-  return (file) =>
-    (!roles || roles.includes(file.role)) &&
-    (!fits || fits(file.path.slice(folder.length))) &&
-    (!phrases || file.changedLines().some(addsPhrase));
 }

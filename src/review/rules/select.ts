@@ -1,4 +1,4 @@
-// Whether a change calls for a path, a section or a prose file, and which files show it.
+// Selects the rules that apply to a change, and records why each was selected.
 import type {
   CriticalPath,
   ProseRule,
@@ -13,21 +13,47 @@ import type { Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
 import { sumOf, unique, uniqueBy } from "../../support/lists.js";
 import { count, listSome } from "../../support/text.js";
+import { evidenceOf, type FileEvidence, filesMeeting } from "./conditions.js";
 import {
   decide,
   type Decisions,
-  evidenceOf,
-  type FileEvidence,
-  filesMeeting,
   pathQuestion,
   proseQuestion,
   questionsOf,
   sectionQuestion,
 } from "./matcher.js";
 
+/** A group of rules, and why it is loaded. */
+interface Load {
+  rules: WrittenRule[];
+  because: string;
+  hardBlockers?: boolean;
+  /** The changed files that the rules govern. It is absent if they govern all of them. */
+  files?: string[];
+}
+
+interface LoadedPath {
+  path: CriticalPath;
+  cause: Cause;
+}
+
+interface TriggerInput {
+  files: FileEvidence[];
+  decisions: Decisions;
+}
+
+export interface Cause {
+  /** The end of a sentence such as "Testing, because …". */
+  because: string;
+  /** The files that triggered it, when code rather than the matcher decided. */
+  files?: string[];
+  /** Set when nothing triggered it, but the matcher failed and so could not rule it out. */
+  precaution?: boolean;
+}
+
 /**
- * The rules that a change needs, each with its cause and its owner. `ask` is absent when there is
- * no model. Gives `undefined` while the matcher's answer is awaited.
+ * Selects the rules that a change needs, each with its cause and the angle that checks it. `ask` is
+ * absent when there is no model. Returns `undefined` while it waits for the matcher's answer.
  */
 export function selectRules(snapshot: Snapshot, ask: Ask | undefined): RuleSelection | undefined {
   const { rulebook } = snapshot;
@@ -95,25 +121,14 @@ function notesOn({ warnings }: Rulebook, decisions: Decisions): string[] {
   return [`${failure}, so every rule that it was to decide on was loaded.`, ...notes];
 }
 
-/** Some rules, and why they are loaded. */
-interface Load {
-  rules: WrittenRule[];
-  because: string;
-  hardBlockers?: boolean;
-  /** The changed files that they govern. Absent for all. */
-  files?: string[];
-}
-
-interface LoadedPath {
-  path: CriticalPath;
-  cause: Cause;
-}
-
-/** The hard blockers, the paths that the change calls for, the sections in their gap, the prose. */
-export function loadsOf(rulebook: Rulebook, circumstances: Circumstances): Load[] {
+/**
+ * Loads, in order: the hard blockers, the critical paths that the change triggers, the triggered
+ * sections that those paths do not cover, and the prose files.
+ */
+export function loadsOf(rulebook: Rulebook, input: TriggerInput): Load[] {
   const hard = rulebook.sections.filter(({ hardBlockers }) => hardBlockers);
   const others = rulebook.sections.filter(({ hardBlockers }) => !hardBlockers);
-  const paths = loadPaths(rulebook.paths, others, circumstances);
+  const paths = loadPaths(rulebook.paths, others, input);
   return [
     ...hard.map(({ rules }) => ({
       rules,
@@ -124,46 +139,49 @@ export function loadsOf(rulebook: Rulebook, circumstances: Circumstances): Load[
       rules: path.rules,
       because: `Path ${path.id}, because ${cause.because}`,
     })),
-    ...loadGap(others, paths, circumstances),
-    ...loadProse(rulebook, circumstances),
+    ...loadUncoveredSections(others, paths, input),
+    ...loadProse(rulebook, input),
   ];
 }
 
-function loadPaths(
-  paths: CriticalPath[],
-  sections: Section[],
-  circumstances: Circumstances,
-): LoadedPath[] {
+function loadPaths(paths: CriticalPath[], sections: Section[], input: TriggerInput): LoadedPath[] {
   const loaded = paths.flatMap((path) => {
-    const cause = pathCause(path, "primary", circumstances);
+    const cause = pathCause(path, "primary", input);
     return cause ? [{ path, cause }] : [];
   });
   for (const path of paths) {
     if (loaded.some((entry) => entry.path === path)) continue;
-    const cause = pathCause(path, "secondary", circumstances);
-    if (!cause || (!cause.precaution && isNeedMet(path, loaded, sections))) continue;
+    const cause = pathCause(path, "secondary", input);
+    if (!cause || (!cause.precaution && isRedundant(path, loaded, sections))) continue;
     loaded.push({ path, cause: { ...cause, because: `${cause.because} (a secondary trigger)` } });
   }
   return loaded;
 }
 
-/** A path is needed for the sections that it covers or, where it covers none, for its rules. */
-function isNeedMet(path: CriticalPath, loaded: LoadedPath[], sections: Section[]): boolean {
+/**
+ * Whether the loaded paths make this one unnecessary: they cover all of its sections or, if it
+ * covers none, they have all of its rules.
+ */
+function isRedundant(path: CriticalPath, loaded: LoadedPath[], sections: Section[]): boolean {
   const needed = sections.filter(({ id }) => path.covers.includes(id));
   if (needed.length > 0) return needed.every((section) => isCovered(section, loaded));
   const present = new Set(loaded.flatMap((entry) => entry.path.rules.map(({ id }) => id)));
   return path.rules.every(({ id }) => present.has(id));
 }
 
-/** A path that was loaded only as a precaution takes the place of nothing. */
+/** A path that was loaded only as a precaution does not replace the sections that it covers. */
 function isCovered(section: Section, loaded: LoadedPath[]): boolean {
   return loaded.some(({ path, cause }) => !cause.precaution && path.covers.includes(section.id));
 }
 
-function loadGap(sections: Section[], paths: LoadedPath[], circumstances: Circumstances): Load[] {
+function loadUncoveredSections(
+  sections: Section[],
+  paths: LoadedPath[],
+  input: TriggerInput,
+): Load[] {
   const names = paths.map(({ path }) => path.id).join(", ");
   return sections.flatMap((section) => {
-    const cause = sectionCause(section, circumstances);
+    const cause = sectionCause(section, input);
     if (!cause || (!cause.precaution && isCovered(section, paths))) return [];
     const gap = names && !cause.precaution ? `; not covered by ${names}` : "";
     const because = `${section.name}, because ${cause.because}${gap}`;
@@ -171,9 +189,9 @@ function loadGap(sections: Section[], paths: LoadedPath[], circumstances: Circum
   });
 }
 
-function loadProse({ prose }: Rulebook, circumstances: Circumstances): Load[] {
+function loadProse({ prose }: Rulebook, input: TriggerInput): Load[] {
   return prose.flatMap((entry) => {
-    const cause = proseCause(entry, circumstances);
+    const cause = proseCause(entry, input);
     if (!cause) return [];
     const { file, rule, importedBy, folder } = entry;
     const origin = importedBy ? `Imported by ${importedBy}` : file;
@@ -183,47 +201,33 @@ function loadProse({ prose }: Rulebook, circumstances: Circumstances): Load[] {
   });
 }
 
-interface Circumstances {
-  files: FileEvidence[];
-  decisions: Decisions;
-}
-
-export interface Cause {
-  /** Completes "Testing, because …". */
-  because: string;
-  /** Every file that calls for it, where code could tell. */
-  files?: string[];
-  /** Set where nothing called for it, but the matcher was not there to rule it out. */
-  precaution?: boolean;
-}
-
 function pathCause(
   path: CriticalPath,
   kind: "primary" | "secondary",
-  { files, decisions }: Circumstances,
+  { files, decisions }: TriggerInput,
 ): Cause | undefined {
   if (decisions.state === "decided" && decisions.matches.has(pathQuestion(path, "exclude"))) {
     return undefined;
   }
-  // An excluded file cannot call for the path. It does not stop the other files from doing so.
+  // An excluded file cannot trigger the path, but the other files still can.
   const excluded = new Set(filesMeeting(path.exclude.conditions, files));
   const eligible = files.filter((file) => !excluded.has(file));
   if (eligible.length === 0) return undefined;
   return causeOf(path[kind], pathQuestion(path, kind), { files: eligible, decisions });
 }
 
-function sectionCause(section: Section, circumstances: Circumstances): Cause | undefined {
-  return causeOf(section.trigger, sectionQuestion(section), circumstances);
+function sectionCause(section: Section, input: TriggerInput): Cause | undefined {
+  return causeOf(section.trigger, sectionQuestion(section), input);
 }
 
-function proseCause(prose: ProseRule, circumstances: Circumstances): Cause | undefined {
-  return causeOf(prose.trigger, proseQuestion(prose), circumstances, prose.folder);
+function proseCause(prose: ProseRule, input: TriggerInput): Cause | undefined {
+  return causeOf(prose.trigger, proseQuestion(prose), input, prose.folder);
 }
 
 function causeOf(
   trigger: Trigger | undefined,
   question: string,
-  { files, decisions }: Circumstances,
+  { files, decisions }: TriggerInput,
   folder = "",
 ): Cause | undefined {
   const met = filesMeeting(trigger?.conditions ?? [], files, folder).map(({ path }) => path);

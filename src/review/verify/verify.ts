@@ -1,3 +1,4 @@
+// Sends candidates to verifiers in batches, and applies the verdicts.
 import { isDuplicateCandidate } from "../../core/identity.js";
 import type { Problem } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -9,7 +10,7 @@ import { claimLine } from "../briefs/finder.js";
 import { verifierInstructions } from "../briefs/verifier.js";
 import {
   byPlace,
-  byStrength,
+  bySeverity,
   type Candidate,
   discard,
   type Discarded,
@@ -18,12 +19,36 @@ import {
   type VerifiedCandidates,
 } from "../candidate.js";
 import { fieldsOfVerdict } from "../carried-fields.js";
-import { isCombined, LEVEL_PLANS } from "../plan/levels.js";
+import { isCombinedPass, LEVEL_PLANS } from "../plan/levels.js";
 import { halves } from "../plan/shards.js";
 import { whenAll } from "../task-queue.js";
-import { absorb } from "./merge.js";
+import { mergeInto } from "./merge.js";
 
-/** Has the candidates judged, and adds them to the docket. */
+const MAX_OTHER_CLAIMS = 24;
+
+/** A verifier's result for one candidate. */
+export interface VerifyResult<Other = Candidate> {
+  candidate: Candidate;
+  verdict?: Verdict;
+  /** Why there is no verdict. */
+  failure?: string;
+  sameAs?: Candidate | Other;
+}
+
+interface VerifyRequest<Other> {
+  name: string;
+  /** The name of a prompt in `verdicts/`. */
+  stance: string;
+  candidates: readonly Candidate[];
+  /** The claims that a candidate of the batch may turn out to repeat, the likeliest first. */
+  others: (batch: Candidate[]) => { claim: Other; text: string }[];
+}
+
+const MAX_BATCH_SIZE = 8;
+
+const VERDICTS_BY_WEIGHT: Judged["verdict"][] = ["confirmed", "plausible", "unverified"];
+
+/** Verifies the candidates, and adds them to those that are already verified. */
 export function verify(
   snapshot: Snapshot,
   ask: Ask,
@@ -36,23 +61,23 @@ export function verify(
     const unchecked = candidates.map((candidate) =>
       unverified(candidate, `Level ${level} checks only the quote`),
     );
-    return { ...verified, standing: [...verified.standing, ...unchecked] };
+    return { ...verified, kept: [...verified.kept, ...unchecked] };
   }
 
-  const others = neighboursAmong([...verified.standing, ...candidates]);
-  const rulings = runVerifier(snapshot, ask, { name: "verifier", stance, candidates, others });
-  if (!rulings) return undefined;
+  const others = neighboursAmong([...verified.kept, ...candidates]);
+  const results = runVerifier(snapshot, ask, { name: "verifier", stance, candidates, others });
+  if (!results) return undefined;
 
-  const standing = new Map<Candidate, Judged>(verified.standing.map((judged) => [judged, judged]));
-  for (const ruling of rulings) {
-    const judged = applyVerdict(ruling);
-    if (judged) standing.set(ruling.candidate, judged);
+  const kept = new Map<Candidate, Judged>(verified.kept.map((judged) => [judged, judged]));
+  for (const result of results) {
+    const judged = applyVerdict(result);
+    if (judged) kept.set(result.candidate, judged);
   }
-  const refuted = rulings.flatMap((ruling) => refutation(ruling) ?? []);
+  const refuted = results.flatMap((result) => refutation(result) ?? []);
   return {
-    standing: joinSameCauses(standing, rulings).sort(byPlace),
+    kept: joinSameCauses(kept, results).sort(byPlace),
     dropped: [...verified.dropped, ...refuted],
-    problems: [...verified.problems, ...failuresOf(rulings)],
+    problems: [...verified.problems, ...failuresOf(results)],
   };
 }
 
@@ -72,39 +97,19 @@ export function unverified(candidate: Candidate, why: string): Judged {
   return { ...candidate, verdict: "unverified", verification: why };
 }
 
-export function failuresOf(rulings: VerifyResult<unknown>[]): Problem[] {
-  return rulings.flatMap(({ failure }) =>
+export function failuresOf(results: VerifyResult<unknown>[]): Problem[] {
+  return results.flatMap(({ failure }) =>
     failure ? [{ task: "verifier", message: failure }] : [],
   );
 }
 
-const MAX_OTHER_CLAIMS = 24;
-
-/** What a verifier made of one candidate. */
-export interface VerifyResult<Other = Candidate> {
-  candidate: Candidate;
-  verdict?: Verdict;
-  /** Why there is no verdict. */
-  failure?: string;
-  sameAs?: Candidate | Other;
-}
-
-interface VerifyRequest<Other> {
-  name: string;
-  /** The name of a prompt in `verdicts/`. */
-  stance: string;
-  candidates: readonly Candidate[];
-  /** The claims that a candidate of the batch may turn out to repeat, the likeliest first. */
-  others: (batch: Candidate[]) => { claim: Other; text: string }[];
-}
-
-/** One ruling for each candidate, whatever becomes of the tasks. */
+/** Returns one result for each candidate, even if its task failed. */
 export function runVerifier<Other>(
   snapshot: Snapshot,
   ask: Ask,
   request: VerifyRequest<Other>,
 ): VerifyResult<Other>[] | undefined {
-  function hearBatch(candidates: Candidate[]): VerifyResult<Other>[] | undefined {
+  function verifyBatch(candidates: Candidate[]): VerifyResult<Other>[] | undefined {
     const batch = numbered("C", candidates);
     const others = numbered("K", request.others(candidates).slice(0, MAX_OTHER_CLAIMS));
     const settled = ask({
@@ -117,7 +122,7 @@ export function runVerifier<Other>(
     });
     if (!settled) return undefined;
     if (!settled.ok && settled.tooLarge && candidates.length > 1) {
-      return whenAll(halves(candidates).map(hearBatch));
+      return whenAll(halves(candidates).map(verifyBatch));
     }
 
     const verdicts = (settled.ok ? settled.result : settled.salvage)?.verdicts ?? [];
@@ -126,15 +131,17 @@ export function runVerifier<Other>(
       if (!verdict) {
         return { candidate, failure: settled.ok ? "it gave no verdict" : settled.reason };
       }
-      const twin = verdict.sameAs ?? "";
-      return { candidate, verdict, sameAs: batch.get(twin) ?? others.get(twin)?.claim };
+      const duplicate = verdict.sameAs ?? "";
+      return { candidate, verdict, sameAs: batch.get(duplicate) ?? others.get(duplicate)?.claim };
     });
   }
 
-  return whenAll(batchByFile(request.candidates).map(hearBatch));
+  return whenAll(batchByFile(request.candidates).map(verifyBatch));
 }
 
-/** Claims outside the batch that share a file with it, as only those are likely duplicates. */
+/**
+ * Lists the claims outside a batch that share a file with it, as only those are likely duplicates.
+ */
 export function neighboursAmong(everyClaim: Candidate[]): VerifyRequest<Candidate>["others"] {
   return (batch) => {
     const files = new Set(batch.flatMap(placesOf).map(({ file }) => file));
@@ -146,21 +153,22 @@ export function neighboursAmong(everyClaim: Candidate[]): VerifyRequest<Candidat
   };
 }
 
-const BATCH_SIZE = 8;
-
 /** A file's candidates stay together where they fit, and small groups share a verifier. */
 function batchByFile(candidates: readonly Candidate[]): Candidate[][] {
   const byFile = groupBy(candidates.toSorted(byPlace), ({ anchor }) => anchor.file);
   const batches: Candidate[][] = [];
-  for (const group of [...byFile.values()].flatMap((all) => chunk(all, BATCH_SIZE))) {
+  for (const group of [...byFile.values()].flatMap((all) => chunk(all, MAX_BATCH_SIZE))) {
     const last = batches.at(-1);
-    if (last && last.length + group.length <= BATCH_SIZE) last.push(...group);
+    if (last && last.length + group.length <= MAX_BATCH_SIZE) last.push(...group);
     else batches.push(group);
   }
   return batches;
 }
 
-/** Ids are local to a task, so that a candidate elsewhere never shifts this task's key. */
+/**
+ * Ids are numbered within a task, so that a candidate in another task never changes this task's
+ * key.
+ */
 export function numbered<T>(letter: string, claims: readonly T[]): Map<string, T> {
   return new Map(claims.map((claim, index) => [`${letter}${index + 1}`, claim]));
 }
@@ -169,51 +177,52 @@ export function expectedCandidates(byId: ReadonlyMap<string, Candidate>): Expect
   return [...byId].map(([id, { anchor }]) => ({ id, file: anchor.file, line: anchor.line }));
 }
 
-const VERDICTS_BY_WEIGHT: Judged["verdict"][] = ["confirmed", "plausible", "unverified"];
-
 /**
- * Merges the claims that verifiers gave one root cause. Both must stand: a true claim never falls
- * because it was likened to a refuted one. The best-established claim speaks for the group.
+ * Merges the claims to which verifiers gave one root cause. Only kept claims are merged, so a true
+ * claim is never dropped for resembling a refuted one. The best-established claim leads the group.
  */
 function joinSameCauses(
-  standing: ReadonlyMap<Candidate, Judged>,
-  rulings: readonly VerifyResult[],
+  kept: ReadonlyMap<Candidate, Judged>,
+  results: readonly VerifyResult[],
 ): Judged[] {
-  const claims = [...standing.keys()];
+  const claims = [...kept.keys()];
   const groupOf = new Map(claims.map((claim) => [claim, claim]));
-  for (const { candidate, sameAs } of rulings) {
-    const twin =
+  for (const { candidate, sameAs } of results) {
+    const duplicate =
       sameAs ??
       claims.find((claim) => claim !== candidate && isDuplicateCandidate(claim, candidate));
     const from = groupOf.get(candidate);
-    const into = twin && groupOf.get(twin);
+    const into = duplicate && groupOf.get(duplicate);
     if (!from || !into) continue;
     for (const [member, group] of groupOf) {
       if (group === from) groupOf.set(member, into);
     }
   }
 
-  const groups = groupBy(standing, ([claim]) => groupOf.get(claim));
-  return [...groups.values()].map((group) => joined(group.map(([, judged]) => judged)));
+  const groups = groupBy(kept, ([claim]) => groupOf.get(claim));
+  return [...groups.values()].map((group) => mergeGroup(group.map(([, judged]) => judged)));
 }
 
-function joined(group: Judged[]): Judged {
-  return group.toSorted(byWeight).reduce((leader, duplicate) => absorb(leader, duplicate));
+function mergeGroup(group: Judged[]): Judged {
+  return group.toSorted(byWeight).reduce((leader, duplicate) => mergeInto(leader, duplicate));
 }
 
-/** From any other pass the tag raises nothing, so it must not put a lesser claim in the lead. */
+/**
+ * `cascade` raises severity only from a combined pass, so from any other it must not make a weaker
+ * claim the leader.
+ */
 function cascades({ cascade, source }: Judged): boolean {
-  return cascade !== undefined && isCombined(source);
+  return cascade !== undefined && isCombinedPass(source);
 }
 
 function byWeight(a: Judged, b: Judged): number {
   return (
     VERDICTS_BY_WEIGHT.indexOf(a.verdict) - VERDICTS_BY_WEIGHT.indexOf(b.verdict) ||
     Number(b.origin === "check") - Number(a.origin === "check") ||
-    // A lens may restate a bug as a matter of design, which would rank and block as less.
+    // A lens may restate a bug as a design remark, which would rank lower and might not block.
     Number(isDefect(b.category)) - Number(isDefect(a.category)) ||
     Number(cascades(b)) - Number(cascades(a)) ||
     Number(Boolean(a.narrowed)) - Number(Boolean(b.narrowed)) ||
-    byStrength(a, b)
+    bySeverity(a, b)
   );
 }

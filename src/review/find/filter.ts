@@ -1,12 +1,13 @@
+// Filters finders' claims by scope, confidence, suppressions and cap before they are verified.
 import type { Snapshot } from "../../core/snapshot.js";
 import type { AnchoredClaim } from "../../core/task.js";
 import {
-  byStrength,
+  bySeverity,
   type Candidate,
   type DropReason,
   partitionCandidates,
   placesOf,
-  type Screened,
+  type FilteredCandidates,
 } from "../candidate.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { mergeDuplicates } from "../verify/merge.js";
@@ -15,21 +16,24 @@ import { suppression } from "./suppress.js";
 
 const MIN_SECURITY_CONFIDENCE = 8;
 
-/** Drops what code can rule out, and merges duplicates, before a verifier is paid for any. */
-export function filterCandidates(snapshot: Snapshot, passes: readonly Pass[]): Screened {
+/**
+ * Drops the claims that code can rule out and merges duplicates, so that no verifier is paid for
+ * them.
+ */
+export function filterCandidates(snapshot: Snapshot, passes: readonly Pass[]): FilteredCandidates {
   const isInScope = scopeTest(snapshot);
-  const objectionTo = (candidate: Candidate): DropReason | undefined => {
+  const dropReasonOf = (candidate: Candidate): DropReason | undefined => {
     if (!isInScope(candidate)) {
       return { by: "scope", reason: "None of its places is in the change" };
     }
     return lowConfidence(snapshot, candidate) ?? suppression(snapshot, candidate);
   };
 
-  const screened = passes.map((pass) => {
+  const filtered = passes.map((pass) => {
     const claims = pass.result?.claims ?? [];
     const eligible = partitionCandidates(
       claims.map((claim) => candidateOf(claim, pass)),
-      objectionTo,
+      dropReasonOf,
     );
     const { kept, dropped } = withinCap(eligible.kept, pass.cap);
     const unplaced =
@@ -37,8 +41,8 @@ export function filterCandidates(snapshot: Snapshot, passes: readonly Pass[]): S
     return { kept, dropped: [...unplaced, ...eligible.dropped, ...dropped] };
   });
   return {
-    kept: mergeDuplicates(screened.flatMap(({ kept }) => kept)),
-    dropped: screened.flatMap(({ dropped }) => dropped),
+    kept: mergeDuplicates(filtered.flatMap(({ kept }) => kept)),
+    dropped: filtered.flatMap(({ dropped }) => dropped),
   };
 }
 
@@ -65,7 +69,7 @@ function scopeTest({ change, fileSet }: Snapshot): (candidate: Candidate) => boo
   const reviewed = new Set(fileSet.reviewed);
   const changed = new Set(change.files.map(({ path }) => path));
   return (candidate) => {
-    // A lockfile is excluded from reading, yet it is where a dependency's fault may stand.
+    // Finders do not read lockfiles, but a finding about a dependency may point at one.
     const files = candidate.category === "dependency" ? changed : reviewed;
     return candidate.lead !== undefined || placesOf(candidate).some(({ file }) => files.has(file));
   };
@@ -84,15 +88,18 @@ function lowConfidence(
   return { by: "confidence", reason };
 }
 
-/** What answers a rule or a lead was asked for, so it does not count against the cap. */
-function withinCap(candidates: Candidate[], cap: number): Screened {
+/**
+ * Keeps a finder's strongest `cap` candidates. Those for a rule or a lead were asked for, so they
+ * do not count.
+ */
+function withinCap(candidates: Candidate[], cap: number): FilteredCandidates {
   const counted = candidates.filter(({ rule, lead }) => !rule && !lead);
-  const over = new Set(counted.toSorted(byStrength).slice(cap));
-  const objection: DropReason = {
+  const over = new Set(counted.toSorted(bySeverity).slice(cap));
+  const dropReason: DropReason = {
     by: "cap",
     reason: `Its finder gave more than ${cap} candidates`,
   };
   return partitionCandidates(candidates, (candidate) =>
-    over.has(candidate) ? objection : undefined,
+    over.has(candidate) ? dropReason : undefined,
   );
 }
