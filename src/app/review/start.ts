@@ -3,6 +3,7 @@ import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Change } from "../../core/change.js";
+import { isInjectionCheck } from "../../core/check.js";
 import { emitWarning } from "../../core/progress.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { HOST_MODEL } from "../../core/task.js";
@@ -66,7 +67,7 @@ function announce({ id, snapshot, invocation }: ActiveRun): void {
 function warningsOf({ checks, settings }: Snapshot): string[] {
   if (!settings.model) return [];
   return checks
-    .filter(({ id }) => id.startsWith("INJ-"))
+    .filter(({ id }) => isInjectionCheck(id))
     .flatMap(({ id, hits }) =>
       hits.map(({ file, line, summary }) => `${id} at ${file}:${line}: ${summary}`),
     );
