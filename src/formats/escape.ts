@@ -1,26 +1,34 @@
-// Text from a repository or a model must stay text, wherever it is shown.
+// Escapes text from a repository or a model, so that no output treats it as markup or a command.
 
-/** Controls, bidirectional marks, lone surrogates, and all that a font draws as nothing. */
+/** Control characters, bidirectional marks, lone surrogates and other invisible characters. */
 const HIDDEN = /(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
-/** An emoji with its selector and joiners, or a joiner inside a word of a script that needs one. */
-const HONEST_JOINING =
+/**
+ * Invisible characters that are harmless: an emoji's selector and joiners, and a joiner inside a
+ * word of a script that needs one.
+ */
+const HARMLESS_JOINERS =
   /\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}]?(?:\u200d(?=\p{Extended_Pictographic}))?|[\p{sc=Arabic}\p{sc=Devanagari}][\u200c\u200d](?=\p{L})/u;
-const HIDDEN_UNLESS_HONEST = new RegExp(`(${HONEST_JOINING.source})|${HIDDEN.source}`, "gu");
-/** Nearly every line of a diff, and much quicker to tell. */
+const HIDDEN_UNLESS_HARMLESS = new RegExp(`(${HARMLESS_JOINERS.source})|${HIDDEN.source}`, "gu");
+/** A fast path, since nearly every line of a diff is plain ASCII. */
 const PRINTABLE_ASCII = /^[\t -~]*$/;
 const CODE_POINT_DIGITS = 4;
 
 /** Writes each hidden character as `<U+202E>`. Line feeds and tabs stay. */
 export function reveal(text: string): string {
   if (PRINTABLE_ASCII.test(text)) return text;
-  return text.replaceAll("\r\n", "\n").replace(HIDDEN_UNLESS_HONEST, (match, honest?: string) => {
-    const digits = (match.codePointAt(0) ?? 0).toString(16).toUpperCase();
-    return honest ?? `<U+${digits.padStart(CODE_POINT_DIGITS, "0")}>`;
-  });
+  return text
+    .replaceAll("\r\n", "\n")
+    .replace(HIDDEN_UNLESS_HARMLESS, (match, harmless?: string) => {
+      const digits = (match.codePointAt(0) ?? 0).toString(16).toUpperCase();
+      return harmless ?? `<U+${digits.padStart(CODE_POINT_DIGITS, "0")}>`;
+    });
 }
 
-/** For a name or a title, in which a line break could forge a line of the report. */
+/**
+ * Like `reveal`, but also for line feeds and tabs, since a line break in a name or a title could
+ * forge a line of the report.
+ */
 export function revealOnOneLine(text: string): string {
   return reveal(text).replaceAll("\n", "<U+000A>").replaceAll("\t", "<U+0009>");
 }
@@ -31,7 +39,10 @@ export const COMMAND_BRACKET = /(?<=##[a-z]{0,8})\[/g;
 /** The indentation before `::error::`, which GitHub's runner obeys at the start of a line. */
 const COMMAND_INDENT = /^[^\S\n]*(?=::)/gm;
 
-/** Wrapping can move `::` to the start of a line, so apply this to finished lines. */
+/**
+ * Escapes the commands that CI runners read from a log. Apply it to finished lines, because
+ * wrapping can move `::` to the start of a line.
+ */
 export function disarmCommands(text: string): string {
   return text.replace(COMMAND_INDENT, "$&\\").replace(COMMAND_BRACKET, "\\[");
 }
@@ -64,20 +75,32 @@ export function forHtml(text: string): string {
 /** A span between single backticks, on one line. */
 export const CODE_SPAN = /(?<!`)`[^`\n]+`(?!`)/;
 
-/** Forges link a bare address whatever its escapes, unless it is code. */
+/** A bare URL. Forges turn one into a link however it is escaped, unless it is shown as code. */
 const ADDRESS = /(?:(?:https?|ftp):\/\/|www\.)[^\s`]*[^\s`.,;:!?)]/;
 
-/** Neighbours are taken as one, since two spans side by side would not parse as two. */
+/**
+ * Adjacent code spans and URLs are matched as one, because Markdown would not parse two spans side
+ * by side as two.
+ */
 const SHOWN_AS_CODE = new RegExp(`((?:${CODE_SPAN.source}|${ADDRESS.source})+)`, "i");
 
-/** Inline markup. An underscore within a word is none. */
+/**
+ * The characters of inline Markdown. An underscore inside a word has no meaning, so it is left
+ * alone.
+ */
 const MARKUP = /[\\*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 
-/** The point inside `@name`, `#12`, `!12`, `scheme://` or `www.` where a space stops the link. */
+/**
+ * The position inside `@name`, `#12`, `!12`, `scheme://` or `www.` at which a zero-width space
+ * keeps a forge from making a link.
+ */
 const INSIDE_REFERENCE = /(?<=@)(?=\S)|(?<=[#!])(?=\d)|(?<=:)(?=\/\/)|(?<=www)(?=\.)/gi;
 const ZERO_WIDTH_SPACE = "&#8203;";
 
-/** What opens a heading, a list, a rule, a quick action or a workflow command. */
+/**
+ * The start of a heading, a list, a horizontal rule, a GitLab quick action or a GitHub workflow
+ * command.
+ */
 const BLOCK_OPENER = /^(?:\d+(?=[.)](?:\s|$))|(?=[-+=#/:]))/;
 
 function plainMarkdown(text: string): string {
@@ -110,7 +133,10 @@ export function asParagraph(markdown: string): string {
   return markdown.trim().replace(BLOCK_OPENER, "$&\\");
 }
 
-/** Prose in which no HTML, mention, quick action, image or link comes alive. Code spans stay. */
+/**
+ * Escapes prose so that it renders no HTML, mention, quick action, image or link. Code spans are
+ * kept.
+ */
 export function forMarkdown(text: string): string {
   return text
     .split(/\r?\n/)
@@ -121,8 +147,8 @@ export function forMarkdown(text: string): string {
 const MIN_FENCE_LENGTH = 3;
 
 /**
- * A fenced block that its content cannot close. Hidden characters are revealed, so text that
- * holds one no longer serves as a suggestion.
+ * A fenced code block that its content cannot close. Hidden characters are spelled out, so a block
+ * that holds one cannot serve as a suggestion.
  */
 export function codeBlock(text: string, language = ""): string {
   const code = reveal(text).replace(/\n$/, "");
@@ -130,15 +156,16 @@ export function codeBlock(text: string, language = ""): string {
   const length = runs.reduce((most, run) => Math.max(most, run.length + 1), MIN_FENCE_LENGTH);
   const fence = "`".repeat(length);
   const block = `${fence}${language.replace(/[^\w:+#.-]/g, "")}\n${code}\n${fence}`;
-  // Markdown takes a fence's indentation off its content, and no indented line is a quick action.
+  // GitLab runs a line such as `/close` as a quick action unless it is indented. Indenting the
+  // whole block is safe, because Markdown strips a fence's indentation from its content.
   return /^\/[a-z]/im.test(code) ? block.replace(/^/gm, " ") : block;
 }
 
-const UNIT_DIGITS = 4;
+const CODE_UNIT_DIGITS = 4;
 
 function unicodeEscape(text: string): string {
   const units = text.split("").map((unit) => unit.charCodeAt(0).toString(16));
-  return units.map((digits) => `\\u${digits.padStart(UNIT_DIGITS, "0")}`).join("");
+  return units.map((digits) => `\\u${digits.padStart(CODE_UNIT_DIGITS, "0")}`).join("");
 }
 
 /** JSON that parses to the same value, and holds nothing that a terminal or a CI runner obeys. */

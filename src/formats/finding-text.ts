@@ -1,4 +1,4 @@
-// How every format speaks of a finding. Nothing here is escaped yet.
+// The wording that all formats share for a finding. The text is not escaped yet.
 import { isInjectionCheck } from "../core/check.js";
 import {
   type Dropped,
@@ -13,7 +13,7 @@ import type { LeadRow } from "../core/report.js";
 import { groupBy, unique } from "../support/lists.js";
 import { truncate } from "../support/text.js";
 
-const OUTCOME_WORDS: Record<FindingOutcome, string> = {
+const OUTCOME_LABELS: Record<FindingOutcome, string> = {
   fixed: "fixed",
   "no-change-needed": "no change needed",
   skipped: "fix skipped",
@@ -21,7 +21,7 @@ const OUTCOME_WORDS: Record<FindingOutcome, string> = {
   parked: "parked",
 };
 
-const TRIAGE_WORDS: Record<Triage["decision"], string> = {
+const TRIAGE_LABELS: Record<Triage["decision"], string> = {
   dismiss: "dismissed",
   skip: "skipped",
   fixed: "marked fixed",
@@ -30,8 +30,8 @@ const TRIAGE_WORDS: Record<Triage["decision"], string> = {
   "route-spec": "routed to the spec",
 };
 
-/** Each reads well after a number: "3 refuted". */
-export const DROP_WORDS: Record<Dropped["by"], string> = {
+/** Why a candidate was dropped, worded to follow a number, as in "3 refuted". */
+export const DROP_REASON_LABELS: Record<Dropped["by"], string> = {
   quote: "misquoted",
   scope: "out of scope",
   contract: "malformed",
@@ -72,13 +72,13 @@ function lineNumbers(places: Place[]): string[] {
   return unique(sorted.map(({ line, side }) => `${line}${side === "old" ? " (removed)" : ""}`));
 }
 
-/** The verdict, then all that has happened to the finding since. */
-export function standing({ verdict, proof, outcome, triage }: Finding): string[] {
+/** The verdict, followed by a label for each later event: a proof, a fix and a triage decision. */
+export function statusLabels({ verdict, proof, outcome, triage }: Finding): string[] {
   return [
     verdict,
     proof?.reproduced && "reproduced",
-    outcome && OUTCOME_WORDS[outcome],
-    triage && TRIAGE_WORDS[triage.decision],
+    outcome && OUTCOME_LABELS[outcome],
+    triage && TRIAGE_LABELS[triage.decision],
   ].filter((word) => typeof word === "string");
 }
 
@@ -87,12 +87,12 @@ export function withReason(statement: string, reason: string | undefined): strin
 }
 
 export function outcomeSentence({ outcome, outcomeReason }: Finding): string | undefined {
-  return outcome && withReason(OUTCOME_WORDS[outcome], outcomeReason);
+  return outcome && withReason(OUTCOME_LABELS[outcome], outcomeReason);
 }
 
 export function triageSentence({ triage }: Finding): string | undefined {
   if (!triage) return undefined;
-  return withReason(`${TRIAGE_WORDS[triage.decision]} on ${dayOf(triage.date)}`, triage.reason);
+  return withReason(`${TRIAGE_LABELS[triage.decision]} on ${dayOf(triage.date)}`, triage.reason);
 }
 
 const MAX_REASON_CHARS = 500;
@@ -108,7 +108,10 @@ export function proofSentence({ reproduced, testFile, reason }: Proof): string {
 
 const MAX_RULE_LENGTH = 200;
 
-/** A file of prose counts as one rule, and its opening words say nothing of the finding. */
+/**
+ * Names the rule and quotes it. A long file of prose that counts as one rule is only named, because
+ * its opening words say nothing about the finding.
+ */
 export function ruleSentence({ rule }: Finding): string | undefined {
   if (!rule) return undefined;
   const isWholeFile = rule.id === rule.source;
@@ -132,7 +135,7 @@ export function shortCommit(commit: string): string {
   return commit.slice(0, SHORT_COMMIT_CHARS);
 }
 
-/** Enough for any line that a person wrote. */
+/** Long enough for any handwritten line, so that only minified or generated code is cut. */
 const MAX_LINE_LENGTH = 500;
 
 export interface FrameLine {
@@ -153,15 +156,18 @@ export function frameLines(
     const quoted = number >= line && number <= endLine;
     return { line: number, text: truncate(text, MAX_LINE_LENGTH).replaceAll("\t", "  "), quoted };
   });
-  const matters = (row: FrameLine): boolean =>
+  const isShown = (row: FrameLine): boolean =>
     row.line >= first && row.line <= last && (row.quoted || row.text.trim() !== "");
-  const lines = all.slice(all.findIndex(matters), all.findLastIndex(matters) + 1);
+  const lines = all.slice(all.findIndex(isShown), all.findLastIndex(isShown) + 1);
   const indents = lines.map(({ text }) => text.search(/[^ ]/)).filter((indent) => indent >= 0);
   const shared = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
   return lines.map((row) => ({ ...row, text: row.text.slice(shared) }));
 }
 
-/** The model that dismissed it is the one that the text tried to sway, so a person should look. */
+/**
+ * Whether a model dismissed a suspected prompt injection. A person should still look at it, because
+ * the injected text may have influenced that very model.
+ */
 export function isDismissedInjection({ check, verdict }: LeadRow): boolean {
   return verdict === "dismissed" && isInjectionCheck(check);
 }

@@ -1,3 +1,4 @@
+// Renders the full report of a run as Markdown.
 import type { Report } from "../core/report.js";
 import {
   type Block,
@@ -7,14 +8,14 @@ import {
   spansOf,
 } from "./document/blocks.js";
 import { findingSections } from "./document/findings.js";
-import { planSections } from "./document/plan.js";
+import { fixPlanSections } from "./document/fix-plan.js";
 import {
-  accountSections,
+  runDetailSections,
   filesReadSection,
   summaryBlocks,
   warningBlocks,
 } from "./document/summary.js";
-import { surroundingSections } from "./document/surroundings.js";
+import { relatedCodeSections } from "./document/related-code.js";
 import {
   asParagraph,
   codeBlock,
@@ -24,24 +25,23 @@ import {
   inlineMarkdown,
   jsonInMarkup,
 } from "./escape.js";
-import { headline, subject } from "./run-text.js";
+import { headline, headerParts } from "./run-text.js";
 
-/** The full record of a run. */
 export function renderMarkdown(report: Report): string {
   const sections: DocumentSection[] = [
     { title: "Warnings", blocks: warningBlocks(report) },
     { title: "Summary", blocks: summaryBlocks(report) },
     ...findingSections(report),
-    ...planSections(report),
-    ...surroundingSections(report),
+    ...fixPlanSections(report),
+    ...relatedCodeSections(report),
     filesReadSection(report),
-    ...accountSections(report),
+    ...runDetailSections(report),
     { title: "Learning", blocks: paragraph(report.learning) },
   ];
   const parts = [
     frontMatter(report),
     `# ${headline(report)}`,
-    inlineMarkdown(`Inquest · ${subject(report).join(" · ")}`),
+    inlineMarkdown(`Inquest · ${headerParts(report).join(" · ")}`),
     ...sections
       .filter(({ blocks }) => blocks.length > 0)
       .flatMap(({ title, blocks }) => [`## ${title}`, ...blocks.map(blockMarkdown)]),
@@ -49,7 +49,10 @@ export function renderMarkdown(report: Report): string {
   return `${disarmCommands(parts.join("\n\n"))}\n`;
 }
 
-/** Each value is JSON, which is YAML too and stays inert where front matter is read as Markdown. */
+/**
+ * Each value is written as JSON, which is valid YAML and is harmless in a viewer that reads front
+ * matter as Markdown.
+ */
 function frontMatter(report: Report): string {
   const { run, date, status, level, model, blockers, exitCode, scope, gate } = report;
   const fields = {

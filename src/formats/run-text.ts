@@ -1,12 +1,12 @@
-// How every format speaks of a run, so that no two can disagree. Nothing here is escaped yet.
+// The wording that all formats share for a run as a whole. The text is not escaped yet.
 import type { Finding } from "../core/finding.js";
 import type { FileRow, Report } from "../core/report.js";
 import type { Usage } from "../core/usage.js";
 import { groupBy } from "../support/lists.js";
 import { count, listSome } from "../support/text.js";
-import { DROP_WORDS, isClosed, openFindings, withReason } from "./finding-text.js";
+import { DROP_REASON_LABELS, isClosed, openFindings, withReason } from "./finding-text.js";
 
-/** Only `clear` may look green. */
+/** The overall result, which picks a report's colour and icon. Only `clear` may be green. */
 export type Tone = "blocked" | "partial" | "open" | "clear" | "empty";
 
 export const NO_MODEL = "No model read this change: add --model, or use the agent skill.";
@@ -50,7 +50,10 @@ function leadsPhrase({ leads }: Report): string {
   return unjudged > 0 ? `, ${count(unjudged, "lead")} to judge` : "";
 }
 
-/** Why the result cannot be relied on as it stands. A problem of many tasks is given once. */
+/**
+ * The reasons why the result cannot be relied on. A problem that several tasks share is listed
+ * once.
+ */
 export function warnings({ problems, gate }: Report): string[] {
   const sentences = [...groupBy(problems, ({ message }) => message)].map(([message, group]) => {
     const tasks = group.flatMap(({ task }) => task ?? []);
@@ -61,7 +64,7 @@ export function warnings({ problems, gate }: Report): string[] {
   return sentences;
 }
 
-/** "2 refuted, 1 misquoted". */
+/** Counts equal words, as in "2 refuted, 1 misquoted". */
 export function tally(words: string[]): string {
   const groups = [...groupBy(words, (word) => word)];
   return groups.map(([word, group]) => count(group.length, word, word)).join(", ");
@@ -85,7 +88,7 @@ function filesSentence(report: Report): string {
 function funnelSentence({ candidates, merged, dropped, findings }: Report): string {
   const lost = [
     merged > 0 ? `${merged} merged` : "",
-    tally(dropped.map(({ by }) => DROP_WORDS[by])),
+    tally(dropped.map(({ by }) => DROP_REASON_LABELS[by])),
   ].filter(Boolean);
   const main = `${count(candidates, "candidate")} → ${count(findings.length, "finding")}`;
   return lost.length > 0 ? `${main} (${lost.join(", ")})` : main;
@@ -120,7 +123,7 @@ function loopSentence({ loop }: Report): string | undefined {
   return loop && `${loop.ending} after ${count(loop.rounds, "round")}: ${loop.reason}`;
 }
 
-/** The mode says what the finders read, so it means nothing without them. */
+/** The mode describes what the finders read, so it is left out when no model ran. */
 function rereviewSentence({ rereview, model }: Report): string | undefined {
   if (!rereview || model === undefined) return undefined;
   return `${rereview.mode} re-review after ${rereview.earlierRun}: ${rereview.reason}`;
@@ -131,12 +134,15 @@ function rulesSentence({ rules }: Report): string | undefined {
   return `${rules.length} loaded (${tally(rules.map(({ verdict }) => verdict))})`;
 }
 
-/** Advisories are looked up only on request, so their absence is no news. */
+/**
+ * Security advisories are looked up only on request, so a report need not say that this check did
+ * not run.
+ */
 const OPT_IN_CHECK = "DEP-05";
 
 function checksSentence({ checks }: Report): string | undefined {
-  const idle = checks.filter(({ id, status }) => status === "not-run" && id !== OPT_IN_CHECK);
-  const byReason = [...groupBy(idle, ({ detail }) => detail)].map(([detail, group]) =>
+  const notRun = checks.filter(({ id, status }) => status === "not-run" && id !== OPT_IN_CHECK);
+  const byReason = [...groupBy(notRun, ({ detail }) => detail)].map(([detail, group]) =>
     withReason(`${listSome(group.map(({ id }) => id))} not run`, detail),
   );
   return byReason.join("; ");
@@ -149,7 +155,7 @@ export function factsOf(rows: [string, string | undefined][]): Fact[] {
   return rows.flatMap(([label, value]): Fact[] => (value ? [[label, value]] : []));
 }
 
-/** The account of a run, a line for each fact. */
+/** The statistics of a run, as labelled lines. */
 export function runFacts(report: Report): Fact[] {
   if (report.status === "empty") {
     const hasFiles = report.files.length + report.scope.leftOut.length > 0;
@@ -167,26 +173,26 @@ export function runFacts(report: Report): Fact[] {
   ]);
 }
 
-/** What was reviewed, and by whom. */
-export function subject({ scope, model, level }: Report): string[] {
+/** The parts of a report's header: what was reviewed, by which model and at which level. */
+export function headerParts({ scope, model, level }: Report): string[] {
   return model === undefined ? [scope.description] : [scope.description, model, `level ${level}`];
 }
 
-/** The one thing most worth doing now, with commands between backticks. */
+/** The most useful next step for the user, with commands between backticks. */
 export function suggestNextStep(report: Report): string {
   if (report.status === "empty") return "name a scope, such as `--commit HEAD` or `--base main`";
-  if (report.status === "incomplete") return towardComplete(report);
+  if (report.status === "incomplete") return nextStepForIncompleteRun(report);
   const open = openFindings(report.findings);
   const parked = open.find(({ outcome, triage }) => outcome === "parked" && !triage);
   if (parked) {
-    const goOn = report.loop ? `; \`${resumeCommand(report)}\` then goes on` : "";
-    return `decide on ${parked.id}, and record it with \`inquest triage ${parked.id}\`${goOn}`;
+    const resumeHint = report.loop ? `; \`${resumeCommand(report)}\` then goes on` : "";
+    return `decide on ${parked.id}, and record it with \`inquest triage ${parked.id}\`${resumeHint}`;
   }
-  if (report.loop && report.loop.ending !== "green" && !open.some(isUnsettledByFixer)) {
+  if (report.loop && report.loop.ending !== "green" && !open.some(isBlockerLeftByFixer)) {
     return `read the edits with \`git diff\`; \`${resumeCommand(report)}\` goes on`;
   }
   const first = open.find(({ blocking, triage }) => blocking || !triage);
-  if (first) return towardFixed(first, report);
+  if (first) return nextStepForFinding(first, report);
   if (report.findings.some(({ outcome }) => outcome === "fixed")) {
     return "read the edits with `git diff`; `inquest undo` takes them back";
   }
@@ -197,8 +203,8 @@ export function suggestNextStep(report: Report): string {
   return "nothing to fix";
 }
 
-function towardComplete(report: Report): string {
-  // Resuming asks the model again, but runs no check again.
+function nextStepForIncompleteRun(report: Report): string {
+  // Resuming repeats failed model tasks but not failed checks, so it helps only with the former.
   const isCheck = (name: string): boolean => report.checks.some(({ id }) => id === name);
   const hasFailedTask = report.problems.some(({ task }) => task !== undefined && !isCheck(task));
   if (!hasFailedTask) return "remove the cause above, and review again";
@@ -210,14 +216,15 @@ function resumeCommand({ model }: Report): string {
   return model === "host" ? "inquest host start --resume" : "inquest --resume";
 }
 
-/** The loop would not take it up again. */
-function isUnsettledByFixer({ blocking, outcome }: Finding): boolean {
+/** Whether the fixer left a blocker unchanged. Resuming the loop would not retry it. */
+function isBlockerLeftByFixer({ blocking, outcome }: Finding): boolean {
   return blocking && outcome === "no-change-needed";
 }
 
-function towardFixed({ id, outcome, proof }: Finding, report: Report): string {
+function nextStepForFinding({ id, outcome, proof }: Finding, report: Report): string {
   const dismiss = `\`inquest triage ${id} --dismiss <reason>\``;
-  // `inquest fix` needs a stored patch or a model of its own, and has already had its turn where there is an outcome.
+  // `inquest fix` needs a stored patch or a model that it can call. A finding with an outcome has
+  // already been through it.
   const hasModel = !lacksModel(report) && report.model !== "host";
   const canFix = (hasModel || proof?.edits !== undefined) && !outcome;
   return canFix ? `\`inquest fix ${id}\`, or ${dismiss}` : `fix ${id}, or ${dismiss}`;

@@ -22,7 +22,7 @@ import {
   openFindings,
   placeName,
   shortCommit,
-  standing,
+  statusLabels,
 } from "../formats/finding-text.js";
 import { lineMarkdown } from "../formats/markdown.js";
 import {
@@ -103,7 +103,7 @@ function labelled(label: string, value: Line): string {
 }
 
 function provenance(finding: Finding): string {
-  return inlineMarkdown([...standing(finding), finding.category, finding.source].join(" · "));
+  return inlineMarkdown([...statusLabels(finding), finding.category, finding.source].join(" · "));
 }
 
 export function inlineComment(finding: Finding, handle: string, fence?: string): string {

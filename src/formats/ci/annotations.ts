@@ -4,23 +4,25 @@ import { type Finding, isInFile, type Place } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import { groupBy } from "../../support/lists.js";
 import { plainDetailsOf } from "../finding-details.js";
-import { dismissalSentence, openFindings, placeName, standing } from "../finding-text.js";
+import { dismissalSentence, openFindings, placeName, statusLabels } from "../finding-text.js";
 import { factsOf, headline, warnings } from "../run-text.js";
 
 export interface Annotation {
   finding: Finding;
-  /** Never a model's wording: services take a changed rule for a new alert. */
+  /**
+   * A stable id and never a model's wording, because services treat a changed rule as a new alert.
+   */
   rule: string;
   /** The fingerprint, made unique within the run, since services keep one result for each. */
   identity: string;
   path: string;
   startLine: number;
   endLine: number;
-  /** Its other places. */
+  /** The finding's other places. */
   related: { path: string; line: number }[];
 }
 
-/** A closed finding is left out, which is how these services learn to close its alert. */
+/** Resolved findings are left out, which is how these services learn to close their alerts. */
 export function annotationsOf(report: Report, patches: FilePatch[]): Annotation[] {
   const checks = new Set(report.checks.map(({ id }) => id));
   const sharing = groupBy(report.findings, ({ fingerprint }) => fingerprint);
@@ -44,18 +46,24 @@ function rangeOf(
   report: Report,
   patches: FilePatch[],
 ): Pick<Annotation, "path" | "startLine" | "endLine"> {
-  if (!isInFile(finding)) return { path: standInPath(report), startLine: 1, endLine: 1 };
+  if (!isInFile(finding)) return { path: fallbackPath(report), startLine: 1, endLine: 1 };
   const startLine = headLine(finding, patches);
   const endLine = finding.side === "old" ? startLine : Math.max(startLine, finding.endLine);
   return { path: finding.file, startLine, endLine };
 }
 
-/** Each service demands a real file. One that has gained lines is sure to be in the head. */
-function standInPath({ files }: Report): string {
+/**
+ * The file for a finding that has none, since each service requires a real path. A file with added
+ * lines is preferred, because it is sure to exist in the head.
+ */
+function fallbackPath({ files }: Report): string {
   return (files.find(({ added }) => added > 0) ?? files[0])?.path ?? ".";
 }
 
-/** These formats know only the head, so a removed line goes to the line that stands in its place. */
+/**
+ * These formats can point only at the head, so a removed line maps to the line that is now in its
+ * place.
+ */
 function headLine(place: Place, patches: FilePatch[]): number {
   if (place.side !== "old") return Math.max(1, place.line);
   const hunks = patches.filter(({ path }) => path === place.file).flatMap((patch) => patch.hunks);
@@ -69,9 +77,9 @@ function headLine(place: Place, patches: FilePatch[]): number {
   return 1;
 }
 
-/** The summary, with what these formats have no field for. */
+/** The summary, followed by the facts that these formats have no field for. */
 function titleOf(finding: Finding): string {
-  const tags = standing(finding).filter((word) => word !== "confirmed");
+  const tags = statusLabels(finding).filter((word) => word !== "confirmed");
   if (finding.side === "old") tags.push(`about removed line ${finding.line}`);
   if (!isInFile(finding)) {
     tags.push(`about ${placeName(finding).replace(/[()]/g, "")}, not this file`);
@@ -93,10 +101,13 @@ export function describe(finding: Finding): string {
 
 export const INCOMPLETE_RULE = "incomplete-review";
 
-/** One more entry, for a format with no status, where a short list would read as a clean run. */
+/**
+ * An extra entry that marks an incomplete run. Without it, a format that has no status field would
+ * make the run look clean.
+ */
 export function incompleteNotices(report: Report): { path: string; message: string }[] {
   if (report.status !== "incomplete") return [];
   const unread = report.files.find(({ status }) => status === "unread" || status === "skipped");
-  const path = unread?.path ?? standInPath(report);
+  const path = unread?.path ?? fallbackPath(report);
   return [{ path, message: [headline(report), ...warnings(report).slice(0, 1)].join(". ") }];
 }

@@ -1,3 +1,4 @@
+// Renders a report in GitLab's Code Quality format.
 import type { FilePatch } from "../../core/change.js";
 import type { Report } from "../../core/report.js";
 import type { Severity } from "../../core/vocabulary.js";
@@ -12,7 +13,6 @@ const LEVELS: Record<Severity, string> = {
   info: "info",
 };
 
-/** GitLab's Code Quality report. */
 export function renderGitlab(report: Report, patches: FilePatch[]): string {
   const issues = annotationsOf(report, patches).map((annotation) => ({
     description: revealOnOneLine(messageParts(annotation.finding, "gitlab").join(" · ")),
@@ -27,7 +27,8 @@ export function renderGitlab(report: Report, patches: FilePatch[]): string {
   const notices = incompleteNotices(report).map(({ path, message }) => ({
     description: revealOnOneLine(message),
     check_name: INCOMPLETE_RULE,
-    // GitLab shows only what the target branch's report lacks, and that run may be incomplete too.
+    // GitLab hides entries that the target branch's report also has. That run may have been
+    // incomplete too, so the fingerprint includes the commit.
     fingerprint: `${INCOMPLETE_RULE}:${report.scope.head}`,
     severity: LEVELS.high,
     location: { path, lines: { begin: 1 } },

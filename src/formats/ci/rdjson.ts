@@ -1,3 +1,4 @@
+// Renders a report in rdjson, the format that reviewdog reads.
 import type { FilePatch } from "../../core/change.js";
 import { isInFile } from "../../core/finding.js";
 import { isNotebookPath } from "../../core/path-kinds.js";
@@ -21,7 +22,7 @@ const LEVELS: Record<Severity, string> = {
   info: "INFO",
 };
 
-/** reviewdog's format. It posts messages as comments, so they are escaped as Markdown. */
+/** reviewdog posts the messages as comments, so they are escaped as Markdown. */
 export function renderRdjson(report: Report, patches: FilePatch[]): string {
   const notices = incompleteNotices(report).map(({ path, message }) => ({
     message: forMarkdown(message),

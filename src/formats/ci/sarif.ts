@@ -1,3 +1,4 @@
+// Renders a report as SARIF 2.1.0, for GitHub code scanning and similar services.
 import type { FilePatch } from "../../core/change.js";
 import type { Report } from "../../core/report.js";
 import { SEVERITIES, type Severity } from "../../core/vocabulary.js";
@@ -9,7 +10,10 @@ import { type Annotation, annotationsOf, describe } from "./annotations.js";
 const SCHEMA =
   "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
-/** GitHub keeps no more than this, so the choice is made here, by rank. */
+/**
+ * GitHub discards results beyond this number, so we cut the list ourselves and keep the highest
+ * ranked.
+ */
 const MAX_RESULTS = 5000;
 const MAX_RELATED = 100;
 
@@ -21,7 +25,7 @@ const LEVELS: Record<Severity, string> = {
   info: "note",
 };
 
-/** Each lies within the band of scores that GitHub shows under the same name. */
+/** Each score lies in the range that GitHub labels with the same severity. */
 const SECURITY_SCORES: Record<Severity, string> = {
   critical: "9.5",
   high: "8.0",

@@ -1,10 +1,12 @@
-// The full record as plain data, which Markdown and HTML both write out. The writers escape all
-// of it, so a section cannot forget to.
+// The building blocks of the full report, which the Markdown and HTML renderers both write out.
 import type { Place } from "../../core/finding.js";
 import { CODE_SPAN } from "../escape.js";
 import { placeName } from "../finding-text.js";
 
-/** A string is prose, in which text between backticks is code. */
+/**
+ * A string is prose, in which text between backticks is code. Nothing here is escaped: the
+ * renderers escape everything, so that no section can forget to.
+ */
 export type InlineText = string | { code: string } | { label: string };
 export type Line = InlineText | InlineText[];
 
@@ -16,7 +18,10 @@ export type Block =
   | { kind: "list"; items: Line[]; ordered: boolean }
   | { kind: "table"; header: string[]; rows: Line[][] };
 
-/** One with no blocks is left out. Every builder below gives no block for no content. */
+/**
+ * A section with no blocks is left out. Each builder below returns no blocks when it has no
+ * content.
+ */
 export interface DocumentSection {
   title: string;
   blocks: Block[];
@@ -39,7 +44,7 @@ export function splitAtCode(prose: string): string[] {
   return prose.split(new RegExp(`(${CODE_SPAN.source})`));
 }
 
-/** With commas between, and a count of those that were left out. */
+/** Joins lines with commas, and adds the number of those that were left out. */
 export function series(lines: Line[], omitted = 0): InlineText[] {
   const spans = lines.flatMap((line, index) => [index > 0 ? ", " : "", ...spansOf(line)]);
   return omitted > 0 ? [...spans, ` and ${omitted} more`] : spans;

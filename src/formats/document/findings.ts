@@ -1,9 +1,10 @@
+// The sections of the full report that describe the findings.
 import type { Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import { isAtLeast, SEVERITIES } from "../../core/vocabulary.js";
 import { count } from "../../support/text.js";
 import { detailsOf } from "../finding-details.js";
-import { frameLines, outcomeSentence, standing, triageSentence } from "../finding-text.js";
+import { frameLines, outcomeSentence, statusLabels, triageSentence } from "../finding-text.js";
 import { tally } from "../run-text.js";
 import {
   at,
@@ -43,7 +44,7 @@ function minorBlocks(minor: Finding[]): Block[] {
     series([finding, ...finding.also].map(at)),
     finding.summary,
     finding.fix,
-    [finding.severity, ...standing(finding)].join(", "),
+    [finding.severity, ...statusLabels(finding)].join(", "),
     outcomeSentence(finding) ?? triageSentence(finding),
   ]);
   return [
@@ -53,13 +54,13 @@ function minorBlocks(minor: Finding[]): Block[] {
 }
 
 function findingBlocks(finding: Finding): Block[] {
-  const tags = [...standing(finding), finding.category];
+  const tags = [...statusLabels(finding), finding.category];
   if (finding.blocking) tags.unshift("blocking");
   return under(`${finding.id}: ${finding.summary}`, [
     ...paragraph([at(finding), ` · ${tags.join(" · ")}`]),
     ...frameBlocks(finding),
     ...essentialBlocks(finding),
-    ...groundsBlocks(finding),
+    ...evidenceBlocks(finding),
   ]);
 }
 
@@ -80,15 +81,15 @@ export function essentialBlocks(finding: Finding): Block[] {
   ];
 }
 
-/** What a reader needs in order to check it. */
-export function groundsBlocks(finding: Finding): Block[] {
+/** What a reader needs in order to check a finding. */
+export function evidenceBlocks(finding: Finding): Block[] {
   const { proof } = finding;
-  const grounds = labelledList([
+  const evidence = labelledList([
     ...detailsOf(finding, "evidence"),
     ...finding.notes.map((note): [string, Line] => ["Note", note]),
   ]);
   return [
-    ...captioned("How it was established:", grounds),
+    ...captioned("How it was established:", evidence),
     ...captioned("The test:", listing(proof?.test)),
     ...captioned("Its output before the fix:", listing(proof?.output, "text")),
     ...captioned("The fix:", listing(proof?.patch, "diff")),

@@ -1,8 +1,8 @@
-// What became of each rule, check, lead, file, pass and candidate.
+// The full report's summary, and its tables of rules, checks, leads, files, passes and cost.
 import type { Dropped } from "../../core/finding.js";
 import type { FileRow, Report } from "../../core/report.js";
 import { unique } from "../../support/lists.js";
-import { DROP_WORDS, withReason } from "../finding-text.js";
+import { DROP_REASON_LABELS, withReason } from "../finding-text.js";
 import {
   lacksModel,
   NO_MODEL,
@@ -24,7 +24,7 @@ import {
   table,
 } from "./blocks.js";
 
-/** Why the result cannot be relied on as it stands, if it cannot. */
+/** The reasons, if any, why the result cannot be relied on. */
 export function warningBlocks(report: Report): Block[] {
   return [...paragraph(lacksModel(report) ? NO_MODEL : undefined), ...list(warnings(report))];
 }
@@ -37,7 +37,7 @@ export function summaryBlocks(report: Report): Block[] {
   ]);
 }
 
-export function accountSections(report: Report): DocumentSection[] {
+export function runDetailSections(report: Report): DocumentSection[] {
   const { dropped, gaps } = report;
   const gapRows = gaps.map(({ file, note }) => [code(file), note]);
   return [
@@ -56,7 +56,7 @@ export function accountSections(report: Report): DocumentSection[] {
   ];
 }
 
-/** For Markdown. The HTML report has its own table of every file. */
+/** Only Markdown uses this section, because the HTML report has its own table of every file. */
 export function filesReadSection({ files, map }: Report): DocumentSection {
   const mapped = new Map(map.files.map((file) => [file.path, file]));
   const read = files.filter(wasRead);
@@ -91,13 +91,13 @@ function ruleBlocks({ rules }: Report): Block[] {
 }
 
 function checkBlocks({ checks }: Report): Block[] {
-  const quiet = checks.filter(({ status, detail }) => status === "pass" && !detail);
+  const passed = checks.filter(({ status, detail }) => status === "pass" && !detail);
   const rows = checks
-    .filter((check) => !quiet.includes(check))
+    .filter((check) => !passed.includes(check))
     .map(({ id, title, status, detail }) => [id, title, status, detail]);
   return [
     ...table(["Check", "Looks for", "Status", "Detail"], rows),
-    ...labelledList([["Passed", quiet.map(({ id }) => id).join(", ")]]),
+    ...labelledList([["Passed", passed.map(({ id }) => id).join(", ")]]),
   ];
 }
 
@@ -148,7 +148,7 @@ function droppedBlocks(dropped: Dropped[]): Block[] {
     at(row),
     row.summary,
     row.source,
-    isRefuted(row) ? row.reason : withReason(DROP_WORDS[row.by], row.reason),
+    isRefuted(row) ? row.reason : withReason(DROP_REASON_LABELS[row.by], row.reason),
   ]);
   return table(["Place", "Claim", "From", "Reason"], rows);
 }

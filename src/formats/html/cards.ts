@@ -1,22 +1,23 @@
+// The card that shows a finding or a lead in the HTML report.
 import type { Finding, Place } from "../../core/finding.js";
 import type { LeadRow, Report } from "../../core/report.js";
-import { essentialBlocks, groundsBlocks } from "../document/findings.js";
+import { essentialBlocks, evidenceBlocks } from "../document/findings.js";
 import { revealOnOneLine } from "../escape.js";
-import { frameLines, isClosed, isWorthShowing, placeName, standing } from "../finding-text.js";
+import { frameLines, isClosed, isWorthShowing, placeName, statusLabels } from "../finding-text.js";
 import { blocksHtml, type Html, html, lineHtml } from "./markup.js";
 
-/** A finding or a lead, as it stands in the diff and in the index. */
+/** A finding or a lead, as shown in the diff and in the index. */
 export interface Card {
   id: string;
   place: Place;
   endLine: number;
-  /** What the filters know it by: a severity, or `lead`. */
+  /** The value that the filters match: a severity, or `lead`. */
   kind: string;
   verdict: string;
   summary: string;
   tags: string[];
   closed: boolean;
-  /** Its own code, for where the diff does not hold its line. */
+  /** The quoted code, which is shown when the diff does not contain the card's line. */
   frame: Html;
   body: Html;
 }
@@ -35,11 +36,11 @@ function findingCard(finding: Finding): Card {
     kind: finding.severity,
     verdict: finding.verdict,
     summary: finding.summary,
-    tags: [...(finding.blocking ? ["blocking"] : []), ...standing(finding), finding.category],
+    tags: [...(finding.blocking ? ["blocking"] : []), ...statusLabels(finding), finding.category],
     closed: isClosed(finding),
     frame: html`<div class="lines">${rows}</div>`,
     body: html`<div class="facts">${blocksHtml(essentialBlocks(finding))}</div>
-<details class="facts"><summary>Evidence</summary>${blocksHtml(groundsBlocks(finding))}</details>`,
+<details class="facts"><summary>Evidence</summary>${blocksHtml(evidenceBlocks(finding))}</details>`,
   };
 }
 

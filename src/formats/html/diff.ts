@@ -1,3 +1,4 @@
+// Renders the changed files for the HTML report, with each finding's card under its lines.
 import { type FilePatch, type Hunk, type PatchLine, patchLines } from "../../core/change.js";
 import type { FileRow, Report } from "../../core/report.js";
 import { groupBy, sumOf, unique } from "../../support/lists.js";
@@ -16,26 +17,26 @@ const LINE_CLASSES = { " ": "line", "+": "line added", "-": "line removed" };
 
 interface Row extends PatchLine {
   cited: boolean;
-  /** The cards that stand under it. */
+  /** The cards that are shown under this row. */
   cards: Card[];
 }
 
-/** A file's hunks, cut to `most` lines, with each card under the last line that it quotes. */
-function diffHtml(hunks: Hunk[], cards: Card[], most: number): Html {
+/** A file's hunks, cut to `maxLines` lines, with each card under the last line that it quotes. */
+function diffHtml(hunks: Hunk[], cards: Card[], maxLines: number): Html {
   const unplaced = new Set(cards);
   const parts: Html[] = [];
-  let room = most;
+  let room = maxLines;
   for (const hunk of hunks) {
     const lines = patchLines({ ...hunk, lines: hunk.lines.slice(0, Math.max(0, room)) });
     room -= hunk.lines.length;
     if (lines.length > 0) parts.push(hunkHtml(rowsOf(lines, unplaced)));
   }
-  const apart = [...unplaced].map((card) => cardHtml(card, { framed: true }));
+  const outsideDiff = [...unplaced].map((card) => cardHtml(card, { framed: true }));
   const cut = room < 0 && `${count(-room, "more line")} not shown, to keep this page quick.`;
-  return html`${apart}${parts}${cut && html`<p class="aside">${cut}</p>`}`;
+  return html`${outsideDiff}${parts}${cut && html`<p class="aside">${cut}</p>`}`;
 }
 
-/** Takes the cards that it places out of `unplaced`. */
+/** Attaches cards to their rows, and removes those cards from `unplaced`. */
 function rowsOf(lines: PatchLine[], unplaced: Set<Card>): Row[] {
   const rows = lines.map((line): Row => ({ ...line, cited: false, cards: [] }));
   for (const card of unplaced) {
@@ -79,9 +80,11 @@ function rowHtml({ mark, text, oldLine, newLine, cited, cards }: Row): Html {
   return html`<div class="${LINE_CLASSES[mark]}${cited && " cited"}" data-old="${oldLine}" data-new="${newLine}">${shown}</div>${below}`;
 }
 
-const MAX_LINES_A_FILE = 5000;
+const MAX_LINES_PER_FILE = 5000;
 const MAX_LINES = 200_000;
-/** Files open as the page loads until this many lines show. A file with a card is always drawn. */
+/**
+ * Files start expanded until this many lines are shown. A file with a card always starts expanded.
+ */
 const MAX_OPEN_LINES = 3000;
 
 /** Files with cards come first, by rank, and then the others in the map's reading order. */
@@ -96,17 +99,20 @@ export function filesHtml(report: Report, patches: FilePatch[], cards: Card[]): 
     const own = cardsByPath.get(path) ?? [];
     const hunks = hunksOf(patchesByPath.get(path) ?? []);
     const size = sumOf(hunks, ({ lines }) => lines.length);
-    const most = Math.min(MAX_LINES_A_FILE, Math.max(0, MAX_LINES - drawn));
-    drawn += Math.min(size, most);
+    const maxLines = Math.min(MAX_LINES_PER_FILE, Math.max(0, MAX_LINES - drawn));
+    drawn += Math.min(size, maxLines);
     const row = rows.get(path);
-    const body = html`${statusNote(row, size)}${diffHtml(hunks, own, most)}`;
+    const body = html`${statusNote(row, size)}${diffHtml(hunks, own, maxLines)}`;
     const isOpen = own.length > 0 || (size > 0 && drawn <= MAX_OPEN_LINES);
     sections.push(fileHtml(path, row, body, isOpen));
   }
   return html`${sections}`;
 }
 
-/** The parts of a split file may come in any order. */
+/**
+ * Sorts the hunks, because the patches of a file that was split between shards may come in any
+ * order.
+ */
 function hunksOf(patches: FilePatch[]): Hunk[] {
   const hunks = patches.flatMap((patch) => patch.hunks);
   return hunks.toSorted((a, b) => a.newStart - b.newStart || a.oldStart - b.oldStart);
@@ -118,7 +124,10 @@ function statusNote(row: FileRow | undefined, size: number): Html {
   return html`${note && html`<p class="aside">${note}</p>`}`;
 }
 
-/** A closed file's diff stays unparsed text until the script is asked to open it. */
+/**
+ * A collapsed file's diff is left as unparsed text until it is opened, so that a large page loads
+ * quickly.
+ */
 function fileHtml(path: string, row: FileRow | undefined, body: Html, isOpen: boolean): Html {
   const name = revealOnOneLine(path);
   const origin = row?.oldPath && html` <small>was ${revealOnOneLine(row.oldPath)}</small>`;

@@ -1,3 +1,4 @@
+// Builds HTML from templates that escape their values, and renders document blocks with them.
 import {
   type Block,
   type InlineText,
@@ -7,12 +8,12 @@ import {
 } from "../document/blocks.js";
 import { forHtml, revealOnOneLine } from "../escape.js";
 
-/** Finished HTML. It is a type of its own so that a string is always taken for text. */
+/** HTML that is safe to output. It has its own type so that a plain string is always escaped. */
 export interface Html {
   source: string;
 }
 
-/** `false` and `undefined` stand for nothing. */
+/** `false` and `undefined` render as nothing, which allows `condition && html`. */
 type Content = Html | string | number | false | undefined | Content[];
 
 /** A template whose values are escaped, unless they are HTML already. */

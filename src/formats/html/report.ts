@@ -1,19 +1,20 @@
+// Renders the full report of a run as one self-contained HTML page.
 import type { FilePatch } from "../../core/change.js";
 import type { Report } from "../../core/report.js";
 import { SEVERITIES } from "../../core/vocabulary.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { count } from "../../support/text.js";
-import { planSections } from "../document/plan.js";
-import { accountSections, summaryBlocks, warningBlocks } from "../document/summary.js";
-import { surroundingSections } from "../document/surroundings.js";
+import { fixPlanSections } from "../document/fix-plan.js";
+import { runDetailSections, summaryBlocks, warningBlocks } from "../document/summary.js";
+import { relatedCodeSections } from "../document/related-code.js";
 import { revealOnOneLine } from "../escape.js";
 import { dayOf } from "../finding-text.js";
-import { headline, subject, toneOf } from "../run-text.js";
+import { headline, headerParts, toneOf } from "../run-text.js";
 import { type Card, cardsOf, indexEntry } from "./cards.js";
 import { filesHtml } from "./diff.js";
 import { blocksHtml, type Html, html, lineHtml, tableHtml } from "./markup.js";
 
-/** A file that is inlined, with the base64 SHA-256 by which the page's policy allows it. */
+/** An inlined file, with the base64 SHA-256 by which the content security policy allows it. */
 export interface Asset extends Html {
   digest: string;
 }
@@ -23,10 +24,10 @@ interface Assets {
   script: Asset;
 }
 
-/** A longer table of coverage starts closed. */
+/** The coverage table starts collapsed when it has more files than this. */
 const MAX_OPEN_FILES = 50;
 
-/** One page that holds all it needs, under a policy that allows no request and no other script. */
+/** The page's content security policy allows no request, and no script but its own. */
 export function renderHtml(
   report: Report,
   patches: FilePatch[],
@@ -49,7 +50,7 @@ ${sidebarHtml(cards)}
 <main>
 ${report.files.length > 0 && html`<h2>Changes</h2>`}
 ${filesHtml(report, patches, cards)}
-${recordHtml(report)}
+${sectionsHtml(report)}
 </main>
 ${footerHtml(report)}
 <script type="module">${script}</script>
@@ -62,19 +63,19 @@ ${footerHtml(report)}
 function headerHtml(report: Report): Html {
   const warnings = warningBlocks(report);
   return html`<header class="${toneOf(report)}">
-<p class="subject"><b>Inquest</b> ${subject(report).join(" · ")}</p>
+<p class="subject"><b>Inquest</b> ${headerParts(report).join(" · ")}</p>
 <h1>${headline(report)}</h1>
 ${warnings.length > 0 && html`<div class="warning">${blocksHtml(warnings)}</div>`}
 <div class="overview"><div class="facts">${blocksHtml(summaryBlocks(report))}</div>${funnelHtml(report)}</div>
 </header>`;
 }
 
-function recordHtml(report: Report): Html {
+function sectionsHtml(report: Report): Html {
   const { files } = report;
   const sections = [
-    ...planSections(report),
-    ...surroundingSections(report),
-    ...accountSections(report),
+    ...fixPlanSections(report),
+    ...relatedCodeSections(report),
+    ...runDetailSections(report),
   ].filter(({ blocks }) => blocks.length > 0);
   if (files.length === 0 && sections.length === 0) return html``;
   const coverage = html`<details class="section" id="coverage"${files.length <= MAX_OPEN_FILES && " open"}><summary>Coverage by file and angle</summary>${coverageHtml(report)}</details>`;
@@ -92,7 +93,7 @@ ${learning && html`<p>${lineHtml(learning)}</p>`}
 </footer>`;
 }
 
-/** How many candidates were left after each stage. A stage that took none away is not drawn. */
+/** Shows how many candidates were left after each stage. A stage that removed none is left out. */
 function funnelHtml({ candidates, merged, dropped, findings, blockers }: Report): Html {
   if (candidates === 0) return html``;
   const refuted = dropped.filter(({ by }) => by === "verifier").length;
@@ -118,7 +119,7 @@ function funnelHtml({ candidates, merged, dropped, findings, blockers }: Report)
   return html`<ol class="funnel" aria-label="From candidates to findings">${rows}</ol>`;
 }
 
-/** Which pass accounted for which file. */
+/** A table of which pass read which file. */
 function coverageHtml({ files, passes, map }: Report): Html {
   const failed = passes.filter(({ status }) => status === "failed").map(({ name }) => name);
   const angles = unique([...files.flatMap(({ readBy }) => readBy), ...failed]);
@@ -132,7 +133,7 @@ function coverageHtml({ files, passes, map }: Report): Html {
   return tableHtml(["File", "Role", "Status", ...angles], rows);
 }
 
-/** The filters, which assets/report.js brings to life, and the index of cards. */
+/** The index of cards and the filters, whose behaviour is in assets/report.js. */
 function sidebarHtml(cards: Card[]): Html {
   return html`<nav aria-label="Findings">
 <form id="filters" role="search" autocomplete="off" hidden>

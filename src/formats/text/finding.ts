@@ -1,8 +1,9 @@
+// Lays out one finding for a terminal: its title, its code and its details.
 import type { Finding } from "../../core/finding.js";
 import { count } from "../../support/text.js";
 import { COMMAND_BRACKET, revealOnOneLine } from "../escape.js";
 import { plainDetailsOf } from "../finding-details.js";
-import { type FrameLine, frameLines, isClosed, placeName, standing } from "../finding-text.js";
+import { type FrameLine, frameLines, isClosed, placeName, statusLabels } from "../finding-text.js";
 import { factsOf } from "../run-text.js";
 import {
   dotted,
@@ -17,37 +18,37 @@ import {
 } from "./layout.js";
 
 const MAX_QUOTED_LINES = 6;
-const MAX_ROWS_A_LINE = 3;
+const MAX_ROWS_PER_LINE = 3;
 
 /**
- * A finding that needs no more work takes only its title and what closed it. `context` is the
- * number of lines shown on each side of the quoted ones.
+ * A resolved finding shows only its title and how it was resolved. `context` is the number of lines
+ * shown on each side of the quoted ones.
  */
 export function findingLines(page: Page, finding: Finding, context = 1): string[] {
-  const closed = isClosed(finding);
-  const facts = factsOf(plainDetailsOf(finding, closed ? "resolved" : "terminal"));
+  const resolved = isClosed(finding);
+  const facts = factsOf(plainDetailsOf(finding, resolved ? "resolved" : "terminal"));
   return [
     ...title(page, finding),
-    ...(closed ? [] : codeFrame(page, finding, context)),
+    ...(resolved ? [] : codeFrame(page, finding, context)),
     ...facts.flatMap(([label, text]) => labelled(page, label, text)),
   ];
 }
 
 function title(page: Page, finding: Finding): string[] {
   const { ink } = page;
-  const closed = isClosed(finding);
-  const colour = closed ? ink.dim : severityPaint(page, finding.severity);
+  const resolved = isClosed(finding);
+  const colour = resolved ? ink.dim : severityPaint(page, finding.severity);
   const prefix: Piece[] = [[`${finding.id} ${finding.severity}  `, (t) => ink.bold(colour(t))]];
   const verdictPaint = finding.verdict === "confirmed" ? plain : ink.yellow;
   const tags: Piece[] = [
     [placeName(finding), ink.cyan],
-    ...standing(finding).map((word): Piece => [word, closed ? ink.green : verdictPaint]),
+    ...statusLabels(finding).map((word): Piece => [word, resolved ? ink.green : verdictPaint]),
   ];
   if (finding.blocking) tags.push(["blocking", ink.red]);
   if (finding.held) tags.push(["held", ink.dim]);
   tags.push([finding.source, ink.dim]);
   return [
-    ...hanging(page, prefix, finding.summary, closed ? plain : ink.bold),
+    ...hanging(page, prefix, finding.summary, resolved ? plain : ink.bold),
     ...dotted(page, tags),
   ];
 }
@@ -64,13 +65,13 @@ function codeFrame(page: Page, finding: Finding, context: number): string[] {
   return [...rows, INDENT + page.ink.dim(rest)];
 }
 
-/** A long quoted line runs on, since its fault may be at its end. A line of context is cut. */
+/** A long quoted line wraps, since the bug may be at its end. A long line of context is cut. */
 function frameRows(page: Page, finding: Finding, row: FrameLine, digits: number): string[] {
   const mark = finding.side === "old" ? "-" : ">";
   const gutter = `${INDENT}${row.quoted ? mark : " "} ${String(row.line).padStart(digits)} │`;
   const room = page.width - gutter.length - 1;
   const text = revealOnOneLine(row.text).replace(COMMAND_BRACKET, "\\[");
-  return slices(text, room, row.quoted ? MAX_ROWS_A_LINE : 1).map((slice, index) => {
+  return slices(text, room, row.quoted ? MAX_ROWS_PER_LINE : 1).map((slice, index) => {
     const edge = index === 0 ? gutter : "┆".padStart(gutter.length);
     const code = ` ${slice}`.trimEnd();
     if (!row.quoted) return page.ink.dim(edge + code);

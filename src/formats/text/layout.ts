@@ -1,3 +1,4 @@
+// Wraps, indents and colours text to fit the width of a terminal.
 import picocolors from "picocolors";
 import type { Severity } from "../../core/vocabulary.js";
 import { disarmCommands, reveal, revealOnOneLine } from "../escape.js";
@@ -15,13 +16,13 @@ export const plain: Paint = (text) => text;
 
 const LABEL_WIDTH = 8;
 const SEPARATOR = " · ";
-const USUAL_WIDTH = 80;
-const NARROWEST = 40;
+const DEFAULT_WIDTH = 80;
+const MIN_WIDTH = 40;
 /** Longer lines of prose are hard to read, however wide the window. */
-const WIDEST = 120;
+const MAX_WIDTH = 120;
 
 export function createPage(color: boolean, width: number | undefined): Page {
-  const fitted = Math.min(Math.max(width || USUAL_WIDTH, NARROWEST), WIDEST);
+  const fitted = Math.min(Math.max(width || DEFAULT_WIDTH, MIN_WIDTH), MAX_WIDTH);
   return { width: fitted, ink: picocolors.createColors(color) };
 }
 
@@ -43,7 +44,7 @@ export type Piece = [text: string, paint: Paint];
 export function hanging(page: Page, prefix: Piece[], text: string, paint = plain): string[] {
   const margin = columns(prefix.map(([words]) => revealOnOneLine(words)).join(""));
   const start = prefix.map(([words, colour]) => colour(revealOnOneLine(words))).join("");
-  // Disarming can add a column, so it comes before wrapping as well as after.
+  // Escaping CI commands can add a column, so it is done before wrapping as well as after.
   return wrap(disarmCommands(reveal(text)), page.width - margin).map((line, index) => {
     const lead = index === 0 ? start : " ".repeat(margin);
     return line === "" ? lead.trimEnd() : lead + paint(disarmCommands(line));
@@ -54,7 +55,7 @@ export function labelled(page: Page, label: string, text: string, paint = plain)
   return hanging(page, [[INDENT + `${label} `.padEnd(LABEL_WIDTH), page.ink.dim]], text, paint);
 }
 
-/** Pieces with dots between them. A line breaks between two pieces before it breaks within one. */
+/** Joins pieces with dots. Lines break between pieces, and inside one only if it is too wide. */
 export function dotted(page: Page, pieces: Piece[], indent = INDENT): string[] {
   const room = page.width - indent.length;
   const rows: string[] = [];
@@ -78,7 +79,10 @@ const WIDE =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\u30fc\uff01-\uff60]/u;
 const WIDTHLESS = /[\p{Mn}\p{Me}\p{Cf}]/u;
 
-/** Longer than any path. An unbounded match of megabytes would overflow the stack. */
+/**
+ * Longer than any path. The limit exists because matching a word of several megabytes would
+ * overflow the stack.
+ */
 const MAX_WORD_LENGTH = 5000;
 
 /** What a line may not break within: a wide character or a word, with the space before it. */
@@ -96,15 +100,15 @@ export function columns(text: string): number {
   return total;
 }
 
-/** Cuts code into at most `most` rows of a width, and marks the end if that is not all of it. */
-export function slices(text: string, width: number, most: number): string[] {
+/** Cuts code into at most `maxRows` rows of the given width, ending in "…" if some is left over. */
+export function slices(text: string, width: number, maxRows: number): string[] {
   const rows: string[] = [];
   let row = "";
   let used = 0;
   for (const character of text) {
     used += columns(character);
     if (used > width) {
-      if (rows.length + 1 === most) return [...rows, row.replace(/.$/u, "…")];
+      if (rows.length + 1 === maxRows) return [...rows, row.replace(/.$/u, "…")];
       rows.push(row);
       row = "";
       used = columns(character);

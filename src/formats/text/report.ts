@@ -1,4 +1,4 @@
-// What the text report lists between its findings and its account. Each may be empty.
+// Renders a report, or the reply to a question, for a terminal.
 import type { Finding } from "../../core/finding.js";
 import type { LeadRow, Report } from "../../core/report.js";
 import { isSourceFile } from "../../core/source-files.js";
@@ -7,7 +7,7 @@ import { count, listSome } from "../../support/text.js";
 import { CODE_SPAN, disarmCommands, revealOnOneLine } from "../escape.js";
 import {
   dayOf,
-  DROP_WORDS,
+  DROP_REASON_LABELS,
   isDismissedInjection,
   openFindings,
   placeName,
@@ -18,7 +18,7 @@ import {
   lacksModel,
   NO_MODEL,
   runFacts,
-  subject,
+  headerParts,
   suggestNextStep,
   type Tone,
   toneOf,
@@ -40,13 +40,17 @@ interface TextView {
   /** Adds held and dropped findings and the gaps, and shortens no list or code frame. */
   all?: boolean;
   color?: boolean;
-  /** Fixing follows, so the account of the run and the next step wait for the final report. */
+  /** Set when fixing follows. The statistics and the next step then wait for the final report. */
   interim?: boolean;
   width?: number;
 }
 
-/** With more open findings, the lines around each quote would push the first off the screen. */
-const MAX_WITH_CONTEXT = 2;
+/** An item of a list: a place, and the text that follows it. */
+type Entry = [place: string, text: string];
+
+const MAX_ENTRIES = 5;
+/** With more open findings than this, context lines would push the first finding off the screen. */
+const MAX_FINDINGS_WITH_CONTEXT = 2;
 const MAX_WARNINGS = 5;
 const NO_BREAK_SPACE = "\u00a0";
 
@@ -57,21 +61,37 @@ export function renderText(report: Report, view: TextView): string {
   const shown = report.findings.filter(
     ({ held, outcome, triage }) => all || !held || outcome || triage,
   );
-  const context = all || openFindings(shown).length <= MAX_WITH_CONTEXT ? 1 : 0;
+  const context = all || openFindings(shown).length <= MAX_FINDINGS_WITH_CONTEXT ? 1 : 0;
   const blocks = [
     heading(page, report),
     ...shown.map((finding) => findingLines(page, finding, context)),
     heldNotice(page, report.findings.length - shown.length),
-    ...asides(page, report, all),
-    [...verdict(page, report, all), ...(view.interim ? [] : account(page, report))],
+    ...extraSections(page, report, all),
+    [...verdict(page, report, all), ...(view.interim ? [] : statistics(page, report))],
   ];
   const paragraphs = blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n"));
   return `${disarmCommands(paragraphs.join("\n\n"))}\n`;
 }
 
+/** Renders the answer to a question, the findings that it added, and the run's new headline. */
+export function renderReply(
+  report: Report,
+  reply: string,
+  added: readonly Finding[],
+  view: { color: boolean; width?: number },
+): string {
+  const page = createPage(view.color, view.width);
+  const blocks = [
+    hanging(page, [], reply),
+    ...added.map((finding) => findingLines(page, finding)),
+    hanging(page, [], headline(report), page.ink.bold),
+  ];
+  return `${disarmCommands(blocks.map((lines) => lines.join("\n")).join("\n\n"))}\n`;
+}
+
 function heading(page: Page, report: Report): string[] {
   const { bold, dim } = page.ink;
-  const about = subject(report).map((part): Piece => [part, plain]);
+  const about = headerParts(report).map((part): Piece => [part, plain]);
   return [
     ...dotted(page, [["Inquest", bold], ...about], ""),
     ...report.notes.flatMap((note) => hanging(page, [[`${INDENT}- `, dim]], note, dim)),
@@ -105,7 +125,7 @@ function verdict(page: Page, report: Report, all: boolean): string[] {
   ];
 }
 
-function account(page: Page, report: Report): string[] {
+function statistics(page: Page, report: Report): string[] {
   return [
     ...runFacts(report).flatMap(([label, text]) => labelled(page, label, text)),
     ...unparsedLines(page, report),
@@ -120,22 +140,18 @@ function unparsedLines(page: Page, { map }: Report): string[] {
   return labelled(page, "Syntax", `not parsed, only read as text: ${listSome(paths)}`);
 }
 
-/** A command stays on one line, so that it can be copied. */
+/** The suggested next step. Its commands are kept from wrapping, so that they can be copied. */
 function nextLines(page: Page, report: Report): string[] {
-  const glued = suggestNextStep(report).replace(new RegExp(CODE_SPAN, "g"), (command) =>
+  const unbreakable = suggestNextStep(report).replace(new RegExp(CODE_SPAN, "g"), (command) =>
     command.slice(1, -1).replaceAll(" ", NO_BREAK_SPACE),
   );
-  return labelled(page, "Next", glued, (line) =>
+  return labelled(page, "Next", unbreakable, (line) =>
     page.ink.bold(line.replaceAll(NO_BREAK_SPACE, " ")),
   );
 }
 
-/** A line that opens with its place, and goes on with what is said of it. */
-type Entry = [place: string, text: string];
-
-const MAX_ENTRIES = 5;
-
-export function asides(page: Page, report: Report, all: boolean): string[][] {
+/** The lists that follow the findings. Each may be empty. */
+function extraSections(page: Page, report: Report, all: boolean): string[][] {
   const some = (title: string, entries: Entry[]): string[] =>
     list(page, title, entries, all ? Infinity : MAX_ENTRIES);
   const every = (title: string, entries: Entry[]): string[] => list(page, title, entries, Infinity);
@@ -176,7 +192,10 @@ function unreadEntries({ files }: Report): Entry[] {
     .map(({ path, status, reason }) => [path, withReason(status, reason)]);
 }
 
-/** A wrong exclusion would go unseen. Files share a line by cause, so that a library hides no other. */
+/**
+ * Lists excluded files that look like source, since a wrong exclusion would otherwise go unnoticed.
+ * Files are grouped by pattern, so that one vendored library cannot crowd out the rest.
+ */
 function excludedEntries({ files }: Report, all: boolean): Entry[] {
   const excluded = files.filter(
     ({ path, status, pattern }) =>
@@ -192,41 +211,25 @@ function excludedEntries({ files }: Report, all: boolean): Entry[] {
 function droppedEntries({ dropped }: Report): Entry[] {
   return dropped.map((row) => [
     placeName(row),
-    `${row.summary}\n${withReason(DROP_WORDS[row.by], row.reason)}`,
+    `${row.summary}\n${withReason(DROP_REASON_LABELS[row.by], row.reason)}`,
   ]);
 }
 
-function list(page: Page, title: string, entries: Entry[], most: number): string[] {
+function list(page: Page, title: string, entries: Entry[], maxEntries: number): string[] {
   if (entries.length === 0) return [];
-  const lines = entries.slice(0, most).flatMap((entry) => entryLines(page, entry));
-  const rest = `and ${entries.length - most} more: inquest show --all`;
-  if (entries.length > most) lines.push(INDENT + page.ink.dim(rest));
+  const lines = entries.slice(0, maxEntries).flatMap((entry) => entryLines(page, entry));
+  const rest = `and ${entries.length - maxEntries} more: inquest show --all`;
+  if (entries.length > maxEntries) lines.push(INDENT + page.ink.dim(rest));
   return [page.ink.bold(title), ...lines];
 }
 
 function entryLines(page: Page, [place, text]: Entry): string[] {
   const name = revealOnOneLine(place);
   const [first = "", ...rest] = hanging(page, [[INDENT + INDENT, plain]], `${name} ${text}`);
-  // The first line stands out to the left of the others.
+  // The first line is indented less than the lines that continue it.
   return [first.slice(INDENT.length).replace(name, () => page.ink.cyan(name)), ...rest];
 }
 
 function quotation(page: Page, title: string, text: string): string[] {
   return [...hanging(page, [], title, page.ink.bold), ...hanging(page, [[INDENT, plain]], text)];
-}
-
-/** The answer to a question, the findings that it added, and where the run now stands. */
-export function renderReply(
-  report: Report,
-  reply: string,
-  added: readonly Finding[],
-  view: { color: boolean; width?: number },
-): string {
-  const page = createPage(view.color, view.width);
-  const blocks = [
-    hanging(page, [], reply),
-    ...added.map((finding) => findingLines(page, finding)),
-    hanging(page, [], headline(report), page.ink.bold),
-  ];
-  return `${disarmCommands(blocks.map((lines) => lines.join("\n")).join("\n\n"))}\n`;
 }

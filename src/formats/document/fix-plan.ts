@@ -1,4 +1,4 @@
-// What to do about the findings, derived from them.
+// The sections of the full report that say what to fix, in what order, and what to decide.
 import type { Finding, Place } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import { groupBy } from "../../support/lists.js";
@@ -18,11 +18,11 @@ import {
   under,
 } from "./blocks.js";
 
-export function planSections(report: Report): DocumentSection[] {
+export function fixPlanSections(report: Report): DocumentSection[] {
   const open = openFindings(report.findings);
-  const due = open.filter((finding) => finding.blocking || !isPutOff(finding));
+  const due = open.filter((finding) => finding.blocking || !isPostponed(finding));
   return [
-    { title: "Skipped findings", blocks: skippedBlocks(open.filter(isPutOff)) },
+    { title: "Skipped findings", blocks: skippedBlocks(open.filter(isPostponed)) },
     { title: "Fixed since the last review", blocks: fixedBlocks(report) },
     { title: "Safe fixes", blocks: safeBlocks(due.filter(({ safe }) => safe)) },
     { title: "Fixes that need a decision", blocks: list(due.filter(({ safe }) => !safe).map(fix)) },
@@ -34,7 +34,7 @@ export function planSections(report: Report): DocumentSection[] {
   ];
 }
 
-function isPutOff({ outcome, triage }: Finding): boolean {
+function isPostponed({ outcome, triage }: Finding): boolean {
   return outcome === "skipped" || triage?.decision === "skip" || triage?.decision === "queue";
 }
 
@@ -71,7 +71,10 @@ function safeBlocks(safe: Finding[]): Block[] {
   ];
 }
 
-/** Blockers first, then by rank; within each of the two, a file is opened only once. */
+/**
+ * Blockers come first, then the rest by rank. Each group is listed by file, so that a file need be
+ * opened only once.
+ */
 function orderBlocks(due: Finding[]): Block[] {
   const steps = [true, false].flatMap((blocking) => {
     const tier = due.filter((finding) => finding.blocking === blocking);
@@ -85,9 +88,10 @@ function orderBlocks(due: Finding[]): Block[] {
 
 const MAX_PLACES = 10;
 
-/** A slug in more than one place. A dismissed finding is no evidence of a pattern. */
+/** Lists each slug that occurs in more than one place. Dismissed findings do not count. */
 function patternBlocks({ findings, checks }: Report): Block[] {
-  // A check lists its other matches under `also`. A model lists what else the one fault involves.
+  // A check uses `also` for further matches, which count as occurrences. A model uses it for other
+  // places that the same bug involves, which do not.
   const occurrences = (finding: Finding): Place[] =>
     checks.some(({ id }) => id === finding.source) ? [finding, ...finding.also] : [finding];
   const real = findings.filter((finding) => finding.triage?.decision !== "dismiss");

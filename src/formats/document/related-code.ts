@@ -1,4 +1,4 @@
-// What the map and the finders say about the code around the change.
+// The sections of the full report about related code: peers, callers, history and dependencies.
 import type { Capped, ChangeMap, CodeLocation } from "../../core/map.js";
 import type { Report } from "../../core/report.js";
 import { groupBy, unique, uniqueBy } from "../../support/lists.js";
@@ -15,7 +15,7 @@ import {
   table,
 } from "./blocks.js";
 
-export function surroundingSections(report: Report): DocumentSection[] {
+export function relatedCodeSections(report: Report): DocumentSection[] {
   const { map } = report;
   return [
     { title: "Peers", blocks: peerBlocks(report) },
