@@ -2,7 +2,6 @@
 import type { ProgressEvent } from "../core/options.js";
 import type { Estimate } from "../core/usage.js";
 import { forTerminal } from "../formats/escape.js";
-import { renderText } from "../formats/text/report.js";
 import { count, listSome } from "../support/text.js";
 import { hasColor, tell } from "./output.js";
 
@@ -19,6 +18,8 @@ const FRAME_MS = 100;
  * that is shown before the first fix goes to `reports`.
  */
 export async function startProgress(reports: NodeJS.WriteStream): Promise<Progress> {
+  // This is loaded late so that `--version` and `--help` do not pay for `string-width`.
+  const { renderText } = await import("../formats/text/report.js");
   const show = (event: ProgressEvent): void => {
     const line = lineOf(event);
     if (line) tell(line);

@@ -96,35 +96,41 @@ const DETAILS = [
   { field: "slug", label: "Pattern", views: ["evidence"] },
 ] as const satisfies readonly Detail[];
 
-type FieldWithoutDetail = Exclude<keyof Finding, (typeof DETAILS)[number]["field"]>;
+/** The fields that formats place themselves, or that appear inside another field's detail. */
+type FieldShownElsewhere =
+  // In the heading.
+  | "id"
+  | "severity"
+  | "summary"
+  | "category"
+  | "verdict"
+  | "blocking"
+  | "held"
+  | "file"
+  | "line"
+  | "endLine"
+  | "side"
+  // In code blocks.
+  | "quote"
+  | "frame"
+  | "suggestion"
+  // Under "Found by", and in the notes that follow it.
+  | "alsoFoundBy"
+  | "lead"
+  | "confidence"
+  | "notes";
 
-// What becomes of the other fields. Only the compiler reads this: a new field of `Finding` is an
-// error here until it is added to `DETAILS` or accounted for below.
-void ({
-  id: "in the heading",
-  severity: "in the heading",
-  summary: "in the heading",
-  category: "in the heading",
-  verdict: "in the heading",
-  blocking: "in the heading",
-  held: "in the heading",
-  file: "in the heading",
-  line: "in the heading",
-  endLine: "in the heading",
-  side: "in the heading",
-  quote: "in a code block",
-  frame: "in a code block",
-  suggestion: "in a code block",
-  alsoFoundBy: "under Found by",
-  lead: "under Found by",
-  confidence: "under Found by",
-  notes: "after the evidence",
-  fingerprint: "as the id of an annotation",
-  codeHash: "not shown",
-  confirmedBefore: "not shown",
-  safe: "not shown",
-  inFix: "not shown",
-} satisfies Record<FieldWithoutDetail, string>);
+type FieldNotShown = "fingerprint" | "codeHash" | "confirmedBefore" | "safe" | "inFix";
+
+type ForgottenField = Exclude<
+  keyof Finding,
+  (typeof DETAILS)[number]["field"] | FieldShownElsewhere | FieldNotShown
+>;
+
+/** This fails to compile, and names the field, when a field of `Finding` is in no list above. */
+const ALL_DETAILS: [ForgottenField] extends [never]
+  ? readonly Detail[]
+  : { forgotten: ForgottenField } = DETAILS;
 
 const MAX_TERMINAL_OTHER_FILES = 2;
 const MAX_TERMINAL_PLACES_CHARS = 200;
@@ -133,7 +139,7 @@ const MAX_COMMENT_OTHER_PLACES = 10;
 
 /** The details that a view shows of a finding. The format must still escape them. */
 export function detailsOf(finding: Finding, view: DetailView): [label: string, value: Line][] {
-  return DETAILS.flatMap((detail: Detail) => {
+  return ALL_DETAILS.flatMap((detail) => {
     const views: readonly DetailView[] = detail.views ?? MAIN_VIEWS;
     if (!views.includes(view)) return [];
     const value = detail.value ? detail.value(finding) : finding[detail.field];

@@ -1,7 +1,6 @@
 // The arguments and output of `inquest ask`.
 import { Command } from "commander";
 import type { HostState } from "../../app/host/host.js";
-import { renderReply } from "../../formats/text/report.js";
 import { EXIT } from "../../review/report/gate.js";
 import { addModelOptions, formatOption, type ModelFlags, modelOptionsOf } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
@@ -35,6 +34,7 @@ async function askQuestion(words: string[], flags: Flags): Promise<void> {
   }
   const findings = report.findings.filter(({ id }) => followUp.findings.includes(id));
   const { run, blockers, exitCode } = report;
+  const { renderReply } = await import("../../formats/text/report.js");
   const screen = { color: hasColor(process.stdout), width: process.stdout.columns };
   if (flags.format === "json") printJson({ run, ...followUp, findings, blockers, exitCode });
   else process.stdout.write(renderReply(report, followUp.reply, findings, screen));

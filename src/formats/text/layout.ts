@@ -1,5 +1,6 @@
 // Wraps, indents and colours text to fit the width of a terminal.
 import picocolors from "picocolors";
+import stringWidth from "string-width";
 import type { Severity } from "../../core/vocabulary.js";
 import { disarmCommands, reveal, revealOnOneLine } from "../escape.js";
 
@@ -42,7 +43,7 @@ export type Piece = [text: string, paint: Paint];
 
 /** Prose after a prefix, wrapped so that its later lines hang under its first. */
 export function hanging(page: Page, prefix: Piece[], text: string, paint = plain): string[] {
-  const margin = columns(prefix.map(([words]) => revealOnOneLine(words)).join(""));
+  const margin = stringWidth(prefix.map(([words]) => revealOnOneLine(words)).join(""));
   const start = prefix.map(([words, colour]) => colour(revealOnOneLine(words))).join("");
   // Escaping CI commands can add a column, so it is done before wrapping as well as after.
   return wrap(disarmCommands(reveal(text)), page.width - margin).map((line, index) => {
@@ -63,21 +64,18 @@ export function dotted(page: Page, pieces: Piece[], indent = INDENT): string[] {
   for (const [text, paint] of pieces) {
     for (const part of wrap(revealOnOneLine(text), room)) {
       const shown = paint(disarmCommands(part));
-      const widened = used + SEPARATOR.length + columns(part);
+      const widened = used + SEPARATOR.length + stringWidth(part);
       const fits = widened <= room;
       rows.push(fits ? `${rows.pop()}${page.ink.dim(SEPARATOR)}${shown}` : indent + shown);
-      used = fits ? widened : columns(part);
+      used = fits ? widened : stringWidth(part);
     }
   }
   return rows;
 }
 
-// Measures and fits plain text by the columns that it takes in a terminal.
-
-/** East Asian scripts, their punctuation, full-width forms and emoji take two columns. */
-const WIDE =
+/** A line may break around East Asian characters and emoji, which are written without spaces. */
+const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\u30fc\uff01-\uff60]/u;
-const WIDTHLESS = /[\p{Mn}\p{Me}\p{Cf}]/u;
 
 /**
  * Longer than any path. The limit exists because matching a word of several megabytes would
@@ -87,31 +85,24 @@ const MAX_WORD_LENGTH = 5000;
 
 /** What a line may not break within: a wide character or a word, with the space before it. */
 const UNBREAKABLE = new RegExp(
-  ` ?(?:${WIDE.source}|(?:(?!${WIDE.source})[^ ]){1,${MAX_WORD_LENGTH}})`,
+  ` ?(?:${UNSPACED.source}|(?:(?!${UNSPACED.source})[^ ]){1,${MAX_WORD_LENGTH}})`,
   "gu",
 );
 
-export function columns(text: string): number {
-  let total = 0;
-  for (const character of text) {
-    if (WIDE.test(character)) total += 2;
-    else if (!WIDTHLESS.test(character)) total += 1;
-  }
-  return total;
-}
+const GRAPHEMES = new Intl.Segmenter();
 
 /** Cuts code into at most `maxRows` rows of the given width, ending in "…" if some is left over. */
 export function slices(text: string, width: number, maxRows: number): string[] {
   const rows: string[] = [];
   let row = "";
   let used = 0;
-  for (const character of text) {
-    used += columns(character);
+  for (const { segment: character } of GRAPHEMES.segment(text)) {
+    used += stringWidth(character);
     if (used > width) {
       if (rows.length + 1 === maxRows) return [...rows, row.replace(/.$/u, "…")];
       rows.push(row);
       row = "";
-      used = columns(character);
+      used = stringWidth(character);
     }
     row += character;
   }
@@ -119,7 +110,7 @@ export function slices(text: string, width: number, maxRows: number): string[] {
 }
 
 /** A word that is wider than a line stays whole, so that a path can still be clicked. */
-export function wrap(text: string, width: number): string[] {
+function wrap(text: string, width: number): string[] {
   return text
     .trim()
     .split("\n")
@@ -129,12 +120,16 @@ export function wrap(text: string, width: number): string[] {
 function wrapParagraph(paragraph: string, width: number): string[] {
   const lines: string[] = [];
   let line = "";
+  let used = 0;
   for (const word of paragraph.match(UNBREAKABLE) ?? []) {
-    if (line !== "" && columns(line + word) > width) {
+    if (line !== "" && used + stringWidth(word) > width) {
       lines.push(line);
       line = "";
+      used = 0;
     }
-    line = line === "" ? word.trimStart() : line + word;
+    const added = line === "" ? word.trimStart() : word;
+    line += added;
+    used += stringWidth(added);
   }
   return [...lines, line];
 }
