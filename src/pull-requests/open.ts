@@ -1,4 +1,4 @@
-// Which pull request is meant: by a URL, a number, the CI job, or the current branch.
+// Finds the pull request to review, and fetches its commits, dismissals and earlier review.
 import type { ReviewBaseline } from "../core/baseline.js";
 import type { Change } from "../core/change.js";
 import type { Dismissal } from "../core/memory.js";
@@ -11,11 +11,12 @@ import { readHead } from "../git/revisions.js";
 import { freezeScope } from "../git/scopes/scope.js";
 import { UsageError } from "../support/errors.js";
 import { count } from "../support/text.js";
+import type { Environment } from "../support/program-path.js";
 import { unlessDenied } from "./forges/client.js";
 import type { Address, Details, ForgeRepository } from "./forges/forge.js";
 import {
   connectForge,
-  explained,
+  withUsageError,
   type ForgeConnection,
   fromCi,
   fromRemote,
@@ -24,7 +25,8 @@ import {
   urlOf,
 } from "./forges/locate.js";
 import { dismissalsOf, type PublishedState, readPublishedState } from "./state.js";
-import { type Environment } from "../support/program-path.js";
+
+const PR_FLAG_REMEDY = "Name it with --pr <number or URL>.";
 
 export interface OpenedPullRequest {
   pullRequest: PullRequest;
@@ -36,13 +38,16 @@ export interface OpenedPullRequest {
   notes: string[];
 }
 
-/** Gives nothing where the options mean no pull request. It moves no ref and touches no file. */
+/**
+ * Returns undefined if the options do not ask for a pull request. It moves no ref and changes no
+ * file in the working tree.
+ */
 export async function openPullRequest(
   objects: Objects,
   options: ReviewOptions,
 ): Promise<OpenedPullRequest | undefined> {
   const { env } = objects.repository;
-  if (!meansPullRequest(options, env)) return undefined;
+  if (!asksForPullRequest(options, env)) return undefined;
   const remotes = await listRemotes(objects);
   const name = options.scope?.kind === "pr" ? options.scope.pr : undefined;
   const address = await addressOf(objects, remotes, name);
@@ -50,7 +55,7 @@ export async function openPullRequest(
   const forge = connection.open(address);
   const { title, body, branch, ...commits } =
     detailsInJob(address, connection, env) ??
-    (await explained(forge.details(), connection, address));
+    (await withUsageError(forge.details(), connection, address));
 
   if (options.publish && !(await mayPublish(connection, address, env))) {
     const message = `This job may not comment on ${urlOf(address)}, so the result stays with the job.`;
@@ -62,19 +67,19 @@ export async function openPullRequest(
   const range = `${baseCommit}...${headCommit}`;
   const frozen = await freezeScope(objects, { kind: "range", range }, options.paths ?? []);
   // GitLab shows a public merge request to anyone, but not its discussion.
-  const record = await unlessDenied(readPublishedState(forge));
+  const published = await unlessDenied(readPublishedState(forge));
   const description = `pull request ${address.number} of ${address.repository}`;
   return {
     pullRequest: { ...address, ...commits },
     change: { ...frozen, kind: "pr", description, branch },
     description: `${title}\n\n${body}`.trim(),
-    dismissals: record ? dismissalsOf(record) : [],
-    earlier: record?.state,
-    notes: notesOn(record),
+    dismissals: published ? dismissalsOf(published) : [],
+    earlier: published?.state,
+    notes: dismissalNotes(published),
   };
 }
 
-function meansPullRequest({ scope, publish }: ReviewOptions, env: Environment): boolean {
+function asksForPullRequest({ scope, publish }: ReviewOptions, env: Environment): boolean {
   const kind = scope?.kind ?? "auto";
   if (kind === "pr") return true;
   if (kind === "auto") return Boolean(publish) || fromCi(env)?.number !== undefined;
@@ -85,7 +90,10 @@ function meansPullRequest({ scope, publish }: ReviewOptions, env: Environment): 
   );
 }
 
-/** A job has no token unless it is handed one, and a private repository shows it nothing then. */
+/**
+ * Reads the pull request's details from the CI job if there is no token, because the API of a
+ * private repository would refuse the request.
+ */
 function detailsInJob(
   address: Address,
   connection: ForgeConnection,
@@ -97,7 +105,7 @@ function detailsInJob(
   return isOwn && !connection.hasToken ? job.details : undefined;
 }
 
-/** The user's own remote, with the user's own credentials, comes before the token. */
+/** Where to fetch from. The user's own remote and credentials are tried before the forge token. */
 function sourcesOf(
   { server, repository }: Address,
   { gitAuthorization }: ForgeConnection,
@@ -112,15 +120,15 @@ function sourcesOf(
   return remote ? [{ from: remote.name }, direct] : [direct];
 }
 
-function notesOn(record: PublishedState | undefined): string[] {
-  if (!record) return ["The forge would not show its comments, so no dismissal in them applies."];
-  const { refused } = record;
+function dismissalNotes(published: PublishedState | undefined): string[] {
+  if (!published) {
+    return ["The forge would not show its comments, so no dismissal in them applies."];
+  }
+  const { refused } = published;
   if (refused.length === 0) return [];
   const ignored = count(refused.length, "dismissal was", "dismissals were");
   return [`${ignored} ignored: the forge did not confirm that the author has write access.`];
 }
-
-const NAME_IT = "Name it with --pr <number or URL>.";
 
 async function addressOf(
   objects: Objects,
@@ -154,13 +162,16 @@ function repositoryOf(remotes: Remote[], env: Environment): ForgeRepository {
   );
 }
 
-/** Forks reuse branch names, so a pull request counts only if it is at the commit that we are at. */
+/**
+ * Finds the current branch's pull request. Forks reuse branch names, so its head must also be the
+ * commit that is checked out.
+ */
 async function numberOfBranch(objects: Objects, repository: ForgeRepository): Promise<number> {
   const { branch, commit } = await readHead(objects);
-  if (!branch) throw new UsageError("No branch tells which pull request is meant.", NAME_IT);
+  if (!branch) throw new UsageError("No branch tells which pull request is meant.", PR_FLAG_REMEDY);
   const connection = connectForge(repository, objects.repository);
   const request = connection.definition.listOpen(connection.client, repository.repository, branch);
-  const open = await explained(request, connection, repository);
+  const open = await withUsageError(request, connection, repository);
   const [only, ...more] = open.filter(({ headCommit }) => headCommit === commit?.id);
   if (only && more.length === 0) return only.number;
   const problem = only
@@ -168,6 +179,6 @@ async function numberOfBranch(objects: Objects, repository: ForgeRepository): Pr
     : `No open pull request comes from the branch ${branch} as it stands here.`;
   throw new UsageError(
     problem,
-    only ? NAME_IT : "Push the branch and open one, or name one with --pr.",
+    only ? PR_FLAG_REMEDY : "Push the branch and open one, or name one with --pr.",
   );
 }

@@ -1,5 +1,4 @@
-// Where the result goes when a CI job cannot put it on the pull request.
-// Writes to a pull request so that nothing is ever posted twice.
+// Publishes a report on a pull request, without ever posting anything twice.
 import { appendFile } from "node:fs/promises";
 import type { ReviewBaseline, Revisited } from "../core/baseline.js";
 import type { Trees } from "../core/change.js";
@@ -12,29 +11,36 @@ import { isAtLeast } from "../core/vocabulary.js";
 import { isClosed, shortCommit } from "../formats/finding-text.js";
 import { chunk, unique } from "../support/lists.js";
 import { count } from "../support/text.js";
-import { annotations, inlineComment, summaryComment, withFixedNotice } from "./comments.js";
+import type { Environment } from "../support/program-path.js";
+import { inlineComment, withFixedNotice } from "./finding-comment.js";
 import { isDenied, isInvalid, isUncertain, pauseAfter } from "./forges/client.js";
-import { place } from "./forges/diff.js";
+import { placeInDiff } from "./forges/diff.js";
 import type { Draft, Forge } from "./forges/forge.js";
 import { connectForge, mayPublish, urlOf, urlOfLine } from "./forges/locate.js";
+import { findingMarker, summaryMarker, withoutMarker } from "./markers.js";
 import { isDismissed, reconcile, type Reconciliation } from "./reconcile.js";
-import {
-  findingMarker,
-  type FindingThread,
-  type PublishedState,
-  readPublishedState,
-  summaryMarker,
-  withoutMarker,
-} from "./state.js";
+import { type FindingThread, type PublishedState, readPublishedState } from "./state.js";
 import { canBeApplied } from "./suggestion.js";
-import { type Environment } from "../support/program-path.js";
+import { summaryComment } from "./summary-comment.js";
+import { annotations } from "./workflow-commands.js";
 
-/** GitHub's limit. The others allow more. */
-const COMMENT_CHARS = 65_536;
-/** More would bury the discussion and run into rate limits. The summary has the rest. */
+/** GitHub's limit on a comment's length. The other forges allow more. */
+const MAX_COMMENT_CHARS = 65_536;
+/**
+ * More threads would bury the discussion and hit rate limits. The summary lists the other findings.
+ */
 const MAX_THREADS = 50;
 
-interface Publication {
+/** GitHub allows a step's summary 1 MiB, and one character can take three bytes. */
+const MAX_JOB_SUMMARY_CHARS = 300_000;
+
+const MAX_ATTEMPTS = 3;
+
+interface FindingDraft extends Draft {
+  handle: string;
+}
+
+interface PublishInput {
   pullRequest: PullRequest;
   report: Report;
   state: ReviewBaseline;
@@ -44,53 +50,57 @@ interface Publication {
   resolveFixed?: boolean;
 }
 
-interface Publishing extends Publication {
+interface PublishContext extends PublishInput {
   forge: Forge;
-  record: PublishedState;
-  ledger: Reconciliation;
+  published: PublishedState;
+  reconciliation: Reconciliation;
   invocation: Invocation;
 }
 
 /** Brings a pull request's comments up to date with a report. Doing it again adds nothing. */
-export async function publishReport(input: Publication, invocation: Invocation): Promise<void> {
+export async function publishReport(input: PublishInput, invocation: Invocation): Promise<void> {
   const { pullRequest, report } = input;
   const connection = connectForge(pullRequest, invocation);
-  let published = false;
+  let isPublished = false;
   try {
     if (!(await mayPublish(connection, pullRequest, invocation.env))) return;
     await publishToForge(connection.open(pullRequest), input, invocation);
-    published = true;
+    isPublished = true;
   } finally {
-    if (!published) await publishToJob(report, invocation.env);
+    if (!isPublished) await publishToJob(report, invocation.env);
   }
 }
 
 async function publishToForge(
   forge: Forge,
-  input: Publication,
+  input: PublishInput,
   invocation: Invocation,
 ): Promise<void> {
   const { pullRequest, report, trees, followed } = input;
   await requireSameHead(forge, pullRequest);
-  const record = await readPublishedState(forge);
-  const ledger = await reconcile(report, record, trees.new, followed);
-  const publishing = { ...input, forge, record, ledger, invocation };
+  const published = await readPublishedState(forge);
+  const reconciliation = await reconcile(report, published, trees.new, followed);
+  const context = { ...input, forge, published, reconciliation, invocation };
 
-  const threaded = new Set(record.threads.map(({ posted }) => posted.handle));
+  const threaded = new Set(published.threads.map(({ posted }) => posted.handle));
   try {
-    const drafts = await draftThreads(publishing, threaded);
+    const drafts = await draftThreads(context, threaded);
     const posted = postThreads(forge, drafts, pullRequest.headCommit, invocation.signal);
     for await (const handle of posted) threaded.add(handle);
   } finally {
-    // Even if the threads failed: the last summary must not stand for this commit.
-    await writeSummary(publishing, threaded);
+    // The summary is written even if the threads failed, so that the previous summary is not
+    // mistaken for this commit's result.
+    await writeSummary(context, threaded);
   }
-  const fixed = await markThreads(publishing);
-  if (input.resolveFixed && fixed.length > 0) await resolve(publishing, fixed);
+  const fixed = await markThreads(context);
+  if (input.resolveFixed && fixed.length > 0) await resolve(context, fixed);
   emitStep(invocation, `Published to ${urlOf(pullRequest)}`);
 }
 
-/** A late run would put comments on the wrong lines, and its summary over a newer one. */
+/**
+ * Stops a run whose commit is no longer the head, since it would comment on the wrong lines and
+ * overwrite a newer summary.
+ */
 async function requireSameHead(forge: Forge, { headCommit }: PullRequest): Promise<void> {
   const now = (await forge.details()).headCommit;
   if (now === headCommit) return;
@@ -103,17 +113,17 @@ function deservesThread(finding: Finding): boolean {
 }
 
 async function draftThreads(
-  { forge, ledger, trees }: Publishing,
+  { forge, reconciliation, trees }: PublishContext,
   threaded: Set<string>,
 ): Promise<FindingDraft[]> {
-  const wanted = ledger.current
+  const wanted = reconciliation.current
     .filter(({ finding }) => deservesThread(finding))
     .slice(0, MAX_THREADS)
     .filter(({ posted }) => !threaded.has(posted.handle));
   const diff = wanted.length > 0 ? await forge.diff() : [];
   const drafts: FindingDraft[] = [];
   for (const { finding, posted } of wanted) {
-    const placement = place(finding, diff);
+    const placement = placeInDiff(finding, diff);
     if (!placement) continue;
     const fence = forge.suggestionFence?.(finding.endLine - finding.line + 1);
     const offered = fence && (await canBeApplied(finding, trees.new)) ? fence : undefined;
@@ -123,37 +133,53 @@ async function draftThreads(
   return drafts;
 }
 
-async function writeSummary(publishing: Publishing, threaded: Set<string>): Promise<void> {
-  const { forge, record, ledger, report, state, pullRequest, invocation } = publishing;
-  const rows = ledger.current.map(({ finding, posted: { handle } }) => ({
+async function writeSummary(context: PublishContext, threaded: Set<string>): Promise<void> {
+  const { forge, published, reconciliation, report, state, pullRequest, invocation } = context;
+  const rows = reconciliation.current.map(({ finding, posted: { handle } }) => ({
     finding,
     handle,
     link: urlOfLine(pullRequest, finding),
     hasThread: threaded.has(handle),
   }));
-  const fixed = ledger.absent.filter(({ fixedAt }) => fixedAt);
-  const dismissed = ledger.absent.filter((entry) => !entry.fixedAt && isDismissed(entry, record));
-  // The marker keeps as many as fit, and a forgotten dismissal would bring its finding back.
-  const current = ledger.current.map(({ posted }) => posted);
-  const marker = summaryMarker(unique([...dismissed, ...current, ...ledger.absent]), state);
-  const text = summaryComment({ report, rows, fixed, dismissed }, COMMENT_CHARS - marker.length);
-  await postSummary(forge, record.summary, marker + text, invocation.signal);
+  const fixed = reconciliation.absent.filter(({ fixedAt }) => fixedAt);
+  const dismissed = reconciliation.absent.filter(
+    (entry) => !entry.fixedAt && isDismissed(entry, published),
+  );
+  // The marker keeps only as many entries as fit. Dismissed ones go first, because forgetting a
+  // dismissal would bring its finding back.
+  const current = reconciliation.current.map(({ posted }) => posted);
+  const marker = summaryMarker(unique([...dismissed, ...current, ...reconciliation.absent]), state);
+  const text = summaryComment(
+    { report, rows, fixed, dismissed },
+    MAX_COMMENT_CHARS - marker.length,
+  );
+  await postSummary(forge, published.summary, marker + text, invocation.signal);
 }
 
-/** Edits, which notify nobody, say that a finding is fixed or is back. Gives the fixed threads. */
-async function markThreads({ forge, record, ledger }: Publishing): Promise<FindingThread[]> {
+/**
+ * Marks threads as fixed, or as open again, by editing them, which notifies nobody. Returns the
+ * fixed threads.
+ */
+async function markThreads({
+  forge,
+  published,
+  reconciliation,
+}: PublishContext): Promise<FindingThread[]> {
   const fixedAtOf = ({ posted }: FindingThread): string | undefined =>
-    ledger.absent.find(({ handle }) => handle === posted.handle)?.fixedAt;
-  for (const thread of record.threads) {
+    reconciliation.absent.find(({ handle }) => handle === posted.handle)?.fixedAt;
+  for (const thread of published.threads) {
     const fixedAt = fixedAtOf(thread);
     if (!thread.own || fixedAt === thread.posted.fixedAt) continue;
     const text = withFixedNotice(withoutMarker(thread.first.body), fixedAt);
     await forge.editThread(thread, findingMarker({ ...thread.posted, fixedAt }) + text);
   }
-  return record.threads.filter(fixedAtOf);
+  return published.threads.filter(fixedAtOf);
 }
 
-async function resolve({ forge, invocation }: Publishing, fixed: FindingThread[]): Promise<void> {
+async function resolve(
+  { forge, invocation }: PublishContext,
+  fixed: FindingThread[],
+): Promise<void> {
   const marked = `${count(fixed.length, "thread")} only marked fixed`;
   if (!forge.resolveThreads) {
     const message = `This forge's API cannot resolve threads: ${marked}.`;
@@ -169,26 +195,21 @@ async function resolve({ forge, invocation }: Publishing, fixed: FindingThread[]
   }
 }
 
-/** A step's summary may have 1 MiB, and a character can take three bytes. */
-const JOB_SUMMARY_CHARS = 300_000;
-
+/** Where the result goes when a CI job cannot put it on the pull request. */
 async function publishToJob(report: Report, env: Environment): Promise<void> {
-  // GitLab has no such page. There the report is in the job's log and artifacts.
+  // GitLab has no job summary. There, the report is in the job's log and artifacts.
   if (!env.GITHUB_STEP_SUMMARY) return;
   const rows = report.findings.map((finding) => ({ finding }));
-  const summary = summaryComment({ report, rows, fixed: [], dismissed: [] }, JOB_SUMMARY_CHARS);
+  const summary = summaryComment({ report, rows, fixed: [], dismissed: [] }, MAX_JOB_SUMMARY_CHARS);
   await appendFile(env.GITHUB_STEP_SUMMARY, `${summary}\n`);
   // The runner reads commands from both streams, and stdout belongs to the report.
   for (const line of annotations(report)) process.stderr.write(`${line}\n`);
 }
 
-const ATTEMPTS = 3;
-
-interface FindingDraft extends Draft {
-  handle: string;
-}
-
-/** Yields the handle of each draft as it gets its thread. The forge refused any others. */
+/**
+ * Posts the drafts and yields the handle of each one that got a thread. Drafts that the forge
+ * rejects are skipped.
+ */
 async function* postThreads(
   forge: Forge,
   drafts: FindingDraft[],
@@ -205,7 +226,8 @@ async function* postThreads(
       yield* handles;
     } catch (error) {
       if (!isInvalid(error)) throw error;
-      // One comment that the forge dislikes sinks its batch, so each half goes to the queue's end.
+      // One invalid comment fails its whole batch, so the batch is split and both halves are queued
+      // again.
       if (batch.length > 1) batches.push(...chunk(batch, Math.ceil(batch.length / 2)));
     }
   }
@@ -221,7 +243,8 @@ async function postSummary(
   try {
     if (existing) return await forge.editComment(existing.id, body);
   } catch (error) {
-    // It was deleted a moment ago, or is another account's and the forge lets only them edit it.
+    // The summary was just deleted, or belongs to another account and cannot be edited. A new one
+    // is posted below.
     if (!isDenied(error)) throw error;
   }
   const arrived = ({ summary }: PublishedState): boolean =>
@@ -229,11 +252,14 @@ async function postSummary(
   await createOnce(forge, () => forge.addComment(body), arrived, signal);
 }
 
-/** A gateway can fail after the forge has done the work, so look before sending again. */
+/**
+ * Creates something at most once. A gateway can fail after the forge has done the work, so this
+ * checks whether the request arrived before it retries.
+ */
 async function createOnce(
   forge: Forge,
   create: () => Promise<void>,
-  arrived: (record: PublishedState) => boolean,
+  arrived: (published: PublishedState) => boolean,
   signal?: AbortSignal,
 ): Promise<void> {
   for (let attempt = 1; ; attempt++) {
@@ -243,7 +269,7 @@ async function createOnce(
       if (!isUncertain(error)) throw error;
       await pauseAfter(attempt, signal);
       if (arrived(await readPublishedState(forge))) return;
-      if (attempt === ATTEMPTS) throw error;
+      if (attempt === MAX_ATTEMPTS) throw error;
     }
   }
 }

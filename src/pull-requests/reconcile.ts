@@ -1,4 +1,4 @@
-// Sets a report beside what was published before: which findings are the same, and which are fixed.
+// Compares a report with what was published before: which findings remain, and which are fixed.
 import type { Revisited } from "../core/baseline.js";
 import type { FileSource } from "../core/change.js";
 import { type Finding, otherFilesOf } from "../core/finding.js";
@@ -11,7 +11,7 @@ import { splitLines, truncate } from "../support/text.js";
 import type { PublishedState } from "./state.js";
 
 const HANDLE_CHARS = 8;
-const SUMMARY_CHARS = 160;
+const MAX_SUMMARY_CHARS = 160;
 
 export interface Reconciliation {
   /** The report's findings, by rank. */
@@ -22,30 +22,30 @@ export interface Reconciliation {
 
 export async function reconcile(
   report: Report,
-  record: PublishedState,
+  published: PublishedState,
   head: FileSource,
   followed: Revisited[],
 ): Promise<Reconciliation> {
   const fresh = report.findings.map((finding) => ({ finding, posted: entryOf(finding, report) }));
   const pairs = pairWithPublished(
     fresh,
-    record.posted,
-    followed.filter((earlier) => !wasRefuted(earlier, report)),
-    (entry) => isDismissed(entry, record),
+    published.posted,
+    followed.filter((earlier) => !wasFoundFixed(earlier, report)),
+    (entry) => isDismissed(entry, published),
   );
-  const handles = new Set(record.posted.map(({ handle }) => handle));
+  const handles = new Set(published.posted.map(({ handle }) => handle));
   const current = fresh.map((entry) => {
     const { finding, posted } = entry;
     const before = pairs.get(entry);
-    if (before) return { finding, posted: renewed(before, posted, finding, record) };
+    if (before) return { finding, posted: updatedEntry(before, posted, finding, published) };
     return { finding, posted: { ...posted, handle: claimHandle(posted, handles) } };
   });
 
   const paired = new Set(pairs.values());
-  const gone = record.posted.filter((entry) => !paired.has(entry));
+  const gone = published.posted.filter((entry) => !paired.has(entry));
   const texts = await head.read(unique(gone.map(({ file }) => file)));
   const absent = gone.map((entry) => {
-    const isNew = !entry.fixedAt && !isDismissed(entry, record);
+    const isNew = !entry.fixedAt && !isDismissed(entry, published);
     const fixed = isNew && isFixed(entry, report, texts.get(entry.file) ?? "");
     return fixed ? { ...entry, fixedAt: report.scope.head } : entry;
   });
@@ -63,7 +63,7 @@ function entryOf(finding: Finding, report: Report): Posted {
     removedLine: finding.side === "old",
     file,
     alsoIn: otherFilesOf(finding),
-    summary: truncate(finding.summary, SUMMARY_CHARS),
+    summary: truncate(finding.summary, MAX_SUMMARY_CHARS),
     category,
     slug,
     check: byCheck ? source : undefined,
@@ -75,20 +75,31 @@ function lineHash(quote: string): string {
   return hash(quote.trim().split("\n")[0]?.trim() ?? "").slice(0, HANDLE_CHARS);
 }
 
-export function isDismissed(entry: Posted, record: PublishedState): boolean {
-  return record.dismissed.some(({ handle }) => handle === entry.handle);
+export function isDismissed(entry: Posted, published: PublishedState): boolean {
+  return published.dismissed.some(({ handle }) => handle === entry.handle);
 }
 
-/** Whatever stands on its line now is a new finding. */
-function wasRefuted({ finding, anchor }: Revisited, { rereview }: Report): boolean {
+/**
+ * Whether the re-review found an earlier finding to be fixed. Any finding now on its line is then a
+ * new one.
+ */
+function wasFoundFixed({ finding, anchor }: Revisited, { rereview }: Report): boolean {
   return (rereview?.fixed ?? []).some(
     ({ fingerprint, summary }) => fingerprint === anchor.fingerprint && summary === finding.summary,
   );
 }
 
-/** A dismissal lapses when its finding is confirmed again on new code. Until then it is kept as made. */
-function renewed(before: Posted, now: Posted, finding: Finding, record: PublishedState): Posted {
-  const requests = record.dismissed.filter(({ handle }) => handle === before.handle);
+/**
+ * Updates a published entry. A dismissal expires when its finding is confirmed again on changed
+ * code; until then the dismissed entry is kept unchanged.
+ */
+function updatedEntry(
+  before: Posted,
+  now: Posted,
+  finding: Finding,
+  published: PublishedState,
+): Posted {
+  const requests = published.dismissed.filter(({ handle }) => handle === before.handle);
   if (requests.length > 0 && finding.verdict !== "confirmed") return before;
   const lapsing = before.codeHash === now.codeHash ? [] : requests.map(({ comment }) => comment);
   return { ...now, handle: before.handle, lapsed: [...before.lapsed, ...lapsing] };
@@ -103,12 +114,15 @@ function claimHandle({ fingerprint }: Posted, taken: Set<string>): string {
   }
 }
 
-/** Absence alone proves nothing: a run may have skipped the file, or a model missed the fault. */
+/**
+ * Whether a finding that is no longer reported was fixed. Its absence is not enough, because the
+ * run may have skipped the file or a model may have missed the bug.
+ */
 function isFixed(entry: Posted, report: Report, text: string): boolean {
   if (report.rereview?.fixed.some(({ fingerprint }) => fingerprint === entry.fingerprint)) {
     return true;
   }
-  if (!wasLookedFor(entry, report) || isStillNamed(entry, report)) return false;
+  if (!wasLookedFor(entry, report) || isStillReported(entry, report)) return false;
   if (entry.check) {
     return !report.dropped.some(
       ({ file, source }) => file === entry.file && source === entry.check,
@@ -127,8 +141,8 @@ function wasLookedFor({ file, check }: Posted, report: Report): boolean {
   return !skipped && status !== "not-run" && status !== "error";
 }
 
-/** The line has become another finding's second place, or has moved to another file. */
-function isStillNamed(entry: Posted, report: Report): boolean {
+/** Whether the line is still reported, as another finding's further place or in another file. */
+function isStillReported(entry: Posted, report: Report): boolean {
   return report.findings
     .filter((finding) => finding.category === entry.category)
     .flatMap((finding) => [finding, ...finding.also])

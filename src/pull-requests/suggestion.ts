@@ -1,4 +1,4 @@
-// One click commits a suggestion unread, so only one that is sure to fit is offered that way.
+// Decides whether a finding's suggestion is safe to offer as a one-click commit.
 import { parseFile } from "../code/syntax/parse.js";
 import type { FileSource } from "../core/change.js";
 import type { Finding } from "../core/finding.js";
@@ -7,6 +7,10 @@ import { codeBlock } from "../formats/escape.js";
 import { containsMask } from "../secrets/secret-files.js";
 import { splitLines } from "../support/text.js";
 
+/**
+ * People commit a suggestion without reading it closely, so only one that is sure to fit is
+ * offered.
+ */
 export async function canBeApplied(finding: Finding, head: FileSource): Promise<boolean> {
   const { file, line, endLine, suggestion } = finding;
   if (!suggestion || finding.side === "old" || containsMask(suggestion)) return false;
@@ -29,12 +33,18 @@ function isSame(a: string[], b: string[]): boolean {
   return a.join("\n") === b.join("\n");
 }
 
-/** A code block spells out hidden characters, and the forge would commit what it shows. */
+/**
+ * Whether a code block shows the lines unchanged. It spells out hidden characters, and the forge
+ * would commit what is shown.
+ */
 function survivesFence(lines: string[]): boolean {
   return isSame(splitLines(codeBlock(lines.join("\n"))).slice(1, -1), lines);
 }
 
-/** Models like to add context, which would then stand in the file twice. */
+/**
+ * Whether the replacement repeats a line next to it. Models tend to add such context, which would
+ * then be in the file twice.
+ */
 function repeatsNeighbour(
   replacement: string[],
   replaced: string[],
@@ -42,17 +52,25 @@ function repeatsNeighbour(
   below: string[],
 ): boolean {
   const reach = replacement.length;
-  const neighbours = new Set([...above.slice(-reach), ...below.slice(0, reach)].map(identity));
-  const own = new Set(replaced.map(identity));
-  return replacement.map(identity).some((line) => line && neighbours.has(line) && !own.has(line));
+  const neighbours = new Set([...above.slice(-reach), ...below.slice(0, reach)].map(comparisonKey));
+  const own = new Set(replaced.map(comparisonKey));
+  return replacement
+    .map(comparisonKey)
+    .some((line) => line && neighbours.has(line) && !own.has(line));
 }
 
-/** Only its indentation tells one closing bracket from another. */
-function identity(line: string): string {
+/**
+ * The form in which lines are compared. A line with no word keeps its indentation, since nothing
+ * else tells one closing bracket from another.
+ */
+function comparisonKey(line: string): string {
   return /\w/.test(line) ? line.trim() : line.trimEnd();
 }
 
-/** None for a language without a grammar. A token that the parser had to make up is an empty leaf. */
+/**
+ * Counts syntax errors, or gives zero for a language with no grammar. An empty leaf is a missing
+ * token that the parser inserted, and counts as an error.
+ */
 async function syntaxErrors(path: string, text: string): Promise<number> {
   const pending = (await parseFile(path, text))?.root.children() ?? [];
   let errors = 0;

@@ -1,12 +1,11 @@
-// GitHub Actions, and the runners of Gitea and Forgejo, which set the same variables.
-// A pull request as GitHub's API gives it, and as the event of an Actions job does.
+// Reads the job's pull request in GitHub Actions, and in Gitea's and Forgejo's compatible runners.
 import { readFileSync } from "node:fs";
 import { z } from "zod";
+import type { Environment } from "../../support/program-path.js";
 import { type CiJob, commitId, type Details, optionalText, type Settings } from "./forge.js";
-import { type Environment } from "../../support/program-path.js";
 
 /** A deleted fork has no `repo`. */
-const endSchema = z.object({
+const branchSchema = z.object({
   sha: commitId,
   ref: z.string(),
   repo: z.object({ full_name: z.string() }).nullish(),
@@ -15,8 +14,8 @@ export const pullSchema = z.object({
   number: z.number(),
   title: optionalText,
   body: optionalText,
-  base: endSchema,
-  head: endSchema,
+  base: branchSchema,
+  head: branchSchema,
 });
 
 export function detailsOf({ title, body, base, head }: z.infer<typeof pullSchema>): Details {
@@ -59,7 +58,7 @@ function readEvent(env: Environment): unknown {
   try {
     return JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, "utf8"));
   } catch {
-    // A container may be handed the variable but not the file.
+    // A container may be given the variable without the file that it names.
     return undefined;
   }
 }

@@ -1,25 +1,32 @@
+// The HTTP client for a forge's API, with paging, retries and rate limits.
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { messageOf } from "../../support/errors.js";
 import { parseRetryAfter } from "../../support/retry-after.js";
 import { truncate } from "../../support/text.js";
 
-const ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 const TIMEOUT_MS = 60_000;
 const FIRST_PAUSE_MS = 500;
 const MAX_WAIT_MS = 120_000;
 const MAX_REDIRECTS = 3;
 const PAGE_SIZE = 100;
 const MAX_PAGES = 500;
-const DETAIL_CHARS = 200;
+const MAX_DETAIL_CHARS = 200;
 
 type Method = "GET" | "POST" | "PUT" | "PATCH";
+
+interface Reply {
+  status: number;
+  headers: Headers;
+  text: string;
+}
 
 export class ForgeError extends Error {
   override readonly name = "ForgeError";
   /** Absent when no answer came. */
   readonly status: number | undefined;
-  /** Set when the forge said that it is busy, and for how long. */
+  /** How long to wait, if the forge reported a rate limit. */
   readonly waitMs: number | undefined;
 
   constructor(message: string, status?: number, waitMs?: number) {
@@ -34,17 +41,17 @@ export function isDenied(error: unknown): boolean {
   return hasStatus(error, [401, 403, 404]);
 }
 
-/** The forge found fault with what was sent. */
+/** The forge rejected the content of the request. */
 export function isInvalid(error: unknown): boolean {
   return hasStatus(error, [400, 422]);
 }
 
-/** The request may have been carried out or not. */
+/** It is unknown whether the forge carried out the request. */
 export function isUncertain(error: unknown): boolean {
   return error instanceof ForgeError && (error.status === undefined || error.status >= 500);
 }
 
-/** Never true of a rate limit, whatever its status. */
+/** Always false for a rate limit, whatever its status. */
 export function hasStatus(error: unknown, statuses: number[]): boolean {
   if (!(error instanceof ForgeError) || error.waitMs !== undefined) return false;
   return statuses.some((status) => status === error.status);
@@ -83,7 +90,9 @@ export class Client {
     return parse(path, await this.text(path), schema);
   }
 
-  /** Every page. Pages are asked for by number, since a link may name another host. */
+  /**
+   * Reads every page. Pages are requested by number, because a "next" link could name another host.
+   */
   async list<T>(path: string, schema: z.ZodType<T>): Promise<T[]> {
     const items: T[] = [];
     const query = `${path.includes("?") ? "&" : "?"}per_page=${PAGE_SIZE}&limit=${PAGE_SIZE}`;
@@ -104,13 +113,16 @@ export class Client {
     return parse(path, (await this.#request("POST", path, body)).text, schema);
   }
 
-  /** A POST whose fate is uncertain is never repeated here: its caller must look first. */
+  /**
+   * Retries where that is safe. A POST that may have succeeded is not retried, so that nothing is
+   * posted twice; the caller must check first.
+   */
   async #request(method: Method, path: string, body?: object): Promise<Reply> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.#requestOnce(method, path, body);
       } catch (error) {
-        if (attempt === ATTEMPTS || !(error instanceof ForgeError)) throw error;
+        if (attempt === MAX_ATTEMPTS || !(error instanceof ForgeError)) throw error;
         if (error.waitMs !== undefined && error.waitMs <= MAX_WAIT_MS) {
           await sleep(error.waitMs, undefined, { signal: this.#signal });
         } else if (isUncertain(error) && method !== "POST") {
@@ -149,12 +161,6 @@ export class Client {
   }
 }
 
-interface Reply {
-  status: number;
-  headers: Headers;
-  text: string;
-}
-
 /** A renamed repository redirects within its server. No other redirect is followed. */
 function redirectOf({ status, headers }: Reply, from: URL): URL | undefined {
   const location = headers.get("location");
@@ -169,7 +175,7 @@ function failure(method: Method, url: URL, reply: Reply): ForgeError {
       ? `a redirect to ${reply.headers.get("location")}, which was not followed`
       : reply.text.replace(/\s+/g, " ").trim();
   const request = `${method} ${url.origin}${url.pathname}`;
-  const message = `${request} gave ${reply.status}: ${truncate(detail, DETAIL_CHARS)}`;
+  const message = `${request} gave ${reply.status}: ${truncate(detail, MAX_DETAIL_CHARS)}`;
   return new ForgeError(message, reply.status, waitOf(reply));
 }
 
@@ -198,6 +204,8 @@ function parse<T>(path: string, text: string, schema: z.ZodType<T>): T {
     return schema.parse(JSON.parse(text));
   } catch (error) {
     const detail = error instanceof z.ZodError ? z.prettifyError(error) : "it is not JSON";
-    throw new Error(`The answer to ${path} was not understood: ${truncate(detail, DETAIL_CHARS)}`);
+    throw new Error(
+      `The answer to ${path} was not understood: ${truncate(detail, MAX_DETAIL_CHARS)}`,
+    );
   }
 }

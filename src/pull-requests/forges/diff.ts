@@ -1,3 +1,4 @@
+// Parses a forge's diff, and finds the lines in it on which a finding's comment can go.
 import { parsePatch, type StructuredPatch } from "diff";
 import { type PatchLine, patchLines } from "../../core/change.js";
 import type { Finding } from "../../core/finding.js";
@@ -17,7 +18,10 @@ export function parseDiff(diff: string): DiffFile[] {
   });
 }
 
-/** Forges cut long patches anywhere. Findings in such a file go to the summary. */
+/**
+ * Forges truncate long patches at any point, so one may not parse. Findings in such a file go to
+ * the summary.
+ */
 function parseOrNothing(patch: string): StructuredPatch[] {
   try {
     return parsePatch(patch);
@@ -37,8 +41,10 @@ function pathOf(name: string | undefined): string | undefined {
   return name === "/dev/null" ? undefined : name?.replace(/^[ab]\//, "");
 }
 
-/** Where a comment on the finding can go: nowhere, unless one hunk holds all its lines. */
-export function place(finding: Finding, diff: DiffFile[]): Placement | undefined {
+/**
+ * Where a comment on the finding can go. It is undefined unless one hunk holds all of its lines.
+ */
+export function placeInDiff(finding: Finding, diff: DiffFile[]): Placement | undefined {
   const side = finding.side ?? "new";
   const numberOf = (line: PatchLine): number | undefined => {
     if (side === "new") return line.newLine;

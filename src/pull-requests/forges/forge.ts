@@ -1,9 +1,9 @@
-// Fields that the forges' answers have in common.
+// The interface that each forge implements, and the schemas that their responses share.
 import { z } from "zod";
 import type { PatchLine, Side } from "../../core/change.js";
 import type { PullRequest } from "../../core/pull-request.js";
+import type { Environment } from "../../support/program-path.js";
 import type { Client } from "./client.js";
-import { type Environment } from "../../support/program-path.js";
 
 export type ForgeRepository = Pick<PullRequest, "forge" | "server" | "repository">;
 export type Address = ForgeRepository & Pick<PullRequest, "number">;
@@ -15,9 +15,9 @@ export interface Details extends Pick<PullRequest, "baseCommit" | "headCommit" |
 }
 
 export interface Author {
-  /** What the forge's API knows the account by. */
+  /** The account's identifier in the forge's API. */
   id: string;
-  /** An app that the repository's owners have installed. */
+  /** Whether it is an app that the repository's owners have installed. */
   app?: boolean;
 }
 
@@ -46,7 +46,7 @@ export interface DiffFile {
   hunks: PatchLine[][];
 }
 
-/** Lines of one hunk, which the forge will take a comment on. */
+/** A range of lines within one hunk, on which the forge accepts a comment. */
 export interface Placement extends Pick<DiffFile, "path" | "oldPath"> {
   side: Side;
   first: PatchLine;
@@ -58,7 +58,10 @@ export interface Draft {
   body: string;
 }
 
-/** One pull request on one forge. It translates, and leaves every decision to its callers. */
+/**
+ * One pull request on one forge. It only translates calls to the API; its callers make every
+ * decision.
+ */
 export interface Forge {
   details(): Promise<Details>;
   diff(): Promise<DiffFile[]>;
@@ -74,7 +77,7 @@ export interface Forge {
   editThread(thread: Thread, body: string): Promise<void>;
   /** Absent where the API cannot do it. Threads that are resolved already are left alone. */
   resolveThreads?(threads: Thread[]): Promise<void>;
-  /** The language of a fence that offers a replacement. Absent where there is no such thing. */
+  /** The language tag of a code block that offers a one-click replacement, if the forge has one. */
   suggestionFence?(lines: number): string;
 }
 
@@ -90,7 +93,7 @@ export interface Settings {
 export interface CiJob {
   repository: string;
   number?: number;
-  /** What the job itself knows of its pull request, which takes no token to read. */
+  /** The details that the job's environment gives, which can be read without a token. */
   details?: Details;
 }
 
@@ -98,9 +101,9 @@ export interface ForgeDefinition {
   name: string;
   /** A token is meant for the first of these, unless the environment names another server. */
   publicServers: [string, ...string[]];
-  /** What stands between the repository and the number in a pull request's URL. */
+  /** The path between the repository and the number in a pull request's URL. */
   urlSegment: string;
-  /** What stands between the repository and the commit in the URL of a file. */
+  /** The path between the repository and the commit in the URL of a file. */
   fileSegment: string;
   tokenVariable: string;
   serverVariable: string;
@@ -117,7 +120,7 @@ export interface ForgeDefinition {
   open(client: Client, address: Address): Forge;
 }
 
-/** Checked, since it goes on git's command line. */
+/** A commit id is validated strictly because it is passed on git's command line. */
 export const commitId = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 export const idText = z.union([z.number(), z.string()]).transform(String);

@@ -1,4 +1,4 @@
-// Gitea, and Forgejo, which has the same API.
+// The Gitea forge, which also serves Forgejo, since the two have the same API.
 import { z } from "zod";
 import { groupBy } from "../../support/lists.js";
 import { actionsSettings, isGiteaRunner } from "./actions.js";
@@ -85,7 +85,8 @@ function open(client: Client, { repository, number }: Address): Forge {
     hasWriteAccess: ({ id }) => hasWriteAccess(client, repo, id),
     addComment: (body) => client.send("POST", issueComments, { body }),
     editComment,
-    // A review that fails half-way leaves its first comments pending.
+    // Comments are sent one at a time, because a review that fails halfway leaves its first
+    // comments pending.
     batchSize: 1,
     addThreads: (drafts, headCommit) =>
       client.send("POST", `${pull}/reviews`, {
@@ -107,8 +108,9 @@ function commentOf({ id, body, user }: z.infer<typeof commentSchema>): Comment {
 }
 
 /**
- * Only a repository's administrator may ask about another's permission. Anyone may list who can be
- * assigned, which is those who may write, except that an organisation adds its readers.
+ * Only a repository's administrator may ask for another user's permission. Other tokens fall back
+ * on the list of assignees, who are the users with write access. An organisation's list also
+ * includes its readers, so there the answer is no.
  */
 async function hasWriteAccess(client: Client, repo: string, login: string): Promise<boolean> {
   try {
@@ -133,7 +135,7 @@ async function belongsToOrganisation(client: Client, repo: string): Promise<bool
   }
 }
 
-/** The API has no threads. The web pages show the comments on one line as one, and so does this. */
+/** The API has no threads, so comments on the same line are grouped, as the web pages do. */
 async function listThreads(client: Client, pull: string): Promise<Thread[]> {
   const comments: z.infer<typeof lineCommentSchema>[] = [];
   for (const review of await client.list(`${pull}/reviews`, reviewSchema)) {
@@ -149,7 +151,9 @@ async function listThreads(client: Client, pull: string): Promise<Thread[]> {
   });
 }
 
-/** A comment sits on one line and shows those above it, so the last is the one to take. */
+/**
+ * A comment is attached to one line and shows the lines above it, so the range's last line is used.
+ */
 function reviewCommentOf({ placement: { path, side, last }, body }: Draft): object {
   const position = side === "old" ? { old_position: last.oldLine } : { new_position: last.newLine };
   return { path, body, ...position };

@@ -1,4 +1,4 @@
-// What GitHub's REST API cannot do.
+// The GitHub forge. It uses the REST API, and GraphQL for what REST cannot do.
 import { z } from "zod";
 import type { PatchLine } from "../../core/change.js";
 import { groupBy } from "../../support/lists.js";
@@ -33,6 +33,39 @@ const commentSchema = z.object({
   in_reply_to_id: idText.nullish(),
 });
 const permissionSchema = z.object({ permission: z.string() });
+
+const THREADS_QUERY = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes { id isResolved comments(first: 1) { nodes { fullDatabaseId } } }
+      }
+    }
+  }
+}`;
+
+const RESOLVE_MUTATION = `mutation($id: ID!) {
+  resolveReviewThread(input: { threadId: $id }) { thread { id } }
+}`;
+
+const replySchema = z.object({
+  data: z.unknown().optional(),
+  errors: z.array(z.object({ message: z.string() })).optional(),
+});
+const viewerSchema = z.object({ viewer: z.object({ login: z.string() }) });
+const threadSchema = z.object({
+  id: z.string(),
+  isResolved: z.boolean(),
+  comments: z.object({ nodes: z.array(z.object({ fullDatabaseId: idText })) }),
+});
+const pageSchema = z.object({
+  pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+  nodes: z.array(threadSchema),
+});
+const threadsSchema = z.object({
+  repository: z.object({ pullRequest: z.object({ reviewThreads: pageSchema }) }),
+});
 
 export const github: ForgeDefinition = {
   name: "GitHub",
@@ -127,49 +160,16 @@ function reviewCommentOf({ placement, body }: Draft): object {
   const side = placement.side === "old" ? "LEFT" : "RIGHT";
   const numberOf = (line: PatchLine): number | undefined =>
     side === "LEFT" ? line.oldLine : line.newLine;
-  // A range of one line is refused.
+  // GitHub rejects a range whose start is its end.
   const start = first === last ? {} : { start_line: numberOf(first), start_side: side };
   return { path, body, side, line: numberOf(last), ...start };
 }
-
-const THREADS = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $name) {
-    pullRequest(number: $number) {
-      reviewThreads(first: 100, after: $after) {
-        pageInfo { hasNextPage endCursor }
-        nodes { id isResolved comments(first: 1) { nodes { fullDatabaseId } } }
-      }
-    }
-  }
-}`;
-
-const RESOLVE = `mutation($id: ID!) {
-  resolveReviewThread(input: { threadId: $id }) { thread { id } }
-}`;
-
-const replySchema = z.object({
-  data: z.unknown().optional(),
-  errors: z.array(z.object({ message: z.string() })).optional(),
-});
-const viewerSchema = z.object({ viewer: z.object({ login: z.string() }) });
-const threadSchema = z.object({
-  id: z.string(),
-  isResolved: z.boolean(),
-  comments: z.object({ nodes: z.array(z.object({ fullDatabaseId: idText })) }),
-});
-const pageSchema = z.object({
-  pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
-  nodes: z.array(threadSchema),
-});
-const threadsSchema = z.object({
-  repository: z.object({ pullRequest: z.object({ reviewThreads: pageSchema }) }),
-});
 
 async function viewerLogin(client: Client): Promise<string> {
   return viewerSchema.parse(await query(client, "query { viewer { login } }")).viewer.login;
 }
 
-export async function resolveThreads(
+async function resolveThreads(
   client: Client,
   repository: string,
   number: number,
@@ -178,7 +178,7 @@ export async function resolveThreads(
   const wanted = new Set(threads.map(({ first }) => first.id));
   for (const { id, isResolved, comments } of await listThreads(client, repository, number)) {
     const isWanted = comments.nodes.some((comment) => wanted.has(comment.fullDatabaseId));
-    if (isWanted && !isResolved) await query(client, RESOLVE, { id });
+    if (isWanted && !isResolved) await query(client, RESOLVE_MUTATION, { id });
   }
 }
 
@@ -191,7 +191,7 @@ async function listThreads(
   const threads: z.infer<typeof threadSchema>[] = [];
   let after: string | null = null;
   do {
-    const data = await query(client, THREADS, { owner, name, number, after });
+    const data = await query(client, THREADS_QUERY, { owner, name, number, after });
     const { nodes, pageInfo } = threadsSchema.parse(data).repository.pullRequest.reviewThreads;
     threads.push(...nodes);
     after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
@@ -200,10 +200,10 @@ async function listThreads(
 }
 
 async function query(client: Client, text: string, variables = {}): Promise<unknown> {
-  // Enterprise Server has it beside the REST API, at /api/graphql.
+  // GitHub Enterprise Server has GraphQL beside the REST API, at /api/graphql.
   const path = client.api.endsWith("/v3") ? "../graphql" : "graphql";
   const { data, errors } = await client.post(path, { query: text, variables }, replySchema);
-  // A refusal comes with status 200.
+  // GraphQL reports a refusal with status 200, so it is turned into a 403 here.
   if (errors?.[0]) throw new ForgeError(`GitHub refused a query: ${errors[0].message}`, 403);
   return data;
 }

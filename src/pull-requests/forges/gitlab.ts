@@ -1,4 +1,6 @@
+// The GitLab forge, where a pull request is called a merge request.
 import { z } from "zod";
+import type { Environment } from "../../support/program-path.js";
 import type { Client } from "./client.js";
 import { parseHunks } from "./diff.js";
 import {
@@ -13,7 +15,6 @@ import {
   idText,
   optionalText,
 } from "./forge.js";
-import { type Environment } from "../../support/program-path.js";
 
 /** The lowest role that may push. */
 const DEVELOPER = 30;
@@ -121,7 +122,8 @@ function detailsOf(request: z.infer<typeof requestSchema>): Details {
 
 function detailsInJob(env: Environment): Details | undefined {
   const baseCommit = commitId.safeParse(env.CI_MERGE_REQUEST_DIFF_BASE_SHA).data;
-  // Only a pipeline that runs on a merge names the source's commit apart.
+  // In a merged-results pipeline CI_COMMIT_SHA is the merge commit, and only then is the source
+  // branch's commit given separately.
   const head = env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA || env.CI_COMMIT_SHA;
   const headCommit = commitId.safeParse(head).data;
   const branch = env.CI_MERGE_REQUEST_SOURCE_BRANCH_NAME;

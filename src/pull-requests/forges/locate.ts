@@ -1,14 +1,14 @@
-// Which pull request is meant, and which token may go to its server.
+// Finds the forge behind a URL, a remote or a CI job, and connects to it with the right token.
 import { type Finding, isInFile } from "../../core/finding.js";
 import type { Invocation } from "../../core/options.js";
 import type { ForgeKind, PullRequest } from "../../core/pull-request.js";
 import { UsageError } from "../../support/errors.js";
+import type { Environment } from "../../support/program-path.js";
 import { Client, ForgeError, isDenied, isInvalid } from "./client.js";
 import type { Address, CiJob, Forge, ForgeDefinition, ForgeRepository } from "./forge.js";
 import { gitea } from "./gitea.js";
 import { github } from "./github.js";
 import { gitlab } from "./gitlab.js";
-import { type Environment } from "../../support/program-path.js";
 
 const FORGES: Record<ForgeKind, ForgeDefinition> = { github, gitlab, gitea };
 const KINDS = Object.keys(FORGES) as ForgeKind[];
@@ -23,13 +23,15 @@ export interface ForgeConnection {
   definition: ForgeDefinition;
   client: Client;
   hasToken: boolean;
-  /** For git, where the token is meant for the server as well as for its API. */
+  /** The header for git's fetches. It is set only if the web server and the API share the token. */
   gitAuthorization?: string;
   open(address: Address): Forge;
 }
 
-/** The server that the environment's token is meant for. */
-function homeOf(kind: ForgeKind, env: Environment): { server: string; api: string } {
+/**
+ * The server that the token in the environment is meant for. No other server is sent that token.
+ */
+function configuredServer(kind: ForgeKind, env: Environment): { server: string; api: string } {
   const definition = FORGES[kind];
   const settings = definition.settings(env);
   const server = webAddress(settings.server || definition.publicServers[0]);
@@ -53,15 +55,16 @@ export function connectForge(
   { env, signal }: Invocation,
 ): ForgeConnection {
   const definition = FORGES[forge];
-  const home = homeOf(forge, env);
-  const isHome = server === home.server || originOf(server) === originOf(home.api);
-  const token = isHome ? definition.settings(env).token?.trim() : undefined;
+  const configured = configuredServer(forge, env);
+  const isConfigured =
+    server === configured.server || originOf(server) === originOf(configured.api);
+  const token = isConfigured ? definition.settings(env).token?.trim() : undefined;
   if (token && !VISIBLE_ASCII.test(token)) {
     const problem = `${definition.tokenVariable} holds a character that no token has`;
     throw new UsageError(problem, "Copy the token again.");
   }
   const usualApi = definition.apiOf(server);
-  const client = new Client(isHome ? home.api : usualApi, token, signal);
+  const client = new Client(isConfigured ? configured.api : usualApi, token, signal);
   const forGit = token && originOf(usualApi) === originOf(client.api);
   const gitAuthorization = forGit ? `Basic ${btoa(`${definition.gitUser}:${token}`)}` : undefined;
   const open = (address: Address): Forge => definition.open(client, address);
@@ -72,12 +75,12 @@ export function connectForge(
 export function fromCi(env: Environment): (ForgeRepository & CiJob) | undefined {
   for (const forge of KINDS) {
     const { ci } = FORGES[forge].settings(env);
-    if (ci) return { forge, server: homeOf(forge, env).server, ...ci };
+    if (ci) return { forge, server: configuredServer(forge, env).server, ...ci };
   }
   return undefined;
 }
 
-/** The form of a pull request's URL tells the kind of forge. */
+/** Parses the URL of a pull request. The form of its path tells which forge it is on. */
 export function fromUrl(text: string, env: Environment): Address | undefined {
   if (!/^https?:\/\//.test(text) || !URL.canParse(text)) return undefined;
   const { origin, pathname } = new URL(text);
@@ -86,8 +89,8 @@ export function fromUrl(text: string, env: Environment): Address | undefined {
     const [, path, digits] = form.exec(pathname) ?? [];
     if (!path) continue;
     // A server may live under a path of its host.
-    const home = homeOf(forge, env).server;
-    const server = `${origin}${path}`.startsWith(`${home}/`) ? home : origin;
+    const configured = configuredServer(forge, env).server;
+    const server = `${origin}${path}`.startsWith(`${configured}/`) ? configured : origin;
     const repository = `${origin}${path}`.slice(server.length + 1);
     if (REPOSITORY_PATH.test(repository)) {
       return { forge, server, repository, number: Number(digits) };
@@ -103,7 +106,7 @@ export function fromRemote(remote: string, env: Environment): ForgeRepository | 
   const url = new URL(text);
   for (const { forge, server } of knownServers(env)) {
     const { hostname, host, pathname } = new URL(server);
-    // SSH has a port of its own.
+    // An SSH remote uses a different port, so only its host name is compared.
     const isWeb = url.protocol.startsWith("http");
     if (isWeb ? url.host !== host : url.hostname !== hostname) continue;
     const path = url.pathname.replace(/(\.git)?\/?$/, "");
@@ -115,7 +118,7 @@ export function fromRemote(remote: string, env: Environment): ForgeRepository | 
 
 function knownServers(env: Environment): Omit<ForgeRepository, "repository">[] {
   return KINDS.flatMap((forge) => {
-    const servers = [homeOf(forge, env).server, ...FORGES[forge].publicServers];
+    const servers = [configuredServer(forge, env).server, ...FORGES[forge].publicServers];
     return servers.map((server) => ({ forge, server }));
   });
 }
@@ -124,7 +127,7 @@ export function urlOf({ forge, server, repository, number }: Address): string {
   return `${server}/${repository}/${FORGES[forge].urlSegment}/${number}`;
 }
 
-/** The page of a finding's line, in a form that no file name can break out of a Markdown link. */
+/** The URL of a finding's line, encoded so that no file name can break out of a Markdown link. */
 export function urlOfLine(pull: PullRequest, { file, line, side }: Finding): string | undefined {
   if (side === "old" || !isInFile({ file })) return undefined;
   const path = [...Buffer.from(file)].map(percentEncoded).join("");
@@ -132,7 +135,7 @@ export function urlOfLine(pull: PullRequest, { file, line, side }: Finding): str
   return `${pull.server}/${pull.repository}/${segment}/${pull.headCommit}/${path}#L${line}`;
 }
 
-/** `encodeURIComponent` keeps parentheses, and throws on a name that is not valid text. */
+/** `encodeURIComponent` will not do, since it keeps parentheses and throws on invalid Unicode. */
 function percentEncoded(byte: number): string {
   const character = String.fromCharCode(byte);
   return /[\w./-]/.test(character) ? character : `%${Buffer.of(byte).toString("hex")}`;
@@ -144,8 +147,11 @@ function tokenRemedy({ definition }: ForgeConnection, { server }: ForgeRepositor
   return `Set ${tokenVariable} to a token that may comment on it${where}.`;
 }
 
-/** For the first request to a forge, whose failure is the user's to cure. */
-export async function explained<T>(
+/**
+ * Wraps the first request to a forge. A failure there usually means a wrong address or token, so it
+ * becomes a usage error with a remedy.
+ */
+export async function withUsageError<T>(
   request: Promise<T>,
   connection: ForgeConnection,
   where: ForgeRepository,
@@ -162,7 +168,10 @@ export async function explained<T>(
   }
 }
 
-/** False only in CI, where the job's own pages can take the result. Elsewhere that is an error. */
+/**
+ * Whether the token may comment. In CI the answer may be false, since the job's summary can take
+ * the result. Anywhere else, a missing permission is a usage error.
+ */
 export async function mayPublish(
   connection: ForgeConnection,
   address: Address,
@@ -175,8 +184,9 @@ export async function mayPublish(
 }
 
 /**
- * No forge tells in one way what every kind of token may do, but each checks that before it checks
- * the request. So an empty comment is refused either way, and the kind of refusal is the answer.
+ * Tests for permission by posting an empty comment. No forge has one way to ask what any token may
+ * do, but each checks permission before it validates a request. The comment is refused either way,
+ * and the kind of refusal gives the answer.
  */
 async function canComment(forge: Forge): Promise<boolean> {
   try {

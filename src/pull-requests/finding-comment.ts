@@ -1,0 +1,62 @@
+// Writes one finding in Markdown, as a comment on its lines or as a part of the summary.
+import { type Finding } from "../core/finding.js";
+import type { Line } from "../formats/document/blocks.js";
+import { codeBlock, forMarkdown, inlineMarkdown } from "../formats/escape.js";
+import { detailsOf } from "../formats/finding-details.js";
+import { shortCommit, statusLabels } from "../formats/finding-text.js";
+import { lineMarkdown } from "../formats/markdown.js";
+import { truncate } from "../support/text.js";
+
+const MAX_PROSE_CHARS = 2000;
+const MAX_TITLE_CHARS = 300;
+const MARKED_FIXED =
+  /^✅ \*\*Fixed\*\* as of \w+\.\s*<details>.*?<\/summary>\s*(.*?)\s*<\/details>\s*$/s;
+
+export function foldedMarkdown(label: string, markdown: string, { open = false } = {}): string {
+  return `<details${open ? " open" : ""}><summary>${label}</summary>\n\n${markdown}\n\n</details>`;
+}
+
+export function findingTitle(finding: Finding): string {
+  const weight = finding.blocking ? `${finding.severity}, blocking` : finding.severity;
+  const label = weight.replace(/^./, (initial) => initial.toUpperCase());
+  return `**${label}:** ${inlineMarkdown(truncate(finding.summary, MAX_TITLE_CHARS))}`;
+}
+
+/**
+ * The body of a finding. With a `fence`, the suggestion can be committed with one click; without
+ * one, it is only shown.
+ */
+export function findingBody(finding: Finding, fence?: string): string[] {
+  const { why, suggestion } = finding;
+  return [
+    forMarkdown(truncate(why, MAX_PROSE_CHARS)),
+    ...detailsOf(finding, "comment").map(([label, value]) => labelled(label, value)),
+    suggestion ? codeBlock(fence ? suggestion : truncate(suggestion, MAX_PROSE_CHARS), fence) : "",
+  ].filter(Boolean);
+}
+
+function labelled(label: string, value: Line): string {
+  const markdown =
+    typeof value === "string" ? forMarkdown(truncate(value, MAX_PROSE_CHARS)) : lineMarkdown(value);
+  return markdown ? `**${label}:** ${markdown}` : "";
+}
+
+export function findingTags(finding: Finding): string {
+  return inlineMarkdown([...statusLabels(finding), finding.category, finding.source].join(" · "));
+}
+
+export function inlineComment(finding: Finding, handle: string, fence?: string): string {
+  const hint = `Not a problem? Reply \`inquest dismiss ${handle} <reason>\`.`;
+  const footer = `<sub>${findingTags(finding)}. ${hint}</sub>`;
+  return [findingTitle(finding), ...findingBody(finding, fence), footer].join("\n\n");
+}
+
+/**
+ * Adds or removes the notice that a finding is fixed. The original text is folded rather than
+ * deleted, because replies refer to it.
+ */
+export function withFixedNotice(comment: string, fixedAt: string | undefined): string {
+  const text = MARKED_FIXED.exec(comment)?.[1] ?? comment;
+  if (!fixedAt) return text;
+  return `✅ **Fixed** as of ${shortCommit(fixedAt)}.\n\n${foldedMarkdown("What was found", text)}`;
+}

@@ -1,0 +1,133 @@
+// Writes the one comment that holds the whole result. It also serves as a CI job's summary.
+import { type Finding } from "../core/finding.js";
+import type { Posted } from "../core/pull-request.js";
+import type { Report } from "../core/report.js";
+import { asParagraph, codeBlock, inlineCode, inlineMarkdown } from "../formats/escape.js";
+import { isClosed, isWorthShowing, placeName, shortCommit } from "../formats/finding-text.js";
+import {
+  headline,
+  lacksModel,
+  runFacts,
+  type Tone,
+  toneOf,
+  warnings,
+} from "../formats/run-text.js";
+import { count, truncate } from "../support/text.js";
+import { findingBody, findingTags, findingTitle, foldedMarkdown } from "./finding-comment.js";
+
+const ICONS: Record<Tone, string> = {
+  blocked: "⛔",
+  partial: "⚠️",
+  open: "💬",
+  clear: "✅",
+  empty: "➖",
+};
+const MAX_LIST_ITEMS = 15;
+const MAX_ITEM_CHARS = 240;
+const MAX_QUOTE_CHARS = 1000;
+const BREAK = "\n\n";
+/** Room for the sentence that says how many findings were left out. */
+const OMISSION_CHARS = 200;
+
+interface SummaryRow {
+  finding: Finding;
+  /** Absent in a job's summary, where nothing can be dismissed. */
+  handle?: string;
+  /** The address of its lines on the forge, already encoded. */
+  link?: string;
+  /** Whether a comment on its lines has the details. */
+  hasThread?: boolean;
+}
+
+export interface Summary {
+  report: Report;
+  /** In order of rank. */
+  rows: SummaryRow[];
+  fixed: Posted[];
+  dismissed: Posted[];
+}
+
+/** Findings that do not fit in `limit` characters are left out whole, lowest rank first. */
+export function summaryComment(summary: Summary, limit: number): string {
+  const top = opening(summary.report);
+  const bottom = takeWhileFitting(closing(summary), limit / 2);
+  const open = summary.rows.filter(({ finding }) => !isClosed(finding));
+  const blocks = open.filter(({ finding }) => !finding.held).map(findingItem);
+  const shown = takeWhileFitting(
+    blocks,
+    limit - [...top, ...bottom].join(BREAK).length - OMISSION_CHARS,
+  );
+  const omitted = open.length - shown.length;
+  const omission = `Not shown: ${count(omitted, "finding")} of lower rank. The JSON report has all.`;
+  return [...top, ...shown, ...(omitted > 0 ? [omission] : []), ...bottom].join(BREAK);
+}
+
+function takeWhileFitting(blocks: string[], room: number): string[] {
+  let used = 0;
+  return blocks.filter((block) => {
+    used += block.length + BREAK.length;
+    return used <= room;
+  });
+}
+
+function opening(report: Report): string[] {
+  const heading = `### ${ICONS[toneOf(report)]} Inquest: ${headline(report)}`;
+  const causes = [
+    ...(lacksModel(report) ? ["No model read this change."] : []),
+    ...warnings(report),
+  ];
+  // The list is quoted, or else Markdown would join it to the list of findings.
+  return causes.length > 0 ? [heading, list(causes).replace(/^/gm, "> ")] : [heading];
+}
+
+/** One finding in the list. Only blocking findings start unfolded, to keep the list short. */
+function findingItem({ finding, handle, link, hasThread }: SummaryRow): string {
+  const place = inlineCode(placeName(finding));
+  const where = link ? `[${place}](${link})` : place;
+  const about = [
+    findingTags(finding),
+    handle && `id ${inlineCode(handle)}`,
+    hasThread && "commented on the line",
+  ].filter(Boolean);
+  const item = `- ${findingTitle(finding)}<br>${where} <sub>${about.join(" · ")}</sub>`;
+  if (hasThread) return item;
+  const quote =
+    finding.quote.trim() === "" ? [] : [codeBlock(truncate(finding.quote, MAX_QUOTE_CHARS))];
+  const details = [...quote, ...findingBody(finding)];
+  const fold = foldedMarkdown("Details", details.join(BREAK), { open: finding.blocking });
+  return item + BREAK + fold.replace(/^(?=.)/gm, "  ");
+}
+
+function closing({ report, rows, fixed, dismissed }: Summary): string[] {
+  const unread = report.files
+    .filter(({ status }) => status === "skipped" || status === "unread")
+    .map(({ path, status, reason }) => `${path}: ${reason ?? status}`);
+  const leads = report.leads
+    .filter(isWorthShowing)
+    .map((lead) => `${placeName(lead)}: ${lead.summary} (${lead.check}, ${lead.verdict})`);
+  const facts = runFacts(report).map(([label, value]) => `${label}: ${value}`);
+  const by = report.model ? ` by ${inlineCode(report.model)} at level ${report.level}` : "";
+  const hint = rows.some(({ handle }) => handle)
+    ? " With write access, comment `inquest dismiss <id> <reason>` to dismiss a finding."
+    : "";
+  const named = ({ file, summary }: Posted): string => `${file}: ${summary}`;
+  return [
+    section(`Leads for a person to judge (${leads.length})`, leads),
+    section(`Not read (${unread.length})`, unread),
+    section(`Fixed (${fixed.length})`, fixed.map(named)),
+    section(`Dismissed (${dismissed.length})`, dismissed.map(named)),
+    section("The record", [...facts, ...report.notes]),
+    `<sub>Reviewed ${shortCommit(report.scope.head)}${by}.${hint}</sub>`,
+  ].filter(Boolean);
+}
+
+function section(label: string, items: string[]): string {
+  return items.length > 0 ? foldedMarkdown(label, list(items)) : "";
+}
+
+function list(items: string[]): string {
+  const shown = items.slice(0, MAX_LIST_ITEMS);
+  if (items.length > shown.length) shown.push(`and ${items.length - shown.length} more`);
+  const lines = shown.map((item) => asParagraph(inlineMarkdown(truncate(item, MAX_ITEM_CHARS))));
+  return lines.map((line) => `- ${line}`).join("\n");
+}
