@@ -6,9 +6,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { analyse } from "../dist/checks/run.js";
 import { readHistory } from "../dist/git/history.js";
+import { readInterimFiles } from "../dist/git/interim-files.js";
 import { openObjects } from "../dist/git/objects.js";
 import { openRepository } from "../dist/git/repository.js";
 import { freezeScope } from "../dist/git/scopes/scope.js";
+import { readSecretFiles } from "../dist/git/secret-contents.js";
 import { openTrees } from "../dist/git/trees.js";
 import { decideFileSet } from "../dist/run/snapshot/file-set.js";
 import { readChanged } from "../dist/run/trees/sources.js";
@@ -23,9 +25,19 @@ async function measure(cwd, range, directory) {
   const fileSet = await decideFileSet(objects, change, sources, trees.old);
   const reviewed = sources.filter(({ path }) => fileSet.reviewed.includes(path));
 
-  const subject = { change, sources, reviewed, trees, texts: [], advisories: false, env };
+  const input = {
+    change,
+    sources,
+    reviewed,
+    trees,
+    texts: [],
+    advisories: false,
+    env,
+    readSecretFiles: () => readSecretFiles(objects, change),
+    readInterimFiles: () => readInterimFiles(objects, change),
+  };
   const analysis = await timed(() =>
-    analyse(subject, readHistory(objects, change, fileSet.reviewed)),
+    analyse(input, readHistory(objects, change, fileSet.reviewed)),
   );
 
   const { map, checks } = analysis.result;

@@ -7,7 +7,7 @@ import { createHash } from "node:crypto";
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { isSpecimenPath } from "../dist/checks/content/lexer.js";
+import { isTestOrSamplePath } from "../dist/checks/content/lexer.js";
 import { maskSecrets } from "../dist/secrets/mask.js";
 
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -41,7 +41,7 @@ async function measure(folder, verbose) {
       row.lines++;
       if (line === masked[index]) continue;
       row.masked++;
-      if (isSpecimenPath(path)) continue;
+      if (isTestOrSamplePath(path)) continue;
       row["outside tests"]++;
       if (verbose) console.log(`${path}:${index + 1}: ${line.trim().slice(0, 160)}`);
     }

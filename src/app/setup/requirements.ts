@@ -45,8 +45,9 @@ export async function gitRequirement({ cwd, env, signal }: Invocation): Promise<
   const options = { cwd: ".", env: withTrustedPath(env, cwd), signal };
   const { stdout } = await spawnGit(["--version"], options);
   const version = /\d+(?:\.\d+)+/.exec(stdout.toString())?.[0] ?? "0";
-  if (version.localeCompare(MIN_GIT_VERSION, "en", { numeric: true }) >= 0)
+  if (version.localeCompare(MIN_GIT_VERSION, "en", { numeric: true }) >= 0) {
     return ok("git", version);
+  }
   throw new UsageError(`git ${version} is too old.`, `Install git ${MIN_GIT_VERSION} or later.`);
 }
 

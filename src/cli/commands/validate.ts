@@ -24,14 +24,10 @@ export function validateCommand(): Command {
 }
 
 async function validate(file: string, flags: Flags): Promise<void> {
-  const {
-    validationErrorsIn: faultsIn,
-    filesIn,
-    rulesIn,
-  } = await import("../../app/commands/validate.js");
+  const { validationErrorsIn, filesIn, rulesIn } = await import("../../app/commands/validate.js");
   const files = await readIds(flags.coverage, flags, filesIn, "inquest files");
   const rules = await readIds(flags.criteria, flags, rulesIn, "inquest rules --format json");
-  const faults = faultsIn(await readText(file, flags), { files, rules });
+  const faults = validationErrorsIn(await readText(file, flags), { files, rules });
 
   const enforced = [files && "every file", rules && "every rule"].filter(Boolean).join(" and ");
   const verdict = enforced

@@ -1,3 +1,4 @@
+// Runs the pattern checks and check commands that a project defines for itself.
 import { existsSync, realpathSync } from "node:fs";
 import { commandTally, runCommand } from "../../checks/project/commands.js";
 import { judgeTallies, type ProjectResults } from "../../checks/project/index.js";
@@ -21,17 +22,17 @@ import type { Project } from "./project.js";
 
 const NOT_ALLOWED = "it needs --allow-commands, or a repository that you trust";
 
-interface Setting {
+interface CheckContext {
   run: Run;
-  subject: AnalysisInput;
+  input: AnalysisInput;
   project: Project;
   user: UserConfig;
 }
 
-/** Runs a project's own checks on the head, and on the base where that tells old from new. */
+/** Runs the checks on the head, and on the base where needed to tell new hits from old ones. */
 export async function runProjectChecks(
   run: Run,
-  subject: AnalysisInput,
+  input: AnalysisInput,
   project: Project,
   user: UserConfig,
 ): Promise<ProjectResults> {
@@ -46,27 +47,27 @@ export async function runProjectChecks(
       (each) => sources?.has(commandTally(each).source) ?? true,
     );
     const tallies = await Promise.all([
-      scanPatterns(patterns, paths, subject.trees[side], subject.signal),
-      runCommands(commands, side, { run, subject, project, user }),
+      scanPatterns(patterns, paths, input.trees[side], input.signal),
+      runCommands(commands, side, { run, input, project, user }),
     ]);
     return tallies.flat();
   };
-  const reviewed = subject.reviewed.map(({ path }) => path);
+  const reviewed = input.reviewed.map(({ path }) => path);
   const head = await scan(
     "new",
-    config.scan === "change" ? reviewed : await subject.trees.new.list(),
+    config.scan === "change" ? reviewed : await input.trees.new.list(),
   );
-  const tallies = await blame(head, subject.reviewed, (sources, paths) =>
+  const tallies = await blame(head, input.reviewed, (sources, paths) =>
     scan("old", paths, sources),
   );
-  return judgeTallies(tallies, subject, config, run.manifest.options.debt ?? false);
+  return judgeTallies(tallies, input, config, run.manifest.options.debt ?? false);
 }
 
-/** One at a time, as they share a folder and may write into it. */
+/** Runs the commands one at a time, because they share a folder and may write into it. */
 async function runCommands(
   commands: CheckCommand[],
   side: Side,
-  { run, subject: { change, env, signal }, project, user }: Setting,
+  { run, input: { change, env, signal }, project, user }: CheckContext,
 ): Promise<Tally[]> {
   const without = (status: "error" | "not-run", detail: string): Tally[] =>
     commands.map((command) => commandTally(command, { status, detail }));
@@ -82,9 +83,9 @@ async function runCommands(
     );
     const commit = side === "new" ? change.headCommit : change.baseCommit;
     return await withWorkingCopy(run.objects, { tree, commit }, async (folder, files) => {
-      const fixes = { folder, files, env: commandEnv, signal };
+      const workingCopy = { folder, files, env: commandEnv, signal };
       const tallies: Tally[][] = [];
-      for (const command of commands) tallies.push(await runCommand(command, fixes));
+      for (const command of commands) tallies.push(await runCommand(command, workingCopy));
       return tallies.flat();
     });
   } catch (error) {
@@ -102,7 +103,9 @@ export function isTrusted({ root }: Run["repository"], { trusted }: UserConfig):
   return trusted.some((path) => existsSync(path) && realpathSync(path) === root);
 }
 
-/** Takes back the change's edits to the scripts and settings that the checks keep. */
+/**
+ * Reverts the change's edits to check scripts and settings, so that it cannot weaken its checks.
+ */
 async function trustedSettings(
   { objects }: Run,
   change: Change,
