@@ -1,6 +1,6 @@
 // GIT-03: finds edits to a database migration that the base already has.
 import { posix } from "node:path";
-import { isMigration } from "../../code/map/roles.js";
+import { isMigration } from "../../code/map/migrations.js";
 import type { ChangedSource } from "../../core/change.js";
 import type { Hit } from "../../core/check.js";
 import { isSamplePath, isTestPath } from "../../core/path-kinds.js";

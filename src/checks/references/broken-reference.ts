@@ -1,6 +1,6 @@
 // Turns broken references into hits, and holds the tests that REF-01 and REF-02 share.
 import type { Evidence } from "../../code/references/analyze.js";
-import { canName } from "../../code/references/context.js";
+import { canName } from "../../code/references/mentions.js";
 import type { ChangedSymbol } from "../../code/references/file-changes.js";
 import type { Reference } from "../../code/references/references.js";
 import type { Declaration } from "../../code/syntax/declarations.js";

@@ -1,3 +1,4 @@
+// The syntax of C.
 import type { Language } from "../syntax/language.js";
 import {
   child,
@@ -10,7 +11,7 @@ import {
   type SgNode,
 } from "../syntax/nodes.js";
 
-/** A declarator and those nested in it, from the outside in: `*f(int)`, `f(int)`, `f`. */
+/** Lists a declarator and those nested in it, from the outside in: `*f(int)`, `f(int)`, `f`. */
 function nested(declarator: SgNode): SgNode[] {
   const isWrapper = /^(?:parenthesized|reference)_declarator$/.test(kindOf(declarator));
   const inner = isWrapper ? parts(declarator)[0] : declarator.field("declarator");
@@ -45,12 +46,12 @@ export const c: Language = {
     preproc_function_def: { kind: "value" },
   },
   scopes: ["function_definition"],
-  heldFunction: (node) =>
+  assignedFunction: (node) =>
     kindOf(node) !== "type_definition" && functionIn(node) ? node : undefined,
   signature(callable) {
     const declarator = functionIn(callable);
     const list = declarator ? path(field("parameters"), parts)(declarator) : [];
-    // `f()` leaves its parameters open, and `f(void)` has none.
+    // In C, `f()` accepts any arguments, while `f(void)` accepts none.
     if (list.length === 0) return undefined;
     const declared = list.filter((node) => node.text() !== "void");
     return {

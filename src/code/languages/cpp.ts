@@ -1,8 +1,9 @@
+// The syntax of C++, as an extension of C's.
 import type { Language } from "../syntax/language.js";
 import { field, fieldText, kindOf, type Select, type SgNode } from "../syntax/nodes.js";
 import { c, declaredNames, definedType } from "./c.js";
 
-/** `a::B::f` and the shorter names inside it. */
+/** Lists a qualified name and its suffixes: `a::B::f`, `B::f` and `f`. */
 function qualified(name: SgNode): SgNode[] {
   const inner = kindOf(name) === "qualified_identifier" && name.field("name");
   return inner ? [name, ...qualified(inner)] : [name];
@@ -27,7 +28,7 @@ export const cpp: Language = {
   scopes: ["function_definition", "lambda_expression"],
   wrappers: ["template_declaration"],
   owner: (node) => fieldText(declaredNames(node).flatMap(qualified).at(-2), "scope"),
-  // Defaults live in a header that the definition does not repeat, so calls are not judged.
+  // Calls are not checked, because default arguments appear only in the header's declaration.
   signature: undefined,
 
   members: {
@@ -36,5 +37,5 @@ export const cpp: Language = {
   },
   calls: { ...c.calls, new_expression: { callee: field("type") } },
   transparent: ["template_function"],
-  selves: ["this"],
+  selfNames: ["this"],
 };

@@ -1,3 +1,4 @@
+// The syntax of C#.
 import type { Language } from "../syntax/language.js";
 import { child, field, first } from "../syntax/nodes.js";
 
@@ -32,7 +33,7 @@ export const csharp: Language = {
   imports: ["using_directive"],
   bindings: { variable_declarator: field("name"), parameter: field("name") },
   labels: { argument: field("name") },
-  selves: ["this"],
+  selfNames: ["this"],
   implicitSelf: true,
 
   switches: ["switch_statement", "switch_expression"],

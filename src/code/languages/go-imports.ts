@@ -1,3 +1,4 @@
+// Reads Go's imports, and resolves them to packages through `go.mod` and `go.work`.
 import { posix } from "node:path";
 import {
   type Import,
@@ -13,8 +14,8 @@ import {
   lineOf,
   parts,
   path,
-  unquoted,
   type SyntaxTree,
+  unquoted,
 } from "../syntax/nodes.js";
 
 const MAJOR_VERSION = /\/v\d+$/;
@@ -92,7 +93,8 @@ export const goModuleSystem: ModuleSystem = {
   importWord: (file) => posix.basename(posix.dirname(file)),
   specifiersOn: (line) =>
     /^\s*(?:import\s+)?(?:[\w.]+\s+)?"([^"]+)"\s*(?:\/\/.*)?$/.exec(line)?.slice(1) ?? [],
-  // After `func` and perhaps a receiver, after another keyword, or first on a line of a group.
+  // A name is declared after `func` and an optional receiver, after `type`, `var` or `const`, or at
+  // the start of a line in a group.
   mayDeclare: (name) =>
     new RegExp(
       String.raw`^(?:func *(?:\(.*?\))? *|(?:type|var|const)\b.*\b|(?:\t| +)(?:\w+, *)*)${name}(?!\w)`,
@@ -100,6 +102,6 @@ export const goModuleSystem: ModuleSystem = {
     ),
   builtins: new Set(BUILTINS.split(" ")),
   closedTypes: true,
-  scatteredMethods: true,
+  methodsInAnyFile: true,
   importsWholePackages: true,
 };

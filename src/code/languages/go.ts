@@ -1,3 +1,4 @@
+// The syntax of Go.
 import type { Language } from "../syntax/language.js";
 import {
   child,
@@ -25,7 +26,7 @@ function parametersOf(list: SgNode): Parameter[] {
   });
 }
 
-/** The constants of a type. One with no type or value repeats the line above it. */
+/** Lists the constants of a type. A constant without a value has the type of the one above it. */
 function constantsOf(type: string, file: SgNode): string[] {
   return child("const_declaration")(file).flatMap((group) => {
     let current: string | undefined;
@@ -102,7 +103,7 @@ export const go: Language = {
     if (kindOf(node) !== "type_spec") return false;
     const [body] = field("type")(node);
     if (body && kindOf(body) === "interface_type") return child("type_elem")(body).length > 0;
-    // An embedded field brings its own members, and a defined type has those of its source.
+    // An embedded field adds its own members, and `type A B` has the fields of B.
     const fields = path(field("type"), child("field_declaration_list"), parts)(node);
     return kindOf(body) !== "struct_type" || fields.some((each) => !each.field("name"));
   },

@@ -1,3 +1,4 @@
+// The list of languages that have a grammar, and lookups by a file's path.
 import { fileTypeOf } from "../../core/file-types.js";
 import { extensionOf } from "../../support/text.js";
 import type { ModuleSystem } from "../resolve/module-system.js";

@@ -1,3 +1,4 @@
+// Reads Java's imports, and resolves packages and classes to files in the repository.
 import { posix } from "node:path";
 import { groupBy } from "../../support/lists.js";
 import { stemOf } from "../../support/text.js";
@@ -6,13 +7,13 @@ import { memoised, once, type TreeFiles } from "../resolve/tree-files.js";
 import { child, lineOf, type SgNode, type SyntaxTree } from "../syntax/nodes.js";
 
 const PACKAGE = /^\s*package\s+([\w.]+)/m;
-/** A class of any of these languages can stand in for one in Java. */
+/** Java code can import a class that is written in any of these languages. */
 const EXTENSIONS = ["java", "kt", "groovy", "scala"];
-/** What every object or enum has, and names of `java.lang` that projects also give their own classes. */
+/** The members of every object or enum, and the `java.lang` names that projects often reuse. */
 const BUILTINS = `clone compareTo equals finalize getClass hashCode name notify notifyAll ordinal
   toString valueOf values wait Error Exception Module Package Process Record Runtime System Thread`;
 
-/** By convention, the package ends where the first capital starts a name. */
+/** Splits a dotted name. By convention, the package ends before the first capitalised part. */
 function split(dotted: string): Pick<Import, "specifier" | "names"> {
   const parts = dotted.split(".");
   const firstType = parts.findIndex((part) => /^[A-Z]/.test(part));
@@ -33,7 +34,7 @@ function linksOf({ root, text }: SyntaxTree): Links {
     wildcards: imports.filter((each) => each.local === undefined),
     forwards: [],
     home: PACKAGE.exec(text)?.[1] ?? "",
-    // Lombok writes members that the source does not show. Its annotations need no import.
+    // Lombok generates members that are not in the source. Its annotations also work unimported.
     open: imports.some((each) => each.specifier.startsWith("lombok")) || text.includes("@lombok."),
   };
 }
@@ -60,7 +61,7 @@ function locatorIn(files: TreeFiles): Locator {
   const kotlinIn = packageFiles(files, ".kt");
 
   return {
-    // A package that has left the repository may have gone to a library.
+    // A package that is no longer in the repository may have moved to a library.
     locate: (home, from) =>
       Promise.resolve({
         ...packageOf(home, from, kotlinIn(home)),
@@ -73,7 +74,7 @@ function locatorIn(files: TreeFiles): Locator {
   };
 }
 
-/** Gives the files of one language whose folder ends in a package's name. */
+/** Returns a function that lists the files with this extension whose folder matches a package. */
 function packageFiles(files: TreeFiles, extension: string): (home: string) => string[] {
   const lastFolderOf = (file: string): string => file.split("/").at(-2) ?? "";
   const byLastFolder = once(() => groupBy(files.withExtension(extension), lastFolderOf));
@@ -85,7 +86,10 @@ function packageFiles(files: TreeFiles, extension: string): (home: string) => st
   });
 }
 
-/** A library's package starts with its maker's domain, so this one has none, or the importer's. */
+/**
+ * Whether a package is the project's own. A library's package starts with its maker's domain, so
+ * one that has no domain, or has the importer's, is taken to be the project's.
+ */
 function isOwn(specifier: string, _files: TreeFiles, from: string): boolean {
   const domain = specifier.split(".").slice(0, 2);
   return domain.length < 2 || `/${from}`.includes(`/${domain.join("/")}/`);

@@ -1,3 +1,4 @@
+// The syntax of Java.
 import type { Language } from "../syntax/language.js";
 import { child, field, fieldText, first, kindOf, last, parts, path } from "../syntax/nodes.js";
 import { javaModuleSystem } from "./java-imports.js";
@@ -72,7 +73,7 @@ export const java: Language = {
     type_parameter: child("type_identifier"),
   },
   labels: { element_value_pair: field("key"), switch_label: parts },
-  selves: ["this"],
+  selfNames: ["this"],
   implicitSelf: true,
   typeOf: (binding) =>
     fieldText(kindOf(binding) === "variable_declarator" ? binding.parent() : binding, "type"),

@@ -1,5 +1,6 @@
-import { posix } from "node:path";
+// Resolves JavaScript and TypeScript imports: relative paths, tsconfig aliases and workspaces.
 import { parse } from "jsonc-parser";
+import { posix } from "node:path";
 import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { foldersAbove, stemOf } from "../../support/text.js";
@@ -7,17 +8,45 @@ import { type Locator, moduleOf, type ModuleSystem } from "../resolve/module-sys
 import { memoised, once, type TreeFiles } from "../resolve/tree-files.js";
 import { linksOf } from "./javascript-links.js";
 
+type Json = Record<string, unknown>;
+
+/** The tsconfig options that affect resolution. Folders are relative to the repository's root. */
+interface Aliases {
+  baseUrl?: string;
+  paths?: Json;
+  /** The folder of the file that set `paths`. */
+  pathsFrom?: string;
+}
+
+/** The possible entry points of a package. Each group lists paths for one file, likeliest first. */
+interface PackageEntry {
+  groups: string[][];
+  /** The importer uses this copy of the package, rather than a published version. */
+  linked: boolean;
+}
+
 const TYPED = [".ts", ".tsx", ".mts", ".cts", ".d.ts"];
 const UNTYPED = [".js", ".jsx", ".mjs", ".cjs"];
-/** What a bundler may supply for a name with no extension. */
+/** A bundler may add these extensions to a specifier that has none. */
 const OTHERS = [".json", ".vue", ".svelte", ".mdx", ".coffee", ".res", ".node"];
 const PLATFORMS = ["web", "native", "ios", "android", "browser", "node"].flatMap((platform) =>
   [".ts", ".tsx", ".js", ".jsx"].map((extension) => `.${platform}${extension}`),
 );
 const SPECIFIER = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*["']([^"']+)["']/g;
 
-/** The files that a path may name, as an import can leave out or misstate the extension. */
-function* spellingsOf(path: string, from: string): Generator<string> {
+/** A project is often split into `tsconfig.json`, `tsconfig.app.json` and the like. */
+const CONFIG = /(?:^|\/)[tj]sconfig(?:\.[\w-]+)?\.json$/;
+const MAX_EXTENDS = 5;
+
+const PACKAGE_SPECIFIER = /^((?:@[^/]+\/)?[^/]+)(.*)$/;
+const LINKED_VERSION = /^(?:workspace:|file:|link:|\*$)/;
+/** Build output is not in the repository, but its source usually is, under `src`. */
+const BUILD_FOLDER = /^(?:\.\/)?(?:dist|lib|build|out)(?:\/(?:esm?|cjs|types|src))?\//;
+
+/**
+ * Yields the files that a path may mean. An import may omit the extension, or say `.js` for `.ts`.
+ */
+function* candidatePaths(path: string, from: string): Generator<string> {
   const isTyped = /\.[cm]?tsx?$/.test(from);
   const extensions = isTyped ? [...TYPED, ...UNTYPED] : [...UNTYPED, ...TYPED];
   const bare = path.replace(/\.[cm]?jsx?$|\/$/, "");
@@ -30,8 +59,8 @@ function* spellingsOf(path: string, from: string): Generator<string> {
 }
 
 function fileAt(files: TreeFiles, path: string, from: string): string | undefined {
-  for (const spelling of spellingsOf(path, from)) {
-    if (files.paths.has(spelling)) return spelling;
+  for (const candidate of candidatePaths(path, from)) {
+    if (files.paths.has(candidate)) return candidate;
   }
   return undefined;
 }
@@ -44,7 +73,7 @@ function locatorIn(files: TreeFiles): Locator {
 
   return {
     async locate(specifier, from) {
-      // A query or a loader changes what the file offers.
+      // A bundler's query (`?raw`) or loader (`raw!`) changes what the file exports.
       if (/[?!]/.test(specifier)) return { state: "missing", doubtful: true };
       if (specifier.startsWith(".")) {
         const isFolder = /(?:^|\/)\.\.?$/.test(specifier);
@@ -77,25 +106,26 @@ export const javascriptModuleSystem: ModuleSystem = {
   mayForward: /\bexport\s*(?:type\s*)?[*=]|\bexports\b/,
 };
 
-type Json = Record<string, unknown>;
-
 function asObject(value: unknown): Json {
   return typeof value === "object" && value !== null ? (value as Json) : {};
 }
 
-/** Every string in a value, however deep, in order. */
+/** Collects every string in a JSON value, at any depth, in order. */
 function nestedStrings(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return Object.values(asObject(value)).flatMap(nestedStrings);
 }
 
-/** A file of JSON with comments. Whatever is malformed reads as absent. */
+/** Reads JSON with comments. A missing file or a malformed part is treated as absent. */
 async function readJsonc(files: TreeFiles, path: string): Promise<Json> {
   return files.paths.has(path) ? asObject(parse((await files.read(path)) ?? "")) : {};
 }
 
-/** The targets of the longest key that fits, in a table whose keys and targets may hold a `*`. */
-export function mapped(table: Json, specifier: string): string[] {
+/**
+ * Looks up a specifier in a table such as `paths` or `exports`, whose keys and targets may have a
+ * `*`. An exact key wins, and then the one with the longest prefix.
+ */
+export function matchPathTable(table: Json, specifier: string): string[] {
   if (Object.hasOwn(table, specifier)) return nestedStrings(table[specifier]);
   const patterns = Object.keys(table).filter((key) => key.includes("*"));
   for (const key of patterns.sort((a, b) => b.indexOf("*") - a.indexOf("*"))) {
@@ -107,19 +137,9 @@ export function mapped(table: Json, specifier: string): string[] {
   return [];
 }
 
-/** The options that bear on resolution, with folders given from the repository's root. */
-interface Aliases {
-  baseUrl?: string;
-  paths?: Json;
-  /** The folder of the file that set `paths`. */
-  pathsFrom?: string;
-}
-
-/** A project is often split into `tsconfig.json`, `tsconfig.app.json` and the like. */
-const CONFIG = /(?:^|\/)[tj]sconfig(?:\.[\w-]+)?\.json$/;
-const MAX_EXTENDS = 5;
-
-/** Gives the paths, without extensions, that `paths` and `baseUrl` make of a specifier. */
+/**
+ * Returns a function that maps a specifier, by `paths` and `baseUrl`, to paths without extensions.
+ */
 function aliasResolver(
   files: TreeFiles,
 ): (specifier: string, from: string) => Promise<{ aliased: string[]; based: string[] }> {
@@ -134,7 +154,9 @@ function aliasResolver(
     const candidates = await Promise.all(foldersAbove(from).map(aliasesIn));
     const { baseUrl, paths = {}, pathsFrom = "." } = candidates.find(Boolean) ?? {};
     return {
-      aliased: mapped(paths, specifier).map((path) => posix.join(baseUrl ?? pathsFrom, path)),
+      aliased: matchPathTable(paths, specifier).map((path) =>
+        posix.join(baseUrl ?? pathsFrom, path),
+      ),
       based: baseUrl === undefined ? [] : [posix.join(baseUrl, specifier)],
     };
   };
@@ -154,19 +176,7 @@ async function aliasesOf(files: TreeFiles, path: string, depth: number): Promise
   return aliases;
 }
 
-/** Where a package's entry may be. Each group stands for one file, likeliest path first. */
-interface PackageEntry {
-  groups: string[][];
-  /** The importer is tied to this copy of the package, and not to a published version. */
-  linked: boolean;
-}
-
-const PACKAGE_SPECIFIER = /^((?:@[^/]+\/)?[^/]+)(.*)$/;
-const LINKED_VERSION = /^(?:workspace:|file:|link:|\*$)/;
-/** Build output is not in the repository, but its source usually is, under `src`. */
-const BUILD_FOLDER = /^(?:\.\/)?(?:dist|lib|build|out)(?:\/(?:esm?|cjs|types|src))?\//;
-
-/** Gives the entry that a specifier names in one of the repository's own packages. */
+/** Returns a function that resolves a specifier to one of the repository's own packages. */
 function packageResolver(
   files: TreeFiles,
 ): (specifier: string, from: string) => Promise<PackageEntry | undefined> {
@@ -180,14 +190,14 @@ function packageResolver(
     const above = await Promise.all(files.above(from, "package.json").map(manifestAt));
     const [own] = above;
     if (own && specifier.startsWith("#")) {
-      const targets = mapped(asObject(own.json.imports), specifier);
+      const targets = matchPathTable(asObject(own.json.imports), specifier);
       return { groups: groupsOf(own.path, targets), linked: true };
     }
 
     const [, name = "", subpath = ""] = PACKAGE_SPECIFIER.exec(specifier) ?? [];
     const all = (await byName()).get(name) ?? [];
-    // A test may keep a stand-in for a package, under the package's name.
-    const named = all.length > 1 ? all.filter(({ path }) => !isStandIn(path)) : all;
+    // A test fixture may have the same name as a real package.
+    const named = all.length > 1 ? all.filter(({ path }) => !isFixture(path)) : all;
     const target = named.length === 1 ? named[0] : above.find(({ json }) => json.name === name);
     if (!target) return undefined;
     const version = above.map(({ json }) => versionOf(name, json)).find(Boolean);
@@ -198,7 +208,7 @@ function packageResolver(
   };
 }
 
-function isStandIn(manifest: string): boolean {
+function isFixture(manifest: string): boolean {
   return isTestPath(manifest) || isSamplePath(manifest);
 }
 
@@ -210,7 +220,9 @@ function versionOf(name: string, manifest: Json): string | undefined {
 function targetsOf(manifest: Json, subpath: string): string[] {
   const { exports, source, module, main, types } = manifest;
   const table = asObject(exports);
-  if (Object.keys(table).some((key) => key.startsWith("."))) return mapped(table, `.${subpath}`);
+  if (Object.keys(table).some((key) => key.startsWith("."))) {
+    return matchPathTable(table, `.${subpath}`);
+  }
   if (subpath !== "") return [`.${subpath}`, `src${subpath}`];
   const declared = nestedStrings(exports ?? [source, module, main, types]);
   return declared.length > 0 ? declared : ["index", "src/index"];

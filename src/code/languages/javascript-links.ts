@@ -1,3 +1,4 @@
+// Reads the imports and exports of a JavaScript or TypeScript file, in ESM and CommonJS.
 import type { Export, Import, Links } from "../resolve/module-system.js";
 import {
   child,
@@ -8,8 +9,8 @@ import {
   parts,
   path,
   type SgNode,
-  unquoted,
   type SyntaxTree,
+  unquoted,
 } from "../syntax/nodes.js";
 
 type JavaScriptLinks = Links & { exports: Map<string, Export> };
@@ -17,7 +18,7 @@ type JavaScriptLinks = Links & { exports: Map<string, Export> };
 const LOADER = /\b(?:require|import)\(/;
 const COMMON_JS = /\bmodule\.exports\b|\bexports\s*[.[,)]/g;
 const COMMON_JS_TARGET = /^(?:module\.exports|(?:module\.)?exports\.([\w$]+))$/;
-const SILENCER = /@ts-(?:expect-error|ignore)/;
+const SUPPRESSION_COMMENT = /@ts-(?:expect-error|ignore)/;
 const DECLARED_NAMES = ["identifier", "shorthand_property_identifier_pattern", "type_identifier"];
 const GUARDS = ["try_statement", "if_statement", "ternary_expression"];
 
@@ -34,8 +35,8 @@ export function linksOf(parsed: SyntaxTree, file: string): Links {
     links.imports.push(...calls.flatMap(loadsOf));
   }
   if (links.exports.size === 0) addCommonJs(statements, parsed.text, links);
-  if (SILENCER.test(parsed.text)) markSilenced(links.imports, parsed.text.split("\n"));
-  // A declaration file with no export list offers all that it declares.
+  if (SUPPRESSION_COMMENT.test(parsed.text)) markSuppressed(links.imports, parsed.text.split("\n"));
+  // A declaration file without an export list exports everything that it declares.
   links.open ||= /\.d\.[cm]?ts$/.test(file) && !/^export \{/m.test(parsed.text);
   links.conditional = parsed.text.includes("@ts-nocheck");
   return links;
@@ -88,12 +89,12 @@ function addExport(statement: SgNode, links: JavaScriptLinks): void {
     links.exports.set("default", { line, local: locals[0] ?? identifierIn(statement, "value") });
   } else {
     for (const local of locals) links.exports.set(local, { line, local });
-    // `export = thing`, and forms that this reader does not know.
+    // The exports cannot be listed after `export = thing`, or any form that is not handled above.
     links.open ||= locals.length === 0;
   }
 }
 
-/** The names that a declaration introduces, those inside its patterns included. */
+/** Lists the names that a declaration introduces, including those in destructuring patterns. */
 export function namesDeclaredBy(node: SgNode): SgNode[] {
   const kind = kindOf(node);
   if (DECLARED_NAMES.includes(kind)) return [node];
@@ -114,7 +115,9 @@ function identifierIn(node: SgNode, name: string): string | undefined {
   return kindOf(node.field(name)) === "identifier" ? fieldText(node, name) : undefined;
 }
 
-/** What a `require` or an `import()` loads, and the names that its statement takes from it. */
+/**
+ * Reads a `require` or an `import()` call, with the names that its statement takes from the module.
+ */
 function loadsOf(call: SgNode): Import[] {
   const [source] = path(field("arguments"), child("string"))(call);
   if (!source) return [];
@@ -137,7 +140,9 @@ function loadsOf(call: SgNode): Import[] {
   return taken.length > 0 ? taken : [whole];
 }
 
-/** Plain assignments are listed. Any other mention of `exports` leaves the module open. */
+/**
+ * Adds the exports that plain assignments make. Any other use of `exports` marks the file `open`.
+ */
 function addCommonJs(statements: SgNode[], text: string, links: JavaScriptLinks): void {
   let unexplained = text.match(COMMON_JS)?.length ?? 0;
   if (unexplained === 0) return;
@@ -153,7 +158,7 @@ function addCommonJs(statements: SgNode[], text: string, links: JavaScriptLinks)
   links.open ||= unexplained > 0;
 }
 
-/** Whether all the keys of an exported object could be listed. */
+/** Adds the keys of an exported object, and returns whether all of them could be read. */
 function addObject(object: SgNode, links: JavaScriptLinks): boolean {
   if (kindOf(object) !== "object") return false;
   let isListed = true;
@@ -166,6 +171,6 @@ function addObject(object: SgNode, links: JavaScriptLinks): boolean {
   return isListed;
 }
 
-function markSilenced(imports: Import[], lines: string[]): void {
-  for (const each of imports) each.guarded ||= SILENCER.test(lines[each.line - 2] ?? "");
+function markSuppressed(imports: Import[], lines: string[]): void {
+  for (const each of imports) each.guarded ||= SUPPRESSION_COMMENT.test(lines[each.line - 2] ?? "");
 }

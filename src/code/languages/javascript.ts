@@ -1,3 +1,4 @@
+// The syntax of JavaScript.
 import type { Language } from "../syntax/language.js";
 import {
   child,
@@ -15,10 +16,10 @@ import { namesDeclaredBy } from "./javascript-links.js";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
 const NAMES = ["identifier", "property_identifier", "private_property_identifier"];
-/** A value that is a module, or a part of one: the variable is an import. */
+/** A variable whose value starts like this is an import rather than a declaration. */
 const LOADED = /^(?:require|await import)\(/;
 
-function heldFunction(node: SgNode): SgNode | undefined {
+function assignedFunction(node: SgNode): SgNode | undefined {
   const value = node.field("value");
   return value && FUNCTIONS.includes(kindOf(value)) ? value : undefined;
 }
@@ -33,12 +34,12 @@ const methodName: Select = (node) =>
   field("name", "key", "property")(node).filter((name) => NAMES.includes(kindOf(name)));
 
 function modifierOf(node: SgNode): string | undefined {
-  // Reading a node's children is costly, and most declarations are no members.
+  // Reading a node's children is slow, so it is done only for members.
   const isMember = /method|field/.test(kindOf(node));
   return isMember ? child("accessibility_modifier")(node)[0]?.text() : undefined;
 }
 
-/** An annotation's text, without its colon. */
+/** Returns the text of a type annotation, without its colon. */
 function annotationOf(node: SgNode | null | undefined): string | undefined {
   return fieldText(node, "type")?.replace(/^:\s*/, "");
 }
@@ -56,7 +57,7 @@ function parameterOf(node: SgNode): Parameter {
   };
 }
 
-/** The strings in a union or an array, or none if anything else is among them. */
+/** Returns the strings in a union or an array, or an empty list if it has anything else. */
 export function stringLiteralsIn(nodes: SgNode[]): string[] {
   return nodes.every((node) => kindOf(node) === "string") ? nodes.map(unquoted) : [];
 }
@@ -76,7 +77,7 @@ export const javascript: Language = {
     field_definition: { kind: "value", name: methodName, member: true },
     pair: {
       kind: "value",
-      name: (node) => (heldFunction(node) ? methodName(node) : []),
+      name: (node) => (assignedFunction(node) ? methodName(node) : []),
       member: true,
     },
   },
@@ -91,10 +92,11 @@ export const javascript: Language = {
   ],
   wrappers: ["export_statement"],
   constructorName: "constructor",
-  heldFunction,
+  assignedFunction,
   signature(callable) {
     const kinds = callable.children().map(kindOf);
-    // The result of a getter is what gets called, and a variable's annotation overrides its value.
+    // These parameters would mislead: a call of a getter calls its result, and a variable's type
+    // annotation overrides the signature of its value.
     if (kinds.includes("get") || kinds.includes("set")) return undefined;
     if (FUNCTIONS.includes(kindOf(callable)) && annotationOf(callable.parent())) return undefined;
     const declared = [
@@ -138,7 +140,7 @@ export const javascript: Language = {
     for_in_statement: field("left"),
   },
   labels: { jsx_closing_element: field("name") },
-  selves: ["this"],
+  selfNames: ["this"],
   passing: (argument) => (kindOf(argument) === "spread_element" ? "spread" : "position"),
   typeOf(binding) {
     const value = binding.field("value");

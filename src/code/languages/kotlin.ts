@@ -1,3 +1,4 @@
+// The syntax of Kotlin.
 import type { Language } from "../syntax/language.js";
 import { child, first, last, path } from "../syntax/nodes.js";
 
@@ -26,7 +27,7 @@ export const kotlin: Language = {
   transparent: ["navigation_suffix"],
   imports: ["import_header"],
   bindings: { variable_declaration: simpleName, parameter: simpleName },
-  selves: ["this"],
+  selfNames: ["this"],
   implicitSelf: true,
 
   switches: ["when_expression"],

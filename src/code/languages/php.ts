@@ -1,3 +1,4 @@
+// The syntax of PHP.
 import type { Language } from "../syntax/language.js";
 import { child, field, fieldText, first, kindOf, last, parts, path } from "../syntax/nodes.js";
 
@@ -57,7 +58,7 @@ export const php: Language = {
     argument: field("name"),
     member_access_expression: field("name"),
   },
-  selves: ["$this", "self", "static"],
+  selfNames: ["$this", "self", "static"],
   passing(argument) {
     if (argument.text().startsWith("...")) return "spread";
     const keyword = fieldText(argument, "name");

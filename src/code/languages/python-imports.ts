@@ -1,3 +1,4 @@
+// Reads Python's imports, and resolves them to files in the repository.
 import { posix } from "node:path";
 import { unique } from "../../support/lists.js";
 import { foldersAbove, stemOf } from "../../support/text.js";
@@ -19,12 +20,16 @@ import {
   kindOf,
   lineOf,
   type SgNode,
-  wordsIn,
   type SyntaxTree,
+  wordsIn,
 } from "../syntax/nodes.js";
 
-/** A project that drops a backport, or a file that shadowed one of these, goes on importing it. */
-const STANDARD = `abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore
+/**
+ * The standard library's modules. An import of one still works after the project deletes its own
+ * backport or a file of the same name.
+ */
+const STANDARD_LIBRARY =
+  `abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore
   atexit audioop base64 bdb binascii bisect builtins bz2 calendar cgi cgitb chunk cmath cmd code
   codecs codeop collections colorsys compileall compression concurrent configparser contextlib
   contextvars copy copyreg cProfile crypt csv ctypes curses dataclasses datetime dbm decimal
@@ -44,24 +49,37 @@ const STANDARD = `abc aifc annotationlib antigravity argparse array ast asynchat
   urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc
   zipapp zipfile zipimport zlib zoneinfo`.split(/\s+/);
 
-/** Files that say what gets installed. */
+/** Matches the files that list a project's dependencies. */
 const REQUIREMENTS =
   /(^|\/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|environment\.ya?ml|(uv|poetry|pdm|Pipfile)\.lock)$|requirements.*\.(txt|in)$/;
 
-/** Whether nothing suggests that Python finds a module of this name somewhere else. */
-async function hasNoRival(specifier: string, files: TreeFiles): Promise<boolean> {
+/** Matches the ways in which a module can define names at run time. */
+const DYNAMIC = /^def __getattr__|^__getattr__|\b(?:globals|locals|vars)\(\)|\bsys\.modules\[/m;
+const STATEMENTS = ["import_statement", "import_from_statement"];
+/** These nodes bind names that the language's `declarations` do not cover. */
+const BINDERS = ["pattern_list", "tuple_pattern", "as_pattern_target", "type_alias_statement"];
+const GUARDS = ["try_statement", "if_statement", "with_statement"];
+const FUNCTION = "function_definition";
+const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg"];
+/** These files become compiled or generated modules, whose names cannot be read. */
+const COMPILED = [".pyx", ".c", ".cpp", ".rs", ".so", ".py.in"];
+
+/**
+ * Whether only the repository can supply this module, as nothing suggests another source for it.
+ */
+async function hasNoOtherSource(specifier: string, files: TreeFiles): Promise<boolean> {
   const names = specifier.split(".");
   const [top = ""] = names;
-  if (STANDARD.includes(top)) return false;
+  if (STANDARD_LIBRARY.includes(top)) return false;
 
   // A script or a test runner can put any folder on the search path.
   const stem = `/${posix.join(...names)}`;
   const paths = [...files.paths];
-  const isNamesake = (path: string): boolean =>
+  const hasSameName = (path: string): boolean =>
     `/${path}`.includes(`${stem}.`) || `/${path}`.includes(`${stem}/`);
-  if (paths.some(isNamesake)) return false;
+  if (paths.some(hasSameName)) return false;
 
-  // Part of a name is enough, as `yaml` comes from PyYAML.
+  // A partial match is enough, because a package such as PyYAML supplies the module `yaml`.
   const texts = await Promise.all(paths.filter((path) => REQUIREMENTS.test(path)).map(files.read));
   return !texts.some((text = "") => lettersOf(text).includes(lettersOf(top)));
 }
@@ -69,17 +87,6 @@ async function hasNoRival(specifier: string, files: TreeFiles): Promise<boolean>
 function lettersOf(text: string): string {
   return text.toLowerCase().replace(/[-_.]/g, "");
 }
-
-/** Ways for a module to make up names as it runs. */
-const DYNAMIC = /^def __getattr__|^__getattr__|\b(?:globals|locals|vars)\(\)|\bsys\.modules\[/m;
-const STATEMENTS = ["import_statement", "import_from_statement"];
-/** Nodes that bind names which are not read as declarations. */
-const BINDERS = ["pattern_list", "tuple_pattern", "as_pattern_target", "type_alias_statement"];
-const GUARDS = ["try_statement", "if_statement", "with_statement"];
-const FUNCTION = "function_definition";
-const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg"];
-/** Sources of compiled modules, whose names cannot be read. */
-const COMPILED = [".pyx", ".c", ".cpp", ".rs", ".so", ".py.in"];
 
 function importsOf(statement: SgNode, guarded: boolean): Import[] {
   const from = fieldText(statement, "module_name");
@@ -159,7 +166,7 @@ function locatorIn(files: TreeFiles): Locator {
       const module = moduleAt(posix.join(root, ...names), !near.includes(root));
       if (module) return module;
     }
-    // Only a regular package rules out an installed one of the same name.
+    // Only a package with an `__init__.py` takes precedence over an installed one of the same name.
     const isOurs = near.some((root) =>
       files.paths.has(posix.join(root, names[0] ?? "", "__init__.py")),
     );
@@ -176,7 +183,7 @@ function withSrc(folder: string): string[] {
 export const pythonModuleSystem: ModuleSystem = {
   linksOf,
   locatorIn,
-  isOwn: hasNoRival,
+  isOwn: hasNoOtherSource,
   importWord: (path) =>
     stemOf(path) === "__init__" ? posix.basename(posix.dirname(path)) : stemOf(path),
   specifiersOn(line, word) {

@@ -1,3 +1,4 @@
+// The syntax of Python.
 import type { Language } from "../syntax/language.js";
 import {
   child,
@@ -12,12 +13,12 @@ import {
 import type { Parameter } from "../syntax/signature.js";
 import { pythonModuleSystem } from "./python-imports.js";
 
-/** Decorators that leave a function's parameters as they are written. */
+/** These decorators do not change a function's parameters. */
 const PLAIN_DECORATOR =
   /^@(?:\w+\.)?(?:staticmethod|classmethod|abstractmethod|override|overload)$/;
-/** Handlers and test helpers that expect a name or a call to fail. */
+/** A handler or a test helper that names one of these errors expects a name or a call to fail. */
 const EXPECTS_FAILURE = /\b(?:Import|ModuleNotFound|Attribute|Type|Name)Error\b/;
-/** Conditions that test what exists. */
+/** A condition that uses one of these checks whether something exists before using it. */
 const PROBE = /\b(?:hasattr|getattr|signature|version_info|find_spec)\b/;
 
 function decoratorsOf(node: SgNode): string[] {
@@ -110,7 +111,7 @@ export const python: Language = {
     for_in_clause: field("left"),
   },
   labels: { keyword_argument: field("name") },
-  selves: ["self", "cls"],
+  selfNames: ["self", "cls"],
   passing(argument) {
     if (kindOf(argument).endsWith("_splat")) return "spread";
     const keyword = kindOf(argument) === "keyword_argument" && fieldText(argument, "name");
@@ -118,7 +119,8 @@ export const python: Language = {
   },
   typeOf: (binding) => fieldText(binding, "type") ?? fieldText(binding.field("right"), "function"),
   isGuard(node) {
-    // This is asked of every ancestor of every use, and a module may have thousands of children.
+    // The kind is checked first, because this runs for every ancestor of every use, and a module
+    // may have thousands of children.
     const canHandle = ["try_statement", "with_statement"].includes(kindOf(node));
     const handlers = canHandle ? child("except_clause", "with_clause")(node) : [];
     if (handlers.some((handler) => EXPECTS_FAILURE.test(handler.text()))) return true;

@@ -1,3 +1,4 @@
+// The syntax of Ruby.
 import type { Language } from "../syntax/language.js";
 import { field, kindOf, parts } from "../syntax/nodes.js";
 
@@ -33,7 +34,7 @@ export const ruby: Language = {
     optional_parameter: field("name"),
     keyword_parameter: field("name"),
   },
-  selves: ["self"],
+  selfNames: ["self"],
   implicitSelf: true,
 
   switches: ["case"],

@@ -1,3 +1,4 @@
+// The syntax of Rust.
 import type { Language } from "../syntax/language.js";
 import { child, field, fieldText, parts, path } from "../syntax/nodes.js";
 
@@ -25,7 +26,7 @@ export const rust: Language = {
     impl_item: {
       kind: "type",
       name: (node) => field("type")(node).map((type) => type.field("type") ?? type),
-      holderOnly: true,
+      qualifierOnly: true,
     },
   },
   scopes: ["function_item", "closure_expression"],
@@ -63,7 +64,7 @@ export const rust: Language = {
     tuple_pattern: parts,
     tuple_struct_pattern: (node) => parts(node).slice(1),
   },
-  selves: ["self", "Self"],
+  selfNames: ["self", "Self"],
 
   switches: ["match_expression"],
   arms: ["match_arm"],

@@ -1,3 +1,4 @@
+// The syntax of Swift.
 import type { Language } from "../syntax/language.js";
 import { child, field, first, last, path } from "../syntax/nodes.js";
 
@@ -10,7 +11,7 @@ export const swift: Language = {
   family: "swift",
 
   declarations: {
-    // Structs, enums and extensions are all of this kind.
+    // The grammar also uses this kind for structs, enums and extensions.
     class_declaration: { kind: "type" },
     protocol_declaration: { kind: "type" },
     function_declaration: { kind: "function", name: simpleName },
@@ -29,7 +30,7 @@ export const swift: Language = {
   imports: ["import_declaration"],
   bindings: { pattern: simpleName, parameter: simpleName },
   labels: { value_argument_label: simpleName },
-  selves: ["self"],
+  selfNames: ["self"],
   implicitSelf: true,
 
   switches: ["switch_statement"],

@@ -1,10 +1,11 @@
+// The syntax of TypeScript and TSX, as an extension of JavaScript's.
 import type { Language } from "../syntax/language.js";
 import { field, first, kindOf, last, parts, type SgNode } from "../syntax/nodes.js";
 import { javascript, stringLiteralsIn } from "./javascript.js";
 
 function alternativesOf(type: SgNode): SgNode[] {
   const found: SgNode[] = [];
-  // A union nests to the left, as deep as it is long.
+  // This uses a loop, because a long union nests deeply enough to overflow the stack.
   const pending = [type];
   for (let node = pending.pop(); node; node = pending.pop()) {
     const isGroup = ["union_type", "literal_type"].includes(kindOf(node));
@@ -50,7 +51,7 @@ export const typescript: Language = {
     const value = node.field("value");
     if (!value || kindOf(node.field("name")).endsWith("_pattern")) return [];
     if (kindOf(value) === "union_type") return stringLiteralsIn(alternativesOf(value));
-    // `const SIZES = ["s", "m"] as const`
+    // An array such as `const SIZES = ["s", "m"] as const` also defines a set of values.
     const [array] = kindOf(value) === "as_expression" ? first(value) : [];
     return array && kindOf(array) === "array" ? stringLiteralsIn(parts(array)) : [];
   },

@@ -1,3 +1,4 @@
+// Assembles the map of a change: its files in reading order, and the facts about its code.
 import { posix } from "node:path";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import { cap, type ChangeMap, FILE_ROLES, type History, type MappedFile } from "../../core/map.js";
@@ -10,19 +11,18 @@ import { roleOf } from "./roles.js";
 const MAX_PEERS = 20;
 const MAX_DEPENDENCIES = 60;
 
-/** Puts together what code can tell about a change. */
 export async function buildMap(
-  subject: AnalysisInput,
+  input: AnalysisInput,
   code: CodeFacts,
   dependencies: { changes: ChangeMap["dependencies"]["items"]; notes: string[] },
   history: History,
 ): Promise<ChangeMap> {
   return {
-    files: mapFiles(subject, code).toSorted(inReadingOrder),
+    files: mapFiles(input, code).toSorted(inReadingOrder),
     symbols: code.symbols,
     definitions: code.definitions,
     predicates: code.predicates,
-    peers: cap(await findPeers(subject), MAX_PEERS),
+    peers: cap(await findPeers(input), MAX_PEERS),
     dependencies: cap(dependencies.changes, MAX_DEPENDENCIES),
     ...(history.facts && { history: history.facts }),
     notes: [...code.notes, ...dependencies.notes, ...(history.note ? [history.note] : [])],
@@ -50,15 +50,15 @@ function inReadingOrder(a: MappedFile, b: MappedFile): number {
 }
 
 /**
- * Gives each path the deepest folder that it shares with another of the paths. A path that shares
- * only the root keeps its own folder, since the root relates nothing.
+ * Maps each path to the deepest folder that it shares with another of the paths. A path that shares
+ * only the root keeps its own folder, since sharing the root does not make files related.
  */
 function clustersOf(paths: readonly string[]): Map<string, string> {
-  const population = new Map<string, number>();
+  const fileCounts = new Map<string, number>();
   for (const folder of paths.flatMap(foldersAbove)) {
-    population.set(folder, (population.get(folder) ?? 0) + 1);
+    fileCounts.set(folder, (fileCounts.get(folder) ?? 0) + 1);
   }
-  const isShared = (folder: string): boolean => folder !== "." && population.get(folder) !== 1;
+  const isShared = (folder: string): boolean => folder !== "." && fileCounts.get(folder) !== 1;
   return new Map(
     paths.map((path) => [path, foldersAbove(path).find(isShared) ?? posix.dirname(path)]),
   );

@@ -1,3 +1,4 @@
+// Runs the reference analysis: which symbols changed, who uses them, and what new code calls.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource, SearchHit, Span } from "../../core/change.js";
 import { cap, type ChangeMap } from "../../core/map.js";
@@ -9,7 +10,8 @@ import { openCodebases } from "../resolve/codebase.js";
 import { Resolver } from "../resolve/resolver.js";
 import { isDistinctive } from "../syntax/nodes.js";
 import { hasGrammar } from "../syntax/parse.js";
-import { inBatches, isWiringFile, Mentions, ranked, type ReferenceContext } from "./context.js";
+import { inBatches, ranked, type ReferenceContext } from "./context.js";
+import { calleesOf, definitionsOf, unresolvedWords } from "./definitions.js";
 import {
   type ChangedSymbol,
   type FileChange,
@@ -18,29 +20,20 @@ import {
   mayBreakUsers,
 } from "./file-changes.js";
 import { isGone } from "./importers.js";
+import { isWiringFile, Mentions } from "./mentions.js";
 import { type Predicate, predicateFact, predicateOf } from "./predicates.js";
 import type { Reference } from "./references.js";
 import {
-  filesWith,
   isAsset,
   MAX_LISTED_SYMBOLS,
-  MAX_URGENT_NAMES,
+  MAX_SEARCH_TERMS,
   rankSymbols,
   type SearchTerm,
   searchWords,
-  type Trace,
-  trace,
-  wantedNames,
-} from "./search.js";
-import {
-  calleesOf,
-  consumersOf,
-  definitionsOf,
-  symbolFact,
-  unplacedWords,
-  type Users,
-  usersFinder,
-} from "./symbols.js";
+  searchTermsOf,
+} from "./search-terms.js";
+import { consumersOf, symbolFact, type Users, usersFinder } from "./symbols.js";
+import { filesWith, type Trace, trace } from "./trace.js";
 import {
   extendedFields,
   extendedTypes,
@@ -52,7 +45,7 @@ import {
 } from "./variants.js";
 
 export interface CodeFacts extends Pick<ChangeMap, "symbols" | "definitions" | "predicates"> {
-  /** Up to three touched symbols of each file. */
+  /** The three most edited symbols of each file. */
   touched: Map<string, string[]>;
   outlines: Map<string, readonly Span[]>;
   /** How many other files use each changed file. */
@@ -60,7 +53,7 @@ export interface CodeFacts extends Pick<ChangeMap, "symbols" | "definitions" | "
   /** The changed source files that were read as text. */
   unparsed: string[];
   notes: string[];
-  /** What the reference checks judge. It is not capped for display. */
+  /** The input of the reference checks. Unlike the fields above, it is not capped for display. */
   evidence: Evidence;
 }
 
@@ -76,13 +69,15 @@ const MAX_TOUCHED = 3;
 const MAX_DEFINITIONS = 20;
 const MAX_LISTED_PREDICATES = 6;
 const MAX_TYPES = { extended: 20, tested: 4 };
-/** The files whose new calls and new tests are followed. */
+/** New calls and new comparisons are followed in at most this many files. */
 const MAX_FOLLOWED_FILES = 30;
 
+const MAX_EXCLUDED_FILES = 10;
+
 /** Parses the changed files, searches once for every name that matters, and parses the hits. */
-export async function codeFacts(subject: AnalysisInput): Promise<CodeFacts> {
-  const context = await openReferenceContext(subject);
-  const reviewed = new Set(subject.reviewed);
+export async function codeFacts(input: AnalysisInput): Promise<CodeFacts> {
+  const context = await openReferenceContext(input);
+  const reviewed = new Set(input.reviewed);
   const all = [...context.changes.values()];
   const changes = all.filter(({ source }) => reviewed.has(source));
   const shown = rankSymbols(changes.flatMap((change) => change.symbols));
@@ -93,27 +88,27 @@ export async function codeFacts(subject: AnalysisInput): Promise<CodeFacts> {
   ).slice(0, MAX_FOLLOWED_FILES);
 
   const [named, callees, labels, extended] = await Promise.all([
-    wantedNames(symbols, context),
-    calleesOf(subject.change.kind === "tree" ? [] : followed, context),
+    searchTermsOf(symbols, context),
+    calleesOf(input.change.kind === "tree" ? [] : followed, context),
     testedLabels(followed),
-    allExtendedTypes(all, subject.signal),
+    allExtendedTypes(all, input.signal),
   ]);
-  const wanted = named.slice(0, MAX_URGENT_NAMES);
+  const terms = named.slice(0, MAX_SEARCH_TERMS);
   const words = [
-    ...searchWords(wanted, context),
+    ...searchWords(terms, context),
     ...(await variantTypes(extended, labels, context)).flatMap(siteWords),
     ...labels.flatMap(({ user, qualifier }) => (user.links ? [] : (qualifier ?? []))),
   ];
-  await context.mentions.search(words, unplacedWords(callees));
+  await context.mentions.search(words, unresolvedWords(callees));
 
-  const traced = await trace(wanted, context);
+  const traced = await trace(terms, context);
   const usersOf = usersFinder(traced.references);
   const predicates = await predicatesOf(await variantTypes(extended, labels, context), context);
   const listed = cap(shown, MAX_LISTED_SYMBOLS);
   const facts = listed.items.map((each) =>
     symbolFact(each, usersOf(each), unreadLines(each, traced, context)),
   );
-  const unchecked = [...traced.cut, ...namesPastLimits(named, extended, context)];
+  const unchecked = [...traced.incomplete, ...namesPastLimits(named, extended, context)];
   const unparsed = changes.filter(isUnparsed).map(({ source }) => source.path);
   return {
     symbols: { ...listed, items: facts },
@@ -128,14 +123,15 @@ export async function codeFacts(subject: AnalysisInput): Promise<CodeFacts> {
   };
 }
 
-/** Names whose users may be broken, and were not all looked for. */
+/** Lists the names whose uses may be broken, but which a limit kept from being fully searched. */
 function namesPastLimits(
   named: SearchTerm[],
   extended: VariantType[],
   { mentions }: ReferenceContext,
 ): string[] {
   const names = named.filter(
-    ({ urgent, word }, at) => urgent && (at >= MAX_URGENT_NAMES || mentions.crowded.has(word)),
+    ({ mayBreak, word }, at) =>
+      mayBreak && (at >= MAX_SEARCH_TERMS || mentions.incomplete.has(word)),
   );
   const types = extended.slice(MAX_TYPES.extended);
   return [...names.map(({ word }) => word), ...types.map(({ declaration }) => declaration.word)];
@@ -149,7 +145,10 @@ async function allExtendedTypes(
   return [...changes.flatMap(extendedTypes), ...fields.flat()];
 }
 
-/** Run before the search it finds what imports lead to, and after it also what names do. */
+/**
+ * Lists the types that the change extends or tests. Before the search this finds only the types
+ * that imports lead to. After it, it also finds those that match by name.
+ */
 async function variantTypes(
   extended: VariantType[],
   labels: TestedLabel[],
@@ -167,7 +166,7 @@ async function predicatesOf(types: VariantType[], context: ReferenceContext): Pr
   return predicates.filter(({ sites }) => sites.length > 0);
 }
 
-/** The lines that hold a symbol's name in files that may use it and were not parsed. */
+/** Lists the lines that contain a symbol's name, in files that may use it but were not parsed. */
 function unreadLines(
   symbol: ChangedSymbol,
   { importers, read }: Trace,
@@ -176,7 +175,7 @@ function unreadLines(
   const { word, file, isShared, declaration } = symbol;
   if (!isShared) return [];
   const owner = declaration.owner && lastName(declaration.owner);
-  const likely = new Set(filesWith({ word, file, owner, urgent: false }, importers, context));
+  const likely = new Set(filesWith({ word, file, owner, mayBreak: false }, importers, context));
   return context.mentions
     .of(word)
     .filter(({ path }) =>
@@ -185,7 +184,7 @@ function unreadLines(
 }
 
 function isUnparsed({ before, after }: FileChange): boolean {
-  return (after ?? before)?.isPlain === true;
+  return (after ?? before)?.isTextOnly === true;
 }
 
 function touchedBy({ symbols }: FileChange): string[] {
@@ -193,28 +192,26 @@ function touchedBy({ symbols }: FileChange): string[] {
   return largest.slice(0, MAX_TOUCHED).map((symbol) => symbol.name);
 }
 
-const MAX_EXCLUDED_FILES = 10;
-
 /** Parses both sides of the changed files. */
-async function openReferenceContext(subject: AnalysisInput): Promise<ReferenceContext> {
-  const codebases = openCodebases(subject);
-  const sources = sourcesToParse(subject);
-  const changes = await inBatches(sources, subject.signal, (each) => fileChangeOf(each, codebases));
+async function openReferenceContext(input: AnalysisInput): Promise<ReferenceContext> {
+  const codebases = openCodebases(input);
+  const sources = sourcesToParse(input);
+  const changes = await inBatches(sources, input.signal, (each) => fileChangeOf(each, codebases));
   const paths = sources.flatMap(({ path, oldPath }) => [path, oldPath ?? path]);
-  // Any script may import an asset that has gone.
-  if (subject.sources.some((source) => isGone(source) && isAsset(source.path))) {
+  // Any script may import a deleted or renamed asset. This made-up path adds scripts to the search.
+  if (input.sources.some((source) => isGone(source) && isAsset(source.path))) {
     paths.push("any.js");
   }
   return {
-    subject,
+    subject: input,
     codebases,
     resolvers: { old: new Resolver(codebases.old), new: new Resolver(codebases.new) },
     changes: new Map(changes.map((change) => [change.source.path, change])),
-    mentions: new Mentions(subject.trees.new, paths),
+    mentions: new Mentions(input.trees.new, paths),
   };
 }
 
-/** Nobody reads a generated file, but written code that uses it breaks all the same. */
+/** Some excluded files are parsed too, since a change to generated code can break its callers. */
 function sourcesToParse({ sources, reviewed }: AnalysisInput): ChangedSource[] {
   const isReviewed = new Set(reviewed);
   const excluded = sources.filter(
@@ -225,7 +222,7 @@ function sourcesToParse({ sources, reviewed }: AnalysisInput): ChangedSource[] {
   );
 }
 
-/** Says which files were read as text and not as syntax, and why. */
+/** Writes notes that say which files were read as text instead of being parsed, and why. */
 async function unparsedNotes(paths: string[]): Promise<string[]> {
   const notes = [...groupBy(paths, languageNameOf)].map(async ([name, same]) => {
     const language = languageOf(same[0] ?? "");

@@ -1,3 +1,4 @@
+// Compares the two versions of a file to find which declarations were added, changed or removed.
 import { posix } from "node:path";
 import type { ChangedSource, Side } from "../../core/change.js";
 import type { SymbolFact } from "../../core/map.js";
@@ -9,7 +10,7 @@ import type { Lines } from "../syntax/nodes.js";
 
 export interface ChangedSymbol {
   name: string;
-  /** What its users write: its own name, or its type's for a constructor. */
+  /** The word that callers write: its own name, or its type's name for a constructor. */
   word: string;
   file: string;
   oldFile: string;
@@ -19,7 +20,7 @@ export interface ChangedSymbol {
   before: Declaration[];
   after: Declaration[];
   editedLines: number;
-  /** Whether another file can name it. */
+  /** Whether other files can refer to it. */
   isShared: boolean;
   /** The other names under which its own file exports it. */
   aliases: string[];
@@ -31,7 +32,7 @@ export interface FileChange {
   before?: SourceFile;
   after?: SourceFile;
   symbols: ChangedSymbol[];
-  /** Names that it no longer offers where it did, whether or not it declared them itself. */
+  /** The names that can no longer be imported from the old location, including re-exported ones. */
   lost: string[];
 }
 
@@ -51,12 +52,12 @@ export async function fileChangeOf(
   return { source, before, after, symbols, lost: lostNames(source, before, after) };
 }
 
-/** Whether its users may have to change with it. */
+/** Whether the symbol's callers may have to change with it. */
 export function mayBreakUsers({ change }: ChangedSymbol): boolean {
   return change === "removed" || change === "signature";
 }
 
-/** Whether the change wrote any of these lines of the head, or deleted from among them. */
+/** Whether the change wrote any of these lines of the head, or deleted lines between them. */
 export function isEdited({ edits }: ChangedSource, { start, end }: Lines): boolean {
   return edits.some((edit) => edit.newStart <= end && edit.newStart + edit.newLines > start);
 }
@@ -76,16 +77,18 @@ function symbolsOf(
       source.edits.map((edit) => [edit.newStart, edit.newLines]),
     ),
   ];
-  const all = [after, before].flatMap((unit) => sharedIn(unit));
-  const offers = offersIn([before, after]);
+  const all = [after, before].flatMap((sourceFile) => sharedIn(sourceFile));
+  const exportsByLocal = exportedNames([before, after]);
   const isExplicit = moduleSystemOf(source.path)?.explicitExports;
-  const isOpen = [before, after].some((unit) => unit && (!unit.links || unit.links.open));
+  const isOpen = [before, after].some(
+    (sourceFile) => sourceFile && (!sourceFile.links || sourceFile.links.open),
+  );
 
   return [...groupBy(all, (each) => each.name)].flatMap(([name, [declaration]]) => {
     const sides = { before: before?.named(name) ?? [], after: after?.named(name) ?? [] };
     const editedLines = sumOf(edited, (lines) => lines.get(name) ?? 0);
     const change = changeOf(sides.before, sides.after, editedLines);
-    // The members of a type that came or went as a whole are not listed beside it.
+    // When a whole type is added or removed, its members are not listed separately.
     const other = change === "added" ? before : after;
     const owner = declaration?.owner ?? "";
     const own = change === "added" ? after : before;
@@ -93,7 +96,7 @@ function symbolsOf(
     if (!declaration || !change || movesWithOwner) return [];
 
     const word = declaration.isConstructor ? lastName(owner) : declaration.word;
-    const exported = offers.get(name) ?? [];
+    const exported = exportsByLocal.get(name) ?? [];
     const isHidden =
       isExplicit && !isOpen && declaration.level === "module" && exported.length === 0;
     return {
@@ -115,8 +118,8 @@ export function lastName(qualified: string): string {
   return qualified.slice(qualified.lastIndexOf(".") + 1);
 }
 
-function sharedIn(unit: SourceFile | undefined): Declaration[] {
-  return unit?.declarations.filter((each) => each.level !== "local") ?? [];
+function sharedIn(sourceFile: SourceFile | undefined): Declaration[] {
+  return sourceFile?.declarations.filter((each) => each.level !== "local") ?? [];
 }
 
 function changeOf(
@@ -136,10 +139,13 @@ function changeOf(
   return editedLines > 0 || variants(before) !== variants(after) ? "changed" : undefined;
 }
 
-/** How many edited lines each declaration is the innermost one of. */
-function editsByName(unit: SourceFile | undefined, runs: [number, number][]): Map<string, number> {
+/** Counts the edited lines of each declaration. A line counts only for the innermost one. */
+function editsByName(
+  sourceFile: SourceFile | undefined,
+  runs: [number, number][],
+): Map<string, number> {
   const names: string[] = [];
-  for (const { name, start, end } of sharedIn(unit)) {
+  for (const { name, start, end } of sharedIn(sourceFile)) {
     for (let line = start; line <= end; line += 1) names[line] = name;
   }
   const counts = new Map<string, number>();
@@ -149,9 +155,9 @@ function editsByName(unit: SourceFile | undefined, runs: [number, number][]): Ma
   return counts;
 }
 
-/** The exported names that stand for each of the file's own names. */
-function offersIn(units: (SourceFile | undefined)[]): Map<string | undefined, string[]> {
-  const entries = units.flatMap((unit) => [...(unit?.links?.exports ?? [])]);
+/** Maps each of the file's local names to the names under which it is exported. */
+function exportedNames(sourceFiles: (SourceFile | undefined)[]): Map<string | undefined, string[]> {
+  const entries = sourceFiles.flatMap((sourceFile) => [...(sourceFile?.links?.exports ?? [])]);
   const byLocal = groupBy(entries, ([, entry]) => entry.local);
   return new Map([...byLocal].map(([local, same]) => [local, unique(same.map(([name]) => name))]));
 }
@@ -159,15 +165,15 @@ function offersIn(units: (SourceFile | undefined)[]): Map<string | undefined, st
 function lostNames(source: ChangedSource, before?: SourceFile, after?: SourceFile): string[] {
   const system = moduleSystemOf(source.path);
   if (!system || !before?.links) return [];
-  const offered = (unit: SourceFile | undefined): string[] => {
-    const own = system.explicitExports ? [] : sharedIn(unit);
+  const offered = (sourceFile: SourceFile | undefined): string[] => {
+    const own = system.explicitExports ? [] : sharedIn(sourceFile);
     const names = own.filter((each) => each.level === "module").map((each) => each.name);
-    return [...names, ...(unit?.links?.exports?.keys() ?? [])];
+    return [...names, ...(sourceFile?.links?.exports?.keys() ?? [])];
   };
   const hasLeft =
     posix.dirname(source.oldPath ?? source.path) !== posix.dirname(source.path) ||
     before.links.home !== after?.links?.home;
-  // Where names belong to a package and not to a file, moving the file takes them along.
+  // In languages whose names belong to a package, moving the file removes them from the old one.
   const kept = new Set(hasLeft && system.closedTypes ? [] : offered(after));
   return unique(offered(before)).filter((name) => !kept.has(name));
 }

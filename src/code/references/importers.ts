@@ -1,10 +1,13 @@
+// Finds the files that import a changed file.
 import type { ChangedSource } from "../../core/change.js";
 import { unique } from "../../support/lists.js";
 import { stemOf } from "../../support/text.js";
 import { moduleSystemOf } from "../languages/index.js";
 import type { ReferenceContext } from "./context.js";
 
-/** The word that an import of a file would hold. For a file that is no source, that is its name. */
+/**
+ * Returns a word that an import of this file would contain. The default is the file's base name.
+ */
 export function importWordOf(path: string): string {
   return moduleSystemOf(path)?.importWord(path) ?? stemOf(path);
 }
@@ -14,8 +17,8 @@ export function isGone({ status }: ChangedSource): boolean {
 }
 
 /**
- * The files that import a changed file, or still import it by its old path. They are told from the
- * lines that the search found, so none of them is parsed.
+ * Lists the files that import a changed file, or still import its old path. It reads only the lines
+ * that the search found, so it parses nothing.
  */
 export async function importersOf(
   source: ChangedSource,
@@ -35,7 +38,7 @@ export async function importersOf(
   return unique((await Promise.all(found)).flat());
 }
 
-/** For each changed file, the changed files that import it. These are parsed already. */
+/** Maps each changed file to the changed files that import it, all of which are already parsed. */
 export async function importersWithin(context: ReferenceContext): Promise<Map<string, string[]>> {
   const importers = new Map(
     [...context.changes.keys()].map((path): [string, string[]] => [path, []]),

@@ -1,3 +1,4 @@
+// Finds the places that branch on an enum or a union, and the values that each accepts.
 import { cap, type PredicateFact } from "../../core/map.js";
 import { isTestPath } from "../../core/path-kinds.js";
 import { unique, uniqueBy } from "../../support/lists.js";
@@ -5,12 +6,13 @@ import { splitLines } from "../../support/text.js";
 import type { SourceFile } from "../resolve/codebase.js";
 import { type Branching, branchingsWith, type Label } from "../syntax/branches.js";
 import { containsLine, hasWord, isDistinctive, wordsIn } from "../syntax/nodes.js";
-import { familyOf, inBatches, ranked, type ReferenceContext, siteOf } from "./context.js";
+import { inBatches, ranked, type ReferenceContext, siteOf } from "./context.js";
+import { familyOf } from "./mentions.js";
 import {
   fieldsOf,
-  hasNamesake,
+  meansAnotherType,
   isValueOf,
-  knowsHolder,
+  usesOwnerType,
   siteWords,
   type TypedField,
   type VariantType,
@@ -19,14 +21,17 @@ import {
 /** A place that branches on a type. */
 export interface VariantSite extends Branching {
   user: SourceFile;
-  /** The type's values among its labels. */
+  /** The values of the type that it lists. */
   listed: string[];
-  /** It names the type, or has values that can belong to no other. */
+  /**
+   * It certainly tests this type, since it names the type or lists values that only the type has.
+   */
   isTied: boolean;
-  /** Only its values, or the name of the field that it tests, suggest the type. */
+  /** Only its values, or the name of the field that it tests, suggest that it tests this type. */
   byName: boolean;
 }
 
+/** An enum or a union, together with the places that branch on it. */
 export interface Predicate extends VariantType {
   sites: VariantSite[];
 }
@@ -35,8 +40,8 @@ const MAX_READ_FILES = 300;
 const MAX_PARSED_FILES = { extended: 40, tested: 8 };
 const MAX_LISTED_SITES = 12;
 const MAX_LISTED_VALUES = 40;
-/** So many of a type's values in one place are no coincidence. */
-const TELLING_VALUES = 3;
+/** This many of a type's values in one place are unlikely to be a coincidence. */
+const MIN_MATCHING_VALUES = 3;
 
 export async function predicateOf(
   type: VariantType,
@@ -50,7 +55,7 @@ export async function predicateOf(
   return { ...type, sites: sites.flat() };
 }
 
-/** Those with the most of the type's values come first. */
+/** Chooses the files to parse, starting with those that contain the most values of the type. */
 async function filesToRead(
   type: VariantType,
   fields: TypedField[],
@@ -64,12 +69,15 @@ async function filesToRead(
     const text = (await codebases.new.read(path)) ?? "";
     const present = type.values.filter((value) => hasWord(text, value)).length;
     const isNamed = present > 0 && names.some((name) => hasWord(text, name));
-    return { path, score: present + (isNamed ? TELLING_VALUES : 0) - Number(isTestPath(path)) / 2 };
+    return {
+      path,
+      score: present + (isNamed ? MIN_MATCHING_VALUES : 0) - Number(isTestPath(path)) / 2,
+    };
   });
   const likely = (await Promise.all(scored)).filter(({ score }) => score > 0);
-  const most = MAX_PARSED_FILES[type.added.length > 0 ? "extended" : "tested"];
+  const limit = MAX_PARSED_FILES[type.added.length > 0 ? "extended" : "tested"];
   return ranked(likely, ({ score }) => score)
-    .slice(0, most)
+    .slice(0, limit)
     .map(({ path }) => path);
 }
 
@@ -81,54 +89,64 @@ async function sitesIn(
 ): Promise<VariantSite[]> {
   const user = await context.codebases.new.unit(path);
   const parsed = await user?.parsed();
-  if (!user || !parsed || (await hasNamesake(user, type, context))) return [];
+  if (!user || !parsed || (await meansAnotherType(user, type, context))) return [];
 
   const sites: VariantSite[] = [];
   for (const branching of branchingsWith(parsed, type.values)) {
     const labels = branching.labels.filter((label) => isValueOf(label, type));
     const listed = unique(labels.map((label) => label.value));
-    const hasStrangers = labels.length < branching.labels.length;
+    const hasOtherLabels = labels.length < branching.labels.length;
     const isOwnList = path === type.file && containsLine(type.declaration, branching.start);
-    const isDoubtful = isOwnList || hasStrangers || listed.length < 2;
+    const isDoubtful = isOwnList || hasOtherLabels || listed.length < 2;
     if (listed.length === 0 || (isCollection(branching) && isDoubtful)) continue;
 
     const isTied =
       labels.every((label) => isOwnConstant(label, type)) || namesType(user, branching, type);
     const tested = fields.filter(({ word }) => word === nameTestedBy(branching));
-    const isSuggested = tested.length > 0 || listed.length >= tellingValuesOf(type);
-    // Other strings beside a union's own belong to a wider type.
-    if (!isTied && (!isSuggested || (hasStrangers && type.quote))) continue;
-    const byName = !isTied && !(await knowsHolder(user, tested, context));
-    const hasDefault = branching.hasDefault || hasStrangers;
+    const isSuggested = tested.length > 0 || listed.length >= minMatchingValues(type);
+    // A site that also lists strings from outside the union is testing some wider type.
+    if (!isTied && (!isSuggested || (hasOtherLabels && type.quote))) continue;
+    const byName = !isTied && !(await usesOwnerType(user, tested, context));
+    const hasDefault = branching.hasDefault || hasOtherLabels;
     sites.push({ ...branching, hasDefault, user, listed, isTied, byName });
   }
   return sites;
 }
 
-/** Two strings, such as `up` and `down`, may be the values of many fields. */
-function tellingValuesOf({ field, values, added }: VariantType): number {
-  return field ? TELLING_VALUES : Math.min(TELLING_VALUES, values.length - added.length);
+/**
+ * How many values a site must list to suggest the type. An inline union always needs the full
+ * number, since two strings such as `up` and `down` may be the values of many fields.
+ */
+function minMatchingValues({ field, values, added }: VariantType): number {
+  return field ? MIN_MATCHING_VALUES : Math.min(MIN_MATCHING_VALUES, values.length - added.length);
 }
 
 function isCollection({ form }: Branching): boolean {
   return form === "table" || form === "list";
 }
 
-/** A key that is spelled like one of a union's strings may be any object's property. */
+/**
+ * Whether a label can only belong to this type. That is never so for a union of strings, because
+ * any object may have a key with the same spelling.
+ */
 function isOwnConstant({ qualifier, quoted, value }: Label, type: VariantType): boolean {
   return !type.quote && (qualifier !== undefined || (!quoted && isDistinctive(value)));
 }
 
-/** A table must name the type on its first line, as in `Record<Status, string>`. */
+/**
+ * Whether the file names the type. A table must do so on its first line, as in `Record<Status, …>`.
+ */
 function namesType(user: SourceFile, branching: Branching, type: VariantType): boolean {
   if (type.field) return false;
   const text = isCollection(branching) ? splitLines(user.text)[branching.start - 1] : user.text;
   return hasWord(text ?? "", type.declaration.word);
 }
 
-/** `status` of `order.status`, of `order["status"]` and of a variable of that name. */
-function nameTestedBy({ subject = "" }: Branching): string | undefined {
-  return wordsIn(subject).at(-1);
+/**
+ * Returns the last name in the tested expression: `status` for `order.status` or `order["status"]`.
+ */
+function nameTestedBy({ tested = "" }: Branching): string | undefined {
+  return wordsIn(tested).at(-1);
 }
 
 export function predicateFact({ declaration, values, added, sites }: Predicate): PredicateFact {

@@ -1,3 +1,4 @@
+// Finds one file's references to given names, and resolves each on both sides of the change.
 import type { Side } from "../../core/change.js";
 import { unique } from "../../support/lists.js";
 import { splitLines } from "../../support/text.js";
@@ -10,26 +11,28 @@ import { type Use, usesIn } from "../syntax/uses.js";
 import type { ReferenceContext } from "./context.js";
 import { isGone } from "./importers.js";
 
-/** A use in the head, with what it means there and what it would have meant in the base. */
+/** A use in the head, with what it resolves to there and what it would resolve to in the base. */
 export interface Reference extends Use {
   user: SourceFile;
   text: string;
-  /** Set for an import. */
+  /** The module's specifier, if the use is an import. */
   specifier?: string;
   now: Target;
   before: Target;
 }
 
-interface Sought {
+interface SearchWords {
   words: Set<string>;
   /** The words by which the changed files are imported. */
   importWords: Set<string>;
 }
 
-/** The references of one file to the sought words, under whatever names it imports them. */
+type Targets = Pick<Reference, "now" | "before">;
+
+/** Finds a file's references to the given words, including those through an import's alias. */
 export async function referencesIn(
   path: string,
-  sought: Sought,
+  sought: SearchWords,
   context: ReferenceContext,
 ): Promise<Reference[]> {
   const user = await context.codebases.new.unit(path);
@@ -40,7 +43,7 @@ export async function referencesIn(
   const oldPath = source?.oldPath ?? path;
 
   const relevant = (user.links?.imports ?? []).filter(
-    (each) => (source && isGone(source)) || isSought(each, sought),
+    (each) => (source && isGone(source)) || isRelevantImport(each, sought),
   );
   const imports = await Promise.all(
     relevant.map(async (each) => {
@@ -69,11 +72,12 @@ export async function referencesIn(
   return found.map((each) => ({ ...each, user, text: lines[each.line - 1] ?? "" }));
 }
 
-type Targets = Pick<Reference, "now" | "before">;
-
-function isSought({ specifier, names }: Import, { words, importWords }: Sought): boolean {
+function isRelevantImport(
+  { specifier, names }: Import,
+  { words, importWords }: SearchWords,
+): boolean {
   if (names.some((name) => name !== "default" && words.has(name))) return true;
-  // Each name that is followed may cost a parse, so others are followed only into changed files.
+  // Following a name may cost a parse, so other imports are followed only into changed files.
   const parts = [...specifier.split(/[./]/), ...names];
   return /^[./]+$/.test(specifier) || parts.some((part) => importWords.has(part));
 }
@@ -91,7 +95,7 @@ function useOf({ specifier, names, line, guarded }: Import): Use & { specifier: 
   return { word: names.at(-1) ?? specifier, line, role: "import", via: "name", guarded, specifier };
 }
 
-/** Resolves each route once for each type that it is used in. */
+/** Returns a function that resolves uses. It caches by the dotted name, role and enclosing type. */
 function useResolver(
   user: SourceFile,
   oldPath: string,
@@ -114,7 +118,9 @@ function useResolver(
   };
 }
 
-/** The names under which the files that were read pass a sought name on, where they differ. */
+/**
+ * Finds the aliases under which these words are re-exported, each with the file that exports it.
+ */
 export function renamedExports(references: Reference[], words: Set<string>): Map<string, string> {
   const renamed = new Map<string, string>();
   for (const { user, role, line, word, now, before } of references) {

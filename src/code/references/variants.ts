@@ -1,5 +1,7 @@
+// Finds the enums and unions that a change extends or tests, and the fields that have them.
 import { isTestPath } from "../../core/path-kinds.js";
 import { unique, uniqueBy } from "../../support/lists.js";
+import { escapeRegExp } from "../../support/text.js";
 import { languageOf } from "../languages/index.js";
 import type { SourceFile } from "../resolve/codebase.js";
 import { type Label, testsOn } from "../syntax/branches.js";
@@ -14,9 +16,9 @@ import {
   type SgNode,
   wordsIn,
 } from "../syntax/nodes.js";
-import { familyOf, ranked, type ReferenceContext } from "./context.js";
+import { ranked, type ReferenceContext } from "./context.js";
 import { type FileChange, isEdited } from "./file-changes.js";
-import { escapeRegExp } from "../../support/text.js";
+import { familyOf } from "./mentions.js";
 
 /** An enum, a union of strings or a group of constants that the change extends or tests. */
 export interface VariantType {
@@ -25,17 +27,17 @@ export interface VariantType {
   values: string[];
   /** The values that the change adds. */
   added: string[];
-  /** The mark around its values, if they are strings. */
+  /** The quote character around its values, if they are strings. */
   quote?: string;
-  /** A union with no name of its own is known by the field that it is written at. */
+  /** For an inline union, which has no name, this is the field that declares it. */
   field?: TypedField;
 }
 
-/** `status: Status` in an interface or a class. Code tests it without ever naming `Status`. */
+/** A field such as `status: Status`. Code can test it without ever naming `Status`. */
 export interface TypedField {
   word: string;
-  /** The type that has the field, and its file. */
-  holder: string;
+  /** The name of the type that has the field. */
+  owner: string;
   file: string;
 }
 
@@ -46,8 +48,16 @@ export interface TestedLabel extends Label {
 }
 
 const MAX_TESTED_LABELS = 24;
-const MAX_SOUGHT_STRINGS = 8;
+const MAX_SEARCHED_STRINGS = 8;
 const QUOTES = ['"', "'"];
+
+const MAX_OWNER_FILES = 6;
+
+const STRING = /(["'])(.*?)\1/g;
+/** This quick test for a union of strings avoids parsing the files that have none. */
+const UNION = String.raw`["']\s*\|\s*["']|Literal\[`;
+/** These are the only words that a union of strings may contain besides its strings. */
+const UNION_KEYWORD = /^(?:null|undefined|None|Optional|Literal|typing)$/;
 
 export function extendedTypes({ source, before, after }: FileChange): VariantType[] {
   return typesIn(after).flatMap((type) => {
@@ -57,23 +67,36 @@ export function extendedTypes({ source, before, after }: FileChange): VariantTyp
   });
 }
 
-function typesIn(unit: SourceFile | undefined): VariantType[] {
-  return (unit?.declarations ?? []).flatMap((declaration) => {
+function typesIn(sourceFile: SourceFile | undefined): VariantType[] {
+  return (sourceFile?.declarations ?? []).flatMap((declaration) => {
     const values = declaration.variants ?? [];
-    if (!unit || values.length < 2) return [];
-    return [{ file: unit.path, declaration, values, added: [], quote: quoteOf(declaration, unit) }];
+    if (!sourceFile || values.length < 2) return [];
+    return [
+      {
+        file: sourceFile.path,
+        declaration,
+        values,
+        added: [],
+        quote: quoteOf(declaration, sourceFile),
+      },
+    ];
   });
 }
 
-/** The values of an enum are declarations of their own, even where each stands for a string. */
+/**
+ * Returns the quote character of a union of strings. An enum has none, even if it has string
+ * values, because code refers to those by their declared names.
+ */
 function quoteOf(
   { name, variants: [value = ""] = [] }: Declaration,
-  unit: SourceFile,
+  sourceFile: SourceFile,
 ): string | undefined {
   const isDeclared = [`${name}.${value}`, value]
-    .flatMap((each) => unit.named(each))
+    .flatMap((each) => sourceFile.named(each))
     .some(({ kind }) => kind === "value");
-  return isDeclared ? undefined : QUOTES.find((mark) => unit.text.includes(mark + value + mark));
+  return isDeclared
+    ? undefined
+    : QUOTES.find((mark) => sourceFile.text.includes(mark + value + mark));
 }
 
 export async function testedLabels(changes: FileChange[]): Promise<TestedLabel[]> {
@@ -102,20 +125,20 @@ export function isValueOf(label: Label, { declaration, values, file }: VariantTy
   return [declaration.word, "Self", "self"].includes(label.qualifier);
 }
 
-/** The type that a tested value belongs to, if the user's file or its imports lead to one. */
+/** Finds the type that a tested value belongs to, in the same file or through its imports. */
 export async function typeOfLabel(
   label: TestedLabel,
   context: ReferenceContext,
 ): Promise<VariantType[]> {
-  const paths = unique([label.user.path, ...(await homesOf(label, context))]);
-  const units = await Promise.all(paths.map((path) => context.codebases.new.unit(path)));
-  return units
+  const paths = unique([label.user.path, ...(await declaringFiles(label, context))]);
+  const sourceFiles = await Promise.all(paths.map((path) => context.codebases.new.unit(path)));
+  return sourceFiles
     .flatMap(typesIn)
     .filter((type) => isValueOf(label, type))
     .slice(0, 1);
 }
 
-async function homesOf(label: TestedLabel, context: ReferenceContext): Promise<string[]> {
+async function declaringFiles(label: TestedLabel, context: ReferenceContext): Promise<string[]> {
   const { value, qualifier, quoted, user, line } = label;
   if (!user.links) {
     return context.mentions
@@ -128,36 +151,34 @@ async function homesOf(label: TestedLabel, context: ReferenceContext): Promise<s
     const target = await context.resolvers.new.use({ route, line }, user, user.path);
     return target.state === "declared" ? [target.file] : [];
   }
-  // The string beside a union's bar, or in a list of literals.
+  // This matches the string next to a union's `|`, or inside Python's `Literal[…]`.
   const literal = `["']${escapeRegExp(value)}["']`;
   const inUnion = new RegExp(
     `${literal}\\s*\\|[^|]|[^|]\\|\\s*${literal}|Literal\\[[^\\]]*${literal}`,
   );
-  const homes = unique(user.links.imports.map((each) => each.specifier)).map(async (specifier) => {
+  const files = unique(user.links.imports.map((each) => each.specifier)).map(async (specifier) => {
     const module = await context.resolvers.new.module(specifier, user.path);
     const [path] = module.state === "module" ? await module.files("") : [];
     return path && inUnion.test((await context.codebases.new.read(path)) ?? "") ? [path] : [];
   });
-  return (await Promise.all(homes)).flat();
+  return (await Promise.all(files)).flat();
 }
 
 /**
- * Words to find a type's sites by. A site that lists all the old values has each of them, but one
- * that tests a field against a string may have that string and nothing else.
+ * Lists the words to search for to find where a type is tested. Any old value finds a site that
+ * lists them all, but a comparison of a field with a string can be found only by that string.
  */
 export function siteWords({ declaration, values, added, quote, field }: VariantType): string[] {
   const old = values.filter((value) => !added.includes(value));
   const rarest = ranked(old, (value) => value.length + (isDistinctive(value) ? 100 : 0));
   const inQuotes = (some: string[]): string[] =>
-    quote ? some.slice(0, MAX_SOUGHT_STRINGS).map((value) => quote + value + quote) : [];
+    quote ? some.slice(0, MAX_SEARCHED_STRINGS).map((value) => quote + value + quote) : [];
   // A field's name, such as `type`, is too common to search for.
   if (field) return inQuotes([...rarest, ...added]);
   return [declaration.word, ...rarest.slice(0, 2), ...inQuotes([...rarest.slice(2), ...added])];
 }
 
-const MAX_HOLDER_FILES = 6;
-
-/** The fields that are declared with a union of strings. */
+/** Finds the fields whose declared type is this union of strings. */
 export async function fieldsOf(
   type: VariantType,
   context: ReferenceContext,
@@ -174,37 +195,39 @@ export async function fieldsOf(
       familyOf(path) === familyOf(type.file) && hits.some(({ text }) => pattern.test(text)),
   );
   const nearest = ranked(files, ([path]) => Number(path === type.file) - Number(isTestPath(path)));
-  const fields = nearest.slice(0, MAX_HOLDER_FILES).map(async ([file, hits]) => {
-    const unit = await context.codebases.new.unit(file);
-    if (!unit || (await hasNamesake(unit, type, context))) return [];
-    // A constructor's parameters become fields, and those of other functions do not.
-    const spans = unit.declarations.filter((each) => each.kind !== "value" && !each.isConstructor);
+  const fields = nearest.slice(0, MAX_OWNER_FILES).map(async ([file, hits]) => {
+    const sourceFile = await context.codebases.new.unit(file);
+    if (!sourceFile || (await meansAnotherType(sourceFile, type, context))) return [];
+    // Constructors are left out here so that their parameters count as fields of the class.
+    const spans = sourceFile.declarations.filter(
+      (each) => each.kind !== "value" && !each.isConstructor,
+    );
     return hits.flatMap(({ text, line }) => {
       const name = pattern.exec(text)?.[1];
-      const holder = spans.findLast((each) => containsLine(each, line));
-      return name && holder?.kind === "type" ? [{ word: name, holder: holder.word, file }] : [];
+      const owner = spans.findLast((each) => containsLine(each, line));
+      return name && owner?.kind === "type" ? [{ word: name, owner: owner.word, file }] : [];
     });
   });
   return (await Promise.all(fields)).flat();
 }
 
 /** Whether a file declares or imports a type that has one of these fields. */
-export async function knowsHolder(
+export async function usesOwnerType(
   user: SourceFile,
   fields: TypedField[],
   { resolvers }: ReferenceContext,
 ): Promise<boolean> {
-  for (const { holder, file } of fields) {
+  for (const { owner, file } of fields) {
     if (file === user.path) return true;
-    if (!hasWord(user.text, holder)) continue;
-    const target = await resolvers.new.use({ route: [holder], line: 0 }, user, user.path);
+    if (!hasWord(user.text, owner)) continue;
+    const target = await resolvers.new.use({ route: [owner], line: 0 }, user, user.path);
     if (target.state === "declared" && target.file === file) return true;
   }
   return false;
 }
 
-/** Whether the type's name means another type in this file. */
-export async function hasNamesake(
+/** Whether the type's name refers to a different type in this file. */
+export async function meansAnotherType(
   user: SourceFile,
   type: VariantType,
   { resolvers }: ReferenceContext,
@@ -220,13 +243,7 @@ export async function hasNamesake(
   );
 }
 
-const STRING = /(["'])(.*?)\1/g;
-/** A sign of a union of strings that needs no parsing. */
-const UNION = String.raw`["']\s*\|\s*["']|Literal\[`;
-/** All that may stand in a union's type beside its strings. */
-const FRAME_WORD = /^(?:null|undefined|None|Optional|Literal|typing)$/;
-
-/** The unions with no name that the change extends, such as `status: "open" | "paid"`. */
+/** Finds the inline unions that the change extends, such as `status: "open" | "paid"`. */
 export async function extendedFields(change: FileChange): Promise<VariantType[]> {
   const { source, before, after } = change;
   if (!before || !after) return [];
@@ -239,32 +256,32 @@ export async function extendedFields(change: FileChange): Promise<VariantType[]>
   });
 }
 
-async function unionFieldsIn(unit: SourceFile): Promise<VariantType[]> {
-  const parsed = new RegExp(UNION).test(unit.text) ? await unit.parsed() : undefined;
+async function unionFieldsIn(sourceFile: SourceFile): Promise<VariantType[]> {
+  const parsed = new RegExp(UNION).test(sourceFile.text) ? await sourceFile.parsed() : undefined;
   const nodes = parsed?.find(parsed.language.typedFields ?? [], UNION) ?? [];
-  return nodes.flatMap((node) => unionFieldOf(node, unit) ?? []);
+  return nodes.flatMap((node) => unionFieldOf(node, sourceFile) ?? []);
 }
 
-function unionFieldOf(node: SgNode, unit: SourceFile): VariantType | undefined {
+function unionFieldOf(node: SgNode, sourceFile: SourceFile): VariantType | undefined {
   const type = fieldText(node, "type") ?? "";
   const strings = [...type.matchAll(STRING)];
-  const isUnion = wordsIn(type.replace(STRING, "")).every((word) => FRAME_WORD.test(word));
+  const isUnion = wordsIn(type.replace(STRING, "")).every((word) => UNION_KEYWORD.test(word));
   const word = field("name", "left")(node)[0]?.text();
   const lines = linesOf(node);
-  const holder = unit.declarations.findLast(
+  const owner = sourceFile.declarations.findLast(
     (each) => each.kind !== "value" && containsLine(each, lines.start),
   );
-  if (!isUnion || strings.length < 2 || !word || holder?.kind !== "type") return undefined;
+  if (!isUnion || strings.length < 2 || !word || owner?.kind !== "type") return undefined;
 
-  const name = `${holder.name}.${word}`;
+  const name = `${owner.name}.${word}`;
   const place = { ...lines, line: lines.start };
   const declaration: Declaration = { name, word, kind: "value", level: "member", ...place };
   return {
-    file: unit.path,
+    file: sourceFile.path,
     declaration,
     values: strings.map(([, , value = ""]) => value),
     added: [],
     quote: strings[0]?.[1],
-    field: { word, holder: holder.word, file: unit.path },
+    field: { word, owner: owner.word, file: sourceFile.path },
   };
 }

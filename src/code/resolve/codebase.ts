@@ -1,3 +1,4 @@
+// Reads and parses the files on each side of a change on demand, within a memory budget.
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource, Side } from "../../core/change.js";
 import { groupBy } from "../../support/lists.js";
@@ -8,14 +9,14 @@ import { type ParsedSource, parseFile } from "../syntax/parse.js";
 import type { Links, Locator, ModuleSystem } from "./module-system.js";
 import { batchedReader, memoised, once, type ReadText, TreeFiles } from "./tree-files.js";
 
-/** One version of a file, read once. */
+/** One version of a file, with its declarations, imports and exports. */
 export interface SourceFile extends Structure {
   path: string;
   text: string;
-  /** It has no syntax tree, and its declarations come from its text. */
-  isPlain: boolean;
+  /** The file was not parsed, so any declarations were guessed from its text. */
+  isTextOnly: boolean;
   links?: Links;
-  /** Its declarations by qualified name: several where a name is overloaded. */
+  /** Looks up declarations by qualified name. An overloaded name has several. */
   named(name: string): Declaration[];
   parsed(): Promise<ParsedSource | undefined>;
 }
@@ -28,12 +29,16 @@ export interface Codebase {
   locator(system: ModuleSystem): Promise<Locator>;
 }
 
-/** Syntax trees are kept for this much text. Past it, a file that is needed again is parsed again. */
-const KEPT_CHARS = 2_000_000;
-/** How much of the changed files is parsed in all. Dense code takes seconds for each million. */
-const MAX_PARSED_CHARS = 8_000_000;
+/**
+ * Syntax trees are cached for this much text. Further files are parsed each time they are needed.
+ */
+const MAX_CACHED_CHARS = 2_000_000;
+/**
+ * The limit for all the changed files together. Dense code takes seconds per million characters.
+ */
+const MAX_TOTAL_PARSED_CHARS = 8_000_000;
 
-/** The two sides share each file that the change left alone. */
+/** Opens the old and the new side. A file that did not change is read and parsed once for both. */
 export function openCodebases({ change, sources, trees }: AnalysisInput): Record<Side, Codebase> {
   const before = new Map(sources.map((source) => [source.oldPath ?? source.path, source.before]));
   const after = new Map(sources.map((source) => [source.path, source.after]));
@@ -41,45 +46,47 @@ export function openCodebases({ change, sources, trees }: AnalysisInput): Record
   const readHead = batchedReader(trees.new);
   const readBase = batchedReader(trees.old);
 
-  let room = KEPT_CHARS;
-  const keeps = (text: string): boolean => (room -= text.length) >= 0;
+  let remaining = MAX_CACHED_CHARS;
+  const shouldCache = (text: string): boolean => (remaining -= text.length) >= 0;
   const readNew: ReadText = async (path) => (after.has(path) ? after.get(path) : readHead(path));
   const pastBudget = pathsPastBudget(sources);
-  const load: typeof unitOf = async (path, text, keep) =>
-    pastBudget.has(path) ? blankUnit(path, text) : unitOf(path, text, keep);
-  const newUnit = memoised(async (path) => load(path, await readNew(path), keeps));
+  const load: typeof loadSourceFile = async (path, text, keep) =>
+    pastBudget.has(path) ? skippedSourceFile(path, text) : loadSourceFile(path, text, keep);
+  const newFile = memoised(async (path) => load(path, await readNew(path), shouldCache));
 
   const differs = (path: string): boolean => before.has(path) || leftOut.has(path);
   const readOld: ReadText = async (path) => {
     if (leftOut.has(path)) return readBase(path);
     return before.has(path) ? before.get(path) : readNew(path);
   };
-  const oldUnit = memoised(async (path) =>
-    differs(path) ? load(path, await readOld(path), () => false) : newUnit(path),
+  const oldFile = memoised(async (path) =>
+    differs(path) ? load(path, await readOld(path), () => false) : newFile(path),
   );
 
   return {
-    old: codebaseOf(() => trees.old.list(), readOld, oldUnit),
-    new: codebaseOf(() => trees.new.list(), readNew, newUnit),
+    old: codebaseOf(() => trees.old.list(), readOld, oldFile),
+    new: codebaseOf(() => trees.new.list(), readNew, newFile),
   };
 }
 
-/** The largest files of a vast change, whose symbols alone could fill the memory. */
+/**
+ * Picks the largest files of a huge change to skip, since their symbols alone could exhaust memory.
+ */
 function pathsPastBudget(sources: readonly ChangedSource[]): Set<string> {
   const sizeOf = ({ before = "", after = "" }: ChangedSource): number =>
     before.length + after.length;
   const code = sources.filter(({ path }) => languageOf(path));
-  let room = MAX_PARSED_CHARS;
+  let remaining = MAX_TOTAL_PARSED_CHARS;
   const past = code
     .sort((a, b) => sizeOf(a) - sizeOf(b))
-    .filter((file) => (room -= sizeOf(file)) < 0);
+    .filter((file) => (remaining -= sizeOf(file)) < 0);
   return new Set(past.flatMap(({ path, oldPath = path }) => [path, oldPath]));
 }
 
 function codebaseOf(
   list: () => Promise<string[]>,
   read: ReadText,
-  unit: Codebase["unit"],
+  sourceFile: Codebase["unit"],
 ): Codebase {
   const files = once(async () => new TreeFiles(await list(), read));
   const locators = new Map<ModuleSystem, Promise<Locator>>();
@@ -88,46 +95,49 @@ function codebaseOf(
     locators.set(system, found);
     return found;
   };
-  return { read, unit, files, locator };
+  return { read, unit: sourceFile, files, locator };
 }
 
-/** A file whose declarations were not looked for. */
-function blankUnit(path: string, text: string | undefined): SourceFile | undefined {
+/** Represents a file that is over the budget, and so has no declarations. */
+function skippedSourceFile(path: string, text: string | undefined): SourceFile | undefined {
   if (text === undefined) return undefined;
-  const structure = { declarations: [], damaged: false };
+  const structure = { declarations: [], hasSyntaxErrors: false };
   return {
     path,
     text,
-    isPlain: true,
+    isTextOnly: true,
     ...structure,
     named: () => [],
     parsed: async () => undefined,
   };
 }
 
-async function unitOf(
+async function loadSourceFile(
   path: string,
   text: string | undefined,
-  keeps: (text: string) => boolean,
+  shouldCache: (text: string) => boolean,
 ): Promise<SourceFile | undefined> {
   if (text === undefined) return undefined;
   const parsed = await parseFile(path, text);
   const structure = parsed
     ? structureOf(parsed)
-    : { declarations: textDeclarations(path, text), damaged: false };
+    : { declarations: textDeclarations(path, text), hasSyntaxErrors: false };
   const links = parsed && moduleSystemOf(path)?.linksOf(parsed, path);
-  const kept = parsed && keeps(text) ? parsed : undefined;
+  const kept = parsed && shouldCache(text) ? parsed : undefined;
   return {
     path,
     text,
-    isPlain: !parsed,
+    isTextOnly: !parsed,
     links,
     ...structure,
     ...lookups(path, text, structure, kept),
   };
 }
 
-/** Apart from `unitOf`, so that these closures hold no tree but the one that is meant to be kept. */
+/**
+ * This is a separate function so that its closures capture only the cached tree. In the caller they
+ * would keep every syntax tree alive.
+ */
 function lookups(
   path: string,
   text: string,

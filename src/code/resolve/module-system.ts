@@ -1,85 +1,96 @@
+// The interface that a language implements so that its imports can be followed.
 import type { SyntaxTree } from "../syntax/nodes.js";
 import type { TreeFiles } from "./tree-files.js";
 
 export interface Import {
   specifier: string;
-  /** The names that it takes from the module, one inside the other. None for the whole module. */
+  /**
+   * The path to the imported name, such as `["Outer", "Inner"]`. It is empty for a whole module.
+   */
   names: string[];
-  /** What the file calls it. Absent where it only loads or passes on. */
+  /** The local name. It is absent if the file only loads the module or re-exports from it. */
   local?: string;
   line: number;
-  /** The code expects that it may fail. */
+  /** The code expects that the import may fail. */
   guarded?: boolean;
 }
 
-/** What stands behind an exported name: a name of the file, an import, or a bare expression. */
+/** An exported name. It refers to a local name, an import, or, if neither is set, an expression. */
 export interface Export {
   line: number;
   local?: string;
   from?: Import;
 }
 
-/** What a file takes from other modules and what it offers them. */
+/** A file's imports and exports. */
 export interface Links {
   imports: Import[];
-  /** Imports all of whose names the file can use. */
+  /** The imports that bring all of a module's names into scope. */
   wildcards: Import[];
-  /** Imports all of whose names the file offers as its own. */
+  /** The imports whose names are all re-exported, as by `export * from`. */
   forwards: Import[];
-  /** By the exported name. */
+  /** The keys are the exported names. */
   exports?: Map<string, Export>;
-  /** It may offer names that cannot be listed. */
+  /** The file may export further names that cannot be listed. */
   open?: boolean;
-  /** Its own package, where the file states one. */
+  /** The file's own package, if it declares one. */
   home?: string;
-  /** An ordinary build may leave the file out. */
+  /** An ordinary build may skip the file, because of a Go build tag or `@ts-nocheck`. */
   conditional?: boolean;
 }
 
 export interface Module {
   state: "module";
-  /** Its files, or those that could offer a name. */
+  /** Lists the module's files, or only those that could export this name. */
   files(name: string): Promise<string[]>;
   submodule?(name: string): Module | undefined;
-  /** The importer may be using a published copy and not this one. */
+  /** The importer may use a published copy of the module instead of this one. */
   doubtful?: boolean;
 }
 
 export interface Missing {
   state: "missing";
-  /** Something that the repository does not hold may supply it. */
+  /** Something outside the repository may supply the module. */
   doubtful?: boolean;
 }
 
 /** Finds modules in one tree. */
 export interface Locator {
   locate(specifier: string, from: string): Promise<Module | Missing>;
-  /** The package whose names a file can use without importing them. */
+  /** Returns the file's own package, whose names it can use without importing them. */
   home?(path: string, links: Links): Module;
 }
 
-/** How one family of languages links its files. */
+/** The import rules of one family of languages. */
 export interface ModuleSystem {
   linksOf(parsed: SyntaxTree, path: string): Links;
   locatorIn(files: TreeFiles): Locator;
-  /** Whether a module that has left the tree could come only from a dependency that is new. */
+  /**
+   * Whether a module that was removed is the project's own, so that only a new dependency could
+   * still supply it.
+   */
   isOwn?(specifier: string, files: TreeFiles, from: string): boolean | Promise<boolean>;
-  /** The word that an import of this file would hold. */
+  /** Returns a word that an import of this file would contain, to search for. */
   importWord(path: string): string;
-  /** The specifiers by which a line, read as plain text, may import something called `word`. */
+  /**
+   * Returns the specifiers by which a line, read as plain text, may import something named `word`.
+   */
   specifiersOn(line: string, word: string): string[];
-  /** Matches every file that may offer a name that its text lacks. Others need no parsing. */
+  /**
+   * Matches the text of a file that may export a name without mentioning it. Any other file that
+   * lacks the name need not be parsed.
+   */
   mayForward?: RegExp;
-  /** Matches every file that may declare a name, where that is fewer than all that mention it. */
+  /** Builds a pattern for the files that may declare a name, to skip those that only mention it. */
   mayDeclare?(escapedName: string): RegExp;
-  /** A file offers only its `exports`, and not whatever else it declares. */
+  /** Other files can use only a file's `exports`, and not its other declarations. */
   explicitExports?: boolean;
-  /** Names that need no declaration. */
+  /** The names that exist without a declaration. */
   builtins?: ReadonlySet<string>;
-  /** A type's members all stand in the source, so one that is not found does not exist. */
+  /** Members cannot be added at run time, so one that is not in the source does not exist. */
   closedTypes?: boolean;
   /** A type's methods may be declared in any file of its package. */
-  scatteredMethods?: boolean;
+  methodsInAnyFile?: boolean;
   /** An import names a whole package, so it does not show which of its files are used. */
   importsWholePackages?: boolean;
   /** Whether the names that this file imports can be imported from it, without being meant to. */

@@ -1,5 +1,6 @@
-import { posix } from "node:path";
+// Indexes the paths of one git tree, and reads its files in batches.
 import ignore from "ignore";
+import { posix } from "node:path";
 import type { FileSource } from "../../core/change.js";
 import { groupBy } from "../../support/lists.js";
 import { foldersAbove, splitLines } from "../../support/text.js";
@@ -34,7 +35,7 @@ export class TreeFiles {
     return this.#byExtension.get(extension) ?? [];
   }
 
-  /** The files of this name beside a path and above it, nearest first. */
+  /** Lists the files of this name in a path's folder and the folders above it, nearest first. */
   above(path: string, name: string): string[] {
     const candidates = foldersAbove(path).map((folder) => posix.join(folder, name));
     return candidates.filter((candidate) => this.paths.has(candidate));

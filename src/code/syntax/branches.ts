@@ -1,29 +1,53 @@
+// Finds the switches, comparisons and lookup tables in a file, and the values that they list.
 import { uniqueBy } from "../../support/lists.js";
+import { escapeRegExp } from "../../support/text.js";
 import type { Language } from "./language.js";
 import { fieldText, kindOf, type Lines, linesOf, parts, type SgNode } from "./nodes.js";
 import type { ParsedSource } from "./parse.js";
-import { escapeRegExp } from "../../support/text.js";
 
 /** A place where code treats some values differently from others. */
 export interface Branching extends Lines {
   form: "switch" | "table" | "list" | "equal" | "unequal";
   labels: Label[];
   /** The text of the expression that it tests. */
-  subject?: string;
-  /** It provides for values that it does not list. */
+  tested?: string;
+  /** It also handles the values that it does not list. */
   hasDefault: boolean;
 }
 
-/** A larger literal is data, and no list of a type's values. */
+/** A value that code branches on, such as `Status.Paid`, `"paid"` or `PAID`. */
+export interface Label {
+  value: string;
+  /** The name just before it, such as `Status` in `Status.Paid`. */
+  qualifier?: string;
+  quoted?: boolean;
+}
+
+/** A larger literal is data rather than a list of a type's values. */
 const MAX_ENTRIES = 200;
 const EQUAL = ["==", "===", "is"];
 const UNEQUAL = ["!=", "!==", "is not"];
 /** The operators that join comparisons into a test for any of some values, or for none of them. */
 const JOINERS = { equal: ["||", "or"], unequal: ["&&", "and"] };
-/** A statement that answers for whatever the switch before it let through. */
+/** A statement like this after a switch acts as its default case. */
 const FALLBACK = /^(?:return|throw|raise|panic|assert|abort|unreachable)/i;
 
-/** The switches, tables, lists and comparisons whose text has any of these values. */
+/** An arm's labels come first, so its body need not be scanned. */
+const MAX_HEAD_CHARS = 4000;
+/**
+ * Matches one token of an arm's labels: a string, a comment, an arrow or a double colon, a Ruby
+ * symbol, a word, a separator with any line break after it, or any single character.
+ */
+const TOKEN =
+  /"[^"\n]*"|'[^'\n]*'|\/\/.*|[=-]>|::|(?<![\w\])"']):[a-z_]\w*|\w+|,\s+|\s*\|\s*|[^]/gi;
+const ENDS_HEAD = new Set([":", "=>", "->", "=", "\n", "then", "if", "where"]);
+const OPENERS = new Set(["(", "[", "{"]);
+const CLOSERS = new Set([")", "]", "}"]);
+const QUOTED = /^(["'`])([^"'`]*)\1$/;
+/** Matches a name, with optional qualifiers before it and a destructured payload after it. */
+const NAMED = /^(?:(?:[\w$]+(?:\.|::))*([\w$]+)(?:\.|::)|[.:])?([A-Za-z_$][\w$]*)\s*(?:[({][^]*)?$/;
+
+/** Finds the switches, tables, lists and comparisons whose text contains any of these values. */
 export function branchingsWith(parsed: ParsedSource, values: Iterable<string>): Branching[] {
   const { switches, comparisons, tables = [], lists = [] } = parsed.language;
   const regex = [...values].map(escapeRegExp).join("|");
@@ -36,7 +60,7 @@ export function branchingsWith(parsed: ParsedSource, values: Iterable<string>): 
   return distinct.map(({ chain, branching }) => wholeChain(chain, branching, parsed.language));
 }
 
-/** All of `a === "x" || a === "y"` for either comparison, and otherwise the node itself. */
+/** Returns the whole of a chain such as `a === "x" || a === "y"`, or else the node itself. */
 function chainAround(node: SgNode, branching: Branching): SgNode {
   let chain = node;
   for (let outer = node.parent(); outer && joins(outer, branching); outer = outer.parent()) {
@@ -45,7 +69,7 @@ function chainAround(node: SgNode, branching: Branching): SgNode {
   return chain;
 }
 
-/** One branching for all the comparisons of a chain that put the same test to the same subject. */
+/** Merges the comparisons in a chain that apply the same operator to the same expression. */
 function wholeChain(chain: SgNode, branching: Branching, language: Language): Branching {
   if (!joins(chain, branching)) return branching;
   const { comparisons } = language;
@@ -66,11 +90,11 @@ function joins(node: SgNode, { form }: Branching): boolean {
   );
 }
 
-function testOf({ form, subject }: Branching): string {
-  return `${form} ${subject}`;
+function testOf({ form, tested }: Branching): string {
+  return `${form} ${tested}`;
 }
 
-/** The switches and comparisons on the wanted lines. */
+/** Finds the switches and comparisons on the wanted lines. */
 export function testsOn(parsed: ParsedSource, isWanted: (lines: Lines) => boolean): Branching[] {
   const { switches, comparisons } = parsed.language;
   return parsed
@@ -93,31 +117,31 @@ function branchingOf(node: SgNode, language: Language): Branching | undefined {
   return { ...linesOf(node), ...labelsOf(heads), form, ...membershipOf(node) };
 }
 
-/** What is looked up in a list, as in `x in ("a", "b")` and `["a", "b"].includes(x)`. */
+/** Finds the expression that is looked up in a list: `x` in `x in (…)` or `[…].includes(x)`. */
 function membershipOf(list: SgNode): Partial<Branching> {
   const parent = list.parent();
   const operator = kindOf(parent?.child(1));
-  if (operator === "in") return { subject: parent?.child(0)?.text() };
+  if (operator === "in") return { tested: parent?.child(0)?.text() };
   if (operator === "not in") {
-    return { subject: parent?.child(0)?.text(), form: "unequal", hasDefault: true };
+    return { tested: parent?.child(0)?.text(), form: "unequal", hasDefault: true };
   }
-  const isAsked = fieldText(parent, "property") === "includes";
-  return isAsked ? { subject: fieldText(parent?.parent(), "arguments") } : {};
+  const isLookup = fieldText(parent, "property") === "includes";
+  return isLookup ? { tested: fieldText(parent?.parent(), "arguments") } : {};
 }
 
 function switchOf(node: SgNode, language: Language): Branching {
   const isArm = (each: SgNode): boolean => language.arms.includes(kindOf(each));
   const arms = parts(node).flatMap((each) => (isArm(each) ? [each] : parts(each).filter(isArm)));
   const { labels, hasDefault } = labelsOf(arms.flatMap((arm) => headsOf(arm.text())));
-  // Where the grammar's node is only the block of arms, the statement is its parent.
+  // In some grammars the node is only the block of arms, and its parent is the statement.
   const statement = kindOf(node).endsWith("block") ? (node.parent() ?? node) : node;
   const next = statement.nextAll().find((each) => each.isNamed() && kindOf(each) !== "comment");
   const fallsBack = FALLBACK.test(next?.text() ?? "");
-  const subject = fieldText(statement, "value") ?? fieldText(statement, "subject");
+  const tested = fieldText(statement, "value") ?? fieldText(statement, "subject");
   return {
     ...linesOf(statement),
     form: "switch",
-    subject,
+    tested,
     labels,
     hasDefault: hasDefault || fallsBack,
   };
@@ -133,15 +157,17 @@ function comparisonOf(node: SgNode): Branching | undefined {
   if (!EQUAL.includes(operator) && !UNEQUAL.includes(operator)) return undefined;
   const [left = "", right = ""] = parts(node).map((side) => side.text());
   const isReversed = rankAsValue(left) > rankAsValue(right);
-  const [subject, value] = isReversed ? [right, left] : [left, right];
+  const [tested, value] = isReversed ? [right, left] : [left, right];
   // Where both sides look alike, either may be the value.
   const sides = rankAsValue(left) === rankAsValue(right) ? [left, right] : [value];
   const labels = sides.flatMap((side) => labelOf(side) ?? []);
   const form = EQUAL.includes(operator) ? "equal" : "unequal";
-  return { ...linesOf(node), form, subject, labels, hasDefault: true };
+  return { ...linesOf(node), form, tested, labels, hasDefault: true };
 }
 
-/** Of two sides, the value is a string before a constant, and a constant before a variable. */
+/**
+ * Scores how likely an operand is to be the tested value: strings, then constants, then variables.
+ */
 function rankAsValue(side: string): number {
   const label = labelOf(side);
   if (!label) return 0;
@@ -149,30 +175,7 @@ function rankAsValue(side: string): number {
   return /^[A-Z]/.test(label.qualifier ?? "") || /^[A-Z]/.test(label.value) ? 2 : 1;
 }
 
-/** A value that code branches on: `Status.Paid`, `"paid"`, `PAID`. */
-export interface Label {
-  value: string;
-  /** The name just before it. */
-  qualifier?: string;
-  quoted?: boolean;
-}
-
-/** An arm's labels come first, so its body need not be scanned. */
-const MAX_HEAD_CHARS = 4000;
-/**
- * The tokens of an arm's head: a string, a comment, an arrow or a double colon, a Ruby symbol, a
- * word, a line break inside a list of labels, or any one character.
- */
-const TOKEN =
-  /"[^"\n]*"|'[^'\n]*'|\/\/.*|[=-]>|::|(?<![\w\])"']):[a-z_]\w*|\w+|,\s+|\s*\|\s*|[^]/gi;
-const ENDS_HEAD = new Set([":", "=>", "->", "=", "\n", "then", "if", "where"]);
-const OPENERS = new Set(["(", "[", "{"]);
-const CLOSERS = new Set([")", "]", "}"]);
-const QUOTED = /^(["'`])([^"'`]*)\1$/;
-/** Perhaps qualifiers, then a name, then perhaps the payload that a pattern takes apart. */
-const NAMED = /^(?:(?:[\w$]+(?:\.|::))*([\w$]+)(?:\.|::)|[.:])?([A-Za-z_$][\w$]*)\s*(?:[({][^]*)?$/;
-
-/** The texts that an arm of a switch, or an entry of a table, starts with. */
+/** Returns the text of each label at the start of a switch's arm or a table's entry. */
 function headsOf(arm: string): string[] {
   const heads = [""];
   let depth = 0;
@@ -192,7 +195,7 @@ export function isDefault(head: string): boolean {
 }
 
 export function labelOf(text: string): Label | undefined {
-  // A computed key, or C's designated index.
+  // Brackets surround a computed key, or a designated index in C.
   const bare = text.replace(/^\[(.*)\]$/, "$1");
   const quoted = QUOTED.exec(bare)?.[2];
   if (quoted !== undefined) return { value: quoted, quoted: true };

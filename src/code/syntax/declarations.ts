@@ -1,3 +1,4 @@
+// Extracts the declarations of a parsed file, with their qualified names and signatures.
 import type { Span } from "../../core/change.js";
 import { groupBy } from "../../support/lists.js";
 import type { DeclarationRule, Language } from "./language.js";
@@ -6,15 +7,15 @@ import type { ParsedSource } from "./parse.js";
 import type { Signature } from "./signature.js";
 
 export interface Declaration extends Span {
-  /** The last part of `name`. */
+  /** The unqualified name, which is the last part of `name`. */
   word: string;
-  /** The rest of `name`. */
+  /** The qualified name of the enclosing declaration, which is the rest of `name`. */
   owner?: string;
   /** The line of its name. */
   line: number;
-  /** Who can name it: the module's users, its owner's users, or one function. */
+  /** Whether it is a top-level name, a member of its owner, or local to one function. */
   level: "module" | "member" | "local";
-  /** A function from its name to its body, without white space. */
+  /** A function's text from its name up to its body, with the white space removed. */
   header?: string;
   signature?: Signature;
   variants?: string[];
@@ -25,14 +26,14 @@ export interface Declaration extends Span {
 }
 
 export interface Structure {
-  /** In source order, so that each comes after what holds it. */
+  /** These are in source order, so each comes after the declaration that encloses it. */
   declarations: Declaration[];
-  /** The grammar could not read all of the file, so a declaration may be missing. */
-  damaged: boolean;
+  /** The file has syntax errors, so a declaration may be missing. */
+  hasSyntaxErrors: boolean;
 }
 
-/** A declaration or a function that the walk is inside. */
-interface Holder {
+/** A declaration or a scope that encloses the current node. */
+interface Enclosing {
   end: number;
   name?: string;
   isScope: boolean;
@@ -41,36 +42,36 @@ interface Holder {
 export function structureOf(parsed: ParsedSource): Structure {
   const { language } = parsed;
   const declarations: Declaration[] = [];
-  const holders: Holder[] = [];
-  let damaged = false;
+  const enclosing: Enclosing[] = [];
+  let hasSyntaxErrors = false;
 
   const kinds = [...Object.keys(language.declarations), ...language.scopes, "ERROR"];
   for (const node of parsed.find(kinds)) {
     const kind = kindOf(node);
-    damaged ||= kind === "ERROR";
+    hasSyntaxErrors ||= kind === "ERROR";
     const { start, end } = node.range();
-    while ((holders.at(-1)?.end ?? Infinity) <= start.index) holders.pop();
+    while ((enclosing.at(-1)?.end ?? Infinity) <= start.index) enclosing.pop();
 
     const rule = language.declarations[kind];
-    const outer = holders.at(-1);
+    const outer = enclosing.at(-1);
     const found = rule ? declaredBy(node, rule, language, outer) : [];
-    if (!rule?.holderOnly) declarations.push(...found);
-    holders.push({
+    if (!rule?.qualifierOnly) declarations.push(...found);
+    enclosing.push({
       end: end.index,
       name: found[0]?.name ?? outer?.name,
       isScope: language.scopes.includes(kind) || (outer?.isScope ?? false),
     });
   }
-  return { declarations: withVariants(declarations), damaged };
+  return { declarations: withVariants(declarations), hasSyntaxErrors };
 }
 
 function declaredBy(
   node: SgNode,
   rule: DeclarationRule,
   language: Language,
-  outer: Holder | undefined,
+  outer: Enclosing | undefined,
 ): Declaration[] {
-  const callable = rule.kind === "function" ? node : language.heldFunction?.(node);
+  const callable = rule.kind === "function" ? node : language.assignedFunction?.(node);
   const kind = callable ? "function" : rule.kind;
   if (outer?.isScope && kind === "value") return [];
 

@@ -1,3 +1,4 @@
+// The description of a language that each file in `languages/` fills in.
 import type { SgNode } from "@ast-grep/napi";
 import type { Span } from "../../core/change.js";
 import type { LanguageName } from "../../core/file-types.js";
@@ -5,19 +6,21 @@ import type { ModuleSystem } from "../resolve/module-system.js";
 import type { Select } from "./nodes.js";
 import type { Signature } from "./signature.js";
 
-/** Rules by the kind of node that they apply to, as the grammar names it. */
+/** Rules, keyed by the kind of node that they apply to, as the grammar names it. */
 type ByKind<T> = Readonly<Record<string, T>>;
 
 export interface DeclarationRule {
   kind: Span["kind"];
-  /** By default the `name` field. A node with no name declares nothing. */
+  /**
+   * Selects the declared names, and defaults to the `name` field. A node with no name is skipped.
+   */
   name?: Select;
-  /** It belongs to what holds it, and is never a name of the module. */
+  /** The declaration is always a member of something, and never a top-level name of the module. */
   member?: boolean;
-  /** It is one of the values of the enum that holds it. */
+  /** The declaration is a value of the enclosing enum. */
   variant?: boolean;
-  /** It lends its name to what it holds but declares nothing itself, as Rust's `impl` does. */
-  holderOnly?: boolean;
+  /** The node qualifies the declarations inside it but declares nothing, like Rust's `impl`. */
+  qualifierOnly?: boolean;
 }
 
 interface MemberRule {
@@ -29,79 +32,83 @@ interface MemberRule {
 
 interface CallRule {
   callee: Select;
-  /** The node that holds the arguments. Without it, the call is noted but never judged. */
+  /**
+   * Selects the argument list. Without it, calls are listed but their arguments are not checked.
+   */
   arguments?: Select;
 }
 
-/** How one argument is passed. `spread` stands for any number of them. */
+/** How one argument is passed. A `spread` expands to any number of arguments. */
 type Passing = "position" | "spread" | { keyword: string };
 
-/** All that Inquest knows of one language's syntax. */
+/** One language: the kinds of node in its grammar, and its import rules. */
 export interface Language {
   /** Its name in `core/file-types.ts`, which gives the language its extensions. */
   name: LanguageName;
-  /** Its id in ast-grep. */
+  /** The grammar's id in ast-grep. */
   grammar: string;
-  /** The package that holds the grammar, unless it is built in. */
+  /**
+   * The npm package that provides the grammar. It is absent if ast-grep has the grammar built in.
+   */
   package?: string;
-  /** Files of one family can use each other's names. */
+  /** Languages of one family can use each other's names, as Java and Kotlin can. */
   family: string;
   /** How its imports are followed. Without this, uses are matched by name only. */
   moduleSystem?: ModuleSystem;
 
   declarations: ByKind<DeclarationRule>;
-  /** Nodes whose variables are local to them. */
+  /** The nodes that open a scope for local variables. */
   scopes: readonly string[];
-  /** Parents that belong to a declaration's lines, such as its decorators. */
+  /** Parent nodes whose lines count as part of a declaration, such as its decorators. */
   wrappers?: readonly string[];
-  /** The method that runs when a type is called. A method named as its type always counts. */
+  /** The constructor's name. With `implicitSelf`, a method named after its type is also one. */
   constructorName?: string;
-  /** The function that a variable or a field holds. */
-  heldFunction?(node: SgNode): SgNode | undefined;
-  /** The type that a method names, where it is declared outside that type. */
+  /** Returns the function that is assigned to a variable or a field, if there is one. */
+  assignedFunction?(node: SgNode): SgNode | undefined;
+  /** Returns the type of a method that is declared outside its type, such as Go's receiver. */
   owner?(node: SgNode): string | undefined;
   signature?(callable: SgNode, isMethod: boolean): Signature | undefined;
-  /** The values of a type whose values are no declarations of their own, such as a union. */
+  /** Returns the values of a type that does not declare them one by one, such as a union. */
   variants?(node: SgNode): string[];
   /** Code qualifies the values of an enum with their package instead of their type, as in Go. */
   packageLevelVariants?: boolean;
-  /** Nodes that declare a field, whose `type` may spell out a union of strings. */
+  /** The nodes that declare a field, whose `type` may be an inline union of strings. */
   typedFields?: readonly string[];
-  /** Whether no other file can name it. */
+  /** Whether the declaration is hidden from other files. */
   isPrivate?(node: SgNode, name: string): boolean;
   /** Matches the names that only files of the same folder can use. */
   folderPrivate?: RegExp;
-  /** Whether it may be more than it shows: a decorated function, a type that inherits members. */
+  /** Whether the source may not show all of it, as with a decorated function or a subclass. */
   isOpaque?(node: SgNode): boolean;
 
   identifiers: readonly string[];
-  /** Identifiers that refer to something only after a dot. */
+  /** The kinds of identifier that are references only when they follow a dot. */
   properties?: readonly string[];
   members: ByKind<MemberRule>;
   calls: ByKind<CallRule>;
-  /** Nodes that may stand between a name and its call or its dot, such as type arguments. */
+  /** The nodes to look through between a name and its call or dot, such as type arguments. */
   transparent?: readonly string[];
   imports?: readonly string[];
-  /** The children that introduce a variable. */
+  /** Selects the children that introduce a variable. */
   bindings?: ByKind<Select>;
-  /** The node after which a variable exists. By default it does in the whole of its scope. */
+  /** Returns the node after which a variable is visible. The default is its whole scope. */
   visibleAfter?(binding: SgNode): SgNode | null;
-  /** The children that look like references and are not, such as an argument's keyword. */
+  /** Selects the children that only look like references, such as an argument's keyword. */
   labels?: ByKind<Select>;
-  /** The names of a method's own object. */
-  selves?: readonly string[];
-  /** A method can name its type's members with nothing before them. */
+  /** The names by which a method refers to its own object, such as `this`. */
+  selfNames?: readonly string[];
+  /** A method can use the members of its type without writing `this` or `self`. */
   implicitSelf?: boolean;
   passing?(argument: SgNode, count: number): Passing;
-  /** The text of a variable's type, from the node that introduces the variable. */
+  /** Returns the text of a variable's type, given the node that introduces the variable. */
   typeOf?(binding: SgNode): string | undefined;
   /** Whether the code inside this node expects that a name or a call may fail. */
   isGuard?(node: SgNode): boolean;
 
   switches: readonly string[];
-  /** The arms of a switch: its children or grandchildren. */
+  /** The arms of a switch, which are its children or its grandchildren. */
   arms: readonly string[];
-  /** Literals whose entries start with a key. */
+  /** The literals whose entries start with a key, such as objects and dictionaries. */
   tables?: readonly string[];
   lists?: readonly string[];
   comparisons: readonly string[];

@@ -1,7 +1,6 @@
+// Small helpers for reading syntax nodes and the words in source text.
 import type { SgNode } from "@ast-grep/napi";
 import { escapeRegExp } from "../../support/text.js";
-
-export type { SgNode };
 
 /** A file's text together with its syntax tree. */
 export interface SyntaxTree {
@@ -14,21 +13,31 @@ export interface SyntaxTree {
 /** Picks some of a node's descendants. */
 export type Select = (node: SgNode) => SgNode[];
 
+export interface Lines {
+  start: number;
+  end: number;
+}
+
+/** Matches a run of identifier characters. */
+const WORD = /[\p{L}\p{N}_$]+/gu;
+
+export type { SgNode };
+
 export function kindOf(node: SgNode | null | undefined): string {
   return node ? String(node.kind()) : "";
 }
 
-/** The children in any of these fields. */
+/** Selects the children in any of these fields. */
 export function field(...names: string[]): Select {
   return (node) => names.flatMap((name) => node.fieldChildren(name));
 }
 
-/** The children of any of these kinds. */
+/** Selects the children of any of these kinds. */
 export function child(...kinds: string[]): Select {
   return (node) => node.children().filter((each) => kinds.includes(kindOf(each)));
 }
 
-/** The named children, without comments. */
+/** Selects the named children, except for comments. */
 export const parts: Select = (node) =>
   node.namedChildren().filter((each) => !kindOf(each).endsWith("comment"));
 
@@ -36,7 +45,7 @@ export const first: Select = (node) => parts(node).slice(0, 1);
 
 export const last: Select = (node) => parts(node).slice(-1);
 
-/** Applies each step to what the one before it picked. */
+/** Chains selectors, so that each one is applied to the results of the one before it. */
 export function path(...steps: Select[]): Select {
   return (node) => steps.reduce((nodes, step) => nodes.flatMap(step), [node]);
 }
@@ -53,14 +62,9 @@ export function lineOf(node: SgNode): number {
   return node.range().start.line + 1;
 }
 
-export interface Lines {
-  start: number;
-  end: number;
-}
-
 export function linesOf(node: SgNode): Lines {
   const { start, end } = node.range();
-  // A node that takes in its final newline ends at the start of a line that is not its own.
+  // A node that includes its final newline ends in column 0 of the next line, which is not its own.
   const endsInNewline = end.column === 0 && end.line > start.line;
   return { start: start.line + 1, end: endsInNewline ? end.line : end.line + 1 };
 }
@@ -73,9 +77,6 @@ export function containsLine(lines: Lines, line: number): boolean {
 export function unquoted(node: SgNode): string {
   return node.text().slice(1, -1);
 }
-
-/** A run of the characters that names are made of. */
-const WORD = /[\p{L}\p{N}_$]+/gu;
 
 export function wordsIn(text: string): string[] {
   return text.match(WORD) ?? [];

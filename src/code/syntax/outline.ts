@@ -1,30 +1,33 @@
+// Lists a file's declarations, from its syntax tree or, without one, from its text.
 import type { Span } from "../../core/change.js";
 import { splitLines } from "../../support/text.js";
 import { languageNameOf } from "../languages/index.js";
 import { type Declaration, structureOf } from "./declarations.js";
 import { parseFile } from "./parse.js";
 
-/** A file's declarations in source order. Empty for a file that is not source code. */
+/** Longer lines are data, and would make the patterns below slow. */
+const MAX_LINE_CHARS = 300;
+/** Matches modifiers, a keyword that declares a type, and the type's name. */
+const TYPE = /^\s*(?:[a-z]+ )*(?:class|struct|enum|trait|interface|object|(?:def)?module) +(\w+)/;
+/** Matches modifiers, a keyword that declares a function, an optional owner, and the name. */
+const FUNCTION = /^\s*(?:[a-z]+ )*(?:function|func|fun|fn|defp?|sub|proc) +(?:\w+[.:])*(\w+)/;
+/** Matches a function as C and the shell write it: a name, parameters and an opening brace. */
+const BARE_FUNCTION = /^\s*(?:[\w<>[\]*&:?]+ +[*&]*)*(?:\w+::)*(\w+) ?\([^;()]*\)[\w ]*\{\s*$/;
+/** Matches a C function whose brace is on a later line. Its type must start in the first column. */
+const OPEN_FUNCTION = /^(?:[\w:<>]+ +[*&]*)+(?:\w+::)*(\w+)\([^;]*$/;
+const CONTROL_WORD = /^(?:if|for|foreach|while|switch|catch|when|using|lock|function)$/;
+const CLOSER = /^\s*(?:[}\])]|end\b)/;
+
+/**
+ * Lists a file's declarations in source order. The list is empty if the file is not source code.
+ */
 export async function outlineOf(path: string, text: string): Promise<Span[]> {
   const parsed = await parseFile(path, text);
   const declarations = parsed ? structureOf(parsed).declarations : textDeclarations(path, text);
   return declarations.map(({ name, kind, start, end }) => ({ name, kind, start, end }));
 }
 
-/** Longer lines are data, and would make the patterns below slow. */
-const MAX_LINE_CHARS = 300;
-/** Modifiers, a keyword that declares a type, and its name. */
-const TYPE = /^\s*(?:[a-z]+ )*(?:class|struct|enum|trait|interface|object|(?:def)?module) +(\w+)/;
-/** Modifiers, a keyword that declares a function, perhaps an owner, and its name. */
-const FUNCTION = /^\s*(?:[a-z]+ )*(?:function|func|fun|fn|defp?|sub|proc) +(?:\w+[.:])*(\w+)/;
-/** C's way, and the shell's: a name, parameters and an opening brace. */
-const BARE_FUNCTION = /^\s*(?:[\w<>[\]*&:?]+ +[*&]*)*(?:\w+::)*(\w+) ?\([^;()]*\)[\w ]*\{\s*$/;
-/** C's way where the brace comes later: a type and a name from the first column on. */
-const OPEN_FUNCTION = /^(?:[\w:<>]+ +[*&]*)+(?:\w+::)*(\w+)\([^;]*$/;
-const CONTROL_WORD = /^(?:if|for|foreach|while|switch|catch|when|using|lock|function)$/;
-const CLOSER = /^\s*(?:[}\])]|end\b)/;
-
-/** What a line seems to declare, going by its words alone. */
+/** Guesses what a line declares from its text alone. */
 export function declaredOn(text: string): Pick<Declaration, "word" | "kind"> | undefined {
   if (text.length > MAX_LINE_CHARS) return undefined;
   const type = TYPE.exec(text)?.[1];
@@ -33,7 +36,9 @@ export function declaredOn(text: string): Pick<Declaration, "word" | "kind"> | u
   return word && !CONTROL_WORD.test(word) ? { word, kind: "function" } : undefined;
 }
 
-/** Declarations by keywords and indentation: each runs to the next line that is no deeper. */
+/**
+ * Finds declarations by their keywords. Each ends at the next line that is not indented further.
+ */
 export function textDeclarations(path: string, text: string): Declaration[] {
   if (!languageNameOf(path)) return [];
   const declarations: Declaration[] = [];

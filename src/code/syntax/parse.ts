@@ -1,14 +1,18 @@
-import { createRequire } from "node:module";
+// Loads the installed grammars, and parses source files with ast-grep.
 import type * as AstGrep from "@ast-grep/napi";
+import { createRequire } from "node:module";
 import { extensionsOfLanguage } from "../../core/file-types.js";
+import { escapeRegExp } from "../../support/text.js";
 import { languageOf, LANGUAGES } from "../languages/index.js";
 import type { Language } from "./language.js";
 import type { SyntaxTree } from "./nodes.js";
-import { escapeRegExp } from "../../support/text.js";
 
-/** A tree takes some forty times the memory of its text. */
+/** A syntax tree takes about forty times as much memory as its text. */
 const MAX_PARSED_CHARS = 1_000_000;
-/** Minified code is not worth a tree, and finding a column in it takes time in the line's length. */
+/**
+ * A file whose lines are this long on average is minified. It is not parsed, because finding a
+ * column takes time in proportion to the length of the line.
+ */
 const MAX_CHARS_PER_LINE = 1000;
 
 export interface ParsedSource extends SyntaxTree {
@@ -22,7 +26,7 @@ interface Grammars {
 
 type Registration = Parameters<typeof AstGrep.registerDynamicLanguage>[0][string];
 
-// ast-grep takes one registration in a process, so every grammar goes into the same call.
+// ast-grep accepts only one registration per process, so all the grammars go into one call.
 let loading: Promise<Grammars> | undefined;
 
 function grammars(): Promise<Grammars> {
@@ -41,10 +45,10 @@ function grammars(): Promise<Grammars> {
 
 function registrationIn(name: string): Registration | undefined {
   try {
-    // The copy runs the getter that looks for this platform's library.
+    // Spreading the object runs the getter that finds this platform's library, which may throw.
     return { ...(createRequire(import.meta.url)(name) as Registration) };
   } catch {
-    // Not installed, or not built for this platform: the map's notes name the language.
+    // The grammar is not installed, or not built for this platform. The map's notes will say so.
     return undefined;
   }
 }
@@ -64,14 +68,14 @@ export async function grammarNamed(name: string): Promise<string | undefined> {
   return language && (await hasGrammar(language)) ? language.grammar : undefined;
 }
 
-/** Gives nothing for a file with no grammar, or one that is minified or very large. */
+/** Returns undefined for a file that has no grammar, is minified, or is very large. */
 export async function parseFile(path: string, text: string): Promise<ParsedSource | undefined> {
   const language = languageOf(path);
   if (!language || !isWorthParsing(text) || !(await hasGrammar(language))) return undefined;
   const { astGrep } = await grammars();
   const root = (await astGrep.parseAsync(language.grammar, text)).root();
   const find: ParsedSource["find"] = (kinds, regex) => {
-    // Dialects share their rules, and ast-grep refuses a kind that the grammar lacks.
+    // Related languages share their rules, and ast-grep throws on a kind that the grammar lacks.
     const known = kinds.filter((kind) => astGrep.kind(language.grammar, kind) !== 0);
     if (known.length === 0) return [];
     return root.findAll({ rule: { any: known.map((kind) => ({ kind })), regex } });
@@ -79,7 +83,7 @@ export async function parseFile(path: string, text: string): Promise<ParsedSourc
   return { language, text, root, find };
 }
 
-/** A regular expression, for `find`, that matches any of these names and nothing longer. */
+/** Builds a regular expression for `find` that matches exactly one of these names. */
 export function exactly(names: Iterable<string>): string {
   return `^(?:${[...names].map(escapeRegExp).join("|")})$`;
 }

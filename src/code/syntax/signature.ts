@@ -1,24 +1,25 @@
+// Describes a function's parameters, and checks a call's arguments against them.
 import { count } from "../../support/text.js";
 
-/** The name of a parameter that is unpacked where it is declared. */
+/** The name that is shown for a destructured parameter. */
 export const PATTERN = "{…}";
 
 export interface Parameter {
   name: string;
   type?: string;
   optional?: boolean;
-  /** It takes all the remaining arguments of its sort. */
+  /** It takes all the remaining positional or keyword arguments. */
   rest?: boolean;
-  /** By default an argument may reach it either way. */
+  /** When this is absent, the argument may be passed either way. */
   only?: "position" | "keyword";
 }
 
 export interface Signature {
-  /** Without the receiver. */
+  /** The receiver, such as `self`, is not included. */
   parameters: Parameter[];
-  /** Called through its type, it takes its object as a first argument. */
+  /** When it is called through its type, it takes its object as the first argument. */
   takesReceiver?: boolean;
-  /** How many values it returns, where a caller must take them all. */
+  /** The number of return values, in a language where a caller must take them all. */
   results?: number;
   isAsync?: boolean;
 }
@@ -26,19 +27,22 @@ export interface Signature {
 export interface Arguments {
   positional: number;
   keywords: string[];
-  /** There may be any number more. */
+  /** The call has a spread, so it may pass any number of further arguments. */
   spread: boolean;
 }
 
-/** Why a call cannot fit a signature, as words that follow "The call". Nothing if it may fit. */
+/**
+ * Explains why a call cannot match a signature, in words that follow "The call". Returns undefined
+ * if the call may be valid.
+ */
 export function misfit({ parameters }: Signature, passed: Arguments): string | undefined {
   const named = parameters.filter((each) => !each.rest);
   const slots = named.filter((each) => each.only !== "keyword");
   const rests = parameters.filter((each) => each.rest);
 
   if (passed.positional > slots.length && rests.every((each) => each.only === "keyword")) {
-    const most = slots.length === 0 ? "none" : `at most ${slots.length}`;
-    return `passes ${count(passed.positional, "argument")} where it takes ${most}`;
+    const limit = slots.length === 0 ? "none" : `at most ${slots.length}`;
+    return `passes ${count(passed.positional, "argument")} where it takes ${limit}`;
   }
 
   const byKeyword = named.filter((each) => each.only !== "position");

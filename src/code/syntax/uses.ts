@@ -1,3 +1,4 @@
+// Finds where a parsed file uses given names, and how each use reaches its name.
 import { groupBy, unique } from "../../support/lists.js";
 import type { Declaration } from "./declarations.js";
 import type { Language } from "./language.js";
@@ -15,21 +16,27 @@ import {
 import { exactly, type ParsedSource } from "./parse.js";
 import type { Arguments } from "./signature.js";
 
-/** One mention of a name that is no declaration, local variable, comment or string. */
+/** One use of a name. Declarations, local variables, comments and strings are not uses. */
 export interface Use {
   word: string;
   line: number;
   role: "call" | "import" | "type" | "value";
-  /** What stands before it: nothing, the method's own object, a type or module, or any value. */
+  /**
+   * What qualifies the name: nothing, the method's own object (`self`), dotted names that are not
+   * variables (`name`), a type or module as in `Cart::new` (`scope`), or any other value.
+   */
   via: "nothing" | "self" | "name" | "scope" | "value";
-  /** The names that lead to it, ending in its own. Absent after a value of unknown type. */
+  /**
+   * The dotted names that lead to it, ending in its own. It is absent if the object's type is
+   * unknown.
+   */
   route?: string[];
   call?: Lines & { arguments?: Arguments; ignoresResult: boolean };
-  /** The code around it expects that it may fail, or assigns to it. */
+  /** The surrounding code expects that it may fail, or assigns to it. */
   guarded?: boolean;
 }
 
-/** An identifier together with what stands before its dot. */
+/** An identifier, together with the object before its dot if it has one. */
 interface Mention {
   name: SgNode;
   expression: SgNode;
@@ -37,12 +44,25 @@ interface Mention {
   scoped?: boolean;
 }
 
-const MAX_MENTIONS_OF_A_WORD = 200;
-/** `a.b.c`: an object that is reached by names alone. */
+/** A variable, with the range of offsets in which it is visible. */
+interface Variable {
+  word: string;
+  from: number;
+  to: number;
+  isLocal: boolean;
+  /** The dotted name of its type, if the code annotates it or calls a constructor. */
+  type?: string[];
+}
+
+const MAX_MENTIONS_PER_WORD = 200;
+/** Matches an object that consists of names alone, such as `a.b.c`. */
 const DOTTED = /^[\p{L}_$][\p{L}\p{N}_$]*(?:\s*\??\.\s*[\p{L}\p{N}_$]+)*$/u;
 const BARE_STATEMENT = /^(?:expression|defer|go)_statement$/;
-/** A comment that silences a checker on its own line or the next. */
-const SILENCER = /@ts-(?:expect-error|ignore)|type: *ignore|pylint: *disable/;
+/** Matches a comment that suppresses a checker's error on its own line or the next. */
+const SUPPRESSION_COMMENT = /@ts-(?:expect-error|ignore)|type: *ignore|pylint: *disable/;
+
+/** Matches a named type, with any pointer mark and type arguments, but not an array or a union. */
+const PLAIN_TYPE = /^[*&]?([\w$.]+)(?:<.*>|\[[^\]]+\])?$/s;
 
 export function usesIn(
   parsed: ParsedSource,
@@ -56,7 +76,7 @@ export function usesIn(
     exactly(words),
   );
   const byWord = groupBy(names, (name) => name.text());
-  const kept = [...byWord.values()].flatMap((same) => same.slice(0, MAX_MENTIONS_OF_A_WORD));
+  const kept = [...byWord.values()].flatMap((same) => same.slice(0, MAX_MENTIONS_PER_WORD));
   const mentions = kept.flatMap((name) => mentionOf(name, language) ?? []);
   const heads = mentions.map((each) => (fieldRouteOf(each, language) ?? namesOf(each))[0] ?? "");
   const variables = variablesNamed(parsed, unique(heads), byWord);
@@ -68,15 +88,15 @@ export function usesIn(
     const line = lineOf(mention.name);
     const ancestors = mention.expression.ancestors();
     const call = callOf(mention, language);
-    const isSilenced = SILENCER.test(lines.slice(Math.max(0, line - 2), line).join());
-    const guarded = isSilenced || isGuarded(mention.expression, ancestors, language);
+    const isSuppressed = SUPPRESSION_COMMENT.test(lines.slice(Math.max(0, line - 2), line).join());
+    const guarded = isSuppressed || isGuarded(mention.expression, ancestors, language);
     const role = call ? "call" : roleOf(mention.name, ancestors, language);
     return [{ word: mention.name.text(), line, role, ...reach, call, guarded }];
   });
   return uses.sort((a, b) => a.line - b.line);
 }
 
-/** The names that are called on these lines, in source order. */
+/** Lists the names that are called on the wanted lines, in source order. */
 export function calleesOn(parsed: ParsedSource, isWanted: (line: number) => boolean): string[] {
   const { calls, members } = parsed.language;
   return parsed.find(Object.keys(calls)).flatMap((call) => {
@@ -86,7 +106,7 @@ export function calleesOn(parsed: ParsedSource, isWanted: (line: number) => bool
   });
 }
 
-/** A node, or the outermost of the transparent nodes around it. */
+/** Returns the outermost of the `transparent` nodes around a node, or else the node itself. */
 function unwrapped(node: SgNode, language: Language): SgNode {
   const parent = language.transparent && node.parent();
   const isWrapped = parent && language.transparent?.includes(kindOf(parent));
@@ -109,26 +129,34 @@ function mentionOf(name: SgNode, language: Language): Mention | undefined {
   return isReference ? { name, expression: name } : undefined;
 }
 
-/** The dotted names of a mention, or none if it follows anything but names. */
+/** Splits a mention into its dotted names. The list is empty if its object is not only names. */
 function namesOf({ name, object }: Mention): string[] {
   if (object === undefined) return [name.text()];
   return DOTTED.test(object) ? [...object.split(/\s*\??\.\s*/), name.text()] : [];
 }
 
-/** `till.pay` of `this.till.pay`, where a field is declared like any other variable. */
-function fieldRouteOf(mention: Mention, { implicitSelf, selves }: Language): string[] | undefined {
+/**
+ * Turns `this.till.pay` into `till.pay`, in languages that declare a field like any other variable.
+ */
+function fieldRouteOf(
+  mention: Mention,
+  { implicitSelf, selfNames }: Language,
+): string[] | undefined {
   const [head = "", ...rest] = namesOf(mention);
-  return implicitSelf && selves?.includes(head) && rest.length > 1 ? rest : undefined;
+  return implicitSelf && selfNames?.includes(head) && rest.length > 1 ? rest : undefined;
 }
 
-/** A search walks the whole tree, so words whose nodes are `known` are not looked for again. */
+/**
+ * Finds the variables that have these names. Each search walks the whole tree, so the nodes that
+ * are already `known` are reused.
+ */
 function variablesNamed(
   parsed: ParsedSource,
   heads: string[],
   known: Map<string, SgNode[]>,
 ): Map<string, Variable[]> {
   const { language } = parsed;
-  const words = heads.filter((word) => word !== "" && !language.selves?.includes(word));
+  const words = heads.filter((word) => word !== "" && !language.selfNames?.includes(word));
   const unknown = words.filter((word) => !known.has(word));
   const found = unknown.length > 0 ? parsed.find(language.identifiers, exactly(unknown)) : [];
   const again = words
@@ -138,7 +166,7 @@ function variablesNamed(
   return groupBy(variables, (variable) => variable.word);
 }
 
-/** How a mention is reached. Nothing if it is a local variable. */
+/** Works out how a mention is qualified. Returns undefined for a local variable. */
 function reachOf(
   mention: Mention,
   language: Language,
@@ -147,7 +175,7 @@ function reachOf(
 ): Pick<Use, "via" | "route"> | undefined {
   const names = namesOf(mention);
   const [head, ...rest] = names;
-  if (mention.object !== undefined && language.selves?.includes(mention.object)) {
+  if (mention.object !== undefined && language.selfNames?.includes(mention.object)) {
     const line = lineOf(mention.name);
     const method = declarations.findLast(
       (each) => each.level === "member" && containsLine(each, line),
@@ -160,14 +188,14 @@ function reachOf(
   const fields = variables.get(fieldName ?? "")?.filter((variable) => !variable.isLocal);
   const fieldType = agreedType(fields ?? []);
   if (fieldType) return { via: "value", route: [...fieldType, ...members] };
-  if (!head || (rest.length > 0 && language.selves?.includes(head))) return { via: "value" };
+  if (!head || (rest.length > 0 && language.selfNames?.includes(head))) return { via: "value" };
 
   const at = mention.name.range().start.index;
-  const inSight = (variables.get(head) ?? []).filter((each) => each.from <= at && at < each.to);
-  const isLocal = inSight.some((variable) => variable.isLocal);
+  const visible = (variables.get(head) ?? []).filter((each) => each.from <= at && at < each.to);
+  const isLocal = visible.some((variable) => variable.isLocal);
   if (rest.length === 0) return isLocal ? undefined : { via: "nothing", route: names };
 
-  const type = agreedType(inSight);
+  const type = agreedType(visible);
   if (type) return { via: "value", route: [...type, ...rest] };
   return isLocal ? { via: "value" } : { via: "name", route: names };
 }
@@ -211,27 +239,15 @@ function isGuarded(expression: SgNode, ancestors: SgNode[], language: Language):
   );
 }
 
-/** A place that introduces a name, and the offsets between which the name means it. */
-interface Variable {
-  word: string;
-  from: number;
-  to: number;
-  isLocal: boolean;
-  /** The names that lead to its type, where the code states or constructs one. */
-  type?: string[];
-}
-
-/** A named type, perhaps behind a pointer and with arguments, but not an array or a union. */
-const PLAIN_TYPE = /^[*&]?([\w$.]+)(?:<.*>|\[[^\]]+\])?$/s;
-
-/** The variable or declaration that an identifier introduces, if it does. */
+/** Returns the variable or declaration that an identifier introduces, if it introduces one. */
 function variableAt(name: SgNode, language: Language): Variable | undefined {
   const parent = name.parent();
   if (!parent) return undefined;
   const kind = kindOf(parent);
   const rule = language.declarations[kind];
   const isBound = selects(language.bindings?.[kind], parent, name);
-  const isDeclared = rule && !rule.holderOnly && selects(rule.name ?? field("name"), parent, name);
+  const isDeclared =
+    rule && !rule.qualifierOnly && selects(rule.name ?? field("name"), parent, name);
   if (!isBound && !isDeclared) return undefined;
 
   // A function's own name belongs to the scope around it.
@@ -248,7 +264,7 @@ function variableAt(name: SgNode, language: Language): Variable | undefined {
   };
 }
 
-/** Blocks are not told apart, so a type counts only if all the variables in sight agree on it. */
+/** Block scopes are not tracked, so a type is trusted only if all visible variables agree on it. */
 function agreedType(variables: Variable[]): string[] | undefined {
   const types = new Set(variables.map((variable) => variable.type?.join(".")));
   return types.size === 1 ? variables[0]?.type : undefined;
