@@ -20,10 +20,10 @@ import type { LaterReview } from "./workflow/effects.js";
  */
 export async function withHandEdits(
   run: ActiveRun,
-  { order }: StoredFixSession,
+  { order: request }: StoredFixSession,
   review: LaterReview,
 ): Promise<LaterReview> {
-  if (order.mode !== "loop") {
+  if (request.mode !== "loop") {
     return review;
   }
   const reviewed = run.snapshot.change.trees.new;

@@ -11,7 +11,7 @@ import { type ActiveRun, isOwnRun, type Run, type RunOptions } from "../store/ru
 import { withJournal } from "../store/worktree/journal.js";
 import { UsageError } from "../support/errors.js";
 import { listSome } from "../support/text.js";
-import { baseline } from "./apply/checks.js";
+import { baselineResults } from "./apply/checks.js";
 import type { Commands } from "./apply/commands.js";
 import type { FixRequest, FixState } from "./workflow/state.js";
 
@@ -45,7 +45,7 @@ export async function checkReadiness(run: ActiveRun): Promise<void> {
   const commands = await commandsFor(run, mode);
   const { check, testFile } = commands;
   if (mode === "loop" && check) {
-    await withJournal(run, () => baseline({ run, commands, notes: [] }));
+    await withJournal(run, () => baselineResults({ run, commands, notes: [] }));
   }
   if (mode !== "fix") {
     return;

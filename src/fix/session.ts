@@ -14,9 +14,9 @@ import { hostDiskFile, reportFile } from "../store/run-files.js";
 import type { ActiveRun } from "../store/runs.js";
 import { type Journal, withJournal } from "../store/worktree/journal.js";
 import { performBatch } from "./apply/batch.js";
-import { redBaselineNotes } from "./apply/checks.js";
+import { failingBaselineNotes } from "./apply/checks.js";
 import { readCommitted } from "./apply/committed.js";
-import { endSitting } from "./apply/loop-end.js";
+import { endFixSession } from "./apply/loop-end.js";
 import { commandsFor, meansOf, modeOf, refuseFork, requireTreeOnDisk } from "./readiness.js";
 import {
   checkBaselinesFile,
@@ -34,9 +34,9 @@ import {
   nextSessionState,
   reportOf,
 } from "./workflow/session.js";
-import { type FixRequest, type FixState, note } from "./workflow/state.js";
+import { type FixRequest, type FixState, addNotes } from "./workflow/state.js";
 
-type Terms = Pick<StoredFixSession, "order" | "opening" | "commands" | "answerers">;
+type SessionSetup = Pick<StoredFixSession, "order" | "opening" | "commands" | "answerers">;
 
 /**
  * Continues from a finished review to the proofs or fixes that the run's options ask for, if any.
@@ -59,12 +59,12 @@ export async function startFixSession(run: ActiveRun, report: Report): Promise<S
   const state = initialFixState(run.snapshot, report);
   const baselines = await checkBaselinesFile.read(run);
   if (baselines) {
-    note(state, redBaselineNotes(baselines.latest.results));
+    addNotes(state, failingBaselineNotes(baselines.latest.results));
   }
   await withJournal(run, async () => {
     const hasBegun = (await fixSessionFile.read(run)) !== undefined;
     if (!hasBegun) {
-      await sitAsAsked(run, { mode }, state);
+      await beginWithRequest(run, { mode }, state);
     }
   });
   return continueFixSession(run);
@@ -110,7 +110,7 @@ export async function resumeFixSession(run: ActiveRun): Promise<boolean> {
   const { failOn, allowIncomplete } = run.snapshot.settings;
   const report = { ...state.report, gate: { ...state.report.gate, failOn, allowIncomplete } };
   const ids = asked ? undefined : state.unfinished;
-  await withJournal(run, () => sitAsAsked(run, { mode, ids }, { ...state, report, tree }));
+  await withJournal(run, () => beginWithRequest(run, { mode, ids }, { ...state, report, tree }));
   return true;
 }
 
@@ -132,29 +132,29 @@ export async function currentFixState(run: ActiveRun): Promise<FixState | undefi
   return nextSessionState(state, stored ?? reportOf(state));
 }
 
-export async function beginFixSession(run: ActiveRun, terms: Terms): Promise<void> {
+export async function beginFixSession(run: ActiveRun, setup: SessionSetup): Promise<void> {
   await retireFailures(run);
   // No host agent is reading the tree now, so changes since its last task need no warning.
   await hostDiskFile.write(run, { notes: (await hostDiskFile.read(run))?.notes ?? [] });
-  await storeFixSession(run, terms);
+  await storeFixSession(run, setup);
   await reportFile.remove(run);
 }
 
-export async function storeFixSession(run: ActiveRun, terms: Terms): Promise<void> {
+export async function storeFixSession(run: ActiveRun, setup: SessionSetup): Promise<void> {
   const number = ((await fixSessionFile.read(run))?.number ?? 0) + 1;
-  const batchSize = batchSizeFor(terms.opening);
-  await fixSessionFile.write(run, { ...terms, number, batchSize, began: Date.now(), log: [] });
+  const batchSize = batchSizeFor(setup.opening);
+  await fixSessionFile.write(run, { ...setup, number, batchSize, began: Date.now(), log: [] });
 }
 
-async function sitAsAsked(
+async function beginWithRequest(
   run: ActiveRun,
   { mode, ids }: Pick<FixRequest, "mode" | "ids">,
   opening: FixState,
 ): Promise<void> {
   const commands = await commandsFor(run, mode);
   const { model, models } = run.snapshot.settings;
-  const order = { mode, ids, hasModel: model !== undefined, ...meansOf(commands) };
-  await beginFixSession(run, { order, opening, commands, answerers: { model, models } });
+  const request = { mode, ids, hasModel: model !== undefined, ...meansOf(commands) };
+  await beginFixSession(run, { order: request, opening, commands, answerers: { model, models } });
 }
 
 /**
@@ -165,7 +165,7 @@ function awaitsRetry({ problems, gate }: Report): boolean {
   return !gate.allowIncomplete && problems.some(({ task }) => task !== undefined);
 }
 
-type Met = { tasks: Task[] } | { result: EffectResult };
+type EffectOutcome = { tasks: Task[] } | { result: EffectResult };
 
 export function continueFixSession(run: ActiveRun): Promise<Step> {
   return withJournal(run, async (journal) => {
@@ -176,9 +176,9 @@ export function continueFixSession(run: ActiveRun): Promise<Step> {
     }
     for (;;) {
       run.invocation.signal?.throwIfAborted();
-      const { state, need } = advanceFixSession(session);
-      if (!need) {
-        const end = await endSitting(run, session, state);
+      const { state, need: effect } = advanceFixSession(session);
+      if (!effect) {
+        const end = await endFixSession(run, session, state);
         session = "next" in end ? end.next : { ...session, closing: end.closing };
         await fixSessionFile.write(run, session);
         if ("next" in end) {
@@ -186,11 +186,11 @@ export function continueFixSession(run: ActiveRun): Promise<Step> {
         }
         return { report: await withUsage(run, reportOf(end.closing)) };
       }
-      const met = await runEffect(run, session, need, journal);
-      if ("tasks" in met) {
-        return met;
+      const outcome = await runEffect(run, session, effect, journal);
+      if ("tasks" in outcome) {
+        return outcome;
       }
-      logResult(session, need, met.result);
+      logResult(session, effect, outcome.result);
       await fixSessionFile.write(run, session);
     }
   });
@@ -199,25 +199,25 @@ export function continueFixSession(run: ActiveRun): Promise<Step> {
 async function runEffect(
   run: ActiveRun,
   session: StoredFixSession,
-  need: Effect,
+  effect: Effect,
   journal: Journal,
-): Promise<Met> {
-  switch (need.kind) {
+): Promise<EffectOutcome> {
+  switch (effect.kind) {
     case "rulings": {
-      const asked = await ask(run, session, need.input.tree, [
-        arbiterRequest(run.snapshot, need.input),
+      const asked = await ask(run, session, effect.input.tree, [
+        arbiterRequest(run.snapshot, effect.input),
       ]);
       const [result] = asked.ends;
       return result ? { result } : { tasks: asked.tasks };
     }
     case "proposals": {
-      const requests = await fixerRequests(run, session, need.input);
-      const { ends, tasks } = await ask(run, session, need.input.tree, requests);
+      const requests = await fixerRequests(run, session, effect.input);
+      const { ends, tasks } = await ask(run, session, effect.input.tree, requests);
       return tasks.length > 0 ? { tasks } : { result: ends };
     }
     case "batch": {
       const commandContext = { run, commands: session.commands };
-      return { result: await performBatch(commandContext, journal, need.input, stepOf(session)) };
+      return { result: await performBatch(commandContext, journal, effect.input, stepOf(session)) };
     }
     case "review": {
       // The analysis code is slow to load, and applying a stored patch does not need it.
@@ -225,7 +225,7 @@ async function runEffect(
       const snapshot = await laterSnapshot(
         run,
         session,
-        await withHandEdits(run, session, need.input),
+        await withHandEdits(run, session, effect.input),
       );
       const step = advance(snapshot, await readAnswers(run));
       if ("tasks" in step) {

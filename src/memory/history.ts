@@ -62,14 +62,14 @@ export function withDecision(
   histories: readonly FindingHistory[],
 ): Finding {
   const identity = { ...finding, besides: neighbourSlugs(finding, report) };
-  const entry = decisionOn(historyOn(histories, identity), finding);
+  const entry = findDecision(findHistory(histories, identity), finding);
   if (finding.triage || !entry || entry.event === "found") return finding;
   // The finding has been found again, so an earlier `fixed` no longer applies.
   if (entry.event === "fixed") return finding;
   return { ...finding, triage: { decision: entry.event, reason: entry.reason, date: entry.date } };
 }
 
-export function historyOn(
+export function findHistory(
   histories: readonly FindingHistory[],
   finding: Identity,
 ): FindingHistory | undefined {
@@ -82,7 +82,7 @@ export function historyOn(
  * The decision about this claim on exactly this code. It does not cover another bug on the same
  * line.
  */
-export function decisionOn(
+export function findDecision(
   history: FindingHistory | undefined,
   finding: Finding,
 ): LogEntry | undefined {
@@ -110,9 +110,9 @@ export function isFixed({ latest }: FindingHistory): boolean {
 
 /** A later decision replaces an earlier one, but the team's never replaces the user's own. */
 function decide(history: FindingHistory, entry: LogEntry, isOwn: Set<LogEntry>): void {
-  const rivals = history.decisions.filter((earlier) => replaces(entry, earlier));
-  if (!isOwn.has(entry) && rivals.some((earlier) => isOwn.has(earlier))) return;
-  history.decisions = [...history.decisions.filter((earlier) => !rivals.includes(earlier)), entry];
+  const replaced = history.decisions.filter((earlier) => replaces(entry, earlier));
+  if (!isOwn.has(entry) && replaced.some((earlier) => isOwn.has(earlier))) return;
+  history.decisions = [...history.decisions.filter((earlier) => !replaced.includes(earlier)), entry];
 }
 
 /** One line can have two bugs, and dismissing the second must leave the first dismissed. */

@@ -58,20 +58,20 @@ export async function lintSharedLog(files: FileSource): Promise<SettingProblem[]
 function parseLine(text: string): LogEntry | string {
   // Nearly every line is as Inquest wrote it, so the slow, lenient parser is only a fallback.
   const clean = logEntrySchema.safeParse(jsonOf(text)).data;
-  return clean?.date.endsWith("Z") ? clean : parseRetyped(text);
+  return clean?.date.endsWith("Z") ? clean : parseLeniently(text);
 }
 
-function parseRetyped(text: string): LogEntry | string {
+function parseLeniently(text: string): LogEntry | string {
   const value = jsonOf(text.replace(TRAILING_COMMA, ""));
   if (typeof value !== "object" || value === null || Array.isArray(value)) {
     return "it is not one whole JSON object";
   }
-  const format = "format" in value ? tidied("format", value.format) : undefined;
+  const format = "format" in value ? normalizeField("format", value.format) : undefined;
   if (typeof format === "number" && format > LOG_FORMAT) {
     return "a later version of Inquest wrote it";
   }
   const given = Object.entries(value).filter(([, field]) => field !== null);
-  const fields = given.map(([name, field]) => [name, tidied(name, field)]);
+  const fields = given.map(([name, field]) => [name, normalizeField(name, field)]);
   const { data, error } = logEntrySchema.safeParse(Object.fromEntries(fields));
   return data ?? `its field "${error.issues[0]?.path.join(".")}" is missing or wrong`;
 }
@@ -87,7 +87,7 @@ function jsonOf(text: string): unknown {
 /**
  * Normalizes a value that was typed by hand. Times are converted to UTC, in which days are counted.
  */
-function tidied(name: string, value: unknown): unknown {
+function normalizeField(name: string, value: unknown): unknown {
   if (typeof value !== "string" || name === "file") return value;
   const text = value.trim();
   if (name === "format" || name === "line") return Number(text);

@@ -5,19 +5,19 @@ import { isDismissalOf, LOG_FORMAT, type LogEntry } from "../core/memory.js";
 import type { Report } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { truncate } from "../support/text.js";
-import { decisionOn, type FindingHistory, historyOn, isFixed, neighbourSlugs } from "./history.js";
+import { findDecision, type FindingHistory, findHistory, isFixed, neighbourSlugs } from "./history.js";
 
-const MAX_CHARS = 500;
+const MAX_FIELD_CHARS = 500;
 
 /** A report, and the snapshot that it came from. */
-export interface Review {
+export interface ReviewedRun {
   snapshot: Snapshot;
   report: Report;
 }
 
 type Event = Pick<LogEntry, "event" | "date" | "reason" | "commit" | "was">;
 
-export function logEntryOf({ snapshot, report }: Review, finding: Finding, event: Event): LogEntry {
+export function logEntryOf({ snapshot, report }: ReviewedRun, finding: Finding, event: Event): LogEntry {
   const { file, line, fingerprint, codeHash, slug, category, source } = finding;
   const besides = neighbourSlugs(finding, report);
   return {
@@ -29,10 +29,10 @@ export function logEntryOf({ snapshot, report }: Review, finding: Finding, event
     slug,
     category,
     ...event,
-    summary: truncate(finding.summary, MAX_CHARS),
-    quote: truncate(finding.quote.trim(), MAX_CHARS),
-    fix: truncate(finding.fix, MAX_CHARS),
-    suggestion: finding.suggestion && truncate(finding.suggestion.trim(), MAX_CHARS),
+    summary: truncate(finding.summary, MAX_FIELD_CHARS),
+    quote: truncate(finding.quote.trim(), MAX_FIELD_CHARS),
+    fix: truncate(finding.fix, MAX_FIELD_CHARS),
+    suggestion: finding.suggestion && truncate(finding.suggestion.trim(), MAX_FIELD_CHARS),
     check: report.checks.some(({ id }) => id === source) ? source : undefined,
     rule: finding.rule?.id,
     besides: besides.length > 0 ? besides : undefined,
@@ -46,18 +46,18 @@ export function logEntryOf({ snapshot, report }: Review, finding: Finding, event
  * The entries that this review adds to the log. A review that sees only known findings adds none.
  */
 export function newsOf(
-  review: Review,
+  review: ReviewedRun,
   histories: readonly FindingHistory[],
   date: string,
 ): LogEntry[] {
   const { snapshot, report } = review;
   const historyOf = (finding: Finding): FindingHistory | undefined =>
-    historyOn(histories, { ...finding, besides: neighbourSlugs(finding, report) });
+    findHistory(histories, { ...finding, besides: neighbourSlugs(finding, report) });
 
   // A bug in one of Inquest's own fixes says nothing about the project, and `undo` may remove it.
   const findings = report.findings.filter(({ inFix }) => !inFix);
   const found = findings
-    .filter((finding) => finding.verdict === "confirmed" && isNews(historyOf(finding), report))
+    .filter((finding) => finding.verdict === "confirmed" && isNewlyFound(historyOf(finding), report))
     .map((finding) =>
       logEntryOf(review, finding, {
         event: "found",
@@ -70,19 +70,19 @@ export function newsOf(
   const commit = uncommitted ? undefined : headCommit;
   const fixed = [
     ...fixedSinceLastReview(review).map((finding) => ({ finding, commit })),
-    ...findings.filter(isMended).map((finding) => ({ finding, commit: undefined })),
+    ...findings.filter(isFixedInRun).map((finding) => ({ finding, commit: undefined })),
   ]
     .filter(({ finding }) => !knowsOfFix(historyOf(finding), report))
     .map(({ finding, commit }) => logEntryOf(review, finding, { event: "fixed", date, commit }));
 
   const dismissed = dismissedEarlier(snapshot)
-    .filter(({ finding }) => !decisionOn(historyOf(finding), finding))
+    .filter(({ finding }) => !findDecision(historyOf(finding), finding))
     .map(({ finding, reason }) => logEntryOf(review, finding, { event: "dismiss", date, reason }));
   return [...found, ...fixed, ...dismissed];
 }
 
 /** Whether the finding was never confirmed before, or has come back after a fix. */
-function isNews(history: FindingHistory | undefined, report: Report): boolean {
+function isNewlyFound(history: FindingHistory | undefined, report: Report): boolean {
   if (!history?.firstFound) return true;
   return isFixed(history) && Date.parse(history.latest.date) < Date.parse(report.date);
 }
@@ -98,7 +98,7 @@ function knowsOfFix(history: FindingHistory | undefined, report: Report): boolea
   return last?.event === "fixed";
 }
 
-function isMended({ outcome, triage }: Finding): boolean {
+function isFixedInRun({ outcome, triage }: Finding): boolean {
   return outcome === "fixed" || triage?.decision === "fixed";
 }
 
@@ -111,7 +111,7 @@ function formerFingerprint(finding: Finding, { rereview }: Snapshot): string | u
   return was === finding.fingerprint ? undefined : was;
 }
 
-function fixedSinceLastReview({ snapshot, report }: Review): Finding[] {
+function fixedSinceLastReview({ snapshot, report }: ReviewedRun): Finding[] {
   const { open = [], gone = [] } = snapshot.rereview ?? {};
   const refuted = open.filter(({ finding, anchor }) =>
     report.rereview?.fixed.some(

@@ -19,7 +19,7 @@ import { matchingSolutions } from "./solutions.js";
 
 const MAX_PAST_FINDINGS = 40;
 
-interface Occasion {
+interface RecallInput {
   change: Change;
   head: FileSource;
   map: ChangeMap;
@@ -34,7 +34,7 @@ interface Occasion {
 export async function recall(
   run: Run,
   files: FileSource,
-  { change, head, map, secrets, dismissals = [] }: Occasion,
+  { change, head, map, secrets, dismissals = [] }: RecallInput,
 ): Promise<{ memory: Memory; notes: string[] }> {
   const [own, { entries: shared, notes }, solutions] = await Promise.all([
     readOwnLog(run),

@@ -14,7 +14,7 @@ export const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{7}$/;
 /**
  * Only these names are pruned, since `INQUEST_STATE_DIR` may name a folder with other files in it.
  */
-const PRUNED = { runs: RUN_ID, cache: /^v\d+-[0-9a-f]+\.json/ };
+const PRUNED_NAMES = { runs: RUN_ID, cache: /^v\d+-[0-9a-f]+\.json/ };
 const UNUSABLE_CODES = new Set(["EACCES", "EEXIST", "ENOENT", "ENOTDIR", "EPERM", "EROFS"]);
 const DAY_MS = 24 * 60 * 60 * 1000;
 const DAYS_KEPT = 30;
@@ -47,18 +47,18 @@ export async function prepareStore(store: string): Promise<void> {
 /** Removes old runs and cached answers, at most once a day. */
 async function prune(store: string): Promise<void> {
   const stamp = join(store, "pruned");
-  if (daysSinceChange(stamp) < 1) return;
+  if (daysSinceModified(stamp) < 1) return;
   await writeText(stamp, "");
-  for (const [folder, ours] of Object.entries(PRUNED)) {
+  for (const [folder, ours] of Object.entries(PRUNED_NAMES)) {
     const names = (await listFolder(join(store, folder))).filter((name) => ours.test(name));
     const paths = names.map((name) => join(store, folder, name));
-    for (const path of paths.filter((path) => daysSinceChange(path) > DAYS_KEPT)) {
+    for (const path of paths.filter((path) => daysSinceModified(path) > DAYS_KEPT)) {
       await remove(path);
     }
   }
 }
 
-function daysSinceChange(path: string): number {
+function daysSinceModified(path: string): number {
   const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return (Date.now() - changed) / DAY_MS;
 }

@@ -4,7 +4,7 @@ import {
   bytesOf,
   digestOf,
   type FileContent,
-  imageOf,
+  toFileContent,
   obstacleAt,
   readFileContent,
 } from "../../store/worktree/disk.js";
@@ -12,7 +12,7 @@ import type { JournalEntry } from "../../store/worktree/journal.js";
 import { isSinceCommitted } from "../../store/worktree/since-committed.js";
 import type { FixRejection } from "../workflow/state.js";
 import { standingWrites } from "./committed.js";
-import { objectionOf } from "./plan.js";
+import { rejectionOf } from "./plan.js";
 import type { BatchContext } from "./single-fix.js";
 
 /**
@@ -22,14 +22,14 @@ export async function backOut(
   batchContext: BatchContext,
   id: string,
 ): Promise<FixRejection | undefined> {
-  const { run, journal, ground: worktree } = batchContext;
+  const { run, journal, worktree } = batchContext;
   const writes = (await standingWrites(run)).filter(({ owner }) => owner === id);
   for (const write of writes.reverse()) {
     const { path } = write;
     if (await isSinceCommitted(run.repository, [write])) {
-      return objectionOf("refused", `${path} has been committed since`);
+      return rejectionOf("refused", `${path} has been committed since`);
     }
-    const conflict = objectionOf("refused", `${path} has changed there since`);
+    const conflict = rejectionOf("refused", `${path} has changed there since`);
     if (worktree.drifted.includes(path) || obstacleAt(worktree.root, path)) {
       return conflict;
     }
@@ -52,13 +52,13 @@ function withoutEdit(
   now: FileContent | undefined,
   { before, after }: JournalEntry,
 ): FileContent | undefined {
-  const [current, from, to] = [now, after, before].map((image) =>
-    bytesOf(image)?.toString("latin1"),
+  const [current, from, to] = [now, after, before].map((content) =>
+    bytesOf(content)?.toString("latin1"),
   );
   if (current === undefined || from === undefined || to === undefined) {
     return undefined;
   }
   const patch = structuredPatch("", "", from, to, "", "", { context: 1 });
   const text = applyPatch(current, patch, { autoConvertLineEndings: false });
-  return text === false ? undefined : imageOf(Buffer.from(text, "latin1"), now?.mode);
+  return text === false ? undefined : toFileContent(Buffer.from(text, "latin1"), now?.mode);
 }

@@ -7,21 +7,21 @@ import { ConcurrentEditError, type Journal } from "../../store/worktree/journal.
 import { listSome } from "../../support/text.js";
 import { type CheckResult, whyInconclusive } from "../workflow/check-results.js";
 import { newFailures } from "../workflow/runners.js";
-import type { Batch, BatchResult, FailedFix, Success } from "../workflow/state.js";
+import type { Batch, BatchResult, FailedFix, AppliedFix } from "../workflow/state.js";
 import { backOut } from "./back-out.js";
-import { baseline, remember, runCheckCommands } from "./checks.js";
+import { baselineResults, saveBaseline, runCheckCommands } from "./checks.js";
 import type { CommandContext } from "./commands.js";
 import { committedPath, readCommitted } from "./committed.js";
-import { isObjection, objectionOf, type WorktreeState } from "./plan.js";
+import { isRejection, rejectionOf, type WorktreeState } from "./plan.js";
 import {
-  apply,
+  applyFix,
   type BatchContext,
   rollBack,
   type ValidatedFix,
   validateFix,
 } from "./single-fix.js";
 
-type Verdict = Success | FailedFix;
+type FixResult = AppliedFix | FailedFix;
 
 /** The results of the checks with all the edits that have been accepted so far. */
 interface CheckBaseline {
@@ -46,28 +46,28 @@ export async function performBatch(
     commands,
     notes: [],
     journal,
-    ground: await survey(run, batch),
+    worktree: await readWorktreeState(run, batch),
   };
-  const verdicts = await judge(batchContext, batch).catch(async (error: unknown) => {
+  const verdicts = await tryBatch(batchContext, batch).catch(async (error: unknown) => {
     if (!(error instanceof ConcurrentEditError)) {
       throw error;
     }
     batchContext.notes.push(...(await journal.rollBack()));
     const ids =
       batch.purpose === "back-out" ? [batch.id] : batch.attempts.map(({ finding }) => finding.id);
-    return ids.map((id): Verdict => ({ id, ...objectionOf("refused", error.message) }));
+    return ids.map((id): FixResult => ({ id, ...rejectionOf("refused", error.message) }));
   });
   const result: BatchResult = {
     tree: await freezeWorkingTree(run.objects),
-    passed: verdicts.filter((verdict): verdict is Success => !isObjection(verdict)),
-    failed: verdicts.filter((verdict): verdict is FailedFix => isObjection(verdict)),
+    passed: verdicts.filter((verdict): verdict is AppliedFix => !isRejection(verdict)),
+    failed: verdicts.filter((verdict): verdict is FailedFix => isRejection(verdict)),
     notes: batchContext.notes,
   };
   await journal.commit(committedPath(run, step), result);
   return result;
 }
 
-async function survey(
+async function readWorktreeState(
   { objects, repository }: CommandContext["run"],
   batch: Batch,
 ): Promise<WorktreeState> {
@@ -80,32 +80,32 @@ async function survey(
   };
 }
 
-async function judge(batchContext: BatchContext, batch: Batch): Promise<Verdict[]> {
+async function tryBatch(batchContext: BatchContext, batch: Batch): Promise<FixResult[]> {
   if (batch.purpose === "back-out") {
-    return [await judgeBackOut(batchContext, batch.id)];
+    return [await tryBackOut(batchContext, batch.id)];
   }
-  const verdicts: Verdict[] = [];
-  const admitted: ValidatedFix[] = [];
+  const verdicts: FixResult[] = [];
+  const validated: ValidatedFix[] = [];
   for (const attempt of batch.attempts) {
     const result = await validateFix(batchContext, attempt);
     if ("failure" in result) {
       verdicts.push(result);
     } else {
-      admitted.push(result);
+      validated.push(result);
     }
   }
-  if (admitted.length === 0) {
+  if (validated.length === 0) {
     return verdicts;
   }
   if (batch.purpose === "fix") {
     return [
       ...verdicts,
-      ...(await land(batchContext, admitted, await checkBaselineOf(batchContext))),
+      ...(await applyAndCheck(batchContext, validated, await checkBaselineOf(batchContext))),
     ];
   }
 
-  for (const one of admitted) {
-    verdicts.push(await apply(batchContext, one));
+  for (const fix of validated) {
+    verdicts.push(await applyFix(batchContext, fix));
     await rollBack(batchContext, 0);
   }
   return verdicts;
@@ -114,15 +114,15 @@ async function judge(batchContext: BatchContext, batch: Batch): Promise<Verdict[
 /**
  * Applies the fixes and runs the checks. If they break, the batch is bisected to find the cause.
  */
-async function land(
+async function applyAndCheck(
   batchContext: BatchContext,
-  admitted: ValidatedFix[],
+  validated: ValidatedFix[],
   checkBaseline?: CheckBaseline,
-): Promise<Verdict[]> {
+): Promise<FixResult[]> {
   const mark = batchContext.journal.entries.length;
-  const verdicts: Verdict[] = [];
-  for (const one of admitted) {
-    verdicts.push(await apply(batchContext, one));
+  const verdicts: FixResult[] = [];
+  for (const fix of validated) {
+    verdicts.push(await applyFix(batchContext, fix));
   }
   const hasEdits = batchContext.journal.entries.length > mark;
   if (!hasEdits || !checkBaseline) {
@@ -131,48 +131,48 @@ async function land(
   const before = checkBaseline.results;
   const broken = await whatBroke(batchContext, checkBaseline);
   if (!broken) {
-    const doubt = whyInconclusive(checkBaseline.results);
-    const unjudged = admitted.filter((one, at) => restsOnChecks(one) && !isObjection(verdicts[at]));
-    if (!doubt || unjudged.length === 0) {
+    const inconclusive = whyInconclusive(checkBaseline.results);
+    const unjudged = validated.filter((fix, at) => restsOnChecks(fix) && !isRejection(verdicts[at]));
+    if (!inconclusive || unjudged.length === 0) {
       return verdicts;
     }
     await rollBack(batchContext, mark);
     checkBaseline.results = before;
-    const refusal = objectionOf("refused", `Only the checks can judge its fix, but ${doubt}`);
-    const others = admitted.filter((one) => !unjudged.includes(one));
+    const refusal = rejectionOf("refused", `Only the checks can judge its fix, but ${inconclusive}`);
+    const others = validated.filter((fix) => !unjudged.includes(fix));
     const refused = unjudged.map(({ attempt }) => ({ id: attempt.finding.id, ...refusal }));
-    return [...refused, ...(await land(batchContext, others, checkBaseline))];
+    return [...refused, ...(await applyAndCheck(batchContext, others, checkBaseline))];
   }
 
   await rollBack(batchContext, mark);
-  const failed = verdicts.filter(isObjection) as FailedFix[];
-  const suspects = admitted.filter((_, index) => !isObjection(verdicts[index]));
+  const failed = verdicts.filter(isRejection) as FailedFix[];
+  const suspects = validated.filter((_, index) => !isRejection(verdicts[index]));
   if (suspects.length === 1) {
     return [...failed, ...suspects.map(({ attempt }) => ({ id: attempt.finding.id, ...broken }))];
   }
   emitStep(batchContext.run.invocation, "Looking for the edit that broke them");
   const half = Math.ceil(suspects.length / 2);
-  const first = await land(batchContext, suspects.slice(0, half), checkBaseline);
-  return [...failed, ...first, ...(await land(batchContext, suspects.slice(half), checkBaseline))];
+  const first = await applyAndCheck(batchContext, suspects.slice(0, half), checkBaseline);
+  return [...failed, ...first, ...(await applyAndCheck(batchContext, suspects.slice(half), checkBaseline))];
 }
 
-async function judgeBackOut(batchContext: BatchContext, id: string): Promise<Verdict> {
+async function tryBackOut(batchContext: BatchContext, id: string): Promise<FixResult> {
   const checkBaseline = await checkBaselineOf(batchContext);
   emitStep(batchContext.run.invocation, `${id}: taking its fix out`);
-  const objection =
+  const rejection =
     (await backOut(batchContext, id)) ??
     (checkBaseline && (await whatBroke(batchContext, checkBaseline)));
-  if (!objection) {
+  if (!rejection) {
     return { id, files: [], patch: "" };
   }
   await rollBack(batchContext, 0);
-  return { id, ...objection };
+  return { id, ...rejection };
 }
 
 async function checkBaselineOf(batchContext: BatchContext): Promise<CheckBaseline | undefined> {
   return batchContext.commands.check === undefined
     ? undefined
-    : { results: await baseline(batchContext) };
+    : { results: await baselineResults(batchContext) };
 }
 
 /**
@@ -192,14 +192,14 @@ async function whatBroke(
       continue;
     }
     const reason = `The edit broke the checks: ${listSome(failures)}`;
-    return { ...objectionOf("broke-checks", reason), output: result.output };
+    return { ...rejectionOf("broke-checks", reason), output: result.output };
   }
   checkBaseline.results = checks.results;
-  await remember(batchContext, checks);
+  await saveBaseline(batchContext, checks);
   return undefined;
 }
 
 /** Whether only the checks can show that this fix does no harm. */
-function restsOnChecks({ attempt, red }: ValidatedFix): boolean {
-  return !red && !attempt.edits.every(({ file }) => isProsePath(file));
+function restsOnChecks({ attempt, failingProof }: ValidatedFix): boolean {
+  return !failingProof && !attempt.edits.every(({ file }) => isProsePath(file));
 }

@@ -29,7 +29,7 @@ interface ChecksRun {
 /**
  * Returns the results of the checks before this batch's edits. They run only once for each tree.
  */
-export async function baseline(commandContext: CommandContext): Promise<CheckResult[]> {
+export async function baselineResults(commandContext: CommandContext): Promise<CheckResult[]> {
   const { run, commands, notes } = commandContext;
   const { latest } = (await checkBaselinesFile.read(run)) ?? {};
   const isKnown =
@@ -39,12 +39,12 @@ export async function baseline(commandContext: CommandContext): Promise<CheckRes
       await maskForRun(checkCommands(commands), run),
     ) &&
     latest.tree === (await freezeWorkingTree(run.objects));
-  const { results } = isKnown ? latest : await measure(commandContext);
-  notes.push(...redBaselineNotes(results));
+  const { results } = isKnown ? latest : await measureBaseline(commandContext);
+  notes.push(...failingBaselineNotes(results));
   return results;
 }
 
-export function redBaselineNotes(results: readonly CheckResult[]): string[] {
+export function failingBaselineNotes(results: readonly CheckResult[]): string[] {
   return results
     .filter(({ code }) => code !== 0)
     .map(({ command, code, complaints, reach }) => {
@@ -56,7 +56,7 @@ export function redBaselineNotes(results: readonly CheckResult[]): string[] {
 }
 
 /** Stores these results as the baseline for the tree that the checks left behind. */
-export async function remember({ run }: CommandContext, latest: ChecksRun): Promise<void> {
+export async function saveBaseline({ run }: CommandContext, latest: ChecksRun): Promise<void> {
   const first = (await checkBaselinesFile.read(run))?.first ?? latest;
   await checkBaselinesFile.write(run, { first, latest });
 }
@@ -80,7 +80,7 @@ export async function runCheckCommands(commandContext: CommandContext): Promise<
   return checks;
 }
 
-async function measure(commandContext: CommandContext): Promise<ChecksRun> {
+async function measureBaseline(commandContext: CommandContext): Promise<ChecksRun> {
   emitStep(commandContext.run.invocation, "Running the checks for a baseline");
   const checks = await runCheckCommands(commandContext);
   const unusable = checks.results.find((result) => result.stopped ?? didNotStart(result));
@@ -91,7 +91,7 @@ async function measure(commandContext: CommandContext): Promise<ChecksRun> {
       "Correct it in .inquest/config.yml: it must run from the repository's root, and end by itself.",
     );
   }
-  await remember(commandContext, checks);
+  await saveBaseline(commandContext, checks);
   return checks;
 }
 

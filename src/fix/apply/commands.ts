@@ -12,11 +12,11 @@ import type { Environment } from "../../support/program-path.js";
 import { listSome } from "../../support/text.js";
 import type { CommandResult } from "../workflow/runners.js";
 import {
-  type Before,
-  lookAfter,
-  lookAfterAbort,
-  lookBefore,
-  putBackOwn,
+  type TreeBeforeCommand,
+  findSideEffects,
+  findSideEffectsAfterAbort,
+  captureTree,
+  revertSideEffects,
   type SideEffect,
 } from "./side-effects.js";
 
@@ -30,9 +30,9 @@ export interface CommandContext {
   notes: string[];
 }
 
-interface Watched {
+interface WatchedRun {
   result: CommandResult;
-  before: Before;
+  before: TreeBeforeCommand;
   /** The id of the working tree after the command. */
   tree: string;
   effects: SideEffect[];
@@ -41,7 +41,7 @@ interface Watched {
 const PROOF_SECONDS = 5 * 60;
 const CHECK_SECONDS = 30 * 60;
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
-const SHOWN_CHARS = 2500;
+const EXCERPT_END_CHARS = 2500;
 
 export function proofSeconds({ manifest }: Run): number {
   return manifest.options.timeout ?? PROOF_SECONDS;
@@ -66,7 +66,7 @@ export async function runProof(
         run.invocation,
         "Files changed, so running it in a copy to see if that was its doing",
       );
-      putBack = await putBackOwn(run, before, effects, (copy) => runIn(run, copy, line, seconds));
+      putBack = await revertSideEffects(run, before, effects, (copy) => runIn(run, copy, line, seconds));
     }
   } finally {
     await noteEffects(commandContext, line, effects, putBack);
@@ -87,28 +87,28 @@ export async function runCheckCommand(
 /** Masks and shortens a command's output, so that a report or a brief may include it. */
 export async function excerptOf(output: string, run: Run): Promise<string> {
   const masked = await maskForRun(output.trim(), run);
-  if (masked.length <= 2 * SHOWN_CHARS) {
+  if (masked.length <= 2 * EXCERPT_END_CHARS) {
     return masked;
   }
-  return `${masked.slice(0, SHOWN_CHARS)}\n…\n${masked.slice(-SHOWN_CHARS)}`;
+  return `${masked.slice(0, EXCERPT_END_CHARS)}\n…\n${masked.slice(-EXCERPT_END_CHARS)}`;
 }
 
 async function runWatched(
   commandContext: CommandContext,
   line: string,
   seconds: number,
-): Promise<Watched> {
+): Promise<WatchedRun> {
   const { run } = commandContext;
   const { root } = run.repository;
-  const before = await lookBefore(run);
+  const before = await captureTree(run);
   try {
     const { code, stdout, stderr, stopped } = await runIn(run, root, line, seconds);
     const output = stripVTControlCharacters(`${stdout.toString()}\n${stderr}`)
       .replaceAll(`file://${root}/`, "")
       .replaceAll(`${root}/`, "");
-    return { result: { code, output, stopped }, before, ...(await lookAfter(run, before)) };
+    return { result: { code, output, stopped }, before, ...(await findSideEffects(run, before)) };
   } catch (error) {
-    await noteEffects(commandContext, line, await lookAfterAbort(run, before));
+    await noteEffects(commandContext, line, await findSideEffectsAfterAbort(run, before));
     throw error;
   }
 }
@@ -134,7 +134,7 @@ async function noteEffects(
     return;
   }
   const command = `\`${await maskStrings(line)}\``;
-  const say = (note: string): void => {
+  const addNote = (note: string): void => {
     notes.push(note);
     emitWarning(run.invocation, note);
   };
@@ -143,14 +143,14 @@ async function noteEffects(
   const created = left.filter(({ isNew }) => isNew);
   const named = (some: SideEffect[]): string => listSome(some.map(({ path }) => path));
   if (restored.length > 0) {
-    say(`${command} changed ${named(restored)}. That was put back.`);
+    addNote(`${command} changed ${named(restored)}. That was put back.`);
   }
   if (created.length > 0) {
-    say(`${named(created)} appeared while ${command} ran.`);
+    addNote(`${named(created)} appeared while ${command} ran.`);
   }
   for (const { path, earlier } of left.filter(({ isNew }) => !isNew)) {
     const copy = earlier ? ` Its earlier content is in ${earlier.copy}` : "";
-    say(`${path} changed while ${command} ran, and was left so.${copy}`);
+    addNote(`${path} changed while ${command} ran, and was left so.${copy}`);
   }
 }
 

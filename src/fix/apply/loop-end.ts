@@ -8,12 +8,12 @@ import { checkBaselinesFile, type StoredFixSession } from "../session-files.js";
 import { whyNotGreen } from "../workflow/check-results.js";
 import { reportOf } from "../workflow/session.js";
 import type { FixState } from "../workflow/state.js";
-import { baseline } from "./checks.js";
+import { baselineResults } from "./checks.js";
 
 type Ending = { closing: FixState } | { next: StoredFixSession };
 
 /** Returns the final state, or one more session to review the files that were edited meanwhile. */
-export async function endSitting(
+export async function endFixSession(
   run: ActiveRun,
   session: StoredFixSession,
   state: FixState,
@@ -53,7 +53,7 @@ export async function endSitting(
     return { closing: state };
   }
 
-  const now = await baseline({ run, commands: session.commands, notes: [] });
+  const now = await baselineResults({ run, commands: session.commands, notes: [] });
   const reason = whyNotGreen(first?.results ?? [], now);
   return reason ? stop(reason) : { closing: state };
 }

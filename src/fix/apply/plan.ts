@@ -4,7 +4,7 @@ import { containsMask } from "../../secrets/secret-files.js";
 import {
   bytesOf,
   type FileContent,
-  imageOf,
+  toFileContent,
   obstacleAt,
   readFileContent,
 } from "../../store/worktree/disk.js";
@@ -12,15 +12,15 @@ import {
   boundaryViolation,
   changesRunningCode,
   isPlainPath,
-  pathFault,
-  tidyPath,
+  whyPathIsForbidden,
+  normalizeEditPath,
 } from "../workflow/boundary.js";
 import { EditMismatchError, planRewrites, type Rewrite } from "../workflow/edits.js";
 import {
-  type Failure,
+  type FixFailureKind,
   type FixRejection,
   isProvable,
-  lacking,
+  missingCommandReason,
   type ProposedFix,
   RETRYABLE,
 } from "../workflow/state.js";
@@ -50,35 +50,35 @@ export function planEdits(
   worktree: WorktreeState,
   { finding, edits: given }: ProposedFix,
 ): WritePlan | FixRejection {
-  const edits = given.map((edit) => ({ ...edit, file: tidyPath(edit.file) }));
-  const images = new Map<string, FileContent | undefined>();
+  const edits = given.map((edit) => ({ ...edit, file: normalizeEditPath(edit.file) }));
+  const contents = new Map<string, FileContent | undefined>();
   for (const { file, find, replace } of edits) {
-    const objection = objectionToPath(worktree, file);
-    if (objection) {
-      return objection;
+    const rejection = validatePath(worktree, file);
+    if (rejection) {
+      return rejection;
     }
     if (containsMask(find) || containsMask(replace)) {
-      return objectionOf("refused", `The edit of ${file} holds a masked secret`);
+      return rejectionOf("refused", `The edit of ${file} holds a masked secret`);
     }
-    images.set(file, readFileContent(worktree.root, file));
-    if (images.get(file) && !worktree.wasSeen(file)) {
-      return objectionOf("out-of-bounds", `The fix would edit ${file}, outside the change`);
+    contents.set(file, readFileContent(worktree.root, file));
+    if (contents.get(file) && !worktree.wasSeen(file)) {
+      return rejectionOf("out-of-bounds", `The fix would edit ${file}, outside the change`);
     }
   }
   try {
-    const rewrites = planRewrites(edits, (path) => bytesOf(images.get(path)));
+    const rewrites = planRewrites(edits, (path) => bytesOf(contents.get(path)));
     const reason = boundaryViolation(finding, rewrites, worktree.scope);
     if (reason) {
-      return objectionOf("out-of-bounds", reason);
+      return rejectionOf("out-of-bounds", reason);
     }
     const writes = rewrites.map(({ path, bytes }) => {
-      const before = images.get(path);
-      return { path, before, after: imageOf(bytes, before?.mode) };
+      const before = contents.get(path);
+      return { path, before, after: toFileContent(bytes, before?.mode) };
     });
     return { rewrites, writes };
   } catch (error) {
     if (error instanceof EditMismatchError) {
-      return objectionOf(RETRYABLE, error.message);
+      return rejectionOf(RETRYABLE, error.message);
     }
     throw error;
   }
@@ -103,41 +103,41 @@ export function planProof(
     return undefined;
   }
   if (!hasTestRunner) {
-    return objectionOf("refused", lacking("testFile", finding.id));
+    return rejectionOf("refused", missingCommandReason("testFile", finding.id));
   }
   if (!proof) {
-    return objectionOf(RETRYABLE, "The fix changes running code, and came with no proof");
+    return rejectionOf(RETRYABLE, "The fix changes running code, and came with no proof");
   }
 
-  const path = tidyPath(proof.file);
-  const objection = objectionToPath(worktree, path);
-  if (objection) {
-    return objectionOf("refused", `Its proof cannot be written: ${objection.reason}`);
+  const path = normalizeEditPath(proof.file);
+  const rejection = validatePath(worktree, path);
+  if (rejection) {
+    return rejectionOf("refused", `Its proof cannot be written: ${rejection.reason}`);
   }
   if (!isPlainPath(path)) {
-    return objectionOf(RETRYABLE, `The proof's path is not plain: ${JSON.stringify(path)}`);
+    return rejectionOf(RETRYABLE, `The proof's path is not plain: ${JSON.stringify(path)}`);
   }
   if (readFileContent(worktree.root, path) || rewrites.some((rewrite) => rewrite.path === path)) {
-    return objectionOf(RETRYABLE, `The proof must be a new file, and ${path} is not`);
+    return rejectionOf(RETRYABLE, `The proof must be a new file, and ${path} is not`);
   }
   return { path, content: proof.content };
 }
 
-function objectionToPath({ root, drifted }: WorktreeState, path: string): FixRejection | undefined {
-  const fault = pathFault(path) ?? obstacleAt(root, path);
-  if (fault) {
-    return objectionOf("out-of-bounds", fault);
+function validatePath({ root, drifted }: WorktreeState, path: string): FixRejection | undefined {
+  const problem = whyPathIsForbidden(path) ?? obstacleAt(root, path);
+  if (problem) {
+    return rejectionOf("out-of-bounds", problem);
   }
   if (drifted.includes(path)) {
-    return objectionOf("refused", `${path} has changed since it was read`);
+    return rejectionOf("refused", `${path} has changed since it was read`);
   }
   return undefined;
 }
 
-export function objectionOf(failure: Failure, reason: string): FixRejection {
+export function rejectionOf(failure: FixFailureKind, reason: string): FixRejection {
   return { failure, reason };
 }
 
-export function isObjection(value: object | undefined): value is FixRejection {
+export function isRejection(value: object | undefined): value is FixRejection {
   return value !== undefined && "failure" in value;
 }

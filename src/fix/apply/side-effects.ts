@@ -14,7 +14,7 @@ import {
   digestOf,
   type FileContent,
   hasContent,
-  imageOf,
+  toFileContent,
   missingFolders,
   obstacleAt,
   readFileContent,
@@ -24,7 +24,7 @@ import {
 import { rescue } from "../../store/worktree/journal.js";
 
 /** The working tree before the command. */
-export interface Before {
+export interface TreeBeforeCommand {
   tree: string;
   /**
    * The exact content of uncommitted files. A git tree may alter line endings, and loses
@@ -40,47 +40,47 @@ export interface SideEffect {
    * The file's earlier content and the path of a saved copy. Absent for a secret or very large
    * file.
    */
-  earlier?: { image: FileContent; copy: string };
+  earlier?: { content: FileContent; copy: string };
 }
 
 const GIT_MODES: Record<string, number> = { [MODES.file]: 0o644, [MODES.executable]: 0o755 };
 
-export async function lookBefore({ repository, objects }: Run): Promise<Before> {
+export async function captureTree({ repository, objects }: Run): Promise<TreeBeforeCommand> {
   const { root } = repository;
   const status = await readStatus(repository);
   const uncommitted = new Map<string, FileContent>();
   for (const { path } of status) {
-    const image = !isSecretFile(path) && !obstacleAt(root, path) && readFileContent(root, path);
-    if (image) {
-      uncommitted.set(path, image);
+    const content = !isSecretFile(path) && !obstacleAt(root, path) && readFileContent(root, path);
+    if (content) {
+      uncommitted.set(path, content);
     }
   }
   return { tree: await freezeDisk(objects, status), uncommitted };
 }
 
 /** Returns the working tree's id and its changes, and saves each changed file's earlier content. */
-export async function lookAfter(
+export async function findSideEffects(
   run: Run,
-  before: Before,
+  before: TreeBeforeCommand,
 ): Promise<{ tree: string; effects: SideEffect[] }> {
   const tree = await freezeWorkingTree(run.objects);
   const trees = { old: before.tree, new: tree };
   const effects: SideEffect[] = [];
   for (const { path, old } of await differences(run.objects, trees, { renames: false })) {
-    const image = old && (before.uncommitted.get(path) ?? (await checkedOut(run, path, old)));
-    effects.push({ path, isNew: !old, earlier: image && (await keep(run, path, image)) });
+    const content = old && (before.uncommitted.get(path) ?? (await checkedOut(run, path, old)));
+    effects.push({ path, isNew: !old, earlier: content && (await saveCopy(run, path, content)) });
   }
   return { tree, effects };
 }
 
 /** Git cannot be run after Ctrl-C, but uncommitted work is still in memory and can be saved. */
-export async function lookAfterAbort(run: Run, { uncommitted }: Before): Promise<SideEffect[]> {
+export async function findSideEffectsAfterAbort(run: Run, { uncommitted }: TreeBeforeCommand): Promise<SideEffect[]> {
   const effects: SideEffect[] = [];
-  for (const [path, image] of uncommitted) {
-    if (hasContent(run.repository.root, path, [image])) {
+  for (const [path, content] of uncommitted) {
+    if (hasContent(run.repository.root, path, [content])) {
       continue;
     }
-    effects.push({ path, isNew: false, earlier: await keep(run, path, image) });
+    effects.push({ path, isNew: false, earlier: await saveCopy(run, path, content) });
   }
   return effects;
 }
@@ -90,9 +90,9 @@ export async function lookAfterAbort(run: Run, { uncommitted }: Before): Promise
  * apart, the command is run again in a copy of the earlier tree. If it produces the same bytes
  * there, the file has nothing of the user's in it and is restored. Returns the restored paths.
  */
-export function putBackOwn(
+export function revertSideEffects(
   run: Run,
-  { tree }: Before,
+  { tree }: TreeBeforeCommand,
   effects: SideEffect[],
   runIn: (folder: string) => Promise<unknown>,
 ): Promise<string[]> {
@@ -116,7 +116,7 @@ export function putBackOwn(
       }
       const left = readFileContent(copy, path);
       const isOwn = digestOf(left) !== digestOf(start) && hasContent(root, path, [left]);
-      if (!isOwn || !(await writeFileContent(root, path, earlier?.image, [left]))) {
+      if (!isOwn || !(await writeFileContent(root, path, earlier?.content, [left]))) {
         continue;
       }
       await removeEmptyFolders(root, newFolders);
@@ -126,8 +126,8 @@ export function putBackOwn(
   });
 }
 
-async function keep(run: Run, path: string, image: FileContent): Promise<SideEffect["earlier"]> {
-  return { image, copy: await rescue(run, path, bytesOf(image)) };
+async function saveCopy(run: Run, path: string, content: FileContent): Promise<SideEffect["earlier"]> {
+  return { content, copy: await rescue(run, path, bytesOf(content)) };
 }
 
 /** A committed file as git would check it out, or `undefined` if it goes through a filter. */
@@ -148,5 +148,5 @@ async function checkedOut(
     return undefined;
   }
   const bytes = await git(run.objects, ["cat-file", "--filters", `--path=${path}`, id]);
-  return imageOf(bytes, permissions);
+  return toFileContent(bytes, permissions);
 }

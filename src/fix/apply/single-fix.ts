@@ -2,7 +2,7 @@
 import type { Proof } from "../../core/finding.js";
 import { emitStep } from "../../core/progress.js";
 import { maskForRun } from "../../run/trees/mask.js";
-import { imageOf, readFileContent } from "../../store/worktree/disk.js";
+import { toFileContent, readFileContent } from "../../store/worktree/disk.js";
 import { ConcurrentEditError, type Journal } from "../../store/worktree/journal.js";
 import { unique } from "../../support/lists.js";
 import { listSome } from "../../support/text.js";
@@ -14,12 +14,12 @@ import {
   type FixRejection,
   type ProposedFix,
   RETRYABLE,
-  type Success,
+  type AppliedFix,
 } from "../workflow/state.js";
 import { type CommandContext, excerptOf, proofSeconds, runProof } from "./commands.js";
 import {
-  isObjection,
-  objectionOf,
+  isRejection,
+  rejectionOf,
   planEdits,
   planProof,
   type ProofFile,
@@ -28,24 +28,24 @@ import {
 
 export interface BatchContext extends CommandContext {
   journal: Journal;
-  ground: WorktreeState;
+  worktree: WorktreeState;
 }
 
 /** A fix whose edits fit the tree, and whose proof, if it needs one, has been seen to fail. */
 export interface ValidatedFix {
   attempt: ProposedFix;
-  red?: { proof: ProofFile; output: string };
+  failingProof?: { proof: ProofFile; output: string };
 }
 
 interface ProofRun {
   verdict: ReturnType<typeof readProofRun>;
   output: string;
   /** Set when the run proves nothing either way. */
-  objection?: FixRejection;
+  rejection?: FixRejection;
 }
 
-const PASSES_ALREADY = objectionOf("refused", "Its proof passes before the edit");
-const DOES_NOT_LOAD = objectionOf(RETRYABLE, "Its proof fails to load, which shows nothing");
+const PASSES_ALREADY = rejectionOf("refused", "Its proof passes before the edit");
+const DOES_NOT_LOAD = rejectionOf(RETRYABLE, "Its proof fails to load, which shows nothing");
 
 /** Checks that the edits fit and that the proof fails without them. The tree is left unchanged. */
 export async function validateFix(
@@ -53,17 +53,17 @@ export async function validateFix(
   attempt: ProposedFix,
 ): Promise<ValidatedFix | FailedFix> {
   const { id } = attempt.finding;
-  const plan = planEdits(batchContext.ground, attempt);
-  if (isObjection(plan)) {
+  const plan = planEdits(batchContext.worktree, attempt);
+  if (isRejection(plan)) {
     return { id, ...plan };
   }
   const proof = planProof(
-    batchContext.ground,
+    batchContext.worktree,
     attempt,
     plan,
     batchContext.commands.testFile !== undefined,
   );
-  if (isObjection(proof)) {
+  if (isRejection(proof)) {
     return { id, ...proof };
   }
   if (!proof) {
@@ -71,9 +71,9 @@ export async function validateFix(
   }
 
   emitStep(batchContext.run.invocation, `${id}: running ${proof.path}, which must fail`);
-  const { verdict, output, objection } = await tryProof(batchContext, id, proof);
-  if (objection) {
-    return { id, ...objection, output };
+  const { verdict, output, rejection } = await tryProof(batchContext, id, proof);
+  if (rejection) {
+    return { id, ...rejection, output };
   }
   if (verdict === "passed") {
     return { id, ...PASSES_ALREADY, output };
@@ -81,27 +81,27 @@ export async function validateFix(
   if (verdict === "unloaded") {
     return { id, ...DOES_NOT_LOAD, output };
   }
-  return { attempt, red: { proof, output } };
+  return { attempt, failingProof: { proof, output } };
 }
 
 /** Writes the edits and runs the proof again. The edits are rolled back if it does not pass. */
-export async function apply(
+export async function applyFix(
   batchContext: BatchContext,
-  admitted: ValidatedFix,
-): Promise<Success | FailedFix> {
-  const { journal, ground: worktree } = batchContext;
-  const { attempt, red } = admitted;
+  validated: ValidatedFix,
+): Promise<AppliedFix | FailedFix> {
+  const { journal, worktree } = batchContext;
+  const { attempt, failingProof } = validated;
   const { id } = attempt.finding;
   const earlier = fixesBefore(batchContext, attempt);
   if (
-    red &&
+    failingProof &&
     earlier.length > 0 &&
-    (await tryProof(batchContext, id, red.proof)).verdict === "passed"
+    (await tryProof(batchContext, id, failingProof.proof)).verdict === "passed"
   ) {
-    return { id, files: [], patch: "", curedBy: earlier, proof: proofOf(admitted, "") };
+    return { id, files: [], patch: "", curedBy: earlier, proof: proofOf(validated, "") };
   }
   const plan = planEdits(worktree, attempt);
-  if (isObjection(plan)) {
+  if (isRejection(plan)) {
     return { id, ...plan, failure: earlier.length > 0 ? CONFLICTED : plan.failure };
   }
 
@@ -109,18 +109,18 @@ export async function apply(
   for (const write of plan.writes) {
     await journal.write({ owner: id, ...write });
   }
-  const setback = red && (await confirm(batchContext, id, red.proof));
-  if (setback) {
+  const failure = failingProof && (await confirmFix(batchContext, id, failingProof.proof));
+  if (failure) {
     await rollBack(batchContext, mark);
-    return setback;
+    return failure;
   }
   const files = plan.writes.map(({ path }) => path);
-  if (red && attempt.keepProof && !readFileContent(worktree.root, red.proof.path)) {
-    await writeProof(batchContext, id, red.proof);
-    files.push(red.proof.path);
+  if (failingProof && attempt.keepProof && !readFileContent(worktree.root, failingProof.proof.path)) {
+    await writeProof(batchContext, id, failingProof.proof);
+    files.push(failingProof.proof.path);
   }
   const patch = await maskForRun(patchOf(plan.rewrites), batchContext.run);
-  return { id, files, patch, proof: proofOf(admitted, patch) };
+  return { id, files, patch, proof: proofOf(validated, patch) };
 }
 
 /**
@@ -134,20 +134,20 @@ export async function rollBack({ journal, notes }: BatchContext, mark: number): 
   }
 }
 
-async function confirm(
+async function confirmFix(
   batchContext: BatchContext,
   id: string,
   proof: ProofFile,
 ): Promise<FailedFix | undefined> {
   emitStep(batchContext.run.invocation, `${id}: running it with the fix`);
-  const { verdict, output, objection } = await tryProof(batchContext, id, proof);
-  if (objection) {
-    return { id, ...objection, output };
+  const { verdict, output, rejection } = await tryProof(batchContext, id, proof);
+  if (rejection) {
+    return { id, ...rejection, output };
   }
   if (verdict === "passed") {
     return undefined;
   }
-  return { id, ...objectionOf(RETRYABLE, "Its proof still fails after the edit"), output };
+  return { id, ...rejectionOf(RETRYABLE, "Its proof still fails after the edit"), output };
 }
 
 async function tryProof(
@@ -155,14 +155,14 @@ async function tryProof(
   id: string,
   proof: ProofFile,
 ): Promise<ProofRun> {
-  const { journal, run, ground: worktree } = batchContext;
+  const { journal, run, worktree } = batchContext;
   // An earlier fix of the batch may have kept a proof of the same name.
   if (readFileContent(worktree.root, proof.path)) {
-    const objection = objectionOf(
+    const rejection = rejectionOf(
       CONFLICTED,
       `The proof must be a new file, and ${proof.path} is not`,
     );
-    return { verdict: "unloaded", output: "", objection };
+    return { verdict: "unloaded", output: "", rejection };
   }
   const mark = journal.entries.length;
   await writeProof(batchContext, id, proof);
@@ -177,7 +177,7 @@ async function tryProof(
   const disturbed = ran.disturbed.filter((path) => worktree.wasSeen(path));
   if (disturbed.length > 0) {
     const reason = `${listSome(disturbed)} changed while its proof ran`;
-    return { ...result, objection: objectionOf("refused", reason) };
+    return { ...result, rejection: rejectionOf("refused", reason) };
   }
   if (!ran.stopped) {
     return result;
@@ -186,7 +186,7 @@ async function tryProof(
     ran.stopped === "timeout"
       ? `Its proof timed out after ${proofSeconds(run)} s`
       : "Its proof was stopped for printing without end";
-  return { ...result, objection: objectionOf("refused", reason) };
+  return { ...result, rejection: rejectionOf("refused", reason) };
 }
 
 function writeProof(
@@ -194,7 +194,7 @@ function writeProof(
   owner: string,
   { path, content }: ProofFile,
 ): Promise<void> {
-  return journal.write({ owner, path, after: imageOf(Buffer.from(content)) });
+  return journal.write({ owner, path, after: toFileContent(Buffer.from(content)) });
 }
 
 /** The ids of the earlier fixes in this batch that edited any of this fix's files. */
@@ -205,11 +205,11 @@ function fixesBefore({ journal }: BatchContext, { finding, edits }: ProposedFix)
   );
 }
 
-function proofOf({ attempt, red }: ValidatedFix, patch: string): Proof | undefined {
-  if (!red) {
+function proofOf({ attempt, failingProof }: ValidatedFix, patch: string): Proof | undefined {
+  if (!failingProof) {
     return undefined;
   }
-  const { proof, output } = red;
+  const { proof, output } = failingProof;
   const { edits } = attempt;
   return { reproduced: true, test: proof.content, testFile: proof.path, output, patch, edits };
 }

@@ -5,7 +5,7 @@ import { paragraphs } from "../../support/text.js";
 import { type FixerInput, perform, type Workflow } from "./effects.js";
 import { hasStoredPatch } from "./rulings.js";
 import {
-  amend,
+  updateFinding,
   CHOICES,
   CONFLICTED,
   type FailedFix,
@@ -13,18 +13,18 @@ import {
   type FixRequest,
   type FixState,
   leaveUnfinished,
-  note,
+  addNotes,
   park,
   type ProposedFix,
   setOutcome,
-  type Success,
+  type AppliedFix,
 } from "./state.js";
 
 /** The findings that are waiting for a fixer, with the session's state and request. */
 export interface FixQueue {
   state: FixState;
-  order: FixRequest;
-  queue: FixerInput[];
+  request: FixRequest;
+  pending: FixerInput[];
   batchSize: number;
   /** The findings that have used their one chance to repair a failed fix. */
   repaired: Set<string>;
@@ -38,41 +38,41 @@ interface Proposal extends ProposedFix {
 
 /** Takes a batch off the queue. Fixes that get another try go back to the front of the queue. */
 export function* fixNextBatch(fixes: FixQueue): Workflow {
-  const { state, order, queue } = fixes;
-  const proposals = yield* propose(fixes, queue.splice(0, fixes.batchSize));
+  const { state, request, pending } = fixes;
+  const proposals = yield* propose(fixes, pending.splice(0, fixes.batchSize));
   if (proposals.length === 0) {
     return;
   }
 
-  const purpose = order.mode === "prove" ? "prove" : "fix";
+  const purpose = request.mode === "prove" ? "prove" : "fix";
   const { tree, scope } = state;
   const result = yield* perform("batch", { purpose, tree, scope, attempts: proposals });
   state.tree = result.tree;
-  note(state, result.notes);
+  addNotes(state, result.notes);
 
   const again: FixerInput[] = [];
   for (const proposal of proposals) {
     const isOwn = ({ id }: { id: string }): boolean => id === proposal.finding.id;
     const success = result.passed.find(isOwn);
-    const setback = result.failed.find(isOwn);
+    const failed = result.failed.find(isOwn);
     if (success) {
       recordSuccess(fixes, proposal, success);
     }
-    if (!setback) {
+    if (!failed) {
       continue;
     }
-    if (earnsAnotherTry(fixes, setback, result.passed.length > 0)) {
-      again.push({ ...proposal.assignment, setback: accountOf(proposal, setback) });
+    if (earnsAnotherTry(fixes, failed, result.passed.length > 0)) {
+      again.push({ ...proposal.assignment, previousFailure: describeFailure(proposal, failed) });
     } else {
-      recordFailedFix(fixes, proposal, setback);
+      recordFailedFix(fixes, proposal, failed);
     }
   }
-  queue.unshift(...again);
+  pending.unshift(...again);
 }
 
 function* propose(fixes: FixQueue, assignments: FixerInput[]): Workflow<Proposal[]> {
   const { tree, scope } = fixes.state;
-  const asked = assignments.filter(({ finding, setback }) => setback ?? !hasStoredPatch(finding));
+  const asked = assignments.filter(({ finding, previousFailure: failed }) => failed ?? !hasStoredPatch(finding));
   const answers =
     asked.length > 0 ? yield* perform("proposals", { tree, scope, assignments: asked }) : [];
   return assignments.flatMap((assignment) => {
@@ -90,7 +90,7 @@ function storedProposal(assignment: FixerInput): Proposal[] {
 }
 
 function proposalOf(fixes: FixQueue, assignment: FixerInput, answer: Settled<"fixer">): Proposal[] {
-  const { state, order } = fixes;
+  const { state, request } = fixes;
   const { finding, keepProof = false } = assignment;
   const { id } = finding;
   if (!answer.ok) {
@@ -102,8 +102,8 @@ function proposalOf(fixes: FixQueue, assignment: FixerInput, answer: Settled<"fi
     return [{ assignment, finding, edits, proof, keepProof, reason }];
   }
 
-  if (order.mode === "prove") {
-    amend(state, id, { proof: { reproduced: false, test: "", output: "", patch: "", reason } });
+  if (request.mode === "prove") {
+    updateFinding(state, id, { proof: { reproduced: false, test: "", output: "", patch: "", reason } });
   } else if (outcome === "no-change-needed") {
     setOutcome(state, id, outcome, reason);
   } else {
@@ -112,13 +112,13 @@ function proposalOf(fixes: FixQueue, assignment: FixerInput, answer: Settled<"fi
   return [];
 }
 
-function recordSuccess({ state, order }: FixQueue, proposal: Proposal, success: Success): void {
+function recordSuccess({ state, request }: FixQueue, proposal: Proposal, success: AppliedFix): void {
   const { id, proof, curedBy, files } = success;
   const { verdict } = findingOf(state, id);
   if (proof) {
-    amend(state, id, { proof, verdict: verdict === "plausible" ? "confirmed" : verdict });
+    updateFinding(state, id, { proof, verdict: verdict === "plausible" ? "confirmed" : verdict });
   }
-  if (order.mode === "prove") {
+  if (request.mode === "prove") {
     return;
   }
   const reason = curedBy ? `The fix of ${curedBy.join(" and ")} cured it too` : proposal.reason;
@@ -134,12 +134,12 @@ function recordSuccess({ state, order }: FixQueue, proposal: Proposal, success: 
 function earnsAnotherTry(
   fixes: FixQueue,
   { id, failure }: FailedFix,
-  othersLanded: boolean,
+  othersApplied: boolean,
 ): boolean {
-  if (!fixes.order.hasModel || failure === "refused" || failure === "out-of-bounds") {
+  if (!fixes.request.hasModel || failure === "refused" || failure === "out-of-bounds") {
     return false;
   }
-  if (failure === CONFLICTED && othersLanded) {
+  if (failure === CONFLICTED && othersApplied) {
     return true;
   }
   const isFirst = !fixes.repaired.has(id);
@@ -147,14 +147,14 @@ function earnsAnotherTry(
   return isFirst;
 }
 
-function recordFailedFix({ state, order }: FixQueue, proposal: Proposal, setback: FailedFix): void {
-  const { id, failure, reason, output = "" } = setback;
+function recordFailedFix({ state, request }: FixQueue, proposal: Proposal, failed: FailedFix): void {
+  const { id, failure, reason, output = "" } = failed;
   const { file: testFile, content: test = "" } = proposal.proof ?? {};
   const isAboutProof = proposal.proof && failure !== "broke-checks" && output !== "";
-  if (order.mode === "prove" || (isAboutProof && !hasStoredPatch(proposal.finding))) {
-    amend(state, id, { proof: { reproduced: false, test, testFile, output, patch: "", reason } });
+  if (request.mode === "prove" || (isAboutProof && !hasStoredPatch(proposal.finding))) {
+    updateFinding(state, id, { proof: { reproduced: false, test, testFile, output, patch: "", reason } });
   }
-  if (order.mode === "prove") {
+  if (request.mode === "prove") {
     return;
   }
 
@@ -170,6 +170,6 @@ function recordFailedFix({ state, order }: FixQueue, proposal: Proposal, setback
   }
 }
 
-function accountOf({ edits, proof }: Proposal, { reason, output }: FailedFix): string {
+function describeFailure({ edits, proof }: Proposal, { reason, output }: FailedFix): string {
   return paragraphs(`Not applied: ${reason}`, JSON.stringify({ edits, proof }), output);
 }

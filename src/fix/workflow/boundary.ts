@@ -103,12 +103,12 @@ const GIT_FOLDER = /^(\.git|git~\d+)[. ]*(:.*)?$/i;
  */
 const PLAIN_PATH = /^[\w.][\w.-]*(\/[\w.@][\w.@-]*)*$/;
 
-export function tidyPath(path: string): string {
+export function normalizeEditPath(path: string): string {
   return posix.normalize(path);
 }
 
 /** Returns the reason why a normalized path may never be written, without looking at the disk. */
-export function pathFault(path: string): string | undefined {
+export function whyPathIsForbidden(path: string): string | undefined {
   const names = path.split("/");
   if (/^(\/|[a-z]:)/i.test(path) || names.includes("..")) {
     return `${path} is outside the repository`;

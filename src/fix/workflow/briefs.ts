@@ -10,14 +10,14 @@ import type { ArbiterInput, FixerInput } from "./effects.js";
 import { isProvable } from "./state.js";
 
 /** A fixer is shown this many lines on each side of the finding, and reads the rest itself. */
-const FILE_REACH = 150;
+const CONTEXT_LINES = 150;
 const MAX_FILE_CHARS = 30_000;
 const MAX_PATCH_CHARS = 4000;
 const MAX_SCOPE_NAMES = 200;
 const MAX_TEST_NAMES = 8;
 
 /** What a fixer's brief needs from the current working tree. */
-interface Material {
+interface FixerContext {
   scope: string[];
   texts: ReadonlyMap<string, string>;
   testFiles: string[];
@@ -34,7 +34,7 @@ export function arbiterRequest(snapshot: Snapshot, input: ArbiterInput): TaskReq
     name: "arbiter",
     prefix: changeIntroduction(snapshot),
     instructions: paragraphs(
-      fixes.length > 0 && growthText(snapshot, fixes),
+      fixes.length > 0 && appliedFixesText(snapshot, fixes),
       offersWholePass && prompt(snapshot, "fixing/whole-pass"),
       "# The findings",
       ...(sections.length > 0 ? sections : ["None awaits a ruling."]),
@@ -46,24 +46,24 @@ export function arbiterRequest(snapshot: Snapshot, input: ArbiterInput): TaskReq
 
 export function fixerRequest(
   snapshot: Snapshot,
-  { finding, opinion, setback }: FixerInput,
-  material: Material,
+  { finding, opinion, previousFailure: setback }: FixerInput,
+  context: FixerContext,
 ): TaskRequest<"fixer"> {
-  const text = material.texts.get(finding.file);
+  const text = context.texts.get(finding.file);
   return {
     role: "fixer",
     name: `fix-${finding.id}`,
     prefix: paragraphs(
       changeIntroduction(snapshot),
-      fence("the files in scope", listSome(material.scope, MAX_SCOPE_NAMES)),
+      fence("the files in scope", listSome(context.scope, MAX_SCOPE_NAMES)),
     ),
     instructions: paragraphs(
       `# The finding\n${claimText(finding)}`,
       finding.category === "spec" && snapshot.spec && fence("the spec", snapshot.spec.text),
       opinion && fence("why it is worth fixing", opinion),
       text !== undefined && fileText(finding, text),
-      isProvable(finding) && material.testCommand
-        ? proofText(snapshot, finding, material)
+      isProvable(finding) && context.testCommand
+        ? proofText(snapshot, finding, context)
         : prompt(snapshot, "fixing/no-proof"),
       setback && `${prompt(snapshot, "fixing/again")}\n${fence("the last attempt", setback)}`,
     ),
@@ -98,30 +98,30 @@ function frameText({ file, frame }: Finding): string {
 /** The excerpt has no line numbers, so that the fixer can copy an edit's `find` text from it. */
 function fileText({ file, line }: Finding, text: string): string {
   const lines = splitLines(text);
-  const first = Math.max(0, line - 1 - FILE_REACH);
-  const shown = lines.slice(first, line + FILE_REACH);
+  const first = Math.max(0, line - 1 - CONTEXT_LINES);
+  const shown = lines.slice(first, line + CONTEXT_LINES);
   const label = `${file} as it is now, lines ${first + 1} to ${first + shown.length} of ${lines.length}`;
   return fence(label, truncate(shown.join("\n"), MAX_FILE_CHARS));
 }
 
-function proofText(snapshot: Snapshot, { file }: Finding, material: Material): string {
-  const nearest = material.testFiles
-    .toSorted((a, b) => likeness(b, file) - likeness(a, file))
+function proofText(snapshot: Snapshot, { file }: Finding, context: FixerContext): string {
+  const nearest = context.testFiles
+    .toSorted((a, b) => sharedWordCount(b, file) - sharedWordCount(a, file))
     .slice(0, MAX_TEST_NAMES);
   return paragraphs(
     prompt(snapshot, "fixing/proof"),
-    fence("the test command", material.testCommand ?? ""),
+    fence("the test command", context.testCommand ?? ""),
     nearest.length > 0 && fence("some of the project's tests", nearest.join("\n")),
   );
 }
 
 /** How many words two paths share. */
-function likeness(a: string, b: string): number {
+function sharedWordCount(a: string, b: string): number {
   const words = new Set(b.split(/[/._-]/));
   return a.split(/[/._-]/).filter((word) => words.has(word)).length;
 }
 
-function growthText(snapshot: Snapshot, fixes: ArbiterInput["fixes"]): string {
+function appliedFixesText(snapshot: Snapshot, fixes: ArbiterInput["fixes"]): string {
   const reviewed = sumOf(snapshot.change.files, ({ added, removed }) => added + removed);
   const changed = fixes.flatMap(({ patch }) => patch.match(/^(?!\+\+\+ |--- )[+-]/gm) ?? []);
   return paragraphs(

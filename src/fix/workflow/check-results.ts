@@ -1,5 +1,5 @@
 // Decides whether the results of `commands.check` are enough to judge an edit.
-import { type Checked, newFailures } from "./runners.js";
+import { type ParsedCheck, newFailures } from "./runners.js";
 
 /**
  * How far a command got. A failing `linter` proves nothing, but does not keep any test from
@@ -9,7 +9,7 @@ import { type Checked, newFailures } from "./runners.js";
 type CheckReach = "complete" | "linter" | "partial";
 
 /** How one command of `commands.check` ended. */
-export interface CheckResult extends Checked {
+export interface CheckResult extends ParsedCheck {
   command: string;
   reach: CheckReach;
 }
@@ -42,7 +42,7 @@ export function checkCommands({ check }: { check?: string | string[] }): string[
 /** A failed command counts as complete only where its text and its output both show that. */
 export function checkReachOf(
   command: string,
-  checked: Checked,
+  checked: ParsedCheck,
   scripts: PackageScripts,
 ): CheckReach {
   if (checked.code === 0) {
@@ -113,11 +113,11 @@ function stepsOf(line: string, scripts: PackageScripts): string[] {
     .filter((step) => step !== "" && !SET_UP.test(step))
     .flatMap((step) => {
       const [, name = "", rest = ""] = SCRIPT_CALL.exec(step) ?? [];
-      const script = Object.hasOwn(known, name) ? known[name] : undefined;
-      if (script === undefined || /^ (?:-[wr]|--(?:workspace|prefix|filter))/.test(rest)) {
+      const workflow = Object.hasOwn(known, name) ? known[name] : undefined;
+      if (workflow === undefined || /^ (?:-[wr]|--(?:workspace|prefix|filter))/.test(rest)) {
         return [step];
       }
-      const lines = [known[`pre${name}`], script + rest, known[`post${name}`]];
+      const lines = [known[`pre${name}`], workflow + rest, known[`post${name}`]];
       // A script that calls itself must not be expanded for ever.
       return lines.flatMap((each) => stepsOf(each ?? "", { ...known, [name]: undefined }));
     });

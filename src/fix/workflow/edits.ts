@@ -10,7 +10,7 @@ import { groupBy } from "../../support/lists.js";
 import { splitLines, truncate } from "../../support/text.js";
 import { withCellSource } from "./notebook-source.js";
 
-const QUOTED_CHARS = 60;
+const MAX_QUOTED_CHARS = 60;
 
 /** One file before and after a fix. A side is absent if the file does not exist on that side. */
 export interface Rewrite {
@@ -99,7 +99,7 @@ function applyEdit(text: string | undefined, edit: FileEdit): string | undefined
  */
 function editNotebook(json: string, cells: Cell[], edit: FileEdit): string {
   const [cell, another] = cells.filter((each) =>
-    plainOf(sourceOfCell(each)).includes(plainOf(edit.find)),
+    withLfEndings(sourceOfCell(each)).includes(withLfEndings(edit.find)),
   );
   if (another) {
     throw new EditMismatchError(`${edit.file} has the text ${quoteOf(edit)} more than once`);
@@ -107,7 +107,7 @@ function editNotebook(json: string, cells: Cell[], edit: FileEdit): string {
   if (cell) {
     return withCellSource(json, cell, replaceOnce(sourceOfCell(cell), edit));
   }
-  if (!plainOf(json).includes(plainOf(edit.find))) {
+  if (!withLfEndings(json).includes(withLfEndings(edit.find))) {
     throw new EditMismatchError(`No one cell of ${edit.file} has the text ${quoteOf(edit)}`);
   }
   const edited = replaceOnce(json, edit);
@@ -129,7 +129,7 @@ function replaceOnce(text: string, edit: FileEdit): string {
  */
 function onlyMatch(text: string, edit: FileEdit): { start: number; end: number } {
   const { file, find } = edit;
-  const [plain, wanted] = [plainOf(text), plainOf(find)];
+  const [plain, wanted] = [withLfEndings(text), withLfEndings(find)];
   const at = plain.indexOf(wanted);
   const quoted = quoteOf(edit);
   if (at < 0) {
@@ -141,12 +141,12 @@ function onlyMatch(text: string, edit: FileEdit): { start: number; end: number }
   return { start: offsetIn(text, at), end: offsetIn(text, at + wanted.length) };
 }
 
-function plainOf(text: string): string {
+function withLfEndings(text: string): string {
   return text.replaceAll("\r\n", "\n");
 }
 
 function quoteOf({ find }: FileEdit): string {
-  return JSON.stringify(truncate(find, QUOTED_CHARS));
+  return JSON.stringify(truncate(find, MAX_QUOTED_CHARS));
 }
 
 /** Converts an offset that counts CRLF as one character to an offset in the real text. */
@@ -167,10 +167,10 @@ function withEndings(replacement: string, replaced: string, usual: string): stri
     text: line.replace(/\r?\n$/, ""),
     ending: /\r?\n$/.exec(line)?.[0],
   }));
-  const twins = groupBy(old, ({ text }) => text);
+  const oldByText = groupBy(old, ({ text }) => text);
   const lines = replacement.split(/\r?\n/);
   const ended = lines.slice(0, -1).map((line, index) => {
-    return line + (twins.get(line)?.shift()?.ending ?? old[index]?.ending ?? usual);
+    return line + (oldByText.get(line)?.shift()?.ending ?? old[index]?.ending ?? usual);
   });
   return ended.join("") + (lines.at(-1) ?? "");
 }

@@ -19,7 +19,7 @@ export interface FixerInput {
   opinion?: string;
   keepProof?: boolean;
   /** Why the previous attempt failed. */
-  setback?: string;
+  previousFailure?: string;
 }
 
 export interface LaterReview {
@@ -36,16 +36,16 @@ type ReviewResult = Pick<Report, "findings" | "dropped" | "candidates" | "merged
 /**
  * The input and the result of each kind of effect. The kinds are part of the stored request hashes.
  */
-interface Exchanges {
+interface EffectTypes {
   rulings: [ArbiterInput, Settled<"arbiter">];
   proposals: [{ tree: string; scope: string[]; assignments: FixerInput[] }, Settled<"fixer">[]];
   batch: [Batch, BatchResult];
   review: [LaterReview, ReviewResult];
 }
 
-type EffectKind = keyof Exchanges;
-export type EffectInput<K extends EffectKind> = Exchanges[K][0];
-export type EffectResult<K extends EffectKind = EffectKind> = Exchanges[K][1];
+type EffectKind = keyof EffectTypes;
+export type EffectInput<K extends EffectKind> = EffectTypes[K][0];
+export type EffectResult<K extends EffectKind = EffectKind> = EffectTypes[K][1];
 export type Effect = { [K in EffectKind]: { kind: K; input: EffectInput<K> } }[EffectKind];
 export type Workflow<T = void> = Generator<Effect, T, EffectResult>;
 

@@ -6,14 +6,14 @@ import { listSome } from "../../support/text.js";
 import { fixNextBatch, type FixQueue } from "./batches.js";
 import { type ArbiterInput, perform, type Workflow } from "./effects.js";
 import { reviewAgain } from "./review-fixes.js";
-import { decline, rule, type Ruled } from "./rulings.js";
-import { findingOf, type FixState, isBlocker, note, park, reopen } from "./state.js";
+import { decline, arbitrate, type Arbitration } from "./rulings.js";
+import { findingOf, type FixState, isBlocker, addNotes, park, reopen } from "./state.js";
 
 const LAST_ROUND = 4;
 
 interface Loop extends FixQueue {
   /** The findings that await the arbiter. */
-  unheard: Finding[];
+  awaitingArbiter: Finding[];
   /** How many of the applied fixes the arbiter has seen. */
   seen: number;
   retried: Set<string>;
@@ -26,7 +26,7 @@ export function* runLoop(fixes: FixQueue, findings: Finding[]): Workflow {
   const { state } = fixes;
   const stop = yield* rounds({
     ...fixes,
-    unheard: findings,
+    awaitingArbiter: findings,
     seen: state.landed.length,
     retried: new Set(),
     revisited: new Set(),
@@ -48,12 +48,12 @@ function* rounds(loop: Loop): Workflow<string | undefined> {
     let stop: string | undefined;
     if (state.tree !== state.reviewedTree) {
       stop = yield* review(loop, "edits");
-    } else if (loop.unheard.length > 0) {
-      yield* consult(loop);
-    } else if (loop.queue.length > 0) {
+    } else if (loop.awaitingArbiter.length > 0) {
+      yield* consultArbiter(loop);
+    } else if (loop.pending.length > 0) {
       yield* fixNextBatch(loop);
     } else if (loop.seen < state.landed.length) {
-      yield* consult(loop);
+      yield* consultArbiter(loop);
     } else if (loop.wholePass === "asked for") {
       stop = yield* review(loop, "whole");
     } else {
@@ -72,27 +72,27 @@ function* review(loop: Loop, extent: "edits" | "whole"): Workflow<string | undef
   }
   loop.rounds++;
   state.rounds++;
-  const news = yield* reviewAgain(state, { extent, paths: state.scope }, loop.retried);
-  loop.queue.unshift(...news.retries);
-  loop.unheard.push(...news.fresh);
-  const isRestless = loop.rounds >= LAST_ROUND && news.fresh.length > 0;
-  const ids = listSome(news.fresh.map(({ id }) => id));
-  return news.stop ?? (isRestless ? `round ${loop.rounds} still brought ${ids}` : undefined);
+  const result = yield* reviewAgain(state, { extent, paths: state.scope }, loop.retried);
+  loop.pending.unshift(...result.retries);
+  loop.awaitingArbiter.push(...result.fresh);
+  const isNotConverging = loop.rounds >= LAST_ROUND && result.fresh.length > 0;
+  const ids = listSome(result.fresh.map(({ id }) => id));
+  return result.stop ?? (isNotConverging ? `round ${loop.rounds} still brought ${ids}` : undefined);
 }
 
-function* consult(loop: Loop): Workflow {
-  const { state, order } = loop;
+function* consultArbiter(loop: Loop): Workflow {
+  const { state, request } = loop;
   const fixes = revisitable(loop);
   const offersWholePass = loop.wholePass === "on offer" && fixes.length > 0;
-  const ruled = yield* rule(state, order, loop.unheard.splice(0), { fixes, offersWholePass });
-  loop.queue.push(...ruled.assignments);
+  const ruled = yield* arbitrate(state, request, loop.awaitingArbiter.splice(0), { fixes, offersWholePass });
+  loop.pending.push(...ruled.assignments);
   if (offersWholePass && ruled.wholePass) {
     loop.wholePass = "asked for";
   }
   for (const revisit of ruled.revisit ?? []) {
     const isOffered = fixes.some(({ finding }) => finding.id === revisit.id);
     if (isOffered && !loop.revisited.has(revisit.id)) {
-      yield* takeOut(loop, revisit);
+      yield* backOutFix(loop, revisit);
     }
   }
   loop.seen = state.landed.length;
@@ -110,7 +110,7 @@ function revisitable({ state, revisited }: Loop): ArbiterInput["fixes"] {
     });
 }
 
-function* takeOut(loop: Loop, revisit: NonNullable<Ruled["revisit"]>[number]): Workflow {
+function* backOutFix(loop: Loop, revisit: NonNullable<Arbitration["revisit"]>[number]): Workflow {
   const { state } = loop;
   const { id, ruling, opinion } = revisit;
   loop.revisited.add(id);
@@ -119,7 +119,7 @@ function* takeOut(loop: Loop, revisit: NonNullable<Ruled["revisit"]>[number]): W
   const refusals = result.failed.map(
     ({ reason }) => `The arbiter wanted the fix of ${id} out, but it stays. ${reason}`,
   );
-  note(state, [...result.notes, ...refusals]);
+  addNotes(state, [...result.notes, ...refusals]);
   if (refusals.length > 0) {
     return;
   }
@@ -131,7 +131,7 @@ function* takeOut(loop: Loop, revisit: NonNullable<Ruled["revisit"]>[number]): W
   }
   reopen(state, id);
   const setback = `Its fix was taken out, to be made again smaller: ${opinion}`;
-  loop.queue.push({ finding: findingOf(state, id), setback });
+  loop.pending.push({ finding: findingOf(state, id), previousFailure: setback });
 }
 
 /** A loop never ends green with a blocker. One that no fix could clear is parked for the user. */

@@ -24,32 +24,32 @@ export class ReplayMismatchError extends UsageError {
  * ended. Throws if a stored result does not belong to its effect.
  */
 export function replay(
-  script: Workflow,
+  workflow: Workflow,
   { log, requests }: ReplayLog,
   run: string,
 ): Effect | undefined {
-  let step = script.next();
+  let step = workflow.next();
   for (const [index, result] of log.entries()) {
     if (step.done || !isResultOf(step.value, result, requests?.[index])) {
       throw new ReplayMismatchError(run, index + 1);
     }
-    step = script.next(result);
+    step = workflow.next(result);
   }
   return step.done ? undefined : step.value;
 }
 
-export function logResult(stored: ReplayLog, need: Effect, result: EffectResult): void {
+export function logResult(stored: ReplayLog, effect: Effect, result: EffectResult): void {
   stored.requests ??= [];
-  stored.requests[stored.log.length] = requestHash(need);
+  stored.requests[stored.log.length] = requestHash(effect);
   stored.log.push(result);
 }
 
-function isResultOf(need: Effect, result: EffectResult, storedHash?: string | null): boolean {
-  return storedHash ? storedHash === requestHash(need) : hasShapeFor(need, result);
+function isResultOf(effect: Effect, result: EffectResult, storedHash?: string | null): boolean {
+  return storedHash ? storedHash === requestHash(effect) : hasShapeFor(effect, result);
 }
 
-function requestHash(need: Effect): string {
-  return hash(need.kind, ...identityOf(need));
+function requestHash(effect: Effect): string {
+  return hash(effect.kind, ...identityOf(effect));
 }
 
 /** Only ids and kinds identify a request, so that a later version may change its other fields. */
@@ -69,15 +69,15 @@ function identityOf({ kind, input }: Effect): string[] {
 /**
  * A result with no stored hash is checked by its shape and, where it has them, by its finding ids.
  */
-function hasShapeFor(need: Effect, result: EffectResult): boolean {
+function hasShapeFor(effect: Effect, result: EffectResult): boolean {
   if (Array.isArray(result)) {
-    return need.kind === "proposals" && result.length === need.input.assignments.length;
+    return effect.kind === "proposals" && result.length === effect.input.assignments.length;
   }
   if ("passed" in result) {
     const ids = [...result.passed, ...result.failed].map(({ id }) => id);
-    return need.kind === "batch" && ids.every((id) => identityOf(need).includes(id));
+    return effect.kind === "batch" && ids.every((id) => identityOf(effect).includes(id));
   }
-  return need.kind === ("findings" in result ? "review" : "rulings");
+  return effect.kind === ("findings" in result ? "review" : "rulings");
 }
 
 function findingIds(items: { finding: { id: string } }[]): string[] {

@@ -7,9 +7,9 @@ import { isOpen } from "../../review/report/gate.js";
 import { placesIn } from "../../review/rereview/locate.js";
 import { splitLines } from "../../support/text.js";
 import { type FixerInput, type LaterReview, perform, type Workflow } from "./effects.js";
-import { amend, type FixState, park, reopen, type Success } from "./state.js";
+import { updateFinding, type FixState, park, reopen, type AppliedFix } from "./state.js";
 
-interface News {
+interface FixReviewResult {
   fresh: Finding[];
   /** The findings that were found again after their fix. Each gets one retry. */
   retries: FixerInput[];
@@ -22,7 +22,7 @@ export function* reviewAgain(
   state: FixState,
   { extent, paths }: Pick<LaterReview, "extent" | "paths">,
   retried: Set<string>,
-): Workflow<News> {
+): Workflow<FixReviewResult> {
   const known = state.report.findings;
   const trees = { old: extent === "whole" ? state.base : state.reviewedTree, new: state.tree };
   const reviewed = yield* perform("review", {
@@ -32,7 +32,7 @@ export function* reviewAgain(
     settled: knownFindings(known),
   });
 
-  const news: News = { fresh: [], retries: [] };
+  const result: FixReviewResult = { fresh: [], retries: [] };
   const pairs = pairAfterFixes(reviewed.findings, known, (found, earlier) =>
     quotesFix(found, fixesOf(earlier, state.landed)),
   );
@@ -40,7 +40,7 @@ export function* reviewAgain(
   for (const found of reviewed.findings) {
     const earlier = pairs.get(found);
     if (earlier) {
-      meetAgain(state, { earlier, found, extent, retried }, news);
+      handleRepeat(state, { earlier, found, extent, retried }, result);
     } else {
       fresh.push({ ...found, inFix: isInFix(found, state.landed, extent) || undefined });
     }
@@ -53,32 +53,32 @@ export function* reviewAgain(
     merged,
   });
   state.report = report;
-  news.fresh = appended;
+  result.fresh = appended;
   state.faults.push(...reviewed.problems);
   const [problem] = reviewed.problems;
   if (problem) {
-    return { ...news, stop: `the fixes were not fully reviewed: ${problem.message}` };
+    return { ...result, stop: `the fixes were not fully reviewed: ${problem.message}` };
   }
   state.reviewedTree = state.tree;
-  return news;
+  return result;
 }
 
-interface Meeting {
+interface RepeatedFinding {
   earlier: Finding;
   found: Finding;
   extent: LaterReview["extent"];
   retried: Set<string>;
 }
 
-function meetAgain(
+function handleRepeat(
   state: FixState,
-  { earlier, found, extent, retried }: Meeting,
-  news: News,
+  { earlier, found, extent, retried }: RepeatedFinding,
+  result: FixReviewResult,
 ): void {
   const { id, outcome, triage } = earlier;
   const wasAnswered = triage !== undefined && state.questions.includes(id);
   if (wasAnswered) {
-    news.stop ??= `${id} came back after you had answered it`;
+    result.stop ??= `${id} came back after you had answered it`;
   }
   const isFixedByHand = triage?.decision === "fixed";
   if (outcome !== "fixed" && !isFixedByHand) {
@@ -88,9 +88,9 @@ function meetAgain(
   // The stored finding keeps its position in the reviewed code, since `undo` and pull requests rely
   // on it. Only the retry gets the new position.
   const { file, line, endLine, quote, side, frame, summary, impact } = found;
-  amend(state, id, { proof: undefined, triage: isFixedByHand ? undefined : triage });
+  updateFinding(state, id, { proof: undefined, triage: isFixedByHand ? undefined : triage });
   if (extent === "whole") {
-    news.stop ??= `a whole pass found ${id} again after its fix`;
+    result.stop ??= `a whole pass found ${id} again after its fix`;
   }
   if (extent === "whole" || wasAnswered || isFixedByHand || retried.has(id)) {
     park(
@@ -102,9 +102,9 @@ function meetAgain(
   }
   retried.add(id);
   reopen(state, id);
-  news.retries.push({
+  result.retries.push({
     finding: { ...earlier, file, line, endLine, quote, side, frame, proof: undefined },
-    setback: `A fix is in the tree, yet a review found the fault again: ${summary}. ${impact}`,
+    previousFailure: `A fix is in the tree, yet a review found the fault again: ${summary}. ${impact}`,
   });
 }
 
@@ -117,13 +117,13 @@ function knownFindings(findings: Finding[]): string[] {
   });
 }
 
-function fixesOf({ id }: Finding, landed: Success[]): Success[] {
-  const curers = landed.flatMap((fix) => (fix.id === id ? (fix.curedBy ?? []) : []));
-  return landed.filter((fix) => fix.id === id || curers.includes(fix.id));
+function fixesOf({ id }: Finding, appliedFixes: AppliedFix[]): AppliedFix[] {
+  const curingIds = appliedFixes.flatMap((fix) => (fix.id === id ? (fix.curedBy ?? []) : []));
+  return appliedFixes.filter((fix) => fix.id === id || curingIds.includes(fix.id));
 }
 
 /** Whether the quoted code includes a line that one of the fixes wrote. */
-function quotesFix({ file, quote }: Place, fixes: Success[]): boolean {
+function quotesFix({ file, quote }: Place, fixes: AppliedFix[]): boolean {
   const written = fixes
     .filter(({ files }) => files.includes(file))
     .flatMap(({ patch }) => splitLines(patch).filter((line) => line.startsWith("+")))
@@ -135,11 +135,11 @@ function quotesFix({ file, quote }: Place, fixes: Success[]): boolean {
  * Whether a finding is about code that one of our fixes wrote. The answer is false when unsure,
  * because `undo` and publishing drop such findings and must not drop one in the author's own code.
  */
-function isInFix(found: Finding, landed: Success[], extent: LaterReview["extent"]): boolean {
-  const isEdited = landed.some(({ files }) => files.includes(found.file));
+function isInFix(found: Finding, appliedFixes: AppliedFix[], extent: LaterReview["extent"]): boolean {
+  const isEdited = appliedFixes.some(({ files }) => files.includes(found.file));
   const isRemovedByFix = isEdited && extent === "edits" && found.side === "old";
-  const isInKeptProof = isEdited && landed.some(({ proof }) => proof?.testFile === found.file);
+  const isInKeptProof = isEdited && appliedFixes.some(({ proof }) => proof?.testFile === found.file);
   return (
-    isRemovedByFix || isInKeptProof || placesIn(found).some((place) => quotesFix(place, landed))
+    isRemovedByFix || isInKeptProof || placesIn(found).some((place) => quotesFix(place, appliedFixes))
   );
 }

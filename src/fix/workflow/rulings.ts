@@ -11,13 +11,13 @@ import {
   type FixState,
   isBlocker,
   isProvable,
-  lacking,
+  missingCommandReason,
   leaveUnfinished,
   park,
   setOutcome,
 } from "./state.js";
 
-export interface Ruled extends Pick<ArbiterAnswer, "revisit" | "wholePass"> {
+export interface Arbitration extends Pick<ArbiterAnswer, "revisit" | "wholePass"> {
   assignments: FixerInput[];
 }
 
@@ -51,27 +51,27 @@ function awaitsFix({ unfinished }: FixState, { id, outcome, triage }: Finding): 
  * Settles the findings that need no model, then asks the arbiter about the rest and about the fixes
  * made so far.
  */
-export function* rule(
+export function* arbitrate(
   state: FixState,
-  order: FixRequest,
+  request: FixRequest,
   findings: Finding[],
-  growth: Pick<ArbiterInput, "fixes" | "offersWholePass"> = { fixes: [], offersWholePass: false },
-): Workflow<Ruled> {
-  const eligible = findings.filter((finding) => !setAside(state, order, finding));
-  const candidates = eligible.filter((finding) => !isDecided(order, finding));
-  const decided = eligible.filter((finding) => isDecided(order, finding));
+  revisits: Pick<ArbiterInput, "fixes" | "offersWholePass"> = { fixes: [], offersWholePass: false },
+): Workflow<Arbitration> {
+  const eligible = findings.filter((finding) => !settleWithoutFixer(state, request, finding));
+  const candidates = eligible.filter((finding) => !isDecided(request, finding));
+  const decided = eligible.filter((finding) => isDecided(request, finding));
   const assignments = decided.map((finding): FixerInput => ({ finding }));
-  if (candidates.length + growth.fixes.length === 0) {
+  if (candidates.length + revisits.fixes.length === 0) {
     return { assignments };
   }
 
-  const heard = yield* perform("rulings", { tree: state.tree, candidates, ...growth });
-  if (!heard.ok) {
+  const answer = yield* perform("rulings", { tree: state.tree, candidates, ...revisits });
+  if (!answer.ok) {
     const ids = candidates.map(({ id }) => id);
-    leaveUnfinished(state, ids, { task: "arbiter", message: heard.reason });
+    leaveUnfinished(state, ids, { task: "arbiter", message: answer.reason });
     return { assignments };
   }
-  for (const { id, ruling, opinion, keepProof } of heard.result.rulings) {
+  for (const { id, ruling, opinion, keepProof } of answer.result.rulings) {
     if (ruling === "fix") {
       assignments.push({ finding: findingOf(state, id), opinion, keepProof });
     } else {
@@ -80,7 +80,7 @@ export function* rule(
   }
   const rank = ({ finding }: FixerInput): number =>
     eligible.findIndex(({ id }) => id === finding.id);
-  return { ...heard.result, assignments: assignments.sort((a, b) => rank(a) - rank(b)) };
+  return { ...answer.result, assignments: assignments.sort((a, b) => rank(a) - rank(b)) };
 }
 
 /** Skips a finding that the arbiter rejected. If it blocks, the user is asked to decide instead. */
@@ -101,9 +101,9 @@ function isDecided({ ids }: FixRequest, finding: Finding): boolean {
 }
 
 /** Records the outcome of a finding that cannot go to a fixer, and returns whether this is one. */
-function setAside(state: FixState, order: FixRequest, finding: Finding): boolean {
+function settleWithoutFixer(state: FixState, request: FixRequest, finding: Finding): boolean {
   const { id, category, triage } = finding;
-  const lack = lackFor(order, finding);
+  const missing = missingRequirement(request, finding);
   if (triage?.decision === "route-spec") {
     setOutcome(state, id, "routed", "The code stays as it is, and the spec is to be annotated");
   } else if (category === "spec" && triage?.decision !== "route-code") {
@@ -111,8 +111,8 @@ function setAside(state: FixState, order: FixRequest, finding: Finding): boolean
       `Align the code: \`inquest triage ${id} --route code\``,
       `Annotate the spec: \`inquest triage ${id} --route spec\``,
     ]);
-  } else if (lack) {
-    setOutcome(state, id, "skipped", lack);
+  } else if (missing) {
+    setOutcome(state, id, "skipped", missing);
     state.unfinished.push(id);
   } else {
     return false;
@@ -124,13 +124,13 @@ function setAside(state: FixState, order: FixRequest, finding: Finding): boolean
  * Returns what is missing to fix this finding, if anything. A safe fix may touch only comments, so
  * it is not known to need a proof until it has been written.
  */
-function lackFor(order: FixRequest, finding: Finding): string | undefined {
+function missingRequirement(request: FixRequest, finding: Finding): string | undefined {
   const { id, file, safe } = finding;
-  if (!order.hasModel && !hasStoredPatch(finding)) {
+  if (!request.hasModel && !hasStoredPatch(finding)) {
     return "It has no stored patch, and no model is named";
   }
   if (isProvable(finding)) {
-    return order.hasTestRunner || safe ? undefined : lacking("testFile", id);
+    return request.hasTestRunner || safe ? undefined : missingCommandReason("testFile", id);
   }
-  return order.hasChecks || isProsePath(file) ? undefined : lacking("check", id);
+  return request.hasChecks || isProsePath(file) ? undefined : missingCommandReason("check", id);
 }

@@ -10,7 +10,7 @@ export interface CommandResult {
 }
 
 /** How a run of the project's checks ended. */
-export interface Checked extends Omit<CommandResult, "output"> {
+export interface ParsedCheck extends Omit<CommandResult, "output"> {
   /** The lines of output that report a failure. */
   complaints: string[];
   /** Whether a known runner reported on all of its tests. Set only for a run that failed. */
@@ -19,7 +19,7 @@ export interface Checked extends Omit<CommandResult, "output"> {
 
 interface Runner {
   /** Matches output that only this runner prints. */
-  sign: RegExp;
+  signature: RegExp;
   /** A line that names a test which ran and failed. */
   failure: RegExp;
 }
@@ -28,14 +28,14 @@ interface Runner {
 const NODE_FAILURE = /^\s*(?:not ok \d+ -|✖) (?!failing tests:)(?!.*\.[cm]?[jt]sx?(?: \(.*\))?$).+/;
 
 const RUNNERS: Record<string, Runner> = {
-  node: { sign: /^[#ℹ] duration_ms /m, failure: NODE_FAILURE },
-  vitest: { sign: /^\s*Test Files {2}/m, failure: /^\s*FAIL {2}.+ > .+/ },
-  jest: { sign: /^Test Suites: /m, failure: /^\s*● (?!Test suite failed to run|Console$).+/ },
+  node: { signature: /^[#ℹ] duration_ms /m, failure: NODE_FAILURE },
+  vitest: { signature: /^\s*Test Files {2}/m, failure: /^\s*FAIL {2}.+ > .+/ },
+  jest: { signature: /^Test Suites: /m, failure: /^\s*● (?!Test suite failed to run|Console$).+/ },
   pytest: {
-    sign: /\b(passed|failed|errors?|no tests ran).* in [\d.]+s/,
+    signature: /\b(passed|failed|errors?|no tests ran).* in [\d.]+s/,
     failure: /^FAILED \S+::\S+/,
   },
-  go: { sign: /^(FAIL|ok)\s+\S+\s+(\[|[\d.]+s)/m, failure: /^\s*--- FAIL: \S+/ },
+  go: { signature: /^(FAIL|ok)\s+\S+\s+(\[|[\d.]+s)/m, failure: /^\s*--- FAIL: \S+/ },
 };
 
 /** A missing module can look like a failed test, since a test may import inside its own body. */
@@ -74,7 +74,7 @@ export function readProofRun(result: CommandResult): "passed" | "failed" | "unlo
   return hasRun ? "failed" : "unloaded";
 }
 
-export function readChecks({ code, stopped, output }: CommandResult): Checked {
+export function readChecks({ code, stopped, output }: CommandResult): ParsedCheck {
   if (code === 0) {
     return { code, stopped, complaints: [] };
   }
@@ -83,7 +83,7 @@ export function readChecks({ code, stopped, output }: CommandResult): Checked {
 }
 
 /** The failures after an edit that were not there before it. Empty when the checks are no worse. */
-export function newFailures(before: Checked, after: Checked): string[] {
+export function newFailures(before: ParsedCheck, after: ParsedCheck): string[] {
   if (after.stopped) {
     return ["they did not end"];
   }
@@ -111,7 +111,7 @@ export function newFailures(before: Checked, after: Checked): string[] {
 }
 
 function runnersOf(output: string): Runner[] {
-  return Object.values(RUNNERS).filter(({ sign }) => sign.test(output));
+  return Object.values(RUNNERS).filter(({ signature: sign }) => sign.test(output));
 }
 
 function failedTests(output: string): string[] {

@@ -10,7 +10,7 @@ import type { Effect, Workflow } from "./effects.js";
 import { runLoop } from "./loop.js";
 import { replay, type ReplayLog } from "./replay.js";
 import { reviewAgain } from "./review-fixes.js";
-import { chosen, rule } from "./rulings.js";
+import { chosen, arbitrate } from "./rulings.js";
 import { findingOf, type FixRequest, type FixState, reopen } from "./state.js";
 
 /**
@@ -46,7 +46,7 @@ export function advanceFixSession(session: FixSession): FixProgress {
   }
   const { level, run } = opening.report;
   const batchSize = session.batchSize ?? UNSTORED_BATCH_SIZES[level];
-  return { state, need: replay(conductAll(state, session, batchSize), session, run) };
+  return { state, need: replay(runRequests(state, session, batchSize), session, run) };
 }
 
 /** The batch size of a new session. It is finite, since JSON cannot hold `Infinity`. */
@@ -54,55 +54,55 @@ export function batchSizeFor({ report }: FixState): number {
   return Math.min(LEVEL_PLANS[report.level].shown, Number.MAX_SAFE_INTEGER);
 }
 
-function* conductAll(
+function* runRequests(
   state: FixState,
-  { order, queued = [] }: FixSession,
+  { order: request, queued = [] }: FixSession,
   batchSize: number,
 ): Workflow {
   state.faults = [];
-  yield* conduct(state, order, batchSize);
+  yield* runRequest(state, request, batchSize);
   for (const next of queued) {
     const ids = next.ids?.filter((id) => findingOf(state, id).outcome !== "fixed");
     // A loop's result does not cover the fixes that follow it.
     state.report = { ...state.report, loop: undefined };
-    yield* conduct(state, { ...next, ids }, batchSize);
+    yield* runRequest(state, { ...next, ids }, batchSize);
   }
 }
 
-function* conduct(state: FixState, order: FixRequest, batchSize: number): Workflow {
-  const findings = chosen(state, order);
+function* runRequest(state: FixState, request: FixRequest, batchSize: number): Workflow {
+  const findings = chosen(state, request);
   const takenUp = state.unfinished.filter((id) => findings.some((finding) => finding.id === id));
   for (const id of takenUp) {
     reopen(state, id);
   }
   state.unfinished = state.unfinished.filter((id) => !takenUp.includes(id));
-  const fixes: FixQueue = { state, order, queue: [], batchSize, repaired: new Set() };
-  if (order.mode === "loop") {
+  const fixes: FixQueue = { state, request, pending: [], batchSize, repaired: new Set() };
+  if (request.mode === "loop") {
     return yield* runLoop(fixes, findings);
   }
-  if (order.mode === "fix") {
+  if (request.mode === "fix") {
     return yield* fixOnce(fixes, findings);
   }
-  fixes.queue.push(...findings.map((finding) => ({ finding })));
-  while (fixes.queue.length > 0) {
+  fixes.pending.push(...findings.map((finding) => ({ finding })));
+  while (fixes.pending.length > 0) {
     yield* fixNextBatch(fixes);
   }
 }
 
 function* fixOnce(fixes: FixQueue, findings: Finding[]): Workflow {
-  const { state, order, queue } = fixes;
+  const { state, request, pending } = fixes;
   const retried = new Set<string>();
-  queue.push(...(yield* rule(state, order, findings)).assignments);
-  while (queue.length > 0) {
+  pending.push(...(yield* arbitrate(state, request, findings)).assignments);
+  while (pending.length > 0) {
     const before = state.landed.length;
     yield* fixNextBatch(fixes);
     // No test can judge prose, so edited prose files are reviewed again.
     const unproved = state.landed.slice(before).filter(({ proof }) => !proof);
     const paths = unproved.flatMap(({ files }) => files).filter(isProsePath);
-    if (paths.length === 0 || !order.hasModel) {
+    if (paths.length === 0 || !request.hasModel) {
       continue;
     }
-    queue.push(...(yield* reviewAgain(state, { extent: "edits", paths }, retried)).retries);
+    pending.push(...(yield* reviewAgain(state, { extent: "edits", paths }, retried)).retries);
   }
 }
 

@@ -33,7 +33,7 @@ export interface FixState {
   /** The changed files, and those that fixes have added. */
   scope: string[];
   /** The fixes that are currently applied to the working tree. */
-  landed: Success[];
+  landed: AppliedFix[];
   /**
    * The findings left undone by a failed task or a missing setting. The next session tries them
    * again.
@@ -66,7 +66,7 @@ export const RETRYABLE = "mendable";
 export const CONFLICTED = "overtaken";
 
 /** Why a fix was not applied. These values are stored in a session's log. */
-export type Failure =
+export type FixFailureKind =
   /** The fix edits outside the change or weakens a check, so the user must decide. */
   | "out-of-bounds"
   /** Another try would not help. */
@@ -76,11 +76,11 @@ export type Failure =
   | typeof CONFLICTED;
 
 export interface FixRejection {
-  failure: Failure;
+  failure: FixFailureKind;
   reason: string;
 }
 
-export interface Success {
+export interface AppliedFix {
   id: string;
   files: string[];
   patch: string;
@@ -98,7 +98,7 @@ export interface FailedFix extends FixRejection {
 export interface BatchResult {
   /** The id of the working tree after the batch. */
   tree: string;
-  passed: Success[];
+  passed: AppliedFix[];
   failed: FailedFix[];
   notes: string[];
 }
@@ -109,10 +109,10 @@ export const CHOICES = {
 };
 
 /** The reason and the remedy for a finding that is skipped because a project command is unset. */
-export function lacking(command: "testFile" | "check", id: string): string {
-  const need =
+export function missingCommandReason(command: "testFile" | "check", id: string): string {
+  const effect =
     command === "testFile" ? "Its fix needs a proof" : "Only the checks can judge its fix";
-  return `${need}, and commands.${command} is unset. Set it (\`inquest init\` detects it), then run \`inquest fix ${id}\``;
+  return `${effect}, and commands.${command} is unset. Set it (\`inquest init\` detects it), then run \`inquest fix ${id}\``;
 }
 
 export function findingOf({ report }: FixState, id: string): Finding {
@@ -123,7 +123,7 @@ export function findingOf({ report }: FixState, id: string): Finding {
   return finding;
 }
 
-export function amend(state: FixState, id: string, fields: Partial<Finding>): void {
+export function updateFinding(state: FixState, id: string, fields: Partial<Finding>): void {
   const findings = state.report.findings.map((finding) =>
     finding.id === id ? { ...finding, ...fields } : finding,
   );
@@ -136,29 +136,29 @@ export function setOutcome(
   outcome: FindingOutcome,
   reason: string,
 ): void {
-  amend(state, id, { outcome, outcomeReason: reason, options: undefined });
+  updateFinding(state, id, { outcome, outcomeReason: reason, options: undefined });
 }
 
 /** Hands a finding to the user. The first of the options is the recommended one. */
 export function park(state: FixState, id: string, reason: string, options?: string[]): void {
   const choices = options ?? [CHOICES.byHand(id), CHOICES.leave(id)];
-  amend(state, id, { outcome: "parked", outcomeReason: reason, options: choices });
+  updateFinding(state, id, { outcome: "parked", outcomeReason: reason, options: choices });
   state.questions = unique([...state.questions, id]);
 }
 
 export function reopen(state: FixState, id: string): void {
-  amend(state, id, { outcome: undefined, outcomeReason: undefined, options: undefined });
+  updateFinding(state, id, { outcome: undefined, outcomeReason: undefined, options: undefined });
 }
 
 /**
  * A failed model task says nothing about a finding, so the run is incomplete until it is retried.
  */
-export function leaveUnfinished(state: FixState, ids: string[], fault: Required<Problem>): void {
+export function leaveUnfinished(state: FixState, ids: string[], problem: Required<Problem>): void {
   state.unfinished = unique([...state.unfinished, ...ids]);
-  state.faults.push(fault);
+  state.faults.push(problem);
 }
 
-export function note(state: FixState, notes: string[]): void {
+export function addNotes(state: FixState, notes: string[]): void {
   state.report = { ...state.report, notes: unique([...state.report.notes, ...notes]) };
 }
 

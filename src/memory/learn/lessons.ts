@@ -37,13 +37,13 @@ function proposalText(proposal: Proposal): string {
     return revealOnOneLine(`${date.slice(0, 10)}  ${file}:${line}  ${text}`);
   });
   if (places.length > MAX_PLACES) rows.push(`and ${places.length - MAX_PLACES} more`);
-  const grounds = indented(rows.join("\n"));
+  const evidence = indented(rows.join("\n"));
   if (proposal.kind === "ignore") {
     const entry = { path: "For the config", text: stringify({ ignore: [proposal.entry] }) };
-    return paragraphs(`${slug}: dismissed ${places.length} times\n${grounds}`, fileText(entry));
+    return paragraphs(`${slug}: dismissed ${places.length} times\n${evidence}`, fileText(entry));
   }
   return paragraphs(
-    `${slug}: confirmed in ${places.length} places\n${grounds}`,
+    `${slug}: confirmed in ${places.length} places\n${evidence}`,
     fileText(proposal.rule),
     proposal.check
       ? fileText(proposal.check)

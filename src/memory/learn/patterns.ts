@@ -7,14 +7,14 @@ import { compareText, groupBy, unique } from "../../support/lists.js";
 import { count, listSome, lowerCaseWords } from "../../support/text.js";
 import { type FindingHistory, isFixed, isReal } from "../history.js";
 
-const OVERDUE_FINDINGS = 3;
-const OVERDUE_DAYS = 2;
-const PLACES_FOR_A_RULE = 3;
+const MIN_OVERDUE_FINDINGS = 3;
+const MIN_OVERDUE_DAYS = 2;
+const MIN_PLACES_FOR_RULE = 3;
 
 /** The confirmed, undismissed findings of one slug, each counted once. */
 export interface RecurringFinding {
   slug: string;
-  dossiers: (FindingHistory & { firstFound: LogEntry })[];
+  histories: (FindingHistory & { firstFound: LogEntry })[];
 }
 
 /** The config and rules that a project already has. */
@@ -41,17 +41,17 @@ export function uncoveredPatterns(
 }
 
 /** A pattern deserves a rule if it came up in more than one review, or in three places. */
-export function deservesRule({ dossiers: histories }: RecurringFinding): boolean {
+export function deservesRule({ histories }: RecurringFinding): boolean {
   const runs = unique(histories.map(({ firstFound }) => firstFound.run));
-  return runs.length > 1 || histories.length >= PLACES_FOR_A_RULE;
+  return runs.length > 1 || histories.length >= MIN_PLACES_FOR_RULE;
 }
 
 /** The line that ends a report when a pattern keeps coming up and staying open. */
 export function overdueLine(patterns: readonly RecurringFinding[]): string | undefined {
-  const overdue = patterns.flatMap(({ slug, dossiers: histories }) => {
+  const overdue = patterns.flatMap(({ slug, histories }) => {
     const open = histories.filter((history) => !isFixed(history));
     const days = unique(open.map(({ firstFound }) => firstFound.date.slice(0, 10))).length;
-    if (open.length < OVERDUE_FINDINGS || days < OVERDUE_DAYS) return [];
+    if (open.length < MIN_OVERDUE_FINDINGS || days < MIN_OVERDUE_DAYS) return [];
     return [`${slug} (${open.length} open findings on ${count(days, "day")})`];
   });
   if (overdue.length === 0) return undefined;
@@ -70,7 +70,7 @@ export function straySlugNotes(slugs: string[], config: ProjectConfig): string[]
 }
 
 /** Returns the spelling in kebab case, which is how finders are asked to write slugs. */
-function commonestSpelling(histories: RecurringFinding["dossiers"]): string {
+function commonestSpelling(histories: RecurringFinding["histories"]): string {
   const uses = groupBy(histories, ({ firstFound }) => lowerCaseWords(firstFound.slug).join("-"));
   return [...uses].sort(([, a], [, b]) => b.length - a.length)[0]?.[0] || NO_SLUG;
 }
@@ -88,7 +88,7 @@ function coverageTest({ config, rulebook }: Knowledge): (pattern: RecurringFindi
     if (words.length < 2) return ruleText.includes(`\`${slug}\``);
     return ruleWords.includes(` ${words.join(" ")} `);
   };
-  return ({ slug, dossiers: histories }) =>
+  return ({ slug, histories }) =>
     silenced.has(slugKey(slug)) ||
     histories.some(({ entries }) => entries.some(({ rule, check }) => rule ?? check)) ||
     isNamedInRules(slug);

@@ -13,7 +13,7 @@ import { lowerCaseWords, paragraphs } from "../../support/text.js";
 import { dismissalsIn, type FindingHistory } from "../history.js";
 import type { RecurringFinding } from "./patterns.js";
 
-const DISMISSALS_FOR_AN_ENTRY = 2;
+const MIN_DISMISSALS_TO_IGNORE = 2;
 const MAX_EXAMPLES = 3;
 const MAX_FILE_NAME_LENGTH = 80;
 
@@ -22,7 +22,7 @@ export function ruleProposal(
   pattern: RecurringFinding,
   paths: readonly string[],
 ): Proposal & { kind: "rule" } {
-  const found = pattern.dossiers.map(({ firstFound }) => firstFound);
+  const found = pattern.histories.map(({ firstFound }) => firstFound);
   const examples = uniqueBy(found, ({ summary }) => summary).slice(0, MAX_EXAMPLES);
   const kinds = unique(found.map(({ file }) => kindGlob(file)));
   const globs = kinds.filter((glob) => paths.some(globMatcher([glob])));
@@ -47,15 +47,15 @@ export function ignoreProposals(
 ): Proposal[] {
   const dismissals = histories
     .flatMap(dismissalsIn)
-    .filter((dismissal) => mayBeSilenced(dismissal) && subjectOf(dismissal).slug !== NO_SLUG)
+    .filter((dismissal) => mayBeSilenced(dismissal) && ignoreTargetOf(dismissal).slug !== NO_SLUG)
     .filter((dismissal) => !config.ignore.some((entry) => silences(entry, dismissal)));
   const groups = groupBy(dismissals, ({ check, rule, slug }) => check ?? rule ?? slugKey(slug));
   return [...groups.values()].flatMap((group): Proposal[] => {
     const latest = group.toSorted((a, b) => compareText(a.date, b.date)).at(-1);
-    if (!latest || group.length < DISMISSALS_FOR_AN_ENTRY) return [];
+    if (!latest || group.length < MIN_DISMISSALS_TO_IGNORE) return [];
     const entry = {
-      ...subjectOf(latest),
-      paths: reachOf(group.map(({ file }) => file)),
+      ...ignoreTargetOf(latest),
+      paths: narrowestGlobs(group.map(({ file }) => file)),
       reason: unique(group.flatMap(({ reason }) => reason ?? [])).join("; ") || "Dismissed twice",
       since: latest.date.slice(0, 10),
     };
@@ -84,10 +84,10 @@ function exampleLine({ summary, quote, fix }: LogEntry): string {
 
 function kindGlob(file: string): string {
   const extension = posix.extname(file);
-  return extension ? `**/*${literal(extension)}` : `**/${literal(posix.basename(file))}`;
+  return extension ? `**/*${escapeGlob(extension)}` : `**/${escapeGlob(posix.basename(file))}`;
 }
 
-function subjectOf({ check, rule, slug }: LogEntry): Pick<IgnoreEntry, "check" | "rule" | "slug"> {
+function ignoreTargetOf({ check, rule, slug }: LogEntry): Pick<IgnoreEntry, "check" | "rule" | "slug"> {
   if (check) return { check };
   return rule ? { rule } : { slug };
 }
@@ -95,14 +95,14 @@ function subjectOf({ check, rule, slug }: LogEntry): Pick<IgnoreEntry, "check" |
 /**
  * The narrowest globs for the dismissals: a folder if two of its files have one, and else the file.
  */
-function reachOf(files: string[]): string[] {
+function narrowestGlobs(files: string[]): string[] {
   const byFolder = groupBy(unique(files).sort(compareText), (file) => posix.dirname(file));
   return [...byFolder].flatMap(([folder, inside]) =>
-    inside.length > 1 && folder !== "." ? [`${literal(folder)}/*`] : inside.map(literal),
+    inside.length > 1 && folder !== "." ? [`${escapeGlob(folder)}/*`] : inside.map(escapeGlob),
   );
 }
 
-function literal(path: string): string {
+function escapeGlob(path: string): string {
   return path.replace(/[*?[\]{}()!,]/g, "\\$&");
 }
 

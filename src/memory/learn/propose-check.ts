@@ -19,7 +19,7 @@ import { commonShapes, type Shape } from "./shapes.js";
 /**
  * A shape with more matches than this for each known finding is an idiom of the project, not a bug.
  */
-const MAX_MATCHES_A_PLACE = 4;
+const MAX_MATCHES_PER_EXAMPLE = 4;
 const FILES_PER_READ = 200;
 
 type Frame = (code: string) => string;
@@ -40,7 +40,7 @@ export async function proposeCheck(
   pattern: RecurringFinding,
   files: FileSource,
 ): Promise<NewFile | undefined> {
-  const located = await Promise.all(pattern.dossiers.map((it) => exampleOf(it.firstFound, files)));
+  const located = await Promise.all(pattern.histories.map((it) => exampleOf(it.firstFound, files)));
   const examples = located.filter((example) => example !== undefined);
   if (examples.length < located.length) return undefined;
   // Only the most specific shape is tried. Another would leave out shared code that may be the bug.
@@ -132,7 +132,7 @@ async function isIdiom(
     for (const [path, text] of await files.read(batch)) {
       if (!shape.words.every((word) => text.includes(word))) continue;
       matches += matchesIn(await parseFile(path, text), rule).length;
-      if (matches > MAX_MATCHES_A_PLACE * examples.length) return true;
+      if (matches > MAX_MATCHES_PER_EXAMPLE * examples.length) return true;
     }
   }
   return false;

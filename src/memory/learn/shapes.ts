@@ -14,7 +14,7 @@ export interface Shape {
 }
 
 /** Nodes that only contain the buggy code. They would tie a pattern to how its result is used. */
-const HOLDER =
+const CONTAINER =
   /statement|declarat|definition|assignment|program|module|source|unit|block|body|list|arguments|parenthesized|comment|ERROR/;
 const LIST = /^(?:arguments|argument_list|statement_block|block)$/;
 const VARIABLE = /^(?:identifier|variable_name)$/;
@@ -26,9 +26,9 @@ const MIN_WEIGHT = 2;
 /** Takes the nodes of each place, and returns their common shapes with the most specific first. */
 export function commonShapes([first = [], ...others]: SgNode[][]): Shape[] {
   return first
-    .filter((node) => node.isNamed() && !node.isLeaf() && !HOLDER.test(kindOf(node)))
+    .filter((node) => node.isNamed() && !node.isLeaf() && !CONTAINER.test(kindOf(node)))
     .flatMap((node) => {
-      const partners = others.map((nodes) => likeliest(node, nodes));
+      const partners = others.map((nodes) => bestMatch(node, nodes));
       const nodes = [node, ...partners.filter((partner) => partner !== undefined)];
       return nodes.length > others.length ? [shapeOf(nodes)] : [];
     })
@@ -36,7 +36,7 @@ export function commonShapes([first = [], ...others]: SgNode[][]): Shape[] {
     .sort((a, b) => b.weight - a.weight || a.pattern.length - b.pattern.length);
 }
 
-function likeliest(node: SgNode, among: SgNode[]): SgNode | undefined {
+function bestMatch(node: SgNode, among: SgNode[]): SgNode | undefined {
   return among
     .filter((other) => areAlike([node, other]))
     .map((other) => ({ other, weight: shapeOf([node, other]).weight }))

@@ -20,19 +20,19 @@ const PERMISSIONS = 0o7777;
 const NEW_FILE = 0o666;
 const PRIVATE_FILE = 0o600;
 
-export function imageOf(bytes: Uint8Array | undefined, mode?: number): FileContent | undefined {
+export function toFileContent(bytes: Uint8Array | undefined, mode?: number): FileContent | undefined {
   return bytes && { base64: Buffer.from(bytes).toString("base64"), mode };
 }
 
-export function bytesOf(image: FileContent): Buffer;
-export function bytesOf(image: FileContent | undefined): Buffer | undefined;
-export function bytesOf(image: FileContent | undefined): Buffer | undefined {
-  return image && Buffer.from(image.base64, "base64");
+export function bytesOf(content: FileContent): Buffer;
+export function bytesOf(content: FileContent | undefined): Buffer | undefined;
+export function bytesOf(content: FileContent | undefined): Buffer | undefined {
+  return content && Buffer.from(content.base64, "base64");
 }
 
 /** Hashes the content only, so that a change of mode does not count as a conflicting edit. */
-export function digestOf(image: FileContent | undefined): string {
-  return image ? hash(image.base64) : "absent";
+export function digestOf(content: FileContent | undefined): string {
+  return content ? hash(content.base64) : "absent";
 }
 
 /** Returns the reason why a path cannot be written safely, or `undefined` if it can. */
@@ -56,17 +56,17 @@ export function obstacleAt(root: string, path: string): string | undefined {
 /** The caller must have checked the path with `obstacleAt`. */
 export function readFileContent(root: string, path: string): FileContent | undefined {
   const stats = statOf(join(root, path));
-  return stats && imageOf(readFileSync(join(root, path)), stats.mode & PERMISSIONS);
+  return stats && toFileContent(readFileSync(join(root, path)), stats.mode & PERMISSIONS);
 }
 
 /** Whether the file currently has one of the given contents. */
 export function hasContent(
   root: string,
   path: string,
-  images: (FileContent | undefined)[],
+  contents: (FileContent | undefined)[],
 ): boolean {
   return (
-    !obstacleAt(root, path) && images.map(digestOf).includes(digestOf(readFileContent(root, path)))
+    !obstacleAt(root, path) && contents.map(digestOf).includes(digestOf(readFileContent(root, path)))
   );
 }
 
@@ -76,18 +76,18 @@ export function hasContent(
 export async function writeFileContent(
   root: string,
   path: string,
-  image: FileContent | undefined,
+  content: FileContent | undefined,
   expected: (FileContent | undefined)[],
 ): Promise<boolean> {
   const target = join(root, path);
   const isExpected = (): boolean => hasContent(root, path, expected);
   if (!isExpected()) return false;
-  if (!image) {
+  if (!content) {
     await rm(target, { force: true });
     return true;
   }
   await mkdir(dirname(target), { recursive: true });
-  return writeDurably(target, bytesOf(image), image.mode, isExpected);
+  return writeDurably(target, bytesOf(content), content.mode, isExpected);
 }
 
 export async function writePrivately(target: string, bytes: Buffer): Promise<void> {

@@ -5,7 +5,7 @@ import { basename, dirname, join, relative } from "node:path";
 import type { Repository } from "../../git/repository.js";
 import { hash } from "../../support/hash.js";
 
-interface Where {
+interface StoreLocation {
   repository: Repository;
   store: string;
 }
@@ -17,9 +17,9 @@ const MAIN_WORKTREE = ".";
  * elsewhere may serve several repositories, so there the git folder is identified by its inode.
  * Inodes are reused, so the id also includes the folder's creation time.
  */
-export function worktreeIdOf(where: Where): string {
-  const { commonDir, gitDir, root } = where.repository;
-  if (isInRepository(where)) return gitDir === commonDir ? MAIN_WORKTREE : linkedId(gitDir);
+export function worktreeIdOf(location: StoreLocation): string {
+  const { commonDir, gitDir, root } = location.repository;
+  if (isInRepository(location)) return gitDir === commonDir ? MAIN_WORKTREE : linkedId(gitDir);
   const { ino, birthtimeNs } = statSync(gitDir, { bigint: true });
   return ino > 0n && birthtimeNs > 0n ? `${ino}@${birthtimeNs}` : root;
 }
@@ -29,13 +29,13 @@ export function worktreeIdOf(where: Where): string {
  * file still has the former path of the git folder, which is `.git` in the main worktree.
  */
 export async function inferWorktreeId(
-  where: Where,
+  location: StoreLocation,
   root: string,
   objects: string,
 ): Promise<string | undefined> {
   const link = join(objects, "info", "alternates");
-  if (!isInRepository(where) || !existsSync(link)) return undefined;
-  const { commonDir } = where.repository;
+  if (!isInRepository(location) || !existsSync(link)) return undefined;
+  const { commonDir } = location.repository;
   const formerCommonDir = dirname((await readFile(link, "utf8")).trimEnd());
   if (relative(root, formerCommonDir) === ".git") return MAIN_WORKTREE;
   // Git names a linked worktree after its folder, but two folders can have the same name.
@@ -46,7 +46,7 @@ export async function inferWorktreeId(
 }
 
 /** Linked worktrees share one store, and each keeps its lock and its journal in this folder of it. */
-export function worktreeFolderOf({ store, repository }: Where): string {
+export function worktreeFolderOf({ store, repository }: StoreLocation): string {
   return join(store, "fixing", hash(repository.root));
 }
 
@@ -54,6 +54,6 @@ function linkedId(folder: string): string {
   return `worktrees/${basename(folder)}`;
 }
 
-function isInRepository({ repository, store }: Where): boolean {
+function isInRepository({ repository, store }: StoreLocation): boolean {
   return dirname(store) === repository.commonDir;
 }

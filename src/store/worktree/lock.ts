@@ -9,16 +9,16 @@ import { listFolder, readJson, remove, writeJson } from "../files.js";
 import type { RepoContext } from "../runs.js";
 import { worktreeFolderOf } from "./identity.js";
 
-interface Holder {
+interface LockHolder {
   pid: number;
   host: string;
   /** The process's start time, if known. It tells the process from a later one with the same id. */
   started?: string;
 }
 
-type LockAttempt = { release: () => Promise<void> } | { holder: Holder; file: string };
+type LockAttempt = { release: () => Promise<void> } | { holder: LockHolder; file: string };
 
-const TRIES = 4;
+const MAX_TRIES = 4;
 const MAX_PAUSE_MS = 60;
 
 /**
@@ -32,18 +32,18 @@ export async function tryLock(repo: RepoContext): Promise<LockAttempt> {
   const holder = { pid: process.pid, host: hostname(), started: startOf(process.pid) };
   for (let tries = 1; ; tries++) {
     await writeJson(own, holder);
-    const rival = await liveRival(folder, own);
-    if (!rival) return { release: () => remove(own) };
+    const other = await otherHolder(folder, own);
+    if (!other) return { release: () => remove(own) };
     await remove(own);
-    if (tries === TRIES) return rival;
+    if (tries === MAX_TRIES) return other;
     await sleep(randomInt(MAX_PAUSE_MS));
   }
 }
 
-async function liveRival(folder: string, own: string): Promise<LockAttempt | undefined> {
+async function otherHolder(folder: string, own: string): Promise<LockAttempt | undefined> {
   const files = (await listFolder(folder)).map((name) => join(folder, name));
   for (const file of files.filter((path) => path !== own && path.endsWith(".json"))) {
-    const holder = await readJson<Holder>(file);
+    const holder = await readJson<LockHolder>(file);
     if (holder && isAlive(holder)) return { holder, file };
     await remove(file);
   }
@@ -53,7 +53,7 @@ async function liveRival(folder: string, own: string): Promise<LockAttempt | und
 /**
  * A process on another machine or in another container cannot be inspected, so it counts as alive.
  */
-function isAlive({ pid, host, started }: Holder): boolean {
+function isAlive({ pid, host, started }: LockHolder): boolean {
   if (host !== hostname()) return true;
   if (started !== undefined) return startOf(pid) === started;
   try {

@@ -39,10 +39,10 @@ export async function isSinceCommitted(
 }
 
 /** `--path` makes git convert line endings as it would when committing the file. */
-async function blobOf(repository: Repository, path: string, image?: FileContent): Promise<string> {
-  if (!image) return NO_FILE;
+async function blobOf(repository: Repository, path: string, content?: FileContent): Promise<string> {
+  if (!content) return NO_FILE;
   const args = ["hash-object", "--stdin", `--path=${path}`];
-  return gitLine(unabortable(repository), args, { input: bytesOf(image) });
+  return gitLine(unabortable(repository), args, { input: bytesOf(content) });
 }
 
 /** Drops the abort signal, because a rollback has to run after Ctrl-C too. */
