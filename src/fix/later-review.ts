@@ -23,9 +23,7 @@ export async function withHandEdits(
   { order: request }: StoredFixSession,
   review: LaterReview,
 ): Promise<LaterReview> {
-  if (request.mode !== "loop") {
-    return review;
-  }
+  if (request.mode !== "loop") return review;
   const reviewed = run.snapshot.change.trees.new;
   const since = (old: string): Promise<Difference[]> =>
     differences(run.objects, { old, new: review.trees.new }, { renames: false });
@@ -47,9 +45,7 @@ export async function laterSnapshot(
 ): Promise<Snapshot> {
   const path = join(run.directory, "reviews", `${stepOf(session)}.json`);
   const stored = await readJson<Snapshot>(path);
-  if (stored) {
-    return stored;
-  }
+  if (stored) return stored;
 
   const first = run.snapshot;
   const isWhole = review.extent === "whole";
@@ -83,9 +79,7 @@ async function changeOf(run: ActiveRun, { extent, trees, paths }: LaterReview): 
   const inScope = new Set(paths);
   const files = (await changedFiles(run.objects, trees)).filter(({ path }) => inScope.has(path));
   const later = { ...change, trees, files, uncommitted: true, notes: [], leftOut: [] };
-  if (extent === "whole") {
-    return { ...later, description: "the whole change again" };
-  }
+  if (extent === "whole") return { ...later, description: "the whole change again" };
   // An `unstaged` change reads its settings from the base commit. They must not come from its old
   // tree, which already contains the author's change.
   const baseCommit = trustedCommit(change);

@@ -26,30 +26,22 @@ const EXAMPLES: Record<keyof Commands, string> = {
 };
 
 export function modeOf({ loop, fix, prove }: RunOptions): FixRequest["mode"] | undefined {
-  if (loop) {
-    return "loop";
-  }
-  if (fix) {
-    return "fix";
-  }
+  if (loop) return "loop";
+  if (fix) return "fix";
   return prove ? "prove" : undefined;
 }
 
 /** Runs before the review, so that a run that could not prove or fix anything fails early. */
 export async function checkReadiness(run: ActiveRun): Promise<void> {
   const mode = modeOf(run.manifest.options);
-  if (!mode) {
-    return;
-  }
+  if (!mode) return;
   await requireTreeOnDisk(run, { tree: run.snapshot.change.trees.new, scope: [] });
   const commands = await commandsFor(run, mode);
   const { check, testFile } = commands;
   if (mode === "loop" && check) {
     await withJournal(run, () => baselineResults({ run, commands, notes: [] }));
   }
-  if (mode !== "fix") {
-    return;
-  }
+  if (mode !== "fix") return;
   if (!testFile) {
     emitWarning(
       run.invocation,
@@ -72,9 +64,7 @@ export function meansOf({
 }
 
 export function refuseFork({ manifest }: Pick<Run, "manifest">): void {
-  if (!manifest.pullRequest?.fork) {
-    return;
-  }
+  if (!manifest.pullRequest?.fork) return;
   throw new UsageError(
     "This pull request comes from a fork, and proving or fixing would run its code.",
     "Review it without --prove, --fix and --loop.",
@@ -83,9 +73,7 @@ export function refuseFork({ manifest }: Pick<Run, "manifest">): void {
 
 export function requireOwnWorktree(run: Run): void {
   const { id, manifest } = run;
-  if (isOwnRun(run, manifest)) {
-    return;
-  }
+  if (isOwnRun(run, manifest)) return;
   throw new UsageError(
     `Run ${id} belongs to the working tree at ${manifest.worktree}.`,
     "Run the command there.",
@@ -101,9 +89,7 @@ export async function requireTreeOnDisk(
   state: Pick<FixState, "tree" | "scope">,
 ): Promise<string> {
   const { now, paths } = await unreviewedPaths(run, state);
-  if (paths.length === 0) {
-    return now;
-  }
+  if (paths.length === 0) return now;
   throw new UsageError(
     `The working tree is not the reviewed one: it differs in ${listSome(paths)}.`,
     "Fixes are made in the working tree. Review it as it is now, or check the reviewed head out.",
@@ -117,9 +103,7 @@ export async function unreviewedPaths(
 ): Promise<{ now: string; paths: string[] }> {
   const status = await readStatus(run.repository);
   const now = await freezeDisk(run.objects, status);
-  if (now === tree) {
-    return { now, paths: [] };
-  }
+  if (now === tree) return { now, paths: [] };
   const untracked = new Set(status.filter((dirty) => !isTracked(dirty)).map(({ path }) => path));
   const reviewed = await listTree(run.objects, run.snapshot.change.trees.new);
   const matters = ({ path, new: entry }: Difference): boolean =>

@@ -43,9 +43,7 @@ type SessionSetup = Pick<StoredFixSession, "order" | "opening" | "commands" | "a
  */
 export async function startFixSession(run: ActiveRun, report: Report): Promise<Step> {
   const mode = modeOf(run.manifest.options);
-  if (!mode || report.status === "empty") {
-    return { report };
-  }
+  if (!mode || report.status === "empty") return { report };
   if (awaitsRetry(report)) {
     const reason = `the review is incomplete, so --${mode} waits for --resume or --allow-incomplete`;
     if (mode === "loop") {
@@ -58,14 +56,10 @@ export async function startFixSession(run: ActiveRun, report: Report): Promise<S
   }
   const state = initialFixState(run.snapshot, report);
   const baselines = await checkBaselinesFile.read(run);
-  if (baselines) {
-    addNotes(state, failingBaselineNotes(baselines.latest.results));
-  }
+  if (baselines) addNotes(state, failingBaselineNotes(baselines.latest.results));
   await withJournal(run, async () => {
     const hasBegun = (await fixSessionFile.read(run)) !== undefined;
-    if (!hasBegun) {
-      await beginWithRequest(run, { mode }, state);
-    }
+    if (!hasBegun) await beginWithRequest(run, { mode }, state);
   });
   return continueFixSession(run);
 }
@@ -87,16 +81,12 @@ export async function hasFixingLeft(run: ActiveRun): Promise<boolean> {
 export async function resumeFixSession(run: ActiveRun): Promise<boolean> {
   const session = await fixSessionFile.read(run);
   const isCutShort = session !== undefined && !(await reportFile.read(run));
-  if (isCutShort && session.answerers.model === run.snapshot.settings.model) {
-    return true;
-  }
+  if (isCutShort && session.answerers.model === run.snapshot.settings.model) return true;
 
   const asked = modeOf(run.manifest.options);
   const mode = asked ?? session?.order.mode;
   const state = mode && (await currentFixState(run));
-  if (!mode || !state) {
-    return false;
-  }
+  if (!mode || !state) return false;
   if (awaitsRetry(state.report) && state.landed.length === 0) {
     await fixSessionFile.remove(run);
     return false;
@@ -121,9 +111,7 @@ export async function resumeFixSession(run: ActiveRun): Promise<boolean> {
 export async function currentFixState(run: ActiveRun): Promise<FixState | undefined> {
   const session = await fixSessionFile.read(run);
   const stored = await reportFile.read(run);
-  if (!session) {
-    return stored && initialFixState(run.snapshot, stored);
-  }
+  if (!session) return stored && initialFixState(run.snapshot, stored);
   const unlogged = await readCommitted(run, stepOf(session));
   const { state } = advanceFixSession({
     ...session,
@@ -171,9 +159,7 @@ export function continueFixSession(run: ActiveRun): Promise<Step> {
   return withJournal(run, async (journal) => {
     // The session is read under the lock, since another process may have advanced it.
     let session = await fixSessionFile.read(run);
-    if (!session) {
-      throw new Error(`Run ${run.id} has no sitting to go on with`);
-    }
+    if (!session) throw new Error(`Run ${run.id} has no sitting to go on with`);
     for (;;) {
       run.invocation.signal?.throwIfAborted();
       const { state, need: effect } = advanceFixSession(session);
@@ -181,15 +167,11 @@ export function continueFixSession(run: ActiveRun): Promise<Step> {
         const end = await endFixSession(run, session, state);
         session = "next" in end ? end.next : { ...session, closing: end.closing };
         await fixSessionFile.write(run, session);
-        if ("next" in end) {
-          continue;
-        }
+        if ("next" in end) continue;
         return { report: await withUsage(run, reportOf(end.closing)) };
       }
       const outcome = await runEffect(run, session, effect, journal);
-      if ("tasks" in outcome) {
-        return outcome;
-      }
+      if ("tasks" in outcome) return outcome;
       logResult(session, effect, outcome.result);
       await fixSessionFile.write(run, session);
     }
@@ -228,9 +210,7 @@ async function runEffect(
         await withHandEdits(run, session, effect.input),
       );
       const step = advance(snapshot, await readAnswers(run));
-      if ("tasks" in step) {
-        return step;
-      }
+      if ("tasks" in step) return step;
       const { findings, dropped, candidates, merged, problems } = step.report;
       return { result: { findings, dropped, candidates, merged, problems } };
     }

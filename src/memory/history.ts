@@ -112,7 +112,10 @@ export function isFixed({ latest }: FindingHistory): boolean {
 function decide(history: FindingHistory, entry: LogEntry, isOwn: Set<LogEntry>): void {
   const replaced = history.decisions.filter((earlier) => replaces(entry, earlier));
   if (!isOwn.has(entry) && replaced.some((earlier) => isOwn.has(earlier))) return;
-  history.decisions = [...history.decisions.filter((earlier) => !replaced.includes(earlier)), entry];
+  history.decisions = [
+    ...history.decisions.filter((earlier) => !replaced.includes(earlier)),
+    entry,
+  ];
 }
 
 /** One line can have two bugs, and dismissing the second must leave the first dismissed. */

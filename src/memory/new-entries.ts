@@ -5,7 +5,13 @@ import { isDismissalOf, LOG_FORMAT, type LogEntry } from "../core/memory.js";
 import type { Report } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { truncate } from "../support/text.js";
-import { findDecision, type FindingHistory, findHistory, isFixed, neighbourSlugs } from "./history.js";
+import {
+  findDecision,
+  type FindingHistory,
+  findHistory,
+  isFixed,
+  neighbourSlugs,
+} from "./history.js";
 
 const MAX_FIELD_CHARS = 500;
 
@@ -17,7 +23,11 @@ export interface ReviewedRun {
 
 type Event = Pick<LogEntry, "event" | "date" | "reason" | "commit" | "was">;
 
-export function logEntryOf({ snapshot, report }: ReviewedRun, finding: Finding, event: Event): LogEntry {
+export function logEntryOf(
+  { snapshot, report }: ReviewedRun,
+  finding: Finding,
+  event: Event,
+): LogEntry {
   const { file, line, fingerprint, codeHash, slug, category, source } = finding;
   const besides = neighbourSlugs(finding, report);
   return {
@@ -57,7 +67,9 @@ export function newsOf(
   // A bug in one of Inquest's own fixes says nothing about the project, and `undo` may remove it.
   const findings = report.findings.filter(({ inFix }) => !inFix);
   const found = findings
-    .filter((finding) => finding.verdict === "confirmed" && isNewlyFound(historyOf(finding), report))
+    .filter(
+      (finding) => finding.verdict === "confirmed" && isNewlyFound(historyOf(finding), report),
+    )
     .map((finding) =>
       logEntryOf(review, finding, {
         event: "found",

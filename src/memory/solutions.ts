@@ -27,7 +27,9 @@ export async function matchingSolutions(
   files: FileSource,
   map: ChangeMap,
 ): Promise<Memory["solutions"]> {
-  const paths = (await files.list()).filter((path) => SOLUTION_PATH.test(path)).slice(0, MAX_FILES_READ);
+  const paths = (await files.list())
+    .filter((path) => SOLUTION_PATH.test(path))
+    .slice(0, MAX_FILES_READ);
   if (paths.length === 0) return [];
   const terms = searchTermsOf(map);
   return [...(await files.read(paths))]

@@ -64,9 +64,7 @@ export async function fixStored(
     }
     const commands = await commandsFor(run, "fix");
     const { model } = request.options;
-    if (!model) {
-      requireStoredPatch(findings);
-    }
+    if (!model) requireStoredPatch(findings);
     // Stored patches need no model, so a missing API key must not stop them from being applied.
     const isNeeded = !findings.every(hasStoredPatch);
     const connected = isNeeded && !isHosted ? await connectModels(request) : undefined;
@@ -79,9 +77,7 @@ export async function fixStored(
       await fixSessionFile.write(run, { ...waiting, queued: [...(waiting.queued ?? []), order] });
       return undefined;
     }
-    if (waiting) {
-      requireTakenOver(waiting, state, findings);
-    }
+    if (waiting) requireTakenOver(waiting, state, findings);
     await beginFixSession(run, {
       order,
       opening: { ...state, tree },
@@ -90,9 +86,7 @@ export async function fixStored(
     });
     return connected;
   });
-  if (!isHosted) {
-    return { run, ...(await drive(run, models, () => nextStep(run))) };
-  }
+  if (!isHosted) return { run, ...(await drive(run, models, () => nextStep(run))) };
   await continueHosted(run);
   return { run, report: await reportFile.read(run) };
 }
@@ -106,9 +100,7 @@ function withInheritedOptions(request: Request, run: ActiveRun, given: ModelOpti
 
 async function openFixState(run: ActiveRun): Promise<FixState> {
   const state = await currentFixState(run);
-  if (state) {
-    return state;
-  }
+  if (state) return state;
   const isHosted = run.manifest.options.model === HOST_MODEL;
   throw new UsageError(
     `The review of run ${run.id} has not ended.`,
@@ -146,9 +138,7 @@ function requireTakenOver(waiting: StoredFixSession, state: FixState, findings: 
     .flatMap((order) => chosen(state, order))
     .filter(({ outcome }) => outcome !== "fixed");
   const left = unique(awaited.filter((finding) => !findings.includes(finding)).map(({ id }) => id));
-  if (left.length === 0) {
-    return;
-  }
+  if (left.length === 0) return;
   const all = unique([...left, ...findings.map(({ id }) => id)]).join(" ");
   throw new UsageError(
     `A host has yet to finish with ${listSome(left)}.`,
@@ -158,9 +148,7 @@ function requireTakenOver(waiting: StoredFixSession, state: FixState, findings: 
 
 function requireStoredPatch(findings: Finding[]): void {
   const [first] = findings;
-  if (!first || findings.some(hasStoredPatch)) {
-    return;
-  }
+  if (!first || findings.some(hasStoredPatch)) return;
   throw new UsageError(
     `${first.id} has no stored patch, and no model is named to write one.`,
     "Add --model, or let your coding agent do it: `inquest host start --fix`.",

@@ -58,18 +58,12 @@ export async function undo(
   requireOwnWorktree(run);
   return withJournal(run, async (journal) => {
     const writes = await standingWrites(run);
-    if (writes.length === 0) {
-      return undefined;
-    }
+    if (writes.length === 0) return undefined;
     const files = groupBy(writes, ({ path }) => path);
     refuseUnlessRestorable(run, files, force);
-    if (!force) {
-      await refuseIfCommitted(run, files);
-    }
+    if (!force) await refuseIfCommitted(run, files);
     await restore(run, files, journal).catch((error: unknown) => {
-      if (!(error instanceof ConcurrentEditError)) {
-        throw error;
-      }
+      if (!(error instanceof ConcurrentEditError)) throw error;
       throw new UsageError(`${error.message}, so nothing was undone.`, "Try again.");
     });
     await removeEmptyFolders(run.repository.root, unique(writes.flatMap(({ folders }) => folders)));
@@ -82,9 +76,7 @@ export async function undo(
 
 async function latestEdited(repo: RepoContext): Promise<string | undefined> {
   for await (const run of runsOf(repo)) {
-    if ((await standingWrites(run)).length > 0) {
-      return run.id;
-    }
+    if ((await standingWrites(run)).length > 0) return run.id;
   }
   return undefined;
 }
@@ -100,9 +92,7 @@ function refuseUnlessRestorable(
     throw new UsageError(`Nothing was undone: ${obstacle}.`, "Move it away, and try again.");
   }
   const changed = [...files].filter(([, writes]) => userVersions(root, writes).length > 0);
-  if (force || changed.length === 0) {
-    return;
-  }
+  if (force || changed.length === 0) return;
   throw new UsageError(
     `Nothing was undone: ${listSome(changed.map(([path]) => path))} changed since the fixes.`,
     "`inquest undo --force` restores them all the same, and keeps a copy of what they hold now.",
@@ -115,13 +105,9 @@ async function refuseIfCommitted(
 ): Promise<void> {
   const committed: string[] = [];
   for (const [path, writes] of files) {
-    if (await isSinceCommitted(run.repository, writes)) {
-      committed.push(path);
-    }
+    if (await isSinceCommitted(run.repository, writes)) committed.push(path);
   }
-  if (committed.length === 0) {
-    return;
-  }
+  if (committed.length === 0) return;
   throw new UsageError(
     `Nothing was undone: the fixes in ${listSome(committed)} have been committed.`,
     "Take the commit back with `git revert`, or run `inquest undo --force`, which restores the files as uncommitted edits.",
@@ -134,13 +120,9 @@ async function refuseIfCommitted(
  */
 function userVersions(root: string, writes: JournalEntry[]): (FileContent | undefined)[] {
   const [first] = writes;
-  if (!first) {
-    return [];
-  }
+  if (!first) return [];
   const now = readFileContent(root, first.path);
-  if (digestOf(now) === digestOf(first.before)) {
-    return [];
-  }
+  if (digestOf(now) === digestOf(first.before)) return [];
   const nextVersions = [...writes.slice(1).map(({ before }) => before), now];
   return nextVersions.filter((content, at) => digestOf(content) !== digestOf(writes[at]?.after));
 }
@@ -169,23 +151,15 @@ async function restore(
 /** Reopens the findings, and stores an empty fix session for the next one to start from. */
 async function reopenFindings(run: ActiveRun, edited: string[]): Promise<void> {
   const session = await fixSessionFile.read(run);
-  if (!session) {
-    return;
-  }
+  if (!session) return;
   // `undo` is the remedy for a session that cannot be replayed, so it must work without a replay.
   const state = await currentFixState(run).catch((error: unknown) => {
-    if (!(error instanceof ReplayMismatchError)) {
-      throw error;
-    }
+    if (!(error instanceof ReplayMismatchError)) throw error;
     return session.opening;
   });
-  if (!state) {
-    return;
-  }
+  if (!state) return;
   // A fix session that was interrupted has not stored a report.
-  if (!(await reportFile.read(run))) {
-    await reportFile.write(run, reportOf(state));
-  }
+  if (!(await reportFile.read(run))) await reportFile.write(run, reportOf(state));
   await amendReport(run, async (stored) => {
     await logAsOpen(run, stored);
     const { problems, status } = state.report;

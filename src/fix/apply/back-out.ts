@@ -30,15 +30,11 @@ export async function backOut(
       return rejectionOf("refused", `${path} has been committed since`);
     }
     const conflict = rejectionOf("refused", `${path} has changed there since`);
-    if (worktree.drifted.includes(path) || obstacleAt(worktree.root, path)) {
-      return conflict;
-    }
+    if (worktree.drifted.includes(path) || obstacleAt(worktree.root, path)) return conflict;
     const before = readFileContent(worktree.root, path);
     const isUntouched = digestOf(before) === digestOf(write.after);
     const after = isUntouched ? write.before : withoutEdit(before, write);
-    if (!isUntouched && !after) {
-      return conflict;
-    }
+    if (!isUntouched && !after) return conflict;
     await journal.write({ owner: id, path, before, after });
   }
   return undefined;
@@ -55,9 +51,7 @@ function withoutEdit(
   const [current, from, to] = [now, after, before].map((content) =>
     bytesOf(content)?.toString("latin1"),
   );
-  if (current === undefined || from === undefined || to === undefined) {
-    return undefined;
-  }
+  if (current === undefined || from === undefined || to === undefined) return undefined;
   const patch = structuredPatch("", "", from, to, "", "", { context: 1 });
   const text = applyPatch(current, patch, { autoConvertLineEndings: false });
   return text === false ? undefined : toFileContent(Buffer.from(text, "latin1"), now?.mode);

@@ -37,9 +37,7 @@ export async function performBatch(
   // The process may have crashed after committing the batch but before logging it in the session.
   // The batch must not be applied twice.
   const done = await readCommitted(run, step);
-  if (done) {
-    return done.result;
-  }
+  if (done) return done.result;
 
   const batchContext: BatchContext = {
     run,
@@ -49,9 +47,7 @@ export async function performBatch(
     worktree: await readWorktreeState(run, batch),
   };
   const verdicts = await tryBatch(batchContext, batch).catch(async (error: unknown) => {
-    if (!(error instanceof ConcurrentEditError)) {
-      throw error;
-    }
+    if (!(error instanceof ConcurrentEditError)) throw error;
     batchContext.notes.push(...(await journal.rollBack()));
     const ids =
       batch.purpose === "back-out" ? [batch.id] : batch.attempts.map(({ finding }) => finding.id);
@@ -81,22 +77,15 @@ async function readWorktreeState(
 }
 
 async function tryBatch(batchContext: BatchContext, batch: Batch): Promise<FixResult[]> {
-  if (batch.purpose === "back-out") {
-    return [await tryBackOut(batchContext, batch.id)];
-  }
+  if (batch.purpose === "back-out") return [await tryBackOut(batchContext, batch.id)];
   const verdicts: FixResult[] = [];
   const validated: ValidatedFix[] = [];
   for (const attempt of batch.attempts) {
     const result = await validateFix(batchContext, attempt);
-    if ("failure" in result) {
-      verdicts.push(result);
-    } else {
-      validated.push(result);
-    }
+    if ("failure" in result) verdicts.push(result);
+    else validated.push(result);
   }
-  if (validated.length === 0) {
-    return verdicts;
-  }
+  if (validated.length === 0) return verdicts;
   if (batch.purpose === "fix") {
     return [
       ...verdicts,
@@ -121,24 +110,23 @@ async function applyAndCheck(
 ): Promise<FixResult[]> {
   const mark = batchContext.journal.entries.length;
   const verdicts: FixResult[] = [];
-  for (const fix of validated) {
-    verdicts.push(await applyFix(batchContext, fix));
-  }
+  for (const fix of validated) verdicts.push(await applyFix(batchContext, fix));
   const hasEdits = batchContext.journal.entries.length > mark;
-  if (!hasEdits || !checkBaseline) {
-    return verdicts;
-  }
+  if (!hasEdits || !checkBaseline) return verdicts;
   const before = checkBaseline.results;
   const broken = await whatBroke(batchContext, checkBaseline);
   if (!broken) {
     const inconclusive = whyInconclusive(checkBaseline.results);
-    const unjudged = validated.filter((fix, at) => restsOnChecks(fix) && !isRejection(verdicts[at]));
-    if (!inconclusive || unjudged.length === 0) {
-      return verdicts;
-    }
+    const unjudged = validated.filter(
+      (fix, at) => restsOnChecks(fix) && !isRejection(verdicts[at]),
+    );
+    if (!inconclusive || unjudged.length === 0) return verdicts;
     await rollBack(batchContext, mark);
     checkBaseline.results = before;
-    const refusal = rejectionOf("refused", `Only the checks can judge its fix, but ${inconclusive}`);
+    const refusal = rejectionOf(
+      "refused",
+      `Only the checks can judge its fix, but ${inconclusive}`,
+    );
     const others = validated.filter((fix) => !unjudged.includes(fix));
     const refused = unjudged.map(({ attempt }) => ({ id: attempt.finding.id, ...refusal }));
     return [...refused, ...(await applyAndCheck(batchContext, others, checkBaseline))];
@@ -153,7 +141,11 @@ async function applyAndCheck(
   emitStep(batchContext.run.invocation, "Looking for the edit that broke them");
   const half = Math.ceil(suspects.length / 2);
   const first = await applyAndCheck(batchContext, suspects.slice(0, half), checkBaseline);
-  return [...failed, ...first, ...(await applyAndCheck(batchContext, suspects.slice(half), checkBaseline))];
+  return [
+    ...failed,
+    ...first,
+    ...(await applyAndCheck(batchContext, suspects.slice(half), checkBaseline)),
+  ];
 }
 
 async function tryBackOut(batchContext: BatchContext, id: string): Promise<FixResult> {
@@ -162,9 +154,7 @@ async function tryBackOut(batchContext: BatchContext, id: string): Promise<FixRe
   const rejection =
     (await backOut(batchContext, id)) ??
     (checkBaseline && (await whatBroke(batchContext, checkBaseline)));
-  if (!rejection) {
-    return { id, files: [], patch: "" };
-  }
+  if (!rejection) return { id, files: [], patch: "" };
   await rollBack(batchContext, 0);
   return { id, ...rejection };
 }
@@ -188,9 +178,7 @@ async function whatBroke(
   for (const [index, result] of checks.results.entries()) {
     const before = checkBaseline.results[index];
     const failures = before ? newFailures(before, result) : [];
-    if (failures.length === 0) {
-      continue;
-    }
+    if (failures.length === 0) continue;
     const reason = `The edit broke the checks: ${listSome(failures)}`;
     return { ...rejectionOf("broke-checks", reason), output: result.output };
   }

@@ -66,7 +66,9 @@ export async function runProof(
         run.invocation,
         "Files changed, so running it in a copy to see if that was its doing",
       );
-      putBack = await revertSideEffects(run, before, effects, (copy) => runIn(run, copy, line, seconds));
+      putBack = await revertSideEffects(run, before, effects, (copy) =>
+        runIn(run, copy, line, seconds),
+      );
     }
   } finally {
     await noteEffects(commandContext, line, effects, putBack);
@@ -87,9 +89,7 @@ export async function runCheckCommand(
 /** Masks and shortens a command's output, so that a report or a brief may include it. */
 export async function excerptOf(output: string, run: Run): Promise<string> {
   const masked = await maskForRun(output.trim(), run);
-  if (masked.length <= 2 * EXCERPT_END_CHARS) {
-    return masked;
-  }
+  if (masked.length <= 2 * EXCERPT_END_CHARS) return masked;
   return `${masked.slice(0, EXCERPT_END_CHARS)}\n…\n${masked.slice(-EXCERPT_END_CHARS)}`;
 }
 
@@ -130,9 +130,7 @@ async function noteEffects(
   effects: SideEffect[],
   putBack: string[] = [],
 ): Promise<void> {
-  if (effects.length === 0) {
-    return;
-  }
+  if (effects.length === 0) return;
   const command = `\`${await maskStrings(line)}\``;
   const addNote = (note: string): void => {
     notes.push(note);
@@ -142,12 +140,8 @@ async function noteEffects(
   const left = effects.filter(({ path }) => !putBack.includes(path));
   const created = left.filter(({ isNew }) => isNew);
   const named = (some: SideEffect[]): string => listSome(some.map(({ path }) => path));
-  if (restored.length > 0) {
-    addNote(`${command} changed ${named(restored)}. That was put back.`);
-  }
-  if (created.length > 0) {
-    addNote(`${named(created)} appeared while ${command} ran.`);
-  }
+  if (restored.length > 0) addNote(`${command} changed ${named(restored)}. That was put back.`);
+  if (created.length > 0) addNote(`${named(created)} appeared while ${command} ran.`);
   for (const { path, earlier } of left.filter(({ isNew }) => !isNew)) {
     const copy = earlier ? ` Its earlier content is in ${earlier.copy}` : "";
     addNote(`${path} changed while ${command} ran, and was left so.${copy}`);

@@ -19,9 +19,7 @@ export async function endFixSession(
   state: FixState,
 ): Promise<Ending> {
   const { loop } = state.report;
-  if (session.closing || !loop || reportOf(state).exitCode !== 0) {
-    return { closing: state };
-  }
+  if (session.closing || !loop || reportOf(state).exitCode !== 0) return { closing: state };
 
   const { first } = (await checkBaselinesFile.read(run)) ?? {};
   const isUntouched = state.tree === run.snapshot.change.trees.new;
@@ -46,12 +44,8 @@ export async function endFixSession(
     ...unreviewed,
     ...edited.filter((path) => !session.editedMeanwhile?.includes(path)),
   ]);
-  if (paths.length > 0) {
-    return stop(`${listSome(paths)} changed after the last review`);
-  }
-  if (isUntouched) {
-    return { closing: state };
-  }
+  if (paths.length > 0) return stop(`${listSome(paths)} changed after the last review`);
+  if (isUntouched) return { closing: state };
 
   const now = await baselineResults({ run, commands: session.commands, notes: [] });
   const reason = whyNotGreen(first?.results ?? [], now);

@@ -54,9 +54,7 @@ export function planEdits(
   const contents = new Map<string, FileContent | undefined>();
   for (const { file, find, replace } of edits) {
     const rejection = validatePath(worktree, file);
-    if (rejection) {
-      return rejection;
-    }
+    if (rejection) return rejection;
     if (containsMask(find) || containsMask(replace)) {
       return rejectionOf("refused", `The edit of ${file} holds a masked secret`);
     }
@@ -68,18 +66,14 @@ export function planEdits(
   try {
     const rewrites = planRewrites(edits, (path) => bytesOf(contents.get(path)));
     const reason = boundaryViolation(finding, rewrites, worktree.scope);
-    if (reason) {
-      return rejectionOf("out-of-bounds", reason);
-    }
+    if (reason) return rejectionOf("out-of-bounds", reason);
     const writes = rewrites.map(({ path, bytes }) => {
       const before = contents.get(path);
       return { path, before, after: toFileContent(bytes, before?.mode) };
     });
     return { rewrites, writes };
   } catch (error) {
-    if (error instanceof EditMismatchError) {
-      return rejectionOf(RETRYABLE, error.message);
-    }
+    if (error instanceof EditMismatchError) return rejectionOf(RETRYABLE, error.message);
     throw error;
   }
 }
@@ -99,21 +93,13 @@ export function planProof(
   // An edit of code needs a proof even when the finding itself is in a prose file.
   const [code] = rewrites.filter(({ path }) => !isProsePath(path));
   const isOfCode = code && isProvable({ ...finding, file: code.path });
-  if (!isOfCode || (!proof && !changesRunningCode(rewrites))) {
-    return undefined;
-  }
-  if (!hasTestRunner) {
-    return rejectionOf("refused", missingCommandReason("testFile", finding.id));
-  }
-  if (!proof) {
-    return rejectionOf(RETRYABLE, "The fix changes running code, and came with no proof");
-  }
+  if (!isOfCode || (!proof && !changesRunningCode(rewrites))) return undefined;
+  if (!hasTestRunner) return rejectionOf("refused", missingCommandReason("testFile", finding.id));
+  if (!proof) return rejectionOf(RETRYABLE, "The fix changes running code, and came with no proof");
 
   const path = normalizeEditPath(proof.file);
   const rejection = validatePath(worktree, path);
-  if (rejection) {
-    return rejectionOf("refused", `Its proof cannot be written: ${rejection.reason}`);
-  }
+  if (rejection) return rejectionOf("refused", `Its proof cannot be written: ${rejection.reason}`);
   if (!isPlainPath(path)) {
     return rejectionOf(RETRYABLE, `The proof's path is not plain: ${JSON.stringify(path)}`);
   }
@@ -125,9 +111,7 @@ export function planProof(
 
 function validatePath({ root, drifted }: WorktreeState, path: string): FixRejection | undefined {
   const problem = whyPathIsForbidden(path) ?? obstacleAt(root, path);
-  if (problem) {
-    return rejectionOf("out-of-bounds", problem);
-  }
+  if (problem) return rejectionOf("out-of-bounds", problem);
   if (drifted.includes(path)) {
     return rejectionOf("refused", `${path} has changed since it was read`);
   }

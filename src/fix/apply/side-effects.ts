@@ -51,9 +51,7 @@ export async function captureTree({ repository, objects }: Run): Promise<TreeBef
   const uncommitted = new Map<string, FileContent>();
   for (const { path } of status) {
     const content = !isSecretFile(path) && !obstacleAt(root, path) && readFileContent(root, path);
-    if (content) {
-      uncommitted.set(path, content);
-    }
+    if (content) uncommitted.set(path, content);
   }
   return { tree: await freezeDisk(objects, status), uncommitted };
 }
@@ -74,12 +72,13 @@ export async function findSideEffects(
 }
 
 /** Git cannot be run after Ctrl-C, but uncommitted work is still in memory and can be saved. */
-export async function findSideEffectsAfterAbort(run: Run, { uncommitted }: TreeBeforeCommand): Promise<SideEffect[]> {
+export async function findSideEffectsAfterAbort(
+  run: Run,
+  { uncommitted }: TreeBeforeCommand,
+): Promise<SideEffect[]> {
   const effects: SideEffect[] = [];
   for (const [path, content] of uncommitted) {
-    if (hasContent(run.repository.root, path, [content])) {
-      continue;
-    }
+    if (hasContent(run.repository.root, path, [content])) continue;
     effects.push({ path, isNew: false, earlier: await saveCopy(run, path, content) });
   }
   return effects;
@@ -105,20 +104,14 @@ export function revertSideEffects(
         start: readFileContent(copy, effect.path),
         newFolders: missingFolders(copy, effect.path),
       }));
-    if (suspects.length > 0) {
-      await runIn(copy);
-    }
+    if (suspects.length > 0) await runIn(copy);
 
     const putBack: string[] = [];
     for (const { path, earlier, start, newFolders } of suspects) {
-      if (obstacleAt(copy, path)) {
-        continue;
-      }
+      if (obstacleAt(copy, path)) continue;
       const left = readFileContent(copy, path);
       const isOwn = digestOf(left) !== digestOf(start) && hasContent(root, path, [left]);
-      if (!isOwn || !(await writeFileContent(root, path, earlier?.content, [left]))) {
-        continue;
-      }
+      if (!isOwn || !(await writeFileContent(root, path, earlier?.content, [left]))) continue;
       await removeEmptyFolders(root, newFolders);
       putBack.push(path);
     }
@@ -126,7 +119,11 @@ export function revertSideEffects(
   });
 }
 
-async function saveCopy(run: Run, path: string, content: FileContent): Promise<SideEffect["earlier"]> {
+async function saveCopy(
+  run: Run,
+  path: string,
+  content: FileContent,
+): Promise<SideEffect["earlier"]> {
   return { content, copy: await rescue(run, path, bytesOf(content)) };
 }
 
@@ -137,16 +134,10 @@ async function checkedOut(
   { id, mode }: TreeEntry,
 ): Promise<FileContent | undefined> {
   const permissions = GIT_MODES[mode];
-  if (!permissions || isSecretFile(path)) {
-    return undefined;
-  }
-  if ((await filtersOf(run.repository, [path])).has(path)) {
-    return undefined;
-  }
+  if (!permissions || isSecretFile(path)) return undefined;
+  if ((await filtersOf(run.repository, [path])).has(path)) return undefined;
   const kind = (await readBlobs(run.objects, [{ id, view: "file" }])).get(id)?.kind;
-  if (kind !== "text" && kind !== "binary") {
-    return undefined;
-  }
+  if (kind !== "text" && kind !== "binary") return undefined;
   const bytes = await git(run.objects, ["cat-file", "--filters", `--path=${path}`, id]);
   return toFileContent(bytes, permissions);
 }

@@ -54,33 +54,21 @@ export async function validateFix(
 ): Promise<ValidatedFix | FailedFix> {
   const { id } = attempt.finding;
   const plan = planEdits(batchContext.worktree, attempt);
-  if (isRejection(plan)) {
-    return { id, ...plan };
-  }
+  if (isRejection(plan)) return { id, ...plan };
   const proof = planProof(
     batchContext.worktree,
     attempt,
     plan,
     batchContext.commands.testFile !== undefined,
   );
-  if (isRejection(proof)) {
-    return { id, ...proof };
-  }
-  if (!proof) {
-    return { attempt };
-  }
+  if (isRejection(proof)) return { id, ...proof };
+  if (!proof) return { attempt };
 
   emitStep(batchContext.run.invocation, `${id}: running ${proof.path}, which must fail`);
   const { verdict, output, rejection } = await tryProof(batchContext, id, proof);
-  if (rejection) {
-    return { id, ...rejection, output };
-  }
-  if (verdict === "passed") {
-    return { id, ...PASSES_ALREADY, output };
-  }
-  if (verdict === "unloaded") {
-    return { id, ...DOES_NOT_LOAD, output };
-  }
+  if (rejection) return { id, ...rejection, output };
+  if (verdict === "passed") return { id, ...PASSES_ALREADY, output };
+  if (verdict === "unloaded") return { id, ...DOES_NOT_LOAD, output };
   return { attempt, failingProof: { proof, output } };
 }
 
@@ -106,16 +94,18 @@ export async function applyFix(
   }
 
   const mark = journal.entries.length;
-  for (const write of plan.writes) {
-    await journal.write({ owner: id, ...write });
-  }
+  for (const write of plan.writes) await journal.write({ owner: id, ...write });
   const failure = failingProof && (await confirmFix(batchContext, id, failingProof.proof));
   if (failure) {
     await rollBack(batchContext, mark);
     return failure;
   }
   const files = plan.writes.map(({ path }) => path);
-  if (failingProof && attempt.keepProof && !readFileContent(worktree.root, failingProof.proof.path)) {
+  if (
+    failingProof &&
+    attempt.keepProof &&
+    !readFileContent(worktree.root, failingProof.proof.path)
+  ) {
     await writeProof(batchContext, id, failingProof.proof);
     files.push(failingProof.proof.path);
   }
@@ -129,9 +119,7 @@ export async function applyFix(
 export async function rollBack({ journal, notes }: BatchContext, mark: number): Promise<void> {
   const left = await journal.rollBack(mark);
   notes.push(...left);
-  if (left.length > 0) {
-    throw new ConcurrentEditError("A file changed while Inquest was editing it");
-  }
+  if (left.length > 0) throw new ConcurrentEditError("A file changed while Inquest was editing it");
 }
 
 async function confirmFix(
@@ -141,12 +129,8 @@ async function confirmFix(
 ): Promise<FailedFix | undefined> {
   emitStep(batchContext.run.invocation, `${id}: running it with the fix`);
   const { verdict, output, rejection } = await tryProof(batchContext, id, proof);
-  if (rejection) {
-    return { id, ...rejection, output };
-  }
-  if (verdict === "passed") {
-    return undefined;
-  }
+  if (rejection) return { id, ...rejection, output };
+  if (verdict === "passed") return undefined;
   return { id, ...rejectionOf(RETRYABLE, "Its proof still fails after the edit"), output };
 }
 
@@ -179,9 +163,7 @@ async function tryProof(
     const reason = `${listSome(disturbed)} changed while its proof ran`;
     return { ...result, rejection: rejectionOf("refused", reason) };
   }
-  if (!ran.stopped) {
-    return result;
-  }
+  if (!ran.stopped) return result;
   const reason =
     ran.stopped === "timeout"
       ? `Its proof timed out after ${proofSeconds(run)} s`
@@ -206,9 +188,7 @@ function fixesBefore({ journal }: BatchContext, { finding, edits }: ProposedFix)
 }
 
 function proofOf({ attempt, failingProof }: ValidatedFix, patch: string): Proof | undefined {
-  if (!failingProof) {
-    return undefined;
-  }
+  if (!failingProof) return undefined;
   const { proof, output } = failingProof;
   const { edits } = attempt;
   return { reproduced: true, test: proof.content, testFile: proof.path, output, patch, edits };

@@ -40,9 +40,7 @@ interface Proposal extends ProposedFix {
 export function* fixNextBatch(fixes: FixQueue): Workflow {
   const { state, request, pending } = fixes;
   const proposals = yield* propose(fixes, pending.splice(0, fixes.batchSize));
-  if (proposals.length === 0) {
-    return;
-  }
+  if (proposals.length === 0) return;
 
   const purpose = request.mode === "prove" ? "prove" : "fix";
   const { tree, scope } = state;
@@ -55,12 +53,8 @@ export function* fixNextBatch(fixes: FixQueue): Workflow {
     const isOwn = ({ id }: { id: string }): boolean => id === proposal.finding.id;
     const success = result.passed.find(isOwn);
     const failed = result.failed.find(isOwn);
-    if (success) {
-      recordSuccess(fixes, proposal, success);
-    }
-    if (!failed) {
-      continue;
-    }
+    if (success) recordSuccess(fixes, proposal, success);
+    if (!failed) continue;
     if (earnsAnotherTry(fixes, failed, result.passed.length > 0)) {
       again.push({ ...proposal.assignment, previousFailure: describeFailure(proposal, failed) });
     } else {
@@ -72,7 +66,9 @@ export function* fixNextBatch(fixes: FixQueue): Workflow {
 
 function* propose(fixes: FixQueue, assignments: FixerInput[]): Workflow<Proposal[]> {
   const { tree, scope } = fixes.state;
-  const asked = assignments.filter(({ finding, previousFailure: failed }) => failed ?? !hasStoredPatch(finding));
+  const asked = assignments.filter(
+    ({ finding, previousFailure: failed }) => failed ?? !hasStoredPatch(finding),
+  );
   const answers =
     asked.length > 0 ? yield* perform("proposals", { tree, scope, assignments: asked }) : [];
   return assignments.flatMap((assignment) => {
@@ -98,12 +94,12 @@ function proposalOf(fixes: FixQueue, assignment: FixerInput, answer: Settled<"fi
     return [];
   }
   const { outcome, reason, edits = [], proof } = answer.result;
-  if (outcome === "edit") {
-    return [{ assignment, finding, edits, proof, keepProof, reason }];
-  }
+  if (outcome === "edit") return [{ assignment, finding, edits, proof, keepProof, reason }];
 
   if (request.mode === "prove") {
-    updateFinding(state, id, { proof: { reproduced: false, test: "", output: "", patch: "", reason } });
+    updateFinding(state, id, {
+      proof: { reproduced: false, test: "", output: "", patch: "", reason },
+    });
   } else if (outcome === "no-change-needed") {
     setOutcome(state, id, outcome, reason);
   } else {
@@ -112,15 +108,17 @@ function proposalOf(fixes: FixQueue, assignment: FixerInput, answer: Settled<"fi
   return [];
 }
 
-function recordSuccess({ state, request }: FixQueue, proposal: Proposal, success: AppliedFix): void {
+function recordSuccess(
+  { state, request }: FixQueue,
+  proposal: Proposal,
+  success: AppliedFix,
+): void {
   const { id, proof, curedBy, files } = success;
   const { verdict } = findingOf(state, id);
   if (proof) {
     updateFinding(state, id, { proof, verdict: verdict === "plausible" ? "confirmed" : verdict });
   }
-  if (request.mode === "prove") {
-    return;
-  }
+  if (request.mode === "prove") return;
   const reason = curedBy ? `The fix of ${curedBy.join(" and ")} cured it too` : proposal.reason;
   setOutcome(state, id, "fixed", reason);
   state.landed.push(success);
@@ -136,27 +134,27 @@ function earnsAnotherTry(
   { id, failure }: FailedFix,
   othersApplied: boolean,
 ): boolean {
-  if (!fixes.request.hasModel || failure === "refused" || failure === "out-of-bounds") {
-    return false;
-  }
-  if (failure === CONFLICTED && othersApplied) {
-    return true;
-  }
+  if (!fixes.request.hasModel || failure === "refused" || failure === "out-of-bounds") return false;
+  if (failure === CONFLICTED && othersApplied) return true;
   const isFirst = !fixes.repaired.has(id);
   fixes.repaired.add(id);
   return isFirst;
 }
 
-function recordFailedFix({ state, request }: FixQueue, proposal: Proposal, failed: FailedFix): void {
+function recordFailedFix(
+  { state, request }: FixQueue,
+  proposal: Proposal,
+  failed: FailedFix,
+): void {
   const { id, failure, reason, output = "" } = failed;
   const { file: testFile, content: test = "" } = proposal.proof ?? {};
   const isAboutProof = proposal.proof && failure !== "broke-checks" && output !== "";
   if (request.mode === "prove" || (isAboutProof && !hasStoredPatch(proposal.finding))) {
-    updateFinding(state, id, { proof: { reproduced: false, test, testFile, output, patch: "", reason } });
+    updateFinding(state, id, {
+      proof: { reproduced: false, test, testFile, output, patch: "", reason },
+    });
   }
-  if (request.mode === "prove") {
-    return;
-  }
+  if (request.mode === "prove") return;
 
   if (failure === "out-of-bounds") {
     park(state, id, reason, [

@@ -39,24 +39,16 @@ export function boundaryViolation(
   scope: readonly string[],
 ): string | undefined {
   const outside = rewrites.filter((rewrite) => !isWithin(rewrite, scope)).map(({ path }) => path);
-  if (outside.length > 0) {
-    return `The fix would edit ${listSome(outside)}, outside the change`;
-  }
+  if (outside.length > 0) return `The fix would edit ${listSome(outside)}, outside the change`;
   const weakened = rewrites.find((rewrite) => weakensCheck(finding, rewrite));
   return weakened && `The fix would weaken a test or a check in ${weakened.path}`;
 }
 
 function isWithin(rewrite: Rewrite, scope: readonly string[]): boolean {
   const { path, before, after } = rewrite;
-  if (scope.includes(path)) {
-    return true;
-  }
-  if (before === undefined) {
-    return scope.some((own) => posix.dirname(own) === posix.dirname(path));
-  }
-  if (after === undefined) {
-    return false;
-  }
+  if (scope.includes(path)) return true;
+  if (before === undefined) return scope.some((own) => posix.dirname(own) === posix.dirname(path));
+  if (after === undefined) return false;
   const { added, removed } = changedLines(rewrite);
   const lines = [...added, ...removed].map((line) => line.trim()).filter(Boolean);
   return lines.length > 0 && lines.every((line) => IMPORT_LINES.some((form) => form.test(line)));
@@ -65,22 +57,14 @@ function isWithin(rewrite: Rewrite, scope: readonly string[]): boolean {
 /** A test or a setting may be corrected when the finding is in that file, but never silenced. */
 function weakensCheck(finding: Finding, rewrite: Rewrite): boolean {
   const { path } = rewrite;
-  if (isProsePath(path) && !CHECK_SETTINGS.test(path)) {
-    return false;
-  }
+  if (isProsePath(path) && !CHECK_SETTINGS.test(path)) return false;
   const { added, removed } = changedLines(rewrite);
   const gain = (pattern: RegExp): number =>
     added.filter((line) => pattern.test(line)).length -
     removed.filter((line) => pattern.test(line)).length;
-  if (gain(SILENCERS) > 0) {
-    return true;
-  }
-  if (isTestPath(path) && gain(ASSERTION) < 0) {
-    return true;
-  }
-  if (path === finding.file) {
-    return false;
-  }
+  if (gain(SILENCERS) > 0) return true;
+  if (isTestPath(path) && gain(ASSERTION) < 0) return true;
+  if (path === finding.file) return false;
   const guarded = isTestPath(path) ? ASSERTION : CHECK_SCRIPT;
   return CHECK_SETTINGS.test(path) || removed.some((line) => guarded.test(line));
 }
@@ -114,9 +98,7 @@ export function whyPathIsForbidden(path: string): string | undefined {
     return `${path} is outside the repository`;
   }
   const isOdd = /[\\\p{Cc}]/u.test(path) || names.some((name) => name === "" || name === ".");
-  if (isOdd) {
-    return `${JSON.stringify(path)} is not a file's path`;
-  }
+  if (isOdd) return `${JSON.stringify(path)} is not a file's path`;
   if (names.some((name) => GIT_FOLDER.test(name.replace(IGNORED_BY_HFS, "")))) {
     return `${path} belongs to git`;
   }

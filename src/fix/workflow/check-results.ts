@@ -45,9 +45,7 @@ export function checkReachOf(
   checked: ParsedCheck,
   scripts: PackageScripts,
 ): CheckReach {
-  if (checked.code === 0) {
-    return "complete";
-  }
+  if (checked.code === 0) return "complete";
   const steps = stepsOf(command, scripts);
   if (checked.ranAllTests) {
     // A test runner has printed its report, so the linters before it must have passed.
@@ -55,9 +53,7 @@ export function checkReachOf(
     const isWhole = later.length === 0 && TEST_RUNNER.test(step);
     return isWhole && !STOPS_AT_FIRST_FAILURE.test(step) ? "complete" : "partial";
   }
-  if (steps.every(isLinter)) {
-    return "linter";
-  }
+  if (steps.every(isLinter)) return "linter";
   const [step = "", ...later] = steps;
   const isOneProgram = later.length === 0 && !TASK_RUNNER.test(step) && !MENTIONS_TESTS.test(step);
   const hasDiagnostics = checked.complaints.some((complaint) => DIAGNOSTIC.test(complaint));
@@ -84,15 +80,11 @@ export function whyNotGreen(
 ): string | undefined {
   const broken = now.find((result) => {
     const before = first.find(({ command }) => command === result.command);
-    if (before) {
-      return newFailures(before, result).length > 0;
-    }
+    if (before) return newFailures(before, result).length > 0;
     // With no earlier result to compare with, the edits may have caused the failing tests.
     return result.code !== 0 && result.reach === "complete";
   });
-  if (!broken) {
-    return whyInconclusive(now);
-  }
+  if (!broken) return whyInconclusive(now);
   return `\`${broken.command}\` has failures that were not seen before the edits`;
 }
 

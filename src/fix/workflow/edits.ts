@@ -32,22 +32,16 @@ export function planRewrites(
   const rewrites = [...groupBy(edits, ({ file }) => file)]
     .map(([path, own]) => rewrite(path, own, bytesOf(path)))
     .filter(({ before, after }) => before !== after);
-  if (rewrites.length === 0) {
-    throw new EditMismatchError("The edits change nothing");
-  }
+  if (rewrites.length === 0) throw new EditMismatchError("The edits change nothing");
   return rewrites;
 }
 
 function rewrite(path: string, edits: FileEdit[], bytes: Uint8Array | undefined): Rewrite {
   const decoded = bytes && decode(bytes);
-  if (bytes && !decoded) {
-    throw new EditMismatchError(`${path} is not a text file`);
-  }
+  if (bytes && !decoded) throw new EditMismatchError(`${path} is not a text file`);
   const before = decoded?.text;
   const after = edits.reduce(applyEdit, before);
-  if (after === undefined) {
-    return { path, before };
-  }
+  if (after === undefined) return { path, before };
   const form: Decoded = { encoding: "utf-8", bom: false, ...decoded, text: after };
   if (decoded && !keepsEveryByte(decoded, bytes)) {
     throw new EditMismatchError(
@@ -77,18 +71,10 @@ function keepsEveryByte(decoded: Decoded, bytes: Uint8Array): boolean {
 function applyEdit(text: string | undefined, edit: FileEdit): string | undefined {
   const { file, find, replace } = edit;
   const creates = find === "" && !edit.delete;
-  if (creates && text) {
-    throw new EditMismatchError(`${file} exists, so its edit needs a find`);
-  }
-  if (creates) {
-    return replace;
-  }
-  if (text === undefined) {
-    throw new EditMismatchError(`${file} does not exist`);
-  }
-  if (edit.delete) {
-    return undefined;
-  }
+  if (creates && text) throw new EditMismatchError(`${file} exists, so its edit needs a find`);
+  if (creates) return replace;
+  if (text === undefined) throw new EditMismatchError(`${file} does not exist`);
+  if (edit.delete) return undefined;
 
   const cells = isNotebookPath(file) ? parseCells(text) : undefined;
   return cells ? editNotebook(text, cells, edit) : replaceOnce(text, edit);
@@ -104,9 +90,7 @@ function editNotebook(json: string, cells: Cell[], edit: FileEdit): string {
   if (another) {
     throw new EditMismatchError(`${edit.file} has the text ${quoteOf(edit)} more than once`);
   }
-  if (cell) {
-    return withCellSource(json, cell, replaceOnce(sourceOfCell(cell), edit));
-  }
+  if (cell) return withCellSource(json, cell, replaceOnce(sourceOfCell(cell), edit));
   if (!withLfEndings(json).includes(withLfEndings(edit.find))) {
     throw new EditMismatchError(`No one cell of ${edit.file} has the text ${quoteOf(edit)}`);
   }
@@ -132,9 +116,7 @@ function onlyMatch(text: string, edit: FileEdit): { start: number; end: number }
   const [plain, wanted] = [withLfEndings(text), withLfEndings(find)];
   const at = plain.indexOf(wanted);
   const quoted = quoteOf(edit);
-  if (at < 0) {
-    throw new EditMismatchError(`${file} does not have the text ${quoted}`);
-  }
+  if (at < 0) throw new EditMismatchError(`${file} does not have the text ${quoted}`);
   if (plain.includes(wanted, at + 1)) {
     throw new EditMismatchError(`${file} has the text ${quoted} more than once`);
   }
@@ -152,9 +134,7 @@ function quoteOf({ find }: FileEdit): string {
 /** Converts an offset that counts CRLF as one character to an offset in the real text. */
 function offsetIn(text: string, plainOffset: number): number {
   let offset = 0;
-  for (let step = 0; step < plainOffset; step++) {
-    offset += text.startsWith("\r\n", offset) ? 2 : 1;
-  }
+  for (let step = 0; step < plainOffset; step++) offset += text.startsWith("\r\n", offset) ? 2 : 1;
   return offset;
 }
 

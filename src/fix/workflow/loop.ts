@@ -46,30 +46,19 @@ function* rounds(loop: Loop): Workflow<string | undefined> {
   const { state } = loop;
   for (;;) {
     let stop: string | undefined;
-    if (state.tree !== state.reviewedTree) {
-      stop = yield* review(loop, "edits");
-    } else if (loop.awaitingArbiter.length > 0) {
-      yield* consultArbiter(loop);
-    } else if (loop.pending.length > 0) {
-      yield* fixNextBatch(loop);
-    } else if (loop.seen < state.landed.length) {
-      yield* consultArbiter(loop);
-    } else if (loop.wholePass === "asked for") {
-      stop = yield* review(loop, "whole");
-    } else {
-      return state.faults[0] && `a task failed: ${state.faults[0].message}`;
-    }
-    if (stop) {
-      return stop;
-    }
+    if (state.tree !== state.reviewedTree) stop = yield* review(loop, "edits");
+    else if (loop.awaitingArbiter.length > 0) yield* consultArbiter(loop);
+    else if (loop.pending.length > 0) yield* fixNextBatch(loop);
+    else if (loop.seen < state.landed.length) yield* consultArbiter(loop);
+    else if (loop.wholePass === "asked for") stop = yield* review(loop, "whole");
+    else return state.faults[0] && `a task failed: ${state.faults[0].message}`;
+    if (stop) return stop;
   }
 }
 
 function* review(loop: Loop, extent: "edits" | "whole"): Workflow<string | undefined> {
   const { state } = loop;
-  if (extent === "whole") {
-    loop.wholePass = "made";
-  }
+  if (extent === "whole") loop.wholePass = "made";
   loop.rounds++;
   state.rounds++;
   const result = yield* reviewAgain(state, { extent, paths: state.scope }, loop.retried);
@@ -84,16 +73,15 @@ function* consultArbiter(loop: Loop): Workflow {
   const { state, request } = loop;
   const fixes = revisitable(loop);
   const offersWholePass = loop.wholePass === "on offer" && fixes.length > 0;
-  const ruled = yield* arbitrate(state, request, loop.awaitingArbiter.splice(0), { fixes, offersWholePass });
+  const ruled = yield* arbitrate(state, request, loop.awaitingArbiter.splice(0), {
+    fixes,
+    offersWholePass,
+  });
   loop.pending.push(...ruled.assignments);
-  if (offersWholePass && ruled.wholePass) {
-    loop.wholePass = "asked for";
-  }
+  if (offersWholePass && ruled.wholePass) loop.wholePass = "asked for";
   for (const revisit of ruled.revisit ?? []) {
     const isOffered = fixes.some(({ finding }) => finding.id === revisit.id);
-    if (isOffered && !loop.revisited.has(revisit.id)) {
-      yield* backOutFix(loop, revisit);
-    }
+    if (isOffered && !loop.revisited.has(revisit.id)) yield* backOutFix(loop, revisit);
   }
   loop.seen = state.landed.length;
 }
@@ -120,9 +108,7 @@ function* backOutFix(loop: Loop, revisit: NonNullable<Arbitration["revisit"]>[nu
     ({ reason }) => `The arbiter wanted the fix of ${id} out, but it stays. ${reason}`,
   );
   addNotes(state, [...result.notes, ...refusals]);
-  if (refusals.length > 0) {
-    return;
-  }
+  if (refusals.length > 0) return;
 
   state.landed = state.landed.filter((fix) => fix.id !== id);
   if (ruling === "back-out") {
@@ -138,17 +124,13 @@ function* backOutFix(loop: Loop, revisit: NonNullable<Arbitration["revisit"]>[nu
 function conclude(state: FixState): Omit<NonNullable<Report["loop"]>, "rounds"> {
   for (const finding of state.report.findings) {
     const { id, outcome, outcomeReason = "" } = finding;
-    if (outcome === "skipped" && isBlocker(state, finding)) {
-      park(state, id, outcomeReason);
-    }
+    if (outcome === "skipped" && isBlocker(state, finding)) park(state, id, outcomeReason);
   }
   const waiting = state.report.findings.filter((finding) => {
     const isUnanswered = finding.outcome === "parked" && finding.triage?.decision !== "queue";
     return isBlocker(state, finding) || (isOpen(finding) && isUnanswered);
   });
-  if (waiting.length === 0) {
-    return { ending: "green", reason: "nothing is left to fix" };
-  }
+  if (waiting.length === 0) return { ending: "green", reason: "nothing is left to fix" };
   const ids = listSome(waiting.map(({ id }) => id));
   return { ending: "waiting", reason: `${ids} ${waiting.length > 1 ? "need" : "needs"} you` };
 }

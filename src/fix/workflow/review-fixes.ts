@@ -39,11 +39,8 @@ export function* reviewAgain(
   const fresh: Finding[] = [];
   for (const found of reviewed.findings) {
     const earlier = pairs.get(found);
-    if (earlier) {
-      handleRepeat(state, { earlier, found, extent, retried }, result);
-    } else {
-      fresh.push({ ...found, inFix: isInFix(found, state.landed, extent) || undefined });
-    }
+    if (earlier) handleRepeat(state, { earlier, found, extent, retried }, result);
+    else fresh.push({ ...found, inFix: isInFix(found, state.landed, extent) || undefined });
   }
 
   const merged = reviewed.merged + pairs.size;
@@ -56,9 +53,7 @@ export function* reviewAgain(
   result.fresh = appended;
   state.faults.push(...reviewed.problems);
   const [problem] = reviewed.problems;
-  if (problem) {
-    return { ...result, stop: `the fixes were not fully reviewed: ${problem.message}` };
-  }
+  if (problem) return { ...result, stop: `the fixes were not fully reviewed: ${problem.message}` };
   state.reviewedTree = state.tree;
   return result;
 }
@@ -77,21 +72,15 @@ function handleRepeat(
 ): void {
   const { id, outcome, triage } = earlier;
   const wasAnswered = triage !== undefined && state.questions.includes(id);
-  if (wasAnswered) {
-    result.stop ??= `${id} came back after you had answered it`;
-  }
+  if (wasAnswered) result.stop ??= `${id} came back after you had answered it`;
   const isFixedByHand = triage?.decision === "fixed";
-  if (outcome !== "fixed" && !isFixedByHand) {
-    return;
-  }
+  if (outcome !== "fixed" && !isFixedByHand) return;
 
   // The stored finding keeps its position in the reviewed code, since `undo` and pull requests rely
   // on it. Only the retry gets the new position.
   const { file, line, endLine, quote, side, frame, summary, impact } = found;
   updateFinding(state, id, { proof: undefined, triage: isFixedByHand ? undefined : triage });
-  if (extent === "whole") {
-    result.stop ??= `a whole pass found ${id} again after its fix`;
-  }
+  if (extent === "whole") result.stop ??= `a whole pass found ${id} again after its fix`;
   if (extent === "whole" || wasAnswered || isFixedByHand || retried.has(id)) {
     park(
       state,
@@ -135,11 +124,18 @@ function quotesFix({ file, quote }: Place, fixes: AppliedFix[]): boolean {
  * Whether a finding is about code that one of our fixes wrote. The answer is false when unsure,
  * because `undo` and publishing drop such findings and must not drop one in the author's own code.
  */
-function isInFix(found: Finding, appliedFixes: AppliedFix[], extent: LaterReview["extent"]): boolean {
+function isInFix(
+  found: Finding,
+  appliedFixes: AppliedFix[],
+  extent: LaterReview["extent"],
+): boolean {
   const isEdited = appliedFixes.some(({ files }) => files.includes(found.file));
   const isRemovedByFix = isEdited && extent === "edits" && found.side === "old";
-  const isInKeptProof = isEdited && appliedFixes.some(({ proof }) => proof?.testFile === found.file);
+  const isInKeptProof =
+    isEdited && appliedFixes.some(({ proof }) => proof?.testFile === found.file);
   return (
-    isRemovedByFix || isInKeptProof || placesIn(found).some((place) => quotesFix(place, appliedFixes))
+    isRemovedByFix ||
+    isInKeptProof ||
+    placesIn(found).some((place) => quotesFix(place, appliedFixes))
   );
 }

@@ -27,22 +27,16 @@ export function chosen(
   { ids, mode }: Pick<FixRequest, "ids" | "mode">,
 ): Finding[] {
   const { findings } = state.report;
-  if (ids) {
-    return findings.filter(({ id }) => ids.includes(id));
-  }
+  if (ids) return findings.filter(({ id }) => ids.includes(id));
   const open = findings.filter(isOpen);
-  if (mode !== "prove") {
-    return open.filter((finding) => awaitsFix(state, finding));
-  }
+  if (mode !== "prove") return open.filter((finding) => awaitsFix(state, finding));
   return open.filter(
     (finding) => isProvable(finding) && finding.category !== "spec" && !finding.proof?.reproduced,
   );
 }
 
 function awaitsFix({ unfinished }: FixState, { id, outcome, triage }: Finding): boolean {
-  if (triage?.decision === "queue") {
-    return false;
-  }
+  if (triage?.decision === "queue") return false;
   const isRouted = triage?.decision === "route-code" || triage?.decision === "route-spec";
   return !outcome || unfinished.includes(id) || (isRouted && outcome === "parked");
 }
@@ -61,9 +55,7 @@ export function* arbitrate(
   const candidates = eligible.filter((finding) => !isDecided(request, finding));
   const decided = eligible.filter((finding) => isDecided(request, finding));
   const assignments = decided.map((finding): FixerInput => ({ finding }));
-  if (candidates.length + revisits.fixes.length === 0) {
-    return { assignments };
-  }
+  if (candidates.length + revisits.fixes.length === 0) return { assignments };
 
   const answer = yield* perform("rulings", { tree: state.tree, candidates, ...revisits });
   if (!answer.ok) {
@@ -72,11 +64,8 @@ export function* arbitrate(
     return { assignments };
   }
   for (const { id, ruling, opinion, keepProof } of answer.result.rulings) {
-    if (ruling === "fix") {
-      assignments.push({ finding: findingOf(state, id), opinion, keepProof });
-    } else {
-      decline(state, id, `The arbiter declined: ${opinion}`);
-    }
+    if (ruling === "fix") assignments.push({ finding: findingOf(state, id), opinion, keepProof });
+    else decline(state, id, `The arbiter declined: ${opinion}`);
   }
   const rank = ({ finding }: FixerInput): number =>
     eligible.findIndex(({ id }) => id === finding.id);
@@ -86,9 +75,7 @@ export function* arbitrate(
 /** Skips a finding that the arbiter rejected. If it blocks, the user is asked to decide instead. */
 export function decline(state: FixState, id: string, reason: string): void {
   setOutcome(state, id, "skipped", reason);
-  if (!isBlocker(state, findingOf(state, id))) {
-    return;
-  }
+  if (!isBlocker(state, findingOf(state, id))) return;
   park(state, id, reason, [CHOICES.leave(id), `Fix it all the same: \`inquest fix ${id}\``]);
 }
 

@@ -60,40 +60,26 @@ export function didNotStart({ code }: Pick<CommandResult, "code">): boolean {
 /** Only `failed` demonstrates a bug: it means that a test really ran and did not pass. */
 export function readProofRun(result: CommandResult): "passed" | "failed" | "unloaded" {
   const { code, output } = result;
-  if (code === 0) {
-    return "passed";
-  }
-  if (didNotStart(result) || MISSING_MODULE.test(output)) {
-    return "unloaded";
-  }
+  if (code === 0) return "passed";
+  if (didNotStart(result) || MISSING_MODULE.test(output)) return "unloaded";
   const runners = runnersOf(output);
-  if (runners.length === 0) {
-    return NOT_COMPILED.test(output) ? "unloaded" : "failed";
-  }
+  if (runners.length === 0) return NOT_COMPILED.test(output) ? "unloaded" : "failed";
   const hasRun = failedTests(output).length > 0 || /\bERR_ASSERTION\b/.test(output);
   return hasRun ? "failed" : "unloaded";
 }
 
 export function readChecks({ code, stopped, output }: CommandResult): ParsedCheck {
-  if (code === 0) {
-    return { code, stopped, complaints: [] };
-  }
+  if (code === 0) return { code, stopped, complaints: [] };
   const ranAllTests = failedTests(output).length > 0 && !TESTS_LEFT_OUT.test(output);
   return { code, stopped, complaints: complaintsOf(output), ranAllTests };
 }
 
 /** The failures after an edit that were not there before it. Empty when the checks are no worse. */
 export function newFailures(before: ParsedCheck, after: ParsedCheck): string[] {
-  if (after.stopped) {
-    return ["they did not end"];
-  }
-  if (after.code === 0) {
-    return [];
-  }
+  if (after.stopped) return ["they did not end"];
+  if (after.code === 0) return [];
   const now = after.complaints;
-  if (before.code === 0) {
-    return now.length > 0 ? now : [`exit code ${after.code}`];
-  }
+  if (before.code === 0) return now.length > 0 ? now : [`exit code ${after.code}`];
 
   const known = before.complaints.map(withoutNumbers);
   // The checks failed with no recognised message. If they printed some before, they now break
@@ -103,9 +89,7 @@ export function newFailures(before: ParsedCheck, after: ParsedCheck): string[] {
   }
   return now.filter((complaint) => {
     const index = known.indexOf(withoutNumbers(complaint));
-    if (index >= 0) {
-      known.splice(index, 1);
-    }
+    if (index >= 0) known.splice(index, 1);
     return index < 0;
   });
 }

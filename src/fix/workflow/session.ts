@@ -41,9 +41,7 @@ interface FixProgress {
 export function advanceFixSession(session: FixSession): FixProgress {
   const { opening, closing } = session;
   const state = structuredClone(closing ?? opening);
-  if (closing) {
-    return { state };
-  }
+  if (closing) return { state };
   const { level, run } = opening.report;
   const batchSize = session.batchSize ?? UNSTORED_BATCH_SIZES[level];
   return { state, need: replay(runRequests(state, session, batchSize), session, run) };
@@ -72,21 +70,13 @@ function* runRequests(
 function* runRequest(state: FixState, request: FixRequest, batchSize: number): Workflow {
   const findings = chosen(state, request);
   const takenUp = state.unfinished.filter((id) => findings.some((finding) => finding.id === id));
-  for (const id of takenUp) {
-    reopen(state, id);
-  }
+  for (const id of takenUp) reopen(state, id);
   state.unfinished = state.unfinished.filter((id) => !takenUp.includes(id));
   const fixes: FixQueue = { state, request, pending: [], batchSize, repaired: new Set() };
-  if (request.mode === "loop") {
-    return yield* runLoop(fixes, findings);
-  }
-  if (request.mode === "fix") {
-    return yield* fixOnce(fixes, findings);
-  }
+  if (request.mode === "loop") return yield* runLoop(fixes, findings);
+  if (request.mode === "fix") return yield* fixOnce(fixes, findings);
   fixes.pending.push(...findings.map((finding) => ({ finding })));
-  while (fixes.pending.length > 0) {
-    yield* fixNextBatch(fixes);
-  }
+  while (fixes.pending.length > 0) yield* fixNextBatch(fixes);
 }
 
 function* fixOnce(fixes: FixQueue, findings: Finding[]): Workflow {
@@ -99,9 +89,7 @@ function* fixOnce(fixes: FixQueue, findings: Finding[]): Workflow {
     // No test can judge prose, so edited prose files are reviewed again.
     const unproved = state.landed.slice(before).filter(({ proof }) => !proof);
     const paths = unproved.flatMap(({ files }) => files).filter(isProsePath);
-    if (paths.length === 0 || !request.hasModel) {
-      continue;
-    }
+    if (paths.length === 0 || !request.hasModel) continue;
     pending.push(...(yield* reviewAgain(state, { extent: "edits", paths }, retried)).retries);
   }
 }
@@ -130,8 +118,6 @@ export function nextSessionState(state: FixState, stored: Report): FixState {
 }
 
 export function reportOf({ report, faults }: FixState): Report {
-  if (faults.length === 0) {
-    return applyGate(report);
-  }
+  if (faults.length === 0) return applyGate(report);
   return applyGate({ ...report, status: "incomplete", problems: [...report.problems, ...faults] });
 }

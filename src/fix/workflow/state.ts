@@ -117,9 +117,7 @@ export function missingCommandReason(command: "testFile" | "check", id: string):
 
 export function findingOf({ report }: FixState, id: string): Finding {
   const finding = report.findings.find((candidate) => candidate.id === id);
-  if (!finding) {
-    throw new Error(`The run has no finding ${id}`);
-  }
+  if (!finding) throw new Error(`The run has no finding ${id}`);
   return finding;
 }
 

@@ -34,10 +34,10 @@ export function uncoveredPatterns(
   return [...groupBy(named, ({ firstFound }) => slugKey(firstFound.slug))]
     .map(([key, group]) => ({
       slug: preferred.get(key) ?? commonestSpelling(group),
-      dossiers: group,
+      histories: group,
     }))
     .filter((pattern) => !isCovered(pattern))
-    .sort((a, b) => b.dossiers.length - a.dossiers.length || compareText(a.slug, b.slug));
+    .sort((a, b) => b.histories.length - a.histories.length || compareText(a.slug, b.slug));
 }
 
 /** A pattern deserves a rule if it came up in more than one review, or in three places. */

@@ -87,7 +87,11 @@ function kindGlob(file: string): string {
   return extension ? `**/*${escapeGlob(extension)}` : `**/${escapeGlob(posix.basename(file))}`;
 }
 
-function ignoreTargetOf({ check, rule, slug }: LogEntry): Pick<IgnoreEntry, "check" | "rule" | "slug"> {
+function ignoreTargetOf({
+  check,
+  rule,
+  slug,
+}: LogEntry): Pick<IgnoreEntry, "check" | "rule" | "slug"> {
   if (check) return { check };
   return rule ? { rule } : { slug };
 }

@@ -20,7 +20,10 @@ const PERMISSIONS = 0o7777;
 const NEW_FILE = 0o666;
 const PRIVATE_FILE = 0o600;
 
-export function toFileContent(bytes: Uint8Array | undefined, mode?: number): FileContent | undefined {
+export function toFileContent(
+  bytes: Uint8Array | undefined,
+  mode?: number,
+): FileContent | undefined {
   return bytes && { base64: Buffer.from(bytes).toString("base64"), mode };
 }
 
@@ -66,7 +69,8 @@ export function hasContent(
   contents: (FileContent | undefined)[],
 ): boolean {
   return (
-    !obstacleAt(root, path) && contents.map(digestOf).includes(digestOf(readFileContent(root, path)))
+    !obstacleAt(root, path) &&
+    contents.map(digestOf).includes(digestOf(readFileContent(root, path)))
   );
 }
 

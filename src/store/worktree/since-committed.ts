@@ -39,7 +39,11 @@ export async function isSinceCommitted(
 }
 
 /** `--path` makes git convert line endings as it would when committing the file. */
-async function blobOf(repository: Repository, path: string, content?: FileContent): Promise<string> {
+async function blobOf(
+  repository: Repository,
+  path: string,
+  content?: FileContent,
+): Promise<string> {
   if (!content) return NO_FILE;
   const args = ["hash-object", "--stdin", `--path=${path}`];
   return gitLine(unabortable(repository), args, { input: bytesOf(content) });
