@@ -9,6 +9,7 @@ import {
   type Proof,
   type Triage,
 } from "../core/finding.js";
+import { isShownAsResolved } from "../core/finding-status.js";
 import type { LeadRow } from "../core/report.js";
 import { groupBy, unique } from "../support/lists.js";
 import { truncate } from "../support/text.js";
@@ -41,15 +42,8 @@ export const DROP_REASON_LABELS: Record<Dropped["by"], string> = {
   verifier: "refuted",
 };
 
-/** Whether nothing is left to do about it. What the gate still counts is open, whatever was said. */
-export function isClosed({ blocking, outcome, triage }: Finding): boolean {
-  if (blocking) return false;
-  if (outcome === "fixed" || outcome === "no-change-needed" || outcome === "routed") return true;
-  return triage?.decision === "dismiss" || triage?.decision === "fixed";
-}
-
 export function openFindings(findings: Finding[]): Finding[] {
-  return findings.filter((finding) => !isClosed(finding));
+  return findings.filter((finding) => !isShownAsResolved(finding));
 }
 
 /** `path:line`, which terminals and editors turn into a link. */

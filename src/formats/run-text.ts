@@ -1,10 +1,11 @@
 // The wording that all formats share for a run as a whole. The text is not escaped yet.
 import type { Finding } from "../core/finding.js";
+import { isShownAsResolved } from "../core/finding-status.js";
 import type { FileRow, Report } from "../core/report.js";
 import type { Usage } from "../core/usage.js";
 import { groupBy } from "../support/lists.js";
 import { count, listSome } from "../support/text.js";
-import { DROP_REASON_LABELS, isClosed, openFindings, withReason } from "./finding-text.js";
+import { DROP_REASON_LABELS, openFindings, withReason } from "./finding-text.js";
 
 /** The overall result, which picks a report's colour and icon. Only `clear` may be green. */
 export type Tone = "blocked" | "partial" | "open" | "clear" | "empty";
@@ -38,7 +39,7 @@ export function headline(report: Report): string {
 }
 
 function findingsPhrase({ findings, blockers }: Report): string {
-  const closed = findings.filter(isClosed).length;
+  const closed = findings.filter(isShownAsResolved).length;
   const total = count(findings.length, "finding");
   if (closed === findings.length) return `${total}, none open`;
   const blocking = `${blockers || "none"} blocking`;

@@ -3,12 +3,13 @@ import { appendFile } from "node:fs/promises";
 import type { ReviewBaseline, Revisited } from "../core/baseline.js";
 import type { Trees } from "../core/change.js";
 import type { Finding } from "../core/finding.js";
+import { isShownAsResolved } from "../core/finding-status.js";
 import type { Invocation } from "../core/options.js";
 import { emitStep, emitWarning } from "../core/progress.js";
 import type { PullRequest } from "../core/pull-request.js";
 import type { Report } from "../core/report.js";
 import { isAtLeast } from "../core/vocabulary.js";
-import { isClosed, shortCommit } from "../formats/finding-text.js";
+import { shortCommit } from "../formats/finding-text.js";
 import { chunk, unique } from "../support/lists.js";
 import { count } from "../support/text.js";
 import type { Environment } from "../support/program-path.js";
@@ -109,7 +110,7 @@ async function requireSameHead(forge: Forge, { headCommit }: PullRequest): Promi
 }
 
 function deservesThread(finding: Finding): boolean {
-  return !finding.held && !isClosed(finding) && isAtLeast(finding.severity, "medium");
+  return !finding.held && !isShownAsResolved(finding) && isAtLeast(finding.severity, "medium");
 }
 
 async function draftThreads(

@@ -1,9 +1,10 @@
 // Writes the one comment that holds the whole result. It also serves as a CI job's summary.
 import { type Finding } from "../core/finding.js";
+import { isShownAsResolved } from "../core/finding-status.js";
 import type { Posted } from "../core/pull-request.js";
 import type { Report } from "../core/report.js";
 import { asParagraph, codeBlock, inlineCode, inlineMarkdown } from "../formats/escape.js";
-import { isClosed, isWorthShowing, placeName, shortCommit } from "../formats/finding-text.js";
+import { isWorthShowing, placeName, shortCommit } from "../formats/finding-text.js";
 import {
   headline,
   lacksModel,
@@ -51,7 +52,7 @@ export interface Summary {
 export function summaryComment(summary: Summary, limit: number): string {
   const top = opening(summary.report);
   const bottom = takeWhileFitting(closing(summary), limit / 2);
-  const open = summary.rows.filter(({ finding }) => !isClosed(finding));
+  const open = summary.rows.filter(({ finding }) => !isShownAsResolved(finding));
   const blocks = open.filter(({ finding }) => !finding.held).map(findingItem);
   const shown = takeWhileFitting(
     blocks,

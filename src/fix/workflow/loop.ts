@@ -1,7 +1,7 @@
 // The workflow of `--loop`: fix and review in turn, until nothing is left or the user is needed.
 import type { Finding } from "../../core/finding.js";
+import { countsForGate } from "../../core/finding-status.js";
 import type { Report } from "../../core/report.js";
-import { isOpen } from "../../review/report/gate.js";
 import { listSome } from "../../support/text.js";
 import { fixNextBatch, type FixQueue } from "./batches.js";
 import { type ArbiterInput, perform, type Workflow } from "./effects.js";
@@ -128,7 +128,7 @@ function conclude(state: FixState): Omit<NonNullable<Report["loop"]>, "rounds"> 
   }
   const waiting = state.report.findings.filter((finding) => {
     const isUnanswered = finding.outcome === "parked" && finding.triage?.decision !== "queue";
-    return isBlocker(state, finding) || (isOpen(finding) && isUnanswered);
+    return isBlocker(state, finding) || (countsForGate(finding) && isUnanswered);
   });
   if (waiting.length === 0) return { ending: "green", reason: "nothing is left to fix" };
   const ids = listSome(waiting.map(({ id }) => id));

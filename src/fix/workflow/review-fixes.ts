@@ -1,9 +1,9 @@
 // Reviews the applied fixes, and merges what that review finds into the run's report.
 import type { Finding, Place } from "../../core/finding.js";
+import { countsForGate } from "../../core/finding-status.js";
 import { pairAfterFixes } from "../../core/identity.js";
 import { squeeze } from "../../review/anchor.js";
 import { appendFindings } from "../../review/report/amend.js";
-import { isOpen } from "../../review/report/gate.js";
 import { placesIn } from "../../review/rereview/locate.js";
 import { splitLines } from "../../support/text.js";
 import { type FixerInput, type LaterReview, perform, type Workflow } from "./effects.js";
@@ -101,7 +101,7 @@ function knownFindings(findings: Finding[]): string[] {
   return findings.map((finding) => {
     const { file, line, slug, summary } = finding;
     const state = finding.outcome === "fixed" ? "fixed" : "known";
-    const decided = isOpen(finding) || state === "fixed" ? state : "decided by the author";
+    const decided = countsForGate(finding) || state === "fixed" ? state : "decided by the author";
     return `[${decided}] ${file}:${line} ${slug}: ${summary}`;
   });
 }

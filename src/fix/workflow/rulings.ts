@@ -1,8 +1,8 @@
 // Decides which findings go to a fixer, by fixed rules first and then by asking the arbiter.
 import type { ArbiterAnswer } from "../../core/answers.js";
 import type { Finding } from "../../core/finding.js";
+import { countsForGate } from "../../core/finding-status.js";
 import { isProsePath } from "../../core/path-kinds.js";
-import { isOpen } from "../../review/report/gate.js";
 import { type ArbiterInput, type FixerInput, perform, type Workflow } from "./effects.js";
 import {
   CHOICES,
@@ -28,7 +28,7 @@ export function chosen(
 ): Finding[] {
   const { findings } = state.report;
   if (ids) return findings.filter(({ id }) => ids.includes(id));
-  const open = findings.filter(isOpen);
+  const open = findings.filter(countsForGate);
   if (mode !== "prove") return open.filter((finding) => awaitsFix(state, finding));
   return open.filter(
     (finding) => isProvable(finding) && finding.category !== "spec" && !finding.proof?.reproduced,

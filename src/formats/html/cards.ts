@@ -1,9 +1,10 @@
 // The card that shows a finding or a lead in the HTML report.
 import type { Finding, Place } from "../../core/finding.js";
+import { isShownAsResolved } from "../../core/finding-status.js";
 import type { LeadRow, Report } from "../../core/report.js";
 import { essentialBlocks, evidenceBlocks } from "../document/findings.js";
 import { revealOnOneLine } from "../escape.js";
-import { frameLines, isClosed, isWorthShowing, placeName, statusLabels } from "../finding-text.js";
+import { frameLines, isWorthShowing, placeName, statusLabels } from "../finding-text.js";
 import { blocksHtml, type Html, html, lineHtml } from "./markup.js";
 
 /** A finding or a lead, as shown in the diff and in the index. */
@@ -37,7 +38,7 @@ function findingCard(finding: Finding): Card {
     verdict: finding.verdict,
     summary: finding.summary,
     tags: [...(finding.blocking ? ["blocking"] : []), ...statusLabels(finding), finding.category],
-    closed: isClosed(finding),
+    closed: isShownAsResolved(finding),
     frame: html`<div class="lines">${rows}</div>`,
     body: html`<div class="facts">${blocksHtml(essentialBlocks(finding))}</div>
 <details class="facts"><summary>Evidence</summary>${blocksHtml(evidenceBlocks(finding))}</details>`,

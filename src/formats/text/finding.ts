@@ -1,9 +1,10 @@
 // Lays out one finding for a terminal: its title, its code and its details.
 import type { Finding } from "../../core/finding.js";
+import { isShownAsResolved } from "../../core/finding-status.js";
 import { count } from "../../support/text.js";
 import { COMMAND_BRACKET, revealOnOneLine } from "../escape.js";
 import { plainDetailsOf } from "../finding-details.js";
-import { type FrameLine, frameLines, isClosed, placeName, statusLabels } from "../finding-text.js";
+import { type FrameLine, frameLines, placeName, statusLabels } from "../finding-text.js";
 import { factsOf } from "../run-text.js";
 import {
   dotted,
@@ -25,7 +26,7 @@ const MAX_ROWS_PER_LINE = 3;
  * shown on each side of the quoted ones.
  */
 export function findingLines(page: Page, finding: Finding, context = 1): string[] {
-  const resolved = isClosed(finding);
+  const resolved = isShownAsResolved(finding);
   const facts = factsOf(plainDetailsOf(finding, resolved ? "resolved" : "terminal"));
   return [
     ...title(page, finding),
@@ -36,7 +37,7 @@ export function findingLines(page: Page, finding: Finding, context = 1): string[
 
 function title(page: Page, finding: Finding): string[] {
   const { ink } = page;
-  const resolved = isClosed(finding);
+  const resolved = isShownAsResolved(finding);
   const colour = resolved ? ink.dim : severityPaint(page, finding.severity);
   const prefix: Piece[] = [[`${finding.id} ${finding.severity}  `, (t) => ink.bold(colour(t))]];
   const verdictPaint = finding.verdict === "confirmed" ? plain : ink.yellow;

@@ -1,11 +1,11 @@
 // Computes the technical debt score that `--debt` reports.
 import type { Finding } from "../../core/finding.js";
+import { countsForGate } from "../../core/finding-status.js";
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { isDefect } from "../../core/vocabulary.js";
 import { groupBy, sumOf } from "../../support/lists.js";
 import { dimensionsOf } from "../plan/plan.js";
-import { isOpen } from "./gate.js";
 
 type Debt = NonNullable<Report["debt"]>;
 
@@ -15,7 +15,9 @@ const MAX_NEEDING_ATTENTION = 74;
 
 /** A finding that was triaged as `skip` still counts as debt. A dismissed or fixed one does not. */
 export function debtOf(snapshot: Snapshot, all: readonly Finding[]): Debt {
-  const findings = all.filter((finding) => isOpen(finding) || finding.triage?.decision === "skip");
+  const findings = all.filter(
+    (finding) => countsForGate(finding) || finding.triage?.decision === "skip",
+  );
   const weights = { ...snapshot.config.debtWeights, info: 0 };
   const pointsOf = (group: readonly Finding[]): number =>
     sumOf(group, ({ severity }) => weights[severity]);

@@ -1,21 +1,17 @@
 // Decides which findings block, and the exit code.
 import type { Finding } from "../../core/finding.js";
+import { countsForGate } from "../../core/finding-status.js";
 import type { Report } from "../../core/report.js";
 import { type FailOn, isAtLeast } from "../../core/vocabulary.js";
 
 export const EXIT = { passed: 0, blocked: 1, usage: 2, incomplete: 3 } as const;
 
-/** Whether a finding still stands in the way: not fixed, and not set aside by a person. */
-export function isOpen({ outcome, triage }: Pick<Finding, "outcome" | "triage">): boolean {
-  if (outcome === "fixed" || outcome === "routed") return false;
-  return !["dismiss", "skip", "fixed"].includes(triage?.decision ?? "");
-}
-
 export function blocks(
   finding: Pick<Finding, "verdict" | "severity" | "rule" | "outcome" | "triage">,
   failOn: FailOn,
 ): boolean {
-  if (failOn === "never" || finding.verdict !== "confirmed" || !isOpen(finding)) return false;
+  if (failOn === "never" || finding.verdict !== "confirmed" || !countsForGate(finding))
+    return false;
   return finding.rule?.hardBlocker === true || isAtLeast(finding.severity, failOn);
 }
 

@@ -1,6 +1,7 @@
 // Verifies earlier findings again where their code changed, and merges them with the new findings.
 import type { Revisited } from "../../core/baseline.js";
 import type { Finding } from "../../core/finding.js";
+import { countsForGate } from "../../core/finding-status.js";
 import { findInRereview, isDuplicateCandidate } from "../../core/identity.js";
 import type { Fixed, Problem } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -16,7 +17,7 @@ import {
 import { carriedFieldsOf, withoutVerdict } from "../carried-fields.js";
 import { suppression } from "../find/suppress.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
-import { blocks, isOpen } from "../report/gate.js";
+import { blocks } from "../report/gate.js";
 import { adjustSeverity } from "../report/severity.js";
 import { mergeInto } from "../verify/merge.js";
 import {
@@ -97,7 +98,7 @@ function carriedClaim({ finding, anchor, also, changed }: Revisited): Judged {
     origin: "earlier",
     merged: [],
     notes: [...finding.notes.filter((note) => note !== CARRIED_NOTE), CARRIED_NOTE],
-    confirmedBefore: (isOpen(finding) && finding.confirmedBefore) || undefined,
+    confirmedBefore: (countsForGate(finding) && finding.confirmedBefore) || undefined,
     // If no verifier has judged the dismissal yet, it is cleared here so that this review asks
     // about it.
     earlierDismissal: finding.verdict === "unverified" ? undefined : finding.earlierDismissal,
@@ -109,7 +110,7 @@ function carriedClaim({ finding, anchor, also, changed }: Revisited): Judged {
     { ...withoutVerdict(claim), suggestion: undefined },
     "Its code has changed, and no verifier has looked at it since",
   );
-  const wasConfirmed = isOpen(finding) && finding.verdict === "confirmed";
+  const wasConfirmed = countsForGate(finding) && finding.verdict === "confirmed";
   return wasConfirmed ? { ...stale, confirmedBefore: true } : stale;
 }
 
