@@ -84,6 +84,7 @@ export function byPlace(a: Candidate, b: Candidate): number {
   );
 }
 
+/** The most severe first, then the most confident. */
 export function bySeverity(a: Candidate, b: Candidate): number {
   return (
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||

@@ -127,7 +127,7 @@ function idleFinders(
 }
 
 /** The finders that have something to do in a shard, each with its job. */
-export function findersFor(snapshot: Snapshot, shard: Shard): FinderSpec[] {
+function findersFor(snapshot: Snapshot, shard: Shard): FinderSpec[] {
   const finders =
     snapshot.change.kind === "tree" ? auditFinders(snapshot) : diffFinders(snapshot, shard);
   const { browses } = LEVEL_PLANS[snapshot.settings.level];

@@ -144,8 +144,8 @@ function isRelatedEdit(declaration: EnclosingDeclaration, home: Source, edit: Ed
     // A line outside every declaration is usually an import, which declares the names on it.
     const lines = linesOf(home, span ?? { start: line, end: line });
     const declared = span ? [shortName(span)] : [...namesIn(lines)];
-    if (calls(lines, declaration) || declared.some((name) => declaration.uses.has(name)))
-      return true;
+    const isUsed = declared.some((name) => declaration.uses.has(name));
+    if (isUsed || calls(lines, declaration)) return true;
   }
   return false;
 }

@@ -42,7 +42,7 @@ interface TriggerInput {
   decisions: Decisions;
 }
 
-export interface Cause {
+interface Cause {
   /** The end of a sentence such as "Testing, because …". */
   because: string;
   /** The files that triggered it, when code rather than the matcher decided. */
@@ -125,7 +125,7 @@ function notesOn({ warnings }: Rulebook, decisions: Decisions): string[] {
  * Loads, in order: the hard blockers, the critical paths that the change triggers, the triggered
  * sections that those paths do not cover, and the prose files.
  */
-export function loadsOf(rulebook: Rulebook, input: TriggerInput): Load[] {
+function loadsOf(rulebook: Rulebook, input: TriggerInput): Load[] {
   const hard = rulebook.sections.filter(({ hardBlockers }) => hardBlockers);
   const others = rulebook.sections.filter(({ hardBlockers }) => !hardBlockers);
   const paths = loadPaths(rulebook.paths, others, input);

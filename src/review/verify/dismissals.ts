@@ -63,12 +63,8 @@ export function applyDismissals<T extends VerifiedCandidates>(
   if (!results) return undefined;
 
   const seen = [...verified.kept, ...filteredOut.flatMap(({ candidate }) => candidate ?? [])];
-  const unchanged = new Set(
-    seen
-      .flatMap(membersOf)
-      .flatMap(placesOf)
-      .map(({ codeHash }) => codeHash),
-  );
+  const places = seen.flatMap(membersOf).flatMap(placesOf);
+  const unchanged = new Set(places.map(({ codeHash }) => codeHash));
   const kept: Judged[] = [];
   const dropped = [...verified.dropped];
   for (const judged of verified.kept) {
