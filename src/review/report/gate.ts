@@ -10,8 +10,9 @@ export function blocks(
   finding: Pick<Finding, "verdict" | "severity" | "rule" | "outcome" | "triage">,
   failOn: FailOn,
 ): boolean {
-  if (failOn === "never" || finding.verdict !== "confirmed" || !countsForGate(finding))
+  if (failOn === "never" || finding.verdict !== "confirmed" || !countsForGate(finding)) {
     return false;
+  }
   return finding.rule?.hardBlocker === true || isAtLeast(finding.severity, failOn);
 }
 
