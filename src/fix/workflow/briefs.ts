@@ -46,7 +46,7 @@ export function arbiterRequest(snapshot: Snapshot, input: ArbiterInput): TaskReq
 
 export function fixerRequest(
   snapshot: Snapshot,
-  { finding, opinion, previousFailure: setback }: FixerInput,
+  { finding, opinion, previousFailure }: FixerInput,
   context: FixerContext,
 ): TaskRequest<"fixer"> {
   const text = context.texts.get(finding.file);
@@ -65,7 +65,8 @@ export function fixerRequest(
       isProvable(finding) && context.testCommand
         ? proofText(snapshot, finding, context)
         : prompt(snapshot, "fixing/no-proof"),
-      setback && `${prompt(snapshot, "fixing/again")}\n${fence("the last attempt", setback)}`,
+      previousFailure &&
+        `${prompt(snapshot, "fixing/again")}\n${fence("the last attempt", previousFailure)}`,
     ),
     expected: { candidates: [placeOf(finding)] },
     browses: true,

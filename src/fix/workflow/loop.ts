@@ -116,8 +116,8 @@ function* backOutFix(loop: Loop, revisit: NonNullable<Arbitration["revisit"]>[nu
     return;
   }
   reopen(state, id);
-  const setback = `Its fix was taken out, to be made again smaller: ${opinion}`;
-  loop.pending.push({ finding: findingOf(state, id), previousFailure: setback });
+  const previousFailure = `Its fix was taken out, to be made again smaller: ${opinion}`;
+  loop.pending.push({ finding: findingOf(state, id), previousFailure });
 }
 
 /** A loop never ends green with a blocker. One that no fix could clear is parked for the user. */
