@@ -64,7 +64,7 @@ module.exports = {
         pathNot: [
           PURE,
           "^src/core/",
-          "^src/support/(?!files|process)",
+          "^src/support/(?!files|package|process)",
           "^src/secrets/secret-files",
         ],
       },

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The `inquest` executable.
 import module from "node:module";
-import { packageVersion } from "../support/files.js";
+import { packageVersion } from "../support/package.js";
 
 const args = process.argv.slice(2);
 

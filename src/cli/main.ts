@@ -1,7 +1,7 @@
 // Builds the command line program and runs it.
 import { Command } from "commander";
 import { codeOf } from "../support/errors.js";
-import { packageVersion } from "../support/files.js";
+import { packageVersion } from "../support/package.js";
 import { checkArguments, checkCommandName, checkValues } from "./argument-checks.js";
 import { askCommand } from "./commands/ask.js";
 import { doctorCommand } from "./commands/doctor.js";

@@ -1,8 +1,7 @@
-// Writes files atomically, and locates the files that ship with the package.
+// Writes files atomically.
 import { randomUUID } from "node:crypto";
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { rename, rm, writeFile } from "node:fs/promises";
-import { fileURLToPath } from "node:url";
 
 interface WriteOptions {
   mode?: number;
@@ -43,14 +42,4 @@ export function writeWholeSync(path: string, content: Uint8Array): void {
 /** A unique temporary path next to `path`, to write to and then rename. */
 export function draftOf(path: string): string {
   return `${path}.${randomUUID()}.draft`;
-}
-
-/** The absolute path of a file that ships with the package, such as `prompts`. */
-export function packagePath(relative: string): string {
-  return fileURLToPath(new URL(`../../${relative}`, import.meta.url));
-}
-
-export function packageVersion(): string {
-  const manifest = readFileSync(packagePath("package.json"), "utf8");
-  return (JSON.parse(manifest) as { version: string }).version;
 }

@@ -88,6 +88,6 @@ export { maskSecrets } from "../../src/secrets/mask.js";
 export { containsMask, MASK } from "../../src/secrets/secret-files.js";
 export { decode, encode } from "../../src/support/encoding.js";
 export { UsageError } from "../../src/support/errors.js";
-export { packagePath } from "../../src/support/files.js";
+export { packagePath } from "../../src/support/package.js";
 export { hash } from "../../src/support/hash.js";
 export { splitLines } from "../../src/support/text.js";

@@ -11,7 +11,7 @@ import type { Format } from "../../formats/formats.js";
 import { type Asset, renderHtml } from "../../formats/html/report.js";
 import { renderMarkdown } from "../../formats/markdown.js";
 import { renderText } from "../../formats/text/report.js";
-import { packagePath, packageVersion } from "../../support/files.js";
+import { packagePath, packageVersion } from "../../support/package.js";
 
 interface View {
   format: Format;

@@ -9,7 +9,7 @@ import type { Invocation } from "../../core/options.js";
 import { withWorkingFiles } from "../../run/trees/working-files.js";
 import { openRepoContext } from "../../store/runs.js";
 import { codeOf, messageOf, UsageError } from "../../support/errors.js";
-import { packagePath } from "../../support/files.js";
+import { packagePath } from "../../support/package.js";
 import { detectCommands, type DetectedCommands } from "./detect.js";
 
 const WORKFLOWS = {

@@ -1,6 +1,6 @@
 // The flags of `inquest mcp`, which starts the MCP server.
 import { Command } from "commander";
-import { packageVersion } from "../../support/files.js";
+import { packageVersion } from "../../support/package.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 
 export function mcpCommand(): Command {

@@ -19,7 +19,7 @@ import { buildShards, shardTokens } from "../../review/plan/shards.js";
 import { maskSecrets } from "../../secrets/mask.js";
 import type { RepeatFinder } from "../../secrets/repeats.js";
 import type { Run, RunOptions } from "../../store/runs.js";
-import { packagePath } from "../../support/files.js";
+import { packagePath } from "../../support/package.js";
 import { endpointOf, identifyModels } from "../connect-models.js";
 import { knownSecrets } from "../trees/known-secrets.js";
 import { maskForRun } from "../trees/mask.js";
