@@ -1,4 +1,4 @@
-// A finding's fields are copied one by one into a report, and back out of it for a re-review.
+// Every field of a finding must survive the way into a report, and back out for a re-review.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
