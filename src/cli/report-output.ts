@@ -3,7 +3,6 @@ import { existsSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import { present } from "../app/commands/present.js";
 import type { FinishedRun } from "../app/review/review.js";
 import { type Format, FORMATS } from "../formats/formats.js";
 import { messageOf, UsageError } from "../support/errors.js";
@@ -49,6 +48,8 @@ export async function deliver({ run, report }: FinishedRun, flags: OutputFlags):
     all: flags.all,
     ...screen,
   };
+  // This is loaded late so that `--help` does not pay for every format.
+  const { present } = await import("../app/commands/present.js");
   const text = await present(report, view);
   process.exitCode = report.exitCode;
   await emit(text, flags, `The run is stored: \`inquest show ${run.id}\` prints it.`);
