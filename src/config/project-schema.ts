@@ -13,7 +13,7 @@ import {
   wholeNumber,
   wordsOf,
 } from "./fields.js";
-import { tidyRuleId } from "../core/rules.js";
+import { normaliseRuleId } from "../core/rules.js";
 
 const BUILT_IN_CHECK = /^(?:inj|sec|ref|del|test|git|dep)-\d+$/i;
 /** Keys that choose where code is sent or what may run, which a repository never decides. */
@@ -32,7 +32,7 @@ const slug = tidied((written) => written.toLowerCase(), text);
 
 const ignoreEntry = mapOf({
   check: checkId.optional().describe("The id of a check, such as SEC-01"),
-  rule: tidied(tidyRuleId, text).optional().describe("The id of a project rule"),
+  rule: tidied(normaliseRuleId, text).optional().describe("The id of a project rule"),
   slug: slug.optional().describe("A pattern of finding, such as off-by-one"),
   category: oneOf(CATEGORIES).optional(),
   paths: globs.optional(),

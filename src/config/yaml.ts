@@ -16,7 +16,7 @@ import type { z } from "zod";
 import type { SettingProblem } from "../core/rules.js";
 import { messageOf, UsageError } from "../support/errors.js";
 import { suggest, truncate } from "../support/text.js";
-import { yamlExcess } from "../support/yaml-excess.js";
+import { exceededYamlLimit } from "../support/yaml-limits.js";
 
 type KeyPath = readonly PropertyKey[];
 
@@ -51,11 +51,11 @@ export interface ParsedYaml<T> {
  * continues.
  */
 export class SettingError extends UsageError {
-  readonly fault: SettingProblem;
+  readonly problem: SettingProblem;
 
   constructor({ file, line, message }: SettingProblem, remedy: string) {
     super(`${file}:${line}: ${message}`, remedy);
-    this.fault = { file, line, message: `${message}. ${remedy}` };
+    this.problem = { file, line, message: `${message}. ${remedy}` };
   }
 }
 
@@ -85,11 +85,11 @@ export function parseSettings<T>(file: string, text: string, schema: z.ZodType<T
     const problem = { file, line: lineOf(...issue.path), message: causeOf(issue) };
     return new SettingError(problem, remedyFor(issue));
   });
-  throw errors.reduce((first, error) => (error.fault.line < first.fault.line ? error : first));
+  throw errors.reduce((first, error) => (error.problem.line < first.problem.line ? error : first));
 }
 
 function refuseExcess(file: string, text: string): void {
-  const excess = yamlExcess(text);
+  const excess = exceededYamlLimit(text);
   if (!excess) return;
   const line = text.slice(0, excess.offset).split("\n").length;
   const message = `this is not usable YAML (${excess.cause})`;

@@ -94,7 +94,7 @@ export interface InterimFile {
   path: string;
   text: string;
   /** The file's text in the base and in the head, where it exists. */
-  ends: string[];
+  baseAndHeadTexts: string[];
 }
 
 export interface NumberedLine {
@@ -165,7 +165,7 @@ export interface SearchQuery {
   /** Files, folders or globs to search. A path that exists is always taken literally. */
   paths?: readonly string[];
   /** Narrows the search before any file is read. `line` sees each match as if it were UTF-8. */
-  sieve?: { path: (path: string) => boolean; line: (text: string) => boolean };
+  prefilter?: { path: (path: string) => boolean; line: (text: string) => boolean };
   /** The search stops after this many hits. */
   limit: number;
 }

@@ -83,7 +83,7 @@ export interface UserConfig {
 type Flagged = Pick<IgnoreEntry, "check" | "rule" | "slug" | "category"> & { file: string };
 
 /** Whether all the conditions that the entry sets hold. */
-export function silences(entry: IgnoreEntry, flagged: Flagged): boolean {
+export function matchesIgnoreEntry(entry: IgnoreEntry, flagged: Flagged): boolean {
   const agreesOn = (key: "check" | "rule" | "category"): boolean =>
     entry[key] === undefined || entry[key].toLowerCase() === flagged[key]?.toLowerCase();
   return (

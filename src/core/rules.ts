@@ -111,7 +111,7 @@ export const FANCY_HYPHEN = /[\u2010-\u2013]/g;
 export const NUMBERED_ID = /^[a-z][a-z\d-]*-\d+[a-z]?$/i;
 
 /** Numbered ids are upper case, however they were written. Any other id is left as it is. */
-export function tidyRuleId(written: string): string {
+export function normaliseRuleId(written: string): string {
   const id = written.replace(FANCY_HYPHEN, "-");
   return NUMBERED_ID.test(id) ? id.toUpperCase() : id;
 }

@@ -56,7 +56,7 @@ export async function checkReadiness(run: ActiveRun): Promise<void> {
   }
 }
 
-export function meansOf({
+export function availableCommands({
   testFile,
   check,
 }: Commands): Pick<FixRequest, "hasTestRunner" | "hasChecks"> {

@@ -17,7 +17,13 @@ import { performBatch } from "./apply/batch.js";
 import { failingBaselineNotes } from "./apply/checks.js";
 import { readCommitted } from "./apply/committed.js";
 import { endFixSession } from "./apply/loop-end.js";
-import { commandsFor, meansOf, modeOf, refuseFork, requireTreeOnDisk } from "./readiness.js";
+import {
+  commandsFor,
+  availableCommands,
+  modeOf,
+  refuseFork,
+  requireTreeOnDisk,
+} from "./readiness.js";
 import {
   checkBaselinesFile,
   fixSessionFile,
@@ -69,7 +75,8 @@ export async function hasFixingLeft(run: ActiveRun): Promise<boolean> {
   const session = await fixSessionFile.read(run);
   const progress = session && advanceFixSession(session);
   return (
-    progress !== undefined && (progress.need !== undefined || progress.state.faults.length > 0)
+    progress !== undefined &&
+    (progress.nextEffect !== undefined || progress.state.faults.length > 0)
   );
 }
 
@@ -141,7 +148,7 @@ async function beginWithRequest(
 ): Promise<void> {
   const commands = await commandsFor(run, mode);
   const { model, models } = run.snapshot.settings;
-  const request = { mode, ids, hasModel: model !== undefined, ...meansOf(commands) };
+  const request = { mode, ids, hasModel: model !== undefined, ...availableCommands(commands) };
   await beginFixSession(run, { order: request, opening, commands, answerers: { model, models } });
 }
 
@@ -159,10 +166,10 @@ export function continueFixSession(run: ActiveRun): Promise<Step> {
   return withJournal(run, async (journal) => {
     // The session is read under the lock, since another process may have advanced it.
     let session = await fixSessionFile.read(run);
-    if (!session) throw new Error(`Run ${run.id} has no sitting to go on with`);
+    if (!session) throw new Error(`Run ${run.id} has no fix session to continue`);
     for (;;) {
       run.invocation.signal?.throwIfAborted();
-      const { state, need: effect } = advanceFixSession(session);
+      const { state, nextEffect: effect } = advanceFixSession(session);
       if (!effect) {
         const end = await endFixSession(run, session, state);
         session = "next" in end ? end.next : { ...session, closing: end.closing };

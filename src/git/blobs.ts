@@ -80,7 +80,7 @@ export async function* streamBlobs(
   }
 }
 
-export function contentOf(bytes: Buffer, view: BlobView = "file"): Content {
+export function decodeBlob(bytes: Buffer, view: BlobView = "file"): Content {
   const { maxBytes, textOf } = VIEWS[view];
   if (bytes.length > maxBytes) return TOO_LARGE;
   const decoded = decode(bytes);
@@ -130,7 +130,7 @@ async function readBatch(
   // A missing blob is treated as a file without text, so that the others can still be read.
   return parseBatch(result.stdout).map(({ object }, position) => [
     ids[position] ?? "",
-    object ? contentOf(object.body, view) : NOT_TEXT,
+    object ? decodeBlob(object.body, view) : NOT_TEXT,
   ]);
 }
 

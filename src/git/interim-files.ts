@@ -49,7 +49,7 @@ export async function* readInterimFiles(
       return content?.kind === "text" ? content.text : "";
     };
     for (const { commit, path, id, baseAndHead } of batch) {
-      yield { commit, path, text: textOf(id), ends: baseAndHead.map(textOf) };
+      yield { commit, path, text: textOf(id), baseAndHeadTexts: baseAndHead.map(textOf) };
     }
   }
 }

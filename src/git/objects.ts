@@ -5,10 +5,10 @@ import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { constants, deflateSync } from "node:zlib";
 import { GitError } from "../support/errors.js";
-import { writeWhole, writeWholeSync } from "../support/files.js";
+import { writeAtomically, writeAtomicallySync } from "../support/files.js";
 import type { ProcessResult } from "../support/process.js";
 import type { Repository } from "./repository.js";
-import { complaintOf, spawnGit } from "./spawn.js";
+import { gitErrorText, spawnGit } from "./spawn.js";
 import { type Environment } from "../support/program-path.js";
 
 /** A repository seen through a private object directory: git reads from both, and writes here. */
@@ -41,7 +41,7 @@ export async function openObjects(repository: Repository, directory: string): Pr
   const link = join(absolute, "info", "alternates");
   // Skip the write if possible, so that a stored run can be opened even when the disk is full.
   const isLinked = existsSync(link) && (await readFile(link, "utf8")) === alternates;
-  if (!isLinked) await writeWhole(link, alternates);
+  if (!isLinked) await writeAtomically(link, alternates);
   return { repository, directory: absolute };
 }
 
@@ -53,7 +53,7 @@ export function writeObject(objects: Objects, type: "blob" | "tree", body: Uint8
   if (!existsSync(path)) {
     mkdirSync(dirname(path), { recursive: true });
     const compressed = deflateSync(object, { level: constants.Z_BEST_SPEED });
-    writeWholeSync(path, compressed);
+    writeAtomicallySync(path, compressed);
   }
   return id;
 }
@@ -142,7 +142,7 @@ export function tryGit(
 }
 
 export function gitFailure(args: readonly string[], result: ProcessResult): Error {
-  return new GitError(`git ${args[0]} failed: ${complaintOf(result)}`);
+  return new GitError(`git ${args[0]} failed: ${gitErrorText(result)}`);
 }
 
 function settingsToDisable(filter: string): string[] {

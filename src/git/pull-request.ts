@@ -5,7 +5,7 @@ import type { ProcessResult } from "../support/process.js";
 import { splitLines } from "../support/text.js";
 import { type Objects, tryGit } from "./objects.js";
 import { findCommit, shortId } from "./revisions.js";
-import { complaintOf } from "./spawn.js";
+import { gitErrorText } from "./spawn.js";
 
 /** Later names rank higher: in a clone of a fork, the pull requests are on `upstream`. */
 const PREFERRED_REMOTES = ["origin", "upstream"];
@@ -63,7 +63,7 @@ export async function fetchCommits(
   for (const source of sources) {
     const result = await fetchFrom(objects, source, missing);
     if (result.code === 0) return;
-    errors.push(complaintOf(result));
+    errors.push(gitErrorText(result));
   }
   const names = missing.map(shortId).join(" and ");
   throw new UsageError(

@@ -5,7 +5,7 @@ import type { Invocation } from "../core/options.js";
 import { UsageError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import type { ProcessResult } from "../support/process.js";
-import { complaintOf, spawnGit } from "./spawn.js";
+import { gitErrorText, spawnGit } from "./spawn.js";
 import { type Environment } from "../support/program-path.js";
 
 /** A repository with a working tree. Every path is absolute. */
@@ -83,7 +83,7 @@ function notARepository(cwd: string, result: ProcessResult): UsageError {
     );
   }
   return new UsageError(
-    `git cannot open a working tree at ${cwd}: ${complaintOf(result)}`,
+    `git cannot open a working tree at ${cwd}: ${gitErrorText(result)}`,
     "Run the command in a checkout where `git status` works.",
   );
 }

@@ -16,7 +16,7 @@ import {
 } from "./objects.js";
 import { asLines } from "./parse.js";
 import { selector } from "./selection.js";
-import { complaintOf } from "./spawn.js";
+import { gitErrorText } from "./spawn.js";
 
 /** Without `--text`, an attribute or a single NUL byte would make git skip a source file. */
 const GREP = [
@@ -50,7 +50,9 @@ export async function searchListed(
   query: SearchQuery,
 ): Promise<{ hits: SearchHit[]; truncated: boolean }> {
   const all = [...listing.keys()];
-  const paths = all.filter(selector(query.paths ?? [], all)).filter(query.sieve?.path ?? Boolean);
+  const paths = all
+    .filter(selector(query.paths ?? [], all))
+    .filter(query.prefilter?.path ?? Boolean);
   const { places, wasTruncated } = await grep(objects, listing, paths, query);
   const byPath = groupBy(places, ({ path }) => path);
   const hits: SearchHit[] = [];
@@ -77,7 +79,7 @@ async function grep(
   const blobs = await searchedBlobs(objects, listing, paths);
   const result = await runGrep(objects, numberedTree(objects, blobs), { ...query, patterns });
   const places = [...result.stdout.toString().matchAll(MATCH)]
-    .filter(([, , , text = ""]) => query.sieve?.line(text) ?? true)
+    .filter(([, , , text = ""]) => query.prefilter?.line(text) ?? true)
     .map(([, file, line]) => ({ path: paths[Number(file)] ?? "", line: Number(line) }));
   return { places, wasTruncated: result.stopped !== undefined };
 }
@@ -116,7 +118,7 @@ async function runGrep(objects: Objects, tree: string, query: SearchQuery): Prom
   if (didSearch(result)) return result;
   if (query.match !== "regex") throw gitFailure(common, result);
   throw new UsageError(
-    `The pattern cannot be searched for: ${complaintOf(result)}`,
+    `The pattern cannot be searched for: ${gitErrorText(result)}`,
     "Write it as a POSIX extended regular expression.",
   );
 }

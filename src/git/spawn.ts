@@ -73,11 +73,11 @@ export async function spawnGit(
 function throwIfDiskIsFull(result: ProcessResult): ProcessResult {
   if (result.signal === "SIGXFSZ") throw new GitError("git failed: file too large");
   if (result.code === 0 || !saysDiskIsFull(result.stderr)) return result;
-  throw new GitError(`git failed: ${complaintOf(result)}`);
+  throw new GitError(`git failed: ${gitErrorText(result)}`);
 }
 
 /** What git said went wrong, on one line and without its hints. */
-export function complaintOf({ stderr, code, signal, stopped }: ProcessResult): string {
+export function gitErrorText({ stderr, code, signal, stopped }: ProcessResult): string {
   const lines = stderr
     .split("\n")
     .filter((line) => line.trim() !== "" && !line.startsWith("hint:"));

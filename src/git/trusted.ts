@@ -6,7 +6,7 @@ import type { Change, FileSource } from "../core/change.js";
 import { isSecretFile } from "../secrets/secret-files.js";
 import { LIMITS } from "../core/limits.js";
 import { compareText, unique } from "../support/lists.js";
-import { contentOf } from "./blobs.js";
+import { decodeBlob } from "./blobs.js";
 import { namesOf } from "./differences.js";
 import { onDisk, statOnDisk } from "./disk.js";
 import { type Listing, listTree, readListed } from "./listing.js";
@@ -200,6 +200,6 @@ async function readFromDisk(repository: Repository, path: string): Promise<strin
   const stats = statOnDisk(repository, path);
   if (!stats || stats.size > LIMITS.fileBytes || isSecretFile(path)) return undefined;
   if (stats.isSymbolicLink()) return readlink(onDisk(repository, path));
-  const content = contentOf(await readFile(onDisk(repository, path)));
+  const content = decodeBlob(await readFile(onDisk(repository, path)));
   return content.kind === "text" ? content.text : undefined;
 }

@@ -6,7 +6,7 @@ import { differences } from "./differences.js";
 import { statOnDisk } from "./disk.js";
 import { type Objects, tryGit, writeObject } from "./objects.js";
 import { joinFields, MODES, type TreeEntry } from "./parse.js";
-import { complaintOf } from "./spawn.js";
+import { gitErrorText } from "./spawn.js";
 import { type StatusEntry, readStatus } from "./status.js";
 import {
   copyUsersIndex,
@@ -94,7 +94,7 @@ async function storeFiles({ objects, options }: TemporaryIndex, paths: string[])
   const result = await tryGit(objects, args, { ...options, input: joinFields(paths) });
   if (result.code === 0) return;
   throw new UsageError(
-    `git cannot read the working tree: ${complaintOf(result)}`,
+    `git cannot read the working tree: ${gitErrorText(result)}`,
     "Make the file readable or ignore it, or review --staged.",
   );
 }

@@ -55,7 +55,7 @@ export function logEntryOf(
 /**
  * The entries that this review adds to the log. A review that sees only known findings adds none.
  */
-export function newsOf(
+export function newLogEntries(
   review: ReviewedRun,
   histories: readonly FindingHistory[],
   date: string,

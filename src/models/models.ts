@@ -75,7 +75,7 @@ export async function openModels(options: ModelsOptions): Promise<Models> {
 
 function startRun(names: string[], options: ModelsOptions): SharedModelState {
   const keyVariables = names.flatMap((name) => options.endpointOf(name).keyVariable ?? []);
-  const hideKeys = keyHider(options.env, keyVariables);
+  const hideKeys = createKeyHider(options.env, keyVariables);
   const warned = new Set<string>();
   return {
     budget: new Budget(options.budgetTokens, options.budgetUsd),
@@ -128,7 +128,7 @@ async function openModel(
  * Returns a function that turns text from a server or a program into one short line with no key in
  * it. Keys are hidden before the text is truncated, because half of a key would no longer match.
  */
-export function keyHider(env: Environment, keyVariables: string[]): (text: string) => string {
+export function createKeyHider(env: Environment, keyVariables: string[]): (text: string) => string {
   const secrets = Object.entries(env)
     .filter(([name]) => SECRET_VARIABLE.test(name) || keyVariables.includes(name))
     .map(([name, value = ""]) => ({ name, value: value.trim() }))

@@ -43,7 +43,9 @@ export function anchorAt(source: Source, { start, end: lastQuoted }: LineRange):
     side: side === "old" ? side : undefined,
     symbol: span?.name,
     fingerprint: fingerprintOf(source, start, span),
-    codeHash: hash(squeeze(lines.slice(surroundings.start - 1, surroundings.end).join(""))),
+    codeHash: hash(
+      withoutWhitespace(lines.slice(surroundings.start - 1, surroundings.end).join("")),
+    ),
     excerpt: { start: from, lines: shown(from, end + EXCERPT_CONTEXT_LINES) },
   };
 }
@@ -71,7 +73,7 @@ export function frameOf({ excerpt, line, endLine, quote, inFile }: Anchor): Exce
 }
 
 /** Removes all white space, so that quotes and places compare equal however they are formatted. */
-export function squeeze(code: string): string {
+export function withoutWhitespace(code: string): string {
   return code.replace(/\s+/g, "");
 }
 
@@ -83,7 +85,7 @@ const squeezedFiles = new WeakMap<readonly string[], { squeezed: string[]; text:
 export function squeezedOf(lines: readonly string[]): { squeezed: string[]; text: string } {
   const known = squeezedFiles.get(lines);
   if (known) return known;
-  const squeezed = lines.map(squeeze);
+  const squeezed = lines.map(withoutWhitespace);
   const made = { squeezed, text: squeezed.join("") };
   squeezedFiles.set(lines, made);
   return made;
@@ -109,7 +111,7 @@ function fingerprintOf(
  * repeats an earlier one, because the anchor does not record which occurrence it is.
  */
 export function fingerprintIn(file: string, anchor: Anchor): string | undefined {
-  const text = squeeze(anchor.quote.split("\n")[0] ?? "");
+  const text = withoutWhitespace(anchor.quote.split("\n")[0] ?? "");
   const isFirst = hashPlace(anchor.file, anchor.symbol, text, 0) === anchor.fingerprint;
   return isFirst ? hashPlace(file, anchor.symbol, text, 0) : undefined;
 }

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { mapOf, oneOf } from "../config/fields.js";
 import {
   NUMBERED_ID,
-  tidyRuleId,
+  normaliseRuleId,
   type Section,
   type SettingProblem,
   type WrittenRule,
@@ -140,7 +140,7 @@ export function parseRuleLine(item: string): RuleLine {
   const body = item.replace(CHECKBOX, "");
   const match = FIRST_WORD.exec(body);
   const { open = "", word = "", close = "", gap = "" } = match?.groups ?? {};
-  const id = tidyRuleId(word);
+  const id = normaliseRuleId(word);
   const separated = gap.trim() !== "" || close.includes(":");
   const emphasised = open !== "" && close !== "";
   const isId = NUMBERED_ID.test(id)

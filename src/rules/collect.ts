@@ -153,7 +153,7 @@ async function readImport(
     return await files.read(path);
   } catch (error) {
     if (!(error instanceof SettingError) || /\.md$/i.test(path)) throw error;
-    found.warnings.push({ ...error.fault, message: `not imported: ${error.fault.message}` });
+    found.warnings.push({ ...error.problem, message: `not imported: ${error.problem.message}` });
     return undefined;
   }
 }

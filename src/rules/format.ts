@@ -21,7 +21,7 @@ export function renderSelection(selection: RuleSelection): string {
   return page(paragraphs);
 }
 
-export function renderFaults(problems: SettingProblem[]): string {
+export function renderSettingProblems(problems: SettingProblem[]): string {
   const lines = problems.map(({ file, line, message }) => `${file}:${line}: ${message}`);
   return page([
     lines,

@@ -24,12 +24,12 @@ export async function lintRuleFiles(source: FileSource): Promise<SettingProblem[
   const configProblems: SettingProblem[] = [];
   const layers = await loadLayers(files).catch((error: unknown): Layer[] => {
     if (!(error instanceof SettingError)) throw error;
-    configProblems.push(error.fault);
+    configProblems.push(error.problem);
     return [{ folder: PROJECT_FOLDER }];
   });
   const packs = layers.map(({ folder }) => folder);
   const rules = await collectRules(files, packs, () => true);
-  const unusable = configProblems.concat(rules.errors.map((error) => error.fault));
+  const unusable = configProblems.concat(rules.errors.map((error) => error.problem));
   // References are checked only if every file loaded, because a broken file may define the missing
   // ids.
   const references =

@@ -12,7 +12,7 @@ import type {
 import { NO_USAGE, type Usage } from "../core/usage.js";
 import { checkAnswer, citedFiles } from "../review/answers/roles.js";
 import { answerSchema } from "../review/answers/schemas.js";
-import { excessOf, tidy } from "../review/answers/tidy.js";
+import { answerSizeError, tidy } from "../review/answers/tidy.js";
 import { readCached, writeAnswer, writeCached } from "../store/answers.js";
 import type { ActiveRun, Run } from "../store/runs.js";
 import { hash } from "../support/hash.js";
@@ -163,7 +163,7 @@ async function validateReply(run: Run, task: AnswerSpec, reply: Reply): Promise<
   if (Buffer.byteLength(JSON.stringify(tidied ?? null)) > LIMITS.answerBytes) {
     return { status: "failed", reason: ANSWER_TOO_LARGE };
   }
-  const excess = excessOf(tidied);
+  const excess = answerSizeError(tidied);
   if (excess) return { status: "rejected", faults: [excess], answer: "" };
   // An agent that reads the disk may quote a secret. Masking makes its quote match the masked tree.
   const answer = await maskForRun(tidied, run);

@@ -116,7 +116,7 @@ export function findCredentials(text: string): Secret[] {
         credential.judge?.(text.slice(start, end), match.groups ?? {}, nearby) ?? "certain";
       if (certainty === "no") return [];
       return [
-        { name: credential.name, certain: certainty === "certain", stretches: [{ start, end }] },
+        { name: credential.name, certain: certainty === "certain", ranges: [{ start, end }] },
       ];
     }),
   );

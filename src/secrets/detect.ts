@@ -18,12 +18,12 @@ export async function findSecrets(text: string): Promise<Secret[]> {
     .filter((token) => !isPlaceholder(valueOf(token, text)))
     .map((token) => (looksMadeUp(valueOf(token, text)) ? { ...token, certain: false } : token));
   return [...findPrivateKeys(text), ...tokens].sort(
-    (a, b) => a.stretches[0].start - b.stretches[0].start,
+    (a, b) => a.ranges[0].start - b.ranges[0].start,
   );
 }
 
 export function valueOf(secret: Secret, text: string): string {
-  return secret.stretches.map(({ start, end }) => text.slice(start, end)).join("");
+  return secret.ranges.map(({ start, end }) => text.slice(start, end)).join("");
 }
 
 /** Whether a value is only an example of what a secret looks like. */

@@ -38,7 +38,7 @@ export async function secretValues(text: string): Promise<string[]> {
 }
 
 async function secretRanges(text: string): Promise<TextRange[]> {
-  const byFormat = (await findSecrets(text)).flatMap((secret) => secret.stretches);
+  const byFormat = (await findSecrets(text)).flatMap((secret) => secret.ranges);
   return [...byFormat, ...valuesNearNames(text)];
 }
 

@@ -24,7 +24,7 @@ export function findPrivateKeys(text: string): Secret[] {
       start: start + run.start,
       end: start + run.end,
     }));
-    return first ? [{ name: "private key", certain: true, stretches: [first, ...rest] }] : [];
+    return first ? [{ name: "private key", certain: true, ranges: [first, ...rest] }] : [];
   });
 }
 

@@ -12,5 +12,5 @@ export interface Secret {
   /** True if its format proves that it is a secret, and false if it only looks like one. */
   certain: boolean;
   /** The ranges that hold its value, in order. No range contains a line break. */
-  stretches: [TextRange, ...TextRange[]];
+  ranges: [TextRange, ...TextRange[]];
 }

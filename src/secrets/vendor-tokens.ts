@@ -52,7 +52,7 @@ async function runRule(rule: Rule, content: string): Promise<Secret[]> {
     createTranslator: () => (id) => ({ message: "", messageId: String(id), data: undefined }),
     ignore: () => {},
     report: ({ range: [start, end] }) => {
-      secrets.push({ name: `${vendorOf(rule)} token`, certain: true, stretches: [{ start, end }] });
+      secrets.push({ name: `${vendorOf(rule)} token`, certain: true, ranges: [{ start, end }] });
     },
   };
   await rule.create(context, {}).file?.({ content } as RuleSource);

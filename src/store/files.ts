@@ -2,7 +2,7 @@
 import { link, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { codeOf } from "../support/errors.js";
-import { draftOf, writeWhole } from "../support/files.js";
+import { temporaryPathFor, writeAtomically } from "../support/files.js";
 
 const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
@@ -13,7 +13,7 @@ export async function makeFolder(path: string): Promise<void> {
 
 export async function writeText(path: string, text: string): Promise<void> {
   await makeFolder(dirname(path));
-  await writeWhole(path, text, { mode: PRIVATE_FILE });
+  await writeAtomically(path, text, { mode: PRIVATE_FILE });
 }
 
 export function writeJson(path: string, value: unknown): Promise<void> {
@@ -22,7 +22,7 @@ export function writeJson(path: string, value: unknown): Promise<void> {
 
 /** Writes the file only if it does not exist yet, and returns whether it did. */
 export async function writeJsonOnce(path: string, value: unknown): Promise<boolean> {
-  const draft = draftOf(path);
+  const draft = temporaryPathFor(path);
   await makeFolder(dirname(path));
   try {
     await writeFile(draft, JSON.stringify(value), { mode: PRIVATE_FILE });

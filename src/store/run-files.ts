@@ -8,7 +8,7 @@ import type { FollowUp, Question } from "../review/question.js";
 import { readJson, remove, writeJson } from "./files.js";
 
 /** What the next review of the branch starts from. It is stored as `handover.json`. */
-export interface Handover {
+export interface StoredBaseline {
   branch?: string;
   review: ReviewBaseline;
   /**
@@ -43,7 +43,7 @@ export const snapshotFile = runFile<Snapshot>("snapshot");
 /** This file exists once the run has ended. */
 export const reportFile = runFile<Report>("report");
 
-export const baselineFile = runFile<Handover>("handover");
+export const baselineFile = runFile<StoredBaseline>("handover");
 
 /** What `ask` has added to the report. */
 export const followUpsFile = runFile<FollowUp[]>("followUps");

@@ -13,12 +13,12 @@ interface WriteOptions {
  * Writes a file so that it appears whole or not at all. We do not use write-file-atomic, because on
  * a full disk it treats a short write as success and renames the truncated file into place.
  */
-export async function writeWhole(
+export async function writeAtomically(
   path: string,
   content: string,
   options: WriteOptions = {},
 ): Promise<void> {
-  const draft = draftOf(path);
+  const draft = temporaryPathFor(path);
   try {
     await writeFile(draft, content, options);
     await rename(draft, path);
@@ -28,8 +28,8 @@ export async function writeWhole(
   }
 }
 
-export function writeWholeSync(path: string, content: Uint8Array): void {
-  const draft = draftOf(path);
+export function writeAtomicallySync(path: string, content: Uint8Array): void {
+  const draft = temporaryPathFor(path);
   try {
     writeFileSync(draft, content);
     renameSync(draft, path);
@@ -40,6 +40,6 @@ export function writeWholeSync(path: string, content: Uint8Array): void {
 }
 
 /** A unique temporary path next to `path`, to write to and then rename. */
-export function draftOf(path: string): string {
+export function temporaryPathFor(path: string): string {
   return `${path}.${randomUUID()}.draft`;
 }

@@ -196,8 +196,12 @@ it("ends the loop, whatever models and commands do, and is never green with a bl
         opening,
         log: [] as never[],
       };
-      for (let state = advanceFixSession(session); state.need; state = advanceFixSession(session)) {
-        expect(session.log.push(answer(state.need) as never)).toBeLessThan(200);
+      for (
+        let state = advanceFixSession(session);
+        state.nextEffect;
+        state = advanceFixSession(session)
+      ) {
+        expect(session.log.push(answer(state.nextEffect) as never)).toBeLessThan(200);
       }
       const { loop, exitCode, findings: all } = reportOf(advanceFixSession(session).state);
       endings.add(loop!.ending);

@@ -19,7 +19,7 @@ import {
   readSummaryMarker,
   sarif,
   serializeLogEntry,
-  squeeze,
+  withoutWhitespace,
   status,
   tidy,
   UsageError,
@@ -36,10 +36,12 @@ const codeLines = fc.array(codeLine, { minLength: 1, maxLength: 8 });
 test("lines that are quoted, however indented, are found on the cited line", () => {
   const property = fc.property(codeLines, fc.nat(), fc.nat(3), (lines, at, more) => {
     const first = at % lines.length;
-    fc.pre(squeeze(lines[first]) !== "");
+    fc.pre(withoutWhitespace(lines[first]) !== "");
     const quote = lines.slice(first, first + more + 1).join("\n    ");
     const { start, end } = findQuote(lines, quote, first + 1)!;
-    expect(squeeze(lines.slice(start - 1, end).join(""))).toContain(squeeze(quote));
+    expect(withoutWhitespace(lines.slice(start - 1, end).join(""))).toContain(
+      withoutWhitespace(quote),
+    );
     expect(start <= first + 1 && first + 1 <= end).toBe(true);
   });
   fc.assert(property, RUNS);

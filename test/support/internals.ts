@@ -70,7 +70,7 @@ export { parseDiff, parseHunks } from "../../src/pull-requests/forges/diff.js";
 export { fromRemote, fromUrl } from "../../src/pull-requests/forges/locate.js";
 export { readFindingMarker, readSummaryMarker } from "../../src/pull-requests/markers.js";
 export { advance } from "../../src/review/advance.js";
-export { squeeze } from "../../src/review/anchor.js";
+export { withoutWhitespace } from "../../src/review/anchor.js";
 export { findQuote } from "../../src/review/answers/quote.js";
 export { checkAnswer } from "../../src/review/answers/roles.js";
 export { tidy } from "../../src/review/answers/tidy.js";

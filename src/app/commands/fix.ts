@@ -6,14 +6,14 @@ import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
 import {
   commandsFor,
-  meansOf,
+  availableCommands,
   refuseFork,
   requireOwnWorktree,
   requireTreeOnDisk,
 } from "../../fix/readiness.js";
 import { fixSessionFile, type StoredFixSession } from "../../fix/session-files.js";
 import { beginFixSession, currentFixState } from "../../fix/session.js";
-import { chosen, hasStoredPatch } from "../../fix/workflow/rulings.js";
+import { requestedFindings, hasStoredPatch } from "../../fix/workflow/rulings.js";
 import { advanceFixSession } from "../../fix/workflow/session.js";
 import type { FixRequest, FixState } from "../../fix/workflow/state.js";
 import { drive } from "../../run/driver.js";
@@ -70,7 +70,7 @@ export async function fixStored(
     const connected = isNeeded && !isHosted ? await connectModels(request) : undefined;
     const ids = options.ids?.length || options.safe ? findings.map(({ id }) => id) : undefined;
     const hasModel = isNeeded && model !== undefined;
-    const order: FixRequest = { mode: "fix", ids, hasModel, ...meansOf(commands) };
+    const order: FixRequest = { mode: "fix", ids, hasModel, ...availableCommands(commands) };
     const tree = await requireTreeOnDisk(run, state);
     const waiting = await sessionAwaitingHost(run);
     if (waiting && isHosted) {
@@ -117,9 +117,10 @@ function select(state: FixState, { ids = [], safe }: FixOptions): Finding[] {
     const known = listSome(all, MAX_LISTED) || "none";
     throw new UsageError(`Run ${run} has no finding ${listSome(unknown)}.`, `It has ${known}.`);
   }
-  return chosen(state, { mode: "fix", ids: named.length > 0 ? named : undefined }).filter(
-    (finding) => finding.outcome !== "fixed" && (!safe || finding.safe),
-  );
+  return requestedFindings(state, {
+    mode: "fix",
+    ids: named.length > 0 ? named : undefined,
+  }).filter((finding) => finding.outcome !== "fixed" && (!safe || finding.safe));
 }
 
 /**
@@ -128,14 +129,14 @@ function select(state: FixState, { ids = [], safe }: FixOptions): Finding[] {
  */
 async function sessionAwaitingHost(run: ActiveRun): Promise<StoredFixSession | undefined> {
   const session = await fixSessionFile.read(run);
-  const isOpen = session?.answerers.model === HOST_MODEL && advanceFixSession(session).need;
+  const isOpen = session?.answerers.model === HOST_MODEL && advanceFixSession(session).nextEffect;
   return isOpen ? session : undefined;
 }
 
 /** Another model may take over a host's fix session only if it takes all of its findings. */
 function requireTakenOver(waiting: StoredFixSession, state: FixState, findings: Finding[]): void {
   const awaited = [waiting.order, ...(waiting.queued ?? [])]
-    .flatMap((order) => chosen(state, order))
+    .flatMap((order) => requestedFindings(state, order))
     .filter(({ outcome }) => outcome !== "fixed");
   const left = unique(awaited.filter((finding) => !findings.includes(finding)).map(({ id }) => id));
   if (left.length === 0) return;

@@ -13,7 +13,7 @@ import { trustedFiles } from "../../git/trusted.js";
 import { type FindingHistory, historiesOf } from "../../memory/history.js";
 import {
   deservesRule,
-  type Knowledge,
+  type ProjectRules,
   type RecurringFinding,
   uncoveredPatterns,
 } from "../../memory/learn/patterns.js";
@@ -107,7 +107,7 @@ function chosen(proposals: Proposal[], write: boolean | string[]): Proposal[] {
 /** Computes every edit before any is written, so that an error leaves nothing half done. */
 async function editsFor(
   proposals: Proposal[],
-  { config }: Knowledge,
+  { config }: ProjectRules,
   files: FileSource,
   repository: Repository,
 ): Promise<NewFile[]> {

@@ -6,7 +6,7 @@ import type { NewFile } from "../../core/memory.js";
 import type { Repository } from "../../git/repository.js";
 import { decode } from "../../support/encoding.js";
 import { codeOf, UsageError } from "../../support/errors.js";
-import { writeWhole } from "../../support/files.js";
+import { writeAtomically } from "../../support/files.js";
 
 /** Reads a file from the working tree. Returns `undefined` if it does not exist. */
 export async function readProjectFile(
@@ -30,7 +30,7 @@ export async function writeProjectFile(
   const target = withoutLinks(repository, path);
   await mkdir(dirname(target), { recursive: true });
   const mode = lstatSync(target, { throwIfNoEntry: false })?.mode;
-  await writeWhole(target, text, { mode, flush: true });
+  await writeAtomically(target, text, { mode, flush: true });
 }
 
 /** Returns the absolute path. Symbolic links are refused, as they can point anywhere on disk. */

@@ -2,7 +2,7 @@
 import type { Invocation } from "../../core/options.js";
 import { emitWarning } from "../../core/progress.js";
 import type { Report } from "../../core/report.js";
-import { forgetWrites, standingWrites } from "../../fix/apply/committed.js";
+import { forgetWrites, committedWrites } from "../../fix/apply/committed.js";
 import { requireOwnWorktree } from "../../fix/readiness.js";
 import { currentFixState, storeFixSession } from "../../fix/session.js";
 import { ReplayMismatchError } from "../../fix/workflow/replay.js";
@@ -30,7 +30,7 @@ import {
   ConcurrentEditError,
   type Journal,
   type JournalEntry,
-  rescue,
+  saveRescueCopy,
   withJournal,
 } from "../../store/worktree/journal.js";
 import { isSinceCommitted } from "../../store/worktree/since-committed.js";
@@ -57,7 +57,7 @@ export async function undo(
   const run = await loadSnapshot(await openRun(repo, id ?? (await latestEdited(repo))));
   requireOwnWorktree(run);
   return withJournal(run, async (journal) => {
-    const writes = await standingWrites(run);
+    const writes = await committedWrites(run);
     if (writes.length === 0) return undefined;
     const files = groupBy(writes, ({ path }) => path);
     refuseUnlessRestorable(run, files, force);
@@ -76,7 +76,7 @@ export async function undo(
 
 async function latestEdited(repo: RepoContext): Promise<string | undefined> {
   for await (const run of runsOf(repo)) {
-    if ((await standingWrites(run)).length > 0) return run.id;
+    if ((await committedWrites(run)).length > 0) return run.id;
   }
   return undefined;
 }
@@ -139,7 +139,7 @@ async function restore(
       if (bytes) {
         emitWarning(
           run.invocation,
-          `What you had in ${path} is kept in ${await rescue(run, path, bytes)}`,
+          `What you had in ${path} is kept in ${await saveRescueCopy(run, path, bytes)}`,
         );
       }
     }

@@ -1,8 +1,8 @@
 // `inquest validate`: checks that any reviewer's answer accounts for every file and rule.
 import { z } from "zod";
 import { findJson } from "../../models/find-json.js";
-import { account } from "../../review/answers/accounting.js";
-import { excessOf, tidy } from "../../review/answers/tidy.js";
+import { checkCoverage } from "../../review/answers/accounting.js";
+import { answerSizeError, tidy } from "../../review/answers/tidy.js";
 import { isObject } from "../../support/objects.js";
 
 const FILES = z.object({ reviewed: z.array(z.string()) });
@@ -25,6 +25,6 @@ export function validationErrorsIn(
 ): string[] {
   const answer = tidy(findJson(text));
   if (!isObject(answer)) return ["the answer holds no JSON object"];
-  const excess = excessOf(answer);
-  return excess ? [excess] : account(answer, expected).faults;
+  const excess = answerSizeError(answer);
+  return excess ? [excess] : checkCoverage(answer, expected).errors;
 }

@@ -6,7 +6,7 @@ import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
 import type { Hosting } from "../../run/request.js";
 import { checkoutOf } from "../../run/trees/checkout.js";
 import { type ActiveRun, loadSnapshot, openRepoContext, openRun } from "../../store/runs.js";
-import { recover } from "../../store/worktree/journal.js";
+import { recoverFromCrash } from "../../store/worktree/journal.js";
 import { UsageError } from "../../support/errors.js";
 import { listSome } from "../../support/text.js";
 import { hostedQuestionStep } from "../review/question.js";
@@ -37,7 +37,7 @@ export async function hostNext(where: Partial<Invocation>, id?: string): Promise
       "Name one with --run, or begin one with `inquest host start`.",
     );
   }
-  await recover(run);
+  await recoverFromCrash(run);
   return continueHosted(await loadSnapshot(run));
 }
 

@@ -5,7 +5,7 @@ import { HOST_MODEL } from "../../core/task.js";
 import { historiesOf, withDecision } from "../../memory/history.js";
 import { overdueLine, straySlugNotes, uncoveredPatterns } from "../../memory/learn/patterns.js";
 import { appendToLog, readOwnLog } from "../../memory/log-files.js";
-import { newsOf } from "../../memory/new-entries.js";
+import { newLogEntries } from "../../memory/new-entries.js";
 import { debtOf } from "../../review/report/debt.js";
 import { applyGate } from "../../review/report/gate.js";
 import { baselineOf } from "../../review/rereview/baseline.js";
@@ -27,7 +27,7 @@ export async function saveReport(run: ActiveRun, given: Report): Promise<Report>
   const known = historiesOf({ own, shared });
   const findings = given.findings.map((finding) => withDecision(finding, given, known));
   const decided = { ...given, findings };
-  const news = newsOf({ snapshot, report: decided }, known, new Date().toISOString());
+  const news = newLogEntries({ snapshot, report: decided }, known, new Date().toISOString());
   await appendToLog(run, news);
 
   const histories = news.length > 0 ? historiesOf({ own: [...own, ...news], shared }) : known;

@@ -23,7 +23,7 @@ import {
   type Run,
   saveManifest,
 } from "../../store/runs.js";
-import { recover } from "../../store/worktree/journal.js";
+import { recoverFromCrash } from "../../store/worktree/journal.js";
 import { UsageError } from "../../support/errors.js";
 import { reportFile, snapshotFile } from "../../store/run-files.js";
 import { maskForRun } from "../../run/trees/mask.js";
@@ -31,7 +31,7 @@ import { maskForRun } from "../../run/trees/mask.js";
 /** Starts a run, or resumes the request's earlier one if the change and options are the same. */
 export async function startRun(request: Request): Promise<ActiveRun> {
   // Roll back the edits of a fix batch that crashed, so that they are not reviewed as the user's.
-  await recover(request);
+  await recoverFromCrash(request);
   const run = (await resume(request)) ?? (await begin(request));
   announce(run);
   return run;

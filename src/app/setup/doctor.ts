@@ -4,7 +4,7 @@ import { loadUserConfig } from "../../config/user.js";
 import type { UserConfig } from "../../core/config.js";
 import type { Invocation } from "../../core/options.js";
 import type { Repository } from "../../git/repository.js";
-import { keyHider } from "../../models/models.js";
+import { createKeyHider } from "../../models/models.js";
 import { isTrusted } from "../../run/snapshot/project-checks.js";
 import { withWorkingFiles } from "../../run/trees/working-files.js";
 import { openRepoContext, type RunOptions } from "../../store/runs.js";
@@ -133,7 +133,7 @@ async function checkMachine(context: DoctorContext, repository: Repository): Pro
 /** Hides API keys, which can appear in unexpected places such as an `exec:` command. */
 function withKeysHidden({ settings, needs, user, invocation }: DoctorContext): Diagnosis {
   const keyVariables = Object.values(user.endpoints).flatMap((each) => each.keyVariable ?? []);
-  const hide = keyHider(invocation.env, keyVariables);
+  const hide = createKeyHider(invocation.env, keyVariables);
   return {
     settings: settings.map((setting) =>
       typeof setting.value === "string" ? { ...setting, value: hide(setting.value) } : setting,

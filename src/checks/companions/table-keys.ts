@@ -65,7 +65,7 @@ async function parseData(extension: string, text: string): Promise<unknown> {
   if (extension === ".json" || extension === ".arb") return JSON.parse(text) as unknown;
   if (extension === ".toml") return (await import("smol-toml")).parse(text);
   if (!/^\.ya?ml$/.test(extension)) return undefined;
-  if ((await import("../../support/yaml-excess.js")).yamlExcess(text)) return undefined;
+  if ((await import("../../support/yaml-limits.js")).exceededYamlLimit(text)) return undefined;
   return (await import("yaml")).parse(text, { logLevel: "error", uniqueKeys: false }) as unknown;
 }
 

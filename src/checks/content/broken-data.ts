@@ -140,7 +140,7 @@ function isJson(text: string): boolean {
 
 async function yamlSyntaxError(text: string): Promise<SyntaxProblem | undefined> {
   const { parseAllDocuments } = await import("yaml");
-  const { yamlExcess } = await import("../../support/yaml-excess.js");
+  const { exceededYamlLimit: yamlExcess } = await import("../../support/yaml-limits.js");
   if (yamlExcess(text)) return undefined;
   // Most readers accept a repeated key, and looking for one takes quadratic time.
   const documents = parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false });

@@ -5,7 +5,7 @@ import { type ChangedSymbol, isEdited } from "../../code/references/file-changes
 import type { Reference } from "../../code/references/references.js";
 import type { Declaration } from "../../code/syntax/declarations.js";
 import { containsLine } from "../../code/syntax/nodes.js";
-import { type Arguments, misfit, type Signature } from "../../code/syntax/signature.js";
+import { type Arguments, describeMismatch, type Signature } from "../../code/syntax/signature.js";
 import type { Check } from "../check.js";
 import {
   type BrokenReference,
@@ -101,7 +101,7 @@ function isThroughType({ via, route, now }: Reference): boolean {
 
 function mismatchOf(declaration: Declaration, reference: Reference): string | undefined {
   const passed = argumentsFor(reference, declaration);
-  return passed && declaration.signature && misfit(declaration.signature, passed);
+  return passed && declaration.signature && describeMismatch(declaration.signature, passed);
 }
 
 function fitting(declarations: Declaration[], reference: Reference): Declaration[] {
@@ -112,7 +112,7 @@ function fitting(declarations: Declaration[], reference: Reference): Declaration
  * Whether the call may still work. JavaScript allows missing and extra arguments, so a mismatch
  * there is only proved if the function needs an omitted one.
  */
-function mayStillWork({ reference, file, after }: Call, { inquiry: context }: Evidence): boolean {
+function mayStillWork({ reference, file, after }: Call, { context }: Evidence): boolean {
   const paths = [file, reference.user.path];
   if (!paths.some((path) => languageOf(path)?.name === "JavaScript")) return false;
   const passed = reference.call?.arguments;
@@ -141,10 +141,7 @@ function argumentMismatch(call: Call, evidence: Evidence): BrokenReference[] {
 }
 
 /** Whether the change edits the call or its enclosing function, so that the author has seen it. */
-function isTouched(
-  { reference: { user, line, call } }: Call,
-  { inquiry: context }: Evidence,
-): boolean {
+function isTouched({ reference: { user, line, call } }: Call, { context }: Evidence): boolean {
   const source = context.changes.get(user.path)?.source;
   const enclosing = user.declarations.find(
     (each) => each.kind === "function" && containsLine(each, line),

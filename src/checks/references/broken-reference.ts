@@ -65,7 +65,7 @@ export async function sameNameDeclarations(
   symbol: ChangedSymbol,
   evidence: Evidence,
 ): Promise<Declaration[]> {
-  const { inquiry: context, references } = evidence;
+  const { context, references } = evidence;
   const { word, file } = symbol;
   const declaring = context.mentions.declaring(word, file).map((hit) => hit.path);
   const isInReach = (path: string): boolean => canName(path, word, file);
@@ -80,7 +80,7 @@ export async function sameNameDeclarations(
     ...[...using].filter(isInReach),
     ...[...declaring, ...likelyDeclaring].slice(0, MAX_DECLARING_FILES),
   ]);
-  const files = await Promise.all([...paths].map((path) => context.codebases.new.unit(path)));
+  const files = await Promise.all([...paths].map((path) => context.codebases.new.sourceFile(path)));
   return files
     .flatMap((parsed) => parsed?.declarations ?? [])
     .filter((each) => each.word === word && !symbol.after.includes(each));

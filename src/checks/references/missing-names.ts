@@ -38,7 +38,7 @@ export const missingNames: Check = {
     );
     const removed = evidence.symbols.filter((symbol) => symbol.change === "removed");
     const problems = await Promise.all([
-      ...broken.map((reference) => checkResolvedUse(reference, evidence.inquiry)),
+      ...broken.map((reference) => checkResolvedUse(reference, evidence.context)),
       ...removed.slice(0, MAX_SYMBOLS).map((symbol) => checkUnresolvedUses(symbol, evidence)),
     ]);
     return hitsOf(problems.flat());
@@ -64,7 +64,7 @@ async function checkResolvedUse(
   if (!isProved || (await mayBeGenerated(word, cause, context))) {
     return [{ reference, cause, summary }];
   }
-  const movedTo = context.subject.sources.find((source) => source.oldPath === cause.file)?.path;
+  const movedTo = context.input.sources.find((source) => source.oldPath === cause.file)?.path;
   const proof = {
     why: `Before the change it led to ${cause.file}, and now it leads nowhere.`,
     impact: "It fails when this file is compiled, loaded or run.",
@@ -96,7 +96,7 @@ async function importsOwnModule(
   { specifier, user }: Reference,
   context: ReferenceContext,
 ): Promise<boolean> {
-  const { subject, resolvers, codebases } = context;
+  const { input: subject, resolvers, codebases } = context;
   if (specifier === undefined) return false;
   const changed = [...subject.change.files.map(({ path }) => path), ...subject.change.leftOut];
   if (changed.some((path) => manifestKind(path) || lockKind(path) || BUILD_FILE.test(path))) {
@@ -160,7 +160,7 @@ async function mayBeGenerated(
 ): Promise<boolean> {
   const header = (await context.codebases.old.read(cause.file))?.slice(0, HEADER_CHARS) ?? "";
   if (GENERATED.test(header)) return true;
-  return context.subject.sources.some((source) => {
+  return context.input.sources.some((source) => {
     const after = source.after ?? "";
     if (SCHEMA.test(source.path)) return hasWord(after, word);
     const isDirective = (text: string): boolean => text.includes("//go:generate");

@@ -54,7 +54,7 @@ function hitAt(site: VariantSite, { file, declaration, values, added }: Predicat
     also: [{ file, line: declaration.line }],
   };
   const mayBePartial = form === "list" || PARTIAL.test(lines[start - 1] ?? "");
-  if (site.hasDefault || !site.isTied || mayBePartial) return [{ ...hit, kind: "lead" }];
+  if (site.hasDefault || !site.isCertain || mayBePartial) return [{ ...hit, kind: "lead" }];
   return [
     {
       ...hit,

@@ -3,7 +3,7 @@ import { hasWord, wordsIn } from "../../code/syntax/nodes.js";
 import {
   type Arguments,
   type Parameter,
-  PATTERN,
+  DESTRUCTURED_NAME,
   type Signature,
 } from "../../code/syntax/signature.js";
 
@@ -29,7 +29,7 @@ export function describeSignatureChange(
     const now = after.parameters[at];
     if (!now || old.rest || now.rest) break;
     const hasShifted = hasParameterNamed(old, after) || hasParameterNamed(now, before);
-    const isRegrouped = now.name === PATTERN && (!now.type || now.type !== old.type);
+    const isRegrouped = now.name === DESTRUCTURED_NAME && (!now.type || now.type !== old.type);
     if (old.name !== now.name && (hasShifted || isRegrouped)) {
       return `argument ${at + 1} was \`${old.name}\` and is now \`${now.name}\``;
     }
@@ -40,9 +40,9 @@ export function describeSignatureChange(
   return undefined;
 }
 
-/** Destructured parameters all share the name `PATTERN`, so they cannot be matched by name. */
+/** Destructured parameters all share the name `DESTRUCTURED_NAME`, so they cannot be matched by name. */
 function hasParameterNamed({ name }: Parameter, { parameters }: Signature): boolean {
-  return name !== PATTERN && parameters.some((each) => each.name === name);
+  return name !== DESTRUCTURED_NAME && parameters.some((each) => each.name === name);
 }
 
 /**

@@ -52,9 +52,9 @@ async function addedSecrets(source: ChangedSource): Promise<AddedSecret[]> {
   if (!after || source.added === 0) return [];
   const lineAt = lineCounter(after);
   const candidates = (await findSecrets(after)).flatMap((secret) => {
-    const { name, certain, stretches } = secret;
-    const first = lineAt(stretches[0].start);
-    const breaks = after.slice(stretches[0].start, stretches.at(-1)?.end).split("\n").length - 1;
+    const { name, certain, ranges } = secret;
+    const first = lineAt(ranges[0].start);
+    const breaks = after.slice(ranges[0].start, ranges.at(-1)?.end).split("\n").length - 1;
     const line = firstAddedLine(source, first, first + breaks);
     return line === undefined ? [] : [{ file, line, name, certain, value: valueOf(secret, after) }];
   });

@@ -17,7 +17,7 @@ interface Removed extends Pick<InterimFile, "commit" | "path"> {
 /** Returns one finding for each commit that first wrote such a secret. */
 export async function removedSecrets(input: AnalysisInput): Promise<Hit[]> {
   const removed = new Map<string, Removed>();
-  for await (const { commit, path, text, ends } of input.readInterimFiles()) {
+  for await (const { commit, path, text, baseAndHeadTexts: ends } of input.readInterimFiles()) {
     for (const { name, parts } of await blockingSecrets(path, text)) {
       const value = parts.join("");
       if (removed.has(value)) continue;
@@ -44,9 +44,9 @@ async function blockingSecrets(
   if (isTestOrSamplePath(path)) return [];
   const proved = (await findSecrets(text))
     .filter(({ certain }) => certain)
-    .map(({ name, stretches }) => ({
+    .map(({ name, ranges }) => ({
       name,
-      parts: stretches.map(({ start, end }) => text.slice(start, end)),
+      parts: ranges.map(({ start, end }) => text.slice(start, end)),
     }));
   if (proved.length > 0 || !isSecretFile(path)) return proved;
   return (await credentialsIn(text, [path]))

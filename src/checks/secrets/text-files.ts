@@ -115,8 +115,8 @@ function settingsOf(text: string): Setting[] {
 /** Runs the ordinary secret detection, without values that are marked as public or encrypted. */
 async function detectedIn(text: string, settings: Setting[]): Promise<CredentialMatch[]> {
   return (await findSecrets(text)).flatMap((secret): CredentialMatch[] => {
-    const { name, certain, stretches } = secret;
-    const { start } = stretches[0];
+    const { name, certain, ranges } = secret;
+    const { start } = ranges[0];
     const value = valueOf(secret, text);
     const setting = settings.find((each) => each.start <= start && start < each.end);
     const isShipped = setting !== undefined && isPublicName(setting.name);

@@ -1,6 +1,6 @@
 // The flags and output of `inquest rules` and `rules lint`.
 import { Command } from "commander";
-import { renderFaults, renderSelection } from "../../rules/format.js";
+import { renderSettingProblems, renderSelection } from "../../rules/format.js";
 import {
   addModelOptions,
   addScopeOptions,
@@ -43,6 +43,6 @@ async function lint(flags: FolderFlag & FormatFlag): Promise<void> {
   const { lintRules } = await import("../../app/commands/rules.js");
   const faults = await invoke(flags, lintRules);
   if (flags.format === "json") printJson({ faults });
-  else print(renderFaults(faults));
+  else print(renderSettingProblems(faults));
   process.exitCode = faults.length > 0 ? 1 : 0;
 }

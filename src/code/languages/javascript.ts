@@ -10,7 +10,7 @@ import {
   type SgNode,
   unquoted,
 } from "../syntax/nodes.js";
-import { type Parameter, PATTERN } from "../syntax/signature.js";
+import { type Parameter, DESTRUCTURED_NAME } from "../syntax/signature.js";
 import { javascriptModuleSystem } from "./javascript-imports.js";
 import { namesDeclaredBy } from "./javascript-links.js";
 
@@ -50,7 +50,7 @@ function parameterOf(node: SgNode): Parameter {
   const type = annotationOf(node);
   const hasDefault = kind === "assignment_pattern" || node.field("value") !== null;
   return {
-    name: kindOf(pattern) === "object_pattern" ? PATTERN : pattern.text(),
+    name: kindOf(pattern) === "object_pattern" ? DESTRUCTURED_NAME : pattern.text(),
     type,
     optional: hasDefault || kind === "optional_parameter" || /(?:^|\| )void\b/.test(type ?? ""),
     rest: kindOf(pattern) === "rest_pattern",

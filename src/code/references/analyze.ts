@@ -58,7 +58,7 @@ export interface CodeFacts extends Pick<ChangeMap, "symbols" | "definitions" | "
 }
 
 export interface Evidence {
-  inquiry: ReferenceContext;
+  context: ReferenceContext;
   symbols: ChangedSymbol[];
   references: Reference[];
   usersOf(symbol: ChangedSymbol): Users;
@@ -119,7 +119,7 @@ export async function codeFacts(input: AnalysisInput): Promise<CodeFacts> {
     consumers: consumersOf(context, traced.importers, usersOf),
     unparsed,
     notes: [...(await unparsedNotes(unparsed)), ...untracedNotes(unique(unchecked))],
-    evidence: { inquiry: context, symbols, references: traced.references, usersOf, predicates },
+    evidence: { context, symbols, references: traced.references, usersOf, predicates },
   };
 }
 
@@ -203,7 +203,7 @@ async function openReferenceContext(input: AnalysisInput): Promise<ReferenceCont
     paths.push("any.js");
   }
   return {
-    subject: input,
+    input,
     codebases,
     resolvers: { old: new Resolver(codebases.old), new: new Resolver(codebases.new) },
     changes: new Map(changes.map((change) => [change.source.path, change])),

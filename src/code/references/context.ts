@@ -11,7 +11,7 @@ import { Mentions } from "./mentions.js";
 
 /** The inputs and caches that each step of the analysis uses. */
 export interface ReferenceContext {
-  subject: AnalysisInput;
+  input: AnalysisInput;
   codebases: Record<Side, Codebase>;
   resolvers: Record<Side, Resolver>;
   /** The changed source files that were parsed, by path. */

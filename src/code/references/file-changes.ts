@@ -42,8 +42,8 @@ export async function fileChangeOf(
 ): Promise<FileChange> {
   const oldFile = source.oldPath ?? source.path;
   const [before, after] = await Promise.all([
-    source.before === undefined ? undefined : codebases.old.unit(oldFile),
-    source.after === undefined ? undefined : codebases.new.unit(source.path),
+    source.before === undefined ? undefined : codebases.old.sourceFile(oldFile),
+    source.after === undefined ? undefined : codebases.new.sourceFile(source.path),
   ]);
   const isComparable =
     (before || source.status === "added") && (after || source.status === "deleted");

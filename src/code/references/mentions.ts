@@ -108,13 +108,13 @@ export class Mentions {
     const patterns = [...words, ...declared];
     if (patterns.length === 0) return true;
     const anyWord = new RegExp(words.map(escapeRegExp).join("|") || "(?!)");
-    const sieve = {
+    const prefilter = {
       path: (path: string) => this.#extensions.has(extensionOf(path)),
       line: (text: string) =>
         text.length <= MAX_LINE_CHARS &&
         (anyWord.test(text) || declared.some((word) => declares(text, word))),
     };
-    const query = { patterns, match: "word", sieve, limit: MAX_HITS } as const;
+    const query = { patterns, match: "word", prefilter, limit: MAX_HITS } as const;
     const { hits, truncated } = await this.#tree.search(query);
     const found = byWord(hits, patterns);
     for (const word of words) this.#hits.set(word, found.get(word) ?? []);

@@ -26,7 +26,7 @@ export interface VariantSite extends Branching {
   /**
    * It certainly tests this type, since it names the type or lists values that only the type has.
    */
-  isTied: boolean;
+  isCertain: boolean;
   /** Only its values, or the name of the field that it tests, suggest that it tests this type. */
   byName: boolean;
 }
@@ -49,7 +49,7 @@ export async function predicateOf(
 ): Promise<Predicate> {
   const fields = await fieldsOf(type, context);
   const paths = await filesToRead(type, fields, context);
-  const sites = await inBatches(paths, context.subject.signal, (path) =>
+  const sites = await inBatches(paths, context.input.signal, (path) =>
     sitesIn(path, type, fields, context),
   );
   return { ...type, sites: sites.flat() };
@@ -87,7 +87,7 @@ async function sitesIn(
   fields: TypedField[],
   context: ReferenceContext,
 ): Promise<VariantSite[]> {
-  const user = await context.codebases.new.unit(path);
+  const user = await context.codebases.new.sourceFile(path);
   const parsed = await user?.parsed();
   if (!user || !parsed || (await meansAnotherType(user, type, context))) return [];
 
@@ -100,15 +100,15 @@ async function sitesIn(
     const isDoubtful = isOwnList || hasOtherLabels || listed.length < 2;
     if (listed.length === 0 || (isCollection(branching) && isDoubtful)) continue;
 
-    const isTied =
+    const isCertain =
       labels.every((label) => isOwnConstant(label, type)) || namesType(user, branching, type);
     const tested = fields.filter(({ word }) => word === nameTestedBy(branching));
     const isSuggested = tested.length > 0 || listed.length >= minMatchingValues(type);
     // A site that also lists strings from outside the union is testing some wider type.
-    if (!isTied && (!isSuggested || (hasOtherLabels && type.quote))) continue;
-    const byName = !isTied && !(await usesOwnerType(user, tested, context));
+    if (!isCertain && (!isSuggested || (hasOtherLabels && type.quote))) continue;
+    const byName = !isCertain && !(await usesOwnerType(user, tested, context));
     const hasDefault = branching.hasDefault || hasOtherLabels;
-    sites.push({ ...branching, hasDefault, user, listed, isTied, byName });
+    sites.push({ ...branching, hasDefault, user, listed, isCertain, byName });
   }
   return sites;
 }

@@ -35,7 +35,7 @@ export async function referencesIn(
   sought: SearchWords,
   context: ReferenceContext,
 ): Promise<Reference[]> {
-  const user = await context.codebases.new.unit(path);
+  const user = await context.codebases.new.sourceFile(path);
   const parsed = await user?.parsed();
   if (!user || !parsed) return [];
   const lines = splitLines(user.text);

@@ -77,7 +77,8 @@ async function removedExportTerms(
   const forwarded = dropped.map(async ({ specifier }) => {
     const module = await context.resolvers.old.module(specifier, before?.path ?? "");
     const [path] = module.state === "module" ? await module.files("") : [];
-    const sourceFile = path === undefined ? undefined : await context.codebases.old.unit(path);
+    const sourceFile =
+      path === undefined ? undefined : await context.codebases.old.sourceFile(path);
     const own = sourceFile?.declarations.filter((each) => each.level === "module") ?? [];
     const isExplicit = system?.explicitExports;
     return isExplicit
@@ -96,10 +97,7 @@ async function removedExportTerms(
  * Lists the words to search for: the names, the owners of common names, and the words by which the
  * changed files are imported.
  */
-export function searchWords(
-  terms: SearchTerm[],
-  { subject: input, changes }: ReferenceContext,
-): string[] {
+export function searchWords(terms: SearchTerm[], { input, changes }: ReferenceContext): string[] {
   const searched = terms.filter((each) => !each.importersOnly);
   const owners = searched.flatMap(({ word, owner }) =>
     owner && !isDistinctive(word) ? owner : [],

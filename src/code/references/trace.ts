@@ -91,7 +91,7 @@ async function candidatesFor(
       return { ...each, paths: paths.filter((path) => languageOf(path)) };
     }),
   );
-  const moved = context.subject.sources.filter(isGone).map(({ path }) => ({
+  const moved = context.input.sources.filter(isGone).map(({ path }) => ({
     word: path,
     paths: [path, ...(importers.get(path) ?? [])],
   }));
@@ -129,7 +129,7 @@ function roundRobin(lists: { paths: string[] }[], limits: { each: number; all: n
 }
 
 async function allImporters(context: ReferenceContext): Promise<Importers> {
-  const { sources, signal } = context.subject;
+  const { sources, signal } = context.input;
   const within = await importersWithin(context);
   const entries = await inBatches(sources, signal, async (source): Promise<[string, string[]]> => {
     const outside = source.status === "added" ? [] : await importersOf(source, context);
@@ -143,7 +143,7 @@ async function referencesTo(
   importers: Importers,
   context: ReferenceContext,
 ): Promise<Trace> {
-  const { sources, signal } = context.subject;
+  const { sources, signal } = context.input;
   const { paths, incomplete } = await candidatesFor(terms, importers, context);
   const existing = sources.filter((source) => source.status !== "added");
   const sought = {
@@ -151,7 +151,9 @@ async function referencesTo(
     importWords: new Set(existing.map((source) => importWordOf(source.oldPath ?? source.path))),
   };
   const lists = await inBatches(paths, signal, (path) => referencesIn(path, sought, context));
-  const sourceFiles = await Promise.all(paths.map((path) => context.codebases.new.unit(path)));
+  const sourceFiles = await Promise.all(
+    paths.map((path) => context.codebases.new.sourceFile(path)),
+  );
   const read = new Set(sourceFiles.flatMap((file) => (file && !file.isTextOnly ? file.path : [])));
   return { references: lists.flat(), importers, read, incomplete };
 }

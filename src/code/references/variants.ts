@@ -131,7 +131,9 @@ export async function typeOfLabel(
   context: ReferenceContext,
 ): Promise<VariantType[]> {
   const paths = unique([label.user.path, ...(await declaringFiles(label, context))]);
-  const sourceFiles = await Promise.all(paths.map((path) => context.codebases.new.unit(path)));
+  const sourceFiles = await Promise.all(
+    paths.map((path) => context.codebases.new.sourceFile(path)),
+  );
   return sourceFiles
     .flatMap(typesIn)
     .filter((type) => isValueOf(label, type))
@@ -196,7 +198,7 @@ export async function fieldsOf(
   );
   const nearest = ranked(files, ([path]) => Number(path === type.file) - Number(isTestPath(path)));
   const fields = nearest.slice(0, MAX_OWNER_FILES).map(async ([file, hits]) => {
-    const sourceFile = await context.codebases.new.unit(file);
+    const sourceFile = await context.codebases.new.sourceFile(file);
     if (!sourceFile || (await meansAnotherType(sourceFile, type, context))) return [];
     // Constructors are left out here so that their parameters count as fields of the class.
     const spans = sourceFile.declarations.filter(

@@ -24,7 +24,7 @@ export interface SourceFile extends Structure {
 /** One side of the change, read and parsed on demand. */
 export interface Codebase {
   read: ReadText;
-  unit(path: string): Promise<SourceFile | undefined>;
+  sourceFile(path: string): Promise<SourceFile | undefined>;
   files(): Promise<TreeFiles>;
   locator(system: ModuleSystem): Promise<Locator>;
 }
@@ -86,7 +86,7 @@ function pathsPastBudget(sources: readonly ChangedSource[]): Set<string> {
 function codebaseOf(
   list: () => Promise<string[]>,
   read: ReadText,
-  sourceFile: Codebase["unit"],
+  sourceFile: Codebase["sourceFile"],
 ): Codebase {
   const files = once(async () => new TreeFiles(await list(), read));
   const locators = new Map<ModuleSystem, Promise<Locator>>();
@@ -95,7 +95,7 @@ function codebaseOf(
     locators.set(system, found);
     return found;
   };
-  return { read, unit: sourceFile, files, locator };
+  return { read, sourceFile, files, locator };
 }
 
 /** Represents a file that is over the budget, and so has no declarations. */

@@ -112,7 +112,7 @@ export class Resolver {
   async called(target: Target): Promise<Target> {
     if (target.state !== "declared") return target;
     const [type] = target.declarations;
-    const sourceFile = await this.#codebase.unit(target.file);
+    const sourceFile = await this.#codebase.sourceFile(target.file);
     const language = languageOf(target.file);
     if (type?.kind !== "type" || !sourceFile) return target;
     const constructors = sourceFile.named(`${type.name}.${language?.constructorName ?? type.word}`);
@@ -140,7 +140,7 @@ export class Resolver {
   }
 
   async #inScope(name: string, line: number, user: SourceFile, from: string): Promise<Target> {
-    const own = (await this.#codebase.unit(from)) ?? user;
+    const own = (await this.#codebase.sourceFile(from)) ?? user;
     const holders = languageOf(from)?.implicitSelf
       ? user.declarations.filter((each) => each.kind === "type" && containsLine(each, line))
       : [];
@@ -218,7 +218,7 @@ export class Resolver {
     const isMentioned = mayDeclare(text, name, system);
     if (!isMentioned && !system?.mayForward?.test(text)) return MISSING;
 
-    const sourceFile = await this.#codebase.unit(path);
+    const sourceFile = await this.#codebase.sourceFile(path);
     if (!sourceFile?.links) return UNKNOWN;
     const entry = sourceFile.links.exports?.get(name);
     if (entry) return this.#exported(entry, sourceFile, seen);
@@ -272,12 +272,12 @@ export class Resolver {
   /** Lists the files that may declare a member of a type that `file` declares. */
   async #withMembers(file: string, word: string): Promise<SourceFile[]> {
     const system = moduleSystemOf(file);
-    const sourceFile = await this.#codebase.unit(file);
+    const sourceFile = await this.#codebase.sourceFile(file);
     if (!sourceFile?.links || !system?.methodsInAnyFile) return sourceFile ? [sourceFile] : [];
     const home = (await this.#codebase.locator(system)).home?.(file, sourceFile.links);
     const sourceFiles = ((await home?.files(word)) ?? []).map(async (path) =>
       path === file || mayDeclare((await this.#codebase.read(path)) ?? "", word, system)
-        ? this.#codebase.unit(path)
+        ? this.#codebase.sourceFile(path)
         : undefined,
     );
     return (await Promise.all(sourceFiles)).filter((each) => each !== undefined);

@@ -2,7 +2,7 @@
 import { count } from "../../support/text.js";
 
 /** The name that is shown for a destructured parameter. */
-export const PATTERN = "{…}";
+export const DESTRUCTURED_NAME = "{…}";
 
 export interface Parameter {
   name: string;
@@ -35,7 +35,7 @@ export interface Arguments {
  * Explains why a call cannot match a signature, in words that follow "The call". Returns undefined
  * if the call may be valid.
  */
-export function misfit({ parameters }: Signature, passed: Arguments): string | undefined {
+export function describeMismatch({ parameters }: Signature, passed: Arguments): string | undefined {
   const named = parameters.filter((each) => !each.rest);
   const slots = named.filter((each) => each.only !== "keyword");
   const rests = parameters.filter((each) => each.rest);

@@ -140,7 +140,7 @@ function broken(message: string, line = 1): ExclusionList {
 }
 
 /** Puts each file in exactly one of reviewed, excluded and skipped. */
-export function sortFiles(
+export function classifyFiles(
   files: readonly FileToClassify[],
   list: ExclusionList,
   base: BaseFacts,

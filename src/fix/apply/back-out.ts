@@ -11,7 +11,7 @@ import {
 import type { JournalEntry } from "../../store/worktree/journal.js";
 import { isSinceCommitted } from "../../store/worktree/since-committed.js";
 import type { FixRejection } from "../workflow/state.js";
-import { standingWrites } from "./committed.js";
+import { committedWrites } from "./committed.js";
 import { rejectionOf } from "./plan.js";
 import type { BatchContext } from "./single-fix.js";
 
@@ -23,7 +23,7 @@ export async function backOut(
   id: string,
 ): Promise<FixRejection | undefined> {
   const { run, journal, worktree } = batchContext;
-  const writes = (await standingWrites(run)).filter(({ owner }) => owner === id);
+  const writes = (await committedWrites(run)).filter(({ owner }) => owner === id);
   for (const write of writes.reverse()) {
     const { path } = write;
     if (await isSinceCommitted(run.repository, [write])) {

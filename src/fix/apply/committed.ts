@@ -22,7 +22,7 @@ export function readCommitted(run: Folder, step: string): Promise<Committed | un
 }
 
 /** Every committed write of the run, oldest first. */
-export async function standingWrites({ directory }: Folder): Promise<JournalEntry[]> {
+export async function committedWrites({ directory }: Folder): Promise<JournalEntry[]> {
   const folder = join(directory, "batches");
   const names = await listFolder(folder);
   const batches = await Promise.all(names.map((name) => readJson<Committed>(join(folder, name))));

@@ -21,7 +21,7 @@ import {
   removeEmptyFolders,
   writeFileContent,
 } from "../../store/worktree/disk.js";
-import { rescue } from "../../store/worktree/journal.js";
+import { saveRescueCopy } from "../../store/worktree/journal.js";
 
 /** The working tree before the command. */
 export interface TreeBeforeCommand {
@@ -124,7 +124,7 @@ async function saveCopy(
   path: string,
   content: FileContent,
 ): Promise<SideEffect["earlier"]> {
-  return { content, copy: await rescue(run, path, bytesOf(content)) };
+  return { content, copy: await saveRescueCopy(run, path, bytesOf(content)) };
 }
 
 /** A committed file as git would check it out, or `undefined` if it goes through a filter. */

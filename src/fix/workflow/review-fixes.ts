@@ -2,7 +2,7 @@
 import type { Finding, Place } from "../../core/finding.js";
 import { countsForGate } from "../../core/finding-status.js";
 import { pairAfterFixes } from "../../core/identity.js";
-import { squeeze } from "../../review/anchor.js";
+import { withoutWhitespace } from "../../review/anchor.js";
 import { appendFindings } from "../../review/report/amend.js";
 import { placesIn } from "../../review/rereview/locate.js";
 import { splitLines } from "../../support/text.js";
@@ -116,8 +116,10 @@ function quotesFix({ file, quote }: Place, fixes: AppliedFix[]): boolean {
   const written = fixes
     .filter(({ files }) => files.includes(file))
     .flatMap(({ patch }) => splitLines(patch).filter((line) => line.startsWith("+")))
-    .map((line) => squeeze(line.slice(1)));
-  return splitLines(quote).some((line) => /\w/.test(line) && written.includes(squeeze(line)));
+    .map((line) => withoutWhitespace(line.slice(1)));
+  return splitLines(quote).some(
+    (line) => /\w/.test(line) && written.includes(withoutWhitespace(line)),
+  );
 }
 
 /**

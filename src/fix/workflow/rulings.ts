@@ -22,7 +22,7 @@ export interface Arbitration extends Pick<ArbiterAnswer, "revisit" | "wholePass"
 }
 
 /** The findings that a request applies to, in rank order. */
-export function chosen(
+export function requestedFindings(
   state: FixState,
   { ids, mode }: Pick<FixRequest, "ids" | "mode">,
 ): Finding[] {

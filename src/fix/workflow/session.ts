@@ -10,7 +10,7 @@ import type { Effect, Workflow } from "./effects.js";
 import { runLoop } from "./loop.js";
 import { replay, type ReplayLog } from "./replay.js";
 import { reviewAgain } from "./review-fixes.js";
-import { chosen, arbitrate } from "./rulings.js";
+import { requestedFindings, arbitrate } from "./rulings.js";
 import { findingOf, type FixRequest, type FixState, reopen } from "./state.js";
 
 /**
@@ -34,7 +34,7 @@ export interface FixSession extends ReplayLog {
 interface FixProgress {
   state: FixState;
   /** The effect to run next. It is absent once the workflow has ended. */
-  need?: Effect;
+  nextEffect?: Effect;
 }
 
 /** Replays the workflow from the start over the session's log. */
@@ -44,7 +44,7 @@ export function advanceFixSession(session: FixSession): FixProgress {
   if (closing) return { state };
   const { level, run } = opening.report;
   const batchSize = session.batchSize ?? UNSTORED_BATCH_SIZES[level];
-  return { state, need: replay(runRequests(state, session, batchSize), session, run) };
+  return { state, nextEffect: replay(runRequests(state, session, batchSize), session, run) };
 }
 
 /** The batch size of a new session. It is finite, since JSON cannot hold `Infinity`. */
@@ -68,7 +68,7 @@ function* runRequests(
 }
 
 function* runRequest(state: FixState, request: FixRequest, batchSize: number): Workflow {
-  const findings = chosen(state, request);
+  const findings = requestedFindings(state, request);
   const takenUp = state.unfinished.filter((id) => findings.some((finding) => finding.id === id));
   for (const id of takenUp) reopen(state, id);
   state.unfinished = state.unfinished.filter((id) => !takenUp.includes(id));

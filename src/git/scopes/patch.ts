@@ -8,7 +8,7 @@ import { checkDiffSize } from "../diff.js";
 import { differences } from "../differences.js";
 import { loosePath, type Objects, tryGit } from "../objects.js";
 import { rememberPatched } from "../secret-contents.js";
-import { complaintOf } from "../spawn.js";
+import { gitErrorText } from "../spawn.js";
 import { editTree, readTree, type IndexUpdate, withIndex, writeTree } from "../temporary-index.js";
 import { placeholder } from "../working-tree.js";
 import { type FrozenScope, headTree, onHead, type ScopeContext } from "./frozen.js";
@@ -65,7 +65,7 @@ function apply(objects: Objects, tree: string, patch: PreparedPatch): Promise<st
       const result = await tryGit(objects, args, { ...index.options, input: patch.bytes });
       if (result.code === 0) return writeTree(index);
       // Some malformed headers crash git with an internal message that would not help the user.
-      errors.push(result.code === null ? "a file's header is malformed" : complaintOf(result));
+      errors.push(result.code === null ? "a file's header is malformed" : gitErrorText(result));
     }
     throw new UsageError(
       `The patch does not apply to HEAD: ${truncate(errors[0] ?? "", MAX_ERROR_CHARS)}`,

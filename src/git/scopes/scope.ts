@@ -13,7 +13,7 @@ import { git, gitLine, loosePath, type Objects, tryGit } from "../objects.js";
 import { asLines } from "../parse.js";
 import { readHead } from "../revisions.js";
 import { fromRoot, globFromRoot, selector } from "../selection.js";
-import { complaintOf } from "../spawn.js";
+import { gitErrorText } from "../spawn.js";
 import { readStatus } from "../status.js";
 import { auditScope } from "./audit.js";
 import { branchScope } from "./branch.js";
@@ -113,7 +113,7 @@ async function fetchMissing(objects: Objects, trees: TreeIds): Promise<string[]>
   const files = count(missing.length, "file");
   if (result.code === 0) return [`Fetched ${files} that this partial clone lacks from ${remote}.`];
   throw new UsageError(
-    `This partial clone lacks ${files}, and ${remote} did not send them: ${complaintOf(result)}`,
+    `This partial clone lacks ${files}, and ${remote} did not send them: ${gitErrorText(result)}`,
     `Try again when \`git fetch ${remote}\` works, or review in a full clone.`,
   );
 }

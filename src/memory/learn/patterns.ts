@@ -18,7 +18,7 @@ export interface RecurringFinding {
 }
 
 /** The config and rules that a project already has. */
-export interface Knowledge {
+export interface ProjectRules {
   config: ProjectConfig;
   rulebook: Rulebook;
 }
@@ -26,7 +26,7 @@ export interface Knowledge {
 /** The patterns that no rule or check covers yet, the most frequent first. */
 export function uncoveredPatterns(
   histories: readonly FindingHistory[],
-  known: Knowledge,
+  known: ProjectRules,
 ): RecurringFinding[] {
   const named = histories.filter(isReal).filter(({ firstFound }) => firstFound.slug !== NO_SLUG);
   const preferred = new Map(known.config.slugs.map((slug) => [slugKey(slug), slug]));
@@ -76,7 +76,7 @@ function commonestSpelling(histories: RecurringFinding["histories"]): string {
 }
 
 /** A pattern is covered if it is silenced everywhere, or if a rule or a check already finds it. */
-function coverageTest({ config, rulebook }: Knowledge): (pattern: RecurringFinding) => boolean {
+function coverageTest({ config, rulebook }: ProjectRules): (pattern: RecurringFinding) => boolean {
   const silenced = new Set(
     config.ignore.flatMap(({ slug, paths }) => (slug && !paths ? [slugKey(slug)] : [])),
   );

@@ -4,7 +4,7 @@ import { type Document, isSeq, parseDocument, stringify } from "yaml";
 import { PROJECT_FOLDER } from "../../config/fields.js";
 import { projectFileSchema } from "../../config/project-schema.js";
 import { parseSettings } from "../../config/yaml.js";
-import { type IgnoreEntry, type ProjectConfig, silences } from "../../core/config.js";
+import { type IgnoreEntry, type ProjectConfig, matchesIgnoreEntry } from "../../core/config.js";
 import type { LogEntry, Proposal } from "../../core/memory.js";
 import { NO_SLUG, slugKey } from "../../core/slugs.js";
 import { globMatcher } from "../../support/glob.js";
@@ -48,7 +48,7 @@ export function ignoreProposals(
   const dismissals = histories
     .flatMap(dismissalsIn)
     .filter((dismissal) => mayBeSilenced(dismissal) && ignoreTargetOf(dismissal).slug !== NO_SLUG)
-    .filter((dismissal) => !config.ignore.some((entry) => silences(entry, dismissal)));
+    .filter((dismissal) => !config.ignore.some((entry) => matchesIgnoreEntry(entry, dismissal)));
   const groups = groupBy(dismissals, ({ check, rule, slug }) => check ?? rule ?? slugKey(slug));
   return [...groups.values()].flatMap((group): Proposal[] => {
     const latest = group.toSorted((a, b) => compareText(a.date, b.date)).at(-1);

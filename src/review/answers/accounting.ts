@@ -12,7 +12,7 @@ type ExpectedIds = Partial<Pick<Expected, "files" | "rules" | "leads">>;
 
 interface CheckedCoverage {
   coverage: AnswerCoverage;
-  faults: string[];
+  errors: string[];
 }
 
 interface Row {
@@ -36,7 +36,7 @@ export function rowErrors(field: string, expected: string[], given: { id: string
 /**
  * Parses a finder's coverage rows, and gives an error for each that is missing or does not hold up.
  */
-export function account(answer: Fields, required: ExpectedIds): CheckedCoverage {
+export function checkCoverage(answer: Fields, required: ExpectedIds): CheckedCoverage {
   const { shape } = finderAnswerSchema;
   const files = parseRows(answer, "fileCoverage", shape.fileCoverage.element);
   const rules = parseRows(answer, "ruleCoverage", shape.ruleCoverage.element);
@@ -58,7 +58,7 @@ export function account(answer: Fields, required: ExpectedIds): CheckedCoverage 
   }
   return {
     coverage: { fileCoverage: files.rows, ruleCoverage: rules.rows, leads: leads.rows },
-    faults: errors.flat(),
+    errors: errors.flat(),
   };
 }
 

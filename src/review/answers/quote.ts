@@ -4,7 +4,7 @@ import type { Side } from "../../core/change.js";
 import type { Anchor } from "../../core/finding.js";
 import { isNotebookPath } from "../../core/path-kinds.js";
 import { splitLines } from "../../support/text.js";
-import { anchorAt, type LineRange, type Source, squeeze, squeezedOf } from "../anchor.js";
+import { anchorAt, type LineRange, type Source, withoutWhitespace, squeezedOf } from "../anchor.js";
 
 /** Looks up a cited file by any name that a model may have used for it. */
 export type SourceLookup = (file: string, side: Side) => Source | undefined;
@@ -40,7 +40,7 @@ export function findQuote(
   quote: string,
   hint: number,
 ): LineRange | undefined {
-  const wanted = squeeze(quote);
+  const wanted = withoutWhitespace(quote);
   if (wanted === "") return undefined;
   let nearest: LineRange | undefined;
   for (const range of occurrences(lines, wanted)) {

@@ -28,7 +28,7 @@ import type {
 import type { Role } from "../../core/vocabulary.js";
 import { groupBy, idsOf } from "../../support/lists.js";
 import { isObject } from "../../support/objects.js";
-import { account, rowErrors } from "./accounting.js";
+import { checkCoverage, rowErrors } from "./accounting.js";
 import { locateQuote, type SourceLookup } from "./quote.js";
 import { describeIssues, type Fields, parseRows } from "./tidy.js";
 
@@ -70,7 +70,7 @@ function checkFinderAnswer(
   answer: Fields,
   lookup: SourceLookup,
 ): { result: FinderResult; errors: string[] } {
-  const { coverage, faults: errors } = account(withNewNames(answer, task), task.expected);
+  const { coverage, errors } = checkCoverage(withNewNames(answer, task), task.expected);
   // A missing list is an error, because it does not say that nothing was found.
   if (!Array.isArray(answer.findings)) {
     errors.push("findings: expected a list, empty if there are none");

@@ -47,7 +47,7 @@ function asWord(text: string): string {
  * An error for an answer that is within the byte limit, but has so many values that checking it
  * would take minutes.
  */
-export function excessOf(answer: unknown): string | undefined {
+export function answerSizeError(answer: unknown): string | undefined {
   if (valuesIn(answer) <= LIMITS.answerValues) return undefined;
   return `the answer is over the limit of ${count(LIMITS.answerValues, "value")}`;
 }

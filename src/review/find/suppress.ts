@@ -1,6 +1,6 @@
 // Drops candidates that people have dismissed, put on the do-not-flag list or set a threshold for.
 import { isInjectionCheck } from "../../core/check.js";
-import { silences } from "../../core/config.js";
+import { matchesIgnoreEntry } from "../../core/config.js";
 import { isSameFindingInMemory } from "../../core/identity.js";
 import { type Dismissal, isDismissalOf } from "../../core/memory.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -40,7 +40,7 @@ export function whyIgnored({ config }: Snapshot, flag: Flagged): string | undefi
   if (cannotBeSilenced(flag)) return undefined;
   const { source: check, rule, slug, category, anchor } = flag;
   const flagged = { check, rule: rule?.id, slug, category, file: anchor.file };
-  const entry = config.ignore.find((each) => silences(each, flagged));
+  const entry = config.ignore.find((each) => matchesIgnoreEntry(each, flagged));
   if (!entry) return undefined;
   return `On the do-not-flag list${entry.since ? ` since ${entry.since}` : ""}: ${entry.reason}`;
 }

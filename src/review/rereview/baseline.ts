@@ -17,7 +17,7 @@ type Mode = Pick<Rereview, "mode" | "reason" | "carriedFiles" | "carriedRules">;
 
 const MAX_FILES_FOR_FAST = 5;
 
-export function coverageOf(snapshot: Snapshot): ReviewExtent {
+export function reviewExtentOf(snapshot: Snapshot): ReviewExtent {
   const { run, change, settings, rulebook, config, spec, prompts } = snapshot;
   // The gate's settings do not change what is read, so they are left out of the comparison.
   const { model, level, failOn: _failOn, allowIncomplete: _allowIncomplete, ...others } = settings;
@@ -43,7 +43,13 @@ export function baselineOf(snapshot: Snapshot, report: Report): ReviewBaseline {
   );
   const complete = report.status === "complete";
   const rules = idsOf(report.rules);
-  return { ...coverageOf(snapshot), complete, rules, findings, aside: deferredFindings(snapshot) };
+  return {
+    ...reviewExtentOf(snapshot),
+    complete,
+    rules,
+    findings,
+    aside: deferredFindings(snapshot),
+  };
 }
 
 /**

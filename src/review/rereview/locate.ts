@@ -4,7 +4,7 @@ import { type Edit, enclosingSpan, type Span } from "../../core/change.js";
 import type { Anchor, Finding, Place } from "../../core/finding.js";
 import { similarity } from "../../core/similarity.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { anchorAt, frameOf, type Source, squeeze } from "../anchor.js";
+import { anchorAt, frameOf, type Source, withoutWhitespace } from "../anchor.js";
 import { findQuote, locateQuote, type SourceLookup } from "../answers/quote.js";
 
 const MIN_SIMILARITY = 0.5;
@@ -25,7 +25,7 @@ interface EnclosingDeclaration {
   uses: Set<string>;
 }
 
-export function follow(finding: Finding, context: LookupContext): Revisited | undefined {
+export function locateFinding(finding: Finding, context: LookupContext): Revisited | undefined {
   const source = context.lookup(finding.file, finding.side ?? "new");
   const same = source && samePlace(finding, source);
   const anchor = same ?? (source && likeliestPlace(finding, source)) ?? movedAway(finding, context);
@@ -45,10 +45,10 @@ export function placesIn(finding: Finding): Place[] {
 
 /** Finds the line with the finding's fingerprint, wherever it has moved in its file. */
 function samePlace(finding: Finding, source: Source): Anchor | undefined {
-  const firstLine = squeeze(finding.quote.split("\n", 1)[0] ?? "").replace(/…$/, "");
+  const firstLine = withoutWhitespace(finding.quote.split("\n", 1)[0] ?? "").replace(/…$/, "");
   const length = finding.quote.split("\n").length - 1;
   return source.lines
-    .flatMap((text, index) => (squeeze(text).startsWith(firstLine) ? [index + 1] : []))
+    .flatMap((text, index) => (withoutWhitespace(text).startsWith(firstLine) ? [index + 1] : []))
     .map((start) => anchorAt(source, { start, end: start + length }))
     .find(({ fingerprint }) => fingerprint === finding.fingerprint);
 }
@@ -85,7 +85,8 @@ function locateOnSameSide(place: Place, { lookup }: LookupContext): Anchor | und
 
 function hasSameCode(finding: Finding, anchor: Anchor): boolean {
   const isSameFrame =
-    squeeze(finding.frame.lines.join("")) === squeeze(frameOf(anchor).lines.join(""));
+    withoutWhitespace(finding.frame.lines.join("")) ===
+    withoutWhitespace(frameOf(anchor).lines.join(""));
   return isSameFrame && anchor.codeHash === finding.codeHash;
 }
 

@@ -4,7 +4,7 @@ import type { Place } from "../../core/finding.js";
 import { type Identity, isSameFindingInMemory } from "../../core/identity.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { shows } from "../plan/shard-facts.js";
-import { follow, type LookupContext, placesIn } from "./locate.js";
+import { locateFinding, type LookupContext, placesIn } from "./locate.js";
 
 type SortedFindings = Pick<Rereview, "open" | "gone" | "aside">;
 
@@ -30,7 +30,7 @@ export function revisit(
   for (const findings of [findingsWithScope(last), last.aside]) {
     const open: Revisited[] = [];
     for (const finding of findings) {
-      const found = follow(finding, context);
+      const found = locateFinding(finding, context);
       if (found && isInScope(finding, found, snapshot)) open.push(found);
       else if (isNewlyGone(finding, found, snapshot)) sorted.gone.push(finding);
       else sorted.aside.push(finding);
@@ -48,7 +48,7 @@ export function revisit(
 function findingsOnSameCode(review: ReviewBaseline, context: LookupContext): Revisited[] {
   const changed = review.headTree !== context.snapshot.change.trees.new;
   return findingsWithScope(review).flatMap((finding) => {
-    const found = follow(finding, context);
+    const found = locateFinding(finding, context);
     const isSameCode = found?.anchor.codeHash === finding.codeHash;
     if (!isSameCode || !isInScope({ ...finding, gone: true }, found, context.snapshot)) return [];
     return [{ ...found, changed }];

@@ -3,7 +3,7 @@ import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { CheckRun, Position } from "../../core/check.js";
 import type { Anchor } from "../../core/finding.js";
 import type { AnchoredCheck } from "../../core/snapshot.js";
-import { anchorAt, renamesOf, squeeze } from "../../review/anchor.js";
+import { anchorAt, renamesOf, withoutWhitespace } from "../../review/anchor.js";
 import type { SourceLookup } from "../../review/answers/quote.js";
 import { containsMask } from "../../secrets/secret-files.js";
 import type { Run } from "../../store/runs.js";
@@ -58,6 +58,9 @@ function tiedToSecret(anchor: Anchor, { sources }: AnalysisInput, lookup: Source
   let last = line;
   while (containsMask(masked[last] ?? "")) last++;
   const lines = splitLines(sources.find(({ path }) => path === file)?.after ?? "");
-  const secret = hash(squeeze(lines.slice(line - 1, last).join(""))).slice(0, SECRET_HASH_CHARS);
+  const secret = hash(withoutWhitespace(lines.slice(line - 1, last).join(""))).slice(
+    0,
+    SECRET_HASH_CHARS,
+  );
   return { ...anchor, codeHash: hash(anchor.codeHash, secret) };
 }

@@ -1,5 +1,9 @@
 // Decides which changed files a review reads.
-import { EXCLUDING_ATTRIBUTES, loadExclusions, sortFiles } from "../../config/exclusions/decide.js";
+import {
+  EXCLUDING_ATTRIBUTES,
+  loadExclusions,
+  classifyFiles,
+} from "../../config/exclusions/decide.js";
 import type { Change, ChangedSource, FileSet, FileSource } from "../../core/change.js";
 import { attributesAt } from "../../git/attributes.js";
 import { namesOf } from "../../git/differences.js";
@@ -29,7 +33,7 @@ export async function decideFileSet(
     readListed(objects, baseFiles, paths),
     readListed(objects, headFiles, added),
   ]);
-  return sortFiles(
+  return classifyFiles(
     sources,
     list,
     { attributes, texts: baseTexts, files: baseFiles },

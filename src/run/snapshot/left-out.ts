@@ -6,8 +6,8 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { readStatus } from "../../git/status.js";
 import { freezeDisk } from "../../git/working-tree.js";
 import { findQuote } from "../../review/answers/quote.js";
-import { follow } from "../../review/rereview/locate.js";
-import type { Handover } from "../../store/run-files.js";
+import { locateFinding } from "../../review/rereview/locate.js";
+import type { StoredBaseline } from "../../store/run-files.js";
 import type { Run } from "../../store/runs.js";
 import { unique, uniqueBy } from "../../support/lists.js";
 import { count, listSome } from "../../support/text.js";
@@ -24,7 +24,7 @@ export async function accountForLeftOut(
   run: Run,
   snapshot: Snapshot,
   rereview: Rereview,
-  history: Handover[],
+  history: StoredBaseline[],
 ): Promise<{ rereview: Rereview; notes: string[] }> {
   const reviews = history.map(({ review }) => review);
   const ofChecks = checkBlockersLeftOut(snapshot, history);
@@ -71,7 +71,7 @@ function hasStoppedBlocking(finding: DeferredFinding, reviews: ReviewBaseline[])
  * The earlier check blockers that no later review has rechecked. Checks run in every review, so the
  * latest review of the same file and base decides.
  */
-function checkBlockersLeftOut({ change, checks }: Snapshot, history: Handover[]): Finding[] {
+function checkBlockersLeftOut({ change, checks }: Snapshot, history: StoredBaseline[]): Finding[] {
   const hits = checks.flatMap((check) => check.hits);
   const isHitNow = (finding: Finding): boolean =>
     hits.some(({ file, summary }) => file === finding.file && summary === finding.summary);
@@ -105,7 +105,7 @@ async function stillPresentIn(
     if (finding.side === "old") return !findQuote(source?.lines ?? [], finding.quote, finding.line);
     // The text of a secret file is never shown, so it is enough that the file is there.
     if (!source) return paths.includes(finding.file);
-    const found = follow(finding, { snapshot, changedFiles: [], lookup });
+    const found = locateFinding(finding, { snapshot, changedFiles: [], lookup });
     return found?.anchor.fingerprint === finding.fingerprint;
   };
   return new Set(findings.filter(isPresent));

@@ -5,10 +5,15 @@ import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { renamesOf } from "../../review/anchor.js";
 import type { SourceLookup } from "../../review/answers/quote.js";
-import { changedSince, chooseMode, coverageOf, fullMode } from "../../review/rereview/baseline.js";
+import {
+  changedSince,
+  chooseMode,
+  reviewExtentOf,
+  fullMode,
+} from "../../review/rereview/baseline.js";
 import { MAX_FILES_SEARCHED, placesIn } from "../../review/rereview/locate.js";
 import { revisit } from "../../review/rereview/revisit.js";
-import { baselineFile, type Handover } from "../../store/run-files.js";
+import { baselineFile, type StoredBaseline } from "../../store/run-files.js";
 import { type Run, runsOf } from "../../store/runs.js";
 import { maskedView } from "../trees/mask.js";
 import { loadSources } from "../trees/sources.js";
@@ -18,7 +23,7 @@ const MAX_EARLIER_RUNS = 20;
 
 interface History {
   /** The reviews of this branch, newest first. */
-  baselines: Handover[];
+  baselines: StoredBaseline[];
   /** A newer review from the same base, made before the user created a branch or detached HEAD. */
   renamed?: ReviewBaseline;
 }
@@ -37,7 +42,7 @@ export async function relateToEarlier(
   const last = history[0] ?? (renamed && { ...renamed, findings: [], aside: [] });
   if (!last) return snapshot;
 
-  const now = coverageOf(snapshot);
+  const now = reviewExtentOf(snapshot);
   const sameTree = history.find(({ headTree }) => headTree === now.headTree);
   const sameWorkReviews = [renamed, sameTree].flatMap((other) =>
     other && other !== last ? [other] : [],

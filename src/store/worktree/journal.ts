@@ -27,7 +27,11 @@ import { blobAtHead, type FileWrite, isSinceCommitted } from "./since-committed.
  * Saves a copy of content that the working tree no longer has, and returns the copy's path. These
  * copies are never pruned.
  */
-export async function rescue({ store }: RepoContext, path: string, bytes: Buffer): Promise<string> {
+export async function saveRescueCopy(
+  { store }: RepoContext,
+  path: string,
+  bytes: Buffer,
+): Promise<string> {
   const version = createHash("sha256").update(bytes).digest("hex").slice(0, 12);
   const copy = join(store, "rescued", version, path);
   await makeFolder(dirname(copy));
@@ -127,7 +131,7 @@ export class Journal {
     const original = bytesOf(writes[0]?.before);
     const left = `${path} was ${what} while it held an edit of Inquest's, so it was left as it is.`;
     if (!original) return left;
-    return `${left} Its content from before that edit is in ${await rescue(this.#repo, path, original)}`;
+    return `${left} Its content from before that edit is in ${await saveRescueCopy(this.#repo, path, original)}`;
   }
 
   async #save(result?: unknown): Promise<void> {
@@ -167,7 +171,7 @@ export async function withJournal<T>(
  * A journal that outlives its process belongs to a batch that crashed, and this rolls it back. The
  * journal of a live process is left alone.
  */
-export function recover(repo: RepoContext): Promise<void> {
+export function recoverFromCrash(repo: RepoContext): Promise<void> {
   return ifCrashed(repo, () => rollBackCrashed(repo));
 }
 

@@ -8,7 +8,7 @@ const MAX_DEPTH = 100;
 const MAX_ALIASES = 1000;
 
 /** Returns why a text is unsafe to parse, if it is. Call this before every parse. */
-export function yamlExcess(text: string): { offset: number; cause: string } | undefined {
+export function exceededYamlLimit(text: string): { offset: number; cause: string } | undefined {
   const parser = new Parser();
   let aliases = 0;
   for (const lexeme of new Lexer().lex(text)) {
