@@ -43,11 +43,14 @@ export function pathFrom({ C = "." }: FolderFlag, path = "."): string {
   }
 }
 
-/** Runs a command's work with live progress, and stops it and its processes on Ctrl-C. */
+/**
+ * Runs a command's work with live progress, and stops it and its processes on Ctrl-C. A command
+ * that can go from a review on to fixes gives `reports`, the stream for the report in between.
+ */
 export async function invoke<T>(
   flags: FolderFlag,
   work: (invocation: Invocation) => Promise<T>,
-  reports: NodeJS.WriteStream = process.stderr,
+  reports?: NodeJS.WriteStream,
 ): Promise<T> {
   const progress = await startProgress(reports);
   const controller = new AbortController();

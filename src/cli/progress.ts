@@ -17,15 +17,15 @@ const FRAME_MS = 100;
  * Progress goes to stderr: one live line on a terminal, and plain lines anywhere else. The report
  * that is shown before the first fix goes to `reports`.
  */
-export async function startProgress(reports: NodeJS.WriteStream): Promise<Progress> {
-  // This is loaded late so that `--version` and `--help` do not pay for `string-width`.
-  const { renderText } = await import("../formats/text/report.js");
+export async function startProgress(reports?: NodeJS.WriteStream): Promise<Progress> {
+  // The text format is slow to load, so only the commands that can show that report load it.
+  const text = reports && (await import("../formats/text/report.js"));
   const show = (event: ProgressEvent): void => {
     const line = lineOf(event);
     if (line) tell(line);
-    if (event.type !== "reviewed") return;
+    if (event.type !== "reviewed" || !text) return;
     const view = { color: hasColor(reports), width: reports.columns, interim: true };
-    reports.write(`${renderText(event.report, view)}\n`);
+    reports.write(`${text.renderText(event.report, view)}\n`);
   };
   const isLive = process.stderr.isTTY && process.env.TERM !== "dumb";
   return isLive ? liveProgress(show) : { show, stop: () => {} };

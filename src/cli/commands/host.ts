@@ -50,12 +50,18 @@ async function begin(flags: StartFlags): Promise<void> {
   const options = { ...(await reviewOptionsOf(flags)), cache, contextWindow };
   const hosting = { singleContext: flags.singleContext ?? false };
   const { hostStart } = await import("../../app/host/host.js");
-  printJson(await invoke(flags, (invocation) => hostStart({ ...options, ...invocation }, hosting)));
+  printJson(
+    await invoke(
+      flags,
+      (invocation) => hostStart({ ...options, ...invocation }, hosting),
+      process.stderr,
+    ),
+  );
 }
 
 async function next(flags: FolderFlag & { run?: string }): Promise<void> {
   const { hostNext } = await import("../../app/host/host.js");
-  printJson(await invoke(flags, (invocation) => hostNext(invocation, flags.run)));
+  printJson(await invoke(flags, (invocation) => hostNext(invocation, flags.run), process.stderr));
 }
 
 async function submit(
