@@ -138,7 +138,7 @@ const MAX_TERMINAL_RULE_CHARS = 200;
 const MAX_COMMENT_OTHER_PLACES = 10;
 
 /** The details that a view shows of a finding. The format must still escape them. */
-export function detailsOf(finding: Finding, view: DetailView): [label: string, value: Line][] {
+export function findingDetails(finding: Finding, view: DetailView): [label: string, value: Line][] {
   return ALL_DETAILS.flatMap((detail) => {
     const views: readonly DetailView[] = detail.views ?? MAIN_VIEWS;
     if (!views.includes(view)) return [];
@@ -147,12 +147,12 @@ export function detailsOf(finding: Finding, view: DetailView): [label: string, v
   });
 }
 
-/** The same as `detailsOf`, for a format that has no markup. */
+/** The same as `findingDetails`, for a format that has no markup. */
 export function plainDetailsOf(
   finding: Finding,
   view: DetailView,
 ): [label: string, text: string][] {
-  return detailsOf(finding, view).map(([label, value]) => [
+  return findingDetails(finding, view).map(([label, value]) => [
     label,
     spansOf(value).map(plainText).join(""),
   ]);

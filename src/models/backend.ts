@@ -1,7 +1,6 @@
 // The interface between a model and the provider that answers its jobs.
 import type { Endpoint } from "../core/config.js";
 import type { Job, ReplyBody } from "../core/task.js";
-import { isObject } from "../support/objects.js";
 import type { Meter } from "./budget.js";
 import type { Price } from "./prices.js";
 import type { Environment } from "../support/program-path.js";

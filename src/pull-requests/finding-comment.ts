@@ -2,7 +2,7 @@
 import { type Finding } from "../core/finding.js";
 import type { Line } from "../formats/document/blocks.js";
 import { codeBlock, forMarkdown, inlineMarkdown } from "../formats/escape.js";
-import { detailsOf } from "../formats/finding-details.js";
+import { findingDetails } from "../formats/finding-details.js";
 import { shortCommit, statusLabels } from "../formats/finding-text.js";
 import { lineMarkdown } from "../formats/markdown.js";
 import { truncate } from "../support/text.js";
@@ -30,7 +30,7 @@ export function findingBody(finding: Finding, fence?: string): string[] {
   const { why, suggestion } = finding;
   return [
     forMarkdown(truncate(why, MAX_PROSE_CHARS)),
-    ...detailsOf(finding, "comment").map(([label, value]) => labelled(label, value)),
+    ...findingDetails(finding, "comment").map(([label, value]) => labelled(label, value)),
     suggestion ? codeBlock(fence ? suggestion : truncate(suggestion, MAX_PROSE_CHARS), fence) : "",
   ].filter(Boolean);
 }

@@ -163,7 +163,7 @@ export async function lintCheckFiles(
     .filter((check) => check.source.startsWith(`${PROJECT_FOLDER}/`))
     .filter((check) => !paths.some(globMatcher(check.paths)));
   return [
-    ...errors.map(({ problem: fault }) => fault),
+    ...errors.map(({ problem }) => problem),
     ...(await Promise.all(checks.map(validate))).flat(),
     ...unmatched.map(({ id, source: file }) => ({
       file,

@@ -96,9 +96,9 @@ async function importsOwnModule(
   { specifier, user }: Reference,
   context: ReferenceContext,
 ): Promise<boolean> {
-  const { input: subject, resolvers, codebases } = context;
+  const { input, resolvers, codebases } = context;
   if (specifier === undefined) return false;
-  const changed = [...subject.change.files.map(({ path }) => path), ...subject.change.leftOut];
+  const changed = [...input.change.files.map(({ path }) => path), ...input.change.leftOut];
   if (changed.some((path) => manifestKind(path) || lockKind(path) || BUILD_FILE.test(path))) {
     return false;
   }

@@ -17,7 +17,7 @@ interface Removed extends Pick<InterimFile, "commit" | "path"> {
 /** Returns one finding for each commit that first wrote such a secret. */
 export async function removedSecrets(input: AnalysisInput): Promise<Hit[]> {
   const removed = new Map<string, Removed>();
-  for await (const { commit, path, text, baseAndHeadTexts: ends } of input.readInterimFiles()) {
+  for await (const { commit, path, text, baseAndHeadTexts } of input.readInterimFiles()) {
     for (const { name, parts } of await blockingSecrets(path, text)) {
       const value = parts.join("");
       if (removed.has(value)) continue;
@@ -25,7 +25,7 @@ export async function removedSecrets(input: AnalysisInput): Promise<Hit[]> {
       // A secret in the base did not come from this change, and one in the head is already
       // reported.
       const isInBaseOrHead =
-        ends.some(holds) ||
+        baseAndHeadTexts.some(holds) ||
         input.sources.some(({ before, after }) => holds(before) || holds(after));
       if (!isInBaseOrHead) removed.set(value, { commit, path, name });
     }

@@ -3,7 +3,7 @@ import type { Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import { isAtLeast, SEVERITIES } from "../../core/vocabulary.js";
 import { count } from "../../support/text.js";
-import { detailsOf } from "../finding-details.js";
+import { findingDetails } from "../finding-details.js";
 import { frameLines, outcomeSentence, statusLabels, triageSentence } from "../finding-text.js";
 import { tally } from "../run-text.js";
 import {
@@ -76,7 +76,7 @@ function frameBlocks(finding: Finding): Block[] {
 /** What a reader needs in order to act on a finding. */
 export function essentialBlocks(finding: Finding): Block[] {
   return [
-    ...labelledList(detailsOf(finding, "document")),
+    ...labelledList(findingDetails(finding, "document")),
     ...captioned("Suggested replacement:", listing(finding.suggestion)),
   ];
 }
@@ -85,7 +85,7 @@ export function essentialBlocks(finding: Finding): Block[] {
 export function evidenceBlocks(finding: Finding): Block[] {
   const { proof } = finding;
   const evidence = labelledList([
-    ...detailsOf(finding, "evidence"),
+    ...findingDetails(finding, "evidence"),
     ...finding.notes.map((note): [string, Line] => ["Note", note]),
   ]);
   return [
