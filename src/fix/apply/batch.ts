@@ -6,7 +6,7 @@ import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
 import { ConcurrentEditError, type Journal } from "../../store/worktree/journal.js";
 import { listSome } from "../../support/text.js";
 import { type CheckResult, whyInconclusive } from "../workflow/check-results.js";
-import { newFailures } from "../workflow/runners.js";
+import { newFailures } from "../../core/runners.js";
 import type { Batch, BatchResult, FailedFix, AppliedFix } from "../workflow/state.js";
 import { backOut } from "./back-out.js";
 import { baselineResults, saveBaseline, runCheckCommands } from "./checks.js";

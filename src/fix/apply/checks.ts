@@ -16,7 +16,7 @@ import {
   type CheckResult,
   type PackageScripts,
 } from "../workflow/check-results.js";
-import { didNotStart, readChecks } from "../workflow/runners.js";
+import { didNotStart, readChecks } from "../../core/runners.js";
 import { type CommandContext, excerptOf, runCheckCommand } from "./commands.js";
 
 interface ChecksRun {

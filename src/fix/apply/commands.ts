@@ -10,7 +10,7 @@ import type { Run } from "../../store/runs.js";
 import { type ProcessResult, runProcess } from "../../support/process.js";
 import type { Environment } from "../../support/program-path.js";
 import { listSome } from "../../support/text.js";
-import type { CommandResult } from "../workflow/runners.js";
+import type { CommandResult } from "../../core/runners.js";
 import {
   type TreeBeforeCommand,
   findSideEffects,

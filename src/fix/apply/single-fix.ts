@@ -7,7 +7,7 @@ import { ConcurrentEditError, type Journal } from "../../store/worktree/journal.
 import { unique } from "../../support/lists.js";
 import { listSome } from "../../support/text.js";
 import { patchOf } from "../workflow/edits.js";
-import { readProofRun } from "../workflow/runners.js";
+import { readProofRun } from "../../core/runners.js";
 import {
   CONFLICTED,
   type FailedFix,

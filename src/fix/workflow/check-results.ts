@@ -1,5 +1,5 @@
 // Decides whether the results of `commands.check` are enough to judge an edit.
-import { type ParsedCheck, newFailures } from "./runners.js";
+import { type ParsedCheck, newFailures } from "../../core/runners.js";
 
 /**
  * How far a command got. A failing `linter` proves nothing, but does not keep any test from

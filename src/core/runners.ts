@@ -1,5 +1,5 @@
 // Interprets the output of test runners and of the project's checks.
-import { splitLines } from "../../support/text.js";
+import { splitLines } from "../support/text.js";
 
 export interface CommandResult {
   /** The exit code, or `null` if a signal ended the command. */
