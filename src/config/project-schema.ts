@@ -8,6 +8,7 @@ import {
   listOf,
   mapOf,
   oneOf,
+  resolveFrom,
   text,
   tidied,
   wholeNumber,
@@ -76,12 +77,32 @@ const thresholds = mapOf({
 
 const CHECK_FORMS = "Write a command, or a list of commands.";
 
-const commands = mapOf({
+const commandSet = {
   check: z
     .union([text, z.array(text).min(1, CHECK_FORMS)], { error: CHECK_FORMS })
     .optional()
     .describe("The project's checks, which are run and compared one by one around a fix"),
   testFile: text.optional().describe("Runs one test file, which {file} stands for"),
+};
+
+const folderInRepository = tidied(
+  (written) => resolveFrom("", written).replace(/^\.$/, ""),
+  z.string().regex(/^(?!\.\.(?:\/|$))/, "Name a folder inside the repository."),
+);
+
+const packageCommands = mapOf({
+  paths: globs
+    .refine((written) => written.length > 0, "Write at least one glob, such as services/api/**.")
+    .describe("The files that these commands are for"),
+  directory: folderInRepository.optional().describe("Where they run; {file} is relative to it"),
+  ...commandSet,
+}).refine((entry) => entry.check ?? entry.testFile, "Give it a check or a testFile.");
+
+const commands = mapOf({
+  ...commandSet,
+  packages: listOf(packageCommands)
+    .optional()
+    .describe("Commands for parts of the repository. The first testFile that fits a file is used"),
 });
 
 export const projectFileSchema = mapOf(

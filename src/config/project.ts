@@ -1,5 +1,6 @@
 // Loads a repository's `.inquest/config.yml`, merged with the packs that it extends.
 import type { FileSource } from "../core/change.js";
+import type { ProjectCommands } from "../core/commands.js";
 import type { ProjectChecksConfig, ProjectConfig } from "../core/config.js";
 import { unique } from "../support/lists.js";
 import { nearest } from "../support/text.js";
@@ -65,7 +66,7 @@ function overlay(below: ProjectConfig, file: ProjectFile): ProjectConfig {
   return {
     level: file.level ?? below.level,
     failOn: file.failOn ?? below.failOn,
-    commands: { ...below.commands, ...file.commands },
+    commands: overlayCommands(below.commands, file.commands),
     specs: file.specs ?? below.specs,
     ignore: [...below.ignore, ...(file.ignore ?? [])],
     dimensions: mergeByName(below.dimensions, file.dimensions),
@@ -79,6 +80,12 @@ function overlay(below: ProjectConfig, file: ProjectFile): ProjectConfig {
     slugs: unique([...below.slugs, ...(file.slugs ?? [])]),
     checks: overlayChecks(below.checks, file.checks),
   };
+}
+
+/** The first package that fits a file is used, so the upper file's packages come first. */
+function overlayCommands(below: ProjectCommands, above: ProjectCommands = {}): ProjectCommands {
+  const packages = [...(above.packages ?? []), ...(below.packages ?? [])];
+  return { ...below, ...above, ...(packages.length > 0 && { packages }) };
 }
 
 function overlayChecks(

@@ -1,5 +1,6 @@
 // The types of the project's and the user's config, and the matching of ignore entries.
 import { globMatcher } from "../support/glob.js";
+import type { ProjectCommands } from "./commands.js";
 import { slugKey } from "./slugs.js";
 import type { Angle, Category, FailOn, Level, Severity } from "./vocabulary.js";
 
@@ -40,7 +41,7 @@ export interface ProjectChecksConfig {
 export interface ProjectConfig {
   level: Level | "auto";
   failOn: FailOn;
-  commands: { check?: string | string[]; testFile?: string };
+  commands: ProjectCommands;
   /** Where a branch's spec is: a path or glob with `{branch}` in it. */
   specs?: string;
   ignore: IgnoreEntry[];

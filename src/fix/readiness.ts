@@ -1,6 +1,7 @@
 // Checks the preconditions of proving and fixing, before any money is spent on a model.
 import { PROJECT_FOLDER } from "../config/fields.js";
 import { loadProjectConfig } from "../config/project.js";
+import type { CommandName } from "../core/commands.js";
 import { emitWarning } from "../core/progress.js";
 import { type Difference, differences } from "../git/differences.js";
 import { listTree } from "../git/listing.js";
@@ -15,12 +16,12 @@ import { baselineResults } from "./apply/checks.js";
 import type { Commands } from "./apply/commands.js";
 import type { FixRequest, FixState } from "./workflow/state.js";
 
-const NEEDED: Record<FixRequest["mode"], (keyof Commands)[]> = {
+const NEEDED: Record<FixRequest["mode"], CommandName[]> = {
   prove: ["testFile"],
   fix: [],
   loop: ["testFile", "check"],
 };
-const EXAMPLES: Record<keyof Commands, string> = {
+const EXAMPLES: Record<CommandName, string> = {
   testFile: "node --test {file}",
   check: "npm test",
 };
@@ -140,6 +141,6 @@ export async function commandsFor(run: ActiveRun, mode: FixRequest["mode"]): Pro
   return commands;
 }
 
-function exampleOf(name: keyof Commands): string {
+function exampleOf(name: CommandName): string {
   return `\`${name}: ${EXAMPLES[name]}\` under \`commands\` in ${PROJECT_FOLDER}/config.yml`;
 }
