@@ -145,6 +145,11 @@ export interface Job extends Prompt {
   trees?: Trees;
   /** A throwaway folder with the head tree, masked and without agent settings. Made on demand. */
   checkout(): Promise<string>;
+  /**
+   * Lets a backend that holds a conversation have an answer mended in it, where the model still has
+   * what it read. Returns the faults to mend, or nothing if the answer ends the job.
+   */
+  faultsIn?(answer: unknown): Promise<string[] | undefined>;
 }
 
 /** A model's failure is a value, so that the rest of a review goes on. */

@@ -1,13 +1,15 @@
 // Sends a run's tasks to the models or the cache, and validates and stores each answer.
 import type { TaskState } from "../core/options.js";
-import type {
-  AnswerSpec,
-  Job,
-  ModelIdentities,
-  Outcome,
-  OutcomeBody,
-  Reply,
-  Task,
+import {
+  type AnswerSpec,
+  correctionKey,
+  type Job,
+  type ModelIdentities,
+  type Outcome,
+  type OutcomeBody,
+  type Reply,
+  type ReplyBody,
+  type Task,
 } from "../core/task.js";
 import { NO_USAGE, type Usage } from "../core/usage.js";
 import { checkAnswer, citedFiles } from "../review/answers/roles.js";
@@ -94,8 +96,30 @@ async function answer(
   task: Task,
   job: Job,
 ): Promise<void> {
-  const reply = await models.answer(job, () => reportProgress(run, task, "started"));
-  const outcome = await submit(run, task, reply);
+  let attempt = task;
+  let checked: { value: unknown; body: OutcomeBody } | undefined;
+
+  // A rejection is stored at once, and the next answer is stored as its correction. The run then
+  // holds what it would if the correction had been a task of its own, so it resumes in the same way.
+  async function faultsIn(value: unknown): Promise<string[] | undefined> {
+    if (attempt.key !== task.id) return undefined;
+    const body = await validateReply(run, task, { kind: "answer", value });
+    if (body.status !== "rejected") {
+      checked = { value, body };
+      return undefined;
+    }
+    await storeOutcome(run, task, body, { model: task.model, usage: NO_USAGE });
+    attempt = { ...task, key: correctionKey(task.id) };
+    return body.faults;
+  }
+
+  const reply = await models.answer({ ...job, faultsIn }, () =>
+    reportProgress(run, task, "started"),
+  );
+  const outcome =
+    checked && reply.kind === "answer" && reply.value === checked.value
+      ? await storeOutcome(run, attempt, checked.body, reply)
+      : await submit(run, attempt, reply);
   if (!outcome) return;
   // The cache key names the task's model, so a fallback model's answer must not be cached under it.
   if (outcome.status === "answered" && outcome.model === task.model) {
@@ -148,13 +172,20 @@ export async function submit(
   task: AnswerSpec,
   reply: Reply,
 ): Promise<Outcome | undefined> {
-  const { model, usage } = reply;
-  const body = await validateReply(run, task, reply);
+  return storeOutcome(run, task, await validateReply(run, task, reply), reply);
+}
+
+async function storeOutcome(
+  run: Run,
+  task: AnswerSpec,
+  body: OutcomeBody,
+  { model, usage }: Pick<Reply, "model" | "usage">,
+): Promise<Outcome | undefined> {
   const outcome = { ...body, task: task.id, role: task.role, model, usage };
   return (await writeAnswer(run, task.key, outcome)) ? outcome : undefined;
 }
 
-async function validateReply(run: Run, task: AnswerSpec, reply: Reply): Promise<OutcomeBody> {
+async function validateReply(run: Run, task: AnswerSpec, reply: ReplyBody): Promise<OutcomeBody> {
   if (reply.kind === "too-large") return { status: "too-large" };
   if (reply.kind === "failed") {
     return { status: "failed", reason: await maskForRun(reply.reason, run) };

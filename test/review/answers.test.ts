@@ -137,7 +137,13 @@ describe("accounting", () => {
     });
     const report = await reviewIn(cartRepository(), { ...server.options, level: "medium" });
     for (const [name, [, fault]] of Object.entries(slips)) {
-      expect(sent(name)[1].brief).toContain(fault);
+      // The fault is the result of `submit`, so the first request is a cached prefix of the second.
+      const [first, second] = sent(name).map(({ body }) => body.messages);
+      expect(second).toMatchObject([
+        ...first,
+        { role: "assistant" },
+        { role: "tool", content: expect.stringContaining(fault) },
+      ]);
     }
     expect(report).toMatchObject({ status: "complete", usage: { requests: 11 } });
   });
@@ -214,7 +220,7 @@ describe("rules and leads", () => {
     });
 
     expect({ rule: rules[0].verdict, lead: leads[0].verdict, status, exitCode }).toEqual(expected);
-    const firstAttempts = server.requests.filter(({ brief }) => !brief.includes("its faults"));
+    const firstAttempts = server.requests.filter(({ brief }) => !brief.includes("Rejected."));
     expect(firstAttempts.filter((asked) => asked.leads.length > 0).map(({ name }) => name)).toEqual(
       ["security"],
     );

@@ -59,7 +59,7 @@ export function httpError(status: number, message = "Refused", headers = {}): Re
 async function receive(request: IncomingMessage): Promise<Received> {
   const body = (await json(request)) as Received["body"];
   const texts = body.messages
-    .filter(({ role }) => role === "system" || role === "user")
+    .filter(({ role }) => role !== "assistant")
     .map(({ content }) =>
       Array.isArray(content) ? content.map((part) => part.text).join("\n") : content,
     );

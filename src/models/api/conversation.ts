@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Job, ReplyBody } from "../../core/task.js";
 import { count } from "../../support/text.js";
 import { type Attempt, failed, type Provider } from "../backend.js";
-import { MAX_RESULT_LENGTH } from "../browsing.js";
+import { fit, MAX_RESULT_LENGTH } from "../browsing.js";
 import { MIN_OUTPUT_TOKENS } from "../budget.js";
 import type { Tokens } from "../prices.js";
 import { findJson } from "../find-json.js";
@@ -16,7 +16,7 @@ import { TruncationDetector } from "./prompt-cuts.js";
 import type { Received } from "./request.js";
 import { type Exchange, Server } from "./server.js";
 import { sizeOf } from "./size.js";
-import { runTool, SUBMIT, type ToolCallResult, Transcript } from "./transcript.js";
+import { isEmpty, runTool, SUBMIT, type ToolCallResult, Transcript } from "./transcript.js";
 
 /** A tool call that the model wrote out as text, and that its server did not recognise. */
 const writtenCallSchema = z.object({ name: z.literal(SUBMIT), arguments: z.looseObject({}) });
@@ -45,6 +45,8 @@ const MAX_CALLS_PER_ROUND = 12;
 const MIN_RESULT_LENGTH = 1_500;
 /** Code with line numbers has fewer characters to a token than prose has. */
 const RESULT_CHARACTERS_PER_TOKEN = 2.5;
+
+const MEND = `Rejected. Mend these faults, keep what was right, and ${SUBMIT} the whole answer again:`;
 
 const TOO_LARGE: ReplyBody = { kind: "too-large" };
 
@@ -119,7 +121,7 @@ class Conversation {
 
   async #afterReply(exchange: Exchange): Promise<Step> {
     const value = answerIn(exchange);
-    if (value !== undefined) return { kind: "answer", value };
+    if (value !== undefined) return this.#afterAnswer(exchange, value);
 
     const calls = exchange.parts.filter((part) => part.type === "tool-call");
     const mayBrowse = this.#job.trees !== undefined && !this.#transcript.isFinal;
@@ -133,6 +135,23 @@ class Conversation {
     this.#transcript.addRound(exchange, refusals);
     this.#transcript.requireAnswer();
     return this.#fail(`The model gave no answer in ${MAX_FAILED_REQUESTS} tries.`);
+  }
+
+  /**
+   * Sends an answer's faults back as the result of `submit`. An answer in plain text, or one that
+   * leaves no room for a second, ends the job, and the caller asks for any correction anew.
+   */
+  async #afterAnswer(exchange: Exchange, value: unknown): Promise<Step> {
+    const calls = exchange.parts.filter((part) => part.type === "tool-call");
+    const hasRoom = this.#roomForResults() >= JSON.stringify(value).length + MIN_RESULT_LENGTH;
+    const faults = calls.length > 0 && hasRoom && (await this.#job.faultsIn?.(value));
+    if (!faults) return { kind: "answer", value };
+    const rejection = fit([MEND, ...faults], MAX_RESULT_LENGTH);
+    this.#transcript.addRound(
+      exchange,
+      calls.map((call) => ({ call, text: call.input === value ? rejection : "Not run." })),
+    );
+    return undefined;
   }
 
   #runTools(calls: LanguageModelV3ToolCallPart[]): Promise<ToolCallResult[]> {
@@ -240,8 +259,4 @@ function answerIn({ parts }: Received): unknown {
   }
   const value = findJson(parts.map((part) => (part.type === "text" ? part.text : "")).join(""));
   return writtenCallSchema.safeParse(value).data?.arguments ?? value;
-}
-
-function isEmpty(input: unknown): boolean {
-  return Object.keys(input as object).length === 0;
 }
