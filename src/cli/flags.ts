@@ -48,6 +48,15 @@ export function modelOptionsOf(flags: ModelFlags): ModelFlags {
   return { model, baseUrl, contextWindow, budgetTokens, budgetUsd, timeout, concurrency, cache };
 }
 
+export function sandboxOption(): Option {
+  return new Option("--no-sandbox", "run tests in a scratch copy alone, with your permissions");
+}
+
+/** Commander's default of `true` would override the `--no-sandbox` of a stored run. */
+export function sandboxChoice(flags: Pick<ReviewOptions, "sandbox">): false | undefined {
+  return flags.sandbox === false ? false : undefined;
+}
+
 /** The flags that become review options unchanged. */
 const PASS_THROUGH_FLAGS = [
   "level",
@@ -67,7 +76,8 @@ const PASS_THROUGH_FLAGS = [
   "publish",
 ] as const;
 
-export type ReviewFlags = ScopeFlags & Pick<ReviewOptions, (typeof PASS_THROUGH_FLAGS)[number]>;
+export type ReviewFlags = ScopeFlags &
+  Pick<ReviewOptions, "sandbox" | (typeof PASS_THROUGH_FLAGS)[number]>;
 
 /** Adds the flags that `review` and `host start` share. */
 export function addReviewOptions(command: Command): Command {
@@ -78,6 +88,7 @@ export function addReviewOptions(command: Command): Command {
     .option("--focus <text>", "what to pay particular attention to")
     .option("--advisories", "look changed dependencies up in OSV, which sends their names")
     .option("--allow-commands", "run the project's own check commands")
+    .addOption(sandboxOption())
     .option("--debt", "add a score of technical debt")
     .option("--full", "read every file again, even after a small fix")
     .option("--resume", "go on with the latest run, and retry what failed")
@@ -94,7 +105,7 @@ export function addReviewOptions(command: Command): Command {
 
 export async function reviewOptionsOf(flags: ReviewFlags): Promise<ReviewOptions> {
   const plain = Object.fromEntries(PASS_THROUGH_FLAGS.map((name) => [name, flags[name]]));
-  return { ...plain, ...(await scopeOptionsOf(flags)) };
+  return { ...plain, sandbox: sandboxChoice(flags), ...(await scopeOptionsOf(flags)) };
 }
 
 export interface ScopeFlags extends FolderFlag {

@@ -64,6 +64,12 @@ export const userFileSchema = mapOf(
       .describe("How to reach a model (ollama:qwen3) or all of a provider's (ollama)"),
     trusted: listOf(text).optional().describe("The repositories whose commands may run"),
     rules: listOf(text).optional().describe("Personal rule files, applied to every review"),
+    sandbox: mapOf({
+      read: listOf(text).optional().describe("More files and folders that a test may read"),
+      env: listOf(variableName).optional().describe("More variables that a test is given, by name"),
+    })
+      .optional()
+      .describe("What the sandbox allows beyond its defaults"),
   },
   adviceOn,
 );
@@ -93,9 +99,10 @@ export async function loadUserConfig(env: Environment): Promise<UserConfig> {
     endpoints: value.endpoints ?? {},
     trusted: (value.trusted ?? []).map(absolute),
     rules: (value.rules ?? []).map(absolute),
+    sandbox: { read: (value.sandbox?.read ?? []).map(absolute), env: value.sandbox?.env ?? [] },
   };
 }
 
-function homeOf(env: Environment): string {
+export function homeOf(env: Environment): string {
   return [env.HOME, env.USERPROFILE].find((home) => home && isAbsolute(home)) ?? homedir();
 }

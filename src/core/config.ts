@@ -78,6 +78,8 @@ export interface UserConfig {
   trusted: string[];
   /** Absolute paths of personal rule files. */
   rules: string[];
+  /** The absolute paths and the names of variables that tests get beyond the sandbox's defaults. */
+  sandbox: { read: string[]; env: string[] };
 }
 
 /** The fields of a finding or a lead that an ignore entry can match on. */

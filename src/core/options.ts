@@ -26,6 +26,8 @@ export interface ReviewOptions extends Partial<Invocation> {
   failOn?: FailOn;
   allowIncomplete?: boolean;
   allowCommands?: boolean;
+  /** `false` runs tests in a scratch copy alone, with the user's own permissions. */
+  sandbox?: boolean;
   trustConfig?: boolean;
   budgetTokens?: number;
   budgetUsd?: number;

@@ -26,6 +26,7 @@ const VIEWS: Record<BlobView, { maxBytes: number; textOf?: (json: string) => str
 };
 /** A batch has this much room beyond the largest readable blob, so it always fits at least one. */
 const BATCH_SPARE_BYTES = 5 * LIMITS.fileBytes;
+const MAX_RAW_BATCH_BYTES = 64 * 1024 * 1024;
 const MAX_CACHED_CHARS = 64 * 1024 * 1024;
 const NOT_TEXT: Content = { kind: "binary" };
 const TOO_LARGE: Content = { kind: "too-large" };
@@ -77,6 +78,25 @@ export async function* streamBlobs(
       if (cache.characters <= MAX_CACHED_CHARS) cache.contents.set(blobKey({ id, view }), content);
       yield [{ id, view }, content];
     }
+  }
+}
+
+/** The bytes of each blob, whatever its size. Those that the repository lacks are left out. */
+export async function* streamRawBlobs(
+  objects: Objects,
+  ids: string[],
+): AsyncGenerator<{ id: string; body: Buffer }> {
+  const args = ["cat-file", "--batch", "--buffer"];
+  const read = async (wanted: string[], maxBytes?: number) => {
+    const result = await tryGit(objects, args, { input: asLines(wanted), maxBytes });
+    if (result.code !== 0 && !result.stopped) throw gitFailure(args, result);
+    return parseBatch(result.stdout);
+  };
+  for (let pending = ids; pending.length > 0; ) {
+    let batch = await read(pending, MAX_RAW_BATCH_BYTES);
+    if (batch.length === 0) batch = await read(pending.slice(0, 1));
+    yield* batch.flatMap(({ object }) => object ?? []);
+    pending = pending.slice(batch.length);
   }
 }
 

@@ -18,6 +18,7 @@ import { TOOLS } from "./tools.js";
 interface ServerOptions extends Omit<Invocation, "onProgress"> {
   version: string;
   allowCommands?: boolean;
+  sandbox?: boolean;
 }
 
 const directory = z
@@ -68,7 +69,7 @@ async function call(
   tool: Tool,
   { directory = ".", ...input }: { directory?: string },
   { mcpReq: request }: ServerContext,
-  { cwd, env, allowCommands }: ServerOptions,
+  { cwd, env, allowCommands, sandbox }: ServerOptions,
 ): Promise<CallToolResult> {
   const notices: string[] = [];
   const showStep = stepNotifier(request);
@@ -79,7 +80,7 @@ async function call(
   };
   const invocation = { cwd: resolve(cwd, directory), env, signal: request.signal, onProgress };
   try {
-    return succeeded(await tool.run(input, { invocation, allowCommands }), notices);
+    return succeeded(await tool.run(input, { invocation, allowCommands, sandbox }), notices);
   } catch (error) {
     return toolError(error, notices);
   }

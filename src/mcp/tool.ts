@@ -5,8 +5,9 @@ import type { Invocation } from "../core/options.js";
 /** One call of a tool. The server keeps nothing from one call to the next. */
 export interface Call {
   invocation: Invocation;
-  /** Set by the user when the server starts. A model must never be able to set it. */
+  /** The user sets these two when the server starts. A model must never be able to set them. */
   allowCommands?: boolean;
+  sandbox?: boolean;
 }
 
 /** `data` is sent as JSON, and `texts` are sent unchanged. */

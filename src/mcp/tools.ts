@@ -92,9 +92,12 @@ const reviewStart = tool({
     fix: flag.describe("Fix the findings. Edits the working tree and runs the project's commands"),
     loop: flag.describe("Fix, check and review again until green"),
   },
-  async run({ singleContext, ...options }, { invocation, allowCommands }) {
+  async run({ singleContext, ...options }, { invocation, allowCommands, sandbox }) {
     return {
-      data: await hostStart({ ...options, allowCommands, ...invocation }, { singleContext }),
+      data: await hostStart(
+        { ...options, allowCommands, sandbox, ...invocation },
+        { singleContext },
+      ),
     };
   },
 });

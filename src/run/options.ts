@@ -44,6 +44,7 @@ const optionsSchema = z
     failOn: z.enum(FAIL_ON),
     allowIncomplete: flag,
     allowCommands: flag,
+    sandbox: flag,
     trustConfig: flag,
     budgetTokens: whole,
     budgetUsd: z.number().positive(),

@@ -1,5 +1,7 @@
 // Runs a child process with time and output limits, and cleans up its descendants.
 import type { ChildProcess } from "node:child_process";
+import { rm } from "node:fs/promises";
+import type { Socket } from "node:net";
 import { isAbsolute } from "node:path";
 import spawn from "cross-spawn";
 import { codeOf } from "./errors.js";
@@ -101,12 +103,34 @@ export function runProcess(
 
 /**
  * Kills the child's process group if we are killed with SIGKILL, since it could otherwise write to
- * a tree that is being restored. None of our handlers run then, but our pipes close, so a small
- * watcher process waits for that.
+ * a tree that is being restored.
  */
 function killWhenWeDie(child: ChildProcess): void {
   if (!HAS_PROCESS_GROUPS || child.pid === undefined) return;
-  const watcher = spawn("/bin/sh", ["-c", `read -r line; kill -s KILL -- -${child.pid}`], {
+  const watcher = whenWeDie(`kill -s KILL -- -${child.pid}`);
+  child.on("exit", () => watcher.kill("SIGKILL"));
+}
+
+/** Returns a function that removes the folder. It is also removed if we exit or are killed first. */
+export function removeWhenWeDie(folder: string): () => Promise<void> {
+  if (!HAS_PROCESS_GROUPS) return () => rm(folder, { recursive: true, force: true });
+  // A command may have taken permissions away, or may still be writing as it is being killed.
+  const again = 'sleep 1; chmod -R u+rwx "$1"; rm -rf "$1"';
+  const watcher = whenWeDie(`rm -rf "$1" || { ${again}; }`, folder);
+  const ended = new Promise((resolve) => watcher.on("close", resolve));
+  watcher.unref();
+  (watcher.stdin as Socket | null)?.unref();
+  return async () => {
+    watcher.ref();
+    watcher.stdin?.end();
+    await ended;
+    await rm(folder, { recursive: true, force: true });
+  };
+}
+
+/** None of our handlers run on SIGKILL, but our pipes close, so a small process waits for that. */
+function whenWeDie(script: string, ...args: string[]): ChildProcess {
+  const watcher = spawn("/bin/sh", ["-c", `read -r line; ${script}`, "sh", ...args], {
     cwd: "/",
     env: {},
     stdio: ["pipe", "ignore", "ignore"],
@@ -115,7 +139,7 @@ function killWhenWeDie(child: ChildProcess): void {
   });
   // The command can still run if the watcher fails to start.
   watcher.on("error", () => {});
-  child.on("exit", () => watcher.kill("SIGKILL"));
+  return watcher;
 }
 
 function collect(

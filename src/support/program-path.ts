@@ -34,7 +34,7 @@ function pathVariable(env: Environment): string {
   return (IS_WINDOWS && Object.keys(env).find((name) => name.toUpperCase() === "PATH")) || "PATH";
 }
 
-function foldersOnPath(env: Environment): string[] {
+export function foldersOnPath(env: Environment): string[] {
   const folders = (env[pathVariable(env)] ?? DEFAULT_PATH).split(delimiter);
   return folders.map((folder) => folder.replace(/^"(.*)"$/, "$1")).filter(isAbsolute);
 }
@@ -54,7 +54,8 @@ function folderAndParents(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...folderAndParents(parent)];
 }
 
-function contains(folder: string, path: string): boolean {
+/** Whether `path` is `folder` or lies inside it. Links are not followed. */
+export function contains(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route.split(sep)[0] !== ".." && !isAbsolute(route);
 }

@@ -123,6 +123,7 @@ test("the user's config may be UTF-16, and its paths become absolute", async () 
     endpoints: {},
     trusted: [`${env.HOME}/shop`],
     rules: [`${env.XDG_CONFIG_HOME}/inquest/mine.md`],
+    sandbox: { read: [], env: [] },
   });
 });
 

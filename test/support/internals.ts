@@ -84,6 +84,8 @@ export { looseKeys, splitFrontMatter } from "../../src/rules/front-matter.js";
 export { openRequest } from "../../src/run/request.js";
 export { maskedView } from "../../src/run/trees/mask.js";
 export { loadSources } from "../../src/run/trees/sources.js";
+export { sandboxProblem } from "../../src/sandbox/probe.js";
+export { Sandbox, type SandboxJob } from "../../src/sandbox/sandbox.js";
 export { maskSecrets } from "../../src/secrets/mask.js";
 export { containsMask, MASK } from "../../src/secrets/secret-files.js";
 export { decode, encode } from "../../src/support/encoding.js";

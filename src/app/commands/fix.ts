@@ -43,7 +43,7 @@ const MAX_LISTED = 10;
 
 /** Fixes findings of a stored run. Returns no report while a host still has tasks to answer. */
 export async function fixStored(
-  where: Partial<Invocation> & ModelOptions,
+  where: Partial<Invocation> & ModelOptions & Pick<ReviewOptions, "sandbox">,
   options: FixOptions,
 ): Promise<{ run: ActiveRun; report?: Report }> {
   const asked = await openRequest(where);

@@ -43,7 +43,13 @@ interface DoctorContext extends Diagnosis {
   user: UserConfig;
 }
 
-const NO_USER_CONFIG: UserConfig = { models: {}, endpoints: {}, trusted: [], rules: [] };
+const NO_USER_CONFIG: UserConfig = {
+  models: {},
+  endpoints: {},
+  trusted: [],
+  rules: [],
+  sandbox: { read: [], env: [] },
+};
 
 /** Reports what a review with these flags would use and lack. It continues after each error. */
 export async function diagnose(invocation: Invocation, flags: RunOptions): Promise<Diagnosis> {

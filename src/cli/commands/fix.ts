@@ -1,12 +1,18 @@
 // The arguments and output of `inquest fix`.
 import { Command } from "commander";
 import { EXIT } from "../../review/report/gate.js";
-import { addModelOptions, type ModelFlags, modelOptionsOf } from "../flags.js";
+import {
+  addModelOptions,
+  type ModelFlags,
+  modelOptionsOf,
+  sandboxChoice,
+  sandboxOption,
+} from "../flags.js";
 import { folderOption, invoke } from "../invocation.js";
 import { tell } from "../output.js";
 import { addOutputOptions, checkOutput, deliver, type OutputFlags } from "../report-output.js";
 
-type Flags = ModelFlags & OutputFlags & { run?: string; safe?: boolean };
+type Flags = ModelFlags & OutputFlags & { run?: string; safe?: boolean; sandbox?: boolean };
 
 const HOST_GOES_ON = `A host answered this run, so fixing waits for its tasks.
 \`inquest host next\` lists them, and \`inquest show\` then prints the result.
@@ -18,6 +24,7 @@ export function fixCommand(): Command {
     .argument("[id...]", "the findings; by default, the open ones that the arbiter finds worth it")
     .addOption(folderOption())
     .option("--run <id>", "the run; this worktree's latest by default")
+    .addOption(sandboxOption())
     .option("--safe", "only the findings whose fix changes no logic");
   return addOutputOptions(addModelOptions(command)).action(fix);
 }
@@ -27,7 +34,7 @@ async function fix(ids: string[], flags: Flags): Promise<void> {
   const { fixStored } = await import("../../app/commands/fix.js");
   const { run, report } = await invoke(flags, (invocation) =>
     fixStored(
-      { ...modelOptionsOf(flags), ...invocation },
+      { ...modelOptionsOf(flags), sandbox: sandboxChoice(flags), ...invocation },
       { run: flags.run, ids, safe: flags.safe },
     ),
   );

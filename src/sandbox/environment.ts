@@ -1,0 +1,75 @@
+// Builds a command's environment from a short list, with the copy in place of the working tree.
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { type Environment, foldersOnPath } from "../support/program-path.js";
+import { replaceFolders } from "./dependencies/installed.js";
+import { OUTSIDE_VIRTUALENV } from "./dependencies/virtualenvs.js";
+import type { ScratchFolders } from "./scratch-copy.js";
+
+interface EnvironmentSources {
+  /** The user's own environment. */
+  env: Environment;
+  /** The names that the user's config adds to the list. */
+  allowed: string[];
+  root: string;
+  folders: ScratchFolders;
+  /** The folder of the copy that the command runs in. */
+  cwd: string;
+  /** A folder that outlives the copy, for the builds that are safe to share between trees. */
+  cache: string;
+}
+
+const INHERITED = new Set(
+  `LANG LANGUAGE LC_ALL LC_CTYPE TZ USER LOGNAME VIRTUAL_ENV PYTHONPATH PYENV_VERSION RBENV_VERSION
+  GOFLAGS GOWORK GOTOOLCHAIN GOEXPERIMENT CGO_ENABLED RUSTUP_TOOLCHAIN RUSTFLAGS DEVELOPER_DIR
+  SDKROOT SystemRoot ComSpec PATHEXT`.split(/\s+/),
+);
+
+/** These make tools print plain text, run once, and use what is installed without a download. */
+const FIXED = {
+  CI: "1",
+  NO_COLOR: "1",
+  TERM: "dumb",
+  npm_config_offline: "true",
+  npm_config_update_notifier: "false",
+  npm_config_verify_deps_before_run: "false",
+  pnpm_config_verify_deps_before_run: "false",
+  COREPACK_ENABLE_NETWORK: "0",
+  UV_NO_SYNC: "1",
+  UV_OFFLINE: "1",
+  // The links to installed packages are not ours to write through.
+  PYTHONDONTWRITEBYTECODE: "1",
+  GOPROXY: "off",
+  CARGO_NET_OFFLINE: "true",
+};
+
+export function commandEnvironment(sources: EnvironmentSources): Environment {
+  const { env, allowed, root, folders, cwd, cache } = sources;
+  const moves: [string, string][] = [[root, folders.copy]];
+  const outside = join(folders.copy, OUTSIDE_VIRTUALENV);
+  if (env.VIRTUAL_ENV && existsSync(outside)) moves.unshift([env.VIRTUAL_ENV, outside]);
+  const inherit = (names: Iterable<string>): Environment =>
+    Object.fromEntries(
+      [...names].flatMap((name) => (env[name] ? [[name, replaceFolders(env[name], moves)]] : [])),
+    );
+  const inherited = inherit(INHERITED);
+  return {
+    ...inherited,
+    ...FIXED,
+    PATH: replaceFolders(foldersOnPath(env).join(delimiter), moves),
+    PYTHONPATH: [pythonSources(cwd), inherited.PYTHONPATH].filter(Boolean).join(delimiter),
+    HOME: folders.home,
+    TMPDIR: folders.temporary,
+    GOCACHE: join(cache, "go"),
+    // Cargo judges a build by the times of its files, so two copies must not share one.
+    CARGO_TARGET_DIR: join(folders.build, "cargo"),
+    ...inherit(allowed),
+  };
+}
+
+/** Puts the copy's code ahead of a build of the project that is installed in the interpreter. */
+function pythonSources(folder: string): string | undefined {
+  const has = (path: string): boolean => existsSync(join(folder, path));
+  if (!has("pyproject.toml") && !has("setup.py")) return undefined;
+  return has("src") && !has("src/__init__.py") ? join(folder, "src") : folder;
+}
