@@ -1,6 +1,6 @@
 // The schema of each role's answer. The `describe` texts are part of the prompts.
 import { z } from "zod";
-import { CATEGORIES, SEVERITIES } from "./vocabulary.js";
+import { CATEGORIES, HARMS, SEVERITIES } from "./vocabulary.js";
 
 const quotedPlace = z.object({
   file: z.string(),
@@ -77,6 +77,7 @@ export const verifierAnswerSchema = z.object({
       reason: z.string(),
       evidence: quotedPlace.describe("The line that decides it"),
       verdict: z.enum(["confirmed", "plausible", "refuted"]),
+      harm: z.enum(HARMS).optional().describe("Give it unless the claim is refuted"),
       narrowed: z.string().optional().describe("A new one-line summary, if the fault is smaller"),
       sameAs: z.string().optional().describe("The id of a candidate with the same root cause"),
     }),

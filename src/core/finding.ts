@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { unique } from "../support/lists.js";
 import { editSchema } from "./answers.js";
-import { CATEGORIES, SEVERITIES } from "./vocabulary.js";
+import { CATEGORIES, HARMS, SEVERITIES } from "./vocabulary.js";
 
 export const placeSchema = z.object({
   file: z.string(),
@@ -77,6 +77,12 @@ export const findingSchema = placeSchema.extend({
   slug: z.string(),
   confidence: z.number().optional(),
   verdict: z.enum(["confirmed", "plausible", "unverified"]),
+  harm: z
+    .enum(HARMS)
+    .optional()
+    .describe(
+      "The verifier's view: a maintainer would hold the merge, ask for a fix, or let it go",
+    ),
   verification: z.string().optional().describe("The verifier's reason, or why there is none"),
   evidence: placeSchema.optional(),
   confirmedBefore: z
@@ -90,8 +96,10 @@ export const findingSchema = placeSchema.extend({
   source: z.string().describe("The id of a check, or the name of a finder"),
   alsoFoundBy: z.array(z.string()),
   blocking: z.boolean(),
-  held: z.boolean().describe("Beyond the level's display cap"),
+  held: z.boolean().describe("Not shown in full: beyond the display cap, or judged to be minor"),
+  minor: z.boolean().optional().describe("Below medium and not blocking; if held, only counted"),
   also: z.array(placeSchema),
+  sameCode: z.array(placeSchema).optional().describe("Unjudged copies of the faulty code"),
   notes: z.array(z.string()).describe("Each move of its severity, and where it was carried from"),
   rule: z
     .object({ id: z.string(), source: z.string(), text: z.string(), hardBlocker: z.boolean() })

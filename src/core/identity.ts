@@ -99,7 +99,10 @@ export function pairAfterFixes(
   quotesFixOf: (found: Finding, known: Finding) => boolean,
 ): Map<Finding, Finding> {
   return pairByTiers(reviewed, knownFindings, {
-    required: (found, known) => found.file === known.file && found.category === known.category,
+    required: (found, known) =>
+      found.file === known.file &&
+      found.category === known.category &&
+      (known.triage?.decision !== "skip" || repeats(found, known)),
     tiers: [
       (found, known) => found.fingerprint === known.fingerprint && found.slug === known.slug,
       (found, known) => found.fingerprint === known.fingerprint,

@@ -3,6 +3,10 @@
 export const SEVERITIES = ["critical", "high", "medium", "low", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+/** What a maintainer would do about a true claim: hold the merge, ask for a fix, or let it go. */
+export const HARMS = ["serious", "real", "minor"] as const;
+export type Harm = (typeof HARMS)[number];
+
 export const FAIL_ON = ["critical", "high", "medium", "low", "never"] as const;
 export type FailOn = (typeof FAIL_ON)[number];
 

@@ -58,6 +58,7 @@ const DETAILS = [
   { field: "fix", label: "Fix", views: ["terminal", "document", "annotation", "actions"] },
   { field: "also", label: "Also", value: otherFilesInBrief, views: ["terminal"] },
   { field: "also", label: "Also at", value: allOtherPlaces, views: ["document"] },
+  { field: "sameCode", label: "Copies", value: copies, views: ["terminal", "document", "comment"] },
   { field: "rule", label: "Rule", value: shortRule, views: ["terminal"] },
   { field: "rule", label: "Rule", value: ruleSentence, views: ["document", "comment"] },
   { field: "section", label: "Spec", views: ["terminal"] },
@@ -89,6 +90,7 @@ const DETAILS = [
   },
   { field: "options", label: "Choose", value: numberedChoices, views: ["terminal"] },
   { field: "verification", label: "Verification", views: ["evidence"] },
+  { field: "harm", label: "Harm", views: ["evidence"] },
   { field: "evidence", label: "Evidence", value: evidenceElsewhere, views: ["evidence"] },
   { field: "intent", label: "Intent", views: ["evidence"] },
   { field: "symbol", label: "Within", value: enclosingSymbol, views: ["evidence"] },
@@ -106,6 +108,7 @@ type FieldShownElsewhere =
   | "verdict"
   | "blocking"
   | "held"
+  | "minor"
   | "file"
   | "line"
   | "endLine"
@@ -179,6 +182,10 @@ function allOtherPlaces({ also }: Finding): Line {
 
 function firstOtherPlaces({ also }: Finding): Line {
   return series(also.slice(0, MAX_COMMENT_OTHER_PLACES).map(at));
+}
+
+function copies({ sameCode }: Finding): Line | undefined {
+  return sameCode && series(sameCode.map(at));
 }
 
 function placeWithQuote(place: Place): InlineText[] {

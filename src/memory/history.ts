@@ -89,7 +89,7 @@ export function findDecision(
   return history?.decisions.findLast(
     (entry) =>
       entry.codeHash === finding.codeHash &&
-      (entry.event === "dismiss" ? repeats(finding, entry) : isWordedAlike(finding, entry)),
+      (silences(entry) ? repeats(finding, entry) : isWordedAlike(finding, entry)),
   );
 }
 
@@ -118,11 +118,17 @@ function decide(history: FindingHistory, entry: LogEntry, isOwn: Set<LogEntry>):
   ];
 }
 
-/** One line can have two bugs, and dismissing the second must leave the first dismissed. */
+/** Two faults can share a line and a slug, so a decision that opens the gate needs a plain repeat. */
+function silences({ event }: LogEntry): boolean {
+  return event === "dismiss" || event === "skip";
+}
+
+/** One line can have two bugs, and silencing the second must leave the first silenced. */
 function replaces(later: LogEntry, earlier: LogEntry): boolean {
   if (later.codeHash !== earlier.codeHash) return false;
-  const areDismissals = later.event === "dismiss" && earlier.event === "dismiss";
-  return areDismissals ? repeats(later, earlier) : isWordedAlike(later, earlier);
+  return silences(later) && silences(earlier)
+    ? repeats(later, earlier)
+    : isWordedAlike(later, earlier);
 }
 
 /**

@@ -21,7 +21,7 @@ const COMPUTED = {
   frame: true,
 } as const;
 
-/** Fixing, triage and proofs add these to a finished report. They are not carried to the next. */
+/** Fixing, triage, proofs and the search for copies add these to a finished report. They are not carried to the next. */
 const ADDED_LATER = {
   inFix: true,
   outcome: true,
@@ -29,6 +29,7 @@ const ADDED_LATER = {
   options: true,
   triage: true,
   proof: true,
+  sameCode: true,
 } as const;
 
 const contentSchema = findingSchema.omit(COMPUTED).omit(ADDED_LATER);
@@ -36,7 +37,7 @@ const CONTENT_FIELDS = contentSchema.keyof().options;
 
 /** The gate, the cap, the lines of other places and the numbering of leads belong to one run. */
 const CARRIED_FIELDS = contentSchema
-  .omit({ blocking: true, held: true, also: true, lead: true })
+  .omit({ blocking: true, held: true, minor: true, also: true, lead: true })
   .keyof().options;
 
 /** A type error here means that a field of the verifier's answer is missing from `findingSchema`. */

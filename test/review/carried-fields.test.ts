@@ -41,6 +41,8 @@ const CARRIED = {
   alsoFoundBy: ["second-finder"],
   blocking: true,
   held: false,
+  minor: false,
+  harm: "serious",
   also: [{ file, line: 2, quote: "  let sum = 0;" }],
   notes: ["From high to critical: it cascades"],
   rule: { id: "AB-001", source: "AGENTS.md", text: "Keep exports", hardBlocker: true },
@@ -53,6 +55,7 @@ const CARRIED = {
 const OF_ONE_RUN = {
   lead: "L1",
   inFix: true,
+  sameCode: [{ file, line: 1, quote: "export function total(items) {" }],
   outcome: "parked",
   outcomeReason: "It needs a decision",
   options: ["Restore it"],

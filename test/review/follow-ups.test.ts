@@ -250,14 +250,17 @@ describe("severity", () => {
     });
   });
 
-  it("never falls below the gate for a tag", async () => {
+  it("keeps an untraced breach at the gate, but no remark on quality without a counted cost", async () => {
     const claims = [
       inTable(0, { category: "security", severity: "critical" }),
       inTable(1, { category: "efficiency", severity: "critical", impact: "It runs out of memory" }),
     ];
     const server = await startModelServer(finding({ "all-angles": claims }));
     const options = { ...server.options, level: "low", failOn: "critical" } as const;
-    expect((await reviewIn(cartRepository({}, TABLE), options)).blockers).toBe(2);
+    expect((await reviewIn(cartRepository({}, TABLE), options)).findings).toMatchObject([
+      { category: "security", blocking: true },
+      { category: "efficiency", severity: "low", blocking: false },
+    ]);
   });
 
   it.each([

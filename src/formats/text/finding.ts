@@ -46,7 +46,7 @@ function title(page: Page, finding: Finding): string[] {
     ...statusLabels(finding).map((word): Piece => [word, resolved ? ink.green : verdictPaint]),
   ];
   if (finding.blocking) tags.push(["blocking", ink.red]);
-  if (finding.held) tags.push(["held", ink.dim]);
+  if (finding.held) tags.push([finding.minor ? "minor" : "held", ink.dim]);
   tags.push([finding.source, ink.dim]);
   return [
     ...hanging(page, prefix, finding.summary, resolved ? plain : ink.bold),

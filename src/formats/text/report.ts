@@ -61,11 +61,12 @@ export function renderText(report: Report, view: TextView): string {
   const shown = report.findings.filter(
     ({ held, outcome, triage }) => all || !held || outcome || triage,
   );
+  const held = report.findings.filter((finding) => !shown.includes(finding));
   const context = all || openFindings(shown).length <= MAX_FINDINGS_WITH_CONTEXT ? 1 : 0;
   const blocks = [
     heading(page, report),
     ...shown.map((finding) => findingLines(page, finding, context)),
-    heldNotice(page, report.findings.length - shown.length),
+    ...heldSections(page, held),
     ...extraSections(page, report, all),
     [...verdict(page, report, all), ...(view.interim ? [] : statistics(page, report))],
   ];
@@ -98,10 +99,21 @@ function heading(page: Page, report: Report): string[] {
   ];
 }
 
-function heldNotice(page: Page, held: number): string[] {
-  if (held === 0) return [];
-  const notice = `${count(held, "more finding")} of lower rank: inquest show --all`;
-  return hanging(page, [], notice, page.ink.dim);
+/** The display cap limits detail: a held finding keeps one line, unless it is minor. */
+function heldSections(page: Page, held: Finding[]): string[][] {
+  const entries = held.filter(({ minor }) => !minor).map(heldEntry);
+  const minor = held.length - entries.length;
+  const notice = `${count(minor, "minor finding")}: inquest show --all`;
+  return [
+    list(page, "More findings, in full with inquest show --all", entries, Infinity),
+    minor > 0 ? hanging(page, [], notice, page.ink.dim) : [],
+  ];
+}
+
+function heldEntry(finding: Finding): Entry {
+  const { id, severity, verdict, summary } = finding;
+  const doubt = verdict === "confirmed" ? "" : `, ${verdict}`;
+  return [placeName(finding), `${summary} (${id}, ${severity}${doubt})`];
 }
 
 function verdict(page: Page, report: Report, all: boolean): string[] {

@@ -7,6 +7,7 @@ import { count } from "../../support/text.js";
 
 const WORD_FIELDS = new Set([
   "verdict",
+  "harm",
   "severity",
   "category",
   "side",

@@ -1,7 +1,5 @@
-// The building blocks of briefs: prompt files, fenced data, patches and excerpts.
+// The building blocks of briefs: prompt files, fenced data and patches.
 import { type ChangedFile, type FilePatch, type Hunk, patchLines } from "../../core/change.js";
-import type { Anchor } from "../../core/finding.js";
-import { shownLines } from "../../core/notebook/view.js";
 import { isNotebookPath } from "../../core/path-kinds.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { hash } from "../../support/hash.js";
@@ -30,19 +28,8 @@ export function patchText(patch: FilePatch, file: ChangedFile | undefined): stri
   return fence(`${patch.path} (${state}${kind})`, body || "No line changed.");
 }
 
-export function hunkText(hunk: Hunk): string {
+function hunkText(hunk: Hunk): string {
   return patchLines(hunk)
     .map(({ mark, text, newLine, oldLine }) => `${newLine ?? oldLine}${mark} ${text}`.trimEnd())
     .join("\n");
-}
-
-/** The code around a place, with `>` after the numbers of the quoted lines. */
-export function excerptText(anchor: Anchor): string {
-  const { file, excerpt } = anchor;
-  const lines = shownLines(file, excerpt.lines, excerpt.start).map(({ line, text }) => {
-    const isQuoted = line >= anchor.line && line <= anchor.endLine;
-    return `${line}${isQuoted ? ">" : " "} ${text}`.trimEnd();
-  });
-  const side = anchor.side === "old" ? ", before the change" : "";
-  return fence(`${file}${side}`, lines.join("\n"));
 }

@@ -1,4 +1,4 @@
-// Queries on shards: which files and lines they hold, and the hunks around a place.
+// Queries on shards: which files and lines they hold.
 import { type Hunk, type PatchLine, patchLines } from "../../core/change.js";
 import type { Place } from "../../core/finding.js";
 import type { FileRole } from "../../core/map.js";
@@ -46,29 +46,6 @@ export function bestShardFor(shards: readonly Shard[], places: readonly LineRef[
   return 0;
 }
 
-/**
- * The parts of one file's patch within `contextLines` lines of the places. Parts with no change are left
- * out.
- */
-export function hunksAround(
-  shards: readonly Shard[],
-  places: readonly LineRef[],
-  contextLines: number,
-): Hunk[] {
-  return hunksOf(shards, places[0]?.file).flatMap((hunk) => {
-    const hits = patchLines(hunk).flatMap((line, index) =>
-      places.some((place) => isAt(line, place)) ? [index] : [],
-    );
-    if (hits.length === 0) return [];
-    const part = sliceHunk(
-      hunk,
-      Math.max(0, Math.min(...hits) - contextLines),
-      Math.max(...hits) + contextLines + 1,
-    );
-    return part.lines.every((line) => line.startsWith(" ")) ? [] : [part];
-  });
-}
-
 export function sliceHunk(hunk: Hunk, from: number, to?: number): Hunk {
   const skipped = hunk.lines.slice(0, from);
   return {
@@ -78,12 +55,12 @@ export function sliceHunk(hunk: Hunk, from: number, to?: number): Hunk {
   };
 }
 
-function hunksOf(shards: readonly Shard[], file: string | undefined): Hunk[] {
+export function hunksOf(shards: readonly Shard[], file: string): Hunk[] {
   return shards
     .flatMap((shard) => shard.filter(({ path }) => path === file))
     .flatMap(({ hunks }) => hunks);
 }
 
-function isAt(line: PatchLine, place: LineRef): boolean {
+export function isAt(line: PatchLine, place: LineRef): boolean {
   return (place.side === "old" ? line.oldLine : line.newLine) === place.line;
 }

@@ -1,7 +1,7 @@
 // Turns judged candidates into the report's ranked, numbered findings.
 import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { isDefect, SEVERITIES } from "../../core/vocabulary.js";
+import { isAtLeast, isDefect, SEVERITIES } from "../../core/vocabulary.js";
 import { compareText, unique } from "../../support/lists.js";
 import { frameOf, placeOf } from "../anchor.js";
 import type { Judged } from "../candidate.js";
@@ -13,7 +13,8 @@ import { adjustSeverity } from "./severity.js";
 const VERDICTS: Finding["verdict"][] = ["confirmed", "plausible", "unverified"];
 
 /**
- * Ranks and numbers the findings. Those beyond the level's display cap are held, unless they block.
+ * Ranks and numbers the findings. Those beyond the level's display cap are held, and so are those
+ * that a verifier would let go, unless they block.
  */
 export function rankFindings(snapshot: Snapshot, kept: readonly Judged[]): Finding[] {
   const { shown } = LEVEL_PLANS[snapshot.settings.level];
@@ -23,13 +24,19 @@ export function rankFindings(snapshot: Snapshot, kept: readonly Judged[]): Findi
     .map((finding, index) => ({
       ...finding,
       id: `F${index + 1}`,
-      held: index >= shown && !finding.blocking,
+      held: !finding.blocking && (index >= shown || isLetGo(finding)),
     }));
+}
+
+function isLetGo({ minor, harm }: Finding): boolean {
+  return minor === true && harm === "minor";
 }
 
 function byRank(a: Finding, b: Finding): number {
   return (
     Number(b.blocking) - Number(a.blocking) ||
+    Number(isLetGo(a)) - Number(isLetGo(b)) ||
+    Number(a.minor) - Number(b.minor) ||
     Number(isDefect(b.category)) - Number(isDefect(a.category)) ||
     VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
@@ -43,6 +50,7 @@ function byRank(a: Finding, b: Finding): number {
 function findingOf(judged: Judged, { settings }: Snapshot): Finding {
   const { anchor, source, alsoFoundBy = [], merged } = judged;
   const others = [...alsoFoundBy, ...merged.map((duplicate) => duplicate.source)];
+  const blocking = blocks(judged, settings.failOn);
   return {
     id: "",
     fingerprint: anchor.fingerprint,
@@ -53,8 +61,9 @@ function findingOf(judged: Judged, { settings }: Snapshot): Finding {
       ...judged,
       summary: judged.narrowed ?? judged.summary,
       alsoFoundBy: unique(others).filter((name) => name !== source),
-      blocking: blocks(judged, settings.failOn),
+      blocking,
       held: false,
+      minor: !blocking && !isAtLeast(judged.severity, "medium"),
       also: judged.also.map(placeOf),
     }),
     frame: frameOf(anchor),

@@ -22,7 +22,12 @@ export function blocks(
 export function applyGate(report: Report): Report {
   const findings = report.findings.map((finding) => {
     const blocking = blocks(finding, report.gate.failOn);
-    return { ...finding, blocking, held: finding.held && !blocking };
+    return {
+      ...finding,
+      blocking,
+      held: finding.held && !blocking,
+      minor: finding.minor && !blocking,
+    };
   });
   const blockers = findings.filter(({ blocking }) => blocking).length;
   return {

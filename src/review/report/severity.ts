@@ -26,24 +26,20 @@ const ADJUSTMENTS: Adjustment[] = [
   cascade,
   narrowing,
   precedents,
+  ratedHarm,
 ];
 
 /**
- * These lower a finding because of how its finder filled in a field, not because of what the code
- * does.
- */
-const ADJUSTMENTS_BY_FIELD: Adjustment[] = [untracedSource, uncountedCost];
-
-/**
- * Adjusts the finder's severity, and notes each change on the finding. How a field was filled in
- * must never decide the gate, so `ADJUSTMENTS_BY_FIELD` are left out if they would stop a finding
- * from blocking.
+ * Adjusts the finder's severity, and notes each change on the finding. A breach is no smaller for
+ * an empty field, so `untracedSource` is left out if it would stop a finding from blocking.
  */
 export function adjustSeverity(snapshot: Snapshot, proposed: Judged): Judged {
   // A check sets its own severity, and an earlier run has already adjusted its findings.
-  if (proposed.origin !== "finder") return applyAdjustments([narrowing], proposed, snapshot);
+  if (proposed.origin !== "finder") {
+    return applyAdjustments([narrowing, ratedHarm], proposed, snapshot);
+  }
   const adjusted = applyAdjustments(ADJUSTMENTS, proposed, snapshot);
-  const others = ADJUSTMENTS.filter((adjust) => !ADJUSTMENTS_BY_FIELD.includes(adjust));
+  const others = ADJUSTMENTS.filter((adjust) => adjust !== untracedSource);
   const byCodeOnly = applyAdjustments(others, proposed, snapshot);
   const stopsBlocking =
     wouldBlock(byCodeOnly.severity, snapshot) && !wouldBlock(adjusted.severity, snapshot);
@@ -134,10 +130,26 @@ function cascade(judged: Judged): ReturnType<Adjustment> {
   return kind ? ["critical", `it cascades into ${kind.replace("-", " ")}`] : undefined;
 }
 
-function narrowing({ narrowed, severity }: Judged): ReturnType<Adjustment> {
-  return narrowed
+/** A verifier that rates the harm has already allowed for its own narrowing. */
+function narrowing({ narrowed, harm, severity }: Judged): ReturnType<Adjustment> {
+  return narrowed && !harm
     ? [stepped(severity, -1), "the verifier found it smaller than claimed"]
     : undefined;
+}
+
+/**
+ * Keeps the severity in the range that the verifier's rating allows. By default a finding blocks
+ * only if finder and verifier both think it serious. A defect that its finder thought serious is
+ * never reduced to a count on one verifier's word.
+ */
+function ratedHarm({ harm: rating, severity, category }: Judged): ReturnType<Adjustment> {
+  if (rating === "real") return ["medium", "the verifier would ask for a fix, not hold the merge"];
+  if (!isAtLeast(severity, "medium")) {
+    return rating === "serious" ? ["medium", "the verifier would hold the merge"] : undefined;
+  }
+  if (rating !== "minor") return undefined;
+  const isDisputed = isDefect(category) && isAtLeast(severity, "high");
+  return [isDisputed ? "medium" : "low", "the verifier would let it go"];
 }
 
 function precedents(judged: Judged, snapshot: Snapshot): ReturnType<Adjustment> {

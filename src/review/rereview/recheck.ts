@@ -4,6 +4,7 @@ import type { Finding } from "../../core/finding.js";
 import { countsForGate } from "../../core/finding-status.js";
 import { findInRereview, isDuplicateCandidate } from "../../core/identity.js";
 import type { Fixed, Problem } from "../../core/report.js";
+import { repeats } from "../../core/similarity.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
 import { isAtLeast } from "../../core/vocabulary.js";
@@ -20,6 +21,7 @@ import { LEVEL_PLANS } from "../plan/levels.js";
 import { blocks } from "../report/gate.js";
 import { adjustSeverity } from "../report/severity.js";
 import { mergeInto } from "../verify/merge.js";
+import { wasSkipped } from "../verify/skipped.js";
 import {
   applyVerdict,
   failuresOf,
@@ -82,12 +84,13 @@ function unverifiedBlocker({ settings }: Snapshot, claim: Judged): Problem | und
 
 /**
  * Only a refutation clears a confirmed finding, so it stays confirmed if the new verdict is
- * plausible.
+ * plausible. Nor does a second rating of its harm lower it, unless the fault itself has shrunk.
  */
 function judgeAgain(result: VerifyResult): Judged | undefined {
   const judged = applyVerdict(result);
   if (!judged?.confirmedBefore || judged.verdict === "unverified") return judged;
-  return { ...judged, verdict: "confirmed", confirmedBefore: undefined };
+  const harm = judged.narrowed ? judged.harm : undefined;
+  return { ...judged, verdict: "confirmed", harm, confirmedBefore: undefined };
 }
 
 function carriedClaim({ finding, anchor, also, changed }: Revisited): Judged {
@@ -127,7 +130,12 @@ export function carryOver(
   // A check's finding is not saved in the baseline, so it must not replace a model's finding.
   const unmatched = new Set(verified.kept.filter(({ origin }) => origin === "finder"));
   for (const old of earlier.kept) {
-    const again = findInRereview(old, [...unmatched]);
+    // Another fault on the line must neither replace a skipped finding nor be merged into it.
+    const isSkipped = wasSkipped(snapshot, old);
+    const again = findInRereview(
+      old,
+      [...unmatched].filter((found) => !isSkipped || repeats(found, old)),
+    );
     if (!again) {
       kept.push(old);
       continue;

@@ -1,10 +1,11 @@
 // Sends candidates to verifiers in batches, and applies the verdicts.
+import type { Finding } from "../../core/finding.js";
 import { isDuplicateCandidate } from "../../core/identity.js";
 import type { Problem } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Ask, Expected, Verdict } from "../../core/task.js";
-import { isDefect } from "../../core/vocabulary.js";
-import { chunk, groupBy } from "../../support/lists.js";
+import { HARMS, isDefect } from "../../core/vocabulary.js";
+import { groupBy } from "../../support/lists.js";
 import { changeIntroduction } from "../briefs/context.js";
 import { claimLine } from "../briefs/finder.js";
 import { verifierInstructions } from "../briefs/verifier.js";
@@ -22,7 +23,9 @@ import { fieldsOfVerdict } from "../carried-fields.js";
 import { isCombinedPass, LEVEL_PLANS } from "../plan/levels.js";
 import { halves } from "../plan/shards.js";
 import { whenAll } from "../task-queue.js";
+import { verifierBatches } from "./batches.js";
 import { mergeInto } from "./merge.js";
+import { inWordsOf, skippedBeside } from "./skipped.js";
 
 const MAX_OTHER_CLAIMS = 24;
 
@@ -44,8 +47,6 @@ interface VerifyRequest<Other> {
   others: (batch: Candidate[]) => { claim: Other; text: string }[];
 }
 
-const MAX_BATCH_SIZE = 8;
-
 const VERDICTS_BY_WEIGHT: Judged["verdict"][] = ["confirmed", "plausible", "unverified"];
 
 /** Verifies the candidates, and adds them to those that are already verified. */
@@ -64,14 +65,22 @@ export function verify(
     return { ...verified, kept: [...verified.kept, ...unchecked] };
   }
 
-  const others = neighboursAmong([...verified.kept, ...candidates]);
+  const neighbours = neighboursAmong([...verified.kept, ...candidates]);
+  const others: VerifyRequest<Candidate | Finding>["others"] = (batch) => [
+    ...skippedBeside(snapshot, batch).map((claim) => ({
+      claim,
+      text: `${claim.file}:${claim.line} ${claim.summary}`,
+    })),
+    ...neighbours(batch),
+  ];
   const results = runVerifier(snapshot, ask, { name: "verifier", stance, candidates, others });
   if (!results) return undefined;
 
   const kept = new Map<Candidate, Judged>(verified.kept.map((judged) => [judged, judged]));
   for (const result of results) {
     const judged = applyVerdict(result);
-    if (judged) kept.set(result.candidate, judged);
+    const skipped = result.sameAs && "id" in result.sameAs ? result.sameAs : undefined;
+    if (judged) kept.set(result.candidate, skipped ? inWordsOf(skipped, judged) : judged);
   }
   const refuted = results.flatMap((result) => refutation(result) ?? []);
   return {
@@ -81,13 +90,17 @@ export function verify(
   };
 }
 
-export function refutation({ candidate, verdict }: VerifyResult): Discarded | undefined {
+export function refutation({ candidate, verdict }: VerifyResult<unknown>): Discarded | undefined {
   if (verdict?.verdict !== "refuted") return undefined;
   return discard(candidate, { by: "verifier", reason: verdict.reason });
 }
 
 /** The candidate with its verdict, or `undefined` if it was refuted. */
-export function applyVerdict({ candidate, verdict, failure }: VerifyResult): Judged | undefined {
+export function applyVerdict({
+  candidate,
+  verdict,
+  failure,
+}: VerifyResult<unknown>): Judged | undefined {
   if (!verdict) return unverified(candidate, `The verifier failed: ${failure}`);
   if (verdict.verdict === "refuted") return undefined;
   return { ...candidate, ...fieldsOfVerdict({ ...verdict, verdict: verdict.verdict }) };
@@ -136,7 +149,7 @@ export function runVerifier<Other>(
     });
   }
 
-  return whenAll(batchByFile(request.candidates).map(verifyBatch));
+  return whenAll(verifierBatches(request.candidates).map(verifyBatch));
 }
 
 /**
@@ -151,18 +164,6 @@ export function neighboursAmong(everyClaim: Candidate[]): VerifyRequest<Candidat
       )
       .map((claim) => ({ claim, text: claimLine(claim) }));
   };
-}
-
-/** A file's candidates stay together where they fit, and small groups share a verifier. */
-function batchByFile(candidates: readonly Candidate[]): Candidate[][] {
-  const byFile = groupBy(candidates.toSorted(byPlace), ({ anchor }) => anchor.file);
-  const batches: Candidate[][] = [];
-  for (const group of [...byFile.values()].flatMap((all) => chunk(all, MAX_BATCH_SIZE))) {
-    const last = batches.at(-1);
-    if (last && last.length + group.length <= MAX_BATCH_SIZE) last.push(...group);
-    else batches.push(group);
-  }
-  return batches;
 }
 
 /**
@@ -183,14 +184,14 @@ export function expectedCandidates(byId: ReadonlyMap<string, Candidate>): Expect
  */
 function joinSameCauses(
   kept: ReadonlyMap<Candidate, Judged>,
-  results: readonly VerifyResult[],
+  results: readonly VerifyResult<unknown>[],
 ): Judged[] {
   const claims = [...kept.keys()];
   const groupOf = new Map(claims.map((claim) => [claim, claim]));
   for (const { candidate, sameAs } of results) {
-    const duplicate =
-      sameAs ??
-      claims.find((claim) => claim !== candidate && isDuplicateCandidate(claim, candidate));
+    const duplicate = claims.find((claim) =>
+      sameAs ? claim === sameAs : claim !== candidate && isDuplicateCandidate(claim, candidate),
+    );
     const from = groupOf.get(candidate);
     const into = duplicate && groupOf.get(duplicate);
     if (!from || !into) continue;
@@ -221,6 +222,7 @@ function byWeight(a: Judged, b: Judged): number {
     Number(b.origin === "check") - Number(a.origin === "check") ||
     // A lens may restate a bug as a design remark, which would rank lower and might not block.
     Number(isDefect(b.category)) - Number(isDefect(a.category)) ||
+    HARMS.indexOf(a.harm ?? "serious") - HARMS.indexOf(b.harm ?? "serious") ||
     Number(cascades(b)) - Number(cascades(a)) ||
     Number(Boolean(a.narrowed)) - Number(Boolean(b.narrowed)) ||
     bySeverity(a, b)

@@ -1,0 +1,85 @@
+// What a verifier is given, and what its rating of harm does to the gate and the text.
+import { expect, it } from "vitest";
+import { claim, finderAnswer, verifierAnswer } from "../support/answers.js";
+import { cartRepository, offByOne } from "../support/cart.js";
+import { reviewIn } from "../support/inquest.js";
+import { renderText, triage } from "../support/internals.js";
+import { startModelServer } from "../support/model-server.js";
+import { createRepository } from "../support/repository.js";
+
+const table = (length) => Array.from({ length }, (_, n) => `export const v${n} = ${n};\n`).join("");
+const onRow = (n, fields = {}) =>
+  claim({
+    file: "src/table.js",
+    line: n + 1,
+    quote: `v${n} = ${n};`,
+    summary: `fault${n}`,
+    slug: `fault${n}`,
+    ...fields,
+  });
+const serve = (findings, judge?) =>
+  startModelServer((asked) =>
+    asked.role === "verifier" ? verifierAnswer(asked, judge) : finderAnswer(asked, findings(asked)),
+  );
+const verifiers = (server) => server.requests.filter(({ role }) => role === "verifier");
+
+it("blocks on what both think serious, names every real defect, and counts the minor", async () => {
+  const cases = [
+    ["high", "serious", "high"],
+    ["high", undefined, "high"],
+    ["critical", "real", "medium"],
+    ["low", "real", "medium"],
+    ["low", "serious", "medium"],
+    ["high", "minor", "medium"],
+    ["medium", "minor", "low"],
+  ];
+  const server = await serve(
+    () => cases.map(([severity], n) => onRow(n, { severity })),
+    (_, id) => ({ harm: cases[id.slice(1) - 1][1] }),
+  );
+  const repository = createRepository({ "a.txt": "a\n" }, { "src/table.js": table(9) });
+  const report = await reviewIn(repository, server.options);
+
+  const byLine = report.findings.toSorted((a, b) => a.line - b.line);
+  expect(byLine.map(({ severity }) => severity)).toEqual(cases.map((row) => row[2]));
+  expect(byLine.filter(({ minor }) => minor)).toMatchObject([{ line: 7, held: true }]);
+  expect(report.blockers).toBe(2);
+  const text = renderText(report, {});
+  expect(text.match(/fault\d/g).sort()).toEqual([0, 1, 2, 3, 4, 5].map((n) => `fault${n}`));
+  expect(text).toContain("1 minor finding: inquest show --all");
+
+  const [{ brief }] = verifiers(server);
+  expect(brief).toContain("correctness, rated critical: fault2");
+  expect(brief.match(/v8 = 8/g), "seven claims share one listing").toHaveLength(1);
+});
+
+it("gives claims that share a place to one verifier, whatever their files", async () => {
+  const also = [{ file: "src/table.js", line: 1, quote: "v0 = 0;" }];
+  const rows = (from) => [0, 1, 2, 3, 4, 5].map((n) => onRow(from + n));
+  const claims = { "line-scan": rows(0), "cross-file": rows(6), security: [offByOne({ also })] };
+  const server = await serve(({ name }) => claims[name] ?? []);
+  const repository = cartRepository({}, { "src/table.js": table(12) });
+  await reviewIn(repository, { ...server.options, level: "medium" });
+  const withCart = verifiers(server).find(({ brief }) => brief.includes("The loop reads"));
+  expect(withCart.brief).toContain("rated high: fault0");
+  expect(withCart.brief).toMatch(/^3- .*i < items.*\n3\+ .*i <= items/m);
+});
+
+it.each([
+  ["another fault with its slug", "high", {}, [true, false]],
+  ["a lesser fault", "critical", {}, [true, false]],
+  ["itself in other words", "high", { sameAs: "K1" }, [false]],
+])("a skip, when the line next shows %s", async (_, severity, ruling, blocking) => {
+  let found = offByOne({ severity });
+  const server = await serve(
+    () => [found],
+    () => ruling,
+  );
+  const repository = cartRepository();
+  await reviewIn(repository, server.options);
+  const where = { cwd: repository.root, env: repository.env };
+  await triage(where, { finding: "F1", decision: "skip", reason: "Later" });
+  found = offByOne({ summary: "A null cart throws" });
+  const report = await reviewIn(repository, { ...server.options, cache: false });
+  expect(report.findings.map((finding) => finding.blocking)).toEqual(blocking);
+});
