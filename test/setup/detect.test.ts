@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { inquest } from "../support/inquest.js";
 import { configText, detectCommands } from "../support/internals.js";
+import { createRepository } from "../support/repository.js";
 
 type Files = Record<string, string>;
 
@@ -33,16 +35,54 @@ const PROJECTS: [string, Files, string?, string?][] = [
   ["Gradle", { "build.gradle.kts": "", gradlew: "" }, "./gradlew check", `./gradlew test --tests ${NAME}`],
   ["Gradle projects", { "settings.gradle": "", "a/build.gradle": "", "b/build.gradle": "" }, "gradle check"],
   ["Composer", { "composer.json": '{"require-dev": {"phpunit/phpunit": "11"}}' }, "vendor/bin/phpunit", "vendor/bin/phpunit {file}"],
+  ["Bun", { ...npm({ test: "bun test" }), "bun.lock": "" }, "bun run test", "bun test ./{file}"],
+  ["Bun with vitest", { ...npm({ test: "vitest" }), "bun.lockb": "" }, "bun run test", "bunx vitest run {file}"],
+  ["Bun with no script", { ...npm({}), "bun.lock": "", "a.test.ts": "" }, undefined, "bun test ./{file}"],
+  ["a .venv", { "pyproject.toml": "pytest", "uv.lock": "", ".venv/bin/python": "" }, ".venv/bin/python -m pytest", ".venv/bin/python -m pytest {file}"],
   ["mostly Python", { ...npm({ test: "vitest" }), "pytest.ini": "", "a.py": "", "b.py": "", "a.js": "" }, "python3 -m pytest && npm test", "python3 -m pytest {file}"],
 ];
 
 test.each(PROJECTS)("detects and writes the commands of %s", async (...row) => {
   const [, files, checks, testFile] = row;
-  const check = checks?.split(" && ");
-  const commands = await detectCommands({
-    list: async () => Object.keys(files),
-    read: async () => new Map(Object.entries(files)),
+  const commands = await detectCommands(
+    { list: async () => Object.keys(files), read: async () => new Map(Object.entries(files)) },
+    (path) => path in files,
+  );
+  expect([commands.check, commands.testFile]).toEqual([checks?.split(" && "), testFile]);
+  expect(parse(configText(commands)).commands ?? {}).toEqual(commands);
+});
+
+test("gives each project of a monorepo its own commands, the inner ones first", async () => {
+  const manifest = (scripts: Files, rest = {}) => npm(scripts, rest)["package.json"];
+  const repository = createRepository({
+    ".gitignore": ".venv\n",
+    "package.json": manifest({ test: "vitest" }),
+    "pnpm-lock.yaml": "",
+    "pytest.ini": "",
+    "a.ts": "",
+    "packages/plain/package.json": manifest({}, { devDependencies: { vitest: "4" } }),
+    "packages/web/package.json": manifest({ test: "jest" }),
+    "packages/web/fixtures/app/package.json": manifest({ test: "jest" }),
+    "api/pyproject.toml": "pytest",
+    "api/docs/requirements.txt": "pytest",
+    "go/go.work": "use (\n\t.\n\t// ./tool\n)\n",
+    "go/go.mod": "",
+    "go/tool/go.mod": "",
+    "rust/Cargo.toml": "[workspace]",
+    "rust/member/Cargo.toml": "",
   });
-  expect(commands).toEqual({ check, testFile });
-  expect(parse(configText(commands)).commands ?? {}).toEqual({ check, testFile });
+  repository.write({ "api/.venv/bin/python": "" });
+  expect((await inquest(repository, ["init"])).stdout).toContain("commands.packages: go/tool/**");
+  const { packages } = parse(repository.read(".inquest/config.yml")).commands;
+  expect(packages.map(({ paths, directory, testFile }) => [...paths, directory, testFile])).toEqual(
+    [
+      ["go/tool/**", "go/tool", 'GOWORK=off go test "./$(dirname {file})"'],
+      ["packages/web/**", "packages/web", "pnpm exec jest --runTestsByPath {file}"],
+      ["api/**", "api", ".venv/bin/python -m pytest {file}"],
+      ["go/**", "go", 'go test "./$(dirname {file})"'],
+      ["rust/**", "rust", `cargo test --workspace --test ${NAME}`],
+      ["**/*.py", undefined, "python3 -m pytest {file}"],
+    ],
+  );
+  expect((await inquest(repository, ["files"])).code).toBe(0);
 });

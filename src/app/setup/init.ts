@@ -10,7 +10,7 @@ import { withWorkingFiles } from "../../run/trees/working-files.js";
 import { openRepoContext } from "../../store/runs.js";
 import { codeOf, messageOf, UsageError } from "../../support/errors.js";
 import { packagePath } from "../../support/package.js";
-import { detectCommands, type DetectedCommands } from "./detect.js";
+import { detectCommands, type DetectedCommands, type DetectedPackage } from "./detect.js";
 
 const WORKFLOWS = {
   github: {
@@ -47,7 +47,9 @@ export async function init(
 ): Promise<{ commands: DetectedCommands; files: PlacedFile[] }> {
   const { repository } = await openRepoContext(invocation);
   const { root } = repository;
-  const commands = await withWorkingFiles(repository, detectCommands);
+  const commands = await withWorkingFiles(repository, (source) =>
+    detectCommands(source, (path) => existsSync(join(root, path))),
+  );
   const schema = existsSync(join(root, INSTALLED_SCHEMA)) ? `../${INSTALLED_SCHEMA}` : undefined;
   const files = [await writeIfAbsent(root, await configPath(root), configText(commands, schema))];
   if (workflow) {
@@ -89,7 +91,10 @@ async function writeIfAbsent(root: string, path: string, text: string): Promise<
 }
 
 /** `schema` is the relative path to the config's JSON Schema, if the project installs Inquest. */
-export function configText({ check, testFile }: DetectedCommands, schema?: string): string {
+export function configText(
+  { check, testFile, packages }: DetectedCommands,
+  schema?: string,
+): string {
   const lines = [
     ...(schema ? [`# yaml-language-server: $schema=${schema}`] : []),
     "# How Inquest reviews this repository. `inquest doctor` shows the settings in effect.",
@@ -101,17 +106,32 @@ export function configText({ check, testFile }: DetectedCommands, schema?: strin
     "",
     "# For --fix, --loop and --prove: the project's checks, which are run and compared one by one,",
     "# and the command for the one test file at {file}.",
-    (check ?? testFile) ? "commands:" : "# commands:",
+    (check ?? testFile ?? packages) ? "commands:" : "# commands:",
     ...(check
       ? ["  check:", ...check.map((each) => `    - ${scalar(each)}`)]
       : ["#   check: [make lint, make test]"]),
     testFile ? `  testFile: ${scalar(testFile)}` : "#   testFile: ./run-test {file}",
+    ...(packages
+      ? ["  # The first package that fits a file has its test command.", "  packages:"]
+      : []),
+    ...(packages ?? []).flatMap(packageLines),
     "",
     "# What not to flag.",
     "# ignore:",
     '#   - { check: SEC-01, paths: ["test/fixtures/**"], reason: sample keys }',
   ];
   return `${lines.join("\n")}\n`;
+}
+
+function packageLines({ paths, directory, check, testFile }: DetectedPackage): string[] {
+  const list = (items: string[]): string =>
+    `[${items.map((item) => JSON.stringify(item)).join(", ")}]`;
+  return [
+    `    - paths: ${list(paths)}`,
+    ...(directory ? [`      directory: ${scalar(directory)}`] : []),
+    ...(check ? [`      check: ${list(check)}`] : []),
+    ...(testFile ? [`      testFile: ${scalar(testFile)}`] : []),
+  ];
 }
 
 function scalar(text: string): string {

@@ -1,6 +1,7 @@
 // The flags and output of `inquest init`.
 import { Command, Option } from "commander";
 import type { InitOptions, PlacedFile } from "../../app/setup/init.js";
+import { listSome } from "../../support/text.js";
 import { choice } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { print } from "../output.js";
@@ -26,9 +27,11 @@ async function run(flags: InitFlags): Promise<void> {
   const options = { workflow: flags.workflow, skills: flags.skill };
   const { init } = await import("../../app/setup/init.js");
   const { commands, files } = await invoke(flags, (invocation) => init(invocation, options));
+  const packages = commands.packages?.flatMap(({ paths }) => paths);
   const lines = [
     `Detected commands.check:    ${commands.check?.join(", ") ?? "none"}`,
     `Detected commands.testFile: ${commands.testFile ?? "none"}`,
+    ...(packages ? [`Detected commands.packages: ${listSome(packages)}`] : []),
     ...files.map(describe),
     "Next: `inquest doctor` shows what is still missing.",
   ];
