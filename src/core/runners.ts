@@ -1,5 +1,7 @@
 // Interprets the output of test runners and of the project's checks.
-import { splitLines } from "../support/text.js";
+import { posix } from "node:path";
+import { splitLines, truncate } from "../support/text.js";
+import { isTestPath } from "./path-kinds.js";
 
 export interface CommandResult {
   /** The exit code, or `null` if a signal ended the command. */
@@ -15,6 +17,15 @@ export interface ParsedCheck extends Omit<CommandResult, "output"> {
   complaints: string[];
   /** Whether a known runner reported on all of its tests. Set only for a run that failed. */
   ranAllTests?: boolean;
+}
+
+/** What one run of a test file showed. Only `fails` demonstrates a bug. */
+export type TestResult = "passes" | "fails" | "does-not-load" | "not-started" | "stopped";
+
+export interface TestRun {
+  result: TestResult;
+  /** The output, masked and short enough for a report or a brief. */
+  output: string;
 }
 
 interface Runner {
@@ -36,11 +47,36 @@ const RUNNERS: Record<string, Runner> = {
     failure: /^FAILED \S+::\S+/,
   },
   go: { signature: /^(FAIL|ok)\s+\S+\s+(\[|[\d.]+s)/m, failure: /^\s*--- FAIL: \S+/ },
+  cargo: { signature: /^test result: /m, failure: /^test \S+ .*\.\.\. FAILED/ },
 };
 
 /** A missing module can look like a failed test, since a test may import inside its own body. */
 const MISSING_MODULE =
-  /ERR_MODULE_NOT_FOUND|Cannot find (module|package)|does not provide an export|Failed to (load url|resolve import)|ModuleNotFoundError|ImportError/;
+  /ERR_MODULE_NOT_FOUND|Cannot find (module|package)|Failed to (load url|resolve import)|ModuleNotFoundError/;
+const MISSING_EXPORT = /does not provide an export|Export named .+ not found|ImportError/;
+/** What a dynamic language says when a test calls something that does not exist. */
+const MISSING_MEMBER =
+  /\w+\)? is not a (?:function|constructor)|has no attribute '\w+'|unexpected keyword argument '\w+'|undefined method .\w+/g;
+/** An interpreter or a package manager started, but did not find the runner. */
+const MISSING_RUNNER =
+  /: No module named [\w.]+$|^npm (error|ERR!) (Missing script|code|could not determine|npx canceled)|^error (Command|Script) ".+" not found|ERR_PNPM_\w+/m;
+/** The forms of a stack frame. The first group is the file. */
+const STACK_FRAMES = [
+  // JavaScript: `at total (a.js:1:2)`, `❯ total a.js:1:2`, and the heading of an uncaught error.
+  /^[#\s]*(?:at |❯ )(?:.* \(?)?(?:file:\/\/)?([^\s()]+):\d+:\d+\)?(?: \{)?$/,
+  /^\s+\S.* \((?:file:\/\/)?([^\s()]+):\d+:\d+\)$/,
+  /^(?:# )?(?:file:\/\/)?([^\s()]+\.[cm]?[jt]sx?):\d+$/,
+  // Python's own form, and pytest's.
+  /^[E\s]*File "([^"]+)", line \d+/,
+  /^(\S+\.py):\d+: (?:in \S+|\w+(?:Error|Exception))$/,
+  // Go, Rust and Ruby.
+  /^\t(\S+\.go):\d+/,
+  /panicked at (\S+\.rs):\d+/,
+  /^[#\s]*(?:from )?(\S+\.rb):\d+:in /,
+];
+/** Files outside the repository, dependencies, and the settings of tools. */
+const NOT_PROJECT_CODE =
+  /^(\.\.\/|\/|<|node:|[A-Za-z]:)|(^|\/)(node_modules|(site|dist)-packages|vendor)\/|\.(config|setup)\.\w+$/;
 const NOT_COMPILED =
   /SyntaxError|IndentationError|LoadError|error TS\d+|error\[E\d+\]|could not compile|cannot find symbol|compilation (error|failed)|Parse error|no tests? (files? )?(found|ran)/i;
 /** A shell's codes for a command that it cannot find or start. */
@@ -53,19 +89,105 @@ const ANY_COMPLAINT = /^.*(\b(error|fail|failed|not ok)\b|✖|\S:\d+:\d+: ).*/i;
 const TESTS_LEFT_OUT =
   /^\s*(not ok \d+ -|✖) \S+\.[cm]?[jt]sx?( \(.*\))?$|Failed Suites|Test suite failed to run|^Test Suites: .*\d+ of \d+ total|ERROR collecting|stopping after \d+ failure|\[(build|setup) failed\]|^panic: /m;
 
+/** The first line of an error's message, and what follows its last line. */
+const ERROR_LINE =
+  /^[#\s]*[\w.]*(Error|Exception)\b.*: |^E {2,}|^\s*error(\[\w+\])?: |^panic: |panicked at |^\s+\w+_test\.go:\d+: |^\s+(expect\(|Cannot find module)/;
+const END_OF_MESSAGE =
+  /^[#\s]*(at |(code|name|stack|generatedMessage): |(> )?\d+ ?\||[-=⎯_]{3}|FAIL\b|Node\.js v|goroutine |note: |\.\.\.$)/;
+const QUOTED_SOURCE = /^[#\s]*(except|raise|throw|with) /;
+const MAX_FRAME_CHARS = 500;
+const MAX_MESSAGE_LINES = 5;
+const MAX_SHOWN_LINE_CHARS = 200;
+
 export function didNotStart({ code }: Pick<CommandResult, "code">): boolean {
   return code !== null && NOT_STARTED.includes(code);
 }
 
+/** Tells what a run of one test file showed. `content` is the file's text, if it is known. */
+export function classifyTestRun(run: CommandResult, file: string, content?: string): TestResult {
+  const { code, output, stopped } = run;
+  if (stopped) return "stopped";
+  if (code === 0) return "passes";
+  const isKnownRunner = runnersOf(output).length > 0;
+  if (didNotStart(run) || (!isKnownRunner && MISSING_RUNNER.test(output))) return "not-started";
+  if (lacksModule(output)) return "does-not-load";
+  const failed = failedTests(output);
+  if (content !== undefined && areOtherGoTests(failed, content)) {
+    return /^panic: /m.test(output) ? "does-not-load" : "passes";
+  }
+  if (splitLines(output).some((line) => isFrameInProject(line, file))) return "fails";
+  if (MISSING_EXPORT.test(output)) return "does-not-load";
+  if (!isKnownRunner) return NOT_COMPILED.test(output) ? "does-not-load" : "fails";
+  return failed.length > 0 || /\bERR_ASSERTION\b/.test(output) ? "fails" : "does-not-load";
+}
+
 /** Only `failed` demonstrates a bug: it means that a test really ran and did not pass. */
 export function readProofRun(result: CommandResult): "passed" | "failed" | "unloaded" {
-  const { code, output } = result;
-  if (code === 0) return "passed";
-  if (didNotStart(result) || MISSING_MODULE.test(output)) return "unloaded";
-  const runners = runnersOf(output);
-  if (runners.length === 0) return NOT_COMPILED.test(output) ? "unloaded" : "failed";
-  const hasRun = failedTests(output).length > 0 || /\bERR_ASSERTION\b/.test(output);
-  return hasRun ? "failed" : "unloaded";
+  const verdict = classifyTestRun({ ...result, stopped: undefined }, "");
+  if (verdict === "passes") return "passed";
+  return verdict === "fails" ? "failed" : "unloaded";
+}
+
+export function lacksModule(output: string): boolean {
+  return MISSING_MODULE.test(output);
+}
+
+/** Whether a test failed on the base for want of a function that the head has. */
+export function lacksNewMember(baseOutput: string, headOutput: string): boolean {
+  return (baseOutput.match(MISSING_MEMBER) ?? []).some((words) => !headOutput.includes(words));
+}
+
+/** Go runs a whole package, so a failure may come from a file other than the one that was named. */
+function areOtherGoTests(failed: string[], content: string): boolean {
+  const names = failed.flatMap((line) => /--- FAIL: (\w+)/.exec(line)?.[1] ?? []);
+  return names.length > 0 && !names.some((name) => content.includes(`func ${name}(`));
+}
+
+/** Whether a line is a stack frame in the project's own code, as opposed to its tests. */
+function isFrameInProject(line: string, testFile: string): boolean {
+  const path = fileOfFrame(line);
+  if (path === undefined || NOT_PROJECT_CODE.test(path) || isTestPath(path)) return false;
+  return posix.basename(path) !== posix.basename(testFile);
+}
+
+function fileOfFrame(line: string): string | undefined {
+  if (line.length > MAX_FRAME_CHARS) return undefined;
+  return STACK_FRAMES.map((form) => form.exec(line)?.[1]).find(Boolean);
+}
+
+/**
+ * The few lines of a failing test's output that say what went wrong: the test's name, the error,
+ * and the innermost place in the project's code.
+ */
+export function decidingLines(output: string, testFile = ""): string[] {
+  const lines = splitLines(output).map((line) => truncate(line, MAX_FRAME_CHARS));
+  const [name] = failedTests(output);
+  const start = lines.findIndex((line) => ERROR_LINE.test(line) && !QUOTED_SOURCE.test(line));
+  const rest = start < 0 ? [] : lines.slice(start);
+  const end = rest.findIndex((line, index) => index > 0 && endsMessage(line));
+  const message = rest.slice(0, end < 0 ? undefined : end).map(withoutDecoration);
+  const frames = lines.filter((line) => isFrameInProject(line, testFile));
+  // Python prints the innermost frame last.
+  const frame = frames[0]?.includes(".py") ? frames.at(-1) : frames[0];
+  const found = [
+    withoutDecoration(name ?? ""),
+    ...message.filter(Boolean).slice(0, MAX_MESSAGE_LINES),
+    withoutDecoration(frame ?? ""),
+  ].filter(Boolean);
+  const last = lines.map(withoutDecoration).filter(Boolean).slice(-MAX_MESSAGE_LINES);
+  return (found.length > 0 ? found : last).map((line) => truncate(line, MAX_SHOWN_LINE_CHARS));
+}
+
+function endsMessage(line: string): boolean {
+  return END_OF_MESSAGE.test(line) || fileOfFrame(line) !== undefined;
+}
+
+/** Removes what TAP and pytest put around a message, and the time that a test took. */
+function withoutDecoration(line: string): string {
+  return line
+    .replace(/^(#|E(?=\s|$))|^\s*error: (\|-$)?| \([\d.]+ ?m?s\)$|file:\/\//g, "")
+    .trim()
+    .replace(/^(["'])(.*)\1$/, "$2");
 }
 
 export function readChecks({ code, stopped, output }: CommandResult): ParsedCheck {

@@ -1,19 +1,38 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { newFailures, readChecks, readProofRun } from "../support/internals.js";
+import { classifyTestRun, decidingLines, newFailures, readChecks } from "../support/internals.js";
 
-/** What jest 29 and Node 20's spec reporter printed, less their stack traces. */
+/** What real runners printed, with paths from the project's root. */
 const printed = (name) => readFileSync(new URL(`outputs/${name}.txt`, import.meta.url), "utf8");
 
 it.each([
-  ["jest-failed", "failed"],
-  ["jest-syntax", "unloaded"],
-  ["jest-missing", "unloaded"],
-  ["node-spec-failed", "failed"],
-  ["node-spec-missing", "unloaded"],
-  ["node-spec-crashed", "unloaded"],
-])("reads %s as %s", (name, verdict) => {
-  expect(readProofRun({ code: 1, output: printed(name) })).toBe(verdict);
+  ["jest-failed", "fails", "Received: 1"],
+  ["jest-syntax", "does-not-load", "Unexpected token"],
+  ["jest-missing", "does-not-load", "Cannot find module"],
+  ["node-spec-failed", "fails", "1 == 2"],
+  ["node-spec-missing", "does-not-load", "nope.js"],
+  ["node-spec-crashed", "does-not-load", "TypeError"],
+  ["node-tap-failed", "fails", "2 !== 3"],
+  ["node-tap-crash-in-code", "fails", "reading 'price'"],
+  ["node-tap-no-export", "does-not-load", "'nope'"],
+  ["vitest-crash-in-code", "fails", "src/cart.mjs:1"],
+  ["pytest-crash-in-code", "fails", "cart.py:2"],
+  ["pytest-no-export", "does-not-load", "'nope'"],
+])("reads %s as %s", (name, result, words) => {
+  const output = printed(name);
+  expect(classifyTestRun({ code: 1, output }, "a.test.js")).toBe(result);
+  expect(decidingLines(output).join("\n")).toContain(words);
+});
+
+it("tells a runner that is missing from a test that fails", () => {
+  const output = "/usr/bin/python3: No module named pytest\n";
+  expect(classifyTestRun({ code: 1, output }, "test_a.py")).toBe("not-started");
+});
+
+it("does not credit a Go test with the failure of another test in its package", () => {
+  const run = { code: 1, output: "--- FAIL: TestOld (0.00s)\nFAIL\nFAIL\tshop\t0.002s\n" };
+  expect(classifyTestRun(run, "a_test.go", "func TestNew(t *testing.T) {}")).toBe("passes");
+  expect(classifyTestRun(run, "a_test.go", "func TestOld(t *testing.T) {}")).toBe("fails");
 });
 
 const red = (output, code = 1) => readChecks({ code, output });

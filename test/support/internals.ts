@@ -44,7 +44,7 @@ export { lockKind } from "../../src/dependencies/reader.js";
 export { rangeExcludes } from "../../src/dependencies/versions.js";
 export { checkReachOf } from "../../src/fix/workflow/check-results.js";
 export { planRewrites } from "../../src/fix/workflow/edits.js";
-export { newFailures, readChecks, readProofRun } from "../../src/core/runners.js";
+export { classifyTestRun, decidingLines, newFailures, readChecks } from "../../src/core/runners.js";
 export { advanceFixSession, initialFixState, reportOf } from "../../src/fix/workflow/session.js";
 export { codeBlock, forMarkdown, forTerminal } from "../../src/formats/escape.js";
 export { type Format, FORMATS } from "../../src/formats/formats.js";
