@@ -2,7 +2,7 @@
 import type { FileRole } from "./map.js";
 import type { Angle } from "./vocabulary.js";
 
-/** One thing that a project asks of a change. A prose file counts as one rule. */
+/** One thing that a project asks of a change. A prose file is one rule, or several if it is long. */
 export interface Rule {
   id: string;
   /** The file that it comes from. */
@@ -41,6 +41,8 @@ export interface ProseRule {
   folder: string;
   trigger: Trigger;
   importedBy?: string;
+  /** Whether the file's set-up and process text was left out. */
+  shortened?: boolean;
 }
 
 export interface Section {

@@ -3,8 +3,10 @@ import type { SettingFiles } from "../config/read.js";
 import { SettingError } from "../config/yaml.js";
 import type { ProseRule, Section, SettingProblem } from "../core/rules.js";
 import { parseChecklist } from "./checklist.js";
+import { codeRabbitRules } from "./coderabbit.js";
 import { parseCriticalPath, type WrittenPath } from "./critical-path.js";
-import { importsOf, proseRule, type ProseScope, proseScopeOf } from "./prose.js";
+import type { Audience } from "./process-text.js";
+import { importsOf, proseRules, type ProseScope, proseScopeOf } from "./prose.js";
 import { byPathsKey, type PackFileKind, packFileKind, proseSourceOf } from "./sources.js";
 import { ALWAYS } from "./triggers.js";
 
@@ -67,15 +69,16 @@ export function addProseText(
   name: string,
   text: string,
   scope: ProseScope | undefined,
+  audience?: Audience,
 ): void {
   found.texts.set(name, text);
-  const entry = scope && proseRule(name, text, scope);
-  if (!entry) return;
-  // `CLAUDE.md` is often a copy of `AGENTS.md`, or a link to it, so identical files share one rule.
-  const duplicate = found.prose.find(
-    ({ folder, rule }) => folder === entry.folder && rule.text === entry.rule.text,
-  );
-  found.prose.push({ ...entry, rule: duplicate?.rule ?? entry.rule });
+  for (const entry of scope ? proseRules(name, text, scope, audience) : []) {
+    // `CLAUDE.md` is often a copy of `AGENTS.md`, or a link to it, so identical text is one rule.
+    const duplicate = found.prose.find(
+      ({ folder, rule }) => folder === entry.folder && rule.text === entry.rule.text,
+    );
+    found.prose.push({ ...entry, rule: duplicate?.rule ?? entry.rule });
+  }
 }
 
 async function addPackFile(
@@ -109,10 +112,31 @@ function addChecklist(found: WrittenRules, file: string, text: string): void {
 
 async function addProse(found: WrittenRules, files: SettingFiles, path: string): Promise<void> {
   const { source, folder = "" } = proseSourceOf(path) ?? {};
+  if (source?.isCodeRabbit) return addCodeRabbit(found, files, path);
   const text = await files.read(path);
   const scope = proseScopeOf(text, folder, source?.triggerOf);
-  addProseText(found, path, text, scope);
-  if (scope && source?.imports) await addImports(found, files, { path, text }, scope);
+  addProseText(found, path, text, scope, source?.audience);
+  if (scope && source?.imports) {
+    await addImports(found, files, { path, text }, scope, source.audience);
+  }
+}
+
+/** The file belongs to another tool, so a fault in it is a warning and does not stop a review. */
+async function addCodeRabbit(
+  found: WrittenRules,
+  files: SettingFiles,
+  path: string,
+): Promise<void> {
+  try {
+    const text = await files.read(path);
+    found.texts.set(path, text);
+    const { rules, warnings } = codeRabbitRules(path, text);
+    found.prose = found.prose.concat(rules);
+    found.warnings = found.warnings.concat(warnings);
+  } catch (error) {
+    if (!(error instanceof SettingError)) throw error;
+    found.warnings.push({ ...error.problem, message: `not loaded: ${error.problem.message}` });
+  }
 }
 
 /**
@@ -124,6 +148,7 @@ async function addImports(
   files: SettingFiles,
   root: { path: string; text: string },
   scope: ProseScope,
+  audience: Audience | undefined,
 ): Promise<void> {
   const seen = new Set([root.path]);
   const queue = [{ ...root, depth: 0 }];
@@ -134,7 +159,7 @@ async function addImports(
       seen.add(target);
       const imported = await readImport(found, files, target);
       if (imported === undefined) continue;
-      addProseText(found, target, imported, { ...scope, importedBy });
+      addProseText(found, target, imported, { ...scope, importedBy }, audience);
       queue.push({ path: target, text: imported, depth: depth + 1 });
     }
   }

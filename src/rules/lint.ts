@@ -6,10 +6,11 @@ import { SettingError } from "../config/yaml.js";
 import type { FileSource } from "../core/change.js";
 import type { SettingProblem, Trigger, WrittenRule } from "../core/rules.js";
 import { globMatcher } from "../support/glob.js";
-import { groupBy, unique } from "../support/lists.js";
+import { groupBy, unique, uniqueBy } from "../support/lists.js";
 import { suggest } from "../support/text.js";
 import { rangeContains, sectionsNamed } from "./checklist.js";
 import { collectRules, type WrittenRules } from "./collect.js";
+import { proseSourceOf } from "./sources.js";
 
 interface GlobUse {
   file: string;
@@ -71,7 +72,8 @@ function globsOfRules({ sections, paths, prose, texts }: WrittenRules): GlobUse[
   return [
     ...sections.flatMap(({ source, trigger }) => uses(source, [trigger])),
     ...paths.flatMap((path) => uses(path.source, [path.primary, path.secondary, path.exclude])),
-    ...prose
+    // The rules that one file was split into share a trigger, which is reported once.
+    ...uniqueBy(prose, ({ file, trigger }) => JSON.stringify([file, trigger]))
       .filter(({ importedBy }) => importedBy === undefined)
       .flatMap(({ file, trigger, folder }) => uses(file, [trigger], folder)),
   ];
@@ -121,6 +123,7 @@ function unknownIds(found: WrittenRules, layers: Layer[]): SettingProblem[] {
   const defining = found.sections.length > 0 ? found.sections : found.paths;
   const known = new Set(defining.flatMap(({ rules }) => rules.map(({ id }) => id)));
   for (const { rule } of found.prose) known.add(rule.id);
+  for (const file of found.texts.keys()) if (proseSourceOf(file)) known.add(file);
 
   const inPaths = found.paths.flatMap(({ rules }) => rules);
   const inConfigs = layers.flatMap(({ config }) =>

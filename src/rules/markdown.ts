@@ -111,7 +111,11 @@ function isLabel(text: string): boolean {
   return /^(?:\*\*|__|<!--)/.test(text);
 }
 
-function headingAt(lines: Line[], index: number, inItem: boolean): Heading | undefined {
+export function startsItem(line: string): boolean {
+  return BULLET.test(line);
+}
+
+export function headingAt(lines: Line[], index: number, inItem: boolean): Heading | undefined {
   const text = lines[index]?.text ?? "";
   const [, marks, title = ""] = HEADING.exec(text) ?? [];
   if (marks) return { level: marks.length, text: bareTitle(title.replace(/\s#+\s*$/, "")) };

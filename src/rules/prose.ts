@@ -1,10 +1,13 @@
-// Turns a free-text instruction file, such as AGENTS.md, into one rule, and finds its `@` imports.
+// Turns a free-text instruction file, such as AGENTS.md, into rules, and finds its `@` imports.
 import { posix } from "node:path";
 import { resolveFrom } from "../config/fields.js";
 import type { ProseRule } from "../core/rules.js";
+import { sumOf } from "../support/lists.js";
 import { ownerOf, writtenRule } from "./checklist.js";
 import { looseKeys, splitFrontMatter } from "./front-matter.js";
 import { markLiterals } from "./markdown.js";
+import { type Audience, withoutProcessText } from "./process-text.js";
+import { packSections, type ProseSection, sectionsOf } from "./sections.js";
 import type { ProseSource } from "./sources.js";
 import { ALWAYS } from "./triggers.js";
 
@@ -16,7 +19,7 @@ const CODE_SPAN = /`[^`]*`/g;
  */
 const ONLY_POINTERS = /^(?:(?:@\S+(?:\s+|$))*|\S+\.md)$/;
 
-export type ProseScope = Omit<ProseRule, "file" | "rule">;
+export type ProseScope = Omit<ProseRule, "file" | "rule" | "shortened">;
 
 /**
  * Which files a prose file applies to, or `undefined` if its front matter keeps it out of reviews.
@@ -31,23 +34,39 @@ export function proseScopeOf(
   return trigger && { folder, trigger };
 }
 
-/**
- * Makes one rule of a whole file. A file that is empty, or only points to other files, gives no
- * rule.
- */
-export function proseRule(
+/** The rules of a file. One that is empty, or only points to other files, has none. */
+export function proseRules(
   source: string,
   content: string,
   scope: ProseScope,
-): ProseRule | undefined {
-  const text = splitFrontMatter(content).body.trim();
-  if (ONLY_POINTERS.test(text)) return undefined;
+  audience?: Audience,
+): ProseRule[] {
+  const body = splitFrontMatter(content).body.trim();
+  if (ONLY_POINTERS.test(body)) return [];
+  const written = sectionsOf(body);
+  const kept = audience ? withoutProcessText(written, audience) : written;
+  const shortened = passageCount(kept) < passageCount(written) || undefined;
+  if (shortened && passageCount(kept) === 0) return [];
+  return packSections(kept).map((text, index) => ({
+    ...proseRule(source, index, text, scope),
+    shortened,
+  }));
+}
+
+/** A file's first rule has the file's path as its id. Later ones are `<path>#2` and so on. */
+export function proseRule(
+  source: string,
+  index: number,
+  text: string,
+  scope: ProseScope,
+): ProseRule {
+  const id = index === 0 ? source : `${source}#${index + 1}`;
   const owner = ownerOf(posix.parse(source).name);
-  return {
-    ...scope,
-    file: source,
-    rule: writtenRule({ id: source, source, line: 1, text }, owner),
-  };
+  return { ...scope, file: source, rule: writtenRule({ id, source, line: 1, text }, owner) };
+}
+
+function passageCount(sections: readonly ProseSection[]): number {
+  return sumOf(sections, ({ passages }) => passages.length);
 }
 
 /** The files of the repository that a text names as `@path`, outside code. */

@@ -2,6 +2,7 @@
 import { MAX_GLOB_LENGTH, PROJECT_FOLDER, tidyGlob } from "../config/fields.js";
 import type { Trigger } from "../core/rules.js";
 import type { LooseKeys } from "./front-matter.js";
+import type { Audience } from "./process-text.js";
 import { ALWAYS } from "./triggers.js";
 
 export interface ProseSource {
@@ -17,9 +18,13 @@ export interface ProseSource {
   triggerOf?: (keys: LooseKeys) => Trigger | undefined;
   /** Whether `@path` in its text brings in another file. */
   imports?: boolean;
+  /** Set for a general guide, whose process text is left out. Other files are loaded whole. */
+  audience?: Audience;
+  /** Set for CodeRabbit's settings, which are YAML with prose for each glob. */
+  isCodeRabbit?: true;
 }
 
-function onGlobs(globs: string[]): Trigger | undefined {
+export function onGlobs(globs: string[]): Trigger | undefined {
   if (globs.length === 0) return undefined;
   if (globs.some((glob) => glob.length > MAX_GLOB_LENGTH)) return ALWAYS;
   return { conditions: [{ paths: globs.map(tidyGlob) }], sentences: [] };
@@ -58,12 +63,20 @@ const PROSE_SOURCES: ProseSource[] = [
   },
   { pathPattern: /^(?<folder>(?:.*\/)?)\.cursor\/rules\/.+\.mdc?$/i, triggerOf: cursorTrigger },
   { pathPattern: /^\.github\/instructions\/.+\.instructions\.md$/i, triggerOf: copilotTrigger },
-  { pathPattern: /^(?<folder>(?:.*\/)?)\.claude\/CLAUDE\.md$/, imports: true },
+  { pathPattern: /^(?<folder>(?:.*\/)?)\.cursor\/BUGBOT\.md$/i },
+  { pathPattern: /^\.coderabbit\.ya?ml$/i, isCodeRabbit: true },
+  { pathPattern: /^(?<folder>(?:.*\/)?)\.claude\/CLAUDE\.md$/, imports: true, audience: "agents" },
   // Below the root, only upper-case names count, because `docs/review.md` is an ordinary page.
-  { pathPattern: /^(?:agents|claude|review)\.md$/i, imports: true },
-  { pathPattern: /^(?<folder>.*\/)(?:AGENTS|CLAUDE|REVIEW)\.(?:md|MD)$/, imports: true },
-  { pathPattern: /^(?:\.github\/|docs\/)?contributing\.md$/i },
-  { pathPattern: /^(?:\.github\/copilot-instructions\.md|\.cursorrules)$/i },
+  { pathPattern: /^review\.md$/i, imports: true },
+  { pathPattern: /^(?<folder>.*\/)REVIEW\.(?:md|MD)$/, imports: true },
+  { pathPattern: /^(?:agents|claude)\.md$/i, imports: true, audience: "agents" },
+  {
+    pathPattern: /^(?<folder>.*\/)(?:AGENTS|CLAUDE)\.(?:md|MD)$/,
+    imports: true,
+    audience: "agents",
+  },
+  { pathPattern: /^(?:\.github\/|docs\/)?contributing\.md$/i, audience: "contributors" },
+  { pathPattern: /^(?:\.github\/copilot-instructions\.md|\.cursorrules)$/i, audience: "agents" },
 ];
 
 export function proseSourceOf(path: string): { source: ProseSource; folder: string } | undefined {

@@ -10,6 +10,7 @@ import {
   type FilteredCandidates,
 } from "../candidate.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
+import { brokenPart } from "../rules/broken-part.js";
 import { mergeDuplicates } from "../verify/merge.js";
 import type { Pass } from "./pass.js";
 import { suppression } from "./suppress.js";
@@ -54,7 +55,7 @@ function candidateOf(claim: AnchoredClaim, pass: Pass): Candidate {
     rule: rule && {
       id: rule.id,
       source: rule.source,
-      text: rule.text,
+      text: brokenPart(rule, claim),
       hardBlocker: rule.hardBlocker,
     },
     lead: pass.leads.find(({ id }) => id === claim.lead)?.id,

@@ -5,10 +5,10 @@ import type { Ask, FinderResult } from "../../core/task.js";
 import { idsOf } from "../../support/lists.js";
 import { shardPrefix } from "../briefs/context.js";
 import { finderInstructions } from "../briefs/finder.js";
-import { type Assignment, distribute } from "../plan/assignment.js";
+import type { Assignment } from "../plan/assignment.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { pathsOf } from "../plan/shard-facts.js";
-import { halve } from "../plan/shards.js";
+import { splitAssignment } from "../plan/split.js";
 import { whenAll } from "../task-queue.js";
 
 /** A finished assignment. One that failed may still have some well-formed findings. */
@@ -18,7 +18,7 @@ export interface Pass extends Assignment {
 }
 
 /**
- * Runs the finders of any pass. A shard that is too large for the model is split in two and
+ * Runs the finders of any pass. A task that is too large for the model is split in two and
  * retried.
  */
 export function runFinders(
@@ -48,13 +48,12 @@ export function runFinders(
       ];
     }
 
-    const halves = settled.tooLarge ? halve(shard) : undefined;
-    if (!halves) {
+    const smaller = settled.tooLarge ? splitAssignment(assignment) : undefined;
+    if (!smaller) {
       const result = settled.salvage && withFirstAttempt(settled.salvage, settled.beforeCorrection);
       return [{ ...assignment, result, failure: settled.reason }];
     }
-    const shares = distribute(halves, rules, leads);
-    return whenAll(shares.map((work) => run({ ...assignment, ...work })));
+    return whenAll(smaller.map(run));
   }
 
   return whenAll(assignments.map(run));

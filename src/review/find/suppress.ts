@@ -13,7 +13,7 @@ interface Flagged {
   category: Category;
   anchor: { file: string };
   slug?: string;
-  rule?: { id: string; hardBlocker: boolean };
+  rule?: { id: string; source: string; hardBlocker: boolean };
 }
 
 /** Why a candidate is suppressed, if it is. This applies to checks and models alike. */
@@ -40,7 +40,11 @@ export function whyIgnored({ config }: Snapshot, flag: Flagged): string | undefi
   if (cannotBeSilenced(flag)) return undefined;
   const { source: check, rule, slug, category, anchor } = flag;
   const flagged = { check, rule: rule?.id, slug, category, file: anchor.file };
-  const entry = config.ignore.find((each) => matchesIgnoreEntry(each, flagged));
+  // A prose file's path stands for all the rules that the file was split into.
+  const asFile = rule?.id.startsWith(`${rule.source}#`) && { ...flagged, rule: rule.source };
+  const entry = config.ignore.find(
+    (each) => matchesIgnoreEntry(each, flagged) || (asFile && matchesIgnoreEntry(each, asFile)),
+  );
   if (!entry) return undefined;
   return `On the do-not-flag list${entry.since ? ` since ${entry.since}` : ""}: ${entry.reason}`;
 }

@@ -193,10 +193,11 @@ function loadProse({ prose }: Rulebook, input: TriggerInput): Load[] {
   return prose.flatMap((entry) => {
     const cause = proseCause(entry, input);
     if (!cause) return [];
-    const { file, rule, importedBy, folder } = entry;
+    const { file, rule, importedBy, folder, shortened } = entry;
     const origin = importedBy ? `Imported by ${importedBy}` : file;
     const precedence = folder ? `; in ${folder} it wins over the files above it` : "";
-    const because = `${origin}, because ${cause.because}${precedence}`;
+    const omission = shortened ? "; its set-up and process text is left out" : "";
+    const because = `${origin}, because ${cause.because}${precedence}${omission}`;
     return [{ rules: [rule], because, files: cause.files }];
   });
 }
