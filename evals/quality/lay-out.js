@@ -1,25 +1,59 @@
-import { execFileSync } from "node:child_process";
+// Checks a case out, and reads its change and its later fix from git.
+
+import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { promisify } from "node:util";
 
-const git = (cwd, ...args) =>
-  execFileSync("git", ["-C", cwd, ...args], { encoding: "utf8", stdio: "pipe" }).trim();
+async function git(cwd, ...args) {
+  const { stdout } = await promisify(execFile)("git", ["-C", cwd, ...args], {
+    maxBuffer: Infinity,
+  });
+  return stdout.trimEnd();
+}
+
+/** A case is one commit, or the range `base...head` of a pull request. */
+function endsOf({ commit, range }) {
+  return range ? range.split(/\.{2,3}/) : [`${commit}^`, commit];
+}
+
+export function scopeFlags({ range }) {
+  return range ? ["--range", range] : ["--commit", "HEAD"];
+}
 
 /**
- * Checks a case's commit out in a repository of its own. That borrows the clone's objects but none
+ * Checks a case's head out in a repository of its own. That borrows the clone's objects but none
  * of its refs, so no log, branch or tag leads a reviewer to the later commit that fixed the bug.
  */
-export function layOut({ repo, commit }, clones, folder) {
+export async function layOut(known, clones, folder) {
   if (existsSync(folder)) return;
-  const clone = findClone(repo, clones);
-  const objects = resolve(clone, git(clone, "rev-parse", "--git-path", "objects"));
+  const clone = findClone(known.repo, clones);
+  const objects = resolve(clone, await git(clone, "rev-parse", "--git-path", "objects"));
   const draft = `${folder}.draft`;
   rmSync(draft, { recursive: true, force: true });
   mkdirSync(draft, { recursive: true });
-  git(draft, "init", "--quiet", "--template=");
+  await git(draft, "init", "--quiet", "--template=");
   writeFileSync(join(draft, ".git/objects/info/alternates"), `${objects}\n`);
-  git(draft, "checkout", "--quiet", "-b", "case", commit);
+  await git(draft, "checkout", "--quiet", "-b", "case", endsOf(known)[1]);
   renameSync(draft, folder);
+}
+
+/** The change as git prints it, with nothing of Inquest's. `fix` is the later fix, if there is one. */
+export async function readChange(known, folder) {
+  const base = await git(folder, "merge-base", ...endsOf(known));
+  const plainly = ["--no-color", "--no-ext-diff"];
+  const [oldTree, newTree] = (
+    await git(folder, "rev-parse", `${base}^{tree}`, "HEAD^{tree}")
+  ).split("\n");
+  return {
+    base,
+    trees: { old: oldTree, new: newTree },
+    diff: await git(folder, "diff", ...plainly, base, "HEAD"),
+    messages: await git(folder, "log", "--reverse", "--format=%B", `${base}..HEAD`),
+    fix:
+      known.fix &&
+      (await git(folder, "show", ...plainly, "--first-parent", "--format=%B", known.fix)),
+  };
 }
 
 function findClone(repo, clones) {

@@ -1,8 +1,9 @@
-// A match is by place. Whether it is also the same fault takes a reader, so its words are printed.
+// Scores host-mode reviews, which have no grader. A match is by place.
+// Whether it is also the same fault takes a reader, so its words are printed.
 
 const SLACK_LINES = 3;
 
-function isAtKnownBug(item, { locations }) {
+function isAtKnownBug(item, { locations = [] }) {
   return [item, ...(item.also ?? [])].some(({ file, line }) =>
     locations.some(
       (known) =>
@@ -48,7 +49,7 @@ function printCase({ case: known, report }) {
     const mark = isAtKnownBug(item, known) ? "*" : " ";
     console.log(`  ${mark} ${fate} ${item.file}:${item.line} ${item.summary}`);
   };
-  console.log(`${known.id}: ${known.defect ?? `fixed by ${known.fix}`}`);
+  console.log(`${known.id}: ${known.fix ? `fixed by ${known.fix}` : "no known bug"}`);
   for (const finding of report.findings) {
     const { id, severity, verdict, held, source } = finding;
     print(finding, `${id} ${severity} ${verdict}${held ? " held" : ""} (${source})`);
