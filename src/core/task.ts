@@ -8,7 +8,8 @@ import type {
   MatcherAnswer,
   VerifierAnswer,
 } from "./answers.js";
-import type { TreeIds, Trees } from "./change.js";
+import type { BrowsableCode } from "./browsable.js";
+import type { TreeIds } from "./change.js";
 import type { Anchor, Dropped } from "./finding.js";
 import type { Estimate, Usage } from "./usage.js";
 import type { Role, Severity } from "./vocabulary.js";
@@ -33,6 +34,8 @@ export interface Task<R extends Role = Role> extends Prompt {
   name: string;
   model: string;
   expected: Expected;
+  /** The JSON Schema of the answer, as text. */
+  schema: string;
   /** Whether the model gets tools to read files beyond its brief. */
   browses: boolean;
   /** What quotes are checked against, and what the tools read. */
@@ -142,7 +145,7 @@ export interface Job extends Prompt {
   /** The JSON Schema (draft 7) of the answer. */
   schema: Record<string, unknown>;
   /** What the model may read. Absent for a job with no tools. */
-  trees?: Trees;
+  trees?: BrowsableCode;
   /** A throwaway folder with the head tree, masked and without agent settings. Made on demand. */
   checkout(): Promise<string>;
   /**

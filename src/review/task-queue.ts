@@ -15,6 +15,7 @@ import { hash } from "../support/hash.js";
 import { listSome, paragraphs, truncate } from "../support/text.js";
 import { renamesOf } from "./anchor.js";
 import { answerSchemaText } from "./answers/schemas.js";
+import { unusedFields } from "./answers/unused-fields.js";
 import { fence, prompt } from "./briefs/text.js";
 
 const MAX_ECHOED_CHARS = 30_000;
@@ -85,9 +86,10 @@ function taskFactory(snapshot: Snapshot): <R extends Role>(request: TaskRequest<
 
     const prefixHash = prefixHashes.get(prefix) ?? hash(prefix);
     prefixHashes.set(prefix, prefixHash);
-    const brief = hash(system, prefixHash, instructions, answerSchemaText(role));
+    const schema = answerSchemaText(role, unusedFields(snapshot, request));
+    const brief = hash(system, prefixHash, instructions, schema);
     const key = hash(brief, model, sample, String(browses), trees.old, trees.new);
-    const text = { system, prefix, instructions };
+    const text = { system, prefix, instructions, schema };
     return { key, id: key, role, name, model, expected, browses, trees, renames, ...text };
   };
 }

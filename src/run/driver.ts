@@ -13,13 +13,13 @@ import {
 } from "../core/task.js";
 import { NO_USAGE, type Usage } from "../core/usage.js";
 import { checkAnswer, citedFiles } from "../review/answers/roles.js";
-import { answerSchema } from "../review/answers/schemas.js";
 import { answerSizeError, tidy } from "../review/answers/tidy.js";
 import { readCached, writeAnswer, writeCached } from "../store/answers.js";
 import type { ActiveRun, Run } from "../store/runs.js";
 import { hash } from "../support/hash.js";
 import { LIMITS, megabytes } from "../core/limits.js";
 import type { ConnectedModels } from "./connect-models.js";
+import { browsableCode } from "./trees/browsable.js";
 import { AgentCheckouts } from "./trees/checkout.js";
 import { maskForRun, maskedView } from "./trees/mask.js";
 import { loadSources } from "./trees/sources.js";
@@ -130,16 +130,16 @@ async function answer(
 
 function jobFactory(run: ActiveRun, checkouts: AgentCheckouts): (task: Task) => Job {
   const views = new Map<string, Job["trees"]>();
-  return ({ model, system, prefix, instructions, role, browses, trees }) => {
+  return ({ model, system, prefix, instructions, schema, browses, trees }) => {
     const pair = `${trees.old}..${trees.new}`;
-    const view = views.get(pair) ?? maskedView(run, trees, run.snapshot.change.baseCommit);
+    const view = views.get(pair) ?? browsableCode(run, trees);
     views.set(pair, view);
     return {
       model,
       system,
       prefix,
       instructions,
-      schema: answerSchema(role),
+      schema: JSON.parse(schema) as Job["schema"],
       trees: browses ? view : undefined,
       checkout: () => checkouts.of(trees.new),
     };

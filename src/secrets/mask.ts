@@ -56,7 +56,7 @@ export function maskedTrees(trees: Trees, mask: Mask): Trees {
   };
 }
 
-function maskedTree(tree: Tree, mask: Mask): Tree {
+export function maskedTree(tree: Tree, mask: Mask): Tree {
   const read: Tree["read"] = async (paths) => {
     const masked = new Map<string, string>();
     for (const [path, text] of await tree.read(paths)) masked.set(path, await mask(text));

@@ -1,3 +1,5 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chatReply, startModelServer, toolCall } from "../support/model-server.js";
 import { cartRepository, longFile, reviewAfresh } from "./fixture.js";
@@ -16,6 +18,22 @@ const CALLS: [string, object, string | RegExp][] = [
   ["read", { path: ".env" }, /^No readable file/],
   ["read", { path: "../outside" }, /^No readable file/],
   ["read", { file: "cart.js" }, /^The call failed.*path/s],
+  ["read", { symbol: "total" }, /^cart\.js:1-5 total\n1 export function total[^]*\n5 }$/],
+  ["read", { symbol: "Till::open" }, "till.go:3-3 Till.open\n3 func (t *Till) open() {}"],
+  ["read", { symbol: "nowhere" }, /^Found no declaration/],
+  ["read", { path: "cart.js", side: "patch" }, /\n3- +for \(const item of items\).*\n3\+ /],
+  ["read", { path: ".env", side: "patch" }, "No readable patch of .env."],
+  ["read", { package: "pad" }, "index.js"],
+  ["read", { package: "pad", path: "index.js" }, /^1 const token = "\[secret masked]";\n2 func/],
+  ["read", { package: "pad", symbol: "pad" }, "index.js:2-2 pad\n2 function pad() {}"],
+  ["read", { package: "pad", path: "../../.env" }, /^No readable file/],
+  ["read", { package: "pad", path: "link.js" }, /^No readable file/],
+  ["read", { package: "../src" }, /No dependency named/],
+  ["read", { package: "linked" }, /No dependency named/],
+  ["read", { package: "six", symbol: "u" }, "six.py:1-1 u\n1 def u(): pass"],
+  ["search", { package: "pad", pattern: "pad(" }, "index.js:2: function pad() {}"],
+  ["search", { package: "pad", pattern: TOKEN.slice(0, 12) }, "Nothing found."],
+  ["search", { pattern: "sum = 0", context: 1 }, /^cart\.js\n1  export.*\n2: +let sum = 0;\n3 .*$/],
   ["search", { pattern: "page", path: "app/[id]/p.ts" }, "app/[id]/p.ts:1: page by id"],
   ["search", { pattern: "pa.e by i$", regex: true, path: "." }, "app/i/p.ts:1: page by i"],
   ["search", { pattern: "lookUp(" }, /rates\.js:60: .*\n\(There are more/],
@@ -23,7 +41,7 @@ const CALLS: [string, object, string | RegExp][] = [
   ["search", { pattern: "hunter2" }, "Nothing found."],
   ["list", { path: "app/" }, "app/[id]/\napp/i/"],
   ["list", { path: "app/[id]" }, "app/[id]/p.ts"],
-  ["list", { path: "**/*.go" }, "src/café/文件.go"],
+  ["list", { path: "src/**/*.go" }, "src/café/文件.go"],
   ["history", { path: "cart.js" }, /^[\da-f]{10} \d{4}-\d\d-\d\d Change$/],
   ["write", { path: "cart.js" }, "There is no tool named write."],
 ];
@@ -38,7 +56,14 @@ test("the tools read the frozen, masked trees", async () => {
     "rates.js": longFile(1000),
     "client.js": `const token = "${TOKEN}";\n`,
     ".env": "PASSWORD=hunter2\n",
+    "till.go": "package till\n\nfunc (t *Till) open() {}\n",
+    ".gitignore": "node_modules\n.venv\n",
+    "node_modules/pad/index.js": `const token = "${TOKEN}";\nfunction pad() {}\n`,
+    "node_modules/pad/.npmrc": "hunter2\n",
+    ".venv/lib/python3.12/site-packages/six.py": "def u(): pass\n",
   });
+  symlinkSync("../../.env", join(repository.cwd, "node_modules/pad/link.js"));
+  symlinkSync("../app", join(repository.cwd, "node_modules/linked"));
   const resultsIn = ({ body }) => body.messages.filter(({ role }) => role === "tool");
   const server = await startModelServer((received) => {
     const done = resultsIn(received).length;
@@ -70,5 +95,8 @@ test("a task that may not browse gets no tool but submit", async () => {
 
   expect(report.status).toBe("complete");
   expect(server.requests[0]!.body.tools.map((tool) => tool.function.name)).toEqual(["submit"]);
+  // With no rule, lead, spec or peer, the answer has no field for one.
+  const { properties } = server.requests[0]!.body.tools[0].function.parameters;
+  expect(Object.keys(properties)).toEqual(["fileCoverage", "findings"]);
   expect(JSON.stringify(server.requests)).not.toContain("in cents");
 });

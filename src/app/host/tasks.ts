@@ -12,12 +12,11 @@ import {
 } from "../../core/task.js";
 import { NO_USAGE } from "../../core/usage.js";
 import type { Role } from "../../core/vocabulary.js";
-import { BROWSING_TOOLS, fit, MAX_RESULT_LENGTH } from "../../models/browsing.js";
+import { BROWSING_TOOLS, fit, MAX_RESULT_LENGTH, RESULT_LIMITS } from "../../models/browsing.js";
 import { findJson } from "../../models/find-json.js";
-import { answerSchemaText } from "../../review/answers/schemas.js";
 import { prompt } from "../../review/briefs/text.js";
 import { ANSWER_TOO_LARGE, submit } from "../../run/driver.js";
-import { maskedView } from "../../run/trees/mask.js";
+import { browsableCode } from "../../run/trees/browsable.js";
 import { readAnswer } from "../../store/answers.js";
 import { readJson, writeJson, writeText } from "../../store/files.js";
 import {
@@ -99,7 +98,7 @@ function briefOf({ snapshot }: ActiveRun, task: Task, checkout: string): string 
     task.system,
     reading.replace("{checkout}", () => checkout),
     task.prefix,
-    `${prompt(snapshot, "host/answering")}\n${answerSchemaText(task.role)}`,
+    `${prompt(snapshot, "host/answering")}\n${task.schema}`,
     task.instructions,
   );
   return `${text}\n`;
@@ -149,12 +148,11 @@ function replyOf(submission: Submission): ReplyBody {
 /** The code-reading tools of API models, for a host that cannot open the checkout. */
 export const HOST_CODE_TOOLS: HostCodeTool[] = [...BROWSING_TOOLS].map(([name, tool]) => ({
   name,
-  description: tool.description,
+  description: `${tool.description} ${RESULT_LIMITS}`,
   parameters: tool.parameters,
   async browse(where, taskId, input) {
     const { run, spec } = await openHostTask(where, taskId);
-    const { snapshot } = await loadSnapshot(run);
-    const trees = maskedView(run, spec.trees, snapshot.change.baseCommit);
-    return fit(await tool.run(input, trees), MAX_RESULT_LENGTH);
+    const code = browsableCode(await loadSnapshot(run), spec.trees);
+    return fit(await tool.run(input, code), MAX_RESULT_LENGTH);
   },
 }));

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Job, ReplyBody } from "../../core/task.js";
 import { count } from "../../support/text.js";
 import { type Attempt, failed, type Provider } from "../backend.js";
-import { fit, MAX_RESULT_LENGTH } from "../browsing.js";
+import { fit, MAX_CALLS_PER_ROUND, MAX_RESULT_LENGTH, MAX_TOOL_ROUNDS } from "../browsing.js";
 import { MIN_OUTPUT_TOKENS } from "../budget.js";
 import type { Tokens } from "../prices.js";
 import { findJson } from "../find-json.js";
@@ -37,8 +37,6 @@ const FIRST_OUTPUT_TOKENS = 16_000;
 const USABLE_WINDOW = 0.95;
 /** The share of the window that tool results may bring a prompt to. The rest is for the answer. */
 const BROWSING_WINDOW = 0.7;
-const MAX_TOOL_ROUNDS = 16;
-const MAX_CALLS_PER_ROUND = 12;
 /**
  * With room for fewer characters than this, another round of tool calls would show nothing useful.
  */

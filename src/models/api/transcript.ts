@@ -12,7 +12,7 @@ import { messageOf } from "../../support/errors.js";
 import { hash } from "../../support/hash.js";
 import { paragraphs, splitLines } from "../../support/text.js";
 import { answerFormat } from "../backend.js";
-import { BROWSING_TOOLS, fit } from "../browsing.js";
+import { BROWSING_TOOLS, CALL_LIMITS, fit, RESULT_LIMITS } from "../browsing.js";
 import { withoutNulls } from "../strict-schema.js";
 import type { ServerCapabilities } from "./capabilities.js";
 import type { Connection } from "./connection.js";
@@ -21,7 +21,7 @@ import type { Received } from "./request.js";
 export const SUBMIT = "submit";
 
 const BROWSING = [...BROWSING_TOOLS].map(([name, { description, parameters }]) =>
-  functionTool(name, description, z.toJSONSchema(parameters, { target: "draft-7" })),
+  functionTool(name, description, z.toJSONSchema(parameters, { target: "draft-7", io: "input" })),
 );
 
 type Request = LanguageModelV3CallOptions;
@@ -180,7 +180,8 @@ export class Transcript {
 }
 
 function toolsFor(job: Job, connection: Connection): LanguageModelV3FunctionTool[] {
-  const submit = functionTool(SUBMIT, "Give your final answer.", job.schema);
+  const limits = job.trees ? ` ${CALL_LIMITS} ${RESULT_LIMITS}` : "";
+  const submit = functionTool(SUBMIT, `Give your final answer.${limits}`, job.schema);
   const tools = job.trees ? [...BROWSING, submit] : [submit];
   return connection.isStrictByDefault ? tools.map((tool) => ({ ...tool, strict: false })) : tools;
 }

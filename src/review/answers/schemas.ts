@@ -19,23 +19,22 @@ const SCHEMAS: Record<Role, z.ZodType> = {
   fixer: fixerAnswerSchema,
 };
 
-const texts = new Map<Role, string>();
+const texts = new Map<string, string>();
 
-/**
- * A role's schema never varies, so that its requests start with the same bytes and can be cached.
- */
-export function answerSchemaText(role: Role): string {
-  const known = texts.get(role);
+/** A role's schema without the named fields, at whatever depth they stand. */
+export function answerSchemaText(role: Role, without: readonly string[] = []): string {
+  const key = [role, ...without].join();
+  const known = texts.get(key);
   if (known) return known;
   const { $schema: _, ...schema } = z.toJSONSchema(SCHEMAS[role], {
     target: "draft-7",
     io: "input",
+    override({ jsonSchema }) {
+      for (const field of without) delete jsonSchema.properties?.[field];
+      jsonSchema.required &&= jsonSchema.required.filter((field) => !without.includes(field));
+    },
   });
   const text = JSON.stringify(schema);
-  texts.set(role, text);
+  texts.set(key, text);
   return text;
-}
-
-export function answerSchema(role: Role): Record<string, unknown> {
-  return JSON.parse(answerSchemaText(role)) as Record<string, unknown>;
 }

@@ -28,7 +28,7 @@ export function patchText(patch: FilePatch, file: ChangedFile | undefined): stri
   return fence(`${patch.path} (${state}${kind})`, body || "No line changed.");
 }
 
-function hunkText(hunk: Hunk): string {
+export function hunkText(hunk: Hunk): string {
   return patchLines(hunk)
     .map(({ mark, text, newLine, oldLine }) => `${newLine ?? oldLine}${mark} ${text}`.trimEnd())
     .join("\n");
