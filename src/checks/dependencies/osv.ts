@@ -4,13 +4,15 @@ import PQueue from "p-queue";
 import { z } from "zod";
 import { messageOf } from "../../support/errors.js";
 import { chunk, unique } from "../../support/lists.js";
+import { createFetch } from "../../support/network.js";
 import { type Environment } from "../../support/program-path.js";
 
 const DEFAULT_URL = "https://api.osv.dev";
 const BATCH_SIZE = 1_000;
 const MAX_PAGES = 50;
 const CONCURRENCY = 8;
-const TIMEOUT_MS = 30_000;
+/** OSV allows itself 35 seconds for a batch. */
+const TIMEOUT_MS = 45_000;
 const MAX_ATTEMPTS = 3;
 const RETRY_DELAY_MS = 200;
 const RETRYABLE_STATUSES = new Set([429, 502, 503, 504]);
@@ -53,7 +55,8 @@ const advisorySchema = z.object({
 export type Advisory = z.infer<typeof advisorySchema>;
 
 interface Service {
-  env: Environment;
+  url: string;
+  fetch: typeof fetch;
   signal?: AbortSignal;
 }
 
@@ -61,7 +64,12 @@ interface Service {
  * Returns the advisories for each release, in order. Any failure rejects, so that an outage is
  * never mistaken for a clean result.
  */
-export async function advisoriesFor(releases: Release[], service: Service): Promise<Advisory[][]> {
+export async function advisoriesFor(
+  releases: Release[],
+  { env, signal }: { env: Environment; signal?: AbortSignal },
+): Promise<Advisory[][]> {
+  const url = (env.INQUEST_OSV_URL || DEFAULT_URL).replace(/\/$/, "");
+  const service = { url, fetch: createFetch(env), signal };
   const ids: string[][] = [];
   for (const batch of chunk(releases, BATCH_SIZE)) ids.push(...(await idsFor(batch, service)));
 
@@ -127,18 +135,20 @@ async function ask<T>(
   return answer.data;
 }
 
-async function send({ env, signal }: Service, path: string, body?: object): Promise<Response> {
-  const base = (env.INQUEST_OSV_URL || DEFAULT_URL).replace(/\/$/, "");
+async function send(
+  { url, fetch, signal }: Service,
+  path: string,
+  body?: object,
+): Promise<Response> {
   const timeout = AbortSignal.timeout(TIMEOUT_MS);
   try {
-    return await fetch(base + path, {
+    return await fetch(url + path, {
       method: body ? "POST" : "GET",
       headers: { "content-type": "application/json" },
       body: body && JSON.stringify(body),
       signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
     });
   } catch (error) {
-    const cause = error instanceof Error && error.cause ? error.cause : error;
-    throw new Error(`OSV could not be reached: ${messageOf(cause)}`, { cause: error });
+    throw new Error(`OSV could not be reached: ${messageOf(error)}`, { cause: error });
   }
 }
