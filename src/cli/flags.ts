@@ -1,6 +1,7 @@
 // The flags that several commands share, and their conversion to review options.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Scope } from "../core/change.js";
+import { EFFORTS } from "../core/effort.js";
 import type { ReviewOptions } from "../core/options.js";
 import { FAIL_ON, LEVELS } from "../core/vocabulary.js";
 import { UsageError } from "../support/errors.js";
@@ -13,6 +14,7 @@ export type ModelFlags = Pick<
   | "model"
   | "baseUrl"
   | "contextWindow"
+  | "effort"
   | "budgetTokens"
   | "budgetUsd"
   | "timeout"
@@ -24,6 +26,7 @@ export function addModelOptions(command: Command): Command {
   return command
     .optionsGroup("Model and cost:")
     .option("--model <name>", "<provider>:<id>, claude-code, codex or exec:<command>")
+    .addOption(choice("--effort <effort>", "how hard it thinks; by default as the level", EFFORTS))
     .option("--base-url <url>", "where the model's API is")
     .option(
       "--context-window <tokens>",
@@ -45,7 +48,17 @@ export function modelOptionsOf(flags: ModelFlags): ModelFlags {
   const { model, baseUrl, contextWindow, budgetTokens, budgetUsd, timeout, concurrency } = flags;
   // Commander's default of `true` would override the `--no-cache` of a resumed run.
   const cache = flags.cache === false ? false : undefined;
-  return { model, baseUrl, contextWindow, budgetTokens, budgetUsd, timeout, concurrency, cache };
+  return {
+    model,
+    effort: flags.effort,
+    baseUrl,
+    contextWindow,
+    budgetTokens,
+    budgetUsd,
+    timeout,
+    concurrency,
+    cache,
+  };
 }
 
 export function sandboxOption(): Option {

@@ -3,9 +3,10 @@ import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { z } from "zod";
 import type { UserConfig } from "../core/config.js";
+import { EFFORTS } from "../core/effort.js";
 import { ANGLES, ROLES } from "../core/vocabulary.js";
 import { nearest } from "../support/text.js";
-import { listOf, mapOf, text, tidied, wholeNumber } from "./fields.js";
+import { keyedBy, listOf, mapOf, oneOf, text, tidied, wholeNumber } from "./fields.js";
 import { readUserFile } from "./read.js";
 import { parseSettings } from "./yaml.js";
 import type { Environment } from "../support/program-path.js";
@@ -27,6 +28,19 @@ const variableName = z
   .string()
   .regex(/^[A-Za-z_]\w*$/, "Write the name of an environment variable, not the key itself.");
 
+const headerName = z.string().regex(/^[\w-]+$/);
+/** A bare name is a variable's, as it is in `keyVariable`. */
+const headerValue = tidied(
+  (written) => written.replace(/^[A-Z_][A-Z\d_]*$/, "$$$&"),
+  z
+    .string()
+    .regex(
+      /^[ -~]*\$\{?[A-Za-z_][ -~]*$/,
+      "Take the value from a variable, as in Bearer $GATEWAY_TOKEN.",
+    ),
+);
+const effort = oneOf(EFFORTS);
+
 const endpoint = mapOf(
   {
     baseUrl: tidied((written) => written, url).optional(),
@@ -34,6 +48,10 @@ const endpoint = mapOf(
     keyVariable: tidied((written) => written.replace(/^\$/, ""), variableName)
       .optional()
       .describe("The variable that holds the key, where it is not the provider's usual one"),
+    headers: z
+      .record(headerName, headerValue)
+      .optional()
+      .describe("Extra request headers, with values from variables: Bearer $GATEWAY_TOKEN"),
   },
   adviceOn,
 );
@@ -57,6 +75,8 @@ export const userFileSchema = mapOf(
     models: modelsByName
       .optional()
       .describe("A model for a role, an angle or a finder, by its name"),
+    effort: effort.optional().describe("How hard models think. By default it follows the level"),
+    efforts: keyedBy(ROLES, effort).optional().describe("The effort for a role"),
     fallback: text.optional().describe("Answers a task that its own model could not"),
     endpoints: z
       .record(z.string(), endpoint)

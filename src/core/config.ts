@@ -1,6 +1,7 @@
 // The types of the project's and the user's config, and the matching of ignore entries.
 import { globMatcher } from "../support/glob.js";
 import type { ProjectCommands } from "./commands.js";
+import type { Effort, EffortsByRole } from "./effort.js";
 import { slugKey } from "./slugs.js";
 import type { Angle, Category, FailOn, Level, Severity } from "./vocabulary.js";
 
@@ -64,6 +65,8 @@ export interface Endpoint {
   contextWindow?: number;
   /** The variable that holds the key, where it is not the provider's usual one. */
   keyVariable?: string;
+  /** Extra request headers. Each value refers to variables, as `Bearer $TOKEN` does. */
+  headers?: Record<string, string>;
 }
 
 /** The user's own `config.yml`. Nothing in it ever comes from a repository. */
@@ -72,6 +75,8 @@ export interface UserConfig {
   /** A model for a role, an angle or a finder, by its name. `advisor` names the second model. */
   models: Record<string, string>;
   fallback?: string;
+  effort?: Effort;
+  efforts?: EffortsByRole;
   /** By model name (`ollama:qwen3`) or by provider (`ollama`). */
   endpoints: Record<string, Endpoint>;
   /** Absolute paths of the repositories whose commands may run. */

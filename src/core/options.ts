@@ -1,5 +1,6 @@
 // The options of a review, and the progress events that it emits.
 import type { Scope } from "./change.js";
+import type { Effort } from "./effort.js";
 import type { Report } from "./report.js";
 import type { Estimate, Usage } from "./usage.js";
 import type { FailOn, Level, Role } from "./vocabulary.js";
@@ -22,6 +23,8 @@ export interface ReviewOptions extends Partial<Invocation> {
   model?: string;
   baseUrl?: string;
   contextWindow?: number;
+  /** How hard the models think, in every role. By default it follows the level. */
+  effort?: Effort;
   requireModel?: boolean;
   failOn?: FailOn;
   allowIncomplete?: boolean;

@@ -1,8 +1,11 @@
 // Prepares the models that a request names, and works out each one's endpoint and identity.
 import type { Endpoint, UserConfig } from "../core/config.js";
+import type { EffortsByRole } from "../core/effort.js";
 import { emitWarning } from "../core/progress.js";
 import { HOST_MODEL, type ModelIdentities, type Models } from "../core/task.js";
+import { ROLES } from "../core/vocabulary.js";
 import { type RunOptions } from "../store/runs.js";
+import { hash } from "../support/hash.js";
 import { unique } from "../support/lists.js";
 import type { Request } from "./request.js";
 
@@ -10,6 +13,7 @@ export const DEFAULT_BUDGET_TOKENS = 3_000_000;
 
 export interface ConnectedModels extends Models {
   identities: ModelIdentities;
+  efforts: EffortsByRole;
   /** False with `--no-cache`. New answers are still written to the cache. */
   readsCache: boolean;
 }
@@ -35,6 +39,7 @@ export async function connectModels(request: Request): Promise<ConnectedModels |
   return {
     ...models,
     identities: await identifyModels(request),
+    efforts: chosenEfforts(options, user),
     readsCache: options.cache !== false,
   };
 }
@@ -46,11 +51,23 @@ export async function identifyModels({
 }: Pick<Request, "options" | "user" | "invocation">): Promise<ModelIdentities> {
   if (!options.model || options.model === HOST_MODEL) return {};
   const { identifyModel } = await import("../models/identity.js");
+  // An answer given with little thought must not stand in for one that was asked for with more.
+  const efforts = Object.entries(chosenEfforts(options, user)).flat();
   const identities: ModelIdentities = {};
   for (const name of unique([options.model, ...Object.values(user.models)])) {
-    identities[name] = await identifyModel(name, endpointOf(name, options, user), invocation);
+    const identity = await identifyModel(name, endpointOf(name, options, user), invocation);
+    identities[name] = efforts.length > 0 ? hash(identity, ...efforts) : identity;
   }
   return identities;
+}
+
+/** The flag is for every role. In the config, a role's own effort comes before the general one. */
+function chosenEfforts(options: RunOptions, user: UserConfig): EffortsByRole {
+  const entries = ROLES.flatMap((role) => {
+    const effort = options.effort ?? user.efforts?.[role] ?? user.effort;
+    return effort ? [[role, effort] as const] : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Flags apply only to the main model's provider, so no other provider's key goes to that URL. */

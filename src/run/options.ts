@@ -1,5 +1,6 @@
 // Validates a call's options, which may come from untyped JavaScript.
 import { z } from "zod";
+import { EFFORTS } from "../core/effort.js";
 import type { ReviewOptions } from "../core/options.js";
 import { FAIL_ON, LEVELS } from "../core/vocabulary.js";
 import { UsageError } from "../support/errors.js";
@@ -40,6 +41,7 @@ const optionsSchema = z
     model: text,
     baseUrl: z.url({ protocol: /^https?$/, error: "it must start with http:// or https://" }),
     contextWindow: whole,
+    effort: z.enum(EFFORTS),
     requireModel: flag,
     failOn: z.enum(FAIL_ON),
     allowIncomplete: flag,

@@ -54,12 +54,13 @@ export async function openRequest(given: ReviewOptions, hosting?: Hosting): Prom
  * names another model, because the run's endpoint must not receive another provider's key.
  */
 export function inheritModel({ manifest }: Run, given: RunOptions): RunOptions {
-  const { model, baseUrl, contextWindow } = manifest.options;
+  const { model, baseUrl, contextWindow, effort } = manifest.options;
   if (given.model !== undefined && given.model !== model) return {};
   return withoutUndefined({
     model,
     baseUrl: given.baseUrl ?? baseUrl,
     contextWindow: given.contextWindow ?? contextWindow,
+    effort: given.effort ?? effort,
   });
 }
 

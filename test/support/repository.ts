@@ -16,6 +16,8 @@ export function clearedEnvironment(): Record<string, string> {
     PATH: process.env.PATH!,
     HOME: home,
     XDG_CONFIG_HOME: join(home, "config"),
+    // A server that keeps failing gets three tries, and not two minutes of them.
+    INQUEST_RETRY_SECONDS: "0",
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_AUTHOR_NAME: "Test",
     GIT_AUTHOR_EMAIL: "test@example.com",

@@ -37,7 +37,10 @@ interface FixOptions {
   safe?: boolean;
 }
 
-type ModelOptions = Pick<ReviewOptions, "model" | "baseUrl" | "contextWindow" | "timeout">;
+type ModelOptions = Pick<
+  ReviewOptions,
+  "model" | "baseUrl" | "contextWindow" | "effort" | "timeout"
+>;
 
 const MAX_LISTED = 10;
 

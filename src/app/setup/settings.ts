@@ -91,6 +91,15 @@ export function modelSettings(
       byUser(env, endpoint.contextWindow),
     ),
     resolveSetting(
+      "effort",
+      byFlag("--effort", flags.effort),
+      byUser(env, user.effort),
+      byDefault("by level"),
+    ),
+    ...Object.entries(user.efforts ?? {}).map(([role, effort]) =>
+      resolveSetting(`efforts.${role}`, byFlag("--effort", flags.effort), byUser(env, effort)),
+    ),
+    resolveSetting(
       "concurrency",
       byFlag("--concurrency", flags.concurrency),
       byDefault(provider.concurrency),
