@@ -1,36 +1,48 @@
 // Puts one task to the model through Inquest's own model layer, with the read tools of a finder.
 
 import { z } from "zod";
-import { openObjects } from "../../dist/git/objects.js";
-import { openTrees } from "../../dist/git/trees.js";
+import { startRun } from "../../dist/app/review/start.js";
 import { connectModels } from "../../dist/run/connect-models.js";
 import { openRequest } from "../../dist/run/request.js";
-import { maskedTrees, maskSecrets, maskStrings } from "../../dist/secrets/mask.js";
+import { browsableCode } from "../../dist/run/trees/browsable.js";
+import { AgentCheckouts } from "../../dist/run/trees/checkout.js";
+import { maskForRun } from "../../dist/run/trees/mask.js";
 
 /**
- * Gives the answer and its usage, or throws. `task.schema` is a Zod schema, which may refine the
- * answer beyond its shape. `options` are those of a review that choose and reach the model.
+ * The tools and the masking work on a run, so one is started for them and never advanced. It has a
+ * store of its own, or the review under test would take it for an earlier review.
  */
-export async function ask({ folder, change }, options, task) {
-  const { role, name, system, parts, schema } = task;
-  const request = await openRequest({ ...options, cwd: folder });
-  const objects = await openObjects(request.repository, `${folder}.${role}.objects`);
+export async function openForReading(folder, scope) {
+  const env = { ...process.env, INQUEST_STATE_DIR: `${folder}.reading` };
+  return startRun(await openRequest({ cwd: folder, env, scope, level: "inline" }));
+}
+
+/**
+ * Gives the answer and its usage, or throws. `schema` is a Zod schema, which may refine the answer
+ * beyond its shape. `options` are those of a review that choose and reach the model.
+ */
+export async function ask(trial, options, { role, system, parts, schema }) {
+  const models = await connectModels(await openRequest({ ...options, cwd: trial.folder }));
+  const run = await trial.run();
+  const { trees } = run.snapshot.change;
+  const checkouts = new AgentCheckouts(run);
   const faultsIn = (answer) =>
     schema
       .safeParse(answer)
       .error?.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);
+  const { $schema: _, ...jsonSchema } = z.toJSONSchema(schema, { target: "draft-7", io: "input" });
 
-  const models = await connectModels(request);
-  const reply = await models.answer({
+  const job = {
     model: options.model,
     system,
-    prefix: await maskSecrets(parts.filter(Boolean).join("\n\n")),
-    instructions: `Answer for: ${JSON.stringify({ role, name })}`,
-    schema: z.toJSONSchema(schema, { target: "draft-7", io: "input" }),
-    trees: maskedTrees(openTrees(objects, change.trees, change.base), maskStrings),
-    checkout: async () => folder,
+    prefix: await maskForRun(parts.filter(Boolean).join("\n\n"), run),
+    instructions: `Answer for: ${JSON.stringify({ role, name: trial.id })}`,
+    schema: jsonSchema,
+    trees: browsableCode(run, trees),
+    checkout: () => checkouts.of(trees.new),
     faultsIn: async (answer) => faultsIn(answer),
-  });
+  };
+  const reply = await models.answer(job).finally(() => checkouts.removeAll());
   if (reply.kind !== "answer")
     throw new Error(`${role}: ${reply.reason ?? "the task is too large"}`);
   const faults = faultsIn(reply.value);

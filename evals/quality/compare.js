@@ -2,8 +2,9 @@
 
 import { estimateTokenCount } from "tokenx";
 import { sumOf, unique } from "../../dist/support/lists.js";
+import { openForReading } from "./ask.js";
 import { grade } from "./grade.js";
-import { readChange } from "./lay-out.js";
+import { readChange, scopeOf } from "./lay-out.js";
 import { reviewPlainly } from "./plain.js";
 import { pool } from "./pool.js";
 import { reviewWithModel } from "./trial.js";
@@ -17,7 +18,9 @@ const ROWS = [
 
 export async function compare(known, folder, flags, { modelOptions, allowIncomplete }) {
   const change = await readChange(known, folder);
-  const trial = { id: known.id, folder, change };
+  let opened;
+  const run = () => (opened ??= openForReading(folder, scopeOf(known)));
+  const trial = { id: known.id, folder, change, run };
   const arms = [
     reviewWithModel(folder, flags, { baseUrl: modelOptions.baseUrl, allowIncomplete }),
     reviewPlainly(trial, modelOptions),

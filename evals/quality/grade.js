@@ -43,7 +43,7 @@ function schemaFor(ids) {
 /** Gives the groups, each with its pooled `entries`. */
 export async function grade(trial, options, pooled) {
   if (pooled.length === 0) return [];
-  const { id: name, folder, change } = trial;
+  const { folder, change } = trial;
   const findings = pooled
     .map(
       ({ id, claim }) => `[${id}] ${claim.file}:${claim.line} ${claim.summary}\n${claim.details}`,
@@ -57,7 +57,7 @@ export async function grade(trial, options, pooled) {
   const schema = schemaFor(pooled.map(({ id }) => id));
   // The file is named for the findings, so that a review that is done again is graded again.
   const { answer } = await remembered(`${folder}.grades-${hash(findings).slice(0, 8)}.json`, () =>
-    ask(trial, options, { role: "grader", name, system: SYSTEM, parts, schema }),
+    ask(trial, options, { role: "grader", system: SYSTEM, parts, schema }),
   );
   return answer.groups.map(({ findings: ids, knownBug, ...group }) => ({
     ...group,

@@ -17,6 +17,10 @@ function endsOf({ commit, range }) {
   return range ? range.split(/\.{2,3}/) : [`${commit}^`, commit];
 }
 
+export function scopeOf({ range }) {
+  return range ? { kind: "range", range } : { kind: "commit", revisions: ["HEAD"] };
+}
+
 export function scopeFlags({ range }) {
   return range ? ["--range", range] : ["--commit", "HEAD"];
 }
@@ -42,12 +46,7 @@ export async function layOut(known, clones, folder) {
 export async function readChange(known, folder) {
   const base = await git(folder, "merge-base", ...endsOf(known));
   const plainly = ["--no-color", "--no-ext-diff"];
-  const [oldTree, newTree] = (
-    await git(folder, "rev-parse", `${base}^{tree}`, "HEAD^{tree}")
-  ).split("\n");
   return {
-    base,
-    trees: { old: oldTree, new: newTree },
     diff: await git(folder, "diff", ...plainly, base, "HEAD"),
     messages: await git(folder, "log", "--reverse", "--format=%B", `${base}..HEAD`),
     fix:

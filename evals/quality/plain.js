@@ -29,7 +29,7 @@ export function changeText({ messages, diff }) {
 export function reviewPlainly(trial, options) {
   const task = {
     role: "plain",
-    name: trial.id,
+
     system: SYSTEM,
     parts: changeText(trial.change),
     schema,
