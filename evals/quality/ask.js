@@ -43,8 +43,9 @@ export async function ask(trial, options, { role, system, parts, schema }) {
     faultsIn: async (answer) => faultsIn(answer),
   };
   const reply = await models.answer(job).finally(() => checkouts.removeAll());
-  if (reply.kind !== "answer")
+  if (reply.kind !== "answer") {
     throw new Error(`${role}: ${reply.reason ?? "the task is too large"}`);
+  }
   const faults = faultsIn(reply.value);
   if (faults) throw new Error(`${role}: the answer is not valid: ${faults.join("; ")}`);
   return { answer: schema.parse(reply.value), usage: reply.usage };

@@ -43,8 +43,9 @@ test("the evaluation grades both arms blind, traces each loss, and goes on after
       return verifierAnswer(asked, (text) => (text.includes(REFUTED) ? "refuted" : "confirmed"));
     }
     if (role === "plain") {
-      if (body.messages.at(-1).role !== "tool")
+      if (body.messages.at(-1).role !== "tool") {
         return toolCall(asked, "read", { path: "src/cart.js" });
+      }
       const place = { file: "src/cart.js", line: 3, details: "It does.", blocking: true };
       return {
         findings: [SHARED, "Only plain saw it", "A nit"].map((summary) => ({ ...place, summary })),
