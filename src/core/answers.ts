@@ -41,6 +41,7 @@ export const peerRowSchema = z.object({
   member: z.string(),
   status: z.enum(["mirrored", "missing", "diverged", "absent-on-purpose"]),
   citation: z.string().optional(),
+  reason: z.string().optional().describe("Why a gap needs no finding"),
 });
 
 export const predicateRowSchema = z.object({

@@ -142,6 +142,10 @@ export const reportSchema = z.object({
   gate: gateSchema.describe("What the exit code follows from, beside the findings"),
   scope: scopeSchema,
   level: z.enum(LEVELS),
+  levelReason: z
+    .string()
+    .optional()
+    .describe("Why `auto` chose it, and what it added and left out"),
   model: z.string().optional(),
   files: z.array(fileSchema),
   rules: z.array(ruleSchema),
@@ -161,11 +165,18 @@ export const reportSchema = z.object({
   map: mapSchema,
   peers: z.array(peerRowSchema),
   predicates: z.array(predicateRowSchema),
-  gaps: z.array(z.object({ file: z.string(), note: z.string() })),
+  gaps: z.array(
+    z.object({
+      file: z.string(),
+      line: z.number().optional(),
+      quote: z.string().optional(),
+      note: z.string(),
+    }),
+  ),
   advisor: z.object({ model: z.string(), opinion: z.string() }).optional(),
   rereview: rereviewSchema.optional(),
   followUps: z.array(followUpSchema).optional(),
-  learning: z.string().optional().describe("Set when a pattern recurs and learning is overdue"),
+  learning: z.string().optional().describe("Set when a pattern is confirmed in three places"),
   debt: debtSchema.optional(),
   loop: loopSchema.optional(),
 });

@@ -12,6 +12,8 @@ import type { FailOn, Level } from "./vocabulary.js";
 
 export interface RunSettings {
   level: Level;
+  /** The level was chosen by `auto`, which also adds the passes that the change calls for. */
+  auto?: true;
   failOn: FailOn;
   allowIncomplete: boolean;
   debt: boolean;

@@ -3,7 +3,7 @@ import type { Finding } from "../core/finding.js";
 import { isShownAsResolved } from "../core/finding-status.js";
 import type { FileRow, Report } from "../core/report.js";
 import type { Usage } from "../core/usage.js";
-import { groupBy } from "../support/lists.js";
+import { groupBy, unique } from "../support/lists.js";
 import { count, listSome } from "../support/text.js";
 import { DROP_REASON_LABELS, openFindings, withReason } from "./finding-text.js";
 
@@ -135,18 +135,26 @@ function rulesSentence({ rules }: Report): string | undefined {
   return `${rules.length} loaded (${tally(rules.map(({ verdict }) => verdict))})`;
 }
 
-/**
- * Security advisories are looked up only on request, so a report need not say that this check did
- * not run.
- */
-const OPT_IN_CHECK = "DEP-05";
+/** This check runs only on request, so its absence matters only if a dependency has changed. */
+const ADVISORY_CHECK = "DEP-05";
 
-function checksSentence({ checks }: Report): string | undefined {
-  const notRun = checks.filter(({ id, status }) => status === "not-run" && id !== OPT_IN_CHECK);
+function advisoriesSentence({ checks, map }: Report): string | undefined {
+  const isOff = checks.some(({ id, status }) => id === ADVISORY_CHECK && status === "not-run");
+  const names = map.dependencies.items
+    .filter(({ change }) => change === "added" || change === "bumped")
+    .map(({ name }) => name);
+  if (!isOff || names.length === 0) return undefined;
+  return `advisories not looked up for ${listSome(unique(names))}: add --advisories to ask OSV`;
+}
+
+function checksSentence(report: Report): string | undefined {
+  const notRun = report.checks.filter(
+    ({ id, status }) => status === "not-run" && id !== ADVISORY_CHECK,
+  );
   const byReason = [...groupBy(notRun, ({ detail }) => detail)].map(([detail, group]) =>
     withReason(`${listSome(group.map(({ id }) => id))} not run`, detail),
   );
-  return byReason.join("; ");
+  return [...byReason, advisoriesSentence(report)].filter(Boolean).join("; ");
 }
 
 export type Fact = [label: string, value: string];
@@ -164,6 +172,7 @@ export function runFacts(report: Report): Fact[] {
   }
   return factsOf([
     ["Files", filesSentence(report)],
+    ["Level", report.levelReason],
     ["Rules", rulesSentence(report)],
     ["Checks", checksSentence(report)],
     ["Found", funnelSentence(report)],

@@ -12,7 +12,7 @@ const MAX_PER_LEVEL = 10;
 const MAX_MESSAGE_CHARS = 2000;
 
 export function annotations(report: Report): string[] {
-  const findings = openFindings(report.findings).filter(({ held }) => !held);
+  const findings = openFindings(report.findings).filter(({ held, minor }) => !(held && minor));
   const errors = findings.filter(({ blocking }) => blocking).map(annotation);
   const others = findings.filter(({ blocking }) => !blocking).map(annotation);
   if (report.status === "incomplete") {

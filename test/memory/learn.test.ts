@@ -16,10 +16,9 @@ describe("the line that says learning is overdue", () => {
     logLine({ fingerprint: `f${n}`, file: "old.js", ...fields });
   const later = { date: "2021-01-01" };
 
-  it("needs three open findings of one slug on two days, with no rule for them", async () => {
+  it("needs three open findings of one slug, with no rule for them", async () => {
     const repository = cartRepository();
     const { review } = await reviewer(repository);
-    const today = { date: new Date().toISOString() };
     // Each slug has one ground too few. The review adds a finding to the first.
     const pair = (slug: string, n: number, fields = {}) =>
       old(n, { slug, ...fields }) + old(n + 1, { slug, ...fields });
@@ -27,7 +26,6 @@ describe("the line that says learning is overdue", () => {
       old(n, { slug, ...later }) + old(n, { slug, event, date: "2022-01-01" });
     const silent = [
       old(1) + old(1, later),
-      pair("one-day", 10, today) + old(12, { slug: "one-day", ...today }),
       pair("dismissed", 20) + third("dismissed", 22, "dismiss"),
       pair("mended", 30) + third("mended", 32, "fixed"),
     ];

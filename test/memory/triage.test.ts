@@ -83,7 +83,7 @@ describe("a dismissal", () => {
   ])(
     "of a %s finding covers a lone duplicate on another line only if both are bugs",
     async (category, expected) => {
-      const { review, comparer } = await afterDismissal(offByOne({ category }));
+      const { review, comparer } = await afterDismissal(offByOne({ category, impact: "2 passes" }));
       const duplicate = offByOne({
         line: 4,
         quote: "items[i].price",

@@ -71,6 +71,13 @@ describe("the predicate trace", () => {
     expect(report).toMatchObject({ blockers: 0, merged: 1, findings: [{ severity: "medium" }] });
   });
 
+  it("is opened by auto for a new state, and not by level low", async () => {
+    const repository = grown({ ...tester("canShip"), ...tester("canCancel") });
+    const { report } = await review(repository, "auto");
+    expect(report.levelReason).toMatch(/added predicate-trace.*left out .*interactions, sweep/);
+    expect((await review(repository, "low")).sent("predicate-trace")).toEqual([]);
+  });
+
   it("stays shut for one site", async () => {
     expect((await review(grown(tester("canShip")), "high")).sent("predicate-trace")).toEqual([]);
   });
@@ -156,7 +163,7 @@ describe("gaps", () => {
 });
 
 describe("the user's other models", () => {
-  it("advise at max, and answer for a role or an angle", async () => {
+  it("advise, and answer for a role or an angle", async () => {
     const repository = cartRepository(
       {
         ".inquest/config.yml": "dimensions:\n  - { name: money, owns: rounding of prices }\n",
@@ -329,7 +336,7 @@ describe("an audit", () => {
       "export function half(n) {\n  const a = n;\n  const b = a / 2;\n  return b;\n}\n";
     const repository = createRepository({
       ...TABLE,
-      "src/half.js": lonely,
+      "src/half.js": `${lonely}export function third(n) {\n  if (!n) return 0;\n  return n / 3;\n}\n`,
       "docs/out.md": "Not audited\n",
     });
     const claims = {
@@ -352,7 +359,12 @@ describe("an audit", () => {
       byDimension: { correctness: 8, design: 1 },
     });
     expect(report.gaps).toEqual([
-      { file: "src/half.js", note: "half has no test and no error path" },
+      {
+        file: "src/half.js",
+        line: 1,
+        quote: "export function half(n) {",
+        note: "half has no test and no error path",
+      },
     ]);
   });
 });

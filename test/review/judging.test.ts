@@ -66,8 +66,8 @@ it("gives claims that share a place to one verifier, whatever their files", asyn
 });
 
 it.each([
-  ["another fault with its slug", "high", {}, [true, false]],
-  ["a lesser fault", "critical", {}, [true, false]],
+  ["another fault with its slug", "high", {}, [false, true]],
+  ["a lesser fault", "critical", {}, [false, true]],
   ["itself in other words", "high", { sameAs: "K1" }, [false]],
 ])("a skip, when the line next shows %s", async (_, severity, ruling, blocking) => {
   let found = offByOne({ severity });
@@ -77,9 +77,67 @@ it.each([
   );
   const repository = cartRepository();
   await reviewIn(repository, server.options);
-  const where = { cwd: repository.root, env: repository.env };
-  await triage(where, { finding: "F1", decision: "skip", reason: "Later" });
+  await triage(
+    { cwd: repository.cwd, env: repository.env },
+    { finding: "F1", decision: "skip", reason: "Later" },
+  );
   found = offByOne({ summary: "A null cart throws" });
   const report = await reviewIn(repository, { ...server.options, cache: false });
-  expect(report.findings.map((finding) => finding.blocking)).toEqual(blocking);
+  expect(report.findings.map((finding) => finding.blocking).sort()).toEqual(blocking);
+});
+
+it("asks a finder at its cap to go on, twice at most, and sums the caps of lenses", async () => {
+  let next = 0;
+  const server = await serve(({ name }) =>
+    name === "line-scan" ? Array.from({ length: 6 }, () => onRow(next++)) : [],
+  );
+  const repository = createRepository({ "a.txt": "a\n" }, { "src/table.js": table(30) });
+  const report = await reviewIn(repository, { ...server.options, level: "medium" });
+  expect(report.findings).toHaveLength(18);
+  expect(report.passes[0].reason).toContain("cap of 6");
+  const briefOf = (finder) => server.requests.findLast(({ name }) => name === finder).brief;
+  expect(briefOf("line-scan")).toContain("src/table.js:12 fault11");
+  expect(briefOf("mechanical-lenses")).toContain("at most 18 findings");
+});
+
+it("auto adds one finder for a risky file, and the report says so and names copies", async () => {
+  const server = await serve(({ name }) => (name === "all-angles" ? [offByOne()] : []));
+  const copy = "for(let i=0; i<=items.length; i++) {\n}\n";
+  const repository = cartRepository(
+    { "src/tax.js": copy, "test/tax.test.js": copy },
+    { "middleware/auth.js": "export const allow = (user) => user.admin;\n" },
+  );
+  const report = await reviewIn(repository, server.options);
+  expect(report.files.map(({ readBy }) => readBy)).toEqual([
+    ["all-angles", "security"],
+    ["all-angles"],
+  ]);
+  const text = renderText(report, { width: 300 });
+  expect(text).toMatch(/auto chose low .*added security for boundary code in middleware\/auth.js/);
+  expect(text).toContain("No test was found for the new code in middleware/auth.js.");
+  expect(text).toMatch(/Copies +src\/tax.js:1\n/);
+});
+
+it.each([
+  ['bus.on("paid", ship);', true],
+  ["if (!seen.has(id)) {\n  await ship(id);\n  seen.add(id);\n}", true],
+  ["orders.save(order);\nstock.update(item);", true],
+  ["if (id) await show(id);", false],
+])("the state angle on %j: %s", async (code, opens) => {
+  const server = await startModelServer();
+  await reviewIn(cartRepository({}, { "src/ship.js": `${code}\n` }), server.options);
+  expect(server.requests[0].brief.includes("what outlives a call")).toBe(opens);
+});
+
+it("sends back a table of peers with a gap that is neither reported nor explained", async () => {
+  const row = { file: "src/cart.js", peer: "src/order.js", status: "missing" };
+  const peers = [
+    { ...row, member: "audit" },
+    { ...row, member: "close", reason: "It holds nothing open" },
+  ];
+  const server = await startModelServer((asked) => ({ ...finderAnswer(asked), peers }));
+  await reviewIn(cartRepository(), server.options);
+  const told = JSON.stringify(server.requests.at(-1).body.messages);
+  expect(told.match(/peers: \w+ is missing/g)).toContain("peers: audit is missing");
+  expect(told).not.toContain("close is missing");
 });

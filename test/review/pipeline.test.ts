@@ -102,7 +102,7 @@ describe("levels", () => {
     // The cart's own edit is two more.
     ["low", "1,000 changed lines", { "notes.txt": numbered(998, String) }],
     ["medium", "1,001 changed lines", { "notes.txt": numbered(999, String) }],
-    ["medium", "a migration", { "db/migrations/001_users.sql": "ALTER TABLE users ADD a int;\n" }],
+    ["low", "a migration", { "db/migrations/001_users.sql": "ALTER TABLE users ADD a int;\n" }],
   ])("auto is %s for %s", async (level, _, change) => {
     expect((await reviewIn(cartRepository({}, change))).level).toBe(level);
   });
@@ -265,7 +265,7 @@ describe("verdicts", () => {
     expect(report).toMatchObject({ merged: 1, findings: [{ line: 3 }, { line: 3 }] });
   });
 
-  it("hold findings past the display cap, but never a blocker; the finder's cap drops the weakest", async () => {
+  it("hold findings past the display cap, but never a blocker; a finder at its cap loses nothing", async () => {
     const many = Array.from({ length: 9 }, (_, n) =>
       offByOne({
         summary: `fault${n}`,
@@ -284,8 +284,8 @@ describe("verdicts", () => {
       true,
       true,
       true,
+      true,
     ]);
-    expect(report.dropped).toMatchObject([{ summary: "fault8", by: "cap" }]);
-    expect(report.passes[0].reason).toContain("cap of 8");
+    expect(report).toMatchObject({ dropped: [], merged: 0 });
   });
 });

@@ -1,6 +1,7 @@
 // Advances a run by one step, whether it is reviewing or fixing, and finishes it at the end.
 import type { Report } from "../../core/report.js";
 import { advance, type Step } from "../../review/advance.js";
+import { withSameCode } from "../../run/same-code.js";
 import { removeCheckouts } from "../../run/trees/checkout.js";
 import { readAnswers } from "../../store/answers.js";
 import type { ActiveRun } from "../../store/runs.js";
@@ -35,7 +36,10 @@ async function continueFixing(run: ActiveRun): Promise<Step> {
 export async function finish(run: ActiveRun, reviewed: Report): Promise<Report> {
   const { manifest } = run;
   const drift = (await hostDiskFile.read(run))?.notes ?? [];
-  const noted = { ...reviewed, notes: unique([...reviewed.notes, ...drift]) };
+  const noted = {
+    ...(await withSameCode(run, reviewed)),
+    notes: unique([...reviewed.notes, ...drift]),
+  };
   const report = await saveReport(run, await withStoredFollowUps(run, noted));
   await removeCheckouts(run);
   if (!manifest.options.publish || !manifest.pullRequest) return report;

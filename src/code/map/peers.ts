@@ -31,7 +31,9 @@ export async function findPeers(input: AnalysisInput): Promise<PeerFact[]> {
   if (added.length === 0) return [];
 
   const extensions = new Set(added.map((name) => `.${name.extension}`));
-  const existing = remainingFiles(await input.trees.old.list(), input.sources)
+  // An audit shows its files as added, and compares them with each other too.
+  const tree = input.change.kind === "tree" ? input.trees.new : input.trees.old;
+  const existing = remainingFiles(await tree.list(), input.sources)
     .filter((path) => extensions.has(posix.extname(path).toLowerCase()))
     .toSorted(compareText)
     .flatMap(comparableName);
@@ -70,6 +72,7 @@ function indexByWord(names: FileName[]): Map<string, FileName[]> {
 function closest(name: FileName, index: Map<string, FileName[]>): string[] {
   const candidates = keysOf(name).flatMap((key) => around(index.get(key) ?? [], name.path));
   return unique(candidates)
+    .filter(({ path }) => path !== name.path)
     .map((other) => ({ other, likeness: likeness(name, other) }))
     .filter((each) => each.likeness > 0)
     .map(({ other, likeness }) => ({ path: other.path, score: likeness + nearness(name, other) }))

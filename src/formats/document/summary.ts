@@ -39,7 +39,10 @@ export function summaryBlocks(report: Report): Block[] {
 
 export function runDetailSections(report: Report): DocumentSection[] {
   const { dropped, gaps } = report;
-  const gapRows = gaps.map(({ file, note }) => [code(file), note]);
+  const gapRows = gaps.map(({ file, line, quote, note }) => [
+    code(line ? `${file}:${line}` : file),
+    quote ? [`${note}: `, code(quote.trim())] : note,
+  ]);
   return [
     { title: "Worth a second look", blocks: table(["File", "Note"], gapRows) },
     { title: "Rules", blocks: ruleBlocks(report) },

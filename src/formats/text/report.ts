@@ -182,7 +182,7 @@ function extraSections(page: Page, report: Report, all: boolean): string[][] {
       "Fixed since the last review",
       fixed.map((place) => [placeName(place), place.summary]),
     ),
-    every("Worth a second look", all ? gaps.map(({ file, note }) => [file, note]) : []),
+    every("Worth a second look", all || report.scope.kind === "tree" ? gaps.map(gapEntry) : []),
     every("Dropped", all ? droppedEntries(report) : []),
     advisor ? quotation(page, `Second opinion from ${advisor.model}`, advisor.opinion) : [],
     ...(report.followUps ?? []).map(({ date, question, reply, findings }) => {
@@ -190,6 +190,12 @@ function extraSections(page: Page, report: Report, all: boolean): string[][] {
       return quotation(page, `Asked on ${dayOf(date)}: ${question}`, reply + added);
     }),
   ];
+}
+
+function gapEntry({ file, line, quote, note }: Report["gaps"][number]): Entry {
+  return line === undefined
+    ? [file, note]
+    : [placeName({ file, line }), `${note}\n${quote?.trim()}`];
 }
 
 function leadEntry(lead: LeadRow): Entry {

@@ -7,8 +7,6 @@ import { compareText, groupBy, unique } from "../../support/lists.js";
 import { count, listSome, lowerCaseWords } from "../../support/text.js";
 import { type FindingHistory, isFixed, isReal } from "../history.js";
 
-const MIN_OVERDUE_FINDINGS = 3;
-const MIN_OVERDUE_DAYS = 2;
 const MIN_PLACES_FOR_RULE = 3;
 
 /** The confirmed, undismissed findings of one slug, each counted once. */
@@ -46,12 +44,12 @@ export function deservesRule({ histories }: RecurringFinding): boolean {
   return runs.length > 1 || histories.length >= MIN_PLACES_FOR_RULE;
 }
 
-/** The line that ends a report when a pattern keeps coming up and staying open. */
+/** The line that ends a report when a pattern is confirmed and open in three places. */
 export function overdueLine(patterns: readonly RecurringFinding[]): string | undefined {
   const overdue = patterns.flatMap(({ slug, histories }) => {
     const open = histories.filter((history) => !isFixed(history));
     const days = unique(open.map(({ firstFound }) => firstFound.date.slice(0, 10))).length;
-    if (open.length < MIN_OVERDUE_FINDINGS || days < MIN_OVERDUE_DAYS) return [];
+    if (open.length < MIN_PLACES_FOR_RULE) return [];
     return [`${slug} (${open.length} open findings on ${count(days, "day")})`];
   });
   if (overdue.length === 0) return undefined;

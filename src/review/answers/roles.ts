@@ -29,6 +29,7 @@ import type { Role } from "../../core/vocabulary.js";
 import { groupBy, idsOf } from "../../support/lists.js";
 import { isObject } from "../../support/objects.js";
 import { checkCoverage, rowErrors } from "./accounting.js";
+import { unexplainedPeerErrors } from "./peer-rows.js";
 import { locateQuote, type SourceLookup } from "./quote.js";
 import { describeIssues, type Fields, parseRows } from "./tidy.js";
 
@@ -92,6 +93,7 @@ function checkFinderAnswer(
     predicates: parseRows(answer, "predicates", predicateRowSchema).rows,
     reply: typeof answer.reply === "string" ? answer.reply : undefined,
   };
+  if (isFirstAttempt) errors.push(...unexplainedPeerErrors(result));
   return { result, errors };
 }
 

@@ -40,12 +40,9 @@ export function angleText(snapshot: Snapshot, shard: Shard, angle: Angle): strin
   return paragraphs(prompt(snapshot, `${folder}/${angle}`), ADDITIONS[angle]?.(snapshot, shard));
 }
 
-export function dimensionText(snapshot: Snapshot, { name, owns, leaves }: Dimension): string {
+export function dimensionText({ name, owns, leaves }: Dimension): string {
   const limits = leaves ? ` It leaves to others: ${leaves}.` : "";
-  return paragraphs(
-    `The dimension "${name}" covers: ${owns}.${limits}`,
-    name === "design" && sizeText(snapshot),
-  );
+  return `The dimension "${name}" covers: ${owns}.${limits}`;
 }
 
 function pitfallsText(snapshot: Snapshot, shard: Shard): string {

@@ -1,4 +1,4 @@
-// The passes that higher levels add: gaps, interactions, predicate trace, sweep and advisor.
+// The passes beyond the finders: gaps, interactions, predicate trace, sweep and advisor.
 import { patchLines } from "../../core/change.js";
 import { INTERACTIONS } from "../../core/identity.js";
 import type { MappedFile, PredicateFact, SymbolFact } from "../../core/map.js";
@@ -6,7 +6,7 @@ import type { Report } from "../../core/report.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
 import { groupBy, unique } from "../../support/lists.js";
-import { paragraphs } from "../../support/text.js";
+import { paragraphs, truncate } from "../../support/text.js";
 import { predicateText, shardPrefix } from "../briefs/context.js";
 import { claimLine } from "../briefs/finder.js";
 import { fence, prompt } from "../briefs/text.js";
@@ -24,7 +24,8 @@ import { followUp } from "../plan/assignment.js";
 import { hasFollowUp, LEVEL_PLANS, PREDICATE_TRACE } from "../plan/levels.js";
 import { bestShardFor, narrow, pathsOf } from "../plan/shard-facts.js";
 import { expectedCandidates, numbered } from "../verify/verify.js";
-import { type Pass, runFinders } from "./pass.js";
+import { runFindersToEnd } from "./go-on.js";
+import type { Pass } from "./pass.js";
 
 type Gaps = Report["gaps"];
 
@@ -32,6 +33,9 @@ const MAX_GAPS = 5;
 const MIN_GAP_CHANGED_LINES = 5;
 /** Words with which the supported languages raise, catch or return an error. */
 const ERROR_PATH = /\b(throws?|raise|catch|except|rescue|reject|err|Err|error|panic)\b/;
+/** A `return` that ends a short conditional block, or that has its condition after it. */
+const EARLY_RETURN = /\b(if|unless|guard)\b(.*\n){0,2}.*\breturn\b|\breturn\b.*\b(if|unless)\b/;
+const MAX_GAP_QUOTE_CHARS = 200;
 
 const MIN_INTERACTION_CANDIDATES = 4;
 const MAX_INTERACTION_CANDIDATES = 40;
@@ -71,7 +75,7 @@ export function lookAtGaps(
     .map((shard) =>
       followUp("gaps", shard, prompt(snapshot, "passes/gaps"), LEVEL_PLANS[level].cap),
     );
-  return runFinders(snapshot, ask, assignments);
+  return runFindersToEnd(snapshot, ask, assignments);
 }
 
 function isSubstantial({ role, added, removed }: MappedFile): boolean {
@@ -90,8 +94,13 @@ function unguardedSymbols(snapshot: Snapshot, files: MappedFile[]): Gaps {
   return snapshot.map.symbols.items
     .filter((symbol) => paths.has(symbol.file) && !symbol.private)
     .filter((symbol) => symbol.tests.items.length === 0)
-    .filter((symbol) => !ERROR_PATH.test(bodyOf(snapshot, symbol)))
-    .map(({ file, name }) => ({ file, note: `${name} has no test and no error path` }));
+    .flatMap((symbol) => {
+      const body = bodyOf(snapshot, symbol);
+      if (ERROR_PATH.test(body) || EARLY_RETURN.test(body)) return [];
+      const { file, line, name } = symbol;
+      const quote = truncate(body.split("\n", 1)[0] ?? "", MAX_GAP_QUOTE_CHARS);
+      return [{ file, line, quote, note: `${name} has no test and no error path` }];
+    });
 }
 
 /** Approximates a symbol's body as the text from its first line to the next symbol's first line. */
@@ -132,7 +141,7 @@ export function findInteractions(
     fence("suspected faults", list.join("\n")),
   );
   const assignment = followUp(INTERACTIONS, shard, job, LEVEL_PLANS[level].cap);
-  return runFinders(snapshot, ask, [{ ...assignment, candidates: expectedCandidates(parts) }]);
+  return runFindersToEnd(snapshot, ask, [{ ...assignment, candidates: expectedCandidates(parts) }]);
 }
 
 /**
@@ -171,12 +180,15 @@ function numberedParts(candidates: Candidate[]): Map<string, Candidate> {
 
 /**
  * Compares the conditions on each type that is tested in two or more places. It needs only the map,
- * so it runs alongside the first finders.
+ * so it runs alongside the first finders. `auto` opens it for the types that gain a value.
  */
 export function tracePredicates(snapshot: Snapshot, ask: Ask, shards: Shard[]): Pass[] | undefined {
-  const { level } = snapshot.settings;
-  if (!hasFollowUp(level, PREDICATE_TRACE)) return [];
-  const shared = snapshot.map.predicates.items.filter((fact) => countPredicates(fact) >= 2);
+  const { level, auto } = snapshot.settings;
+  const isWanted = ({ added }: PredicateFact): boolean =>
+    hasFollowUp(level, PREDICATE_TRACE) || (auto === true && added.length > 0);
+  const shared = snapshot.map.predicates.items.filter(
+    (fact) => isWanted(fact) && countPredicates(fact) >= 2,
+  );
   const byShard = groupBy(shared, ({ sites }) => bestShardFor(shards, sites.items));
   const assignments = shards.flatMap((shard, index) => {
     const facts = byShard.get(index);
@@ -185,7 +197,7 @@ export function tracePredicates(snapshot: Snapshot, ask: Ask, shards: Shard[]): 
     const job = paragraphs(prompt(snapshot, "passes/predicate-trace"), types);
     return [followUp(PREDICATE_TRACE, shard, job, LEVEL_PLANS[level].cap)];
   });
-  return runFinders(snapshot, ask, assignments);
+  return runFindersToEnd(snapshot, ask, assignments);
 }
 
 /** Comparisons on one line are parts of one predicate. */
@@ -214,7 +226,7 @@ export function sweep(
       MAX_SWEEP_FINDINGS,
     );
   });
-  return runFinders(snapshot, ask, assignments);
+  return runFindersToEnd(snapshot, ask, assignments);
 }
 
 /**
@@ -229,7 +241,7 @@ export function askAdvisor(
 ): Advice | undefined {
   const { level, models } = snapshot.settings;
   const shard = shards[bestShardFor(shards, kept.flatMap(placesOf))];
-  if (!hasFollowUp(level, "advisor") || !models.advisor || !shard) return {};
+  if (level === "inline" || !models.advisor || !shard) return {};
 
   const findings = kept.filter(({ origin }) => origin !== "earlier").map(claimLine);
   const settled = ask({

@@ -1,6 +1,7 @@
 // Filters finders' claims by scope, confidence, suppressions and cap before they are verified.
 import type { Snapshot } from "../../core/snapshot.js";
 import type { AnchoredClaim } from "../../core/task.js";
+import { isInSpec } from "../answers/spec-source.js";
 import {
   bySeverity,
   type Candidate,
@@ -66,10 +67,12 @@ function candidateOf(claim: AnchoredClaim, pass: Pass): Candidate {
   };
 }
 
-function scopeTest({ change, fileSet }: Snapshot): (candidate: Candidate) => boolean {
+function scopeTest(snapshot: Snapshot): (candidate: Candidate) => boolean {
+  const { change, fileSet } = snapshot;
   const reviewed = new Set(fileSet.reviewed);
   const changed = new Set(change.files.map(({ path }) => path));
   return (candidate) => {
+    if (candidate.category === "spec" && isInSpec(candidate.anchor, snapshot)) return true;
     // Finders do not read lockfiles, but a finding about a dependency may point at one.
     const files = candidate.category === "dependency" ? changed : reviewed;
     return candidate.lead !== undefined || placesOf(candidate).some(({ file }) => files.has(file));

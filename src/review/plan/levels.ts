@@ -1,8 +1,6 @@
-// What each review level runs, and how a level is chosen automatically.
+// What each review level runs.
 import { INTERACTIONS } from "../../core/identity.js";
-import type { ChangeMap } from "../../core/map.js";
 import type { Angle, Level } from "../../core/vocabulary.js";
-import { sumOf } from "../../support/lists.js";
 
 /** A finder reads a shard from one angle, or from several. */
 interface Finder {
@@ -10,12 +8,12 @@ interface Finder {
   angles: readonly Angle[];
 }
 
-type ExtraPass = "interactions" | "predicate-trace" | "sweep" | "gaps" | "advisor";
+type ExtraPass = "interactions" | "predicate-trace" | "sweep" | "gaps";
 
 interface LevelPlan {
   finders: readonly Finder[];
   browses: boolean;
-  /** The most candidates that one finder may report. */
+  /** The most candidates that a finder may report at a time. One of lenses has this for each. */
   cap: number;
   /**
    * The verifier's prompt in `verdicts/`. Without one, no verifier runs and only quotes are
@@ -72,21 +70,11 @@ export const LEVEL_PLANS: Record<Level, LevelPlan> = {
     shown: 8,
   },
   high: HIGH,
-  max: { ...HIGH, followUps: [...HIGH.followUps, "gaps", "advisor"], shown: Infinity },
+  max: { ...HIGH, followUps: [...HIGH.followUps, "gaps"], shown: Infinity },
 };
-
-/** Up to this many changed lines, one finder finds what several would: see docs/measurements.md. */
-const MAX_LINES_FOR_LOW = 1000;
 
 function oneEach(...angles: Angle[]): Finder[] {
   return angles.map((angle) => ({ name: angle, angles: [angle] }));
-}
-
-export function chooseLevel(asked: Level | "auto", map: ChangeMap): Level {
-  if (asked !== "auto") return asked;
-  const lines = sumOf(map.files, ({ added, removed }) => added + removed);
-  const isSensitive = map.files.some(({ role }) => role === "boundary" || role === "persistence");
-  return lines <= MAX_LINES_FOR_LOW && !isSensitive ? "low" : "medium";
 }
 
 export function hasFollowUp(level: Level, followUp: ExtraPass): boolean {

@@ -9,9 +9,11 @@ import { angleText, dimensionText, LENSES } from "../briefs/angle.js";
 import { historyText } from "../briefs/context.js";
 import { prompt } from "../briefs/text.js";
 import type { Lead } from "../find/check-results.js";
-import { type Assignment, type ShardWork, distribute } from "./assignment.js";
+import { type Assignment, type ShardWork, distribute, followUp } from "./assignment.js";
+import { riskyParts } from "./auto.js";
 import { LEVEL_PLANS } from "./levels.js";
 import { hasLines, hasRole, narrow, pathsOf } from "./shard-facts.js";
+import { hasStatefulCode } from "./stateful-code.js";
 
 export interface ReviewPlan {
   /**
@@ -26,7 +28,7 @@ type FinderSpec = Pick<Assignment, "name" | "angles" | "job">;
 
 /** The default dimensions of an audit, each with the angles that it covers. */
 const DEFAULT_DIMENSIONS = new Map<string, readonly Angle[]>([
-  ["correctness", ["line-scan"]],
+  ["correctness", ["line-scan", "cross-file", "state", "peers", "pitfalls", "wrappers"]],
   ["security", ["security"]],
   ["design", LENSES],
 ]);
@@ -51,8 +53,10 @@ const TRIGGERS: Partial<Record<Angle, Trigger>> = {
   spec: { applies: ({ spec }) => spec !== undefined, otherwise: "there is no spec" },
   state: {
     applies: (snapshot, shard) =>
-      hasRole(snapshot, shard, "persistence") || extendsStates(snapshot, shard),
-    otherwise: "no persistence file changed, and no set of states grew",
+      hasRole(snapshot, shard, "persistence") ||
+      extendsStates(snapshot, shard) ||
+      hasStatefulCode(shard),
+    otherwise: "no persistence file, new state, listener, check across an await or group of writes",
   },
   peers: {
     applies: ({ map }, shard) => holdsAny(shard, map.peers.items),
@@ -102,13 +106,19 @@ function assign(snapshot: Snapshot, { shard, rules, leads }: ShardWork): Assignm
   const ownerOf = (...angles: Angle[]): FinderSpec | undefined =>
     angles.map((angle) => finders.find((finder) => finder.angles.includes(angle))).find(Boolean) ??
     finders[0];
-  const assignments = finders.map((finder) => ({
+  const { cap } = LEVEL_PLANS[snapshot.settings.level];
+  const assignments: Assignment[] = finders.map((finder) => ({
     ...finder,
     shard,
     rules: rules.filter(({ owner }) => ownerOf(owner, "conventions") === finder),
     leads: leads.filter(({ owner }) => ownerOf(owner, "line-scan") === finder),
-    cap: LEVEL_PLANS[snapshot.settings.level].cap,
+    cap: hasOnlyLenses(finder) ? cap * finder.angles.length : cap,
   }));
+  for (const [angle, part] of riskyParts(snapshot, shard)) {
+    const opening = prompt(snapshot, "passes/one-of-several");
+    const job = paragraphs(opening, angleText(snapshot, part, angle));
+    assignments.push({ ...followUp(angle, part, job, cap), angles: [angle] });
+  }
   return assignments.filter((assignment) => shard.length + assignment.leads.length > 0);
 }
 
@@ -129,7 +139,7 @@ function idleFinders(
 /** The finders that have something to do in a shard, each with its job. */
 function findersFor(snapshot: Snapshot, shard: Shard): FinderSpec[] {
   const finders =
-    snapshot.change.kind === "tree" ? auditFinders(snapshot) : diffFinders(snapshot, shard);
+    snapshot.change.kind === "tree" ? auditFinders(snapshot, shard) : diffFinders(snapshot, shard);
   const { browses } = LEVEL_PLANS[snapshot.settings.level];
   return finders.map((finder) => ({
     ...finder,
@@ -146,10 +156,13 @@ function findersFor(snapshot: Snapshot, shard: Shard): FinderSpec[] {
  * Picks a finder's opening prompt. A finder that has only lenses is told to keep to quality,
  * because it would otherwise repeat the other finders' bugs, and each repeat costs a verification.
  */
-function openingOf({ angles }: FinderSpec, finders: FinderSpec[]): string {
+function openingOf(finder: FinderSpec, finders: FinderSpec[]): string {
   if (finders.length === 1) return "passes/alone";
-  const isLens = angles.length > 0 && angles.every((angle) => LENSES.includes(angle));
-  return isLens ? "passes/quality-only" : "passes/one-of-several";
+  return hasOnlyLenses(finder) ? "passes/quality-only" : "passes/one-of-several";
+}
+
+function hasOnlyLenses({ angles }: FinderSpec): boolean {
+  return angles.length > 0 && angles.every((angle) => LENSES.includes(angle));
 }
 
 function diffFinders(snapshot: Snapshot, shard: Shard): FinderSpec[] {
@@ -160,12 +173,14 @@ function diffFinders(snapshot: Snapshot, shard: Shard): FinderSpec[] {
     return angles.length > 0 ? [{ name, angles, job }] : [];
   });
   const dimensions = level === "max" ? snapshot.config.dimensions : [];
-  const extra = dimensions.map((dimension) => dimensionFinder(snapshot, dimension));
+  const extra = dimensions.map((dimension) => dimensionFinder(snapshot, shard, dimension));
   return uniqueBy([...finders, ...extra], ({ name }) => name);
 }
 
-function auditFinders(snapshot: Snapshot): FinderSpec[] {
-  const finders = dimensionsOf(snapshot).map((dimension) => dimensionFinder(snapshot, dimension));
+function auditFinders(snapshot: Snapshot, shard: Shard): FinderSpec[] {
+  const finders = dimensionsOf(snapshot).map((dimension) =>
+    dimensionFinder(snapshot, shard, dimension),
+  );
   const [first, ...rest] = LEVEL_PLANS[snapshot.settings.level].finders;
   if (!first || rest.length > 0) return finders;
   const angles = finders.flatMap((finder) => finder.angles);
@@ -180,9 +195,11 @@ export function dimensionsOf(snapshot: Snapshot): Dimension[] {
   }));
 }
 
-function dimensionFinder(snapshot: Snapshot, dimension: Dimension): FinderSpec {
-  const angles = DEFAULT_DIMENSIONS.get(dimension.name) ?? [];
-  return { name: dimension.name, angles, job: dimensionText(snapshot, dimension) };
+function dimensionFinder(snapshot: Snapshot, shard: Shard, dimension: Dimension): FinderSpec {
+  const covered = DEFAULT_DIMENSIONS.get(dimension.name) ?? [];
+  const angles = covered.filter((angle) => !whyIdle(snapshot, shard, angle));
+  const texts = angles.map((angle) => angleText(snapshot, shard, angle));
+  return { name: dimension.name, angles, job: paragraphs(dimensionText(dimension), ...texts) };
 }
 
 /** Why an angle has nothing to do in a shard, or `undefined` if it has. */

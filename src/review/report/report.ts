@@ -9,8 +9,10 @@ import { fileRows, passRows } from "./coverage.js";
 import { debtOf } from "./debt.js";
 import { rankFindings } from "./findings.js";
 import { applyGate } from "./gate.js";
+import { levelReason } from "./level-reason.js";
 import { problemsOf } from "./problems.js";
 import { leadRows, ruleRows } from "./rules-and-leads.js";
+import { untestedNotes } from "./untested.js";
 import { usageOf } from "./usage.js";
 
 export function buildReport(snapshot: Snapshot, results: StageResults, answers: Answers): Report {
@@ -31,6 +33,7 @@ export function buildReport(snapshot: Snapshot, results: StageResults, answers: 
     gate: gateOf(snapshot, answers),
     scope: scopeOf(snapshot),
     level: settings.level,
+    levelReason: levelReason(snapshot, passes),
     model: settings.model,
     findings,
     ...candidateCounts(results),
@@ -40,7 +43,7 @@ export function buildReport(snapshot: Snapshot, results: StageResults, answers: 
     leads,
     passes: passRows(snapshot, results),
     problems,
-    notes: notesOf(snapshot, results, answers),
+    notes: [...notesOf(snapshot, results, answers), ...untestedNotes(snapshot)],
     usage: usageOf(answers),
     map: snapshot.map,
     peers: passes.flatMap(({ result }) => result?.peers ?? []),

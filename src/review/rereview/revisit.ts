@@ -3,6 +3,7 @@ import type { DeferredFinding, Rereview, ReviewBaseline, Revisited } from "../..
 import type { Place } from "../../core/finding.js";
 import { type Identity, isSameFindingInMemory } from "../../core/identity.js";
 import type { Snapshot } from "../../core/snapshot.js";
+import { isInSpec } from "../answers/spec-source.js";
 import { shows } from "../plan/shard-facts.js";
 import { locateFinding, type LookupContext, placesIn } from "./locate.js";
 
@@ -31,7 +32,7 @@ export function revisit(
     const open: Revisited[] = [];
     for (const finding of findings) {
       const found = locateFinding(finding, context);
-      if (found && isInScope(finding, found, snapshot)) open.push(found);
+      if (found && isInScope(finding, found, snapshot)) open.push(withChangedCode(found, context));
       else if (isNewlyGone(finding, found, snapshot)) sorted.gone.push(finding);
       else sorted.aside.push(finding);
     }
@@ -39,6 +40,12 @@ export function revisit(
   }
   for (const review of sameWorkReviews) reopen(findingsOnSameCode(review, context));
   return sorted;
+}
+
+/** Any edit may have met a requirement that had no code. */
+function withChangedCode(found: Revisited, { snapshot, changedFiles }: LookupContext): Revisited {
+  const mayBeMet = changedFiles.length > 0 && isInSpec(found.anchor, snapshot);
+  return mayBeMet ? { ...found, changed: true } : found;
 }
 
 /**
@@ -65,7 +72,9 @@ function isInScope(finding: DeferredFinding, found: Revisited, snapshot: Snapsho
   const { shards, fileSet } = snapshot;
   const places = [found.anchor, ...found.also];
   if (isOwnScope(finding, snapshot)) {
-    return places.some(({ file }) => fileSet.reviewed.includes(file));
+    return places.some(
+      (place) => fileSet.reviewed.includes(place.file) || isInSpec(place, snapshot),
+    );
   }
   // The index or an older commit may have the line as it was before the bug, which is not a fix.
   if (predates(snapshot, finding) || !(isSameLine || isEdited(found.anchor, snapshot))) {
@@ -96,6 +105,10 @@ function isNewlyGone(
   const notReviewed = [...fileSet.excluded, ...fileSet.skipped].map(({ path }) => path);
   const unread = new Set([...change.leftOut, ...notReviewed]);
   if (finding.gone || placesIn(finding).some(({ file }) => unread.has(file))) return false;
+  // A review with no spec cannot tell whether a requirement has been met.
+  if (finding.category === "spec" && !snapshot.spec && !fileSet.reviewed.includes(finding.file)) {
+    return false;
+  }
   // In the same scope, either nothing like its code is left or its file no longer differs from the
   // base.
   if (isOwnScope(finding, snapshot)) return true;

@@ -5,6 +5,7 @@ import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { renamesOf } from "../../review/anchor.js";
 import type { SourceLookup } from "../../review/answers/quote.js";
+import { withSpec } from "../../review/answers/spec-source.js";
 import {
   changedSince,
   chooseMode,
@@ -53,7 +54,7 @@ export async function relateToEarlier(
     ...sameWorkReviews.flatMap((other) => other.findings),
   ];
   const changedFiles = changedSince(last, now);
-  const lookup = await lookupFor(run, snapshot.change, findings, changedFiles);
+  const lookup = await lookupFor(run, snapshot, findings, changedFiles);
   const statuses = revisit(last, sameWorkReviews, { snapshot, changedFiles, lookup });
   // Another branch's review is worth a mention only if it has left something open here.
   if (history.length === 0 && statuses.open.length === 0) return snapshot;
@@ -81,13 +82,14 @@ async function storedReviews(run: Run, { branch, trees }: Change): Promise<Histo
   return history;
 }
 
-function lookupFor(
+async function lookupFor(
   run: Run,
-  change: Change,
+  { change, spec }: Snapshot,
   findings: Finding[],
   changedFiles: string[],
 ): Promise<SourceLookup> {
   const cited = findings.flatMap(placesIn).map(({ file }) => file);
   const searched = findings.length > 0 ? changedFiles.slice(0, MAX_FILES_SEARCHED) : [];
-  return loadSources(maskedView(run, change.trees), renamesOf(change), [...cited, ...searched]);
+  const files = [...cited, ...searched];
+  return withSpec(await loadSources(maskedView(run, change.trees), renamesOf(change), files), spec);
 }

@@ -14,7 +14,7 @@ import { readInterimFiles } from "../../git/interim-files.js";
 import { readSecretFiles } from "../../git/secret-contents.js";
 import { openTrees } from "../../git/trees.js";
 import { recall } from "../../memory/recall.js";
-import { chooseLevel } from "../../review/plan/levels.js";
+import { chooseLevel } from "../../review/plan/auto.js";
 import { buildShards, shardTokens } from "../../review/plan/shards.js";
 import { maskSecrets } from "../../secrets/mask.js";
 import type { RepeatFinder } from "../../secrets/repeats.js";
@@ -137,9 +137,10 @@ function settingsOf(
   { config }: Project,
   map: ChangeMap,
 ): RunSettings {
-  const { model, focus } = options;
+  const { model, focus, level = config.level } = options;
   return {
-    level: chooseLevel(options.level ?? config.level, map),
+    level: chooseLevel(level, map),
+    auto: level === "auto" || undefined,
     failOn: options.failOn ?? config.failOn,
     allowIncomplete: options.allowIncomplete ?? false,
     debt: options.debt ?? false,
