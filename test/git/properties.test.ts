@@ -111,8 +111,8 @@ test("any exclusion list is used whole or not at all", async () => {
     .map((list) => JSON.stringify(list));
   const wholeOrNothing = async (text) => {
     const read = async ([path]) => new Map([[path, text]]);
-    const { patterns, fault } = await loadExclusions({ list: async () => [], read });
-    expect(patterns.length === 0).toBe(fault !== undefined);
+    const { patterns, problem } = await loadExclusions({ list: async () => [], read });
+    expect(patterns.length === 0).toBe(problem !== undefined);
     expect(patterns.filter(({ glob, reason }) => !glob || !reason)).toEqual([]);
   };
   await fc.assert(fc.asyncProperty(fc.oneof(json, fc.json(), fc.string()), wholeOrNothing), SEEDED);

@@ -49,7 +49,7 @@ test("the package's exports", async () => {
     ...Object.keys(bin).map((name) => `bin ${name}`),
     ...Object.keys(exports).map((path) => `path ${path}`),
     ...Object.keys(await import("../../src/index.js")).map((name) => `value ${name}`),
-    ...types.map(([, name]) => `type ${name}`),
+    ...types.flatMap(([, names]) => names.split(", ")).map((name) => `type ${name}`),
     ...options.map(([, name]) => `option ${name}`),
   ]);
 });
