@@ -10,6 +10,7 @@ import type {
 } from "./answers.js";
 import type { BrowsableCode } from "./browsable.js";
 import type { TreeIds } from "./change.js";
+import type { Effort } from "./effort.js";
 import type { Anchor, Dropped } from "./finding.js";
 import type { Estimate, Usage } from "./usage.js";
 import type { Role, Severity } from "./vocabulary.js";
@@ -83,7 +84,7 @@ export type OutcomeBody<R extends Role = Role> =
    */
   | { status: "rejected"; faults: string[]; answer: string; salvage?: Results[R] }
   | { status: "too-large" }
-  | { status: "failed"; reason: string };
+  | { status: "failed"; reason: string; mayBeTooLarge?: boolean };
 
 /** How one attempt at a task ended. Only `answered` is ever cached. */
 export type Outcome<R extends Role = Role> = OutcomeBody<R> & {
@@ -142,6 +143,8 @@ export interface Prompt {
 export interface Job extends Prompt {
   /** As the user named it: `anthropic:<id>`, `codex`, `exec:<command>`. */
   model: string;
+  /** How hard the model should think. Without it, the backend asks for nothing. */
+  effort?: Effort;
   /** The JSON Schema (draft 7) of the answer. */
   schema: Record<string, unknown>;
   /** What the model may read. Absent for a job with no tools. */
@@ -157,7 +160,10 @@ export interface Job extends Prompt {
 
 /** A model's failure is a value, so that the rest of a review goes on. */
 export type ReplyBody =
-  { kind: "answer"; value: unknown } | { kind: "too-large" } | { kind: "failed"; reason: string };
+  | { kind: "answer"; value: unknown }
+  | { kind: "too-large" }
+  /** `mayBeTooLarge` marks a refusal that named no cause, for which a smaller task is worth a try. */
+  | { kind: "failed"; reason: string; mayBeTooLarge?: boolean };
 
 export type Reply = ReplyBody & {
   /** The job's model, or the fallback if that answered. */

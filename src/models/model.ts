@@ -23,6 +23,8 @@ export interface CacheTurn {
 const NO_WAIT: CacheTurn = { follows: false, release() {} };
 
 const MAX_FAILURES_IN_A_ROW = 8;
+/** Splitting may take many refusals before a part fits, so each counts as only part of a failure. */
+const SPLIT_FAILURE_WEIGHT = 1 / 8;
 /** This is about 1,000 tokens. Providers cache nothing shorter, so waiting would gain nothing. */
 const MIN_CACHED_PREFIX_LENGTH = 4_000;
 
@@ -124,10 +126,11 @@ export class Model {
       return body;
     }
     this.#lastFailure = this.#run.hideKeys(body.reason);
-    if (++this.#failuresInARow === MAX_FAILURES_IN_A_ROW) {
+    this.#failuresInARow += body.mayBeTooLarge ? SPLIT_FAILURE_WEIGHT : 1;
+    if (this.#failuresInARow >= MAX_FAILURES_IN_A_ROW) {
       this.#run.warn(`${this.#options.name} keeps failing, so no more tasks are sent to it.`);
     }
-    return failed(this.#lastFailure);
+    return { ...body, reason: this.#lastFailure };
   }
 
   #refuse({ message, remedy }: UsageError): ReplyBody {

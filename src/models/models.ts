@@ -6,6 +6,7 @@ import { addUsage } from "../core/usage.js";
 import { UsageError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { truncate } from "../support/text.js";
+import { headerVariables } from "./api/headers.js";
 import type { Provider } from "./backend.js";
 import { Budget } from "./budget.js";
 import { Model, type SharedModelState } from "./model.js";
@@ -74,7 +75,9 @@ export async function openModels(options: ModelsOptions): Promise<Models> {
 }
 
 function startRun(names: string[], options: ModelsOptions): SharedModelState {
-  const keyVariables = names.flatMap((name) => options.endpointOf(name).keyVariable ?? []);
+  const keyVariables = names
+    .map((name) => options.endpointOf(name))
+    .flatMap((endpoint) => [endpoint.keyVariable ?? "", ...headerVariables(endpoint)]);
   const hideKeys = createKeyHider(options.env, keyVariables);
   const warned = new Set<string>();
   return {

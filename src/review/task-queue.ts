@@ -128,7 +128,7 @@ function settle<R extends Role>(outcome: Outcome<R>): Settled<R> {
       return { ok: false, reason: `it is too large for the model: ${remedy}`, tooLarge: true };
     }
     case "failed":
-      return { ok: false, reason: outcome.reason, tooLarge: false };
+      return { ok: false, reason: outcome.reason, tooLarge: outcome.mayBeTooLarge ?? false };
   }
 }
 

@@ -1,4 +1,5 @@
 // Sends a run's tasks to the models or the cache, and validates and stores each answer.
+import { defaultEffort } from "../core/effort.js";
 import type { TaskState } from "../core/options.js";
 import {
   type AnswerSpec,
@@ -62,7 +63,7 @@ export async function cachedAnswers(
   const found = new Map<Task, Outcome>();
   if (!readsCache) return found;
   for (const task of tasks) {
-    const outcome = await readCached(run, cacheKey(task, identities));
+    const outcome = await readCached(run, cacheKey(run, task, identities));
     if (outcome) found.set(task, { ...outcome, usage: NO_USAGE, cached: true });
   }
   return found;
@@ -72,8 +73,9 @@ export async function cachedAnswers(
  * Adds the identity of the server or program. A task's own key leaves that out, so that a run can
  * be resumed at another address.
  */
-function cacheKey({ id, model }: Task, identities: ModelIdentities): string {
-  return hash(id, identities[model] ?? "");
+function cacheKey(run: ActiveRun, { id, model, role }: Task, identities: ModelIdentities): string {
+  // The identity covers the efforts that the user chose, but not the level's own.
+  return hash(id, identities[model] ?? "", defaultEffort(role, run.snapshot.settings.level));
 }
 
 /** Stores the cached answers in the run, and returns the tasks that are still unanswered. */
@@ -113,7 +115,8 @@ async function answer(
     return body.faults;
   }
 
-  const reply = await models.answer({ ...job, faultsIn }, () =>
+  const effort = models.efforts[task.role] ?? defaultEffort(task.role, run.snapshot.settings.level);
+  const reply = await models.answer({ ...job, effort, faultsIn }, () =>
     reportProgress(run, task, "started"),
   );
   const outcome =
@@ -123,7 +126,7 @@ async function answer(
   if (!outcome) return;
   // The cache key names the task's model, so a fallback model's answer must not be cached under it.
   if (outcome.status === "answered" && outcome.model === task.model) {
-    await writeCached(run, cacheKey(task, models.identities), outcome);
+    await writeCached(run, cacheKey(run, task, models.identities), outcome);
   }
   reportProgress(run, task, outcome.status, outcome.usage);
 }
@@ -188,7 +191,8 @@ async function storeOutcome(
 async function validateReply(run: Run, task: AnswerSpec, reply: ReplyBody): Promise<OutcomeBody> {
   if (reply.kind === "too-large") return { status: "too-large" };
   if (reply.kind === "failed") {
-    return { status: "failed", reason: await maskForRun(reply.reason, run) };
+    const { reason, mayBeTooLarge } = reply;
+    return { status: "failed", reason: await maskForRun(reason, run), mayBeTooLarge };
   }
   const tidied = tidy(reply.value);
   if (Buffer.byteLength(JSON.stringify(tidied ?? null)) > LIMITS.answerBytes) {

@@ -50,10 +50,10 @@ describe("a reply that is cut off", () => {
 
   test("is asked for again with more room", async () => {
     const { report, requests } = await reviewWith((received) =>
-      received.body.max_tokens > 16_000 ? rightAnswer(received) : cutOff(received),
+      received.body.max_tokens > 25_000 ? rightAnswer(received) : cutOff(received),
     );
     expect(report).toMatchObject(FOUND);
-    expect(requests.slice(0, 2).map(({ body }) => body.max_tokens)).toEqual([16_000, 32_000]);
+    expect(requests.slice(0, 2).map(({ body }) => body.max_tokens)).toEqual([25_000, 100_000]);
   });
 
   test("is never clean, and never repeated as it was", async () => {
@@ -214,7 +214,7 @@ test("the user's config gives a role its own model and key, and a fallback", asy
   const report = await reviewAfresh(small, { env: { XDG_CONFIG_HOME, OTHER: KEY } });
 
   expect(report).toMatchObject(FOUND);
-  expect(other.requests).toMatchObject([{ headers: { authorization: `Bearer ${KEY}` } }]);
+  expect(other.requests[0]).toMatchObject({ headers: { authorization: `Bearer ${KEY}` } });
   expect(main.requests.map(({ body }) => body.model)).toEqual(["scripted", "spare"]);
   expect(report.notes.join()).toContain("compatible:spare");
 });

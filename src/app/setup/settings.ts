@@ -68,6 +68,20 @@ export function modelChoice(
   ];
 }
 
+function effortSettings(flags: RunOptions, user: UserConfig, env: Environment): EffectiveSetting[] {
+  return [
+    resolveSetting(
+      "effort",
+      byFlag("--effort", flags.effort),
+      byUser(env, user.effort),
+      byDefault("by level"),
+    ),
+    ...Object.entries(user.efforts ?? {}).map(([role, effort]) =>
+      resolveSetting(`efforts.${role}`, byFlag("--effort", flags.effort), byUser(env, effort)),
+    ),
+  ];
+}
+
 /** The main model's settings. Throws a `UsageError` if its name is malformed. */
 export function modelSettings(
   model: string,
@@ -90,15 +104,7 @@ export function modelSettings(
       byFlag("--context-window", flags.contextWindow),
       byUser(env, endpoint.contextWindow),
     ),
-    resolveSetting(
-      "effort",
-      byFlag("--effort", flags.effort),
-      byUser(env, user.effort),
-      byDefault("by level"),
-    ),
-    ...Object.entries(user.efforts ?? {}).map(([role, effort]) =>
-      resolveSetting(`efforts.${role}`, byFlag("--effort", flags.effort), byUser(env, effort)),
-    ),
+    ...effortSettings(flags, user, env),
     resolveSetting(
       "concurrency",
       byFlag("--concurrency", flags.concurrency),

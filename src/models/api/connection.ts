@@ -3,6 +3,7 @@ import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider"
 import { UsageError } from "../../support/errors.js";
 import type { BackendOptions } from "../backend.js";
 import type { ServerCapabilities } from "./capabilities.js";
+import type { WithEffort } from "./reasoning.js";
 
 /** All that differs from one provider's API to another's. */
 export interface Connection {
@@ -25,6 +26,12 @@ export interface Connection {
    * which some providers use to route them to the same cache.
    */
   optionsFor?(cacheKey: string): SharedV3ProviderOptions;
+  /** Whether a request must leave the choice of tool to the model, even when an answer is due. */
+  neverForcesCalls?: boolean;
+  /** It is absent for a model that is known not to think. */
+  withEffort?: WithEffort;
+  /** The model's output limit, where its maker's SDK knows it. */
+  maxOutputTokens?: number;
 }
 
 export type Connect = (options: BackendOptions) => Promise<Connection>;

@@ -1,7 +1,7 @@
 // Runs one job against a model's API: tool calls, retries and shortening, until there is an answer.
-import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3ToolCallPart } from "@ai-sdk/provider";
 import { z } from "zod";
+import { type Effort, lowerEffort } from "../../core/effort.js";
 import type { Job, ReplyBody } from "../../core/task.js";
 import { count } from "../../support/text.js";
 import { type Attempt, failed, type Provider } from "../backend.js";
@@ -9,13 +9,15 @@ import { fit, MAX_CALLS_PER_ROUND, MAX_RESULT_LENGTH, MAX_TOOL_ROUNDS } from "..
 import { MIN_OUTPUT_TOKENS } from "../budget.js";
 import type { Tokens } from "../prices.js";
 import { findJson } from "../find-json.js";
-import type { ServerCapabilities } from "./capabilities.js";
+import { type ServerCapabilities, smallerRequests, statesLowerLimit } from "./capabilities.js";
 import type { Connect } from "./connection.js";
 import { describeRequestError, type RequestError } from "./errors.js";
 import { TruncationDetector } from "./prompt-cuts.js";
-import type { Received } from "./request.js";
+import { FIRST_OUTPUT_TOKENS } from "./reasoning.js";
+import { type Received, wasSpentThinking } from "./request.js";
 import { type Exchange, Server } from "./server.js";
 import { sizeOf } from "./size.js";
+import { decodeStrings } from "./tool-calls.js";
 import { isEmpty, runTool, SUBMIT, type ToolCallResult, Transcript } from "./transcript.js";
 
 /** A tool call that the model wrote out as text, and that its server did not recognise. */
@@ -24,15 +26,13 @@ const writtenCallSchema = z.object({ name: z.literal(SUBMIT), arguments: z.loose
 const MAX_FAILED_REQUESTS = 3;
 /** With doubling waits, these outlast a rate limit that counts by the minute. */
 const MAX_BUSY_REPLIES = 7;
-const FIRST_RETRY_MS = 250;
 const FIRST_BUSY_WAIT_MS = 1_000;
 const MAX_WAIT_MS = 10 * 60_000;
 
-/**
- * The output limit of a first try. It is far more than an answer needs, because reasoning counts
- * too.
- */
-const FIRST_OUTPUT_TOKENS = 16_000;
+/** A reply that was cut off is asked for again with this many times the room. */
+const MORE_OUTPUT = 4;
+/** Every server takes a prompt of this many tokens, so a smaller one is not refused for its size. */
+const MIN_SUSPECT_INPUT = 4_000;
 /** The share of the window that a prompt may fill; its size is only an estimate. */
 const USABLE_WINDOW = 0.95;
 /** The share of the window that tool results may bring a prompt to. The rest is for the answer. */
@@ -66,6 +66,11 @@ class Conversation {
   readonly #attempt: Attempt;
   readonly #transcript: Transcript;
   readonly #truncation = new TruncationDetector();
+  #effort: Effort | undefined;
+  /** Smaller requests to try after a refusal that named no cause. The first is being tried. */
+  #trials: Partial<ServerCapabilities>[] | undefined;
+  /** The server errors in a row, and when the first came. */
+  #errors: { tries: number; since: number; hasFlattened?: boolean } | undefined;
   #needsMaxOutput = false;
   /** The server's token count divided by our estimate, and never less than one. */
   #tokenRatio = 1;
@@ -79,6 +84,7 @@ class Conversation {
     this.#server = server;
     this.#job = job;
     this.#attempt = attempt;
+    this.#effort = job.effort;
     this.#transcript = new Transcript(job, server.connection, server.capabilities);
   }
 
@@ -89,20 +95,28 @@ class Conversation {
   }
 
   async #step(): Promise<Step> {
-    const { capabilities } = this.#server;
+    const capabilities = this.#capabilities();
     const request = this.#transcript.request(capabilities);
     const size = sizeOf(request);
     const input = Math.ceil(size.likely * this.#tokenRatio);
     const room = Math.floor(capabilities.contextWindow * USABLE_WINDOW) - input;
-    const maxOutput = Math.min(room, capabilities.maxOutputTokens);
+    const firstOutput =
+      FIRST_OUTPUT_TOKENS[capabilities.takesEffort ? capabilities.maxEffort : "none"];
+    const maxOutput = Math.min(room, capabilities.maxOutputTokens, firstOutput * MORE_OUTPUT);
     if (maxOutput < MIN_OUTPUT_TOKENS) return this.#shorten();
 
     // Some servers reject a request if the prompt and the output limit together exceed the window.
     const safeOutput = Math.max(Math.floor(room / 2), MIN_OUTPUT_TOKENS);
-    const usualOutput = Math.min(FIRST_OUTPUT_TOKENS, safeOutput, maxOutput);
+    const usualOutput = Math.min(firstOutput, safeOutput, maxOutput);
     const wanted = { input, output: this.#needsMaxOutput ? maxOutput : usualOutput };
     const exchange = await this.#server.exchange(request, capabilities, wanted, this.#attempt);
-    if (exchange.error) return this.#afterError(exchange.error, capabilities);
+    if (exchange.error) {
+      const sent = { ...capabilities, maxOutputTokens: exchange.outputTokens };
+      return this.#afterError(exchange.error, sent, input);
+    }
+    this.#server.adopt(this.#trials?.[0] ?? {});
+    this.#trials = undefined;
+    this.#errors = undefined;
     const reported = exchange.usage?.inputTokens.total ?? 0;
     if (this.#truncation.wasTruncated(request, size, reported)) {
       return failed(
@@ -117,8 +131,20 @@ class Conversation {
     return end;
   }
 
+  /** The server's capabilities, narrowed to this job's effort and to what it is trying. */
+  #capabilities(): ServerCapabilities {
+    const known = this.#server.capabilities;
+    const trial = { ...known, ...this.#trials?.[0] };
+    return {
+      ...trial,
+      takesEffort: trial.takesEffort && this.#effort !== undefined,
+      maxEffort: lowerEffort(known.maxEffort, this.#effort ?? "none"),
+      maxOutputTokens: Math.min(known.maxOutputTokens, trial.maxOutputTokens),
+    };
+  }
+
   async #afterReply(exchange: Exchange): Promise<Step> {
-    const value = answerIn(exchange);
+    const value = answerIn(exchange, this.#job);
     if (value !== undefined) return this.#afterAnswer(exchange, value);
 
     const calls = exchange.parts.filter((part) => part.type === "tool-call");
@@ -184,52 +210,91 @@ class Conversation {
 
   /**
    * Handles a reply that hit the output limit. A partial answer can look like a clean review, so it
-   * is never used, and the request is repeated only with a higher limit.
+   * is never used, and the request is repeated only with a higher limit or a lower effort.
    */
   #afterCutOff(exchange: Exchange, wanted: Tokens, maxOutput: number): Step {
     if (exchange.outputTokens < wanted.output) throw this.#attempt.meter.overBudgetError(wanted);
-    if (wanted.output >= maxOutput || ++this.#failures >= MAX_FAILED_REQUESTS) return TOO_LARGE;
-    this.#needsMaxOutput = true;
+    if (wanted.output < maxOutput && ++this.#failures < MAX_FAILED_REQUESTS) {
+      this.#needsMaxOutput = true;
+      return undefined;
+    }
+    if (!wasSpentThinking(exchange, exchange.spent.output)) return TOO_LARGE;
+    const cause = `ran out of room to think, at ${count(wanted.output, "token")} of output`;
+    const { takesEffort, maxEffort } = this.#capabilities();
+    if (!takesEffort || lowerEffort(maxEffort, "low") === maxEffort) {
+      return failed(`The model ${cause}. Try --effort none, or a model with more room.`);
+    }
+    this.#server.warn(`${cause}. Asking again with a low effort.`);
+    this.#effort = "low";
     return undefined;
   }
 
-  async #afterError(error: RequestError, sent: ServerCapabilities): Promise<Step> {
+  async #afterError(error: RequestError, sent: ServerCapabilities, input: number): Promise<Step> {
     if (this.#server.learnFrom(error, sent)) return undefined;
     this.#server.checkUsable(error);
     const reason = describeRequestError(error);
-    if (error.kind === "overflow") return this.#shorten();
     if (error.kind === "final") return failed(reason);
-    // Servers differ most in what they require of earlier turns (order, reasoning, signatures), so
-    // a rejected request is retried with the history flattened.
-    if (error.kind === "refused") {
-      return this.#transcript.flattenHistory(sent) ? this.#fail(reason) : failed(reason);
+    const mayBeTooLarge = statesLowerLimit(error, input + sent.maxOutputTokens);
+    if (error.kind === "overflow" || mayBeTooLarge) {
+      // The output limit may count towards the window, but the effort does not.
+      if (this.#trySmaller({ ...sent, takesEffort: false })) return undefined;
+      return this.#shorten(
+        error.kind === "overflow" ? TOO_LARGE : { kind: "failed", reason, mayBeTooLarge },
+      );
     }
+    if (error.kind === "refused") return this.#afterRefusal(reason, sent, input);
     if ((error.retryAfterMs ?? 0) > MAX_WAIT_MS) {
       return failed(`The server asks for too long a wait. Use --resume later. ${reason}`);
     }
-    return error.kind === "busy" ? this.#backOff(error) : this.#tryAgain(error, sent);
+    return error.kind === "busy" ? this.#backOff(error, sent) : this.#tryAgain(error, sent);
+  }
+
+  /** Servers word their refusals in too many ways to know them all, so less and less is asked. */
+  #afterRefusal(reason: string, sent: ServerCapabilities, input: number): Step {
+    // Servers differ most in what they require of earlier turns: order, reasoning and signatures.
+    if (this.#transcript.flattenHistory(sent)) return this.#fail(reason);
+    if (this.#trySmaller(sent)) return undefined;
+    if (input > Math.max(this.#server.ruledOut.input, MIN_SUSPECT_INPUT)) {
+      return this.#shorten({ kind: "failed", reason, mayBeTooLarge: true });
+    }
+    // Asking for less did not help, so other jobs need not try it.
+    this.#server.ruleOut({ input, output: sent.maxOutputTokens, effort: true });
+    return failed(reason);
+  }
+
+  /** Moves on to the next smaller request, and returns false if none is left. */
+  #trySmaller(sent: ServerCapabilities): boolean {
+    this.#trials = this.#trials?.slice(1) ?? smallerRequests(sent, this.#server.ruledOut);
+    return this.#trials.length > 0;
   }
 
   /**
    * Backs off from a busy server. If other jobs have had replies meanwhile, the server is only
    * limiting the rate and waiting will work, so the count of tries starts again.
    */
-  #backOff(error: RequestError): Step {
+  async #backOff(error: RequestError, sent: ServerCapabilities): Promise<Step> {
     if (this.#server.replies > this.#repliesWhenBusy) this.#busyReplies = 0;
     this.#repliesWhenBusy = this.#server.replies;
-    if (++this.#busyReplies >= MAX_BUSY_REPLIES) return failed(describeRequestError(error));
+    this.#errors ??= { tries: 0, since: Date.now() };
+    if (++this.#busyReplies >= MAX_BUSY_REPLIES) {
+      // An overloaded server has the rest of the patience that any server error gets.
+      this.#errors.tries = this.#busyReplies;
+      return this.#tryAgain(error, sent);
+    }
     this.#server.pause(error.retryAfterMs ?? FIRST_BUSY_WAIT_MS * 2 ** (this.#busyReplies - 1));
     return undefined;
   }
 
   async #tryAgain(error: RequestError, sent: ServerCapabilities): Promise<Step> {
-    this.#server.pause(error.retryAfterMs ?? 0);
-    const end = this.#fail(describeRequestError(error));
-    if (end) return end;
-    // A chat template that cannot render the turns causes a server error, so the last try is sent
-    // with the history flattened.
-    if (this.#failures === MAX_FAILED_REQUESTS - 1) this.#transcript.flattenHistory(sent);
-    await sleep(FIRST_RETRY_MS * this.#failures ** 2, null, { signal: this.#attempt.signal });
+    const errors = (this.#errors ??= { tries: 0, since: Date.now() });
+    const { signal } = this.#attempt;
+    if (!(await this.#server.waitAfter(error, ++errors.tries, errors.since, signal))) {
+      return failed(describeRequestError(error));
+    }
+    // A chat template that cannot render the turns causes a server error, so the third try is sent
+    // with the history flattened. If that fails too, the turns were not the cause.
+    if (errors.hasFlattened) this.#transcript.restoreHistory();
+    errors.hasFlattened = errors.tries === 2 && this.#transcript.flattenHistory(sent);
     return undefined;
   }
 
@@ -237,8 +302,8 @@ class Conversation {
    * Drops the latest tool results so that the prompt fits. If there are none, the job itself is too
    * large.
    */
-  #shorten(): Step {
-    if (!this.#transcript.dropLastRound()) return TOO_LARGE;
+  #shorten(tooLarge = TOO_LARGE): Step {
+    if (!this.#transcript.dropLastRound()) return tooLarge;
     this.#transcript.requireAnswer();
     return undefined;
   }
@@ -249,12 +314,12 @@ class Conversation {
 }
 
 /** What the model submitted, or else the JSON in the text of a reply that calls no tool. */
-function answerIn({ parts }: Received): unknown {
+function answerIn({ parts }: Received, { schema }: Job): unknown {
   const calls = parts.filter((part) => part.type === "tool-call");
   if (calls.length > 0) {
     // Arguments that were not JSON arrive as an empty object.
     return calls.findLast(({ toolName, input }) => toolName === SUBMIT && !isEmpty(input))?.input;
   }
   const value = findJson(parts.map((part) => (part.type === "text" ? part.text : "")).join(""));
-  return writtenCallSchema.safeParse(value).data?.arguments ?? value;
+  return decodeStrings(writtenCallSchema.safeParse(value).data?.arguments ?? value, schema);
 }

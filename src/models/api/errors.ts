@@ -1,6 +1,7 @@
 // Classifies a failed API request, which decides whether it is retried, changed or given up.
 import { z } from "zod";
 import { UsageError } from "../../support/errors.js";
+import { ConnectionError } from "../../support/network.js";
 import { parseRetryAfter } from "../../support/retry-after.js";
 import { OVERFLOW } from "../backend.js";
 
@@ -14,6 +15,8 @@ export interface RequestError {
   status?: number;
   message: string;
   retryAfterMs?: number;
+  /** It is set if no response came. */
+  connection?: { code: string; isRefusedLocally: boolean };
 }
 
 const HTTP = {
@@ -30,11 +33,11 @@ const HTTP = {
 };
 
 /**
- * Errors that come with a misleading status (400, or 429 from OpenAI), each with the status that it
+ * Errors that come with a misleading status (400 or 429), each with the status that it
  * means.
  */
 const MISLABELLED: [RegExp, number][] = [
-  [/insufficient_quota|credit balance is too low/i, HTTP.paymentRequired],
+  [/insufficient_quota|spend_limit_reached|credit balance is too low/i, HTTP.paymentRequired],
   [/API key not valid|API_KEY_INVALID/, HTTP.unauthorized],
   [/model identifier is invalid|on-demand throughput|not a valid model ID/i, HTTP.notFound],
   // The request has more tokens than the account may send in a minute, so waiting cannot help.
@@ -59,6 +62,10 @@ const errorSchema = z.object({
 });
 
 export function toRequestError(error: unknown): RequestError {
+  if (error instanceof ConnectionError) {
+    const message = `Cannot connect to the server: ${error.message}`;
+    return { kind: "transient", message, connection: error };
+  }
   const parsed = errorSchema.parse(typeof error === "object" && error ? error : { message: error });
   const { responseHeaders: headers, responseBody: body } = parsed;
   const message = causeIn(parsed.message, body) || JSON.stringify(error);

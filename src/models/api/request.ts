@@ -9,14 +9,21 @@ import type {
   LanguageModelV3Usage,
 } from "@ai-sdk/provider";
 import { LIMITS, megabytes } from "../../core/limits.js";
-import { findJson } from "../find-json.js";
 import type { ServerCapabilities } from "./capabilities.js";
 import type { Connection } from "./connection.js";
 import { toRequestError, type RequestError } from "./errors.js";
+import { tokensIn } from "./size.js";
+import { repairCall } from "./tool-calls.js";
 
 type Parts = AsyncIterable<LanguageModelV3StreamPart> | LanguageModelV3StreamPart[];
 
 type TextBlock = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
+
+/** An API, and the `fetch` that reaches it. */
+interface Route {
+  connection: Connection;
+  fetch: typeof fetch;
+}
 
 /** The reply to one request, which may be incomplete. */
 export interface Received {
@@ -30,6 +37,19 @@ export interface Received {
   isCutOff: boolean;
   usage?: LanguageModelV3Usage;
   error?: RequestError;
+}
+
+/** A reply whose visible answer is less than this share of its output went on thinking. */
+const MIN_ANSWER_SHARE = 0.2;
+const THINKING_IN_TEXT = /^\s*<think(?:ing)?>.*?(?:<\/think(?:ing)?>|$)/s;
+
+/** Compares the answer with the tokens that were charged, since many APIs hide the thinking. */
+export function wasSpentThinking({ parts, characters }: Received, outputTokens: number): boolean {
+  const thinking = parts.map((part) => {
+    if (part.type === "tool-call") return "";
+    return part.type === "reasoning" ? part.text : (THINKING_IN_TEXT.exec(part.text)?.[0] ?? "");
+  });
+  return tokensIn(characters - thinking.join("").length) <= outputTokens * MIN_ANSWER_SHARE;
 }
 
 /** Thrown from `fetch` to stop the SDK from parsing a plain JSON response as a stream. */
@@ -46,7 +66,7 @@ class NotStreamed extends Error {
  * Makes one request and collects its reply. A failure is returned in `error`; only an abort throws.
  */
 export async function receive(
-  connection: Connection,
+  route: Route,
   capabilities: ServerCapabilities,
   request: LanguageModelV3CallOptions,
   onReply: () => void,
@@ -54,12 +74,12 @@ export async function receive(
   const received: Received = { parts: [], characters: 0, hasBegun: false, isCutOff: false };
   const blocks = new Map<string, TextBlock>();
   try {
-    for await (const part of await send(connection, capabilities, request)) {
+    for await (const part of await send(route, capabilities, request)) {
       if (part.type === "error") throw part.error;
       if (part.type === "stream-start") continue;
       if (!received.hasBegun) onReply();
       received.hasBegun = true;
-      addPart(part, received, blocks);
+      addPart(part, received, blocks, request);
       if (received.characters > LIMITS.answerBytes) {
         const message = `The reply passed the limit of ${megabytes(LIMITS.answerBytes)}.`;
         return { ...received, error: { kind: "final", message } };
@@ -77,12 +97,14 @@ export async function receive(
  * wherever the server allows it, because a connection that is silent for minutes gets dropped.
  */
 async function send(
-  connection: Connection,
+  { connection, fetch: source }: Route,
   capabilities: ServerCapabilities,
   request: LanguageModelV3CallOptions,
 ): Promise<Parts> {
-  const readWhole = async (source: typeof fetch): Promise<Parts> =>
-    partsOf(await connection.modelFor(source, capabilities).doGenerate(request));
+  const fetchReply = expectingReply(source);
+  const fetchStream = expectingStream(fetchReply);
+  const readWhole = async (from: typeof fetch): Promise<Parts> =>
+    partsOf(await connection.modelFor(from, capabilities).doGenerate(request));
   if (!capabilities.takesStreaming) return readWhole(fetchReply);
   try {
     return (await connection.modelFor(fetchStream, capabilities).doStream(request)).stream;
@@ -93,19 +115,25 @@ async function send(
   }
 }
 
-const fetchReply: typeof fetch = async (input, init) => {
-  // A redirect would carry the key and the code to an address that the user never named.
-  const response = await fetch(input, { ...init, redirect: "manual" });
-  if (!response.ok || !response.headers.get("content-type")?.includes("text/html")) return response;
-  await response.body?.cancel();
-  throw new Error("The server sent a web page instead of a model's reply. Check --base-url.");
-};
+function expectingReply(source: typeof fetch): typeof fetch {
+  return async (input, init) => {
+    // A redirect would carry the key and the code to an address that the user never named.
+    const response = await source(input, { ...init, redirect: "manual" });
+    if (!response.ok || !response.headers.get("content-type")?.includes("text/html")) {
+      return response;
+    }
+    await response.body?.cancel();
+    throw new Error("The server sent a web page instead of a model's reply. Check --base-url.");
+  };
+}
 
-const fetchStream: typeof fetch = async (input, init) => {
-  const response = await fetchReply(input, init);
-  if (response.ok && (await startsAsJson(response))) throw new NotStreamed(response);
-  return response;
-};
+function expectingStream(source: typeof fetch): typeof fetch {
+  return async (input, init) => {
+    const response = await source(input, init);
+    if (response.ok && (await startsAsJson(response))) throw new NotStreamed(response);
+    return response;
+  };
+}
 
 /** Looks at the body, because servers label streams as JSON, and JSON as plain text. */
 async function startsAsJson(response: Response): Promise<boolean> {
@@ -141,6 +169,7 @@ function addPart(
   part: LanguageModelV3StreamPart,
   received: Received,
   blocks: Map<string, TextBlock>,
+  { tools }: LanguageModelV3CallOptions,
 ): void {
   if ("delta" in part) received.characters += part.delta.length;
   switch (part.type) {
@@ -164,8 +193,8 @@ function addPart(
     }
     case "tool-call": {
       const { type, toolCallId, toolName, providerMetadata: providerOptions } = part;
-      const input = findJson(part.input) ?? {};
-      received.parts.push({ type, toolCallId, toolName, input, providerOptions });
+      const call = repairCall(toolName, part.input, tools);
+      received.parts.push({ type, toolCallId, ...call, providerOptions });
       break;
     }
     case "finish":
@@ -174,6 +203,10 @@ function addPart(
       if (part.finishReason.unified === "content-filter") {
         const message = "The model declined the task, or its provider's filter stopped the reply.";
         received.error = { kind: "final", message };
+      } else if (/MALFORMED/i.test(part.finishReason.raw ?? "")) {
+        // Gemini drops a call that it cannot parse. The model has not finished, so it is asked again.
+        const message = `The model's tool call was not valid (${part.finishReason.raw}).`;
+        received.error = { kind: "transient", message };
       }
   }
 }

@@ -92,6 +92,10 @@ export class Transcript {
     return hadTurns;
   }
 
+  restoreHistory(): void {
+    this.#isFlattened = false;
+  }
+
   request(capabilities: ServerCapabilities): Request {
     const { system, prefix } = this.#job;
     const messages = this.#sendsTurns(capabilities)
@@ -120,8 +124,10 @@ export class Transcript {
     const last = turns.at(-1);
     if (last?.role === "tool") {
       // The cache mark moves to the latest message, so that each request pays in full only for what
-      // is new.
-      last.providerOptions = this.#connection.cacheMark;
+      // is new. It goes on one result, because some SDKs copy a message's mark to all its results,
+      // and a request may have only four marks.
+      const result = last.content.at(-1);
+      if (result) result.providerOptions = this.#connection.cacheMark;
     }
     // Many chat templates refuse two user messages in a row.
     if (!this.isFinal || last === opening) return turns;
@@ -169,7 +175,9 @@ export class Transcript {
     const sendsReasoning =
       !this.#isFlattened &&
       this.#rounds.some(({ reply }) => reply.some(({ type }) => type === "reasoning"));
-    const forces = this.isFinal && takesToolChoice && !sendsReasoning;
+    // Claude refuses a forced call while it thinks, and any change of the choice voids its cache.
+    const mayForce = takesToolChoice && !sendsReasoning && !this.#connection.neverForcesCalls;
+    const forces = this.isFinal && mayForce;
     return forces ? { tools, toolChoice: { type: "tool", toolName: SUBMIT } } : { tools };
   }
 

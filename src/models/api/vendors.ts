@@ -1,4 +1,4 @@
-// Connects to each provider's HTTP API: its key, its address and its prompt caching options.
+// Connects to each provider's HTTP API: its key, its address and its caching and reasoning options.
 import type { AmazonBedrockProviderSettings } from "@ai-sdk/amazon-bedrock";
 import { UsageError } from "../../support/errors.js";
 import type { BackendOptions } from "../backend.js";
@@ -11,6 +11,7 @@ import {
   requireKey,
   withUsualPath,
 } from "./connection.js";
+import { claudeReasoning, geminiReasoning, namedEffort } from "./reasoning.js";
 
 /** From this version on, OpenAI caches only whole messages unless a prefix is marked. */
 const FIRST_GPT_WITH_CACHE_MARKS = 5.6;
@@ -24,14 +25,23 @@ export const anthropic: Connect = async (options) => {
   const modelFor: Connection["modelFor"] = (fetch) =>
     createAnthropic({ apiKey, baseURL, fetch })(options.id);
   const cacheMark = { anthropic: { cacheControl: { type: "ephemeral" } } };
-  return { modelFor, keyVariable, cacheMark };
+  const reasoning = await claudeReasoning(options.id, "anthropic", (thinking, effort) => ({
+    thinking,
+    effort,
+  }));
+  return { modelFor, keyVariable, cacheMark, neverForcesCalls: true, ...reasoning };
 };
 
 const RESPONSES_API: Partial<Connection> = {
   isStrictByDefault: true,
   // The Responses API stores every prompt unless it is told not to.
   optionsFor: (promptCacheKey) => ({ openai: { store: false, promptCacheKey } }),
+  // The SDK leaves the effort out for a model that it does not know as one that reasons.
+  withEffort: namedEffort("openai", (reasoningEffort) => ({ reasoningEffort })),
 };
+
+/** An Azure deployment with such a name holds a model from before reasoning. */
+const OLDER_GPT = /^gpt-[34]/;
 
 export const openai: Connect = async (options) => {
   const { apiKey, keyVariable } = requireKey(options, "OPENAI_API_KEY");
@@ -55,7 +65,13 @@ export const azure: Connect = async (options) => {
   const { createAzure } = await import("@ai-sdk/azure");
   const modelFor: Connection["modelFor"] = (fetch) =>
     createAzure({ apiKey, baseURL, fetch }).responses(options.id);
-  return { modelFor, keyVariable, ...RESPONSES_API };
+  // A deployment may have any name, so the SDK cannot tell from it whether the model reasons.
+  // Unless it is told so, it does not ask for the encrypted reasoning that later turns need.
+  const withEffort = namedEffort("openai", (reasoningEffort) => ({
+    reasoningEffort,
+    forceReasoning: !OLDER_GPT.test(options.id),
+  }));
+  return { modelFor, keyVariable, ...RESPONSES_API, withEffort };
 };
 
 export const google: Connect = async (options) => {
@@ -69,11 +85,10 @@ export const google: Connect = async (options) => {
   const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
   const modelFor: Connection["modelFor"] = (fetch) =>
     createGoogleGenerativeAI({ apiKey, baseURL, fetch })(options.id);
-  return { modelFor, keyVariable };
+  return { modelFor, keyVariable, withEffort: geminiReasoning(options.id) };
 };
 
-/** Bedrock's other model families reject a request that has a cache point. */
-const TAKES_CACHE_POINTS = /anthropic\.claude/;
+const CLAUDE_ON_BEDROCK = /anthropic\.claude/;
 
 export const bedrock: Connect = async (options) => {
   const { keyVariable, ...credentials } = credentialsOf(options);
@@ -85,10 +100,18 @@ export const bedrock: Connect = async (options) => {
   const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
   const modelFor: Connection["modelFor"] = (fetch) =>
     createAmazonBedrock({ ...credentials, region, baseURL, fetch })(options.id);
-  const cacheMark = TAKES_CACHE_POINTS.test(options.id)
-    ? { bedrock: { cachePoint: { type: "default" } } }
-    : undefined;
-  return { modelFor, keyVariable, cacheMark };
+  if (!CLAUDE_ON_BEDROCK.test(options.id)) {
+    // The other model families reject a request that has a cache point.
+    const withEffort = namedEffort("bedrock", (effort) =>
+      effort === "none" ? {} : { reasoningConfig: { type: "enabled", maxReasoningEffort: effort } },
+    );
+    return { modelFor, keyVariable, withEffort };
+  }
+  const cacheMark = { bedrock: { cachePoint: { type: "default" } } };
+  const reasoning = await claudeReasoning(options.id, "bedrock", (thinking, effort) => ({
+    reasoningConfig: { ...thinking, maxReasoningEffort: effort },
+  }));
+  return { modelFor, keyVariable, cacheMark, neverForcesCalls: true, ...reasoning };
 };
 
 /**
@@ -128,16 +151,24 @@ export const ollama: Connect = (options) => {
 };
 
 export const openrouter: Connect = async (options) => {
-  const baseUrl = baseUrlOf(options, "https://openrouter.ai/api/v1");
-  const connection = await connectToChat(
-    options,
-    baseUrl,
-    requireKey(options, "OPENROUTER_API_KEY"),
-  );
-  if (!options.id.startsWith("anthropic/")) return connection;
+  const { apiKey, keyVariable } = requireKey(options, "OPENROUTER_API_KEY");
+  const baseURL = baseUrlOf(options, "https://openrouter.ai/api/v1");
+  const { createOpenRouter } = await import("@openrouter/ai-sdk-provider");
+  const modelFor: Connection["modelFor"] = (fetch) =>
+    createOpenRouter({ apiKey, baseURL, fetch }).chat(options.id, {
+      usage: { include: true },
+      structuredOutputs: { strict: false },
+    });
+  const isClaude = /^~?anthropic\//.test(options.id);
+  const cacheMark = isClaude ? { openrouter: { cacheControl: { type: "ephemeral" } } } : undefined;
+  const withEffort = namedEffort("openrouter", (effort) => ({ reasoning: { effort } }));
   return {
-    ...connection,
-    cacheMark: { openaiCompatible: { cache_control: { type: "ephemeral" } } },
+    modelFor,
+    keyVariable,
+    isChatApi: true,
+    cacheMark,
+    neverForcesCalls: isClaude,
+    withEffort,
   };
 };
 
@@ -161,7 +192,8 @@ async function connectToChat(
   const optionsFor: Connection["optionsFor"] = () => ({
     openaiCompatible: { strictJsonSchema: false },
   });
-  return { modelFor, keyVariable, isChatApi: true, optionsFor };
+  const withEffort = namedEffort("openaiCompatible", (reasoningEffort) => ({ reasoningEffort }));
+  return { modelFor, keyVariable, isChatApi: true, optionsFor, withEffort };
 }
 
 function withOutputField(
