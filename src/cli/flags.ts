@@ -70,6 +70,10 @@ export function sandboxChoice(flags: Pick<ReviewOptions, "sandbox">): false | un
   return flags.sandbox === false ? false : undefined;
 }
 
+export function keepTestsOption(): Option {
+  return new Option("--keep-tests", "keep the test that proves each fix in the working tree");
+}
+
 /** The flags that become review options unchanged. */
 const PASS_THROUGH_FLAGS = [
   "level",
@@ -86,6 +90,7 @@ const PASS_THROUGH_FLAGS = [
   "prove",
   "fix",
   "loop",
+  "keepTests",
   "publish",
 ] as const;
 
@@ -113,6 +118,7 @@ export function addReviewOptions(command: Command): Command {
     .option("--prove", "reproduce findings with a failing test, and change nothing")
     .option("--fix", "fix the findings in the working tree")
     .option("--loop", "fix, check and review again until green")
+    .addOption(keepTestsOption())
     .option("--publish", "post the report to the pull request");
 }
 

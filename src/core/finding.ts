@@ -1,7 +1,7 @@
 // The schema of a finding, with its location, triage decision and proof.
 import { z } from "zod";
 import { unique } from "../support/lists.js";
-import { editSchema } from "./answers.js";
+import { editSchema, fixerAnswerSchema } from "./answers.js";
 import { CATEGORIES, HARMS, SEVERITIES } from "./vocabulary.js";
 
 export const placeSchema = z.object({
@@ -60,6 +60,13 @@ const proofSchema = z.object({
 });
 export type Proof = z.infer<typeof proofSchema>;
 
+const parkedFixSchema = z.object({
+  patch: z.string(),
+  reason: z.string().describe("What the patch does"),
+  edits: z.array(editSchema).describe("The patch, as `inquest fix --widen` applies it"),
+  proof: fixerAnswerSchema.shape.proof,
+});
+
 export const findingSchema = placeSchema.extend({
   id: z.string(),
   fingerprint: z.string().describe("Follows the place across runs; two findings can share one"),
@@ -112,6 +119,7 @@ export const findingSchema = placeSchema.extend({
   outcome: z.enum(OUTCOMES).optional(),
   outcomeReason: z.string().optional(),
   options: z.array(z.string()).optional().describe("The user's choices; the first is recommended"),
+  parkedFix: parkedFixSchema.optional().describe("The fix that was written, but not applied"),
   triage: triageSchema.optional(),
   proof: proofSchema.optional(),
 });

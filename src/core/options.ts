@@ -48,6 +48,8 @@ export interface ReviewOptions extends Partial<Invocation> {
   prove?: boolean;
   fix?: boolean;
   loop?: boolean;
+  /** With `fix` or `loop`, keeps the test that proves each fix. */
+  keepTests?: boolean;
   publish?: boolean;
 }
 

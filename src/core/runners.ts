@@ -121,13 +121,6 @@ export function classifyTestRun(run: CommandResult, file: string, content?: stri
   return failed.length > 0 || /\bERR_ASSERTION\b/.test(output) ? "fails" : "does-not-load";
 }
 
-/** Only `failed` demonstrates a bug: it means that a test really ran and did not pass. */
-export function readProofRun(result: CommandResult): "passed" | "failed" | "unloaded" {
-  const verdict = classifyTestRun({ ...result, stopped: undefined }, "");
-  if (verdict === "passes") return "passed";
-  return verdict === "fails" ? "failed" : "unloaded";
-}
-
 export function lacksModule(output: string): boolean {
   return MISSING_MODULE.test(output);
 }

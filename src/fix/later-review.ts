@@ -54,7 +54,9 @@ export async function laterSnapshot(
     run.invocation,
     `Reviewing ${change.description}: ${count(change.files.length, "file")}`,
   );
-  const level = isWhole ? first.settings.level : ("auto" as const);
+  // `auto` chooses low or medium, and a review of the fixes must go no deeper than the first did.
+  const isShallow = ["inline", "low"].includes(first.settings.level);
+  const level = isWhole || isShallow ? first.settings.level : ("auto" as const);
   const taken = await takeSnapshot(
     run,
     change,

@@ -1,19 +1,26 @@
 // Checks the preconditions of proving and fixing, before any money is spent on a model.
 import { PROJECT_FOLDER } from "../config/fields.js";
 import { loadProjectConfig } from "../config/project.js";
-import type { CommandName } from "../core/commands.js";
+import {
+  checkCommandsFor,
+  type CommandName,
+  commandSets,
+  hasCommand,
+  type ProjectCommands,
+} from "../core/commands.js";
 import { emitWarning } from "../core/progress.js";
 import { type Difference, differences } from "../git/differences.js";
 import { listTree } from "../git/listing.js";
 import { isTracked, readStatus } from "../git/status.js";
 import { trustedFiles } from "../git/trusted.js";
 import { freezeDisk } from "../git/working-tree.js";
+import { requireSandbox } from "../sandbox/probe.js";
 import { type ActiveRun, isOwnRun, type Run, type RunOptions } from "../store/runs.js";
 import { withJournal } from "../store/worktree/journal.js";
 import { UsageError } from "../support/errors.js";
 import { listSome } from "../support/text.js";
 import { baselineResults } from "./apply/checks.js";
-import type { Commands } from "./apply/commands.js";
+import { requireTestRunners } from "./apply/proof.js";
 import type { FixRequest, FixState } from "./workflow/state.js";
 
 const NEEDED: Record<FixRequest["mode"], CommandName[]> = {
@@ -36,20 +43,30 @@ export function modeOf({ loop, fix, prove }: RunOptions): FixRequest["mode"] | u
 export async function checkReadiness(run: ActiveRun): Promise<void> {
   const mode = modeOf(run.manifest.options);
   if (!mode) return;
-  await requireTreeOnDisk(run, { tree: run.snapshot.change.trees.new, scope: [] });
+  const { change } = run.snapshot;
+  const tree = change.trees.new;
+  if (mode !== "prove") await requireTreeOnDisk(run, { tree, scope: [] });
   const commands = await commandsFor(run, mode);
-  const { check, testFile } = commands;
-  if (mode === "loop" && check) {
-    await withJournal(run, () => baselineResults({ run, commands, notes: [] }));
+  const files = change.files.map(({ path }) => path);
+  await requireSandbox(run.invocation.env, run.manifest.options);
+  await requireTestRunners({ run, commands }, tree, files);
+  if (mode === "loop") {
+    if (files.length > 0 && checkCommandsFor(commands, files).length === 0) {
+      throw new UsageError(
+        "--loop needs commands.check, and no package that has one holds a changed file.",
+        `Write a line such as ${exampleOf("check")}.`,
+      );
+    }
+    await withJournal(run, () => baselineResults({ run, commands, notes: [] }, files));
   }
   if (mode !== "fix") return;
-  if (!testFile) {
+  if (!hasCommand(commands, "testFile")) {
     emitWarning(
       run.invocation,
       "commands.testFile is unset, so a fix that needs a proof is skipped.",
     );
   }
-  if (!check) {
+  if (!hasCommand(commands, "check")) {
     emitWarning(
       run.invocation,
       "commands.check is unset, so a fix that only it can judge is skipped.",
@@ -57,11 +74,13 @@ export async function checkReadiness(run: ActiveRun): Promise<void> {
   }
 }
 
-export function availableCommands({
-  testFile,
-  check,
-}: Commands): Pick<FixRequest, "hasTestRunner" | "hasChecks"> {
-  return { hasTestRunner: testFile !== undefined, hasChecks: check !== undefined };
+export function availableCommands(
+  commands: ProjectCommands,
+): Pick<FixRequest, "hasTestRunner" | "hasChecks"> {
+  return {
+    hasTestRunner: hasCommand(commands, "testFile"),
+    hasChecks: hasCommand(commands, "check"),
+  };
 }
 
 export function refuseFork({ manifest }: Pick<Run, "manifest">): void {
@@ -97,6 +116,15 @@ export async function requireTreeOnDisk(
   );
 }
 
+/** Fixes are made in the working tree, whereas proofs need only the frozen one. */
+export async function treeToWorkOn(
+  run: ActiveRun,
+  mode: FixRequest["mode"],
+  state: FixState,
+): Promise<string> {
+  return mode === "prove" ? state.tree : requireTreeOnDisk(run, state);
+}
+
 /** Returns the paths at which the working tree differs from `tree`, and its current tree id. */
 export async function unreviewedPaths(
   run: ActiveRun,
@@ -117,11 +145,14 @@ export async function unreviewedPaths(
 }
 
 /** Reads the project's commands afresh, since the user may have set them after the review. */
-export async function commandsFor(run: ActiveRun, mode: FixRequest["mode"]): Promise<Commands> {
+export async function commandsFor(
+  run: ActiveRun,
+  mode: FixRequest["mode"],
+): Promise<ProjectCommands> {
   const { trustConfig = false } = run.manifest.options;
   const { files, unapplied } = await trustedFiles(run.objects, run.snapshot.change, trustConfig);
   const { commands } = (await loadProjectConfig(files)).config;
-  const unset = NEEDED[mode].find((name) => commands[name] === undefined);
+  const unset = NEEDED[mode].find((name) => !hasCommand(commands, name));
   if (unset && unapplied.some((path) => path.startsWith(`${PROJECT_FOLDER}/config.`))) {
     throw new UsageError(
       `--${mode} needs commands.${unset}, and the change's own edits to the config are not applied.`,
@@ -134,7 +165,7 @@ export async function commandsFor(run: ActiveRun, mode: FixRequest["mode"]): Pro
       `Run \`inquest init\` to detect it, or write a line such as ${exampleOf(unset)}.`,
     );
   }
-  if (commands.testFile?.includes("{file}") === false) {
+  if (commandSets(commands).some(({ testFile }) => testFile?.includes("{file}") === false)) {
     const remedy = `Write it like ${exampleOf("testFile")}.`;
     throw new UsageError("commands.testFile has no {file} in it.", remedy);
   }

@@ -12,6 +12,8 @@ export interface StoredFixSession extends FixSession {
   /** The start time, in milliseconds since 1970. */
   began: number;
   commands: ProjectConfig["commands"];
+  /** False if the user began the session with `--no-sandbox`. */
+  sandbox?: boolean;
   /**
    * Set if the session started by itself, to review these files, which changed during the one
    * before.

@@ -8,6 +8,7 @@ import { advance, type Step } from "../review/advance.js";
 import { usageOf } from "../review/report/usage.js";
 import { createTaskQueue } from "../review/task-queue.js";
 import { maskedView } from "../run/trees/mask.js";
+import { requireSandbox } from "../sandbox/probe.js";
 import { maskStrings } from "../secrets/mask.js";
 import { readAnswers, retireFailures } from "../store/answers.js";
 import { hostDiskFile, reportFile } from "../store/run-files.js";
@@ -17,13 +18,8 @@ import { performBatch } from "./apply/batch.js";
 import { failingBaselineNotes } from "./apply/checks.js";
 import { readCommitted } from "./apply/committed.js";
 import { endFixSession } from "./apply/loop-end.js";
-import {
-  commandsFor,
-  availableCommands,
-  modeOf,
-  refuseFork,
-  requireTreeOnDisk,
-} from "./readiness.js";
+import { requireTestRunners } from "./apply/proof.js";
+import { commandsFor, availableCommands, modeOf, refuseFork, treeToWorkOn } from "./readiness.js";
 import {
   checkBaselinesFile,
   fixSessionFile,
@@ -42,7 +38,7 @@ import {
 } from "./workflow/session.js";
 import { type FixRequest, type FixState, addNotes } from "./workflow/state.js";
 
-type SessionSetup = Pick<StoredFixSession, "order" | "opening" | "commands" | "answerers">;
+export type SessionSetup = Pick<StoredFixSession, "order" | "opening" | "commands" | "answerers">;
 
 /**
  * Continues from a finished review to the proofs or fixes that the run's options ask for, if any.
@@ -88,7 +84,10 @@ export async function hasFixingLeft(run: ActiveRun): Promise<boolean> {
 export async function resumeFixSession(run: ActiveRun): Promise<boolean> {
   const session = await fixSessionFile.read(run);
   const isCutShort = session !== undefined && !(await reportFile.read(run));
-  if (isCutShort && session.answerers.model === run.snapshot.settings.model) return true;
+  if (isCutShort && session.answerers.model === run.snapshot.settings.model) {
+    await requireSandbox(run.invocation.env, asInSession(run, session).manifest.options);
+    return true;
+  }
 
   const asked = modeOf(run.manifest.options);
   const mode = asked ?? session?.order.mode;
@@ -99,11 +98,14 @@ export async function resumeFixSession(run: ActiveRun): Promise<boolean> {
     return false;
   }
   refuseFork(run);
-  // Only a loop accepts a changed working tree, because it reviews the user's edits.
+  // A loop accepts a changed working tree, because it reviews the user's edits.
   const tree =
     mode === "loop" && session
       ? await freezeWorkingTree(run.objects)
-      : await requireTreeOnDisk(run, state);
+      : await treeToWorkOn(run, mode, state);
+  await requireSandbox(run.invocation.env, run.manifest.options);
+  const commands = await commandsFor(run, mode);
+  await requireTestRunners({ run, commands }, tree, state.scope);
   const { failOn, allowIncomplete } = run.snapshot.settings;
   const report = { ...state.report, gate: { ...state.report.gate, failOn, allowIncomplete } };
   const ids = asked ? undefined : state.unfinished;
@@ -138,7 +140,15 @@ export async function beginFixSession(run: ActiveRun, setup: SessionSetup): Prom
 export async function storeFixSession(run: ActiveRun, setup: SessionSetup): Promise<void> {
   const number = ((await fixSessionFile.read(run))?.number ?? 0) + 1;
   const batchSize = batchSizeFor(setup.opening);
-  await fixSessionFile.write(run, { ...setup, number, batchSize, began: Date.now(), log: [] });
+  const { sandbox } = run.manifest.options;
+  await fixSessionFile.write(run, {
+    ...setup,
+    sandbox,
+    number,
+    batchSize,
+    began: Date.now(),
+    log: [],
+  });
 }
 
 async function beginWithRequest(
@@ -148,7 +158,14 @@ async function beginWithRequest(
 ): Promise<void> {
   const commands = await commandsFor(run, mode);
   const { model, models } = run.snapshot.settings;
-  const request = { mode, ids, hasModel: model !== undefined, ...availableCommands(commands) };
+  const { keepTests } = run.manifest.options;
+  const request = {
+    mode,
+    ids,
+    keepTests,
+    hasModel: model !== undefined,
+    ...availableCommands(commands),
+  };
   await beginFixSession(run, { order: request, opening, commands, answerers: { model, models } });
 }
 
@@ -158,6 +175,12 @@ async function beginWithRequest(
  */
 function awaitsRetry({ problems, gate }: Report): boolean {
   return !gate.allowIncomplete && problems.some(({ task }) => task !== undefined);
+}
+
+/** `fix --no-sandbox` saves no manifest, and `host next` may be what runs that session's proofs. */
+function asInSession(run: ActiveRun, { sandbox }: StoredFixSession): ActiveRun {
+  if (sandbox !== false) return run;
+  return { ...run, manifest: { ...run.manifest, options: { ...run.manifest.options, sandbox } } };
 }
 
 type EffectOutcome = { tasks: Task[] } | { result: EffectResult };
@@ -205,7 +228,7 @@ async function runEffect(
       return tasks.length > 0 ? { tasks } : { result: ends };
     }
     case "batch": {
-      const commandContext = { run, commands: session.commands };
+      const commandContext = { run: asInSession(run, session), commands: session.commands };
       return { result: await performBatch(commandContext, journal, effect.input, stepOf(session)) };
     }
     case "review": {
@@ -255,7 +278,7 @@ async function fixerRequests(
     scope,
     texts: await files.read(assignments.map(({ finding }) => finding.file)),
     testFiles: (await files.list()).filter(isTestPath),
-    testCommand: await maskStrings(commands.testFile),
+    commands: await maskStrings(commands),
   };
   return assignments.map((assignment) => fixerRequest(run.snapshot, assignment, material));
 }

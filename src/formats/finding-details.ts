@@ -117,6 +117,7 @@ type FieldShownElsewhere =
   | "quote"
   | "frame"
   | "suggestion"
+  | "parkedFix"
   // Under "Found by", and in the notes that follow it.
   | "alsoFoundBy"
   | "lead"

@@ -91,6 +91,7 @@ const reviewStart = tool({
     prove: flag.describe("Reproduce findings with a failing test. Runs the project's tests"),
     fix: flag.describe("Fix the findings. Edits the working tree and runs the project's commands"),
     loop: flag.describe("Fix, check and review again until green"),
+    keepTests: flag.describe("With fix or loop, keep the test that proves each fix"),
   },
   async run({ singleContext, ...options }, { invocation, allowCommands, sandbox }) {
     return {

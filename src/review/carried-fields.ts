@@ -27,6 +27,7 @@ const ADDED_LATER = {
   outcome: true,
   outcomeReason: true,
   options: true,
+  parkedFix: true,
   triage: true,
   proof: true,
   sameCode: true,

@@ -62,6 +62,7 @@ const optionsSchema = z
     prove: flag,
     fix: flag,
     loop: flag,
+    keepTests: flag,
     publish: flag,
   } satisfies Record<keyof ReviewOptions, z.ZodType>)
   .partial();

@@ -38,6 +38,12 @@ export async function openRequest(given: ReviewOptions, hosting?: Hosting): Prom
 
   const earlier = resume ? await runToResume(repo, hosting) : undefined;
   const options = { ...optionsToResume(earlier), ...withoutUndefined(asked) };
+  if (asked.keepTests && !options.fix && !options.loop) {
+    throw new UsageError(
+      "--keep-tests keeps the tests of fixes, and no fix was asked for.",
+      "Add --fix or --loop.",
+    );
+  }
   if (hosting) {
     return { ...repo, user, earlier, options: { ...options, ...hosting, model: HOST_MODEL } };
   }

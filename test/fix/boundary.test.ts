@@ -1,7 +1,8 @@
 import { linkSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { MASK } from "../support/internals.js";
+import { inquest } from "../support/inquest.js";
+import { fixStored, MASK, undo } from "../support/internals.js";
 import { scratchFolder } from "../support/repository.js";
 import {
   bugIn,
@@ -13,6 +14,7 @@ import {
   outcomes,
   play,
   project,
+  where,
 } from "./support.js";
 
 const create = (file, replace = "new\n") => ({ file, find: "", replace });
@@ -119,4 +121,41 @@ it("allows import lines and new files beside the change, and spares a file that 
   });
   expect(readFileSync(join(repository.cwd, "src/saved.js"), "utf8")).toBe(saved);
   expect(repository.read("lib/other.js")).toContain("beside.js");
+});
+
+it("edits the lines that a finding names, and any others only with --widen", async () => {
+  const repository = project(["named", "wide"], NO_CHECKS, {
+    "lib/use.js": "named(1);\n\nwide(1);\nwide(3);\n",
+  });
+  const also = (line, quote) => ({ also: [{ file: "lib/use.js", line, quote }] });
+  const more = {
+    named: change("lib/use.js", "named(1);", "// Two now.\nnamed(2);"),
+    wide: change("lib/use.js", "wide(1);\nwide(3);", "wide(2);\nwide(4);"),
+  };
+  const { report, server } = await play(
+    repository,
+    { fix: true },
+    {
+      found: [bugIn("named", also(1, "named(1);")), bugIn("wide", also(3, "wide(1);"))],
+      fixer: (name) => fixOf(name, { edits: [editOf(name), more[name]] }),
+    },
+  );
+  expect(report.findings).toMatchObject([{ outcome: "fixed" }, { outcome: "parked" }]);
+  expect((await inquest(repository, ["show"])).stdout).toMatch(
+    /fix F2 --widen[^]*-wide\(3\);[^]*\+wide\(4\);/,
+  );
+
+  const requests = server.requests.length;
+  const here = where(repository);
+  await expect(fixStored(here, { widen: true })).rejects.toThrow("needs the id");
+  const { code, json } = await inquest(repository, ["fix", "F2", "--widen", "--format", "json"]);
+  expect([code, json().findings[1].parkedFix, server.requests.length]).toEqual([
+    0,
+    undefined,
+    requests,
+  ]);
+  expect(repository.read("lib/use.js")).toBe("// Two now.\nnamed(2);\n\nwide(2);\nwide(4);\n");
+  await undo(here);
+  expect(repository.git("status", "--porcelain", "lib")).toBe("");
+  await expect(fixStored(here, { ids: ["F2"], widen: true })).rejects.toThrow("no parked patch");
 });

@@ -33,7 +33,7 @@ async function host(here, script) {
 
 it("loops to green through a host", async () => {
   const { cwd, env, read } = project(["a", "b"]);
-  await hostStart({ cwd, env, loop: true }, hosting);
+  await hostStart({ cwd, env, loop: true, sandbox: false }, hosting);
   const rounds = await host({ cwd, env }, scriptOf({ found: [bugIn("a"), bugIn("b")] }));
   expect(rounds.slice(-4)).toEqual(["arbiter", "fixer+fixer", "finder", "arbiter"]);
   expect((await openStored({ cwd, env })).report).toMatchObject({
@@ -50,7 +50,7 @@ it("hands `fix` on a host's run back to the host", async () => {
   const script = scriptOf({ found: [bugIn("a"), bugIn("b")] });
   await hostStart(here, hosting);
   await host(here, script);
-  expect(await inquest(repository, ["fix", "F1"])).toMatchObject({
+  expect(await inquest(repository, ["fix", "F1", "--no-sandbox"])).toMatchObject({
     code: 3,
     stderr: expect.stringContaining("inquest host next"),
   });
@@ -78,6 +78,7 @@ it("shows the report before the first edit, beside the one JSON document", async
   const server = await startModelServer(scriptOf({ found: [bugIn("a")] }));
   const { code, stderr, json } = await inquest(repository, [
     "--fix",
+    "--no-sandbox",
     "--format",
     "json",
     ...server.flags,
@@ -98,7 +99,7 @@ it("refuses a fork's pull request, and lets no unpushed fix pass one", async () 
   pull.fork = false;
   machine.git("fetch", "-q", "origin", "feature:feature");
   machine.git("checkout", "-q", "feature");
-  expect(await publish({ ...model.options, loop: true })).toMatchObject({
+  expect(await publish({ ...model.options, loop: true, sandbox: false })).toMatchObject({
     exitCode: 1,
     findings: [{ outcome: "fixed" }],
     notes: [expect.stringContaining("only in the working tree")],

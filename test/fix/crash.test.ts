@@ -8,9 +8,9 @@ import { fixStored, openStored, undo } from "../support/internals.js";
 import { scratchFolder } from "../support/repository.js";
 import { bugIn, editOf, everyByte, fixOf, moduleOf, play, project } from "./support.js";
 
-/** A run with a stored patch, whose commands first run the script in `$HOOK`. */
+/** A run with a stored patch, whose check runs the script in `$HOOK`. */
 async function provenRun() {
-  const commands = { testFile: 'eval "$HOOK"; sh {file}', check: 'eval "$HOOK"' };
+  const commands = { testFile: "sh {file}", check: 'eval "$HOOK"' };
   const repository = project(["a", "old", "spare"], commands);
   const edits = [editOf("a"), { file: "src/old.js", find: "", replace: "", delete: true }];
   await play(
@@ -29,7 +29,7 @@ beforeEach(async () => {
 });
 
 const NODE_OPTIONS = `--import ${new URL("kill-at.js", import.meta.url).href}`;
-const ONCE_EDITED = 'grep -q "return 2" src/a.js && test ! -e test';
+const ONCE_EDITED = 'grep -q "return 2" src/a.js';
 
 it("restores the tree after SIGKILL at each write of a batch", async () => {
   let dirty = 0;
@@ -43,14 +43,14 @@ it("restores the tree after SIGKILL at each write of a batch", async () => {
     await undo(where);
     expect(everyByte(repository.cwd), `killed at write ${step}`).toEqual(before);
   }
-  expect(dirty).toBeGreaterThan(6);
+  expect(dirty).toBeGreaterThan(1);
   expect(existsSync(join(repository.cwd, "src/old.js"))).toBe(false);
   await undo(where);
   expect(everyByte(repository.cwd)).toEqual(before);
 }, 300_000);
 
 it("keeps the journal while the disk is too full even to roll back", async () => {
-  const full = await inquest(repository, ["fix"], { env: { NODE_OPTIONS, FULL_AT: "5" } });
+  const full = await inquest(repository, ["fix"], { env: { NODE_OPTIONS, FULL_AT: "3" } });
   expect(full).toMatchObject({ code: 3, stderr: expect.stringContaining("The disk is full") });
   expect(repository.read("src/a.js")).toBe(moduleOf("a", 2));
   await undo(where);

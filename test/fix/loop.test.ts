@@ -27,6 +27,18 @@ const touchUp = (name) =>
   fixOf(name, { edits: [editOf(name, "return 2; // sure", "return 2;")], proof: undefined });
 
 describe("green", () => {
+  it("reviews its fixes no deeper than the level that was named", async () => {
+    const { report, asked } = await play(
+      project(["a"]),
+      { ...loop, level: "inline" },
+      { found: [bugIn("a")] },
+    );
+    expect(report.loop).toMatchObject({ ending: "green" });
+    expect(asked("finder").map(({ name }) => name)).toEqual(
+      Array(2).fill(expect.stringContaining("inline")),
+    );
+  });
+
   it("fixes in batches of the display cap, and reviews only each batch's edits", async () => {
     const names = ["a", "b", "c", "d", "e"];
     const repository = project(names);

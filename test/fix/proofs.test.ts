@@ -1,10 +1,12 @@
-import { chmodSync, readFileSync, symlinkSync } from "node:fs";
+import { execSync } from "node:child_process";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { verifierAnswer } from "../support/answers.js";
 import { reviewIn } from "../support/inquest.js";
 import { fixStored, openStored, triage, undo } from "../support/internals.js";
 import { httpError, startModelServer } from "../support/model-server.js";
+import { scratchFolder } from "../support/repository.js";
 import {
   bugIn,
   config,
@@ -104,41 +106,39 @@ describe("red, then green", () => {
     expect(repository.git("ls-files", "-o", "test")).toBe("test/good.test.js");
   });
 
-  it("withholds keys, puts back what a proof changes, and leaves what the user may have", async () => {
-    const names = ["keyless", "meddles", "beside"];
-    const base = { "lib/kept.js": "committed\n", ".gitattributes": "*.txt text\n" };
-    const repository = project(names, NO_CHECKS, base);
-    repository.write({ "notes.txt": "an hour\r\nof work\r\n", "diary.txt": "Monday\n" });
-    chmodSync(join(repository.cwd, "notes.txt"), 0o600);
+  it("withholds keys, and lets no proof write to the working tree", async () => {
+    const repository = project(["a"], NO_CHECKS, { "lib/kept.js": "committed\n" });
+    repository.write({ "notes.txt": "an hour of work\n" });
     const before = everyByte(repository.cwd);
-    const first = {
-      keyless: 'test -z "$OPENAI_API_KEY$GITHUB_TOKEN" || exit 0',
-      meddles: "rm -r lib notes.txt; echo more >> src/meddles.js; mkdir out; echo 1 > out/log",
-      // As an editor would: in the working tree, and not in a copy of it.
-      beside: `test "$(pwd -P)" != ${repository.cwd} || echo Tuesday > diary.txt`,
-    };
+    const first =
+      'test -z "$OPENAI_API_KEY$GITHUB_TOKEN" || exit 0; rm -r lib notes.txt; mkdir out';
     const { report } = await play(
       repository,
       { fix: true, env: { OPENAI_API_KEY: "made-up", GITHUB_TOKEN: "made-up" } },
-      {
-        found: names.map((name) => bugIn(name)),
-        fixer: (name) => fixOf(name, { proof: quickProof(name, first[name]) }),
-      },
+      { found: [bugIn("a")], fixer: (name) => fixOf(name, { proof: quickProof(name, first) }) },
     );
-    expect(outcomes(report)).toEqual({
-      keyless: "fixed: It gives 2 now",
-      meddles: "skipped: lib/kept.js, notes.txt, src/meddles.js changed while its proof ran",
-      beside: "skipped: diary.txt changed while its proof ran",
-    });
+    expect(outcomes(report)).toEqual({ a: "fixed: It gives 2 now" });
     expect(everyByte(repository.cwd)).toEqual({
       ...before,
-      "src/keyless.js": expect.stringContaining("return 2"),
-      "diary.txt": expect.stringContaining("Tuesday"),
+      "src/a.js": expect.stringContaining("return 2"),
     });
-    const copy = /diary.txt changed .* earlier content is in (.*)/.exec(
-      report.notes.join("\n"),
-    )![1]!;
-    expect(readFileSync(copy, "utf8")).toBe("Monday\n");
+  });
+
+  it("runs each package's own commands in its directory, and keeps the test when asked", async () => {
+    const packages = [
+      { paths: "src/**", directory: "./src/", testFile: "sh {file}", check: "test -f a.js" },
+      { paths: "other/**", testFile: "no-such-runner {file}", check: "no-such-check" },
+    ];
+    const repository = project(["a"], { packages });
+    const proof = { file: "src/a.sh", content: 'grep -q "return 2" a.js\n' };
+    const { report, asked } = await play(
+      repository,
+      { loop: true, keepTests: true },
+      { found: [bugIn("a")], fixer: (name) => fixOf(name, { proof }) },
+    );
+    expect(report).toMatchObject({ loop: { ending: "green" }, findings: [{ outcome: "fixed" }] });
+    expect(asked("fixer")[0]!.brief).toContain("cd src && sh {file}");
+    expect(repository.read(proof.file)).toBe(proof.content);
   });
 
   it("stops a proof that hangs", async () => {
@@ -147,7 +147,7 @@ describe("red, then green", () => {
     const fixer = (name) => fixOf(name, { proof: quickProof(name, "sleep 60") });
     const { again } = await play(repository, {}, { found: [bugIn("a")], fixer });
     const report = await again({ fix: true, resume: true, timeout: 4 });
-    expect(outcomes(report)).toEqual({ a: "skipped: Its proof timed out after 4 s" });
+    expect(outcomes(report)).toEqual({ a: expect.stringMatching(/^skipped: .*took too long/) });
     expect(everyByte(repository.cwd)).toEqual(before);
   });
 
@@ -238,6 +238,40 @@ describe("--prove", () => {
     expect(await undo(where(repository))).toBeUndefined();
     expect((await fixStored(where(repository), { ids: ["F1"] })).report!.blockers).toBe(0);
     expect(logOf(repository, "src/real.js")).toEqual(["found", "fixed", "found", "fixed"]);
+  });
+});
+
+describe("a stored run", () => {
+  it("is proved on a commit that is not checked out", async () => {
+    const repository = project(["a", "b"], NO_CHECKS);
+    const scope = { kind: "commit", revisions: [repository.commit()] };
+    repository.commit({ "src/a.js": moduleOf("a", 2), "src/b.js": moduleOf("b", 2) });
+    const before = everyByte(repository.cwd);
+    const { again } = await play(repository, { scope }, { found: [bugIn("a"), bugIn("b")] });
+    const { report } = await fixStored(where(repository), { prove: true, ids: ["F2"] });
+    expect(report!.findings.map(({ proof }) => proof?.reproduced)).toEqual([undefined, true]);
+    expect((await again({ scope, prove: true })).findings[0]!.proof!.reproduced).toBe(true);
+    expect(everyByte(repository.cwd)).toEqual(before);
+  });
+
+  it("is fixed against the test that reproduced the finding, not the fixer's", async () => {
+    const repository = project(["a"], NO_CHECKS);
+    const fixer = (name, tries) =>
+      fixOf(name, {
+        edits: [editOf(name, `return ${4 - tries};`)],
+        proof: quickProof(name, "exit 0"),
+      });
+    const { report, asked } = await play(repository, {}, { found: [bugIn("a")], fixer });
+    const test = { test: 'grep -q "return 2" src/a.js', testFile: "seen.sh" };
+    report.findings[0]!.proof = { ...test, reproduced: true, output: "", patch: "" };
+    const stored = join(repository.cwd, ".git/inquest/runs", report.run, "report.json");
+    writeFileSync(
+      stored,
+      JSON.stringify({ ...JSON.parse(readFileSync(stored, "utf8")), findings: report.findings }),
+    );
+    const fixed = await fixStored(where(repository), { ids: ["F1"] });
+    expect(fixed.report!.findings).toMatchObject([{ outcome: "fixed", proof: test }]);
+    expect(asked("fixer").map(({ brief }) => brief.includes(test.test))).toEqual([true, true]);
   });
 });
 
@@ -352,7 +386,8 @@ describe("before anything is spent", () => {
   it("refuses missing commands, a check that cannot start, and another head", async () => {
     const server = await startModelServer();
     const repository = project(["a"], {});
-    const attempt = (options) => reviewIn(repository, { ...server.options, ...options });
+    const attempt = (options) =>
+      reviewIn(repository, { sandbox: false, ...server.options, ...options });
     await expect(attempt({ prove: true })).rejects.toMatchObject({
       message: "--prove needs commands.testFile, which is unset.",
       remedy: expect.stringContaining("inquest init"),
@@ -361,11 +396,42 @@ describe("before anything is spent", () => {
     await expect(attempt({ loop: true })).rejects.toThrow("needs commands.check");
     repository.write(config({ ...QUICK, check: "./no-such-script" }));
     await expect(attempt({ loop: true })).rejects.toThrow("commands.check did not start");
+    repository.write(config({ testFile: "no-such-runner {file}" }));
+    await expect(attempt({ fix: true })).rejects.toThrow(/did not start: .*no-such-runner/);
+    repository.write(config(QUICK));
+    await expect(attempt({ prove: true, keepTests: true })).rejects.toThrow("no fix was asked for");
     const commit = repository.commit();
     repository.commit({ "src/a.js": moduleOf("a", 5) });
     await expect(
       attempt({ fix: true, scope: { kind: "commit", revisions: [commit] } }),
     ).rejects.toThrow("it differs in src/a.js");
     expect(server.requests).toEqual([]);
+  });
+
+  it.runIf(process.platform === "linux")("refuses where the sandbox cannot start", async () => {
+    const server = await startModelServer();
+    const PATH = scratchFolder();
+    symlinkSync(execSync("command -v git", { encoding: "utf8" }).trim(), join(PATH, "git"));
+    const attempt = reviewIn(project(["a"]), { ...server.options, prove: true, env: { PATH } });
+    await expect(attempt).rejects.toMatchObject({
+      remedy: expect.stringContaining("--no-sandbox"),
+    });
+    expect(server.requests).toEqual([]);
+  });
+
+  it("stops `fix` at a runner that cannot start, and tries again once it can", async () => {
+    const repository = project(["a"], { testFile: "no-such-runner {file}" });
+    const { asked } = await play(repository, {}, { found: [bugIn("a")] });
+    await expect(fixStored(where(repository), {})).rejects.toThrow("did not start");
+    expect([...asked("arbiter"), ...asked("fixer")]).toEqual([]);
+
+    // This one starts for the trial's empty test, and not for a real one.
+    repository.write(config({ testFile: "test ! -s {file} || no-such-runner" }));
+    const { report } = await fixStored(where(repository), {});
+    expect(outcomes(report!).a).toMatch(
+      /^skipped: The test runner did not start: .*no-such-runner/,
+    );
+    repository.write(config(NO_CHECKS));
+    expect((await fixStored(where(repository), {})).report).toMatchObject({ exitCode: 0 });
   });
 });

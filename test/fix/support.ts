@@ -7,10 +7,11 @@ import { entriesOf, parseLog } from "../support/internals.js";
 import { type Received, type Script, startModelServer } from "../support/model-server.js";
 import { createRepository, type Files } from "../support/repository.js";
 
-export const config = (commands: Record<string, string | string[]>) => ({
+export const config = (commands: Record<string, unknown>) => ({
   ".inquest/config.yml": JSON.stringify({ commands }),
 });
-export const where = ({ cwd, env }) => ({ cwd, env });
+/** These tests must pass on a machine that has no sandbox. */
+export const where = ({ cwd, env }) => ({ cwd, env, sandbox: false });
 /** One process instead of two, for tests that are not about the runner. */
 export const QUICK = { testFile: "sh {file}", check: "true" };
 export const NO_CHECKS = { testFile: QUICK.testFile };
@@ -62,7 +63,7 @@ export const fixOf = (name: string, fields = {}) => ({
 /** Uncommitted work that adds a module with the bug for each name. */
 export function project(
   names: string[],
-  commands: Record<string, string | string[]> = QUICK,
+  commands: Record<string, unknown> = QUICK,
   base: Files = {},
 ) {
   const repository = createRepository({
@@ -114,7 +115,8 @@ export function scriptOf(cast: Cast): Script {
 
 export async function play(repository, options, cast: Cast) {
   const server = await startModelServer(scriptOf(cast));
-  const again = (more) => reviewIn(repository, { level: "low", ...server.options, ...more });
+  const again = (more) =>
+    reviewIn(repository, { level: "low", sandbox: false, ...server.options, ...more });
   const asked = (role: string) => server.requests.filter((request) => request.role === role);
   return { report: await again(options), again, asked, server };
 }

@@ -9,7 +9,12 @@ export async function connect(cwd = scratchFolder("nowhere"), bin = BIN) {
   const client = new Client({ name: "test", version: "0" });
   const env = clearedEnvironment();
   await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [bin, "mcp"], cwd, env }),
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [bin, "mcp", "--no-sandbox"],
+      cwd,
+      env,
+    }),
   );
 
   /** Every result so far. */

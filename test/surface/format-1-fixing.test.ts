@@ -73,6 +73,7 @@ describe("under another display cap", () => {
     const { tasks } = await hostNext(here);
     expect(tasks).toMatchObject([{ name: "fix-F5" }]);
     await hostSubmit(here, tasks[0]!.id, { answer: JSON.stringify(fixOf("e")) });
+    editSession(repository, (session) => (session.sandbox = false));
     expect(await hostNext(here)).toMatchObject({ done: true });
     expect((await openStored(here)).report).toMatchObject({ exitCode: 0, findings: ALL_FIXED });
     await expectUndone(repository);

@@ -1,21 +1,22 @@
-// `inquest fix`: fixes findings of a stored run in the working tree.
+// `inquest fix` and `inquest prove`: work on the findings of a stored run.
 import type { Finding } from "../../core/finding.js";
 import type { Invocation, ReviewOptions } from "../../core/options.js";
 import { emitWarning } from "../../core/progress.js";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
+import { requireTestRunners } from "../../fix/apply/proof.js";
 import {
   commandsFor,
   availableCommands,
   refuseFork,
   requireOwnWorktree,
-  requireTreeOnDisk,
+  treeToWorkOn,
 } from "../../fix/readiness.js";
 import { fixSessionFile, type StoredFixSession } from "../../fix/session-files.js";
-import { beginFixSession, currentFixState } from "../../fix/session.js";
-import { requestedFindings, hasStoredPatch } from "../../fix/workflow/rulings.js";
+import { beginFixSession, currentFixState, type SessionSetup } from "../../fix/session.js";
+import { needsNoFixer, requestedFindings } from "../../fix/workflow/rulings.js";
 import { advanceFixSession } from "../../fix/workflow/session.js";
-import type { FixRequest, FixState } from "../../fix/workflow/state.js";
+import { type FixRequest, type FixState, isProvable } from "../../fix/workflow/state.js";
 import { drive } from "../../run/driver.js";
 import { connectModels } from "../../run/connect-models.js";
 import { inheritModel, openRequest, type Request } from "../../run/request.js";
@@ -28,7 +29,9 @@ import { continueHosted } from "../host/host.js";
 import { nextStep } from "../review/step.js";
 import { reportFile } from "../../store/run-files.js";
 
-interface FixOptions {
+interface FixOptions extends Pick<FixRequest, "keepTests" | "widen"> {
+  /** Only reproduces the findings, and leaves the working tree alone. */
+  prove?: boolean;
   /** The run's id. The default is this worktree's latest run. */
   run?: string;
   /** The findings to fix. The default is every open finding. */
@@ -44,7 +47,7 @@ type ModelOptions = Pick<
 
 const MAX_LISTED = 10;
 
-/** Fixes findings of a stored run. Returns no report while a host still has tasks to answer. */
+/** Fixes or proves findings of a stored run. Returns no report while a host has tasks to answer. */
 export async function fixStored(
   where: Partial<Invocation> & ModelOptions & Pick<ReviewOptions, "sandbox">,
   options: FixOptions,
@@ -59,34 +62,34 @@ export async function fixStored(
   const run = { ...stored, manifest: { ...stored.manifest, options: request.options } };
   const isHosted = request.options.model === HOST_MODEL;
 
+  const { keepTests, widen } = options;
+  const mode = options.prove ? "prove" : "fix";
+
   const models = await withJournal(run, async () => {
     const state = await openFixState(run);
-    const findings = select(state, options);
-    if (findings.length === 0) {
-      emitWarning(run.invocation, `No ${options.safe ? "safe " : ""}finding awaits a fix.`);
-    }
-    const commands = await commandsFor(run, "fix");
+    const findings = select(state, mode, options);
+    checkSelection(run, findings, options);
+    const commands = await commandsFor(run, mode);
     const { model } = request.options;
-    if (!model) requireStoredPatch(findings);
+    const unwritten = findings.filter((finding) => !needsNoFixer(options, finding));
+    if (!model && unwritten.length === findings.length) requireModel(findings, mode);
     // Stored patches need no model, so a missing API key must not stop them from being applied.
-    const isNeeded = !findings.every(hasStoredPatch);
+    const isNeeded = unwritten.length > 0;
     const connected = isNeeded && !isHosted ? await connectModels(request) : undefined;
     const ids = options.ids?.length || options.safe ? findings.map(({ id }) => id) : undefined;
     const hasModel = isNeeded && model !== undefined;
-    const order: FixRequest = { mode: "fix", ids, hasModel, ...availableCommands(commands) };
-    const tree = await requireTreeOnDisk(run, state);
-    const waiting = await sessionAwaitingHost(run);
-    if (waiting && isHosted) {
-      await fixSessionFile.write(run, { ...waiting, queued: [...(waiting.queued ?? []), order] });
-      return undefined;
-    }
-    if (waiting) requireTakenOver(waiting, state, findings);
-    await beginFixSession(run, {
-      order,
-      opening: { ...state, tree },
-      commands,
-      answerers: { model, models: isHosted ? {} : request.user.models },
-    });
+    const order: FixRequest = {
+      mode,
+      ids,
+      keepTests,
+      widen,
+      hasModel,
+      ...availableCommands(commands),
+    };
+    const tree = await treeToWorkOn(run, mode, state);
+    await requireTestRunners({ run, commands }, tree, filesToProve(findings));
+    const answerers = { model, models: isHosted ? {} : request.user.models };
+    await beginOrQueue(run, { order, opening: { ...state, tree }, commands, answerers }, findings);
     return connected;
   });
   if (!isHosted) return { run, ...(await drive(run, models, () => nextStep(run))) };
@@ -94,10 +97,32 @@ export async function fixStored(
   return { run, report: await reportFile.read(run) };
 }
 
+/** A host that still has tasks to answer gets the request after them. */
+async function beginOrQueue(
+  run: ActiveRun,
+  setup: SessionSetup,
+  findings: Finding[],
+): Promise<void> {
+  const waiting = await sessionAwaitingHost(run);
+  if (waiting && setup.answerers.model === HOST_MODEL) {
+    const queued = [...(waiting.queued ?? []), setup.order];
+    return fixSessionFile.write(run, { ...waiting, queued, sandbox: run.manifest.options.sandbox });
+  }
+  if (waiting) requireTakenOver(waiting, setup.opening, findings);
+  await beginFixSession(run, setup);
+}
+
 /** The model is the flag's, else the review's, else the user's default. */
 function withInheritedOptions(request: Request, run: ActiveRun, given: ModelOptions): Request {
-  const { timeout, trustConfig, cache } = run.manifest.options;
-  const options = { timeout, trustConfig, cache, ...request.options, ...inheritModel(run, given) };
+  const { timeout, trustConfig, cache, sandbox } = run.manifest.options;
+  const options = {
+    timeout,
+    trustConfig,
+    cache,
+    sandbox,
+    ...request.options,
+    ...inheritModel(run, given),
+  };
   return { ...request, options };
 }
 
@@ -111,7 +136,11 @@ async function openFixState(run: ActiveRun): Promise<FixState> {
   );
 }
 
-function select(state: FixState, { ids = [], safe }: FixOptions): Finding[] {
+function select(
+  state: FixState,
+  mode: FixRequest["mode"],
+  { ids = [], safe }: FixOptions,
+): Finding[] {
   const { findings, run } = state.report;
   const named = ids.map((id) => id.toUpperCase());
   const all = findings.map(({ id }) => id);
@@ -121,9 +150,31 @@ function select(state: FixState, { ids = [], safe }: FixOptions): Finding[] {
     throw new UsageError(`Run ${run} has no finding ${listSome(unknown)}.`, `It has ${known}.`);
   }
   return requestedFindings(state, {
-    mode: "fix",
+    mode,
     ids: named.length > 0 ? named : undefined,
   }).filter((finding) => finding.outcome !== "fixed" && (!safe || finding.safe));
+}
+
+function checkSelection(run: ActiveRun, findings: Finding[], options: FixOptions): void {
+  const { prove, safe, widen } = options;
+  if (widen) requireParkedFixes(findings, options);
+  const unprovable = findings.find((finding) => !isProvable(finding));
+  if (prove && unprovable) {
+    throw new UsageError(
+      `${unprovable.id} does not say that running code is wrong, so no test can show it.`,
+      "Name a correctness, security or spec finding in code.",
+    );
+  }
+  if (findings.length > 0) return;
+  emitWarning(
+    run.invocation,
+    `No ${safe ? "safe " : ""}finding awaits a ${prove ? "proof" : "fix"}.`,
+  );
+}
+
+/** A safe fix may touch only comments, and then needs no test runner. */
+function filesToProve(findings: Finding[]): string[] {
+  return findings.filter((finding) => isProvable(finding) && !finding.safe).map(({ file }) => file);
 }
 
 /**
@@ -150,11 +201,26 @@ function requireTakenOver(waiting: StoredFixSession, state: FixState, findings: 
   );
 }
 
-function requireStoredPatch(findings: Finding[]): void {
-  const [first] = findings;
-  if (!first || findings.some(hasStoredPatch)) return;
+function requireModel([first]: Finding[], mode: FixRequest["mode"]): void {
+  if (!first) return;
   throw new UsageError(
     `${first.id} has no stored patch, and no model is named to write one.`,
-    "Add --model, or let your coding agent do it: `inquest host start --fix`.",
+    `Add --model, or let your coding agent do it: \`inquest host start --${mode}\`.`,
+  );
+}
+
+/** `--widen` is consent to a patch that the user has seen, never to one that is yet to be written. */
+function requireParkedFixes(findings: Finding[], { ids = [] }: FixOptions): void {
+  if (ids.length === 0) {
+    throw new UsageError(
+      "--widen needs the id of a finding.",
+      "Name one whose patch you have read: `inquest fix F1 --widen`.",
+    );
+  }
+  const lacking = findings.find(({ parkedFix }) => !parkedFix);
+  if (!lacking) return;
+  throw new UsageError(
+    `${lacking.id} has no parked patch for --widen to apply.`,
+    `Run \`inquest fix ${lacking.id}\` first. It shows the patch if the fix needs your consent.`,
   );
 }

@@ -63,7 +63,7 @@ async function projectsOf(
   filesIn: (directory: string) => ProjectFiles,
 ): Promise<Project[]> {
   const manifests = paths.filter((path) => toolchain.manifest.test(posix.basename(path)));
-  const folders = manifests.map(posix.dirname).sort((a, b) => a.length - b.length);
+  const folders = manifests.map((path) => posix.dirname(path)).sort((a, b) => a.length - b.length);
   const projects = new Map<string, Project>();
   for (const folder of unique([ROOT, ...folders])) {
     const files = filesIn(folder);

@@ -1,8 +1,9 @@
-// The arguments and output of `inquest fix`.
+// The arguments and output of `inquest fix` and `inquest prove`.
 import { Command } from "commander";
 import { EXIT } from "../../review/report/gate.js";
 import {
   addModelOptions,
+  keepTestsOption,
   type ModelFlags,
   modelOptionsOf,
   sandboxChoice,
@@ -12,9 +13,16 @@ import { folderOption, invoke } from "../invocation.js";
 import { tell } from "../output.js";
 import { addOutputOptions, checkOutput, deliver, type OutputFlags } from "../report-output.js";
 
-type Flags = ModelFlags & OutputFlags & { run?: string; safe?: boolean; sandbox?: boolean };
+type Flags = ModelFlags &
+  OutputFlags & {
+    run?: string;
+    safe?: boolean;
+    widen?: boolean;
+    keepTests?: boolean;
+    sandbox?: boolean;
+  };
 
-const HOST_GOES_ON = `A host answered this run, so fixing waits for its tasks.
+const HOST_GOES_ON = `A host answered this run, so the work waits for its tasks.
 \`inquest host next\` lists them, and \`inquest show\` then prints the result.
 With --model, that model answers them instead.`;
 
@@ -25,17 +33,40 @@ export function fixCommand(): Command {
     .addOption(folderOption())
     .option("--run <id>", "the run; this worktree's latest by default")
     .addOption(sandboxOption())
-    .option("--safe", "only the findings whose fix changes no logic");
-  return addOutputOptions(addModelOptions(command)).action(fix);
+    .option("--safe", "only the findings whose fix changes no logic")
+    .option("--widen", "apply the parked patches of the named findings")
+    .addOption(keepTestsOption());
+  return addOutputOptions(addModelOptions(command)).action((ids: string[], flags: Flags) =>
+    work(ids, flags, { prove: false }),
+  );
 }
 
-async function fix(ids: string[], flags: Flags): Promise<void> {
+export function proveCommand(): Command {
+  const command = new Command("prove")
+    .description("reproduce findings of a stored run with a failing test, and change nothing")
+    .argument("[id...]", "the findings; by default, the open ones that are not yet reproduced")
+    .addOption(folderOption())
+    .option("--run <id>", "the run; this worktree's latest by default")
+    .addOption(sandboxOption());
+  return addOutputOptions(addModelOptions(command)).action((ids: string[], flags: Flags) =>
+    work(ids, flags, { prove: true }),
+  );
+}
+
+async function work(ids: string[], flags: Flags, { prove }: { prove: boolean }): Promise<void> {
   checkOutput(flags);
   const { fixStored } = await import("../../app/commands/fix.js");
   const { run, report } = await invoke(flags, (invocation) =>
     fixStored(
       { ...modelOptionsOf(flags), sandbox: sandboxChoice(flags), ...invocation },
-      { run: flags.run, ids, safe: flags.safe },
+      {
+        run: flags.run,
+        ids,
+        prove,
+        safe: flags.safe,
+        widen: flags.widen,
+        keepTests: flags.keepTests,
+      },
     ),
   );
   if (report) return deliver({ run, report }, flags);

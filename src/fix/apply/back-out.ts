@@ -1,13 +1,6 @@
 // Reverts one applied fix, when the arbiter asks for that.
 import { applyPatch, structuredPatch } from "diff";
-import {
-  bytesOf,
-  digestOf,
-  type FileContent,
-  toFileContent,
-  obstacleAt,
-  readFileContent,
-} from "../../store/worktree/disk.js";
+import { bytesOf, digestOf, type FileContent, toFileContent } from "../../store/worktree/disk.js";
 import type { JournalEntry } from "../../store/worktree/journal.js";
 import { isSinceCommitted } from "../../store/worktree/since-committed.js";
 import type { FixRejection } from "../workflow/state.js";
@@ -22,7 +15,7 @@ export async function backOut(
   batchContext: BatchContext,
   id: string,
 ): Promise<FixRejection | undefined> {
-  const { run, journal, worktree } = batchContext;
+  const { run, journal, files } = batchContext;
   const writes = (await committedWrites(run)).filter(({ owner }) => owner === id);
   for (const write of writes.reverse()) {
     const { path } = write;
@@ -30,8 +23,8 @@ export async function backOut(
       return rejectionOf("refused", `${path} has been committed since`);
     }
     const conflict = rejectionOf("refused", `${path} has changed there since`);
-    if (worktree.drifted.includes(path) || obstacleAt(worktree.root, path)) return conflict;
-    const before = readFileContent(worktree.root, path);
+    if (files.drifted.includes(path) || files.obstacleAt(path)) return conflict;
+    const before = await files.read(path);
     const isUntouched = digestOf(before) === digestOf(write.after);
     const after = isUntouched ? write.before : withoutEdit(before, write);
     if (!isUntouched && !after) return conflict;

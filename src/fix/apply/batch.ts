@@ -1,18 +1,27 @@
 // Applies a batch of fixes atomically: it is committed once, after its proofs and the checks.
+import { checkCommandsFor, hasCommand } from "../../core/commands.js";
 import { isProsePath } from "../../core/path-kinds.js";
 import { emitStep } from "../../core/progress.js";
-import { listTree } from "../../git/listing.js";
-import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
+import { freezeWorkingTree } from "../../git/working-tree.js";
 import { ConcurrentEditError, type Journal } from "../../store/worktree/journal.js";
 import { listSome } from "../../support/text.js";
 import { type CheckResult, whyInconclusive } from "../workflow/check-results.js";
+import { normalizeEditPath } from "../workflow/boundary.js";
 import { newFailures } from "../../core/runners.js";
-import type { Batch, BatchResult, FailedFix, AppliedFix } from "../workflow/state.js";
+import {
+  type Batch,
+  type BatchResult,
+  type FailedFix,
+  type AppliedFix,
+  missingCommandReason,
+} from "../workflow/state.js";
 import { backOut } from "./back-out.js";
+import { filesOfTree, filesOnDisk } from "./batch-files.js";
 import { baselineResults, saveBaseline, runCheckCommands } from "./checks.js";
 import type { CommandContext } from "./commands.js";
 import { committedPath, readCommitted } from "./committed.js";
-import { isRejection, rejectionOf, type WorktreeState } from "./plan.js";
+import { isRejection, rejectionOf } from "./plan.js";
+import { withProofRunner } from "./proof.js";
 import {
   applyFix,
   type BatchContext,
@@ -25,6 +34,8 @@ type FixResult = AppliedFix | FailedFix;
 
 /** The results of the checks with all the edits that have been accepted so far. */
 interface CheckBaseline {
+  /** The files that decide which packages' checks run. */
+  files: string[];
   results: CheckResult[];
 }
 
@@ -39,41 +50,26 @@ export async function performBatch(
   const done = await readCommitted(run, step);
   if (done) return done.result;
 
-  const batchContext: BatchContext = {
-    run,
-    commands,
-    notes: [],
-    journal,
-    worktree: await readWorktreeState(run, batch),
-  };
-  const verdicts = await tryBatch(batchContext, batch).catch(async (error: unknown) => {
+  const { purpose, scope } = batch;
+  const notes: string[] = [];
+  const files = await (purpose === "prove" ? filesOfTree : filesOnDisk)(run, batch.tree);
+  const verdicts = await withProofRunner({ run, commands }, files.tree, (runProof) =>
+    tryBatch({ run, commands, notes, purpose, scope, journal, files, runProof }, batch),
+  ).catch(async (error: unknown) => {
     if (!(error instanceof ConcurrentEditError)) throw error;
-    batchContext.notes.push(...(await journal.rollBack()));
+    notes.push(...(await journal.rollBack()));
     const ids =
       batch.purpose === "back-out" ? [batch.id] : batch.attempts.map(({ finding }) => finding.id);
     return ids.map((id): FixResult => ({ id, ...rejectionOf("refused", error.message) }));
   });
   const result: BatchResult = {
-    tree: await freezeWorkingTree(run.objects),
+    tree: purpose === "prove" ? batch.tree : await freezeWorkingTree(run.objects),
     passed: verdicts.filter((verdict): verdict is AppliedFix => !isRejection(verdict)),
     failed: verdicts.filter((verdict): verdict is FailedFix => isRejection(verdict)),
-    notes: batchContext.notes,
+    notes,
   };
   await journal.commit(committedPath(run, step), result);
   return result;
-}
-
-async function readWorktreeState(
-  { objects, repository }: CommandContext["run"],
-  batch: Batch,
-): Promise<WorktreeState> {
-  const seen = await listTree(objects, batch.tree);
-  return {
-    root: repository.root,
-    scope: batch.purpose === "back-out" ? [] : batch.scope,
-    wasSeen: (path) => seen.has(path),
-    drifted: await driftedPaths(objects, batch.tree),
-  };
 }
 
 async function tryBatch(batchContext: BatchContext, batch: Batch): Promise<FixResult[]> {
@@ -83,21 +79,26 @@ async function tryBatch(batchContext: BatchContext, batch: Batch): Promise<FixRe
   for (const attempt of batch.attempts) {
     const result = await validateFix(batchContext, attempt);
     if ("failure" in result) verdicts.push(result);
-    else validated.push(result);
+    else if (batch.purpose === "prove") verdicts.push(await applyFix(batchContext, result));
+    else if (lacksChecks(batchContext, result)) {
+      const { id } = attempt.finding;
+      verdicts.push({ id, ...rejectionOf("no-command", missingCommandReason("check", id)) });
+    } else validated.push(result);
   }
   if (validated.length === 0) return verdicts;
-  if (batch.purpose === "fix") {
-    return [
-      ...verdicts,
-      ...(await applyAndCheck(batchContext, validated, await checkBaselineOf(batchContext))),
-    ];
-  }
+  const baseline = await checkBaselineOf(batchContext, validated.flatMap(editedFiles));
+  return [...verdicts, ...(await applyAndCheck(batchContext, validated, baseline))];
+}
 
-  for (const fix of validated) {
-    verdicts.push(await applyFix(batchContext, fix));
-    await rollBack(batchContext, 0);
-  }
-  return verdicts;
+function editedFiles({ attempt }: ValidatedFix): string[] {
+  return attempt.edits.map(({ file }) => normalizeEditPath(file));
+}
+
+/** Whether the fix rests on the checks, and those that are set are all for other packages. */
+function lacksChecks({ commands }: BatchContext, fix: ValidatedFix): boolean {
+  const isUnchecked = (file: string): boolean =>
+    !isProsePath(file) && checkCommandsFor(commands, [file]).length === 0;
+  return restsOnChecks(fix) && hasCommand(commands, "check") && editedFiles(fix).some(isUnchecked);
 }
 
 /**
@@ -136,7 +137,8 @@ async function applyAndCheck(
   const failed = verdicts.filter(isRejection) as FailedFix[];
   const suspects = validated.filter((_, index) => !isRejection(verdicts[index]));
   if (suspects.length === 1) {
-    return [...failed, ...suspects.map(({ attempt }) => ({ id: attempt.finding.id, ...broken }))];
+    const applied = verdicts.filter((verdict) => !isRejection(verdict));
+    return [...failed, ...applied.map(({ id, patch }) => ({ id, ...broken, patch }))];
   }
   emitStep(batchContext.run.invocation, "Looking for the edit that broke them");
   const half = Math.ceil(suspects.length / 2);
@@ -149,7 +151,7 @@ async function applyAndCheck(
 }
 
 async function tryBackOut(batchContext: BatchContext, id: string): Promise<FixResult> {
-  const checkBaseline = await checkBaselineOf(batchContext);
+  const checkBaseline = await checkBaselineOf(batchContext, []);
   emitStep(batchContext.run.invocation, `${id}: taking its fix out`);
   const rejection =
     (await backOut(batchContext, id)) ??
@@ -159,10 +161,13 @@ async function tryBackOut(batchContext: BatchContext, id: string): Promise<FixRe
   return { id, ...rejection };
 }
 
-async function checkBaselineOf(batchContext: BatchContext): Promise<CheckBaseline | undefined> {
-  return batchContext.commands.check === undefined
-    ? undefined
-    : { results: await baselineResults(batchContext) };
+async function checkBaselineOf(
+  batchContext: BatchContext,
+  edited: string[],
+): Promise<CheckBaseline | undefined> {
+  const files = [...batchContext.scope, ...edited];
+  const results = await baselineResults(batchContext, files);
+  return results.length > 0 ? { files, results } : undefined;
 }
 
 /**
@@ -174,7 +179,7 @@ async function whatBroke(
   checkBaseline: CheckBaseline,
 ): Promise<Omit<FailedFix, "id"> | undefined> {
   emitStep(batchContext.run.invocation, "Running the checks");
-  const checks = await runCheckCommands(batchContext);
+  const checks = await runCheckCommands(batchContext, checkBaseline.files);
   for (const [index, result] of checks.results.entries()) {
     const before = checkBaseline.results[index];
     const failures = before ? newFailures(before, result) : [];

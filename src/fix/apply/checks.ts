@@ -4,18 +4,14 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "jsonc-parser";
 import { z } from "zod";
+import { checkCommandsFor, describeCommand } from "../../core/commands.js";
 import { emitStep } from "../../core/progress.js";
 import { freezeWorkingTree } from "../../git/working-tree.js";
 import { maskForRun } from "../../run/trees/mask.js";
 import { UsageError } from "../../support/errors.js";
 import { listSome } from "../../support/text.js";
 import { checkBaselinesFile } from "../session-files.js";
-import {
-  checkCommands,
-  checkReachOf,
-  type CheckResult,
-  type PackageScripts,
-} from "../workflow/check-results.js";
+import { checkReachOf, type CheckResult, type PackageScripts } from "../workflow/check-results.js";
 import { didNotStart, readChecks } from "../../core/runners.js";
 import { type CommandContext, excerptOf, runCheckCommand } from "./commands.js";
 
@@ -27,19 +23,25 @@ interface ChecksRun {
 }
 
 /**
- * Returns the results of the checks before this batch's edits. They run only once for each tree.
+ * Returns the results, before this batch's edits, of the checks that apply to these files. They run
+ * only once for each tree.
  */
-export async function baselineResults(commandContext: CommandContext): Promise<CheckResult[]> {
+export async function baselineResults(
+  commandContext: CommandContext,
+  files: readonly string[],
+): Promise<CheckResult[]> {
   const { run, commands, notes } = commandContext;
+  const wanted = checkCommandsFor(commands, files).map(describeCommand);
+  if (wanted.length === 0) return [];
   const { latest } = (await checkBaselinesFile.read(run)) ?? {};
   const isKnown =
     latest !== undefined &&
     isDeepStrictEqual(
       latest.results.map(({ command }) => command),
-      await maskForRun(checkCommands(commands), run),
+      await maskForRun(wanted, run),
     ) &&
     latest.tree === (await freezeWorkingTree(run.objects));
-  const { results } = isKnown ? latest : await measureBaseline(commandContext);
+  const { results } = isKnown ? latest : await measureBaseline(commandContext, files);
   notes.push(...failingBaselineNotes(results));
   return results;
 }
@@ -62,13 +64,17 @@ export async function saveBaseline({ run }: CommandContext, latest: ChecksRun): 
 }
 
 /** Runs every command, whether or not the one before it passed. */
-export async function runCheckCommands(commandContext: CommandContext): Promise<ChecksRun> {
-  const scripts = await packageScripts(commandContext);
+export async function runCheckCommands(
+  commandContext: CommandContext,
+  files: readonly string[],
+): Promise<ChecksRun> {
   const checks: ChecksRun = { tree: "", results: [] };
-  for (const command of checkCommands(commandContext.commands)) {
-    const ran = await runCheckCommand(commandContext, command);
+  for (const check of checkCommandsFor(commandContext.commands, files)) {
+    const command = describeCommand(check);
+    const scripts = await packageScripts(commandContext, check.directory);
+    const ran = await runCheckCommand(commandContext, check);
     const checked = readChecks(ran);
-    const reach = checkReachOf(command, checked, scripts);
+    const reach = checkReachOf(check.line, checked, scripts);
     const output = await excerptOf(ran.output, commandContext.run);
     checks.results.push({
       ...(await maskForRun({ ...checked, command }, commandContext.run)),
@@ -80,23 +86,26 @@ export async function runCheckCommands(commandContext: CommandContext): Promise<
   return checks;
 }
 
-async function measureBaseline(commandContext: CommandContext): Promise<ChecksRun> {
+async function measureBaseline(
+  commandContext: CommandContext,
+  files: readonly string[],
+): Promise<ChecksRun> {
   emitStep(commandContext.run.invocation, "Running the checks for a baseline");
-  const checks = await runCheckCommands(commandContext);
+  const checks = await runCheckCommands(commandContext, files);
   const unusable = checks.results.find((result) => result.stopped ?? didNotStart(result));
   if (unusable) {
     const { command, stopped, output } = unusable;
     throw new UsageError(
       `commands.check ${stopped ? `did not end: ${command}` : `did not start: ${output || command}`}`,
-      "Correct it in .inquest/config.yml: it must run from the repository's root, and end by itself.",
+      "Correct it in .inquest/config.yml: it must run from the repository's root or its package's directory, and end by itself.",
     );
   }
   await saveBaseline(commandContext, checks);
   return checks;
 }
 
-async function packageScripts({ run }: CommandContext): Promise<PackageScripts> {
-  const path = join(run.repository.root, "package.json");
+async function packageScripts({ run }: CommandContext, directory: string): Promise<PackageScripts> {
+  const path = join(run.repository.root, directory, "package.json");
   return parsePackageScripts(await readFile(path, "utf8").catch(() => ""));
 }
 

@@ -1,4 +1,5 @@
 // Ends a fix session. A loop passes only if every edit has been reviewed and checked.
+import { differences } from "../../git/differences.js";
 import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { unique } from "../../support/lists.js";
@@ -47,7 +48,10 @@ export async function endFixSession(
   if (paths.length > 0) return stop(`${listSome(paths)} changed after the last review`);
   if (isUntouched) return { closing: state };
 
-  const now = await baselineResults({ run, commands: session.commands, notes: [] });
+  const trees = { old: run.snapshot.change.trees.new, new: state.tree };
+  const since = await differences(run.objects, trees, { renames: false });
+  const files = [...state.scope, ...since.map(({ path }) => path)];
+  const now = await baselineResults({ run, commands: session.commands, notes: [] }, files);
   const reason = whyNotGreen(first?.results ?? [], now);
   return reason ? stop(reason) : { closing: state };
 }

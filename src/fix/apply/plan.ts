@@ -1,15 +1,9 @@
-// Validates a proposed fix and its proof against the working tree, before anything is written.
+// Validates a proposed fix and its proof against a batch's files, before anything is written or run.
+import { type ProjectCommands, hasCommand, testTemplateFor } from "../../core/commands.js";
 import { isProsePath } from "../../core/path-kinds.js";
 import { containsMask } from "../../secrets/secret-files.js";
+import { bytesOf, type FileContent, toFileContent } from "../../store/worktree/disk.js";
 import {
-  bytesOf,
-  type FileContent,
-  toFileContent,
-  obstacleAt,
-  readFileContent,
-} from "../../store/worktree/disk.js";
-import {
-  boundaryViolation,
   changesRunningCode,
   isPlainPath,
   whyPathIsForbidden,
@@ -24,49 +18,39 @@ import {
   type ProposedFix,
   RETRYABLE,
 } from "../workflow/state.js";
+import type { BatchFiles } from "./batch-files.js";
 
-/** The working tree at the start of a batch, compared with the one that the fixers saw. */
-export interface WorktreeState {
-  root: string;
-  scope: readonly string[];
-  /** Whether the fixers could see the file. They cannot see files that git ignores. */
-  wasSeen: (path: string) => boolean;
-  /** The paths that have changed since the fixers saw them. */
-  drifted: readonly string[];
-}
-
-interface WritePlan {
+export interface WritePlan {
   rewrites: Rewrite[];
   writes: { path: string; before?: FileContent; after?: FileContent }[];
 }
 
 export interface ProofFile {
-  path: string;
-  content: string;
+  file: string;
+  /** Absent for a test that the project already has. */
+  content?: string;
 }
 
 /** Reads the files as they are now, and works out what they would become. */
-export function planEdits(
-  worktree: WorktreeState,
-  { finding, edits: given }: ProposedFix,
-): WritePlan | FixRejection {
+export async function planEdits(
+  files: BatchFiles,
+  { edits: given }: ProposedFix,
+): Promise<WritePlan | FixRejection> {
   const edits = given.map((edit) => ({ ...edit, file: normalizeEditPath(edit.file) }));
   const contents = new Map<string, FileContent | undefined>();
   for (const { file, find, replace } of edits) {
-    const rejection = validatePath(worktree, file);
+    const rejection = validatePath(files, file);
     if (rejection) return rejection;
     if (containsMask(find) || containsMask(replace)) {
       return rejectionOf("refused", `The edit of ${file} holds a masked secret`);
     }
-    contents.set(file, readFileContent(worktree.root, file));
-    if (contents.get(file) && !worktree.wasSeen(file)) {
+    contents.set(file, await files.read(file));
+    if (contents.get(file) && !files.wasSeen(file)) {
       return rejectionOf("out-of-bounds", `The fix would edit ${file}, outside the change`);
     }
   }
   try {
     const rewrites = planRewrites(edits, (path) => bytesOf(contents.get(path)));
-    const reason = boundaryViolation(finding, rewrites, worktree.scope);
-    if (reason) return rejectionOf("out-of-bounds", reason);
     const writes = rewrites.map(({ path, bytes }) => {
       const before = contents.get(path);
       return { path, before, after: toFileContent(bytes, before?.mode) };
@@ -82,35 +66,44 @@ export function planEdits(
  * Returns the proof that the fix must pass, or `undefined` if the checks or a review judge it
  * instead.
  */
-export function planProof(
-  worktree: WorktreeState,
-  attempt: ProposedFix,
+export async function planProof(
+  files: BatchFiles,
+  { finding, proof: given, reusesTest }: ProposedFix,
   { rewrites }: WritePlan,
-  hasTestRunner: boolean,
-): ProofFile | FixRejection | undefined {
-  const { finding } = attempt;
-  const proof = hasTestRunner ? attempt.proof : undefined;
+  commands: ProjectCommands,
+): Promise<ProofFile | FixRejection | undefined> {
+  const hasTestRunner = hasCommand(commands, "testFile");
+  const proof = hasTestRunner ? given : undefined;
   // An edit of code needs a proof even when the finding itself is in a prose file.
   const [code] = rewrites.filter(({ path }) => !isProsePath(path));
   const isOfCode = code && isProvable({ ...finding, file: code.path });
-  if (!isOfCode || (!proof && !changesRunningCode(rewrites))) return undefined;
-  if (!hasTestRunner) return rejectionOf("refused", missingCommandReason("testFile", finding.id));
+  if (!reusesTest && (!isOfCode || (!proof && !changesRunningCode(rewrites)))) return undefined;
+  const unset = rejectionOf("no-command", missingCommandReason("testFile", finding.id));
+  if (!hasTestRunner) return unset;
   if (!proof) return rejectionOf(RETRYABLE, "The fix changes running code, and came with no proof");
 
-  const path = normalizeEditPath(proof.file);
-  const rejection = validatePath(worktree, path);
-  if (rejection) return rejectionOf("refused", `Its proof cannot be written: ${rejection.reason}`);
-  if (!isPlainPath(path)) {
-    return rejectionOf(RETRYABLE, `The proof's path is not plain: ${JSON.stringify(path)}`);
+  const file = normalizeEditPath(proof.file);
+  if (!testTemplateFor(commands, file)) {
+    const canBeMoved = !reusesTest && testTemplateFor(commands, finding.file);
+    return canBeMoved
+      ? rejectionOf(RETRYABLE, `No test command fits the proof's path, ${file}`)
+      : unset;
   }
-  if (readFileContent(worktree.root, path) || rewrites.some((rewrite) => rewrite.path === path)) {
-    return rejectionOf(RETRYABLE, `The proof must be a new file, and ${path} is not`);
+  if (reusesTest && proof.content === "") return { file };
+  const problem = whyPathIsForbidden(file) ?? files.obstacleAt(file);
+  if (problem) return rejectionOf("refused", `Its proof cannot be written: ${problem}`);
+  if (!reusesTest && !isPlainPath(file)) {
+    return rejectionOf(RETRYABLE, `The proof's path is not plain: ${JSON.stringify(file)}`);
   }
-  return { path, content: proof.content };
+  const isTaken = !reusesTest && (await files.read(file)) !== undefined;
+  if (isTaken || rewrites.some(({ path }) => path === file)) {
+    return rejectionOf(RETRYABLE, `The proof must be a new file, and ${file} is not`);
+  }
+  return { file, content: proof.content };
 }
 
-function validatePath({ root, drifted }: WorktreeState, path: string): FixRejection | undefined {
-  const problem = whyPathIsForbidden(path) ?? obstacleAt(root, path);
+function validatePath({ obstacleAt, drifted }: BatchFiles, path: string): FixRejection | undefined {
+  const problem = whyPathIsForbidden(path) ?? obstacleAt(path);
   if (problem) return rejectionOf("out-of-bounds", problem);
   if (drifted.includes(path)) {
     return rejectionOf("refused", `${path} has changed since it was read`);

@@ -1,49 +1,38 @@
-// Detects, and where safe reverts, the changes that a project's command makes to the working tree.
+// Detects the changes that a project's check makes to the working tree, and saves what they replace.
 import { readBlobs } from "../../git/blobs.js";
 import { differences } from "../../git/differences.js";
 import { filtersOf } from "../../git/filtered-files.js";
 import { git } from "../../git/objects.js";
 import { MODES, type TreeEntry } from "../../git/parse.js";
 import { readStatus } from "../../git/status.js";
-import { withWorkingCopy } from "../../git/working-copy.js";
 import { freezeDisk, freezeWorkingTree } from "../../git/working-tree.js";
 import { isSecretFile } from "../../secrets/secret-files.js";
 import type { Run } from "../../store/runs.js";
 import {
   bytesOf,
-  digestOf,
   type FileContent,
   hasContent,
   toFileContent,
-  missingFolders,
   obstacleAt,
   readFileContent,
-  removeEmptyFolders,
-  writeFileContent,
 } from "../../store/worktree/disk.js";
 import { saveRescueCopy } from "../../store/worktree/journal.js";
 
 /** The working tree before the command. */
-export interface TreeBeforeCommand {
+interface TreeBeforeCommand {
   tree: string;
-  /**
-   * The exact content of uncommitted files. A git tree may alter line endings, and loses
-   * permissions.
-   */
+  /** The exact content of uncommitted files, whose line endings a git tree may alter. */
   uncommitted: Map<string, FileContent>;
 }
 
 export interface SideEffect {
   path: string;
   isNew: boolean;
-  /**
-   * The file's earlier content and the path of a saved copy. Absent for a secret or very large
-   * file.
-   */
-  earlier?: { content: FileContent; copy: string };
+  /** The path of a copy of the file's earlier content. Absent for a secret or very large file. */
+  savedCopy?: string;
 }
 
-const GIT_MODES: Record<string, number> = { [MODES.file]: 0o644, [MODES.executable]: 0o755 };
+const FILE_MODES: string[] = [MODES.file, MODES.executable];
 
 export async function captureTree({ repository, objects }: Run): Promise<TreeBeforeCommand> {
   const { root } = repository;
@@ -66,7 +55,7 @@ export async function findSideEffects(
   const effects: SideEffect[] = [];
   for (const { path, old } of await differences(run.objects, trees, { renames: false })) {
     const content = old && (before.uncommitted.get(path) ?? (await checkedOut(run, path, old)));
-    effects.push({ path, isNew: !old, earlier: content && (await saveCopy(run, path, content)) });
+    effects.push({ path, isNew: !old, savedCopy: content && (await saveCopy(run, path, content)) });
   }
   return { tree, effects };
 }
@@ -79,52 +68,13 @@ export async function findSideEffectsAfterAbort(
   const effects: SideEffect[] = [];
   for (const [path, content] of uncommitted) {
     if (hasContent(run.repository.root, path, [content])) continue;
-    effects.push({ path, isNew: false, earlier: await saveCopy(run, path, content) });
+    effects.push({ path, isNew: false, savedCopy: await saveCopy(run, path, content) });
   }
   return effects;
 }
 
-/**
- * A file that the command wrote looks just like one that the user saved meanwhile. To tell them
- * apart, the command is run again in a copy of the earlier tree. If it produces the same bytes
- * there, the file has nothing of the user's in it and is restored. Returns the restored paths.
- */
-export function revertSideEffects(
-  run: Run,
-  { tree }: TreeBeforeCommand,
-  effects: SideEffect[],
-  runIn: (folder: string) => Promise<unknown>,
-): Promise<string[]> {
-  const { root } = run.repository;
-  return withWorkingCopy(run.objects, { tree }, async (copy) => {
-    const suspects = effects
-      .filter(({ path, isNew, earlier }) => (isNew || earlier) && !obstacleAt(copy, path))
-      .map((effect) => ({
-        ...effect,
-        start: readFileContent(copy, effect.path),
-        newFolders: missingFolders(copy, effect.path),
-      }));
-    if (suspects.length > 0) await runIn(copy);
-
-    const putBack: string[] = [];
-    for (const { path, earlier, start, newFolders } of suspects) {
-      if (obstacleAt(copy, path)) continue;
-      const left = readFileContent(copy, path);
-      const isOwn = digestOf(left) !== digestOf(start) && hasContent(root, path, [left]);
-      if (!isOwn || !(await writeFileContent(root, path, earlier?.content, [left]))) continue;
-      await removeEmptyFolders(root, newFolders);
-      putBack.push(path);
-    }
-    return putBack;
-  });
-}
-
-async function saveCopy(
-  run: Run,
-  path: string,
-  content: FileContent,
-): Promise<SideEffect["earlier"]> {
-  return { content, copy: await saveRescueCopy(run, path, bytesOf(content)) };
+function saveCopy(run: Run, path: string, content: FileContent): Promise<string> {
+  return saveRescueCopy(run, path, bytesOf(content));
 }
 
 /** A committed file as git would check it out, or `undefined` if it goes through a filter. */
@@ -133,11 +83,10 @@ async function checkedOut(
   path: string,
   { id, mode }: TreeEntry,
 ): Promise<FileContent | undefined> {
-  const permissions = GIT_MODES[mode];
-  if (!permissions || isSecretFile(path)) return undefined;
+  if (!FILE_MODES.includes(mode) || isSecretFile(path)) return undefined;
   if ((await filtersOf(run.repository, [path])).has(path)) return undefined;
   const kind = (await readBlobs(run.objects, [{ id, view: "file" }])).get(id)?.kind;
   if (kind !== "text" && kind !== "binary") return undefined;
   const bytes = await git(run.objects, ["cat-file", "--filters", `--path=${path}`, id]);
-  return toFileContent(bytes, permissions);
+  return toFileContent(bytes);
 }

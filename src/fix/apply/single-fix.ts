@@ -1,34 +1,39 @@
 // Tries one fix: its proof must fail before the edits and pass after them.
 import type { Proof } from "../../core/finding.js";
 import { emitStep } from "../../core/progress.js";
+import type { TestRun } from "../../core/runners.js";
 import { maskForRun } from "../../run/trees/mask.js";
-import { toFileContent, readFileContent } from "../../store/worktree/disk.js";
+import { bytesOf, toFileContent } from "../../store/worktree/disk.js";
 import { ConcurrentEditError, type Journal } from "../../store/worktree/journal.js";
 import { unique } from "../../support/lists.js";
-import { listSome } from "../../support/text.js";
+import { truncate } from "../../support/text.js";
+import { whyOutOfScope, whyWeakening } from "../workflow/boundary.js";
 import { patchOf } from "../workflow/edits.js";
-import { readProofRun } from "../../core/runners.js";
 import {
+  type AppliedFix,
+  type Batch,
   CONFLICTED,
   type FailedFix,
   type FixRejection,
   type ProposedFix,
   RETRYABLE,
-  type AppliedFix,
 } from "../workflow/state.js";
-import { type CommandContext, excerptOf, proofSeconds, runProof } from "./commands.js";
+import type { BatchFiles } from "./batch-files.js";
+import type { CommandContext } from "./commands.js";
 import {
   isRejection,
-  rejectionOf,
   planEdits,
   planProof,
   type ProofFile,
-  type WorktreeState,
+  rejectionOf,
+  type WritePlan,
 } from "./plan.js";
+import type { ProofRunner } from "./proof.js";
 
-export interface BatchContext extends CommandContext {
+export interface BatchContext extends CommandContext, Pick<Batch, "purpose" | "scope"> {
   journal: Journal;
-  worktree: WorktreeState;
+  files: BatchFiles;
+  runProof: ProofRunner;
 }
 
 /** A fix whose edits fit the tree, and whose proof, if it needs one, has been seen to fail. */
@@ -37,79 +42,66 @@ export interface ValidatedFix {
   failingProof?: { proof: ProofFile; output: string };
 }
 
-interface ProofRun {
-  verdict: ReturnType<typeof readProofRun>;
-  output: string;
-  /** Set when the run proves nothing either way. */
-  rejection?: FixRejection;
-}
+const MAX_ERROR_CHARS = 500;
 
-const PASSES_ALREADY = rejectionOf("refused", "Its proof passes before the edit");
-const DOES_NOT_LOAD = rejectionOf(RETRYABLE, "Its proof fails to load, which shows nothing");
-
-/** Checks that the edits fit and that the proof fails without them. The tree is left unchanged. */
+/** Checks that the edits fit and that the proof fails without them. Nothing is written. */
 export async function validateFix(
   batchContext: BatchContext,
   attempt: ProposedFix,
 ): Promise<ValidatedFix | FailedFix> {
+  const { run, files, commands } = batchContext;
   const { id } = attempt.finding;
-  const plan = planEdits(batchContext.worktree, attempt);
+  const plan = await planWithinBounds(batchContext, attempt);
   if (isRejection(plan)) return { id, ...plan };
-  const proof = planProof(
-    batchContext.worktree,
-    attempt,
-    plan,
-    batchContext.commands.testFile !== undefined,
-  );
+  const proof = await planProof(files, attempt, plan, commands);
   if (isRejection(proof)) return { id, ...proof };
   if (!proof) return { attempt };
 
-  emitStep(batchContext.run.invocation, `${id}: running ${proof.path}, which must fail`);
-  const { verdict, output, rejection } = await tryProof(batchContext, id, proof);
-  if (rejection) return { id, ...rejection, output };
-  if (verdict === "passed") return { id, ...PASSES_ALREADY, output };
-  if (verdict === "unloaded") return { id, ...DOES_NOT_LOAD, output };
-  return { attempt, failingProof: { proof, output } };
+  emitStep(run.invocation, `${id}: running ${proof.file}, which must fail`);
+  const ran = await tryProof(batchContext, proof);
+  const { result, output } = ran;
+  if (result === "fails") return { attempt, failingProof: { proof, output } };
+  // A fixer cannot replace the test that reproduced the finding, so asking again would not help.
+  const unloaded = attempt.reusesTest ? "refused" : RETRYABLE;
+  const rejection =
+    result === "passes"
+      ? rejectionOf("refused", "Its proof passes before the edit")
+      : (whyNoResult(ran) ?? rejectionOf(unloaded, "Its proof fails to load, which shows nothing"));
+  return { id, ...rejection, output };
 }
 
-/** Writes the edits and runs the proof again. The edits are rolled back if it does not pass. */
+/** Runs the proof with the edits. If it passes, and the batch is for fixing, they are written. */
 export async function applyFix(
   batchContext: BatchContext,
   validated: ValidatedFix,
 ): Promise<AppliedFix | FailedFix> {
-  const { journal, worktree } = batchContext;
+  const { run, journal, purpose } = batchContext;
   const { attempt, failingProof } = validated;
   const { id } = attempt.finding;
   const earlier = fixesBefore(batchContext, attempt);
-  if (
-    failingProof &&
-    earlier.length > 0 &&
-    (await tryProof(batchContext, id, failingProof.proof)).verdict === "passed"
-  ) {
-    return { id, files: [], patch: "", curedBy: earlier, proof: proofOf(validated, "") };
+  const mayBeCured = failingProof && earlier.length > 0;
+  if (mayBeCured && (await tryProof(batchContext, failingProof.proof)).result === "passes") {
+    const files = await keepProof(batchContext, validated);
+    return { id, files, patch: "", curedBy: earlier, proof: proofOf(validated, "") };
   }
-  const plan = planEdits(worktree, attempt);
+  const plan = await planWithinBounds(batchContext, attempt);
   if (isRejection(plan)) {
     return { id, ...plan, failure: earlier.length > 0 ? CONFLICTED : plan.failure };
   }
 
-  const mark = journal.entries.length;
-  for (const write of plan.writes) await journal.write({ owner: id, ...write });
-  const failure = failingProof && (await confirmFix(batchContext, id, failingProof.proof));
-  if (failure) {
-    await rollBack(batchContext, mark);
-    return failure;
+  if (failingProof) {
+    emitStep(run.invocation, `${id}: running it with the fix`);
+    const ran = await tryProof(batchContext, failingProof.proof, plan.writes);
+    const rejection =
+      whyNoResult(ran) ?? rejectionOf(RETRYABLE, "Its proof still fails after the edit");
+    if (ran.result !== "passes") return { id, ...rejection, output: ran.output };
   }
   const files = plan.writes.map(({ path }) => path);
-  if (
-    failingProof &&
-    attempt.keepProof &&
-    !readFileContent(worktree.root, failingProof.proof.path)
-  ) {
-    await writeProof(batchContext, id, failingProof.proof);
-    files.push(failingProof.proof.path);
+  if (purpose === "fix") {
+    for (const write of plan.writes) await journal.write({ owner: id, ...write });
+    files.push(...(await keepProof(batchContext, validated)));
   }
-  const patch = await maskForRun(patchOf(plan.rewrites), batchContext.run);
+  const patch = await maskForRun(patchOf(plan.rewrites), run);
   return { id, files, patch, proof: proofOf(validated, patch) };
 }
 
@@ -122,61 +114,60 @@ export async function rollBack({ journal, notes }: BatchContext, mark: number): 
   if (left.length > 0) throw new ConcurrentEditError("A file changed while Inquest was editing it");
 }
 
-async function confirmFix(
-  batchContext: BatchContext,
-  id: string,
-  proof: ProofFile,
-): Promise<FailedFix | undefined> {
-  emitStep(batchContext.run.invocation, `${id}: running it with the fix`);
-  const { verdict, output, rejection } = await tryProof(batchContext, id, proof);
-  if (rejection) return { id, ...rejection, output };
-  if (verdict === "passed") return undefined;
-  return { id, ...rejectionOf(RETRYABLE, "Its proof still fails after the edit"), output };
+/** Proving edits only a copy, so it may reach outside the change. Applying that patch may not. */
+async function planWithinBounds(
+  { run, files, purpose, scope }: BatchContext,
+  attempt: ProposedFix,
+): Promise<WritePlan | FixRejection> {
+  const plan = await planEdits(files, attempt);
+  if (isRejection(plan) || attempt.widened) return plan;
+  const { finding } = attempt;
+  const reasons = [
+    purpose === "fix" && whyOutOfScope(finding, plan.rewrites, scope),
+    whyWeakening(finding, plan.rewrites),
+  ].filter(Boolean);
+  if (reasons.length === 0) return plan;
+  const patch = await maskForRun(patchOf(plan.rewrites), run);
+  return { ...rejectionOf("out-of-bounds", reasons.join(". ")), patch };
 }
 
-async function tryProof(
-  batchContext: BatchContext,
-  id: string,
+/** The copy holds the batch's edits so far, and then `writes`. */
+function tryProof(
+  { journal, runProof }: BatchContext,
   proof: ProofFile,
-): Promise<ProofRun> {
-  const { journal, run, worktree } = batchContext;
-  // An earlier fix of the batch may have kept a proof of the same name.
-  if (readFileContent(worktree.root, proof.path)) {
-    const rejection = rejectionOf(
-      CONFLICTED,
-      `The proof must be a new file, and ${proof.path} is not`,
-    );
-    return { verdict: "unloaded", output: "", rejection };
-  }
-  const mark = journal.entries.length;
-  await writeProof(batchContext, id, proof);
-  const ran = await runProof(batchContext, proof.path);
-  await rollBack(batchContext, mark);
-
-  const result = {
-    verdict: readProofRun(ran),
-    output: await excerptOf(ran.output, batchContext.run),
-  };
-  // A test runner may write a report file on every run, so only files that the fixers saw count.
-  const disturbed = ran.disturbed.filter((path) => worktree.wasSeen(path));
-  if (disturbed.length > 0) {
-    const reason = `${listSome(disturbed)} changed while its proof ran`;
-    return { ...result, rejection: rejectionOf("refused", reason) };
-  }
-  if (!ran.stopped) return result;
-  const reason =
-    ran.stopped === "timeout"
-      ? `Its proof timed out after ${proofSeconds(run)} s`
-      : "Its proof was stopped for printing without end";
-  return { ...result, rejection: rejectionOf("refused", reason) };
+  writes: WritePlan["writes"] = [],
+): Promise<TestRun> {
+  const edited = [...journal.entries, ...writes].map(
+    ({ path, after }) => [path, bytesOf(after) ?? null] as const,
+  );
+  return runProof({ ...proof, files: Object.fromEntries(edited) });
 }
 
-function writeProof(
-  { journal }: BatchContext,
-  owner: string,
-  { path, content }: ProofFile,
-): Promise<void> {
-  return journal.write({ owner, path, after: toFileContent(Buffer.from(content)) });
+/** The rejection for a run that says nothing about the fix, either way. */
+function whyNoResult({ result, output }: TestRun): FixRejection | undefined {
+  if (result === "stopped")
+    return rejectionOf("refused", "Its proof was stopped, as it took too long or printed too much");
+  if (result !== "not-started") return undefined;
+  return rejectionOf(
+    "no-command",
+    `The test runner did not start: ${truncate(output, MAX_ERROR_CHARS)}`,
+  );
+}
+
+/** Writes the proof to the working tree if it is to be kept, and returns the paths written. */
+async function keepProof(
+  { journal, files, notes }: BatchContext,
+  { attempt, failingProof }: ValidatedFix,
+): Promise<string[]> {
+  const { id } = attempt.finding;
+  const { file: path, content } = failingProof?.proof ?? {};
+  if (!attempt.keepProof || path === undefined || content === undefined) return [];
+  if (files.obstacleAt(path) ?? (await files.read(path))) {
+    notes.push(`The test of ${id} was not kept, because ${path} exists. It is in the report.`);
+    return [];
+  }
+  await journal.write({ owner: id, path, after: toFileContent(Buffer.from(content)) });
+  return [path];
 }
 
 /** The ids of the earlier fixes in this batch that edited any of this fix's files. */
@@ -190,6 +181,16 @@ function fixesBefore({ journal }: BatchContext, { finding, edits }: ProposedFix)
 function proofOf({ attempt, failingProof }: ValidatedFix, patch: string): Proof | undefined {
   if (!failingProof) return undefined;
   const { proof, output } = failingProof;
-  const { edits } = attempt;
-  return { reproduced: true, test: proof.content, testFile: proof.path, output, patch, edits };
+  const { finding, edits, reusesTest } = attempt;
+  // What the test showed on the base still holds if it is the same test.
+  const earlier = reusesTest ? finding.proof : undefined;
+  return {
+    ...earlier,
+    reproduced: true,
+    test: proof.content ?? "",
+    testFile: proof.file,
+    output,
+    patch,
+    edits,
+  };
 }

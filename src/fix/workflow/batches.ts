@@ -1,20 +1,23 @@
 // Works through one batch: the fixers propose edits in parallel, which are then tried in rank order.
+import type { Proof } from "../../core/finding.js";
 import type { Settled } from "../../core/task.js";
 import { unique } from "../../support/lists.js";
 import { paragraphs } from "../../support/text.js";
 import { type FixerInput, perform, type Workflow } from "./effects.js";
-import { hasStoredPatch } from "./rulings.js";
+import { needsNoFixer } from "./rulings.js";
 import {
   updateFinding,
   CHOICES,
   CONFLICTED,
   type FailedFix,
   findingOf,
+  type FixFailureKind,
   type FixRequest,
   type FixState,
   leaveUnfinished,
   addNotes,
   park,
+  reproducingTest,
   type ProposedFix,
   setOutcome,
   type AppliedFix,
@@ -35,6 +38,8 @@ interface Proposal extends ProposedFix {
   /** The fixer's description of its edits. */
   reason: string;
 }
+
+const FINAL_FAILURES: FixFailureKind[] = ["refused", "out-of-bounds", "no-command"];
 
 /** Takes a batch off the queue. Fixes that get another try go back to the front of the queue. */
 export function* fixNextBatch(fixes: FixQueue): Workflow {
@@ -67,39 +72,56 @@ export function* fixNextBatch(fixes: FixQueue): Workflow {
 function* propose(fixes: FixQueue, assignments: FixerInput[]): Workflow<Proposal[]> {
   const { tree, scope } = fixes.state;
   const asked = assignments.filter(
-    ({ finding, previousFailure: failed }) => failed ?? !hasStoredPatch(finding),
+    ({ finding, previousFailure: failed }) => failed ?? !needsNoFixer(fixes.request, finding),
   );
   const answers =
     asked.length > 0 ? yield* perform("proposals", { tree, scope, assignments: asked }) : [];
   return assignments.flatMap((assignment) => {
     const answer = answers[asked.indexOf(assignment)];
-    return answer ? proposalOf(fixes, assignment, answer) : storedProposal(assignment);
+    return answer
+      ? proposalOf(fixes, assignment, answer)
+      : storedProposal(fixes.request, assignment);
   });
 }
 
-function storedProposal(assignment: FixerInput): Proposal[] {
+function storedProposal(
+  { widen, keepTests = false }: FixRequest,
+  assignment: FixerInput,
+): Proposal[] {
   const { finding } = assignment;
+  const common = {
+    assignment,
+    finding,
+    keepProof: keepTests,
+    reusesTest: finding.proof?.reproduced,
+  };
+  if (widen && finding.parkedFix) {
+    const { edits, proof, reason } = finding.parkedFix;
+    return [{ ...common, edits, proof, reason, widened: true }];
+  }
   const { edits = [], testFile = "", test = "" } = finding.proof ?? {};
   const proof = { file: testFile, content: test };
-  const reason = "The patch of its proof was applied";
-  return [{ assignment, finding, edits, proof, keepProof: false, reason }];
+  return [{ ...common, edits, proof, reason: "The patch of its proof was applied" }];
 }
 
 function proposalOf(fixes: FixQueue, assignment: FixerInput, answer: Settled<"fixer">): Proposal[] {
   const { state, request } = fixes;
-  const { finding, keepProof = false } = assignment;
+  const { finding } = assignment;
   const { id } = finding;
   if (!answer.ok) {
     leaveUnfinished(state, [id], { task: `fix-${id}`, message: answer.reason });
     return [];
   }
   const { outcome, reason, edits = [], proof } = answer.result;
-  if (outcome === "edit") return [{ assignment, finding, edits, proof, keepProof, reason }];
+  if (outcome === "edit") {
+    const keepProof = [request.keepTests, assignment.keepProof].includes(true);
+    const reused = reproducingTest(finding);
+    const test = { proof: reused ?? proof, reusesTest: reused !== undefined };
+    return [{ assignment, finding, edits, ...test, keepProof, reason }];
+  }
 
   if (request.mode === "prove") {
-    updateFinding(state, id, {
-      proof: { reproduced: false, test: "", output: "", patch: "", reason },
-    });
+    recordNoProof(state, id, { test: "", output: "", reason });
   } else if (outcome === "no-change-needed") {
     setOutcome(state, id, outcome, reason);
   } else {
@@ -134,7 +156,7 @@ function earnsAnotherTry(
   { id, failure }: FailedFix,
   othersApplied: boolean,
 ): boolean {
-  if (!fixes.request.hasModel || failure === "refused" || failure === "out-of-bounds") return false;
+  if (!fixes.request.hasModel || FINAL_FAILURES.includes(failure)) return false;
   if (failure === CONFLICTED && othersApplied) return true;
   const isFirst = !fixes.repaired.has(id);
   fixes.repaired.add(id);
@@ -149,23 +171,36 @@ function recordFailedFix(
   const { id, failure, reason, output = "" } = failed;
   const { file: testFile, content: test = "" } = proposal.proof ?? {};
   const isAboutProof = proposal.proof && failure !== "broke-checks" && output !== "";
-  if (request.mode === "prove" || (isAboutProof && !hasStoredPatch(proposal.finding))) {
-    updateFinding(state, id, {
-      proof: { reproduced: false, test, testFile, output, patch: "", reason },
-    });
+  if (request.mode === "prove" || isAboutProof) {
+    recordNoProof(state, id, { test, testFile, output, reason });
   }
   if (request.mode === "prove") return;
 
-  if (failure === "out-of-bounds") {
-    park(state, id, reason, [
-      `Make the edit by hand (${proposal.reason}), then \`inquest triage ${id} --fixed\``,
-      CHOICES.leave(id),
-    ]);
-  } else if (failure === "broke-checks") {
-    park(state, id, reason);
-  } else {
-    setOutcome(state, id, "skipped", reason);
+  if (failure === "out-of-bounds" || failure === "broke-checks") {
+    parkProposal(state, proposal, failed);
+    return;
   }
+  setOutcome(state, id, "skipped", reason);
+  if (failure === "no-command") state.unfinished = unique([...state.unfinished, id]);
+}
+
+/** A later attempt that fails does not take back what an earlier test showed. */
+function recordNoProof(
+  state: FixState,
+  id: string,
+  fields: Pick<Proof, "test" | "testFile" | "output" | "reason">,
+): void {
+  if (findingOf(state, id).proof?.reproduced) return;
+  updateFinding(state, id, { proof: { reproduced: false, patch: "", ...fields } });
+}
+
+function parkProposal(state: FixState, proposal: Proposal, failed: FailedFix): void {
+  const { id, failure, reason, patch } = failed;
+  const { edits, proof, reason: summary } = proposal;
+  const byHand = `Make the edit by hand (${summary}), then \`inquest triage ${id} --fixed\``;
+  const first = patch ? `Apply the patch: \`inquest fix ${id} --widen\`` : byHand;
+  park(state, id, reason, failure === "out-of-bounds" ? [first, CHOICES.leave(id)] : undefined);
+  if (patch) updateFinding(state, id, { parkedFix: { patch, edits, proof, reason: summary } });
 }
 
 function describeFailure({ edits, proof }: Proposal, { reason, output }: FailedFix): string {

@@ -2,9 +2,10 @@
 import { posix } from "node:path";
 import type { Finding } from "../../core/finding.js";
 import { isProsePath, isTestPath } from "../../core/path-kinds.js";
+import { findQuote } from "../../review/answers/quote.js";
 import { isSecretFile } from "../../secrets/secret-files.js";
 import { listSome } from "../../support/text.js";
-import { changedLines, type Rewrite } from "./edits.js";
+import { changedLines, comparedLines, type EditHunk, hunksOf, type Rewrite } from "./edits.js";
 
 /**
  * Each pattern matches a whole line that only imports, so that no other statement can be added to
@@ -30,28 +31,53 @@ const CHECK_SETTINGS =
 const CHECK_SCRIPT = /^\s*"(test|check|lint|typecheck)[\w:-]*"\s*:/;
 const COMMENT = /^\s*(\/\/|# |\/\*.*\*\/\s*$|$)/;
 
-/**
- * Returns the reason why the user must decide on this fix, or `undefined` if it is within bounds.
- */
-export function boundaryViolation(
+/** Returns the reason why the user must decide on a fix that reaches too far, if this one does. */
+export function whyOutOfScope(
   finding: Finding,
   rewrites: readonly Rewrite[],
   scope: readonly string[],
 ): string | undefined {
-  const outside = rewrites.filter((rewrite) => !isWithin(rewrite, scope)).map(({ path }) => path);
-  if (outside.length > 0) return `The fix would edit ${listSome(outside)}, outside the change`;
+  const outside = rewrites
+    .filter((rewrite) => !isWithin(rewrite, finding, scope))
+    .map(({ path }) => path);
+  return outside.length > 0
+    ? `The fix would edit ${listSome(outside)}, outside the change`
+    : undefined;
+}
+
+/** Returns the reason why the user must decide on a fix that weakens a check, if this one does. */
+export function whyWeakening(finding: Finding, rewrites: readonly Rewrite[]): string | undefined {
   const weakened = rewrites.find((rewrite) => weakensCheck(finding, rewrite));
   return weakened && `The fix would weaken a test or a check in ${weakened.path}`;
 }
 
-function isWithin(rewrite: Rewrite, scope: readonly string[]): boolean {
+function isWithin(rewrite: Rewrite, finding: Finding, scope: readonly string[]): boolean {
   const { path, before, after } = rewrite;
   if (scope.includes(path)) return true;
   if (before === undefined) return scope.some((own) => posix.dirname(own) === posix.dirname(path));
   if (after === undefined) return false;
-  const { added, removed } = changedLines(rewrite);
-  const lines = [...added, ...removed].map((line) => line.trim()).filter(Boolean);
-  return lines.length > 0 && lines.every((line) => IMPORT_LINES.some((form) => form.test(line)));
+  // An earlier fix may have moved the lines, so they are found by their text.
+  const lines = comparedLines(path, before);
+  const named = [finding, ...finding.also]
+    .filter(({ file, side }) => file === path && side !== "old")
+    .flatMap(({ quote, line }) => findQuote(lines, quote, line) ?? []);
+  const isNamed = (at: number): boolean => named.some(({ start, end }) => start <= at && at <= end);
+  const hunks = hunksOf(rewrite);
+  const hasText = hunks.some(({ added, removed }) => [...added, ...removed].join("").trim() !== "");
+  return hasText && hunks.every((hunk) => isAllowed(hunk, isNamed));
+}
+
+/** Outside the change, a hunk may rewrite named lines, add lines next to them, or edit imports. */
+function isAllowed(
+  { line, added, removed }: EditHunk,
+  isNamed: (line: number) => boolean,
+): boolean {
+  if (removed.length === 0 && (isNamed(line - 1) || isNamed(line))) return true;
+  const unnamed = removed.filter((_, index) => !isNamed(line + index));
+  const mustBeImports = unnamed.length < removed.length ? unnamed : [...added, ...removed];
+  return mustBeImports
+    .map((text) => text.trim())
+    .every((text) => text === "" || IMPORT_LINES.some((form) => form.test(text)));
 }
 
 /** A test or a setting may be corrected when the finding is in that file, but never silenced. */

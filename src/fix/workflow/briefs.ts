@@ -1,4 +1,5 @@
 // Builds the task requests for the arbiter and the fixers.
+import { describeCommand, type ProjectCommands, testTemplateFor } from "../../core/commands.js";
 import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Expected, TaskRequest } from "../../core/task.js";
@@ -7,7 +8,7 @@ import { fence, prompt } from "../../review/briefs/text.js";
 import { sumOf } from "../../support/lists.js";
 import { count, listSome, paragraphs, splitLines, truncate } from "../../support/text.js";
 import type { ArbiterInput, FixerInput } from "./effects.js";
-import { isProvable } from "./state.js";
+import { isProvable, reproducingTest } from "./state.js";
 
 /** A fixer is shown this many lines on each side of the finding, and reads the rest itself. */
 const CONTEXT_LINES = 150;
@@ -21,7 +22,7 @@ interface FixerContext {
   scope: string[];
   texts: ReadonlyMap<string, string>;
   testFiles: string[];
-  testCommand?: string;
+  commands: ProjectCommands;
 }
 
 export function arbiterRequest(snapshot: Snapshot, input: ArbiterInput): TaskRequest<"arbiter"> {
@@ -62,9 +63,7 @@ export function fixerRequest(
       finding.category === "spec" && snapshot.spec && fence("the spec", snapshot.spec.text),
       opinion && fence("why it is worth fixing", opinion),
       text !== undefined && fileText(finding, text),
-      isProvable(finding) && context.testCommand
-        ? proofText(snapshot, finding, context)
-        : prompt(snapshot, "fixing/no-proof"),
+      proofText(snapshot, finding, context),
       previousFailure &&
         `${prompt(snapshot, "fixing/again")}\n${fence("the last attempt", previousFailure)}`,
     ),
@@ -105,15 +104,37 @@ function fileText({ file, line }: Finding, text: string): string {
   return fence(label, truncate(shown.join("\n"), MAX_FILE_CHARS));
 }
 
-function proofText(snapshot: Snapshot, { file }: Finding, context: FixerContext): string {
+function proofText(snapshot: Snapshot, finding: Finding, context: FixerContext): string {
+  const { file, proof } = finding;
+  const reused = reproducingTest(finding);
+  if (reused) {
+    return paragraphs(
+      prompt(snapshot, "fixing/reproduced"),
+      fence(`the test ${reused.file}`, reused.content || "(It is one of the project's own tests.)"),
+      fence("its output", proof?.output ?? ""),
+    );
+  }
+  const commands = testCommandsText(context.commands, file);
+  if (!isProvable(finding) || !commands) return prompt(snapshot, "fixing/no-proof");
   const nearest = context.testFiles
     .toSorted((a, b) => sharedWordCount(b, file) - sharedWordCount(a, file))
     .slice(0, MAX_TEST_NAMES);
   return paragraphs(
     prompt(snapshot, "fixing/proof"),
-    fence("the test command", context.testCommand ?? ""),
+    fence("the test command", commands),
     nearest.length > 0 && fence("some of the project's tests", nearest.join("\n")),
   );
+}
+
+/** The command that fits the file. If none does, its tests may be in any of the packages. */
+function testCommandsText(commands: ProjectCommands, file: string): string {
+  const fitting = testTemplateFor(commands, file);
+  if (fitting) return describeCommand(fitting);
+  return (commands.packages ?? [])
+    .flatMap(({ paths, directory = "", testFile: line }) =>
+      line ? [`For ${paths.join(", ")}: ${describeCommand({ line, directory })}`] : [],
+    )
+    .join("\n");
 }
 
 /** How many words two paths share. */

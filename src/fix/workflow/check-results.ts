@@ -34,11 +34,6 @@ const DIAGNOSTIC = /^(?:\S+[:(]\d+[:,]\d+\)?:|\d+:\d+) /;
 const TASK_RUNNER =
   /\b(?:make|just|task|sh|bash|tox|nox|turbo|nx|lerna|run-[sp]|npm-run-all2?|concurrently|npm|pnpm|yarn|cargo|mvnw?|gradlew?)\b|--workspaces/;
 
-/** `commands.check` as a list, whether one command or several were written. */
-export function checkCommands({ check }: { check?: string | string[] }): string[] {
-  return [check ?? []].flat();
-}
-
 /** A failed command counts as complete only where its text and its output both show that. */
 export function checkReachOf(
   command: string,

@@ -155,17 +155,40 @@ function withEndings(replacement: string, replaced: string, usual: string): stri
   return ended.join("") + (lines.at(-1) ?? "");
 }
 
-export function changedLines({
-  path,
-  before = "",
-  after = "",
-}: Rewrite): Record<"added" | "removed", string[]> {
-  const linesOf = (text: string): string[] =>
-    isNotebookPath(path) ? splitLines(codeView(text)).filter(Boolean) : splitLines(text);
-  const parts = diffArrays(linesOf(before), linesOf(after));
+/** Neighbouring lines that a rewrite replaces. `line` is where they start in the old text. */
+export interface EditHunk {
+  line: number;
+  added: string[];
+  removed: string[];
+}
+
+/** The lines by which two versions of a file are compared. Of a notebook, only the code counts. */
+export function comparedLines(path: string, text = ""): string[] {
+  return isNotebookPath(path) ? splitLines(codeView(text)).filter(Boolean) : splitLines(text);
+}
+
+export function hunksOf({ path, before, after }: Rewrite): EditHunk[] {
+  const hunks: EditHunk[] = [];
+  let line = 1;
+  let open: EditHunk | undefined;
+  for (const part of diffArrays(comparedLines(path, before), comparedLines(path, after))) {
+    if (part.added || part.removed) {
+      open ??= { line, added: [], removed: [] };
+      if (hunks.at(-1) !== open) hunks.push(open);
+      open[part.added ? "added" : "removed"] = part.value;
+    } else {
+      open = undefined;
+    }
+    if (!part.added) line += part.value.length;
+  }
+  return hunks;
+}
+
+export function changedLines(rewrite: Rewrite): Pick<EditHunk, "added" | "removed"> {
+  const hunks = hunksOf(rewrite);
   return {
-    added: parts.flatMap(({ added, value }) => (added ? value : [])),
-    removed: parts.flatMap(({ removed, value }) => (removed ? value : [])),
+    added: hunks.flatMap(({ added }) => added),
+    removed: hunks.flatMap(({ removed }) => removed),
   };
 }
 

@@ -102,7 +102,12 @@ function* backOutFix(loop: Loop, revisit: NonNullable<Arbitration["revisit"]>[nu
   const { state } = loop;
   const { id, ruling, opinion } = revisit;
   loop.revisited.add(id);
-  const result = yield* perform("batch", { purpose: "back-out", tree: state.tree, id });
+  const result = yield* perform("batch", {
+    purpose: "back-out",
+    tree: state.tree,
+    scope: state.scope,
+    id,
+  });
   state.tree = result.tree;
   const refusals = result.failed.map(
     ({ reason }) => `The arbiter wanted the fix of ${id} out, but it stays. ${reason}`,

@@ -83,6 +83,11 @@ export function hasStoredPatch({ proof }: Finding): boolean {
   return proof?.reproduced === true && proof.edits !== undefined;
 }
 
+/** Whether the request can be met for this finding with edits that are stored on it. */
+export function needsNoFixer({ widen }: Pick<FixRequest, "widen">, finding: Finding): boolean {
+  return hasStoredPatch(finding) || (widen === true && finding.parkedFix !== undefined);
+}
+
 function isDecided({ ids }: FixRequest, finding: Finding): boolean {
   return ids !== undefined || hasStoredPatch(finding) || finding.triage?.decision === "route-code";
 }
@@ -113,7 +118,7 @@ function settleWithoutFixer(state: FixState, request: FixRequest, finding: Findi
  */
 function missingRequirement(request: FixRequest, finding: Finding): string | undefined {
   const { id, file, safe } = finding;
-  if (!request.hasModel && !hasStoredPatch(finding)) {
+  if (!request.hasModel && !needsNoFixer(request, finding)) {
     return "It has no stored patch, and no model is named";
   }
   if (isProvable(finding)) {

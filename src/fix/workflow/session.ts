@@ -1,4 +1,4 @@
-// The pure workflow of a fix session: one `--prove`, `--fix`, `--loop`, `fix` or `--resume`.
+// The pure workflow of a fix session: one `--prove`, `--fix`, `--loop`, `prove`, `fix` or `--resume`.
 import type { Finding } from "../../core/finding.js";
 import { isProsePath } from "../../core/path-kinds.js";
 import type { Report } from "../../core/report.js";
@@ -70,7 +70,8 @@ function* runRequests(
 function* runRequest(state: FixState, request: FixRequest, batchSize: number): Workflow {
   const findings = requestedFindings(state, request);
   const takenUp = state.unfinished.filter((id) => findings.some((finding) => finding.id === id));
-  for (const id of takenUp) reopen(state, id);
+  // Proving sets no outcome, so it must not clear one.
+  if (request.mode !== "prove") for (const id of takenUp) reopen(state, id);
   state.unfinished = state.unfinished.filter((id) => !takenUp.includes(id));
   const fixes: FixQueue = { state, request, pending: [], batchSize, repaired: new Set() };
   if (request.mode === "loop") return yield* runLoop(fixes, findings);

@@ -19,6 +19,10 @@ export interface FixRequest {
   hasTestRunner: boolean;
   /** Without the project's checks, only a fix that has a proof can be judged. */
   hasChecks: boolean;
+  /** Keeps the proof of every fix as a test, whatever the arbiter says. */
+  keepTests?: boolean;
+  /** The user has seen the parked patches of `ids`, and wants them applied. */
+  widen?: boolean;
 }
 
 /** The progress of fixing a run's findings. It is stored, and the workflow mutates its own copy. */
@@ -52,11 +56,15 @@ export interface ProposedFix {
   edits: FileEdit[];
   proof?: FixerAnswer["proof"];
   keepProof: boolean;
+  /** The proof is the test that reproduced the finding. If it is empty, the project has it. */
+  reusesTest?: boolean;
+  /** The user has allowed these edits to cross the boundary. */
+  widened?: boolean;
 }
 
 /** A set of changes that is made to the working tree completely or not at all. */
-export type Batch = { tree: string } & (
-  | { purpose: "fix" | "prove"; scope: string[]; attempts: ProposedFix[] }
+export type Batch = { tree: string; scope: string[] } & (
+  | { purpose: "fix" | "prove"; attempts: ProposedFix[] }
   | { purpose: "back-out"; id: string }
 );
 
@@ -71,6 +79,8 @@ export type FixFailureKind =
   | "out-of-bounds"
   /** Another try would not help. */
   | "refused"
+  /** A command is unset or does not start. The next session tries again. */
+  | "no-command"
   | "broke-checks"
   | typeof RETRYABLE
   | typeof CONFLICTED;
@@ -78,6 +88,8 @@ export type FixFailureKind =
 export interface FixRejection {
   failure: FixFailureKind;
   reason: string;
+  /** The edits as a diff, if they fit their files and the user may still want them. */
+  patch?: string;
 }
 
 export interface AppliedFix {
@@ -103,6 +115,14 @@ export interface BatchResult {
   notes: string[];
 }
 
+/** The fields of a finding that no fix has been tried for. */
+export const NO_OUTCOME = {
+  outcome: undefined,
+  outcomeReason: undefined,
+  options: undefined,
+  parkedFix: undefined,
+};
+
 export const CHOICES = {
   byHand: (id: string) => `Fix it by hand, then \`inquest triage ${id} --fixed\``,
   leave: (id: string) => `Leave it: \`inquest triage ${id} --skip <reason>\``,
@@ -112,7 +132,7 @@ export const CHOICES = {
 export function missingCommandReason(command: "testFile" | "check", id: string): string {
   const effect =
     command === "testFile" ? "Its fix needs a proof" : "Only the checks can judge its fix";
-  return `${effect}, and commands.${command} is unset. Set it (\`inquest init\` detects it), then run \`inquest fix ${id}\``;
+  return `${effect}, and commands.${command} is unset for its files. Set it (\`inquest init\` detects it), then run \`inquest fix ${id}\``;
 }
 
 export function findingOf({ report }: FixState, id: string): Finding {
@@ -134,18 +154,19 @@ export function setOutcome(
   outcome: FindingOutcome,
   reason: string,
 ): void {
-  updateFinding(state, id, { outcome, outcomeReason: reason, options: undefined });
+  updateFinding(state, id, { ...NO_OUTCOME, outcome, outcomeReason: reason });
 }
 
 /** Hands a finding to the user. The first of the options is the recommended one. */
 export function park(state: FixState, id: string, reason: string, options?: string[]): void {
   const choices = options ?? [CHOICES.byHand(id), CHOICES.leave(id)];
-  updateFinding(state, id, { outcome: "parked", outcomeReason: reason, options: choices });
+  setOutcome(state, id, "parked", reason);
+  updateFinding(state, id, { options: choices });
   state.questions = unique([...state.questions, id]);
 }
 
 export function reopen(state: FixState, id: string): void {
-  updateFinding(state, id, { outcome: undefined, outcomeReason: undefined, options: undefined });
+  updateFinding(state, id, NO_OUTCOME);
 }
 
 /**
@@ -167,4 +188,10 @@ export function isBlocker({ report }: FixState, finding: Finding): boolean {
 /** Whether a finding says that running code is wrong, so that a test can show it. */
 export function isProvable({ category, file }: Pick<Finding, "category" | "file">): boolean {
   return ["correctness", "security", "spec"].includes(category) && !isProsePath(file);
+}
+
+/** The test that reproduced a finding during the review, which its fix must make pass. */
+export function reproducingTest({ proof }: Finding): FixerAnswer["proof"] {
+  const isFromReview = proof?.reproduced && proof.edits === undefined;
+  return isFromReview && proof.testFile ? { file: proof.testFile, content: proof.test } : undefined;
 }

@@ -3,6 +3,7 @@ import type { Dropped, Finding } from "../../core/finding.js";
 import type { Report } from "../../core/report.js";
 import { withGateFlag, withoutGateFlag } from "../../review/report/amend.js";
 import { applyGate } from "../../review/report/gate.js";
+import { NO_OUTCOME } from "./state.js";
 
 /** `edited` lists findings whose edits were made, although their outcome is not `fixed`. */
 export function withoutFixes(report: Report, edited: readonly string[] = []): Report {
@@ -41,7 +42,7 @@ function awaitingPush(report: Report, awaitsPush: boolean): Report {
 
 /** The finding keeps its proof, so that the fix can be applied again. */
 function reopened(finding: Finding): Finding {
-  return { ...finding, outcome: undefined, outcomeReason: undefined, options: undefined };
+  return { ...finding, ...NO_OUTCOME };
 }
 
 function asDropped({ file, line, summary, source }: Finding): Dropped {

@@ -78,6 +78,7 @@ export function essentialBlocks(finding: Finding): Block[] {
   return [
     ...labelledList(findingDetails(finding, "document")),
     ...captioned("Suggested replacement:", listing(finding.suggestion)),
+    ...captioned("The parked fix:", listing(finding.parkedFix?.patch, "diff")),
   ];
 }
 

@@ -1,7 +1,7 @@
 // Lays out one finding for a terminal: its title, its code and its details.
 import type { Finding } from "../../core/finding.js";
 import { isShownAsResolved } from "../../core/finding-status.js";
-import { count } from "../../support/text.js";
+import { count, splitLines } from "../../support/text.js";
 import { COMMAND_BRACKET, revealOnOneLine } from "../escape.js";
 import { plainDetailsOf } from "../finding-details.js";
 import { type FrameLine, frameLines, placeName, statusLabels } from "../finding-text.js";
@@ -32,7 +32,19 @@ export function findingLines(page: Page, finding: Finding, context = 1): string[
     ...title(page, finding),
     ...(resolved ? [] : codeFrame(page, finding, context)),
     ...facts.flatMap(([label, text]) => labelled(page, label, text)),
+    ...(resolved ? [] : parkedPatch(page, finding)),
   ];
+}
+
+/** The patch is shown whole, because `--widen` applies all of it. */
+function parkedPatch({ ink, width }: Page, { parkedFix }: Finding): string[] {
+  const edge = `${INDENT}│ `;
+  const paints: Record<string, Piece[1]> = { "+": ink.green, "-": ink.red };
+  return splitLines(parkedFix?.patch ?? "").flatMap((line) => {
+    const paint = paints[line.charAt(0)] ?? plain;
+    const text = revealOnOneLine(line).replace(COMMAND_BRACKET, "\\[");
+    return slices(text, width - edge.length, Infinity).map((slice) => ink.dim(edge) + paint(slice));
+  });
 }
 
 function title(page: Page, finding: Finding): string[] {
