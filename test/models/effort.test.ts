@@ -116,11 +116,14 @@ test.each(["submit<|channel|>commentary", "functions.submit", "submitjson"])(
     };
     const schema = { type: "object", properties: { rows: { type: "array", items: row } } };
     const rows = JSON.stringify([JSON.stringify({ line: "3", quote: "[1]" })]);
-    const { replies } = await askTwice((received) => toolCall(received, name, { rows }), {
-      schema,
-    });
+    const { replies } = await askTwice(
+      (received) => toolCall(received, name, { rows, more: "[]" }),
+      {
+        schema,
+      },
+    );
     expect(replies[0]).toMatchObject({
-      value: { rows: [{ line: 3, quote: "[1]" }] },
+      value: { rows: [{ line: 3, quote: "[1]" }], more: [] },
       usage: { requests: 1 },
     });
   },
