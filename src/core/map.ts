@@ -1,5 +1,6 @@
 // The schema of the change map: facts about the changed code, gathered without a model.
 import { z } from "zod";
+import type { ChangedSource, PastCommit } from "./change.js";
 
 /** The roles that a changed file can have, in the order in which files should be read. */
 export const FILE_ROLES = ["boundary", "persistence", "hub", "code", "config", "test"] as const;
@@ -105,6 +106,8 @@ export type HistoryFacts = z.infer<typeof historySchema>;
 /** There are no facts for an audit or in a shallow clone, and then the note says so. */
 export interface History {
   facts?: HistoryFacts;
+  /** What the fixes among the precedents did to their files, unmasked. It is not stored. */
+  fixes?: { commit: PastCommit; source: ChangedSource }[];
   note?: string;
 }
 

@@ -31,6 +31,19 @@ export interface RunSettings {
 /** A group of related patches that is small enough for a model to read carefully. */
 export type Shard = FilePatch[];
 
+/** The lines of a function that new code calls, from the line of its definition in the map. */
+export interface CalleeBody {
+  file: string;
+  line: number;
+  lines: string[];
+}
+
+/** The part of an earlier fix that the change may undo. */
+export interface EarlierFix extends FilePatch {
+  date: string;
+  subject: string;
+}
+
 type AnchoredHit = (Omit<FindingHit, "also"> | Omit<LeadHit, "also">) & {
   anchor: Anchor;
   also: Anchor[];
@@ -50,6 +63,8 @@ export interface Snapshot {
   fileSet: FileSet;
   shards: Shard[];
   map: ChangeMap;
+  callees?: CalleeBody[];
+  earlierFixes?: EarlierFix[];
   checks: AnchoredCheck[];
   rulebook: Rulebook;
   memory: Memory;

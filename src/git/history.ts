@@ -7,8 +7,10 @@ import {
   type HistoryFacts,
   type Precedent,
 } from "../core/map.js";
+import { isNotebookPath, isProsePath, isTestPath } from "../core/path-kinds.js";
 import { messageOf } from "../support/errors.js";
 import { chunk, compareText, groupBy, unique, uniqueBy } from "../support/lists.js";
+import { readBlobs } from "./blobs.js";
 import { type BlobPair, editsBetween } from "./diff.js";
 import { gitFailure, type Objects, tryGit, writeObject } from "./objects.js";
 import { isShallow } from "./revisions.js";
@@ -18,6 +20,7 @@ interface FileRevision {
   path: string;
   commit: PastCommit;
   edits: Edit[];
+  blobs: Partial<BlobPair>;
   /** All the commit's files, unless git's output was cut short. */
   files?: readonly { path: string }[];
 }
@@ -91,8 +94,10 @@ export async function readHistory(
   try {
     const revisions = await readRevisions(objects, change.baseCommit, files.map(pathAtBase));
     const note = `History was read for the ${MAX_FILES} most changed of ${existing.length} files.`;
+    const facts = factsOf(files, revisions, change);
     return {
-      facts: factsOf(files, revisions, change),
+      facts,
+      fixes: await readFixes(objects, files, revisions, facts.precedents.items),
       ...(existing.length > MAX_FILES && { note }),
     };
   } catch (error) {
@@ -157,9 +162,39 @@ async function readRevisions(
     outputOf(objects, DIFF_COMMITS, withParents(commits)),
   ]);
   const filesOf = groupBy(parseRaw(allFiles), ({ commit }) => commit);
-  return touches.flatMap(({ path, commit: id }, index) => {
+  return touches.flatMap(({ path, commit: id, ...blobs }, index) => {
     const commit = byId.get(id);
-    return commit ? [{ path, commit, edits: edits[index] ?? [], files: filesOf.get(id) }] : [];
+    return commit
+      ? [{ path, commit, blobs, edits: edits[index] ?? [], files: filesOf.get(id) }]
+      : [];
+  });
+}
+
+/** Reads both sides of each file that a precedent fixed. Tests and prose have no fix to undo. */
+async function readFixes(
+  objects: Objects,
+  files: ChangedFile[],
+  revisions: FileRevision[],
+  precedents: Precedent[],
+): Promise<History["fixes"]> {
+  const fixes = files
+    .filter(({ path }) => ![isTestPath, isProsePath, isNotebookPath].some((is) => is(path)))
+    .flatMap((file) =>
+      revisions
+        .filter(({ path, commit }) => path === pathAtBase(file) && isFix(commit))
+        .filter(({ commit }) => precedents.some((each) => each.commit === commit.id))
+        .map((revision) => ({ ...revision, file })),
+    );
+  if (fixes.length === 0) return [];
+  const ids = fixes.flatMap(({ blobs }) => [blobs.old ?? [], blobs.new ?? []].flat());
+  const contents = await readBlobs(
+    objects,
+    unique(ids).map((id) => ({ id, view: "file" })),
+  );
+  return fixes.flatMap(({ file, commit, edits, blobs }) => {
+    const [before, after] = [contents.get(blobs.old ?? ""), contents.get(blobs.new ?? "")];
+    if (before?.kind !== "text" || after?.kind !== "text") return [];
+    return [{ commit, source: { ...file, edits, before: before.text, after: after.text } }];
   });
 }
 
@@ -296,6 +331,9 @@ function lineBefore(line: number, edits: Edit[]): LineRange {
 
 function isFixOf(later: FileRevision["commit"], earlier: FileRevision["commit"]): boolean {
   const delay = Date.parse(later.date) - Date.parse(earlier.date);
-  const isFix = FIX_SUBJECT.test(later.subject) && !COSMETIC_SUBJECT.test(later.subject);
-  return isFix && delay >= 0 && delay <= FIX_WINDOW_MS;
+  return isFix(later) && delay >= 0 && delay <= FIX_WINDOW_MS;
+}
+
+function isFix({ subject }: PastCommit): boolean {
+  return FIX_SUBJECT.test(subject) && !COSMETIC_SUBJECT.test(subject);
 }

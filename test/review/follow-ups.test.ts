@@ -218,8 +218,8 @@ describe("history", () => {
       "medium",
       finding({ history: [onLoop("low"), onLoop("medium")] }),
     );
-    expect(sent("history")[0].brief).toContain("needed a fix within 30 days");
-    expect(sent("line-scan")[0].brief).not.toContain("needed a fix");
+    expect(sent("history")[0].brief).toMatch(/Fix the bound\n1 .*\n2- .*i < 4.*\n2\+ .*i < 5/);
+    expect(sent("line-scan")[0].brief).not.toContain("Fix the bound");
     expect(report.findings.map(({ summary, severity }) => [summary, severity])).toEqual([
       ["low", "medium"],
       ["medium", "medium"],

@@ -6,6 +6,7 @@ import { splitLines } from "../../support/text.js";
 import type { Check } from "../check.js";
 import { addedAnywhere, indentOf } from "./changed-text.js";
 import { isProgramPath, isTestOrSamplePath, withView } from "./lexer.js";
+import { isExtracted, isRestated, type NewFunctions, newFunctions } from "./refactorings.js";
 import { type Safeguard, SAFEGUARDS } from "./safeguard-kinds.js";
 
 /** A longer removal is a rewrite, which a reviewer will notice. Only small ones need a lead. */
@@ -47,10 +48,11 @@ export const removedSafeguards: Check<AnalysisInput> = {
       ({ path }) => isProgramPath(path) && !isTestOrSamplePath(path),
     );
     const hasMoved = addedAnywhere(programs);
+    const helpers = newFunctions(programs);
     return programs
       .filter(({ status, removed }) => status !== "deleted" && removed > 0)
       .flatMap((source) =>
-        lossesOf(source, hasMoved).map(
+        lossesOf(source, hasMoved, helpers).map(
           ({ line, name }): Hit => ({
             kind: "lead",
             file: source.path,
@@ -63,7 +65,11 @@ export const removedSafeguards: Check<AnalysisInput> = {
   },
 };
 
-function lossesOf(source: ChangedSource, hasMoved: (text: string) => boolean): Loss[] {
+function lossesOf(
+  source: ChangedSource,
+  hasMoved: (text: string) => boolean,
+  helpers: NewFunctions,
+): Loss[] {
   const { before = "", after = "", edits } = withView("bare", source);
   const sides = { before: splitLines(before), after: splitLines(after), edits };
   const written = splitLines(source.before ?? "");
@@ -73,6 +79,14 @@ function lossesOf(source: ChangedSource, hasMoved: (text: string) => boolean): L
     indexes(edit.oldStart, edit.oldLines)
       .filter((index) => safeguard.isAt(sides.before, index))
       .filter((index) => !hasMoved(written[index] ?? "") && !isRemovedWithOwner(sides, edit, index))
+      .filter(
+        (index) =>
+          !isRestated(
+            sides.before[index] ?? "",
+            edits.flatMap((each) => addedText(sides, each)),
+          ),
+      )
+      .filter(() => !isExtracted(safeguard, addedText(sides, edit), helpers))
       .map((index) => ({ line: index + 1, name: safeguard.name }));
 
   return edits

@@ -1,13 +1,22 @@
-// Finds existing files with names like a new file's, whose conventions it should follow.
+// Finds existing files with a name and code like a new file's, whose conventions it should follow.
 import { posix } from "node:path";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource } from "../../core/change.js";
 import type { PeerFact } from "../../core/map.js";
 import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
 import { compareText, groupBy, unique } from "../../support/lists.js";
+import { splitLines } from "../../support/text.js";
 import { type FileName, isCode, parseFileName } from "./file-name.js";
 
 const MAX_PEERS_PER_FILE = 2;
+/** The code of this many new files is compared, each with this many of the closest names. */
+const MAX_COMPARED_FILES = 100;
+const MAX_CANDIDATES = 6;
+/** The share of the smaller file's identifiers that the other must have too. */
+const MIN_SHARED_IDENTIFIERS = 0.3;
+/** A file with fewer identifiers says too little, and is judged by its name. */
+const MIN_IDENTIFIERS = 15;
+const COMMENT_LINE = /^\s*(\/\/|\/?\*|#(?!include))/;
 /**
  * To bound the work, only this many files before and after a new one, in path order, are compared
  * for each word of its name.
@@ -38,9 +47,32 @@ export async function findPeers(input: AnalysisInput): Promise<PeerFact[]> {
     .toSorted(compareText)
     .flatMap(comparableName);
   const index = indexByWord(existing);
-  return added
-    .map((name) => ({ file: name.path, peers: closest(name, index) }))
+  const named = added.map((name) => ({ file: name.path, peers: closest(name, index) }));
+  const compared = named.filter(({ peers }) => peers.length > 0).slice(0, MAX_COMPARED_FILES);
+  const texts = await input.trees.new.read(
+    unique(compared.flatMap(({ file, peers }) => [file, ...peers])),
+  );
+  const names = new Map([...texts].map(([path, text]) => [path, identifiersOf(text)]));
+  return compared
+    .map(({ file, peers }) => ({
+      file,
+      peers: peers
+        .filter((peer) => isAlike(names.get(file), names.get(peer)))
+        .slice(0, MAX_PEERS_PER_FILE),
+    }))
     .filter(({ peers }) => peers.length > 0);
+}
+
+function identifiersOf(text: string): Set<string> {
+  const code = splitLines(text).filter((line) => !COMMENT_LINE.test(line));
+  return new Set(code.join("\n").match(/[A-Za-z_]\w{3,}/g));
+}
+
+/** Files that do the same kind of job use the same imports, types and members. */
+function isAlike(own = new Set<string>(), other = new Set<string>()): boolean {
+  const fewer = Math.min(own.size, other.size);
+  const shared = [...own].filter((name) => other.has(name)).length;
+  return fewer < MIN_IDENTIFIERS || shared >= fewer * MIN_SHARED_IDENTIFIERS;
 }
 
 /** Lists the base's files that still exist in the head, under their paths in the head. */
@@ -77,7 +109,7 @@ function closest(name: FileName, index: Map<string, FileName[]>): string[] {
     .filter((each) => each.likeness > 0)
     .map(({ other, likeness }) => ({ path: other.path, score: likeness + nearness(name, other) }))
     .toSorted((a, b) => b.score - a.score || compareText(a.path, b.path))
-    .slice(0, MAX_PEERS_PER_FILE)
+    .slice(0, MAX_CANDIDATES)
     .map(({ path }) => path);
 }
 

@@ -1,5 +1,6 @@
 // Finds the definitions of the functions that the new lines call.
 import { type Definition } from "../../core/map.js";
+import { isTestPath } from "../../core/path-kinds.js";
 import { unique, uniqueBy } from "../../support/lists.js";
 import { splitLines } from "../../support/text.js";
 import { declared, type Target } from "../resolve/resolver.js";
@@ -88,9 +89,7 @@ export async function definitionsOf(
     const source = context.changes.get(file)?.source;
     return !source || !isEdited(source, { start: line, end: line });
   });
-  const distinct = uniqueBy(unseen, ({ file, line }) => `${file}\0${line}`);
-  return ranked(
-    distinct,
-    (each) => Number(each.file !== each.calledFrom) * 2 + Number(!each.byName),
-  );
+  const scoreOf = ({ file, calledFrom, byName }: Definition): number =>
+    Number(!isTestPath(calledFrom)) * 4 + Number(file !== calledFrom) * 2 + Number(!byName);
+  return uniqueBy(ranked(unseen, scoreOf), ({ file, line }) => `${file}\0${line}`);
 }

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import type { SearchHit } from "../../core/change.js";
 import { cap, type CodeLocation, type SymbolFact } from "../../core/map.js";
-import { isTestPath } from "../../core/path-kinds.js";
+import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
 import { groupBy, unique, uniqueBy } from "../../support/lists.js";
 import { escapeRegExp, stemOf } from "../../support/text.js";
 import { languageOf, moduleSystemOf } from "../languages/index.js";
@@ -30,6 +30,8 @@ export interface Users {
 const MAX_CALLERS = 8;
 const MAX_WIRING = 4;
 const MAX_TESTS = 4;
+/** A one-word name with more unresolved uses than this is common, like `Error` or `execute`. */
+const MAX_GUESSES_AT_PLAIN_NAME = 12;
 const COMMENT = /^\s*(?:\/\/|\/?\*|#|--|<!--)/;
 const IMPORT = /^\s*(?:(?:import|from|use|using)\b|export (?:type )?\{)/;
 
@@ -41,7 +43,10 @@ export function symbolFact(symbol: ChangedSymbol, users: Users, unread: SearchHi
     ...users.byName.map((reference) => usageOf(reference, true)),
     ...usagesInText(unread, symbol.word),
   ];
-  const distinct = uniqueBy(usages, ({ site }) => `${site.file}\0${site.line}`);
+  const distinct = withoutNamesakes(
+    uniqueBy(usages, ({ site }) => `${site.file}\0${site.line}`),
+    symbol,
+  );
   const inProduct = distinct.filter(({ site }) => !isTestPath(site.file));
   const sites = ranked(withoutRedundantImports(inProduct), (usage) => scoreOf(usage, file));
   // Using a constant as a value is an ordinary read. Passing a function or a class as a value
@@ -64,6 +69,27 @@ export function symbolFact(symbol: ChangedSymbol, users: Users, unread: SearchHi
     ),
     tests: cap(unique(tests), MAX_TESTS),
   };
+}
+
+/**
+ * Drops the matches by name that probably mean another type's member. What remains is in the
+ * symbol's own file, names its type, or uses a rare name in the way that such a member is used.
+ */
+function withoutNamesakes(usages: Usage[], { word, file, declaration }: ChangedSymbol): Usage[] {
+  if (declaration.level === "module" || declaration.isConstructor) return usages;
+  const owner = lastName(declaration.owner ?? "").toLowerCase();
+  const name = escapeRegExp(word);
+  const onOwner = new RegExp(`${escapeRegExp(owner)}(?:\\(\\))?\\??(?:\\.|->|::)${name}`, "i");
+  const asMember = new RegExp(`(?:\\.|->|::)${name}|${name}[=:]`);
+  const guesses = usages.filter(({ site }) => site.byName);
+  const isCommon = !isDistinctive(word) && guesses.length > MAX_GUESSES_AT_PLAIN_NAME;
+  return usages.filter(({ site, role }) => {
+    if (!site.byName || site.file === file) return true;
+    if (declaredOn(site.text)?.word === word) return false;
+    if (onOwner.test(site.text)) return true;
+    if (role === "call") return !isCommon && (declaration.kind !== "value" || isDistinctive(word));
+    return isDistinctive(word) && (role === "import" || asMember.test(site.text));
+  });
 }
 
 /** Drops a file's imports when the file is already listed for another use of the symbol. */
@@ -98,7 +124,12 @@ function usageOn({ path, line, text }: SearchHit, word: string): Usage | undefin
 }
 
 function scoreOf({ site, role }: Usage, ownFile: string): number {
-  return Number(role !== "import") * 4 + Number(!site.byName) * 2 + Number(site.file !== ownFile);
+  return (
+    Number(role !== "import") * 8 +
+    Number(!isSamplePath(site.file)) * 4 +
+    Number(!site.byName) * 2 +
+    Number(site.file !== ownFile)
+  );
 }
 
 export function usersFinder(references: Reference[]): (symbol: ChangedSymbol) => Users {

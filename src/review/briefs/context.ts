@@ -6,30 +6,39 @@ import type {
   CodeLocation,
   DependencyFact,
   MappedFile,
-  Precedent,
   PredicateFact,
   SymbolFact,
 } from "../../core/map.js";
 import type { PastFinding } from "../../core/memory.js";
-import type { Shard, Snapshot } from "../../core/snapshot.js";
+import { isTestPath } from "../../core/path-kinds.js";
+import type { CalleeBody, EarlierFix, Shard, Snapshot } from "../../core/snapshot.js";
 import { globMatcher } from "../../support/glob.js";
-import { estimateTokens, paragraphs, truncate } from "../../support/text.js";
-import { pathsOf } from "../plan/shard-facts.js";
-import { fence, patchText, prompt } from "./text.js";
+import { sumOf, unique } from "../../support/lists.js";
+import { estimateTokens, listSome, paragraphs, truncate } from "../../support/text.js";
+import { pathsOf, shows } from "../plan/shard-facts.js";
+import { fence, hunkText, patchText, prompt } from "./text.js";
 
 const MAX_MESSAGE_CHARS = 3000;
+/** Commit messages that say nothing of what a change is meant to do. */
+const EMPTY_MESSAGE =
+  /^(merge (branch|remote-tracking) .*|(fixup|squash)! .*|((wip|fix|fixes|run|add|update|changes|lint|format|typo|tests?|cleanup)\W*){1,2})$/i;
 const MAX_CHECK_FINDINGS = 20;
 
 /** The token budget for each list of the map. Together they limit what the map adds to a prefix. */
 const BUDGETS = {
   files: 1200,
-  symbols: 1600,
-  definitions: 500,
+  symbols: 900,
+  definitions: 1300,
+  /** The part of `definitions` that whole functions may take. */
+  bodies: 1000,
+  fixes: 900,
   predicates: 600,
   peers: 200,
   dependencies: 400,
 };
-const MAX_SITES_PER_SYMBOL = 5;
+const MAX_SITES_PER_SYMBOL = 4;
+const MAX_OTHER_FILES = 12;
+const MAX_HUNKS_PER_FIX = 2;
 const MAX_SITE_CHARS = 100;
 
 const MAX_PAST_FINDINGS = 40;
@@ -40,7 +49,7 @@ const MAX_PAST_FINDINGS = 40;
  */
 export function shardPrefix(snapshot: Snapshot, shard: Shard): string {
   const paths = new Set(pathsOf(shard));
-  const surroundings = surroundingsText(snapshot.map, paths);
+  const surroundings = surroundingsText(snapshot, shard);
   const files = snapshot.change.files.filter(({ path }) => paths.has(path));
   const fileOf = new Map(files.map((file) => [file.path, file]));
   return paragraphs(
@@ -49,6 +58,7 @@ export function shardPrefix(snapshot: Snapshot, shard: Shard): string {
     projectNotes(snapshot, [...paths]),
     checkFindingsText(snapshot),
     settledText(snapshot),
+    elsewhereText(snapshot, shard),
     "# The patch",
     ...shard.map((patch) => patchText(patch, fileOf.get(patch.path))),
   );
@@ -57,7 +67,9 @@ export function shardPrefix(snapshot: Snapshot, shard: Shard): string {
 /** The change's commit messages and its list of files. */
 export function changeIntroduction(snapshot: Snapshot): string {
   const { kind, commits } = snapshot.change;
-  const messages = commits.map(({ message }) => message.trim()).join("\n\n");
+  const messages = unique(commits.map(({ message }) => message.trim()))
+    .filter((message) => !EMPTY_MESSAGE.test(message))
+    .join("\n\n");
   const overview = overviewText(snapshot.map);
   return paragraphs(
     "# The change",
@@ -111,19 +123,30 @@ function overviewText(map: ChangeMap): string {
   return section("Changed files, in reading order", map.files, fileLine, BUDGETS.files);
 }
 
-/** Describes the code around the given files. History is shown only to the history angle. */
-function surroundingsText(map: ChangeMap, paths: ReadonlySet<string>): string {
-  const symbols = map.symbols.items.filter(({ file }) => paths.has(file)).filter(isWorthListing);
-  const definitions = map.definitions.items.filter(({ calledFrom }) => paths.has(calledFrom));
+/** Describes the code around a shard, leaving out what its patch shows. */
+function surroundingsText({ map, callees = [] }: Snapshot, shard: Shard): string {
+  const paths = new Set(pathsOf(shard));
+  const isUnseen = (site: CodeLocation): boolean => !shows(shard, site);
+  const symbols = map.symbols.items
+    .filter(({ file }) => paths.has(file) && !isTestPath(file))
+    .flatMap((symbol) => symbolText(symbol, isUnseen));
+  const definitions = map.definitions.items
+    .filter(({ calledFrom }) => paths.has(calledFrom))
+    .filter(isUnseen);
   const peers = map.peers.items.filter(({ file }) => paths.has(file));
   const sections = [
     section(
-      "Changed symbols and their users (~ is a match by name alone)",
+      "Changed symbols and their users outside the patch (~ is a match by name alone)",
       symbols,
-      symbolText,
+      String,
       BUDGETS.symbols,
     ),
-    section("Definitions that new code calls", definitions, siteText, BUDGETS.definitions),
+    section(
+      "Definitions that new code calls",
+      calleeTexts(definitions, callees),
+      String,
+      BUDGETS.definitions,
+    ),
     section("Predicates", map.predicates.items, predicateText, BUDGETS.predicates),
     section(
       "Peers of new files",
@@ -134,6 +157,50 @@ function surroundingsText(map: ChangeMap, paths: ReadonlySet<string>): string {
     section("Dependencies", map.dependencies.items, dependencyLine, BUDGETS.dependencies),
   ];
   return sections.filter(Boolean).join("\n\n");
+}
+
+/** Gives the best-ranked callees whole while there is room, and the rest by their first line. */
+function calleeTexts(definitions: CodeLocation[], bodies: CalleeBody[]): string[] {
+  let room = BUDGETS.bodies;
+  return definitions.map((site) => {
+    const body = bodies.find(({ file, line }) => file === site.file && line === site.line);
+    const lines = body?.lines.map((text, index) => `${site.line + index} ${text}`.trimEnd()) ?? [];
+    const tokens = estimateTokens(lines.join("\n"));
+    if (lines.length < 2 || tokens > room) return siteText(site);
+    room -= tokens;
+    return [`${site.byName ? "~" : ""}${site.file}:`, ...lines].join("\n");
+  });
+}
+
+/** Says which of the change's files a shard lacks, first those that its own code is tied to. */
+function elsewhereText({ shards, map }: Snapshot, shard: Shard): string {
+  const own = new Set(pathsOf(shard));
+  const linesIn = (patches: Shard, file: string): number =>
+    sumOf(
+      patches.filter(({ path }) => path === file).flatMap(({ hunks }) => hunks),
+      ({ lines }) => lines.length,
+    );
+  const all = shards.flat();
+  const rest = [...own].filter((path) => linesIn(shard, path) < linesIn(all, path));
+  const tied = new Set([
+    ...map.definitions.items.flatMap(({ file, calledFrom }) => (own.has(calledFrom) ? [file] : [])),
+    ...map.symbols.items.flatMap(({ file, callers, wiring }) => {
+      const users = [...callers.items, ...wiring.items].map((site) => site.file);
+      if (own.has(file)) return users;
+      return users.some((user) => own.has(user)) ? [file] : [];
+    }),
+  ]);
+  const others = unique(pathsOf(all)).filter((path) => !own.has(path));
+  const names = [
+    ...rest.map((path) => `the rest of ${path}`),
+    ...others.filter((path) => tied.has(path)).map((path) => `${path} (tied to your files)`),
+    ...others.filter((path) => !tied.has(path)),
+  ];
+  if (names.length === 0) return "";
+  return paragraphs(
+    "These parts of the change are reviewed separately. Open their patches where your files depend on them, and report only faults that involve your files.",
+    fence("other parts", listSome(names, MAX_OTHER_FILES)),
+  );
 }
 
 export function predicateText(fact: PredicateFact): string {
@@ -176,26 +243,31 @@ function more(omitted: number): string[] {
 }
 
 function fileLine({ path, role, added, removed, symbols }: MappedFile): string {
-  return `${path} [${role}] +${added} -${removed} ${symbols.join(", ")}`.trimEnd();
+  const names = role === "test" ? "" : symbols.join(", ");
+  return `${path} [${role}] +${added} -${removed} ${names}`.trimEnd();
 }
 
-function isWorthListing(symbol: SymbolFact): boolean {
-  return symbol.change !== "added" || symbol.callers.items.length + symbol.wiring.items.length > 0;
-}
-
-function symbolText(symbol: SymbolFact): string {
+/** Gives nothing for a symbol about which the patch already says all that is known. */
+function symbolText(symbol: SymbolFact, isUnseen: (site: CodeLocation) => boolean): string[] {
+  const sites = [
+    ...siteLines("used", symbol.callers, isUnseen),
+    ...siteLines("wired", symbol.wiring, isUnseen),
+  ];
+  if (sites.length + symbol.tests.items.length === 0) return [];
   const change = symbol.change === "signature" ? "new signature" : symbol.change;
   const tests = symbol.tests.items.slice(0, 2).join(", ") || "none";
-  return [
-    `${symbol.name} (${change}, ${symbol.file}:${symbol.line}; tests: ${tests})`,
-    ...siteLines("used", symbol.callers),
-    ...siteLines("wired", symbol.wiring),
-  ].join("\n");
+  const heading = `${symbol.name} (${change}, ${symbol.file}:${symbol.line}; tests: ${tests})`;
+  return [[heading, ...sites].join("\n")];
 }
 
-function siteLines(verb: string, sites: Capped<CodeLocation>): string[] {
-  const shown = sites.items.slice(0, MAX_SITES_PER_SYMBOL);
-  const omitted = sites.omitted + sites.items.length - shown.length;
+function siteLines(
+  verb: string,
+  sites: Capped<CodeLocation>,
+  isUnseen: (site: CodeLocation) => boolean,
+): string[] {
+  const unseen = sites.items.filter(isUnseen);
+  const shown = unseen.slice(0, MAX_SITES_PER_SYMBOL);
+  const omitted = sites.omitted + unseen.length - shown.length;
   return [...shown.map((site) => `  ${verb} ${siteText(site)}`), ...more(omitted)];
 }
 
@@ -209,24 +281,22 @@ function dependencyLine({ name, change, from, to, file, direct }: DependencyFact
 }
 
 /** The history of the shard's code. It is empty unless there is an earlier fix, finding or note. */
-export function historyText({ map, memory }: Snapshot, shard: Shard): string {
+export function historyText({ earlierFixes = [], memory }: Snapshot, shard: Shard): string {
   const paths = new Set(pathsOf(shard));
-  const inShard = ({ file }: { file: string }): boolean => paths.has(file);
-  const precedents = map.history?.precedents.items.filter(inShard) ?? [];
-  const past = memory.past.filter(inShard).slice(0, MAX_PAST_FINDINGS);
-  const hasWarning =
-    precedents.some(({ fixedBy }) => fixedBy) || past.length + memory.solutions.length > 0;
-  if (!hasWarning) return "";
+  const fixes = earlierFixes.filter(({ path }) => paths.has(path));
+  const past = memory.past.filter(({ file }) => paths.has(file)).slice(0, MAX_PAST_FINDINGS);
   return [
-    ...precedents.map(precedentLine),
+    section("Earlier fixes, numbered as they were", fixes, fixText, BUDGETS.fixes),
     ...past.map(pastFindingLine),
     ...memory.solutions.map(({ path, text }) => `From ${path}:\n${text}`),
-  ].join("\n");
+  ]
+    .filter(Boolean)
+    .join("\n");
 }
 
-function precedentLine({ file, start, end, date, subject, fixedBy }: Precedent): string {
-  const suffix = fixedBy ? " (needed a fix within 30 days)" : "";
-  return `${file}:${start}-${end} was changed on ${date.slice(0, 10)}: ${subject}${suffix}`;
+function fixText({ path, date, subject, hunks }: EarlierFix): string {
+  const patch = hunks.slice(0, MAX_HUNKS_PER_FIX).map(hunkText).join("\n…\n");
+  return `${path}, ${date.slice(0, 10)}: ${subject}\n${patch}`;
 }
 
 function pastFindingLine({ file, line, summary, fixedBy }: PastFinding): string {

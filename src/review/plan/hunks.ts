@@ -15,13 +15,16 @@ interface PatchContext {
   lines: number;
   /** If this is given, an edit inside a function is shown with the whole function instead. */
   outline?: readonly Span[];
+  /** Edits that are shown with no lines around them. */
+  bare?: ReadonlySet<Edit>;
 }
 
 /**
  * A function longer than this is shown only in part. The model can open the rest with its tools.
  */
 const MAX_FUNCTION_LINES = 120;
-const LINES_AROUND_FUNCTION = 3;
+const LINES_AROUND_FUNCTION = 1;
+const LINES_AROUND_DECLARATION = 5;
 
 /**
  * A group of edits whose contexts touch, and the lines of the new file that they cover together.
@@ -53,9 +56,18 @@ export function buildHunks(source: ChangedSource, context: PatchContext): Hunk[]
   return windows.map((window) => hunkOf(window, before, after));
 }
 
-function windowOf(edit: Edit, { lines, outline = [] }: PatchContext, length: number): Window {
+function windowOf(edit: Edit, context: PatchContext, length: number): Window {
   const first = edit.newStart;
   const last = edit.newStart + edit.newLines - 1;
+  if (context.bare?.has(edit)) return { from: first, to: last, edits: [edit] };
+  const { outline = [] } = context;
+  // Imports, fields and constants seldom depend on their neighbours, as statements do.
+  const isOutsideFunctions =
+    outline.length > 0 &&
+    !outline.some(({ kind, start, end }) => kind === "function" && start <= last && first <= end);
+  const lines = isOutsideFunctions
+    ? Math.min(context.lines, LINES_AROUND_DECLARATION)
+    : context.lines;
   const functions = outline.filter(
     ({ kind, start, end }) => kind === "function" && end - start < MAX_FUNCTION_LINES,
   );

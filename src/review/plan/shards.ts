@@ -1,16 +1,19 @@
 // Splits a change's patch into shards that each fit one model request.
 import {
   type ChangedSource,
+  type Edit,
   type FilePatch,
   type FileSet,
   type Hunk,
   type Span,
 } from "../../core/change.js";
 import type { ChangeMap } from "../../core/map.js";
+import { isProsePath, isTestPath } from "../../core/path-kinds.js";
 import type { Shard } from "../../core/snapshot.js";
 import { groupBy, sumOf } from "../../support/lists.js";
 import { estimateTokens } from "../../support/text.js";
 import { buildHunks } from "./hunks.js";
+import { repeatedRenames } from "./renames.js";
 import { sliceHunk } from "./shard-facts.js";
 
 /** The most patch that a model reads carefully, which is far less than its context window holds. */
@@ -22,8 +25,11 @@ const MAX_SHARD_TOKENS = 24_000;
 const MAX_SHARE_OF_WINDOW = 0.3;
 const TOKENS_PER_LINE_NUMBER = 2;
 const TOKENS_PER_FILE_HEADING = 25;
-const WIDE_CONTEXT = 30;
+const WIDE_CONTEXT = 20;
 const NARROW_CONTEXT = 10;
+/** Tests, their recorded output and prose are read for what changed, and need little around it. */
+const SUPPORTING_CONTEXT = 3;
+const RECORDED_OUTPUT = /(^|\/)_*(snapshots|fixtures|testdata)_*\/|\.(snap|ambr|golden)$/;
 const MIN_LINES_TO_HALVE = 40;
 
 interface OutlinedSource extends ChangedSource {
@@ -49,8 +55,10 @@ export function buildShards(
   budget: number,
 ): { shards: Shard[]; skipped: FileSet["skipped"] } {
   const ordered = inClusterOrder(sources, map);
+  const renames = repeatedRenames(ordered);
   const files =
-    widePieces(ordered, budget) ?? ordered.map((source) => pieceOf(source, NARROW_CONTEXT));
+    widePieces(ordered, renames, budget) ??
+    ordered.map((source) => pieceOf(source, renames, NARROW_CONTEXT));
 
   const pieces: Piece[] = [];
   const skipped: FileSet["skipped"] = [];
@@ -94,11 +102,15 @@ function inClusterOrder(sources: readonly OutlinedSource[], map: ChangeMap): Out
  * The patches with wide context, but only if they all fit one shard. A second shard needs a second
  * set of finders, which the extra context is not worth.
  */
-function widePieces(sources: readonly OutlinedSource[], budget: number): Piece[] | undefined {
+function widePieces(
+  sources: readonly OutlinedSource[],
+  renames: ReadonlySet<Edit>,
+  budget: number,
+): Piece[] | undefined {
   const pieces: Piece[] = [];
   let tokens = 0;
   for (const source of sources) {
-    const piece = pieceOf(source, WIDE_CONTEXT, source.outline);
+    const piece = pieceOf(source, renames, WIDE_CONTEXT, source.outline);
     tokens += piece.tokens;
     if (tokens > budget) return undefined;
     pieces.push(piece);
@@ -106,8 +118,16 @@ function widePieces(sources: readonly OutlinedSource[], budget: number): Piece[]
   return pieces;
 }
 
-function pieceOf(source: ChangedSource, lines: number, outline?: readonly Span[]): Piece {
-  return measured({ path: source.path, hunks: buildHunks(source, { lines, outline }) });
+function pieceOf(
+  source: ChangedSource,
+  bare: ReadonlySet<Edit>,
+  lines: number,
+  outline?: readonly Span[],
+): Piece {
+  const { path } = source;
+  const isSupporting = isTestPath(path) || isProsePath(path) || RECORDED_OUTPUT.test(path);
+  const context = isSupporting ? { lines: SUPPORTING_CONTEXT } : { lines, outline };
+  return measured({ path, hunks: buildHunks(source, { ...context, bare }) });
 }
 
 function measured(patch: FilePatch): Piece {

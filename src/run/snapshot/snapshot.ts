@@ -28,6 +28,7 @@ import { anchorHits } from "./anchor-hits.js";
 import { decideFileSet } from "./file-set.js";
 import { loadProject, type Project } from "./project.js";
 import { runProjectChecks } from "./project-checks.js";
+import { readRelatedCode } from "./related-code.js";
 import { findBranchSpec, readSpecFile } from "./spec.js";
 
 /** The extra input that a pull request provides. */
@@ -65,12 +66,12 @@ export async function takeSnapshot(
   const texts = textsOf(change, spec, project);
   const input = analysisInputOf(run, { change, sources, reviewed, trees }, texts);
   const known = await knownSecrets(run, change);
+  const history = readHistory(run.objects, change, fileSet.reviewed);
   const [analysis, own, masked] = await Promise.all([
-    analyse(input, readHistory(run.objects, change, fileSet.reviewed)),
+    analyse(input, history),
     runProjectChecks(run, input, project, user),
     maskSources(reviewed, known),
   ]);
-  const checks = [...analysis.checks, ...own.checks];
   const map = await maskForRun(analysis.map, run);
   const query = { ...context, change, head: trees.new, map, secrets: known };
   const recalled = await recall(run, project.files, query);
@@ -85,7 +86,8 @@ export async function takeSnapshot(
     ...fitFiles(masked, fileSet, analysis, shardTokens(window)),
     ...(await maskForRun({ config: project.config, rulebook: project.rulebook, spec }, run)),
     map,
-    checks: await anchorHits(run, checks, input),
+    ...(options.model && (await readRelatedCode(run, input, map, await history))),
+    checks: await anchorHits(run, [...analysis.checks, ...own.checks], input),
     memory: recalled.memory,
     prompts: readPrompts(),
     notes: [change, project, own, recalled, context].flatMap(({ notes = [] }) => notes),
