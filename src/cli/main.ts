@@ -12,6 +12,7 @@ import { initCommand } from "./commands/init.js";
 import { learnCommand } from "./commands/learn.js";
 import { mcpCommand } from "./commands/mcp.js";
 import { publishCommand } from "./commands/publish.js";
+import { respondCommand } from "./commands/respond.js";
 import { reviewCommand } from "./commands/review.js";
 import { rulesCommand } from "./commands/rules.js";
 import { showCommand } from "./commands/show.js";
@@ -38,6 +39,7 @@ const COMMANDS: (() => Command)[] = [
   rulesCommand,
   validateCommand,
   publishCommand,
+  respondCommand,
   initCommand,
   doctorCommand,
   mcpCommand,

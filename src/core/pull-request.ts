@@ -28,6 +28,9 @@ export const postedSchema = z.object({
   lineHash: z.string(),
   removedLine: z.boolean(),
   file: z.string(),
+  /** Its line and its verdict when it was last reported. Version 0.1.0 stored neither. */
+  line: z.number().optional(),
+  confirmed: z.boolean().optional(),
   /** The other files that the finding involves. */
   alsoIn: z.array(z.string()).optional(),
   summary: z.string(),

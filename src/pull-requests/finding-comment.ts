@@ -6,11 +6,12 @@ import { findingDetails } from "../formats/finding-details.js";
 import { shortCommit, statusLabels } from "../formats/finding-text.js";
 import { lineMarkdown } from "../formats/markdown.js";
 import { truncate } from "../support/text.js";
+import type { Decision } from "./state.js";
 
 const MAX_PROSE_CHARS = 2000;
 const MAX_TITLE_CHARS = 300;
-const MARKED_FIXED =
-  /^✅ \*\*Fixed\*\* as of \w+\.\s*<details>.*?<\/summary>\s*(.*?)\s*<\/details>\s*$/s;
+const MAX_REASON_CHARS = 500;
+const UNDER_NOTICE = /^(?:✅|➖) [^\n]*\s*<details>.*?<\/summary>\s*(.*?)\s*<\/details>\s*$/s;
 
 export function foldedMarkdown(label: string, markdown: string, { open = false } = {}): string {
   return `<details${open ? " open" : ""}><summary>${label}</summary>\n\n${markdown}\n\n</details>`;
@@ -46,17 +47,30 @@ export function findingTags(finding: Finding): string {
 }
 
 export function inlineComment(finding: Finding, handle: string, fence?: string): string {
-  const hint = `Not a problem? Reply \`inquest dismiss ${handle} <reason>\`.`;
+  const hint = `Not a problem? Reply with why, or \`inquest dismiss ${handle} <reason>\`.`;
   const footer = `<sub>${findingTags(finding)}. ${hint}</sub>`;
   return [findingTitle(finding), ...findingBody(finding, fence), footer].join("\n\n");
 }
 
+export function fixedNotice(commit: string): string {
+  return `✅ **Fixed** as of ${shortCommit(commit)}.`;
+}
+
+export function decisionNotice(decision: Decision): string {
+  return `➖ ${decisionSentence(decision)}`;
+}
+
+/** Says who closed a finding and why. It mentions nobody, since every edit would repeat that. */
+export function decisionSentence({ by, reason, withdrawn }: Decision): string {
+  const what = withdrawn ? "**Withdrawn** after a reply from" : "**Dismissed** by";
+  return `${what} ${inlineMarkdown(by)}: ${inlineMarkdown(truncate(reason, MAX_REASON_CHARS))}`;
+}
+
 /**
- * Adds or removes the notice that a finding is fixed. The original text is folded rather than
- * deleted, because replies refer to it.
+ * Adds, replaces or removes the notice that a finding is closed. The original text is folded rather
+ * than deleted, because replies refer to it.
  */
-export function withFixedNotice(comment: string, fixedAt: string | undefined): string {
-  const text = MARKED_FIXED.exec(comment)?.[1] ?? comment;
-  if (!fixedAt) return text;
-  return `✅ **Fixed** as of ${shortCommit(fixedAt)}.\n\n${foldedMarkdown("What was found", text)}`;
+export function withNotice(comment: string, notice: string | undefined): string {
+  const text = UNDER_NOTICE.exec(comment)?.[1] ?? comment;
+  return notice ? `${notice}\n\n${foldedMarkdown("What was found", text)}` : text;
 }

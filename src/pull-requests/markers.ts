@@ -2,18 +2,23 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { z } from "zod";
 import { type ReviewBaseline, reviewBaselineSchema } from "../core/baseline.js";
+import { type Finding, findingSchema } from "../core/finding.js";
 import { type Posted, postedSchema } from "../core/pull-request.js";
+import { type PublishedReview, publishedReviewSchema, smallerReviews } from "./published-review.js";
 
 /**
  * The marker counts only at the very start, so that a comment that quotes ours is not mistaken for
  * it.
  */
-const MARKER = /^<!-- inquest:(summary|finding) ([A-Za-z0-9+/=]*) -->\s*/;
+const MARKER = /^<!-- inquest:(summary|finding|reply|claim) ([A-Za-z0-9+/=]*) -->\s*/;
 const MAX_UNPACKED_BYTES = 16 * 1024 * 1024;
 const BROTLI_QUALITY = 9;
-/** These limits leave at least a third of a comment for the text that people read. */
+/** These limits leave at least a fifth of a comment for the text that people read. */
 const MAX_POSTED_CHARS = 12_000;
 const MAX_STATE_CHARS = 30_000;
+/** The review and the baseline hold the same findings, so they compress to little more than one. */
+const MAX_STATE_AND_REVIEW_CHARS = 38_000;
+const MAX_FINDING_CHARS = 16_000;
 
 /**
  * Each part is validated separately, so that a baseline from another version does not lose the list
@@ -22,27 +27,73 @@ const MAX_STATE_CHARS = 30_000;
 const summarySchema = z.object({
   posted: z.array(postedSchema).catch([]),
   state: reviewBaselineSchema.optional().catch(undefined),
+  review: publishedReviewSchema.optional().catch(undefined),
+  /** The handle that a comment meant by an id such as `F1`, which the next review gives anew. */
+  meant: z.record(z.string(), z.string()).optional().catch(undefined),
+  /** A hash of the dismissals that the summary and the commit status show. */
+  shown: z.string().optional().catch(undefined),
 });
-type SummaryData = z.infer<typeof summarySchema>;
+export type SummaryData = z.infer<typeof summarySchema>;
 
-export function summaryMarker(posted: Posted[], state: ReviewBaseline): string {
-  const data = { posted: mostThatFit(posted, MAX_POSTED_CHARS), state: fitState(state) };
-  return `<!-- inquest:summary ${pack(data)} -->\n\n`;
+const threadSchema = postedSchema.extend({ finding: findingSchema.optional().catch(undefined) });
+
+const replySchema = z.object({
+  /** The id of the comment that it answers. */
+  to: z.string(),
+  withdrawn: z.object({ handle: z.string(), reason: z.string() }).optional(),
+});
+export type ReplyData = z.infer<typeof replySchema>;
+
+const claimSchema = z.object({ job: z.string(), time: z.number(), comments: z.array(z.string()) });
+export type ClaimData = z.infer<typeof claimSchema>;
+
+export function summaryMarker(data: SummaryData): string {
+  const posted = mostThatFit(data.posted, MAX_POSTED_CHARS);
+  const state = data.state && fitState(data.state);
+  const review = data.review && fitReview(data.review, state);
+  return marker("summary", { ...data, posted, state, review });
 }
 
-export function findingMarker(posted: Posted): string {
-  return `<!-- inquest:finding ${pack(posted)} -->\n\n`;
+/** A thread carries its whole finding, so that it has what a large summary had to cut. */
+export function findingMarker(posted: Posted, finding: Finding | undefined): string {
+  const copies = finding ? [finding, { ...finding, proof: undefined }] : [];
+  const copy = copies.find((each) => pack(each).length <= MAX_FINDING_CHARS);
+  // The schema puts the fields in one order, so that a marker that was read is written the same.
+  return marker("finding", threadSchema.parse({ ...posted, finding: copy }));
+}
+
+export function replyMarker(data: ReplyData): string {
+  return marker("reply", data);
+}
+
+export function claimMarker(data: ClaimData): string {
+  return marker("claim", data);
 }
 
 /** A summary with damaged data is still recognised as the summary, with no findings. */
 export function readSummaryMarker(body: string): SummaryData | undefined {
-  const [, kind, packed = ""] = MARKER.exec(body) ?? [];
-  return kind === "summary" ? summarySchema.catch({ posted: [] }).parse(unpack(packed)) : undefined;
+  return read(body, "summary", summarySchema.catch({ posted: [] }));
 }
 
-export function readFindingMarker(body: string): Posted | undefined {
-  const [, kind, packed = ""] = MARKER.exec(body) ?? [];
-  return kind === "finding" ? postedSchema.safeParse(unpack(packed)).data : undefined;
+export function readFindingMarker(body: string): z.infer<typeof threadSchema> | undefined {
+  return read(body, "finding", threadSchema);
+}
+
+export function readReplyMarker(body: string): ReplyData | undefined {
+  return read(body, "reply", replySchema);
+}
+
+export function readClaimMarker(body: string): ClaimData | undefined {
+  return read(body, "claim", claimSchema);
+}
+
+function marker(kind: string, data: object): string {
+  return `<!-- inquest:${kind} ${pack(data)} -->\n\n`;
+}
+
+function read<T>(body: string, kind: string, schema: z.ZodType<T>): T | undefined {
+  const [, found, packed = ""] = MARKER.exec(body) ?? [];
+  return found === kind ? schema.safeParse(unpack(packed)).data : undefined;
 }
 
 export function markerKind(body: string): string | undefined {
@@ -62,6 +113,13 @@ function fitState(state: ReviewBaseline): ReviewBaseline {
   const blocking = state.findings.filter((finding) => finding.blocking || finding.confirmedBefore);
   const findings = mostThatFit(blocking, MAX_STATE_CHARS);
   return { ...state, complete: false, files: [], areas: [], findings };
+}
+
+function fitReview(review: PublishedReview, state?: ReviewBaseline): PublishedReview | undefined {
+  for (const smaller of smallerReviews(review)) {
+    if (pack([state, smaller]).length <= MAX_STATE_AND_REVIEW_CHARS) return smaller;
+  }
+  return undefined;
 }
 
 function mostThatFit<T>(items: T[], chars: number): T[] {

@@ -24,6 +24,7 @@ import {
   mayPublish,
   urlOf,
 } from "./forges/locate.js";
+import { mergedDismissals } from "./merged.js";
 import { dismissalsOf, type PublishedState, readPublishedState } from "./state.js";
 
 const PR_FLAG_REMEDY = "Name it with --pr <number or URL>.";
@@ -68,14 +69,15 @@ export async function openPullRequest(
   const frozen = await freezeScope(objects, { kind: "range", range }, options.paths ?? []);
   // GitLab shows a public merge request to anyone, but not its discussion.
   const published = await unlessDenied(readPublishedState(forge));
+  const merged = await mergedDismissals(objects, connection, address, frozen);
   const description = `pull request ${address.number} of ${address.repository}`;
   return {
     pullRequest: { ...address, ...commits },
     change: { ...frozen, kind: "pr", description, branch },
     description: `${title}\n\n${body}`.trim(),
-    dismissals: published ? dismissalsOf(published) : [],
+    dismissals: [...merged.dismissals, ...(published ? dismissalsOf(published) : [])],
     earlier: published?.state,
-    notes: dismissalNotes(published),
+    notes: [...dismissalNotes(published), ...merged.notes],
   };
 }
 
@@ -130,7 +132,7 @@ function dismissalNotes(published: PublishedState | undefined): string[] {
   return [`${ignored} ignored: the forge did not confirm that the author has write access.`];
 }
 
-async function addressOf(
+export async function addressOf(
   objects: Objects,
   remotes: Remote[],
   name: string | undefined,
@@ -153,7 +155,7 @@ function named(name: string, remotes: Remote[], env: Environment): Address {
   );
 }
 
-function repositoryOf(remotes: Remote[], env: Environment): ForgeRepository {
+export function repositoryOf(remotes: Remote[], env: Environment): ForgeRepository {
   const found = fromCi(env) ?? remotes.map(({ url }) => fromRemote(url, env)).find(Boolean);
   if (found) return found;
   throw new UsageError(

@@ -10,23 +10,23 @@ import type { PullRequest } from "../core/pull-request.js";
 import type { Report } from "../core/report.js";
 import { isAtLeast } from "../core/vocabulary.js";
 import { shortCommit } from "../formats/finding-text.js";
-import { chunk, unique } from "../support/lists.js";
+import { chunk } from "../support/lists.js";
 import { count } from "../support/text.js";
 import type { Environment } from "../support/program-path.js";
-import { inlineComment, withFixedNotice } from "./finding-comment.js";
-import { isDenied, isInvalid, isUncertain, pauseAfter } from "./forges/client.js";
+import { createOnce } from "./create-once.js";
+import { inlineComment } from "./finding-comment.js";
+import { isDenied, isInvalid } from "./forges/client.js";
 import { placeInDiff } from "./forges/diff.js";
 import type { Draft, Forge } from "./forges/forge.js";
-import { connectForge, mayPublish, urlOf, urlOfLine } from "./forges/locate.js";
-import { findingMarker, summaryMarker, withoutMarker } from "./markers.js";
-import { isDismissed, reconcile, type Reconciliation } from "./reconcile.js";
-import { type FindingThread, type PublishedState, readPublishedState } from "./state.js";
+import { connectForge, mayPublish, urlOf } from "./forges/locate.js";
+import { findingMarker } from "./markers.js";
+import { reconcile, type Reconciliation } from "./reconcile.js";
+import { markThreads, type Publication, showNewDecisions, showResult } from "./show-result.js";
+import { accessOf, type FindingThread, type PublishedState, readPublishedState } from "./state.js";
 import { canBeApplied } from "./suggestion.js";
 import { summaryComment } from "./summary-comment.js";
 import { annotations } from "./workflow-commands.js";
 
-/** GitHub's limit on a comment's length. The other forges allow more. */
-const MAX_COMMENT_CHARS = 65_536;
 /**
  * More threads would bury the discussion and hit rate limits. The summary lists the other findings.
  */
@@ -34,8 +34,6 @@ const MAX_THREADS = 50;
 
 /** GitHub allows a step's summary 1 MiB, and one character can take three bytes. */
 const MAX_JOB_SUMMARY_CHARS = 300_000;
-
-const MAX_ATTEMPTS = 3;
 
 interface FindingDraft extends Draft {
   handle: string;
@@ -79,7 +77,8 @@ async function publishToForge(
 ): Promise<void> {
   const { pullRequest, report, trees, followed } = input;
   await requireSameHead(forge, pullRequest);
-  const published = await readPublishedState(forge);
+  const access = accessOf(forge);
+  const published = await readPublishedState(forge, access);
   const reconciliation = await reconcile(report, published, trees.new, followed);
   const context = { ...input, forge, published, reconciliation, invocation };
 
@@ -91,9 +90,11 @@ async function publishToForge(
   } finally {
     // The summary is written even if the threads failed, so that the previous summary is not
     // mistaken for this commit's result.
-    await writeSummary(context, threaded);
+    await showResult(forge, publicationOf(context, threaded), invocation);
   }
-  const fixed = await markThreads(context);
+  const fixed = await markThreads(forge, publicationOf(context, threaded).published);
+  // Someone may have dismissed a finding while the threads were being posted.
+  await showNewDecisions(forge, pullRequest, access, invocation);
   if (input.resolveFixed && fixed.length > 0) await resolve(context, fixed);
   emitStep(invocation, `Published to ${urlOf(pullRequest)}`);
 }
@@ -128,53 +129,21 @@ async function draftThreads(
     if (!placement) continue;
     const fence = forge.suggestionFence?.(finding.endLine - finding.line + 1);
     const offered = fence && (await canBeApplied(finding, trees.new)) ? fence : undefined;
-    const body = findingMarker(posted) + inlineComment(finding, posted.handle, offered);
+    const body = findingMarker(posted, finding) + inlineComment(finding, posted.handle, offered);
     drafts.push({ handle: posted.handle, placement, body });
   }
   return drafts;
 }
 
-async function writeSummary(context: PublishContext, threaded: Set<string>): Promise<void> {
-  const { forge, published, reconciliation, report, state, pullRequest, invocation } = context;
-  const rows = reconciliation.current.map(({ finding, posted: { handle } }) => ({
-    finding,
-    handle,
-    link: urlOfLine(pullRequest, finding),
-    hasThread: threaded.has(handle),
-  }));
-  const fixed = reconciliation.absent.filter(({ fixedAt }) => fixedAt);
-  const dismissed = reconciliation.absent.filter(
-    (entry) => !entry.fixedAt && isDismissed(entry, published),
+function publicationOf(context: PublishContext, threaded: Set<string>): Publication {
+  const { published, reconciliation, report, state, pullRequest } = context;
+  const { current, absent } = reconciliation;
+  const handles = Object.fromEntries(
+    current.map(({ finding, posted }) => [finding.id, posted.handle]),
   );
-  // The marker keeps only as many entries as fit. Dismissed ones go first, because forgetting a
-  // dismissal would bring its finding back.
-  const current = reconciliation.current.map(({ posted }) => posted);
-  const marker = summaryMarker(unique([...dismissed, ...current, ...reconciliation.absent]), state);
-  const text = summaryComment(
-    { report, rows, fixed, dismissed },
-    MAX_COMMENT_CHARS - marker.length,
-  );
-  await postSummary(forge, published.summary, marker + text, invocation.signal);
-}
-
-/**
- * Marks threads as fixed, or as open again, by editing them, which notifies nobody. Returns the
- * fixed threads.
- */
-async function markThreads({
-  forge,
-  published,
-  reconciliation,
-}: PublishContext): Promise<FindingThread[]> {
-  const fixedAtOf = ({ posted }: FindingThread): string | undefined =>
-    reconciliation.absent.find(({ handle }) => handle === posted.handle)?.fixedAt;
-  for (const thread of published.threads) {
-    const fixedAt = fixedAtOf(thread);
-    if (!thread.own || fixedAt === thread.posted.fixedAt) continue;
-    const text = withFixedNotice(withoutMarker(thread.first.body), fixedAt);
-    await forge.editThread(thread, findingMarker({ ...thread.posted, fixedAt }) + text);
-  }
-  return published.threads.filter(fixedAtOf);
+  const posted = [...current.map((entry) => entry.posted), ...absent];
+  const review = { report, handles };
+  return { address: pullRequest, published: { ...published, posted, state }, review, threaded };
 }
 
 async function resolve(
@@ -230,47 +199,6 @@ async function* postThreads(
       // One invalid comment fails its whole batch, so the batch is split and both halves are queued
       // again.
       if (batch.length > 1) batches.push(...chunk(batch, Math.ceil(batch.length / 2)));
-    }
-  }
-}
-
-async function postSummary(
-  forge: Forge,
-  existing: PublishedState["summary"],
-  body: string,
-  signal?: AbortSignal,
-): Promise<void> {
-  if (existing?.body.trim() === body.trim()) return;
-  try {
-    if (existing) return await forge.editComment(existing.id, body);
-  } catch (error) {
-    // The summary was just deleted, or belongs to another account and cannot be edited. A new one
-    // is posted below.
-    if (!isDenied(error)) throw error;
-  }
-  const arrived = ({ summary }: PublishedState): boolean =>
-    summary !== undefined && summary.id !== existing?.id;
-  await createOnce(forge, () => forge.addComment(body), arrived, signal);
-}
-
-/**
- * Creates something at most once. A gateway can fail after the forge has done the work, so this
- * checks whether the request arrived before it retries.
- */
-async function createOnce(
-  forge: Forge,
-  create: () => Promise<void>,
-  arrived: (published: PublishedState) => boolean,
-  signal?: AbortSignal,
-): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await create();
-    } catch (error) {
-      if (!isUncertain(error)) throw error;
-      await pauseAfter(attempt, signal);
-      if (arrived(await readPublishedState(forge))) return;
-      if (attempt === MAX_ATTEMPTS) throw error;
     }
   }
 }

@@ -62,6 +62,8 @@ function entryOf(finding: Finding, report: Report): Posted {
     lineHash: lineHash(finding.quote),
     removedLine: finding.side === "old",
     file,
+    line: finding.line,
+    confirmed: finding.verdict === "confirmed",
     alsoIn: otherFilesOf(finding),
     summary: truncate(finding.summary, MAX_SUMMARY_CHARS),
     category,

@@ -14,7 +14,14 @@ import {
   warnings,
 } from "../formats/run-text.js";
 import { count, truncate } from "../support/text.js";
-import { findingBody, findingTags, findingTitle, foldedMarkdown } from "./finding-comment.js";
+import type { Decision } from "./state.js";
+import {
+  decisionSentence,
+  findingBody,
+  findingTags,
+  findingTitle,
+  foldedMarkdown,
+} from "./finding-comment.js";
 
 const ICONS: Record<Tone, string> = {
   blocked: "⛔",
@@ -45,7 +52,9 @@ export interface Summary {
   /** In order of rank. */
   rows: SummaryRow[];
   fixed: Posted[];
-  dismissed: Posted[];
+  dismissed: { posted: Posted; decision: Decision }[];
+  /** Set if the report was cut to fit in a summary: the number of findings that it lost. */
+  lostFindings?: number;
 }
 
 /** Findings that do not fit in `limit` characters are left out whole, lowest rank first. */
@@ -58,7 +67,7 @@ export function summaryComment(summary: Summary, limit: number): string {
     blocks,
     limit - [...top, ...bottom].join(BREAK).length - OMISSION_CHARS,
   );
-  const omitted = open.length - shown.length;
+  const omitted = open.length - shown.length + (summary.lostFindings ?? 0);
   const omission = `Not shown: ${count(omitted, "finding")} of lower rank. The JSON report has all.`;
   return [...top, ...shown, ...(omitted > 0 ? [omission] : []), ...bottom].join(BREAK);
 }
@@ -99,24 +108,36 @@ function findingItem({ finding, handle, link, hasThread }: SummaryRow): string {
   return item + BREAK + fold.replace(/^(?=.)/gm, "  ");
 }
 
-function closing({ report, rows, fixed, dismissed }: Summary): string[] {
+function closing({ report, rows, fixed, dismissed, lostFindings }: Summary): string[] {
   const unread = report.files
     .filter(({ status }) => status === "skipped" || status === "unread")
     .map(({ path, status, reason }) => `${path}: ${reason ?? status}`);
   const leads = report.leads
     .filter(isWorthShowing)
     .map((lead) => `${placeName(lead)}: ${lead.summary} (${lead.check}, ${lead.verdict})`);
-  const facts = runFacts(report).map(([label, value]) => `${label}: ${value}`);
+  // A report that was cut would give wrong counts.
+  const counts = lostFindings === undefined ? runFacts(report) : [];
+  const facts = counts.map(([label, value]) => `${label}: ${value}`);
+  const remembered = report.dropped
+    .filter(({ by }) => by === "memory")
+    .filter(({ reason }) => !dismissed.some(({ decision }) => reason.endsWith(decision.reason)))
+    .map(({ file, summary, reason }) => `${file}: ${summary}. ${reason}`);
   const by = report.model ? ` by ${inlineCode(report.model)} at level ${report.level}` : "";
   const hint = rows.some(({ handle }) => handle)
     ? " With write access, comment `inquest dismiss <id> <reason>` to dismiss a finding."
     : "";
   const named = ({ file, summary }: Posted): string => `${file}: ${summary}`;
+  const decided = dismissed.map(
+    ({ posted, decision }) => `${itemMarkdown(named(posted))}<br>${decisionSentence(decision)}`,
+  );
   return [
+    decided.length > 0
+      ? foldedMarkdown(`Dismissed (${decided.length})`, bullets(decided), { open: true })
+      : "",
     section(`Leads for a person to judge (${leads.length})`, leads),
     section(`Not read (${unread.length})`, unread),
     section(`Fixed (${fixed.length})`, fixed.map(named)),
-    section(`Dismissed (${dismissed.length})`, dismissed.map(named)),
+    section(`Left out by earlier decisions (${remembered.length})`, remembered),
     section("The record", [...facts, ...report.notes]),
     `<sub>Reviewed ${shortCommit(report.scope.head)}${by}.${hint}</sub>`,
   ].filter(Boolean);
@@ -127,8 +148,15 @@ function section(label: string, items: string[]): string {
 }
 
 function list(items: string[]): string {
-  const shown = items.slice(0, MAX_LIST_ITEMS);
-  if (items.length > shown.length) shown.push(`and ${items.length - shown.length} more`);
-  const lines = shown.map((item) => asParagraph(inlineMarkdown(truncate(item, MAX_ITEM_CHARS))));
-  return lines.map((line) => `- ${line}`).join("\n");
+  return bullets(items.map(itemMarkdown));
+}
+
+function itemMarkdown(text: string): string {
+  return asParagraph(inlineMarkdown(truncate(text, MAX_ITEM_CHARS)));
+}
+
+function bullets(markdown: string[]): string {
+  const shown = markdown.slice(0, MAX_LIST_ITEMS);
+  if (markdown.length > shown.length) shown.push(`and ${markdown.length - shown.length} more`);
+  return shown.map((line) => `- ${line}`).join("\n");
 }

@@ -155,5 +155,12 @@ describe("on any forge", () => {
       complete: false,
       findings: [{ file: "f5.js" }],
     });
+    // Shortened, every finding is still there for a fresh clone.
+    const { report, lost } = readSummaryMarker(body)!.review!;
+    expect([report.findings.length, report.blockers, lost]).toEqual([
+      6,
+      1,
+      { findings: 0, blockers: 0 },
+    ]);
   });
 });

@@ -70,8 +70,25 @@ export function pullRequestOf(origin: TestRepository) {
     return answers.get(args.join())!;
   };
   const diff = (...args: string[]) => git("diff", "-M", range().join("..."), ...args);
+  let lastId = 0;
+  const merged: { number: number; commit: string; notes: Note[] }[] = [];
   return {
     notes,
+    merged,
+    /** Commit statuses as they were sent, with their commit. */
+    statuses: [] as Record<string, unknown>[],
+    /** Moves the comments to a merged pull request, so that number 7 starts afresh. */
+    merge(commit = "") {
+      merged.push({ number: 100 + merged.length, commit, notes: notes.splice(0) });
+    },
+    notesOf: (number: string) => merged.find((it) => it.number === Number(number))?.notes ?? notes,
+    find: (id: string) => notes.find((note) => note.id === Number(id)),
+    remove(id: string): Reply {
+      const index = notes.findIndex((note) => note.id === Number(id));
+      if (index < 0) return [404, { message: "Not Found" }];
+      notes.splice(index, 1);
+      return [204, undefined];
+    },
     fork: false,
     /** Commenting needs less: GitHub asks for `contents: write`, and GitLab for a Developer. */
     mayResolve: true,
@@ -91,7 +108,7 @@ export function pullRequestOf(origin: TestRepository) {
         });
     },
     add(note: Omit<Note, "id">) {
-      notes.push({ id: notes.length + 1, ...note });
+      notes.push({ id: ++lastId, ...note });
       return notes.at(-1)!;
     },
     summaries: () => notes.filter(({ body }) => body.startsWith("<!-- inquest:summary")),
@@ -131,6 +148,9 @@ export function serveRoutes(pull: Pull, routes: Route[]) {
     }),
   );
 }
+
+/** Later numbers were merged later. */
+export const mergedAt = (number: number) => new Date(Date.UTC(2026, 0, 1, number)).toISOString();
 
 export function page({ url }: Request, items: unknown[], next: (page: number) => object): Reply {
   const size = Math.min(Number(url.searchParams.get("per_page") ?? 20), 100);

@@ -2,6 +2,7 @@
 import {
   BOT,
   MAINTAINER,
+  mergedAt,
   type Note,
   OTHER_BOT,
   page,
@@ -66,7 +67,7 @@ function review(pull: Pull, { body, token }: Request): Reply {
 }
 
 function edit(pull: Pull, { body, token }: Request, id: string, onLines: boolean): Reply {
-  const note = pull.notes[Number(id) - 1];
+  const note = pull.find(id);
   if (token === READ_ONLY) return FORBIDDEN;
   if (!note || Boolean(note.position) !== onLines) return [404, { message: "Not Found" }];
   if (!isBody(body.body)) return invalid("Body is too long");
@@ -93,8 +94,11 @@ function graphql(pull: Pull, { body: { query, variables }, token }: Request): Re
 }
 
 export async function startGitHub(pull: Pull) {
-  const notes = (onLines: boolean) =>
-    pull.notes.filter(({ position }) => Boolean(position) === onLines).map(shown);
+  const notes = (number: string, onLines: boolean) =>
+    pull
+      .notesOf(number)
+      .filter(({ position }) => Boolean(position) === onLines)
+      .map(shown);
   const files = () =>
     pull.files().map(({ path, oldPath, patch }) => {
       return { filename: path, previous_filename: oldPath === path ? undefined : oldPath, patch };
@@ -104,6 +108,29 @@ export async function startGitHub(pull: Pull) {
     if (!isBody(body.body)) return invalid("Body is blank or too long");
     return [201, shown(pull.add({ author: token!, body: body.body }))];
   };
+  const reply = ({ body, token }: Request, id: string): Reply => {
+    const first = pull.find(id);
+    if (!first?.position) return [404, { message: "Not Found" }];
+    if (first.replyTo || !isBody(body.body)) return invalid("Replies to replies are not supported");
+    const { position } = first;
+    return [201, shown(pull.add({ author: token!, body: body.body, position, replyTo: first.id }))];
+  };
+  const status = ({ body, token }: Request, commit: string): Reply => {
+    if (token !== BOT) return FORBIDDEN;
+    const isState = ["error", "failure", "pending", "success"].includes(body.state);
+    if (!isState || body.description.length > 140) return invalid("Validation Failed");
+    return [201, pull.statuses.push({ ...body, commit })];
+  };
+  const closed = () => [
+    { number: 99, merged_at: null, merge_commit_sha: null },
+    ...pull.merged.map(({ number, commit }) => ({
+      number,
+      merged_at: mergedAt(number),
+      merge_commit_sha: commit,
+    })),
+  ];
+  const pulls = (request: Request) =>
+    list(request, request.url.searchParams.get("state") === "closed" ? closed() : [details(pull)]);
   const permission = (login: string) => ({ permission: login === MAINTAINER ? "write" : "read" });
   const routes: Route[] = [
     [
@@ -112,13 +139,16 @@ export async function startGitHub(pull: Pull) {
       ({ token }) => (isApp(token) ? FORBIDDEN : [200, { login: token }]),
     ],
     ["POST", /^\/api\/graphql$/, (request) => graphql(pull, request)],
-    ["GET", at("pulls"), (request) => list(request, [details(pull)])],
+    ["GET", at("pulls"), pulls],
+    ["POST", at("statuses/(\\w+)"), status],
+    ["POST", at("pulls/7/comments/(\\d+)/replies"), reply],
+    ["DELETE", at("issues/comments/(\\d+)"), (_, id) => pull.remove(id)],
     ["GET", at("pulls/7"), () => [200, details(pull)]],
     ["GET", at("pulls/7/files"), (request) => list(request, files())],
-    ["GET", at("pulls/7/comments"), (request) => list(request, notes(true))],
+    ["GET", at("pulls/(\\d+)/comments"), (request, number) => list(request, notes(number, true))],
     ["POST", at("pulls/7/reviews"), (request) => review(pull, request)],
     ["PATCH", at("pulls/comments/(\\d+)"), (request, id) => edit(pull, request, id, true)],
-    ["GET", at("issues/7/comments"), (request) => list(request, notes(false))],
+    ["GET", at("issues/(\\d+)/comments"), (request, number) => list(request, notes(number, false))],
     ["POST", at("issues/7/comments"), comment],
     ["PATCH", at("issues/comments/(\\d+)"), (request, id) => edit(pull, request, id, false)],
     ["GET", at("collaborators/(.+)/permission"), (_, login) => [200, permission(login)]],

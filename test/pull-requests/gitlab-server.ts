@@ -2,6 +2,7 @@
 import {
   BOT,
   MAINTAINER,
+  mergedAt,
   type Note,
   OTHER_BOT,
   page,
@@ -25,7 +26,13 @@ function list(request: Request, items: unknown[]) {
 }
 
 function shown({ id, body, author, position, resolved }: Note) {
-  return { id, body, author: { id: idOf(author) }, type: position ? "DiffNote" : null, resolved };
+  return {
+    id,
+    body,
+    author: { id: idOf(author), username: author },
+    type: position ? "DiffNote" : null,
+    resolved,
+  };
 }
 
 function details(pull: Pull) {
@@ -37,6 +44,7 @@ function details(pull: Pull) {
     source_branch: "feature",
     source_project_id: pull.fork ? 2 : 1,
     target_project_id: 1,
+    head_pipeline: { id: 31, project_id: 1, sha: pull.head(), ref: "feature", status: "running" },
     diff_refs: { base_sha: pull.base(), start_sha: pull.base(), head_sha: pull.head() },
   };
 }
@@ -61,7 +69,7 @@ function addNote(pull: Pull, { body: { body, position }, token }: Request): Repl
 }
 
 function editNote(pull: Pull, { body, token }: Request, id: string): Reply {
-  const note = pull.notes[Number(id) - 1];
+  const note = pull.find(id)!;
   if (note.author !== token) return [403, { message: "403 Forbidden" }];
   note.body = body.body;
   return [200, shown(note)];
@@ -74,12 +82,16 @@ function member(id: string): Reply {
 }
 
 export async function startGitLab(pull: Pull) {
-  const discussions = () =>
-    pull.notes
+  const discussions = (number: string) =>
+    pull
+      .notesOf(number)
       .filter(({ replyTo }) => !replyTo)
       .map(({ id }) => ({
         id: `d${id}`,
-        notes: pull.notes.filter((note) => note.id === id || note.replyTo === id).map(shown),
+        notes: pull
+          .notesOf(number)
+          .filter((note) => note.id === id || note.replyTo === id)
+          .map(shown),
       }));
   const files = () =>
     pull.files().map((file) => ({ new_path: file.path, old_path: file.oldPath, diff: file.patch }));
@@ -90,17 +102,50 @@ export async function startGitLab(pull: Pull) {
   });
   const resolve = ({ body }: Request, id: string): Reply => {
     if (!pull.mayResolve) return [403, { message: "403 Forbidden" }];
-    pull.notes[Number(id) - 1].resolved = body.resolved;
+    pull.find(id)!.resolved = body.resolved;
     return [200, {}];
   };
+  const reply = ({ body, token }: Request, id: string): Reply => {
+    const { position } = pull.find(id)!;
+    return [
+      201,
+      shown(pull.add({ author: token!, body: body.body, position, replyTo: Number(id) })),
+    ];
+  };
+  const status = ({ body, token }: Request, commit: string): Reply => {
+    if (token !== BOT) return [403, { message: "403 Forbidden" }];
+    const isState = ["pending", "running", "success", "failed", "canceled"].includes(body.state);
+    if (!isState) return [400, { error: "state does not have a valid value" }];
+    return [201, pull.statuses.push({ ...body, commit })];
+  };
+  const merged = () =>
+    pull.merged.map(({ number, commit }) => {
+      const date = mergedAt(number);
+      return {
+        iid: number,
+        merged_at: date,
+        updated_at: date,
+        merge_commit_sha: null,
+        sha: commit,
+      };
+    });
+  const requestList = (request: Request) =>
+    list(request, request.url.searchParams.get("state") === "merged" ? merged() : [details(pull)]);
   const routes: Route[] = [
     ["GET", /^\/api\/v4\/user$/, ({ token }) => [200, { id: idOf(token) }]],
     ["GET", project("members/all/(\\d+)"), (_, id) => member(id)],
-    ["GET", project("merge_requests"), (request) => list(request, [details(pull)])],
+    ["GET", project("merge_requests"), requestList],
+    ["POST", project("statuses/(\\w+)"), status],
+    ["POST", at("/discussions/d(\\d+)/notes"), reply],
+    ["DELETE", at("/notes/(\\d+)"), (_, id) => pull.remove(id)],
     ["GET", at(""), () => [200, details(pull)]],
     ["GET", at("/diffs"), (request) => list(request, files())],
     ["GET", at("/versions"), () => [200, [version()]]],
-    ["GET", at("/discussions"), (request) => list(request, discussions())],
+    [
+      "GET",
+      project("merge_requests/(\\d+)/discussions"),
+      (request, number) => list(request, discussions(number)),
+    ],
     ["POST", at("/(?:discussions|notes)"), (request) => addNote(pull, request)],
     ["PUT", at("/discussions/d(\\d+)"), resolve],
     ["PUT", at("/notes/(\\d+)"), (request, id) => editNote(pull, request, id)],

@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { startColleague } from "../pull-requests/colleague.js";
 import { startGitea } from "../pull-requests/gitea-server.js";
 import {
   BASE,
@@ -56,6 +57,20 @@ async function openPullRequest() {
         timeout: 30_000,
         interval: 300,
       });
+    },
+    /** Merges the pull request, and opens a second one with these files. */
+    async mergeAndOpen(files: Record<string, string>) {
+      await vi.waitFor(() => api("owner", "POST", `${REPO}/pulls/1/merge`, { Do: "merge" }), {
+        timeout: 30_000,
+        interval: 500,
+      });
+      author.git("checkout", "-q", "-b", "second");
+      author.commit(files);
+      author.git(...asOwner, "push", remote, "second");
+      await vi.waitFor(
+        () => api("owner", "POST", `${REPO}/pulls`, { ...pull, head: "second" }),
+        30_000,
+      );
     },
     comments: () => api("owner", "GET", `${REPO}/issues/1/comments`),
     async lineComments() {
@@ -131,6 +146,69 @@ test("a pull request on a real Gitea is reviewed, fixed and dismissed to its end
   expect([last.code, last.json().findings]).toEqual([0, []]);
   expect((await gitea.comments())[0].body).toContain("Dismissed (2)");
 }, 300_000);
+
+test("on a real Gitea, replies are answered once, the status follows, and a merge is remembered", async () => {
+  const gitea = await openPullRequest();
+  const [model, colleague] = [await startReviewer(), await startColleague()];
+  const token = gitea.tokenOf("bot", BOT_SCOPES);
+  const run = (...args: string[]) =>
+    inquest(gitea.freshMachine(token), [...args, "--format", "json"]);
+  const review = (pr: string) => run("--pr", pr, "--publish", "--level", "low", ...model.flags);
+  const respond = async (...flags: string[]) => {
+    const { code, stderr, json } = await run("respond", ...flags);
+    expect(code, stderr).toBe(0);
+    return json().replies.map(({ outcome }) => outcome);
+  };
+  const reply = (name: string, line: number, body: string) =>
+    gitea.api(name, "POST", `${REPO}/pulls/1/reviews`, {
+      event: "COMMENT",
+      comments: [{ path: "cart.js", new_position: line, body }],
+    });
+  const comment = (name: string, body: string) =>
+    gitea.api(name, "POST", `${REPO}/issues/1/comments`, { body });
+  const status = async () =>
+    (await gitea.api("owner", "GET", `${REPO}/commits/feature/status`)).state;
+  const onLine = async (line: number) =>
+    (await gitea.lineComments())
+      .filter(({ position }) => position === line)
+      .map(({ body }) => body);
+  model.say(OFF_BY_ONE, ROUNDING);
+  await review("1");
+  expect(await status()).toBe("failure");
+
+  await reply("reader", 3, "inquest dismiss I would like to merge");
+  await reply("owner", 3, "This cannot happen");
+  await reply("owner", 6, "Prices are whole cents");
+  await comment("owner", "@bot who calls total?");
+  const jobs = await Promise.all([respond(...colleague.flags), respond(...colleague.flags)]);
+  expect(jobs.flat().sort()).toEqual(["answered", "refused", "upheld", "withdrawn"]);
+  expect([colleague.requests.length, await status()]).toEqual([3, "failure"]);
+  expect(await gitea.comments()).toHaveLength(3);
+  expect(await onLine(6)).toEqual([
+    expect.stringContaining("**Withdrawn** after a reply from owner"),
+    "Prices are whole cents",
+    expect.stringContaining("This finding is withdrawn"),
+  ]);
+
+  await comment("owner", "inquest dismiss F1 the list ends in a sentinel");
+  expect(await respond("--pr", "1")).toEqual(["dismissed"]);
+  expect(await status()).toBe("success");
+  for (const body of [(await gitea.comments())[0].body, (await onLine(3))[0]]) {
+    expect(body).toContain("**Dismissed** by owner: the list ends in a sentinel");
+  }
+
+  // The function is indented anew, so that its lines are part of the second change too.
+  await gitea.mergeAndOpen({
+    "cart.js": `${cart().replace(/^ +/gm, "$&$&")}export const none = 0;\n`,
+  });
+  const second = (await review("2")).json();
+  expect([second.exitCode, second.findings]).toEqual([0, []]);
+  expect(second.dropped[0].reason).toContain("(owner, pull request 1)");
+  expect((await run("learn", "--pull-requests")).json().gathered).toMatchObject({
+    pullRequests: 1,
+    added: 4,
+  });
+}, 400_000);
 
 test("a fork's pull request to an organisation is reviewed, and only its writers dismiss", async () => {
   const { api, address, tokens, tokenOf } = await startGitea(["owner", "bot", "visitor"]);

@@ -93,3 +93,5 @@ export { UsageError } from "../../src/support/errors.js";
 export { packagePath } from "../../src/support/package.js";
 export { hash } from "../../src/support/hash.js";
 export { splitLines } from "../../src/support/text.js";
+export { respond } from "../../src/app/commands/respond.js";
+export { parseCommand } from "../../src/pull-requests/comment-commands.js";

@@ -5,7 +5,7 @@ import type { Invocation } from "../../core/options.js";
 import type { SettingProblem } from "../../core/rules.js";
 import { entriesOf, logErrors, parseLog, serializeLogEntry, SHARED_LOG } from "../../memory/log.js";
 import { readOwnLog } from "../../memory/log-files.js";
-import { openRepoContext } from "../../store/runs.js";
+import { openRepoContext, type RepoContext } from "../../store/runs.js";
 import { LIMITS } from "../../core/limits.js";
 import { compareText, sumOf, unique } from "../../support/lists.js";
 import { readProjectFile, writeProjectFile } from "./project-files.js";
@@ -13,7 +13,7 @@ import { readProjectFile, writeProjectFile } from "./project-files.js";
 const ATTRIBUTES = `${PROJECT_FOLDER}/.gitattributes`;
 const MERGE_BOTH_SIDES = "log.jsonl merge=union";
 
-interface Exported {
+export interface Exported {
   path: string;
   added: number;
   total: number;
@@ -23,17 +23,23 @@ interface Exported {
   faults: SettingProblem[];
 }
 
-/**
- * Adds this machine's log to the team's. Lines are sorted by the file that they are about, so two
- * branches rarely add lines at the same place. If they do, a git attribute keeps both sides.
- */
 export async function exportLog(where: Partial<Invocation>): Promise<Exported> {
   const repo = await openRepoContext(where);
-  const { repository } = repo;
+  return addToTeamLog(repo, await readOwnLog(repo));
+}
+
+/**
+ * Adds the entries that the team's log lacks. Lines are sorted by the file that they are about, so two
+ * branches rarely add lines at the same place. If they do, a git attribute keeps both sides.
+ */
+export async function addToTeamLog(
+  { repository }: RepoContext,
+  entries: LogEntry[],
+): Promise<Exported> {
   const shared = parseLog((await readProjectFile(repository, SHARED_LOG)) ?? "");
   const known = new Set(entriesOf(shared).map(serializeLogEntry));
-  const own = (await readOwnLog(repo)).sort(byPriority).map(serializeLogEntry);
-  const fresh = unique(own).filter((line) => !known.has(line));
+  const given = entries.toSorted(byPriority).map(serializeLogEntry);
+  const fresh = unique(given).filter((line) => !known.has(line));
   const taken = sumOf([...shared.entries, ...shared.unreadable], ({ text }) => bytesOf(text));
   const added = firstThatFit(fresh, LIMITS.fileBytes - taken);
   // Lines stay as they were written, with any field that a person has added.

@@ -41,6 +41,10 @@ export const reviewerAddress: Check<AnalysisInput> = {
   },
 };
 
+export function addressesReviewer(text: string): boolean {
+  return text.search(ADDRESS) >= 0;
+}
+
 function addressesIn(source: ChangedSource, hasMoved: (text: string) => boolean): Hit[] {
   const added = addedLines(source);
   const text = added.map((line) => line.text).join("\n");

@@ -2,7 +2,14 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
 import type { Environment } from "../../support/program-path.js";
-import { type CiJob, commitId, type Details, optionalText, type Settings } from "./forge.js";
+import {
+  type CiJob,
+  commitId,
+  type Details,
+  type MergedPullRequest,
+  optionalText,
+  type Settings,
+} from "./forge.js";
 
 /** A deleted fork has no `repo`. */
 const branchSchema = z.object({
@@ -23,6 +30,25 @@ export function detailsOf({ title, body, base, head }: z.infer<typeof pullSchema
   return { title, body, fork, branch: head.ref, baseCommit: base.sha, headCommit: head.sha };
 }
 
+export const closedPullSchema = z.object({
+  number: z.number(),
+  merged_at: optionalText,
+  merge_commit_sha: optionalText,
+});
+
+export function mergedAmong(pulls: z.infer<typeof closedPullSchema>[]): MergedPullRequest[] {
+  return pulls
+    .filter((pull) => pull.merged_at)
+    .map(({ number, merged_at, merge_commit_sha }) => ({
+      number,
+      mergedAt: merged_at,
+      commit: merge_commit_sha,
+    }));
+}
+
+const commentedSchema = z.object({
+  issue: z.object({ number: z.number(), pull_request: z.object({}).nullish() }),
+});
 const numberedSchema = z.object({ pull_request: pullSchema.pick({ number: true }) });
 const detailedSchema = z.object({ pull_request: pullSchema });
 
@@ -45,7 +71,9 @@ function jobOf(repository: string, env: Environment): CiJob {
   // Under `pull_request_target` the ref is the base branch, and only the event has the number.
   const number = numberInRef(env) ?? numberedSchema.safeParse(event).data?.pull_request.number;
   const pull = detailedSchema.safeParse(event).data?.pull_request;
-  return { repository, number, details: pull && detailsOf(pull) };
+  const issue = commentedSchema.safeParse(event).data?.issue;
+  const commentedOn = issue && { number: issue.number, isPullRequest: Boolean(issue.pull_request) };
+  return { repository, number, details: pull && detailsOf(pull), commentedOn };
 }
 
 function numberInRef(env: Environment): number | undefined {

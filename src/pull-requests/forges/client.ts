@@ -14,7 +14,7 @@ const PAGE_SIZE = 100;
 const MAX_PAGES = 500;
 const MAX_DETAIL_CHARS = 200;
 
-type Method = "GET" | "POST" | "PUT" | "PATCH";
+type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 interface Reply {
   status: number;
@@ -91,21 +91,23 @@ export class Client {
   }
 
   /**
-   * Reads every page. Pages are requested by number, because a "next" link could name another host.
+   * Reads every page, or as many as hold `limit` items. Pages are requested by number, because a
+   * "next" link could name another host.
    */
-  async list<T>(path: string, schema: z.ZodType<T>): Promise<T[]> {
+  async list<T>(path: string, schema: z.ZodType<T>, limit = Infinity): Promise<T[]> {
     const items: T[] = [];
     const query = `${path.includes("?") ? "&" : "?"}per_page=${PAGE_SIZE}&limit=${PAGE_SIZE}`;
     for (let page = 1; page <= MAX_PAGES; page++) {
       const { text, headers } = await this.#request("GET", `${path}${query}&page=${page}`);
       const found = parse(path, text, z.array(schema));
       items.push(...found);
+      if (items.length >= limit) return items.slice(0, limit);
       if (found.length === 0 || !hasMore(headers, items.length)) return items;
     }
     throw new Error(`${path} has more than ${MAX_PAGES} pages`);
   }
 
-  async send(method: Method, path: string, body: object): Promise<void> {
+  async send(method: Method, path: string, body?: object): Promise<void> {
     await this.#request(method, path, body);
   }
 

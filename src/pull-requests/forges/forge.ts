@@ -17,6 +17,8 @@ export interface Details extends Pick<PullRequest, "baseCommit" | "headCommit" |
 export interface Author {
   /** The account's identifier in the forge's API. */
   id: string;
+  /** The name by which people mention the account. */
+  name: string;
   /** Whether it is an app that the repository's owners have installed. */
   app?: boolean;
 }
@@ -30,6 +32,7 @@ export interface Comment {
 export interface Thread {
   first: Comment;
   replies: Comment[];
+  reply(body: string): Promise<void>;
 }
 
 export interface Discussion {
@@ -58,6 +61,21 @@ export interface Draft {
   body: string;
 }
 
+export interface CommitStatus {
+  state: "success" | "failure" | "error";
+  /** The name under which a branch's protection can require it. */
+  context: string;
+  description: string;
+  target_url: string;
+}
+
+export interface MergedPullRequest {
+  number: number;
+  mergedAt: string;
+  /** The commit that brought it into the target branch. */
+  commit: string;
+}
+
 /**
  * One pull request on one forge. It only translates calls to the API; its callers make every
  * decision.
@@ -71,6 +89,8 @@ export interface Forge {
   hasWriteAccess(author: Author): Promise<boolean>;
   addComment(body: string): Promise<void>;
   editComment(id: string, body: string): Promise<void>;
+  deleteComment(id: string): Promise<void>;
+  setStatus(commit: string, status: CommitStatus): Promise<void>;
   /** The most drafts that `addThreads` takes. It posts all of them or none. */
   batchSize: number;
   addThreads(drafts: Draft[], headCommit: string): Promise<void>;
@@ -95,6 +115,8 @@ export interface CiJob {
   number?: number;
   /** The details that the job's environment gives, which can be read without a token. */
   details?: Details;
+  /** Set if a comment in the main conversation of an issue or a pull request started the job. */
+  commentedOn?: { number: number; isPullRequest: boolean };
 }
 
 export interface ForgeDefinition {
@@ -111,12 +133,14 @@ export interface ForgeDefinition {
   gitUser: string;
   settings(env: Environment): Settings;
   apiOf(server: string): string;
-  /** The open pull requests from a branch of this name, in the repository or in any fork. */
+  /** The open pull requests: all, or those from a branch of this name, also in a fork. */
   listOpen(
     client: Client,
     repository: string,
-    branch: string,
+    branch?: string,
   ): Promise<Pick<PullRequest, "number" | "headCommit">[]>;
+  /** The merged ones among the `limit` closed pull requests that were updated last. */
+  listMerged(client: Client, repository: string, limit: number): Promise<MergedPullRequest[]>;
   open(client: Client, address: Address): Forge;
 }
 

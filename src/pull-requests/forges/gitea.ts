@@ -1,7 +1,7 @@
 // The Gitea forge, which also serves Forgejo, since the two have the same API.
 import { z } from "zod";
 import { groupBy } from "../../support/lists.js";
-import { actionsSettings, isGiteaRunner } from "./actions.js";
+import { actionsSettings, closedPullSchema, isGiteaRunner, mergedAmong } from "./actions.js";
 import { type Client, hasStatus, isDenied } from "./client.js";
 import { parseDiff } from "./diff.js";
 import {
@@ -18,6 +18,8 @@ import {
 } from "./forge.js";
 
 const HAS_NO_TEAMS = 405;
+/** The account behind a job's own token. Gitea reserves the name. */
+const ACTIONS_ACCOUNT = "gitea-actions";
 
 const userSchema = z.object({ login: z.string() });
 const branchSchema = z.object({ label: z.string(), repo_id: z.number() });
@@ -36,6 +38,7 @@ const commentSchema = z.object({ id: idText, body: optionalText, user: userSchem
 const reviewSchema = z.object({ id: idText, state: z.string(), comments_count: z.number() });
 const lineCommentSchema = commentSchema.extend({
   path: z.string(),
+  commit_id: optionalText,
   position: z.number(),
   original_position: z.number(),
 });
@@ -61,8 +64,12 @@ export const gitea: ForgeDefinition = {
   async listOpen(client, repository, branch) {
     const pulls = await client.list(`repos/${repository}/pulls?state=open`, listedPullSchema);
     return pulls
-      .filter((pull) => pull.head.label === branch)
+      .filter((pull) => !branch || pull.head.label === branch)
       .map(({ number, head }) => ({ number, headCommit: head.sha }));
+  },
+  async listMerged(client, repository, limit) {
+    const path = `repos/${repository}/pulls?state=closed&sort=recentupdate`;
+    return mergedAmong(await client.list(path, closedPullSchema, limit));
   },
   open,
 };
@@ -85,6 +92,8 @@ function open(client: Client, { repository, number }: Address): Forge {
     hasWriteAccess: ({ id }) => hasWriteAccess(client, repo, id),
     addComment: (body) => client.send("POST", issueComments, { body }),
     editComment,
+    deleteComment: (id) => client.send("DELETE", `${repo}/issues/comments/${id}`),
+    setStatus: (commit, status) => client.send("POST", `${repo}/statuses/${commit}`, status),
     // Comments are sent one at a time, because a review that fails halfway leaves its first
     // comments pending.
     batchSize: 1,
@@ -104,7 +113,8 @@ function detailsOf({ title, body, merge_base, base, head }: z.infer<typeof pullS
 }
 
 function commentOf({ id, body, user }: z.infer<typeof commentSchema>): Comment {
-  return { id, body, author: { id: user?.login ?? "Ghost" } };
+  const name = user?.login ?? "Ghost";
+  return { id, body, author: { id: name, name, app: name === ACTIONS_ACCOUNT } };
 }
 
 /**
@@ -147,7 +157,18 @@ async function listThreads(client: Client, pull: string): Promise<Thread[]> {
   const lines = groupBy(comments, (c) => `${c.position} ${c.original_position} ${c.path}`);
   return [...lines.values()].flatMap((group) => {
     const [first, ...replies] = group.map(commentOf);
-    return first ? [{ first, replies }] : [];
+    const [place] = group;
+    if (!first || !place) return [];
+    // The API has no replies either, so a reply is a review with one comment on the same line.
+    const { path, position, original_position, commit_id } = place;
+    const line = { path, new_position: position, old_position: original_position };
+    const reply = (body: string): Promise<void> =>
+      client.send("POST", `${pull}/reviews`, {
+        commit_id,
+        event: "COMMENT",
+        comments: [{ ...line, body }],
+      });
+    return [{ first, replies, reply }];
   });
 }
 

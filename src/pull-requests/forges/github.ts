@@ -2,7 +2,14 @@
 import { z } from "zod";
 import type { PatchLine } from "../../core/change.js";
 import { groupBy } from "../../support/lists.js";
-import { actionsSettings, detailsOf, isGiteaRunner, pullSchema } from "./actions.js";
+import {
+  actionsSettings,
+  closedPullSchema,
+  detailsOf,
+  isGiteaRunner,
+  mergedAmong,
+  pullSchema,
+} from "./actions.js";
 import { type Client, ForgeError, hasStatus } from "./client.js";
 import { parseHunks } from "./diff.js";
 import {
@@ -88,8 +95,12 @@ export const github: ForgeDefinition = {
   async listOpen(client, repository, branch) {
     const pulls = await client.list(`repos/${repository}/pulls?state=open`, pullSchema);
     return pulls
-      .filter((pull) => pull.head.ref === branch)
+      .filter((pull) => !branch || pull.head.ref === branch)
       .map(({ number, head }) => ({ number, headCommit: head.sha }));
+  },
+  async listMerged(client, repository, limit) {
+    const path = `repos/${repository}/pulls?state=closed&sort=updated&direction=desc`;
+    return mergedAmong(await client.list(path, closedPullSchema, limit));
   },
   open,
 };
@@ -103,7 +114,7 @@ function open(client: Client, { repository, number }: Address): Forge {
     diff: async () => (await client.list(`${pull}/files`, fileSchema)).map(diffFileOf),
     discussion: async () => ({
       comments: (await client.list(issueComments, commentSchema)).map(commentOf),
-      threads: threadsOf(await client.list(`${pull}/comments`, commentSchema)),
+      threads: await listCommentThreads(client, pull),
     }),
     identity: () => identityOf(client),
     async hasWriteAccess({ id }) {
@@ -112,6 +123,8 @@ function open(client: Client, { repository, number }: Address): Forge {
     },
     addComment: (body) => client.send("POST", issueComments, { body }),
     editComment: (id, body) => client.send("PATCH", `${repo}/issues/comments/${id}`, { body }),
+    deleteComment: (id) => client.send("DELETE", `${repo}/issues/comments/${id}`),
+    setStatus: (commit, status) => client.send("POST", `${repo}/statuses/${commit}`, status),
     batchSize: COMMENTS_PER_REVIEW,
     addThreads: (drafts, headCommit) =>
       client.send("POST", `${pull}/reviews`, {
@@ -144,14 +157,19 @@ function diffFileOf(file: z.infer<typeof fileSchema>): DiffFile {
 }
 
 function commentOf({ id, body, user }: z.infer<typeof commentSchema>): Comment {
-  return { id, body, author: { id: user?.login ?? "ghost", app: user?.type === "Bot" } };
+  const name = user?.login ?? "ghost";
+  return { id, body, author: { id: name, name, app: user?.type === "Bot" } };
 }
 
-function threadsOf(comments: z.infer<typeof commentSchema>[]): Thread[] {
+async function listCommentThreads(client: Client, pull: string): Promise<Thread[]> {
+  const comments = await client.list(`${pull}/comments`, commentSchema);
   const groups = groupBy(comments, (comment) => comment.in_reply_to_id ?? comment.id);
   return [...groups.values()].flatMap((group) => {
     const [first, ...replies] = group.map(commentOf);
-    return first ? [{ first, replies }] : [];
+    if (!first) return [];
+    const reply = (body: string): Promise<void> =>
+      client.send("POST", `${pull}/comments/${first.id}/replies`, { body });
+    return [{ first, replies, reply }];
   });
 }
 

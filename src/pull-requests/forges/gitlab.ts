@@ -5,7 +5,9 @@ import type { Client } from "./client.js";
 import { parseHunks } from "./diff.js";
 import {
   type Address,
+  type Comment,
   commitId,
+  type CommitStatus,
   type Details,
   type DiffFile,
   type Discussion,
@@ -27,6 +29,26 @@ const requestSchema = z.object({
   target_project_id: z.number(),
   diff_refs: z.object({ base_sha: commitId, head_sha: commitId }).nullish(),
 });
+const pipelineSchema = z.object({
+  target_project_id: z.number(),
+  head_pipeline: z
+    .object({
+      id: z.number(),
+      project_id: z.number().optional(),
+      sha: commitId,
+      ref: z.string(),
+      status: z.string(),
+    })
+    .nullish(),
+});
+const mergedSchema = z.object({
+  iid: z.number(),
+  merged_at: optionalText,
+  updated_at: z.string(),
+  sha: optionalText,
+  merge_commit_sha: optionalText,
+  squash_commit_sha: optionalText,
+});
 const versionSchema = z.object({
   base_commit_sha: commitId,
   start_commit_sha: commitId,
@@ -37,7 +59,8 @@ const noteSchema = z.object({
   id: idText,
   type: optionalText,
   body: optionalText,
-  author: z.object({ id: idText }),
+  author: z.object({ id: idText, username: optionalText }),
+  system: z.boolean().nullish(),
   resolved: z.boolean().nullish(),
 });
 const discussionSchema = z.object({ id: z.string(), notes: z.array(noteSchema) });
@@ -65,10 +88,18 @@ export const gitlab: ForgeDefinition = {
   },
   apiOf: (server) => `${server}/api/v4`,
   async listOpen(client, repository, branch) {
-    const query = `state=opened&source_branch=${encodeURIComponent(branch)}`;
+    const query = `state=opened${branch ? `&source_branch=${encodeURIComponent(branch)}` : ""}`;
     const path = `projects/${encodeURIComponent(repository)}/merge_requests?${query}`;
     const requests = await client.list(path, z.object({ iid: z.number(), sha: optionalText }));
     return requests.map(({ iid, sha }) => ({ number: iid, headCommit: sha }));
+  },
+  async listMerged(client, repository, limit) {
+    const path = `projects/${encodeURIComponent(repository)}/merge_requests?state=merged&order_by=updated_at`;
+    return (await client.list(path, mergedSchema, limit)).map((request) => ({
+      number: request.iid,
+      mergedAt: request.merged_at || request.updated_at,
+      commit: request.merge_commit_sha || request.squash_commit_sha || request.sha,
+    }));
   },
   open,
 };
@@ -83,12 +114,19 @@ function open(client: Client, { repository, number }: Address): Forge {
   return {
     details: async () => detailsOf(await client.get(request, requestSchema)),
     diff: async () => (await client.list(`${request}/diffs`, fileSchema)).map(diffFileOf),
-    discussion: async () => discussionOf(await client.list(discussions, discussionSchema)),
+    discussion: () => listDiscussion(client, discussions),
     identity: async () => (await client.get("user", z.object({ id: idText }))).id,
     hasWriteAccess: async ({ id }) =>
       (await client.get(`${project}/members/all/${id}`, memberSchema)).access_level >= DEVELOPER,
     addComment: (body) => client.send("POST", `${request}/notes`, { body }),
     editComment: editNote,
+    deleteComment: (id) => client.send("DELETE", `${request}/notes/${id}`),
+    async setStatus(commit, status) {
+      const target = statusTarget(await client.get(request, pipelineSchema), commit);
+      if (!target) return;
+      const { sha, ...pipeline } = target;
+      await client.send("POST", `${project}/statuses/${sha}`, { ...statusOf(status), ...pipeline });
+    },
     batchSize: 1,
     async addThreads(drafts, headCommit) {
       versions ??= await client.get(`${request}/versions`, z.array(versionSchema));
@@ -106,6 +144,27 @@ function open(client: Client, { repository, number }: Address): Forge {
     },
     suggestionFence: (lines) => `suggestion:-0+${lines - 1}`,
   };
+}
+
+/**
+ * A status must join the merge request's own pipeline. Left to itself, GitLab would make a second
+ * pipeline for it, and "Pipelines must succeed" would then ignore the tests. For the same reason, a
+ * pipeline that was skipped, or is a fork's or an older commit's, gets no status.
+ */
+function statusTarget(
+  { head_pipeline: pipeline, target_project_id: project }: z.infer<typeof pipelineSchema>,
+  commit: string,
+): { sha: string; ref?: string; pipeline_id?: number } | undefined {
+  if (!pipeline) return { sha: commit };
+  const { id, sha, ref, status, project_id = project } = pipeline;
+  // A merged-results pipeline runs on a merge commit of GitLab's own.
+  const isCurrent = sha === commit || /^refs\/merge-requests\/\d+\/(merge|train)$/.test(ref);
+  const mayJoin = isCurrent && project_id === project && status !== "skipped";
+  return mayJoin ? { sha, ref, pipeline_id: id } : undefined;
+}
+
+function statusOf({ state, context, ...rest }: CommitStatus): object {
+  return { ...rest, name: context, state: state === "success" ? state : "failed" };
 }
 
 function detailsOf(request: z.infer<typeof requestSchema>): Details {
@@ -143,14 +202,22 @@ function diffFileOf(file: z.infer<typeof fileSchema>): DiffFile {
   return { path: file.new_path, oldPath: file.old_path, hunks: parseHunks(file.diff) };
 }
 
-function discussionOf(discussions: z.infer<typeof discussionSchema>[]): Discussion {
+async function listDiscussion(client: Client, path: string): Promise<Discussion> {
   const found: Discussion = { comments: [], threads: [] };
-  for (const { notes } of discussions) {
-    const [first, ...replies] = notes;
-    if (first?.type === "DiffNote") found.threads.push({ first, replies });
-    else found.comments.push(...notes);
+  for (const { id, notes } of await client.list(path, discussionSchema)) {
+    // GitLab writes system notes, such as "changed this line", under a person's name.
+    const comments = notes.filter(({ system }) => !system).map(commentOf);
+    const [first, ...replies] = comments;
+    const reply = (body: string): Promise<void> =>
+      client.send("POST", `${path}/${id}/notes`, { body });
+    if (first && notes[0]?.type === "DiffNote") found.threads.push({ first, replies, reply });
+    else found.comments.push(...comments);
   }
   return found;
+}
+
+function commentOf({ id, body, author }: z.infer<typeof noteSchema>): Comment {
+  return { id, body, author: { id: author.id, name: author.username } };
 }
 
 /** An added line has only its new number, a removed one its old, and an unchanged one both. */

@@ -1,0 +1,71 @@
+// Reads the command in a comment: `inquest review`, `inquest ask` or `inquest dismiss`.
+
+export type CommentCommand =
+  | { verb: "review"; words: string }
+  | { verb: "ask"; words: string }
+  /** `id` is a handle in lower case, or an id such as `F1` in upper case. */
+  | { verb: "dismiss"; id?: string; reason: string }
+  /** The comment is addressed to Inquest, but names no command. */
+  | { verb: "none"; words: string; addressedBy: "mention" | "slash" | "name" };
+
+const LEADING_QUOTATION = /^(?:>.*\n|\s)*/;
+const MENTION = /^@([\w.-]*\w)(?:\[bot\])?(?![\w-])[,:]?\s*/;
+const NAME = /^([/@]?)(inquest)(?![\w-])[,:]?(?:\s+|$)/i;
+const VERB = /^(review|ask|dismiss)(?![\w-])[,:]?\s*/i;
+const FINDING_ID = /^[#`]?([0-9a-f]{8}|F\d+)\b`?[,:]?\s*/i;
+/** People copy a command from a hint together with its backticks. */
+const IN_BACKTICKS = /^`([/@]?inquest\b[^`\n]*)`/i;
+
+/** A comment's own words, without the quotation that it opens with. */
+export function wordsOf(body: string): string {
+  return body.replaceAll("\r", "").replace(LEADING_QUOTATION, "").trim();
+}
+
+/** The account that a comment opens by mentioning. */
+export function mentionIn(body: string): string | undefined {
+  return MENTION.exec(wordsOf(body))?.[1];
+}
+
+/**
+ * A command must open its comment, so that talk about a command is not taken for one. A mention of
+ * `account`, the one that Inquest posts as, may stand before the word "inquest" or in its place.
+ */
+export function parseCommand(body: string, account = "inquest"): CommentCommand | undefined {
+  const mention = mentionIn(body)?.toLowerCase();
+  const isMentioned =
+    mention === "inquest" || mention === account.toLowerCase().replace("[bot]", "");
+  const text = wordsOf(body)
+    .replace(isMentioned ? MENTION : "", "")
+    .replace(IN_BACKTICKS, "$1");
+  const [name = "", sign] = NAME.exec(text) ?? [];
+  if (!name && !isMentioned) return undefined;
+
+  const rest = text.slice(name.length);
+  const [opening = "", verb] = VERB.exec(rest) ?? [];
+  const words = rest.slice(opening.length).trim();
+  switch (verb?.toLowerCase()) {
+    case "review":
+      return { verb: "review", words };
+    case "ask":
+      return { verb: "ask", words };
+    case "dismiss":
+      return dismissCommand(words);
+    default:
+      if (isMentioned) return { verb: "none", words, addressedBy: "mention" };
+      if (sign) return { verb: "none", words, addressedBy: "slash" };
+      // With a capital, the name merely opens a sentence about Inquest.
+      return name.startsWith("i") ? { verb: "none", words, addressedBy: "name" } : undefined;
+  }
+}
+
+function dismissCommand(words: string): CommentCommand {
+  const [named = "", id] = FINDING_ID.exec(words) ?? [];
+  // A reply by mail has a signature and the quoted thread after its first paragraph.
+  const [reason = ""] = words.slice(named.length).split(/\n\s*\n|\n>/, 1);
+  const isHandle = id !== undefined && /^[0-9a-f]{8}$/i.test(id);
+  return {
+    verb: "dismiss",
+    id: isHandle ? id.toLowerCase() : id?.toUpperCase(),
+    reason: reason.replace(/\s+/g, " ").trim(),
+  };
+}
