@@ -134,7 +134,7 @@ it("edits the lines that a finding names, and any others only with --widen", asy
   };
   const { report, server } = await play(
     repository,
-    { fix: true },
+    { fix: true, scope: { kind: "uncommitted" } },
     {
       found: [bugIn("named", also(1, "named(1);")), bugIn("wide", also(3, "wide(1);"))],
       fixer: (name) => fixOf(name, { edits: [editOf(name), more[name]] }),
