@@ -44,7 +44,7 @@ function showExample() {
   console.log(
     "The repository in .example has a change that adds currencies and refunds to a shop.\n",
   );
-  const code = inquest([], { cwd: example, env });
+  const code = inquest(["--allow-commands"], { cwd: example, env });
   if (code !== BLOCKED) {
     console.error(`The planted faults should have blocked, but the review exited ${code}.`);
     return 1;

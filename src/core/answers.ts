@@ -81,6 +81,10 @@ export const verifierAnswerSchema = z.object({
       harm: z.enum(HARMS).optional().describe("Give it unless the claim is refuted"),
       narrowed: z.string().optional().describe("A new one-line summary, if the fault is smaller"),
       sameAs: z.string().optional().describe("The id of a candidate with the same root cause"),
+      test: z
+        .object({ file: z.string(), content: z.string() })
+        .optional()
+        .describe("Only when the brief asks: a new test file that fails because of the fault"),
     }),
   ),
 });

@@ -1,5 +1,6 @@
 // The types for what a check reports: its status, and its leads and findings.
 import type { Side } from "./change.js";
+import type { Proof } from "./finding.js";
 import type { Angle, Category, Severity } from "./vocabulary.js";
 
 export const CHECK_STATUSES = ["pass", "warn", "fail", "info", "not-run", "error"] as const;
@@ -30,6 +31,7 @@ export interface FindingHit extends Observation {
   why: string;
   impact: string;
   fix: string;
+  proof?: Proof;
 }
 
 export type Hit = LeadHit | FindingHit;

@@ -51,7 +51,11 @@ export type Triage = z.infer<typeof triageSchema>;
 
 const proofSchema = z.object({
   reproduced: z.boolean(),
-  test: z.string().describe("The text of the test"),
+  base: z
+    .enum(["passes", "absent", "fails"])
+    .optional()
+    .describe("What the test does without the change; absent if the code that it tests is new"),
+  test: z.string().describe("The text of the test; empty for one that the project has"),
   testFile: z.string().optional(),
   output: z.string(),
   patch: z.string(),

@@ -150,6 +150,7 @@ export const reportSchema = z.object({
   files: z.array(fileSchema),
   rules: z.array(ruleSchema),
   checks: z.array(checkSchema),
+  tests: z.string().optional().describe("Which tests the review ran, or why it ran none"),
   leads: z.array(leadSchema),
   passes: z.array(passSchema),
   candidates: z.number().describe("Each ends as a finding, merged into one, or dropped"),

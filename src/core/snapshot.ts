@@ -26,6 +26,15 @@ export interface RunSettings {
   /** A host answers every task in one context, so verification is not independent. */
   singleContext: boolean;
   focus?: string;
+  /** Models may have tests run: commands are allowed, one of them fits, and the sandbox starts. */
+  runsTests?: true;
+}
+
+export interface Testing {
+  /** What the existing tests showed, or why none ran. Absent when models run the tests. */
+  summary?: string;
+  /** For each changed file, an existing test that a new one can follow. */
+  examples?: [file: string, test: string][];
 }
 
 /** A group of related patches that is small enough for a model to read carefully. */
@@ -66,6 +75,7 @@ export interface Snapshot {
   callees?: CalleeBody[];
   earlierFixes?: EarlierFix[];
   checks: AnchoredCheck[];
+  testing?: Testing;
   rulebook: Rulebook;
   memory: Memory;
   rereview?: Rereview;

@@ -11,7 +11,8 @@ import type {
 import type { BrowsableCode } from "./browsable.js";
 import type { TreeIds } from "./change.js";
 import type { Effort } from "./effort.js";
-import type { Anchor, Dropped } from "./finding.js";
+import type { Anchor, Dropped, Proof } from "./finding.js";
+import type { RunRequest } from "./run-tool.js";
 import type { Estimate, Usage } from "./usage.js";
 import type { Role, Severity } from "./vocabulary.js";
 
@@ -24,7 +25,10 @@ export interface Expected {
 }
 
 /** The fields of a task that are needed to validate an answer. */
-export type AnswerSpec = Pick<Task, "key" | "id" | "role" | "expected" | "trees" | "renames">;
+export type AnswerSpec = Pick<
+  Task,
+  "key" | "id" | "role" | "expected" | "trees" | "renames" | "runsTests"
+>;
 
 export interface Task<R extends Role = Role> extends Prompt {
   /** A hash of everything that shapes the answer: no time, run id or absolute path. */
@@ -39,6 +43,8 @@ export interface Task<R extends Role = Role> extends Prompt {
   schema: string;
   /** Whether the model gets tools to read files beyond its brief. */
   browses: boolean;
+  /** Whether the model may have tests run: with the `run` tool, and in a verdict. */
+  runsTests?: boolean;
   /** What quotes are checked against, and what the tools read. */
   trees: TreeIds;
   /** Old name to new name, since a model may cite either. */
@@ -64,6 +70,8 @@ export interface FinderResult extends Omit<FinderAnswer, "findings"> {
 
 export interface Verdict extends Omit<VerifierAnswer["verdicts"][number], "evidence"> {
   evidence: Anchor;
+  /** What its test showed. `submit` stores this in place of the test. */
+  proof?: Proof;
 }
 
 /** Each role's answer as it is stored, after `submit` has checked it. */
@@ -149,6 +157,8 @@ export interface Job extends Prompt {
   schema: Record<string, unknown>;
   /** What the model may read. Absent for a job with no tools. */
   trees?: BrowsableCode;
+  /** Runs a test that the model wrote, and says how it went. Absent where no test can run. */
+  runTest?(request: RunRequest): Promise<string>;
   /** A throwaway folder with the head tree, masked and without agent settings. Made on demand. */
   checkout(): Promise<string>;
   /**

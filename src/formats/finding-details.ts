@@ -1,5 +1,6 @@
 // The one list of a finding's labelled details, from which every format draws its own.
 import type { Finding, Place } from "../core/finding.js";
+import { decidingLines } from "../core/runners.js";
 import { count, truncate } from "../support/text.js";
 import { at, code, type InlineText, type Line, series, spansOf } from "./document/blocks.js";
 import { revealOnOneLine } from "./escape.js";
@@ -23,6 +24,9 @@ const MAIN_VIEWS = [
   "gitlab", // GitLab Code Quality.
   "actions", // A workflow command of GitHub Actions.
 ] as const;
+
+/** The views that have no code blocks, and so show a proof's test as a detail. */
+const PLAIN_VIEWS = ["annotation", "gitlab", "actions"] as const;
 
 /**
  * Where details are shown. Besides the main views, `resolved` is the terminal's short form of a
@@ -64,6 +68,7 @@ const DETAILS = [
   { field: "section", label: "Spec", views: ["terminal"] },
   { field: "section", label: "Requirement", views: ["document"] },
   { field: "proof", label: "Proof", value: proofResult, views: ["document"] },
+  { field: "proof", label: "Output", value: outputAsCode, views: ["document"] },
   {
     field: "earlierDismissal",
     label: "History",
@@ -72,7 +77,10 @@ const DETAILS = [
   },
   { field: "verification", label: "Doubt", value: verifierDoubt, views: ["terminal"] },
   { field: "proof", label: "Proof", value: proofUnlessInResult, views: ["terminal"] },
-  { field: "proof", label: "Proof", value: proofResult, views: ["comment"] },
+  { field: "proof", label: "Proof", value: proofResult, views: ["comment", ...PLAIN_VIEWS] },
+  { field: "proof", label: "Output", value: outputAsCode, views: ["comment"] },
+  { field: "proof", label: "Output", value: outputAsText, views: ["terminal", ...PLAIN_VIEWS] },
+  { field: "proof", label: "Test", value: testText, views: PLAIN_VIEWS },
   { field: "also", label: "Also at", value: firstOtherPlaces, views: ["comment"] },
   { field: "fix", label: "Fix", views: ["comment"] },
   {
@@ -139,6 +147,7 @@ const ALL_DETAILS: [ForgottenField] extends [never]
 const MAX_TERMINAL_OTHER_FILES = 2;
 const MAX_TERMINAL_PLACES_CHARS = 200;
 const MAX_TERMINAL_RULE_CHARS = 200;
+const MAX_PLAIN_TEST_CHARS = 2000;
 const MAX_COMMENT_OTHER_PLACES = 10;
 
 /** The details that a view shows of a finding. The format must still escape them. */
@@ -205,6 +214,23 @@ function verifierDoubt({ verdict, verification }: Finding): string | undefined {
 
 function proofResult({ proof }: Finding): string | undefined {
   return proof && proofSentence(proof);
+}
+
+function failureLines({ proof }: Finding): string[] {
+  return proof?.reproduced ? decidingLines(proof.output, proof.testFile) : [];
+}
+
+function outputAsText(finding: Finding): string | undefined {
+  return failureLines(finding).join("\n") || undefined;
+}
+
+function outputAsCode(finding: Finding): Line | undefined {
+  const lines = failureLines(finding);
+  return lines.length > 0 ? series(lines.map(code)) : undefined;
+}
+
+function testText({ proof }: Finding): string | undefined {
+  return proof?.reproduced && proof.test ? truncate(proof.test, MAX_PLAIN_TEST_CHARS) : undefined;
 }
 
 /** The reason why a proof failed is left out when the result of the fix repeats it. */

@@ -95,9 +95,12 @@ export function dismissalSentence({ earlierDismissal }: Finding): string | undef
   return earlierDismissal && `dismissed earlier: ${truncate(earlierDismissal, MAX_REASON_CHARS)}`;
 }
 
-export function proofSentence({ reproduced, testFile, reason }: Proof): string {
+export function proofSentence({ reproduced, base, patch, testFile, reason }: Proof): string {
   if (!reproduced) return withReason("not reproduced", reason);
-  return `${testFile ?? "a test"} fails before the fix and passes after it`;
+  const test = testFile ?? "a test";
+  if (!base || patch) return `${test} fails before the fix and passes after it`;
+  if (base === "absent") return `${test} fails, on code that the change adds`;
+  return `${test} fails with the change and passes without it`;
 }
 
 const MAX_RULE_LENGTH = 200;

@@ -175,6 +175,7 @@ export function runFacts(report: Report): Fact[] {
     ["Level", report.levelReason],
     ["Rules", rulesSentence(report)],
     ["Checks", checksSentence(report)],
+    ["Tests", report.tests],
     ["Found", funnelSentence(report)],
     ["Mode", rereviewSentence(report)],
     ["Loop", loopSentence(report)],

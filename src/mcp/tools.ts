@@ -3,8 +3,15 @@ import { z } from "zod";
 import { present } from "../app/commands/present.js";
 import { openStored } from "../app/commands/show.js";
 import { hostNext, hostStart } from "../app/host/host.js";
-import { HOST_CODE_TOOLS, hostSubmit, readBrief, type Submission } from "../app/host/tasks.js";
+import {
+  HOST_CODE_TOOLS,
+  hostRun,
+  hostSubmit,
+  readBrief,
+  type Submission,
+} from "../app/host/tasks.js";
 import { finishedReport } from "../app/review/save-report.js";
+import { RUN_TOOL } from "../core/run-tool.js";
 import { FAIL_ON, LEVELS } from "../core/vocabulary.js";
 import { namedScopeSchema } from "../run/options.js";
 import { UsageError } from "../support/errors.js";
@@ -27,6 +34,16 @@ const codeTools = HOST_CODE_TOOLS.filter(({ name }) => CODE_TOOL_NAMES.includes(
       }),
     }),
 );
+
+const codeRun = tool({
+  name: "code_run",
+  description: `${RUN_TOOL.description} Use it only if the task's brief offers it.`,
+  isReadOnly: false,
+  input: { task: taskId, ...RUN_TOOL.parameters.shape },
+  run: async ({ task, ...request }, { invocation }) => ({
+    texts: [await hostRun(invocation, task, request)],
+  }),
+});
 
 const reviewNext = tool({
   name: "review_next",
@@ -149,6 +166,7 @@ export const TOOLS: Tool[] = [
   reviewStart,
   taskBrief,
   ...codeTools,
+  codeRun,
   taskSubmit,
   reviewNext,
   reviewReport,

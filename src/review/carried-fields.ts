@@ -21,7 +21,7 @@ const COMPUTED = {
   frame: true,
 } as const;
 
-/** Fixing, triage, proofs and the search for copies add these to a finished report. They are not carried to the next. */
+/** Fixing, triage and the search for copies add these to a report. They are not carried on. */
 const ADDED_LATER = {
   inFix: true,
   outcome: true,
@@ -29,7 +29,6 @@ const ADDED_LATER = {
   options: true,
   parkedFix: true,
   triage: true,
-  proof: true,
   sameCode: true,
 } as const;
 
@@ -43,12 +42,12 @@ const CARRIED_FIELDS = contentSchema
 
 /** A type error here means that a field of the verifier's answer is missing from `findingSchema`. */
 const VERDICT_FIELDS = verifierAnswerSchema.shape.verdicts.element
-  .omit({ id: true, reason: true, sameAs: true })
+  .omit({ id: true, reason: true, sameAs: true, test: true })
   .keyof().options satisfies (keyof JudgedFields)[];
 
 type FindingContent = Pick<Finding, (typeof CONTENT_FIELDS)[number]>;
 type CarriedFields = Pick<Finding, (typeof CARRIED_FIELDS)[number]>;
-type VerdictFields = Pick<JudgedFields, (typeof VERDICT_FIELDS)[number] | "verification">;
+type VerdictFields = Pick<JudgedFields, (typeof VERDICT_FIELDS)[number] | "verification" | "proof">;
 
 /** What a judged candidate has in common with a finding, and what only a verdict has. */
 export interface JudgedFields extends CarriedFields {
@@ -56,10 +55,13 @@ export interface JudgedFields extends CarriedFields {
   narrowed?: string;
 }
 
-/** What a verdict sets on its candidate. */
+/** What a verdict sets on its candidate. A test that reproduced the fault settles any doubt. */
 export function fieldsOfVerdict(verdict: Verdict & Pick<Finding, "verdict">): VerdictFields {
+  const { proof } = verdict;
   return {
     ...pick(verdict, VERDICT_FIELDS),
+    ...(proof?.reproduced && { verdict: "confirmed" }),
+    proof,
     verification: verdict.reason,
     evidence: placeOf(verdict.evidence),
   };
@@ -70,9 +72,13 @@ export function contentOf(claim: FindingContent): FindingContent {
   return pick(claim, CONTENT_FIELDS);
 }
 
-/** What a re-review takes over from an earlier finding. */
-export function carriedFieldsOf(finding: Finding): CarriedFields {
-  return pick(finding, CARRIED_FIELDS);
+/**
+ * What a re-review takes over from an earlier finding. A test that was compared with the base is
+ * evidence, and stays. A patch fits only the tree that it was written for.
+ */
+export function carriedFieldsOf({ proof, ...finding }: Finding): CarriedFields {
+  const evidence = proof?.base && { ...proof, patch: "", edits: undefined };
+  return pick({ ...finding, proof: evidence }, CARRIED_FIELDS);
 }
 
 /** The claim without anything that a verifier said about it. */
@@ -80,7 +86,7 @@ export function withoutVerdict<T extends Partial<JudgedFields>>(
   claim: T,
 ): Omit<T, (typeof VERDICT_FIELDS)[number]> {
   const cleared = Object.fromEntries(VERDICT_FIELDS.map((field) => [field, undefined]));
-  return { ...claim, ...cleared };
+  return { ...claim, ...cleared, proof: undefined };
 }
 
 function pick<T, K extends keyof T>(value: T, fields: readonly K[]): Pick<T, K> {

@@ -90,7 +90,8 @@ function taskFactory(snapshot: Snapshot): <R extends Role>(request: TaskRequest<
     const brief = hash(system, prefixHash, instructions, schema);
     const key = hash(brief, model, sample, String(browses), trees.old, trees.new);
     const text = { system, prefix, instructions, schema };
-    return { key, id: key, role, name, model, expected, browses, trees, renames, ...text };
+    const access = { browses, runsTests: browses && snapshot.settings.runsTests };
+    return { key, id: key, role, name, model, expected, trees, renames, ...access, ...text };
   };
 }
 

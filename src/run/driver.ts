@@ -20,6 +20,7 @@ import type { ActiveRun, Run } from "../store/runs.js";
 import { hash } from "../support/hash.js";
 import { LIMITS, megabytes } from "../core/limits.js";
 import type { ConnectedModels } from "./connect-models.js";
+import { ModelTests } from "./tests/model-tests.js";
 import { browsableCode } from "./trees/browsable.js";
 import { AgentCheckouts } from "./trees/checkout.js";
 import { maskForRun, maskedView } from "./trees/mask.js";
@@ -32,7 +33,8 @@ export async function drive<End extends object>(
   step: () => Promise<{ tasks: Task[] } | End>,
 ): Promise<End> {
   const checkouts = new AgentCheckouts(run);
-  const jobOf = jobFactory(run, checkouts);
+  const tests = new ModelTests(run);
+  const jobOf = jobFactory(run, checkouts, tests);
   try {
     let isEstimated = false;
     for (let current = await step(); ; current = await step()) {
@@ -47,10 +49,12 @@ export async function drive<End extends object>(
         run.invocation.onProgress?.({ type: "estimate", estimate: await estimate(unanswered) });
         isEstimated = true;
       }
-      await allOrFirstError(unanswered.map((task) => answer(run, models, task, jobOf(task))));
+      await allOrFirstError(
+        unanswered.map((task) => answer(run, models, task, jobOf(task), tests)),
+      );
     }
   } finally {
-    await checkouts.removeAll();
+    await Promise.all([checkouts.removeAll(), tests.close()]);
   }
 }
 
@@ -97,6 +101,7 @@ async function answer(
   models: ConnectedModels,
   task: Task,
   job: Job,
+  tests: ModelTests,
 ): Promise<void> {
   let attempt = task;
   let checked: { value: unknown; body: OutcomeBody } | undefined;
@@ -105,7 +110,7 @@ async function answer(
   // holds what it would if the correction had been a task of its own, so it resumes in the same way.
   async function faultsIn(value: unknown): Promise<string[] | undefined> {
     if (attempt.key !== task.id) return undefined;
-    const body = await validateReply(run, task, { kind: "answer", value });
+    const body = await validateReply(run, task, { kind: "answer", value }, tests);
     if (body.status !== "rejected") {
       checked = { value, body };
       return undefined;
@@ -122,7 +127,7 @@ async function answer(
   const outcome =
     checked && reply.kind === "answer" && reply.value === checked.value
       ? await storeOutcome(run, attempt, checked.body, reply)
-      : await submit(run, attempt, reply);
+      : await submit(run, attempt, reply, tests);
   if (!outcome) return;
   // The cache key names the task's model, so a fallback model's answer must not be cached under it.
   if (outcome.status === "answered" && outcome.model === task.model) {
@@ -131,9 +136,13 @@ async function answer(
   reportProgress(run, task, outcome.status, outcome.usage);
 }
 
-function jobFactory(run: ActiveRun, checkouts: AgentCheckouts): (task: Task) => Job {
+function jobFactory(
+  run: ActiveRun,
+  checkouts: AgentCheckouts,
+  tests: ModelTests,
+): (task: Task) => Job {
   const views = new Map<string, Job["trees"]>();
-  return ({ model, system, prefix, instructions, schema, browses, trees }) => {
+  return ({ model, system, prefix, instructions, schema, browses, runsTests, trees }) => {
     const pair = `${trees.old}..${trees.new}`;
     const view = views.get(pair) ?? browsableCode(run, trees);
     views.set(pair, view);
@@ -144,6 +153,7 @@ function jobFactory(run: ActiveRun, checkouts: AgentCheckouts): (task: Task) => 
       instructions,
       schema: JSON.parse(schema) as Job["schema"],
       trees: browses ? view : undefined,
+      runTest: runsTests ? tests.toolFor(trees) : undefined,
       checkout: () => checkouts.of(trees.new),
     };
   };
@@ -174,8 +184,9 @@ export async function submit(
   run: Run,
   task: AnswerSpec,
   reply: Reply,
+  tests: ModelTests,
 ): Promise<Outcome | undefined> {
-  return storeOutcome(run, task, await validateReply(run, task, reply), reply);
+  return storeOutcome(run, task, await validateReply(run, task, reply, tests), reply);
 }
 
 async function storeOutcome(
@@ -188,7 +199,12 @@ async function storeOutcome(
   return (await writeAnswer(run, task.key, outcome)) ? outcome : undefined;
 }
 
-async function validateReply(run: Run, task: AnswerSpec, reply: ReplyBody): Promise<OutcomeBody> {
+async function validateReply(
+  run: Run,
+  task: AnswerSpec,
+  reply: ReplyBody,
+  tests: ModelTests,
+): Promise<OutcomeBody> {
   if (reply.kind === "too-large") return { status: "too-large" };
   if (reply.kind === "failed") {
     const { reason, mayBeTooLarge } = reply;
@@ -203,5 +219,5 @@ async function validateReply(run: Run, task: AnswerSpec, reply: ReplyBody): Prom
   // An agent that reads the disk may quote a secret. Masking makes its quote match the masked tree.
   const answer = await maskForRun(tidied, run);
   const lookup = await loadSources(maskedView(run, task.trees), task.renames, citedFiles(answer));
-  return checkAnswer(task, answer, lookup);
+  return tests.addProofs(task, checkAnswer(task, answer, lookup));
 }

@@ -53,6 +53,8 @@ describe.each(FORGES)("on $name", ({ start }) => {
       scope: { kind: "pr", base: pull.base(), head: pull.head() },
     });
     expect(model.requests[0].brief).toContain("Told to the job");
+    const allowed = await reviewIn(machine, { env, allowCommands: true, sandbox: false });
+    expect(allowed.tests).toBe("none ran: the pull request comes from a fork");
     await expect(reviewIn(machine, { ...pr("8"), env })).rejects.toThrow("would not show");
     await expect(reviewIn(machine, { ...model.options, env, fix: true })).rejects.toThrow("fork");
   });

@@ -10,12 +10,14 @@ import {
   type ReplyBody,
   type Task,
 } from "../../core/task.js";
+import { describeTestRun, type RunRequest } from "../../core/run-tool.js";
 import { NO_USAGE } from "../../core/usage.js";
 import type { Role } from "../../core/vocabulary.js";
 import { BROWSING_TOOLS, fit, MAX_RESULT_LENGTH, RESULT_LIMITS } from "../../models/browsing.js";
 import { findJson } from "../../models/find-json.js";
 import { prompt } from "../../review/briefs/text.js";
 import { ANSWER_TOO_LARGE, submit } from "../../run/driver.js";
+import { withModelTests } from "../../run/tests/model-tests.js";
 import { browsableCode } from "../../run/trees/browsable.js";
 import { readAnswer } from "../../store/answers.js";
 import { readJson, writeJson, writeText } from "../../store/files.js";
@@ -62,13 +64,13 @@ export async function writeHostTask(
   task: Task,
   checkout: string,
 ): Promise<HostTask> {
-  const { id, role, name, expected, trees, renames } = task;
+  const { id, role, name, expected, trees, renames, runsTests } = task;
   const short = shortId(id);
   const brief = pathOf(run, `${short}.md`);
-  const spec: AnswerSpec = { id, key: id, role, expected, trees, renames };
+  const spec: AnswerSpec = { id, key: id, role, expected, trees, renames, runsTests };
   await writeJson(pathOf(run, `${short}.json`), spec);
   await writeText(brief, briefOf(run, task, checkout));
-  return { id: `${run.id}.${short}`, role, name, brief };
+  return { id: hostTaskId(run, task), role, name, brief };
 }
 
 async function openHostTask(
@@ -92,11 +94,20 @@ function shortId(id: string): string {
   return id.slice(0, 10);
 }
 
-function briefOf({ snapshot }: ActiveRun, task: Task, checkout: string): string {
+function hostTaskId(run: Run, task: Task): string {
+  return `${run.id}.${shortId(task.id)}`;
+}
+
+function briefOf(run: ActiveRun, task: Task, checkout: string): string {
+  const { snapshot, repository } = run;
   const reading = prompt(snapshot, task.browses ? "host/reading" : "host/no-reading");
   const text = paragraphs(
     task.system,
     reading.replace("{checkout}", () => checkout),
+    task.runsTests &&
+      prompt(snapshot, "host/running")
+        .replace("{task}", hostTaskId(run, task))
+        .replace("{root}", () => JSON.stringify(repository.root)),
     task.prefix,
     `${prompt(snapshot, "host/answering")}\n${task.schema}`,
     task.instructions,
@@ -108,7 +119,7 @@ function pathOf({ directory }: Run, name: string): string {
   return join(directory, "tasks", name);
 }
 
-/** Submits an answer. It needs no snapshot and takes no lock, so many can run at once. */
+/** Submits an answer. It takes no lock, so many can run at once. */
 export async function hostSubmit(
   where: Partial<Invocation>,
   taskId: string,
@@ -118,7 +129,7 @@ export async function hostSubmit(
   const isCorrection = (await readAnswer(run, spec.id))?.status === "rejected";
   const key = isCorrection ? correctionKey(spec.id) : spec.id;
   const reply = { ...replyOf(submission), model: HOST_MODEL, usage: NO_USAGE };
-  const outcome = await submit(run, { ...spec, key }, reply);
+  const outcome = await withModelTests(run, (tests) => submit(run, { ...spec, key }, reply, tests));
   if (!outcome) {
     throw new UsageError(
       `Task ${taskId} has ended already.`,
@@ -133,6 +144,23 @@ export async function hostSubmit(
     faults,
     correctionLeft: faults.length > 0 && !isCorrection,
   };
+}
+
+/** Runs a test that an agent wrote for a task, and says how it went. */
+export async function hostRun(
+  where: Partial<Invocation>,
+  taskId: string,
+  request: RunRequest,
+): Promise<string> {
+  const { run, spec } = await openHostTask(where, taskId);
+  if (spec.runsTests) {
+    return describeTestRun(await withModelTests(run, (tests) => tests.run(spec.trees, request)));
+  }
+  const summary = (await loadSnapshot(run)).snapshot.testing?.summary;
+  throw new UsageError(
+    `Task ${taskId} cannot run tests${summary ? ` (${summary})` : ""}.`,
+    "Answer it by reading the code.",
+  );
 }
 
 function replyOf(submission: Submission): ReplyBody {

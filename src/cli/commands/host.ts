@@ -1,5 +1,6 @@
-// The arguments and output of `inquest host start`, `host next` and `host submit`.
+// The arguments and output of `inquest host start`, `host next`, `host run` and `host submit`.
 import { Command } from "commander";
+import type { Side } from "../../core/change.js";
 import { EXIT } from "../../review/report/gate.js";
 import {
   addReviewOptions,
@@ -10,7 +11,7 @@ import {
 } from "../flags.js";
 import { readText } from "../input.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
-import { printJson, tell } from "../output.js";
+import { print, printJson, tell } from "../output.js";
 
 type StartFlags = ReviewFlags & {
   singleContext?: boolean;
@@ -34,6 +35,15 @@ export function hostCommand(): Command {
     .addOption(folderOption())
     .option("--run <id>", "the run; this worktree's latest by default")
     .action(next);
+  host
+    .command("run")
+    .description("run a new test for a task, in a scratch copy")
+    .argument("<task>", "the task's id")
+    .argument("<path>", "the test's path in the copy, from the repository's root")
+    .argument("[file]", "the test's text; stdin by default", "-")
+    .addOption(folderOption())
+    .addOption(choice("--side <side>", "old runs it without the change", ["new", "old"]))
+    .action(runTest);
   host
     .command("submit")
     .description("hand in a task's answer")
@@ -62,6 +72,18 @@ async function begin(flags: StartFlags): Promise<void> {
 async function next(flags: FolderFlag & { run?: string }): Promise<void> {
   const { hostNext } = await import("../../app/host/host.js");
   printJson(await invoke(flags, (invocation) => hostNext(invocation, flags.run), process.stderr));
+}
+
+async function runTest(
+  task: string,
+  path: string,
+  file: string,
+  flags: FolderFlag & { side?: Side },
+): Promise<void> {
+  const request = { file: path, content: await readText(file, flags), side: flags.side };
+  const { hostRun } = await import("../../app/host/tasks.js");
+  const result = await invoke(flags, (invocation) => hostRun(invocation, task, request));
+  print(result);
 }
 
 async function submit(

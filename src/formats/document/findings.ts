@@ -92,7 +92,10 @@ export function evidenceBlocks(finding: Finding): Block[] {
   return [
     ...captioned("How it was established:", evidence),
     ...captioned("The test:", listing(proof?.test)),
-    ...captioned("Its output before the fix:", listing(proof?.output, "text")),
+    ...captioned(
+      proof?.patch ? "Its output before the fix:" : "Its output:",
+      listing(proof?.output, "text"),
+    ),
     ...captioned("The fix:", listing(proof?.patch, "diff")),
   ];
 }

@@ -20,6 +20,7 @@ import {
 
 const MAX_QUOTED_LINES = 6;
 const MAX_ROWS_PER_LINE = 3;
+const MAX_TEST_LINES = 15;
 
 /**
  * A resolved finding shows only its title and how it was resolved. `context` is the number of lines
@@ -32,19 +33,35 @@ export function findingLines(page: Page, finding: Finding, context = 1): string[
     ...title(page, finding),
     ...(resolved ? [] : codeFrame(page, finding, context)),
     ...facts.flatMap(([label, text]) => labelled(page, label, text)),
-    ...(resolved ? [] : parkedPatch(page, finding)),
+    ...(resolved ? [] : [...testLines(page, finding), ...parkedPatch(page, finding)]),
+  ];
+}
+
+/** A long test keeps its end, since the imports come first and the assertion last. */
+function testLines(page: Page, { proof }: Finding): string[] {
+  if (!proof?.reproduced || !proof.test || !proof.testFile) return [];
+  const lines = splitLines(proof.test).filter((line) => line.trim() !== "");
+  const rest = lines.length - MAX_TEST_LINES;
+  const omitted = rest > 0 ? ` (${count(rest, "more line")}: inquest show --format markdown)` : "";
+  return [
+    ...labelled(page, "Test", proof.testFile + omitted),
+    ...lines.slice(-MAX_TEST_LINES).flatMap((line) => listed(page, line, MAX_ROWS_PER_LINE)),
   ];
 }
 
 /** The patch is shown whole, because `--widen` applies all of it. */
-function parkedPatch({ ink, width }: Page, { parkedFix }: Finding): string[] {
+function parkedPatch(page: Page, { parkedFix }: Finding): string[] {
+  const paints: Record<string, Piece[1]> = { "+": page.ink.green, "-": page.ink.red };
+  return splitLines(parkedFix?.patch ?? "").flatMap((line) =>
+    listed(page, line, Infinity, paints[line.charAt(0)]),
+  );
+}
+
+/** One line of a listing, behind an edge and cut into rows that fit. */
+function listed({ ink, width }: Page, line: string, maxRows: number, paint = plain): string[] {
   const edge = `${INDENT}│ `;
-  const paints: Record<string, Piece[1]> = { "+": ink.green, "-": ink.red };
-  return splitLines(parkedFix?.patch ?? "").flatMap((line) => {
-    const paint = paints[line.charAt(0)] ?? plain;
-    const text = revealOnOneLine(line).replace(COMMAND_BRACKET, "\\[");
-    return slices(text, width - edge.length, Infinity).map((slice) => ink.dim(edge) + paint(slice));
-  });
+  const text = revealOnOneLine(line).replace(COMMAND_BRACKET, "\\[");
+  return slices(text, width - edge.length, maxRows).map((slice) => ink.dim(edge) + paint(slice));
 }
 
 function title(page: Page, finding: Finding): string[] {

@@ -7,6 +7,7 @@ import type {
   LanguageModelV3ToolCallPart,
 } from "@ai-sdk/provider";
 import { z } from "zod";
+import { RUN_TOOL } from "../../core/run-tool.js";
 import type { Job } from "../../core/task.js";
 import { messageOf } from "../../support/errors.js";
 import { hash } from "../../support/hash.js";
@@ -22,6 +23,12 @@ export const SUBMIT = "submit";
 
 const BROWSING = [...BROWSING_TOOLS].map(([name, { description, parameters }]) =>
   functionTool(name, description, z.toJSONSchema(parameters, { target: "draft-7", io: "input" })),
+);
+
+const RUN = functionTool(
+  RUN_TOOL.name,
+  RUN_TOOL.description,
+  z.toJSONSchema(RUN_TOOL.parameters, { target: "draft-7" }),
 );
 
 type Request = LanguageModelV3CallOptions;
@@ -190,12 +197,12 @@ export class Transcript {
 function toolsFor(job: Job, connection: Connection): LanguageModelV3FunctionTool[] {
   const limits = job.trees ? ` ${CALL_LIMITS} ${RESULT_LIMITS}` : "";
   const submit = functionTool(SUBMIT, `Give your final answer.${limits}`, job.schema);
-  const tools = job.trees ? [...BROWSING, submit] : [submit];
+  const tools = job.trees ? [...BROWSING, ...(job.runTest ? [RUN] : []), submit] : [submit];
   return connection.isStrictByDefault ? tools.map((tool) => ({ ...tool, strict: false })) : tools;
 }
 
 /**
- * Runs a browsing tool, and returns at most about `room` characters for the model. A bad call
+ * Runs a tool, and returns at most about `room` characters for the model. A bad call
  * returns an error message instead of throwing, so that the model can correct it.
  */
 export async function runTool(
@@ -205,8 +212,12 @@ export async function runTool(
   room: number,
 ): Promise<string> {
   const wanted = BROWSING_TOOLS.get(name);
-  if (!wanted || !job.trees) return `There is no tool named ${name}.`;
   try {
+    if (name === RUN_TOOL.name && job.runTest) {
+      const request = RUN_TOOL.parameters.parse(withoutNulls(input));
+      return fit(splitLines(await job.runTest(request)), room);
+    }
+    if (!wanted || !job.trees) return `There is no tool named ${name}.`;
     return fit(await wanted.run(withoutNulls(input), job.trees), room);
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);

@@ -3,6 +3,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { paragraphs } from "../../support/text.js";
 import type { Candidate } from "../candidate.js";
 import { claimedCode } from "./claimed-code.js";
+import { testInstructions } from "./tests.js";
 import { fence, prompt } from "./text.js";
 
 /**
@@ -25,6 +26,7 @@ export function verifierInstructions(
     "# The claims",
     prompt(snapshot, `verdicts/${stance}`),
     ...[...batch].map(([id, candidate]) => candidateText(id, candidate)),
+    stance !== "dismissals" && testInstructions(snapshot, batch),
     otherLines.length > 0 &&
       `# Other claims\n\nDo not judge these. Their ids may stand in \`sameAs\`.\n${fence("other claims", otherLines.join("\n"))}`,
   );

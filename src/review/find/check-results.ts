@@ -32,7 +32,7 @@ export function checkResults(snapshot: Snapshot): { proved: VerifiedCandidates; 
 function findingsOf({ id, category, hits }: AnchoredCheck): Judged[] {
   return hits
     .filter((hit) => hit.kind === "finding")
-    .map(({ summary, why, impact, fix, severity, anchor, also }) => ({
+    .map(({ summary, why, impact, fix, severity, anchor, also, proof }) => ({
       summary,
       why,
       impact,
@@ -40,6 +40,7 @@ function findingsOf({ id, category, hits }: AnchoredCheck): Judged[] {
       severity,
       anchor,
       also,
+      proof,
       category,
       slug: id.toLowerCase(),
       source: id,

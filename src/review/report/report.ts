@@ -13,6 +13,7 @@ import { levelReason } from "./level-reason.js";
 import { problemsOf } from "./problems.js";
 import { leadRows, ruleRows } from "./rules-and-leads.js";
 import { untestedNotes } from "./untested.js";
+import { testsLine } from "./tests.js";
 import { usageOf } from "./usage.js";
 
 export function buildReport(snapshot: Snapshot, results: StageResults, answers: Answers): Report {
@@ -40,6 +41,7 @@ export function buildReport(snapshot: Snapshot, results: StageResults, answers: 
     files,
     rules,
     checks: checkRows(snapshot),
+    tests: testsLine(snapshot, findings),
     leads,
     passes: passRows(snapshot, results),
     problems,

@@ -4,7 +4,7 @@ import { groupBy, uniqueBy } from "../../support/lists.js";
 import { byPlace, bySeverity, type Candidate, type Judged, placesOf } from "../candidate.js";
 
 /** A candidate, before or after its verdict. */
-type Claim = Candidate & Partial<Pick<Judged, "verdict">>;
+type Claim = Candidate & Partial<Pick<Judged, "verdict" | "proof">>;
 
 /**
  * Merges only what is plainly the same claim on the same line. One line can have two bugs and a
@@ -38,6 +38,7 @@ export function mergeInto<T extends Claim>(leader: T, duplicate: Claim): T {
   const members = [{ ...duplicate, merged: [] }, ...duplicate.merged];
   return {
     ...leader,
+    ...(duplicate.proof?.reproduced && !leader.proof?.reproduced && { proof: duplicate.proof }),
     rule: isDoubtful ? leader.rule : stricterRule(leader, duplicate),
     earlierDismissal: leader.earlierDismissal ?? duplicate.earlierDismissal,
     also: uniqueBy(places, ({ file, line, side }) => `${side}:${line}:${file}`),

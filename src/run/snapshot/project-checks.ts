@@ -94,7 +94,7 @@ async function runCommands(
   }
 }
 
-function mayRunCommands({ manifest, repository }: Run, user: UserConfig): boolean {
+export function mayRunCommands({ manifest, repository }: Run, user: UserConfig): boolean {
   const { allowCommands, fix, loop } = manifest.options;
   return [allowCommands, fix, loop].includes(true) || isTrusted(repository, user);
 }

@@ -30,6 +30,7 @@ import { loadProject, type Project } from "./project.js";
 import { runProjectChecks } from "./project-checks.js";
 import { readRelatedCode } from "./related-code.js";
 import { findBranchSpec, readSpecFile } from "./spec.js";
+import { prepareTests } from "./tests.js";
 
 /** The extra input that a pull request provides. */
 interface PullRequestContext {
@@ -73,6 +74,9 @@ export async function takeSnapshot(
     maskSources(reviewed, known),
   ]);
   const map = await maskForRun(analysis.map, run);
+  const { commands } = project.config;
+  const hasModel = options.model !== undefined;
+  const tests = await prepareTests(run, { input, map, commands, user, hasModel });
   const query = { ...context, change, head: trees.new, map, secrets: known };
   const recalled = await recall(run, project.files, query);
 
@@ -81,13 +85,18 @@ export async function takeSnapshot(
   return {
     run: run.id,
     date: run.manifest.date,
-    settings: { ...settingsOf(options, user, project, map), identities },
+    settings: {
+      ...settingsOf(options, user, project, map),
+      identities,
+      runsTests: tests.runsTests,
+    },
     change: { ...change, commits: await maskForRun(change.commits, run) },
     ...fitFiles(masked, fileSet, analysis, shardTokens(window)),
     ...(await maskForRun({ config: project.config, rulebook: project.rulebook, spec }, run)),
     map,
     ...(options.model && (await readRelatedCode(run, input, map, await history))),
-    checks: await anchorHits(run, [...analysis.checks, ...own.checks], input),
+    checks: await anchorHits(run, [...analysis.checks, ...own.checks, ...tests.checks], input),
+    testing: tests.testing,
     memory: recalled.memory,
     prompts: readPrompts(),
     notes: [change, project, own, recalled, context].flatMap(({ notes = [] }) => notes),

@@ -1,0 +1,2 @@
+commands:
+  testFile: node --test {file}

@@ -1,0 +1,39 @@
+// Runs a test on the head and, if it fails there, on the base, and says what that proves.
+import type { Side } from "../../core/change.js";
+import type { Proof } from "../../core/finding.js";
+import { decidingLines, lacksNewMember, type TestRun } from "../../core/runners.js";
+
+type Conclusion = Pick<Proof, "reproduced" | "base" | "reason">;
+
+export async function runOnBothSides(
+  test: { file: string; content: string },
+  runOn: (side: Side) => Promise<TestRun>,
+): Promise<Proof> {
+  const head = await runOn("new");
+  const conclusion =
+    head.result === "fails" ? concludeFromBase(await runOn("old"), head) : notFailing(head);
+  return { ...conclusion, test: test.content, testFile: test.file, output: head.output, patch: "" };
+}
+
+function notFailing({ result, output }: TestRun): Conclusion {
+  if (result === "passes") return unproved("The test passes with the change");
+  if (result === "stopped") return unproved("The test was stopped before it ended");
+  const cause = decidingLines(output).join(" ");
+  const verb = result === "not-started" ? "could not be started" : "does not load";
+  return unproved(`The test ${verb}${cause && `: ${cause}`}`);
+}
+
+/** The same command started on the head, so one that cannot start on the base is new too. */
+function concludeFromBase(base: TestRun, head: TestRun): Conclusion {
+  if (base.result === "passes") return { reproduced: true, base: "passes" };
+  if (base.result === "stopped") return unproved("The test did not end on the base");
+  if (base.result === "fails" && !lacksNewMember(base.output, head.output)) {
+    const reason = "The test fails without the change too, so it is wrong or the fault is older";
+    return { ...unproved(reason), base: "fails" };
+  }
+  return { reproduced: true, base: "absent" };
+}
+
+function unproved(reason: string): Conclusion {
+  return { reproduced: false, reason };
+}

@@ -1,0 +1,78 @@
+// Finds the existing tests that bear on a changed file.
+import { posix } from "node:path";
+import type { Position } from "../../core/check.js";
+import type { ChangeMap } from "../../core/map.js";
+import { isTestPath } from "../../core/path-kinds.js";
+import { isSourceFile } from "../../core/source-files.js";
+import { groupBy, uniqueBy } from "../../support/lists.js";
+import { foldersAbove } from "../../support/text.js";
+
+/** A test file, and the changed file that ties it to the change. */
+export interface RelatedTest {
+  file: string;
+  subject: Pick<Position, "file"> & Partial<Position>;
+}
+
+/** What marks a file's name as a test's, as in `cart.test.ts`, `test_cart.py` and `CartTest.java`. */
+const TEST_MARK = /^test_|[._-](test|spec|unittest)$|(?<=[a-z\d])Tests?$/;
+/** Files among the tests that are there to be used by them. A runner finds no test in these. */
+const SUPPORT_FILE =
+  /(^|\/)_*(fixtures?|testdata|support|helpers?|utils?|mocks?|snapshots|common)_*\/|(^|\/)(conftest|__init__|setup|mod|\w*(helper|util)s?)\.\w+$|\.d\.ts$/i;
+
+export function isRunnableTest(path: string): boolean {
+  if (!isTestPath(path) || !isSourceFile(path) || /(^|\/)(fixtures?|testdata)\//.test(path)) {
+    return false;
+  }
+  return TEST_MARK.test(posix.parse(path).name) || !SUPPORT_FILE.test(path);
+}
+
+/** The tests that use a changed symbol, then those named after a changed file, then changed tests. */
+export function relatedTests(map: ChangeMap, tests: readonly string[]): RelatedTest[] {
+  const byName = groupBy(tests, subjectName);
+  const bySymbol = map.symbols.items.flatMap(({ file, line, change, tests: users }) =>
+    users.items.map((test) => ({
+      file: test,
+      subject: change === "removed" ? { file, line, side: "old" as const } : { file, line },
+    })),
+  );
+  const others = (role: "test" | "code"): string[] =>
+    map.files
+      .filter((file) => (file.role === "test") === (role === "test"))
+      .map(({ path }) => path);
+  const namesakes = others("code").flatMap((file) => {
+    const test = closest(file, byName.get(subjectName(file)) ?? []);
+    return test ? [{ file: test, subject: { file } }] : [];
+  });
+  const changed = others("test").map((file) => ({ file, subject: { file } }));
+  const existing = new Set(tests);
+  const all = [...bySymbol, ...namesakes, ...changed].filter(({ file }) => existing.has(file));
+  return uniqueBy(all, ({ file }) => file);
+}
+
+/** The test from which a new test of this file can best copy its imports and its place. */
+export function nearbyTest(
+  file: string,
+  related: readonly RelatedTest[],
+  tests: readonly string[],
+): string | undefined {
+  return related.find(({ subject }) => subject.file === file)?.file ?? closest(file, tests);
+}
+
+/** Of the tests in the file's language, the first that shares the most folders with it. */
+function closest(file: string, tests: readonly string[]): string | undefined {
+  const language = languageOf(file);
+  const candidates = tests.filter((test) => languageOf(test) === language);
+  for (const folder of foldersAbove(file)) {
+    const found = candidates.find((test) => folder === "." || test.startsWith(`${folder}/`));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function languageOf(path: string): string {
+  return posix.extname(path).replace(/^\.([cm]?[jt]sx?|vue|svelte)$/, ".js");
+}
+
+function subjectName(path: string): string {
+  return posix.parse(path).name.replace(TEST_MARK, "").toLowerCase();
+}
