@@ -62,7 +62,7 @@ export function summaryComment(summary: Summary, limit: number): string {
   const top = opening(summary.report);
   const bottom = takeWhileFitting(closing(summary), limit / 2);
   const open = summary.rows.filter(({ finding }) => !isShownAsResolved(finding));
-  const blocks = open.filter(({ finding }) => !finding.held).map(findingItem);
+  const blocks = open.filter(({ finding }) => !(finding.held && finding.minor)).map(findingItem);
   const shown = takeWhileFitting(
     blocks,
     limit - [...top, ...bottom].join(BREAK).length - OMISSION_CHARS,

@@ -13,7 +13,7 @@ import {
   type Task,
 } from "../core/task.js";
 import { NO_USAGE, type Usage } from "../core/usage.js";
-import { checkAnswer, citedFiles } from "../review/answers/roles.js";
+import { checkAnswer } from "../review/answers/roles.js";
 import { answerSizeError, tidy } from "../review/answers/tidy.js";
 import { readCached, writeAnswer, writeCached } from "../store/answers.js";
 import type { ActiveRun, Run } from "../store/runs.js";
@@ -23,8 +23,8 @@ import type { ConnectedModels } from "./connect-models.js";
 import { ModelTests } from "./tests/model-tests.js";
 import { browsableCode } from "./trees/browsable.js";
 import { AgentCheckouts } from "./trees/checkout.js";
-import { maskForRun, maskedView } from "./trees/mask.js";
-import { loadSources } from "./trees/sources.js";
+import { maskForRun } from "./trees/mask.js";
+import { loadCited } from "./trees/cited.js";
 
 /** Calls `step` and has the models answer its tasks, until `step` returns a result instead. */
 export async function drive<End extends object>(
@@ -218,6 +218,6 @@ async function validateReply(
   if (excess) return { status: "rejected", faults: [excess], answer: "" };
   // An agent that reads the disk may quote a secret. Masking makes its quote match the masked tree.
   const answer = await maskForRun(tidied, run);
-  const lookup = await loadSources(maskedView(run, task.trees), task.renames, citedFiles(answer));
+  const lookup = await loadCited(run, task, answer);
   return tests.addProofs(task, checkAnswer(task, answer, lookup));
 }

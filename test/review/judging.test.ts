@@ -141,3 +141,20 @@ it("sends back a table of peers with a gap that is neither reported nor explaine
   expect(told.match(/peers: \w+ is missing/g)).toContain("peers: audit is missing");
   expect(told).not.toContain("close is missing");
 });
+
+it.each([
+  ["spec.md", "in the repository", {}],
+  ["(spec)", "that git ignores", { ".gitignore": "spec.md\n" }],
+])("a requirement with no code stays open at %s, for a spec %s", async (file, _, base) => {
+  const quote = "- The cart can be exported.";
+  let found = [claim({ file: "(spec)", line: 1, quote, category: "spec" })];
+  const server = await serve(() => found);
+  const repository = cartRepository({ ...base, "spec.md": `# Cart\n\n${quote}\n` });
+  const options = { ...server.options, spec: "spec.md" };
+  const open = { findings: [{ file, line: 3, blocking: true }] };
+  expect(await reviewIn(repository, options)).toMatchObject(open);
+  found = [];
+  repository.write({ "src/other.js": "export const other = 1;\n" });
+  expect(await reviewIn(repository, options)).toMatchObject(open);
+  expect(verifiers(server).at(-1).name).toBe("recheck");
+});
