@@ -1,20 +1,25 @@
 // Puts one task to the model through Inquest's own model layer, with the read tools of a finder.
 
 import { z } from "zod";
-import { startRun } from "../../dist/app/review/start.js";
+import { freezeScope } from "../../dist/git/scopes/scope.js";
 import { connectModels } from "../../dist/run/connect-models.js";
 import { openRequest } from "../../dist/run/request.js";
 import { browsableCode } from "../../dist/run/trees/browsable.js";
 import { AgentCheckouts } from "../../dist/run/trees/checkout.js";
+import { knownSecrets } from "../../dist/run/trees/known-secrets.js";
 import { maskForRun } from "../../dist/run/trees/mask.js";
+import { createRun, openRepoContext } from "../../dist/store/runs.js";
 
 /**
- * The tools and the masking work on a run, so one is started for them and never advanced. It has a
- * store of its own, or the review under test would take it for an earlier review.
+ * The tools and the masking work on a run, so one is made for them, with the change and none of its
+ * analysis. It has a store of its own, so that the review under test never sees it.
  */
 export async function openForReading(folder, scope) {
   const env = { ...process.env, INQUEST_STATE_DIR: `${folder}.reading` };
-  return startRun(await openRequest({ cwd: folder, env, scope, level: "inline" }));
+  const run = await createRun(await openRepoContext({ cwd: folder, env }), { scope });
+  const change = await freezeScope(run.objects, scope, []);
+  await knownSecrets(run, change);
+  return { ...run, snapshot: { change } };
 }
 
 /**

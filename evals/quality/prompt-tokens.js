@@ -17,7 +17,9 @@ export async function countingPrompts(baseUrl, log, work) {
   if (!baseUrl) return { result: await work(undefined) };
   const target = new URL(baseUrl);
   appendFileSync(log, "");
-  const proxy = http.createServer((request, response) => {
+  // On a busy machine, a timer could close a connection on which a request is already waiting.
+  const noTimeouts = { keepAliveTimeout: 0, headersTimeout: 0, requestTimeout: 0 };
+  const proxy = http.createServer(noTimeouts, (request, response) => {
     forward(request, response, target, log).catch(() => response.destroy());
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
