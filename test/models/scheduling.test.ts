@@ -60,7 +60,8 @@ test("stops early when every call fails", async () => {
   expect(replies.every((reply) => reply.kind === "failed" && /Broken/.test(reply.reason))).toBe(
     true,
   );
-  expect(requests.length).toBeLessThanOrEqual(16);
+  // Only the first job also tries two smaller output limits.
+  expect(requests.length).toBeLessThanOrEqual(16 + 2);
   expect(warnings).toEqual([expect.stringContaining("keeps failing")]);
 });
 

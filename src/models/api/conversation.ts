@@ -258,7 +258,11 @@ class Conversation {
       return this.#shorten({ kind: "failed", reason, mayBeTooLarge: true });
     }
     // Asking for less did not help, so other jobs need not try it.
-    this.#server.ruleOut({ input, output: sent.maxOutputTokens, effort: true });
+    this.#server.ruleOut({
+      input,
+      output: this.#server.capabilities.maxOutputTokens,
+      effort: true,
+    });
     return failed(reason);
   }
 
