@@ -48,6 +48,33 @@ describe("a proxy", () => {
     expect(seen).toHaveLength(isUsed ? 1 : 0);
   });
 
+  test("carries the requests to a forge and to OSV too", async () => {
+    const { seen, address } = await startProxy();
+    const { url } = await startRecorder((_, response) => httpError(404)(response));
+    const env = {
+      HTTP_PROXY: address,
+      INQUEST_OSV_URL: url,
+      GITHUB_SERVER_URL: url,
+      GITHUB_API_URL: url,
+    };
+    const manifest = JSON.stringify({ dependencies: { ms: "2.1.3" } });
+    const packages = { "node_modules/ms": { version: "2.1.3" } };
+    const lockfile = JSON.stringify({ lockfileVersion: 3, packages });
+    const repository = cartRepository(
+      {},
+      { "package.json": manifest, "package-lock.json": lockfile },
+    );
+    await reviewAfresh(repository, { env, advisories: true });
+    const scope = { kind: "pr", pr: `${url}/shop/cart/pull/1` } as const;
+    await expect(reviewAfresh(repository, { env, scope })).rejects.toThrow();
+    expect(seen.map((each) => each.url)).toEqual(
+      expect.arrayContaining([
+        `${url}/v1/querybatch`,
+        expect.stringContaining("shop/cart/pulls/1"),
+      ]),
+    );
+  });
+
   test("is given its login", async () => {
     const { seen, address } = await startProxy();
     const env = { HTTP_PROXY: `http://me:p%40ss%@${address}` };

@@ -73,11 +73,13 @@ export function pauseAfter(attempt: number, signal?: AbortSignal): Promise<void>
 /** Talks to one API. Its token never leaves that API's origin. */
 export class Client {
   readonly api: string;
+  readonly #network: typeof fetch;
   readonly #token: string | undefined;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(api: string, token?: string, signal?: AbortSignal) {
+  constructor(api: string, network: typeof fetch, token?: string, signal?: AbortSignal) {
     this.api = api;
+    this.#network = network;
     this.#token = token;
     this.#signal = signal;
   }
@@ -153,12 +155,11 @@ export class Client {
     const signal = this.#signal ? AbortSignal.any([this.#signal, timeout]) : timeout;
     try {
       const request = { method, headers, body: JSON.stringify(body), signal };
-      const response = await fetch(url, { ...request, redirect: "manual" });
+      const response = await this.#network(url, { ...request, redirect: "manual" });
       return { status: response.status, headers: response.headers, text: await response.text() };
     } catch (error) {
       this.#signal?.throwIfAborted();
-      const cause = error instanceof Error && error.cause ? error.cause : error;
-      throw new ForgeError(`${url.origin} did not answer: ${messageOf(cause)}`);
+      throw new ForgeError(`${url.origin} did not answer: ${messageOf(error)}`);
     }
   }
 }

@@ -3,6 +3,7 @@ import { type Finding, isInFile } from "../../core/finding.js";
 import type { Invocation } from "../../core/options.js";
 import type { ForgeKind, PullRequest } from "../../core/pull-request.js";
 import { UsageError } from "../../support/errors.js";
+import { createFetch } from "../../support/network.js";
 import type { Environment } from "../../support/program-path.js";
 import { Client, ForgeError, isDenied, isInvalid } from "./client.js";
 import type { Address, CiJob, Forge, ForgeDefinition, ForgeRepository } from "./forge.js";
@@ -64,7 +65,12 @@ export function connectForge(
     throw new UsageError(problem, "Copy the token again.");
   }
   const usualApi = definition.apiOf(server);
-  const client = new Client(isConfigured ? configured.api : usualApi, token, signal);
+  const client = new Client(
+    isConfigured ? configured.api : usualApi,
+    createFetch(env),
+    token,
+    signal,
+  );
   const forGit = token && originOf(usualApi) === originOf(client.api);
   const gitAuthorization = forGit ? `Basic ${btoa(`${definition.gitUser}:${token}`)}` : undefined;
   const open = (address: Address): Forge => definition.open(client, address);
