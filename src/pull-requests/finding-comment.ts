@@ -9,6 +9,7 @@ import { truncate } from "../support/text.js";
 import type { Decision } from "./state.js";
 
 const MAX_PROSE_CHARS = 2000;
+const MAX_TEST_CHARS = 4000;
 const MAX_TITLE_CHARS = 300;
 const MAX_REASON_CHARS = 500;
 const UNDER_NOTICE = /^(?:✅|➖) [^\n]*\s*<details>.*?<\/summary>\s*(.*?)\s*<\/details>\s*$/s;
@@ -32,8 +33,14 @@ export function findingBody(finding: Finding, fence?: string): string[] {
   return [
     forMarkdown(truncate(why, MAX_PROSE_CHARS)),
     ...findingDetails(finding, "comment").map(([label, value]) => labelled(label, value)),
+    testMarkdown(finding),
     suggestion ? codeBlock(fence ? suggestion : truncate(suggestion, MAX_PROSE_CHARS), fence) : "",
   ].filter(Boolean);
+}
+
+function testMarkdown({ proof }: Finding): string {
+  if (!proof?.reproduced || !proof.test) return "";
+  return foldedMarkdown("The test", codeBlock(truncate(proof.test, MAX_TEST_CHARS)));
 }
 
 function labelled(label: string, value: Line): string {

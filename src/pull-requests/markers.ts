@@ -106,9 +106,19 @@ export function withoutMarker(body: string): string {
 
 /**
  * Shrinks a baseline to fit. One that was cut is marked incomplete, so the next review reads
- * everything again.
+ * everything again. Proofs are dropped first, so that a long test never pushes a blocker out.
  */
-function fitState(state: ReviewBaseline): ReviewBaseline {
+function fitState(whole: ReviewBaseline): ReviewBaseline {
+  if (pack(whole).length <= MAX_STATE_CHARS) return whole;
+  const findings = whole.findings.map(withoutProof);
+  return cutState({ ...whole, findings, aside: whole.aside.map(withoutProof) });
+}
+
+function withoutProof<T extends object>(finding: T): T {
+  return { ...finding, proof: undefined };
+}
+
+function cutState(state: ReviewBaseline): ReviewBaseline {
   if (pack(state).length <= MAX_STATE_CHARS) return state;
   const blocking = state.findings.filter((finding) => finding.blocking || finding.confirmedBefore);
   const findings = mostThatFit(blocking, MAX_STATE_CHARS);

@@ -29,7 +29,13 @@ test("lists its tools, and only the ones that change nothing as read-only", asyn
   const { tools } = await server.client.listTools();
   const named = (isReadOnly: boolean) =>
     tools.filter(({ annotations }) => annotations.readOnlyHint === isReadOnly).map((t) => t.name);
-  expect(named(false)).toEqual(["review_start", "task_submit", "review_next", "review_report"]);
+  expect(named(false)).toEqual([
+    "review_start",
+    "code_run",
+    "task_submit",
+    "review_next",
+    "review_report",
+  ]);
   expect(named(true)).toEqual(["task_brief", "code_read", "code_search"]);
   const manual = readFileSync(new URL("../../docs/agents.md", import.meta.url), "utf8");
   for (const { name } of tools) expect(manual).toContain(`\`${name}\``);
@@ -193,4 +199,15 @@ test("prints only the protocol, even with a warning to give, and ends with its i
   expect(content[1].text).toMatch(/^Warning: INJ-/);
   expect(structuredContent.notices).toEqual(content.slice(1).map(({ text }) => text));
   expect(await exited).toEqual([0, null]);
+});
+
+test("runs a task's test only in a review that may run commands", async () => {
+  const config = { ".inquest/config.yml": "commands:\n  testFile: node {file}\n" };
+  const file = { file: "a.test.mjs", content: 'console.log("it ran");' };
+  const tryTest = async (options: object) => {
+    const { directory, task } = await start(cartRepository(config), options);
+    return (await server.call("code_run", { directory, task, ...file })).texts[0];
+  };
+  expect(await tryTest({})).toContain("--allow-commands");
+  expect(await tryTest({ prove: true })).toBe("The test passes.\nit ran");
 });

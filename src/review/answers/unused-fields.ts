@@ -1,4 +1,4 @@
-// Names the fields of a finder's answer that a task has no use for.
+// Names the fields of an answer that a task has no use for.
 import type { Snapshot } from "../../core/snapshot.js";
 import type { TaskRequest } from "../../core/task.js";
 import type { Role } from "../../core/vocabulary.js";
@@ -9,6 +9,7 @@ import { LEVEL_PLANS } from "../plan/levels.js";
  * cached patch. A field is therefore kept for all the finders of a run if any of them may need it.
  */
 export function unusedFields(snapshot: Snapshot, request: TaskRequest<Role>): string[] {
+  if (request.role === "verifier" && !snapshot.settings.runsTests) return ["test"];
   if (request.role !== "finder") return [];
   const { rulebook, checks, map, spec, settings } = snapshot;
   const { rules = [], leads = [] } = request.expected;

@@ -50,22 +50,12 @@ export async function takeSnapshot(
   context: PullRequestContext = {},
   options: RunOptions = run.manifest.options,
 ): Promise<Snapshot> {
-  const trees = openTrees(run.objects, change.trees, change.baseCommit);
-  const [project, sources, { analyse }] = await Promise.all([
-    loadProject(run, change, user),
-    readChanged(trees, change.files),
+  const [{ project, fileSet, spec, input }, { analyse }] = await Promise.all([
+    readInput(run, change, user, context, options),
     // This is a quarter of the program, so it is loaded while git reads the working tree.
     import("../../checks/run.js"),
   ]);
-  const fileSet = await decideFileSet(run.objects, change, sources, project.files);
-  const spec = options.spec
-    ? await readSpecFile(run.invocation.cwd, options.spec)
-    : await defaultSpec({ change, trees }, project, context);
-  const isReviewed = new Set(fileSet.reviewed);
-  const reviewed = sources.filter(({ path }) => isReviewed.has(path));
-
-  const texts = textsOf(change, spec, project);
-  const input = analysisInputOf(run, { change, sources, reviewed, trees }, texts);
+  const { trees, reviewed } = input;
   const known = await knownSecrets(run, change);
   const history = readHistory(run.objects, change, fileSet.reviewed);
   const [analysis, own, masked] = await Promise.all([
@@ -101,6 +91,31 @@ export async function takeSnapshot(
     prompts: readPrompts(),
     notes: [change, project, own, recalled, context].flatMap(({ notes = [] }) => notes),
   };
+}
+
+/** Reads the project's settings, the changed files and the spec. */
+async function readInput(
+  run: Run,
+  change: Change,
+  user: UserConfig,
+  context: PullRequestContext,
+  options: RunOptions,
+): Promise<{ project: Project; fileSet: FileSet; spec: Snapshot["spec"]; input: AnalysisInput }> {
+  const trees = openTrees(run.objects, change.trees, change.baseCommit);
+  const [project, sources] = await Promise.all([
+    loadProject(run, change, user),
+    readChanged(trees, change.files),
+  ]);
+  const fileSet = await decideFileSet(run.objects, change, sources, project.files);
+  const spec = options.spec
+    ? await readSpecFile(run.invocation.cwd, options.spec)
+    : await defaultSpec({ change, trees }, project, context);
+  const isReviewed = new Set(fileSet.reviewed);
+  const reviewed = sources.filter(({ path }) => isReviewed.has(path));
+
+  const texts = textsOf(change, spec, project);
+  const input = analysisInputOf(run, { change, sources, reviewed, trees }, texts);
+  return { project, fileSet, spec, input };
 }
 
 function analysisInputOf(

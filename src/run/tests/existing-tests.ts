@@ -60,8 +60,8 @@ export async function runExistingTests(
   const byPlace = groupBy(broken, ({ subject }) => JSON.stringify(subject));
   const hits = [...byPlace.values()].flatMap((group) => hitOf(group, context) ?? []);
   const summary = summaryOf(tried);
-  const isClean = tried.every(({ state }) => state === "passed");
-  const status = hits.length > 0 ? "fail" : isClean ? "pass" : "warn";
+  const withoutHits = tried.every(({ state }) => state === "passed") ? "pass" : "warn";
+  const status = hits.length > 0 ? "fail" : withoutHits;
   return { check: { ...CHECK, status, detail: summary, hits }, summary };
 }
 

@@ -58,8 +58,9 @@ export class ModelTests {
     const verdicts = await Promise.all(checked.verdicts.map((each) => this.#withProof(task, each)));
     const faults = task.key === task.id ? verdicts.flatMap(faultsOfProof) : [];
     const salvage = { ...checked, verdicts };
-    if (body.status === "rejected")
+    if (body.status === "rejected") {
       return { ...body, faults: [...body.faults, ...faults], salvage };
+    }
     if (faults.length === 0) return { status: "answered", result: salvage };
     return { status: "rejected", faults, answer: "", salvage };
   }
