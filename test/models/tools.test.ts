@@ -31,6 +31,8 @@ const CALLS: [string, object, string | RegExp][] = [
   ["read", { package: "../src" }, /No dependency named/],
   ["read", { package: "linked" }, /No dependency named/],
   ["read", { package: "six", symbol: "u" }, "six.py:1-1 u\n1 def u(): pass"],
+  ["read", { package: "a.dev/Big/sub", symbol: "Do" }, "do.go:2-2 Do\n2 func Do() {}"],
+  ["read", { package: "tiny_crate", path: "src/lib.rs" }, "1 fn two() {}"],
   ["search", { package: "pad", pattern: "pad(" }, "index.js:2: function pad() {}"],
   ["search", { package: "pad", pattern: TOKEN.slice(0, 12) }, "Nothing found."],
   ["search", { pattern: "sum = 0", context: 1 }, /^cart\.js\n1  export.*\n2: +let sum = 0;\n3 .*$/],
@@ -57,7 +59,12 @@ test("the tools read the frozen, masked trees", async () => {
     "client.js": `const token = "${TOKEN}";\n`,
     ".env": "PASSWORD=hunter2\n",
     "till.go": "package till\n\nfunc (t *Till) open() {}\n",
-    ".gitignore": "node_modules\n.venv\n",
+    ".gitignore": "node_modules\n.venv\ncache\n",
+    "go.mod": "module shop\n\nrequire (\n\ta.dev/Big v1.2.0\n)\n",
+    "cache/a.dev/!big@v1.2.0/sub/do.go": "package sub\nfunc Do() {}\n",
+    "Cargo.lock": '[[package]]\nname = "tiny-crate"\nversion = "2.0.0"\n',
+    "cache/registry/src/index/tiny-crate-1.0.0/src/lib.rs": "fn one() {}\n",
+    "cache/registry/src/index/tiny-crate-2.0.0/src/lib.rs": "fn two() {}\n",
     "node_modules/pad/index.js": `const token = "${TOKEN}";\nfunction pad() {}\n`,
     "node_modules/pad/.npmrc": "hunter2\n",
     ".venv/lib/python3.12/site-packages/six.py": "def u(): pass\n",
@@ -74,7 +81,9 @@ test("the tools read the frozen, masked trees", async () => {
     }));
     return calls.length > 0 ? chatReply(received, { tool_calls: calls }, "tool_calls") : undefined;
   });
-  const report = await reviewAfresh(repository, server.options);
+  const cache = join(repository.cwd, "cache");
+  const env = { ...repository.env, GOMODCACHE: cache, CARGO_HOME: cache };
+  const report = await reviewAfresh(repository, { ...server.options, env });
 
   expect(report.status).toBe("complete");
   const results = resultsIn(server.requests.at(-1)!).map(({ content }) => content);

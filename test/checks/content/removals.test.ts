@@ -30,6 +30,28 @@ testTable({
       ["php", diff("<?php", "-if (!$user) die();", "show();")],
     ],
     nothing: [
+      [
+        "ts",
+        diff(
+          "-if (!logger) return;",
+          "load();",
+          "-logger.info(a);",
+          "+if (logger) logger.info(a);",
+        ),
+      ],
+      [
+        "py",
+        diff(
+          "+def check(size):",
+          "+    if size < 0:",
+          "+        raise ValueError(size)",
+          "def cut(n):",
+          "-    if n < 0:",
+          "-        raise ValueError(n)",
+          "+    check(n)",
+          "    go(n)",
+        ),
+      ],
       ["ts", diff("-if (!cart) return;", "load();", "check();", "+if (!cart) return;")],
       ["ts", diff("-if (size > 1) return;", "+if (size > 2) return;")],
       ["ts", diff("-const a = await load(1);", "-return a;", "+return load(1);")],
