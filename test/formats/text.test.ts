@@ -78,7 +78,7 @@ test("each optional part shows, and learning is the last line", async () => {
     "Second opinion from other:model\n  Fix the loop first.",
     "Is rounding right?\n  Yes, but it is duplicated",
     "Problem The model gave no answer (security)",
-    "Checks  APP-01 not run: Needs --allow-commands\n",
+    "Checks  APP-01 not run: Needs --allow-commands; advisories not looked up",
     "Mode    fast re-review after run-0",
     "Loop    waiting after 2 rounds",
     "Debt    14 of 100, healthy",
@@ -117,12 +117,12 @@ test("a finding that still blocks is never shown as closed", async () => {
   expect(await text(report({ findings }))).toMatch(/Impact[^]*✗ 1 finding, 1 blocking/);
 });
 
-test("held and dropped findings and gaps show only with `all`", async () => {
+test("a held finding has one line, and dropped findings and gaps show only with `all`", async () => {
   const { dropped, gaps } = FULL;
   const data = report({ findings: [finding({ held: true })], dropped, gaps });
   const usual = await text(data);
-  expect(usual).toContain("1 more finding of lower rank: inquest show --all");
-  expect(usual).not.toMatch(/one item past|second look|closed union/);
+  expect(usual).toContain("src/cart.ts:7 The loop reads one item past the end (F1, high)");
+  expect(usual).not.toMatch(/Impact|second look|closed union/);
   expect(await text(data, { all: true })).toMatch(
     /one item past[^]*second look[^]*refuted: Region is a closed union/,
   );
