@@ -1,8 +1,16 @@
+import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { inquest } from "../support/inquest.js";
-import { parseCommand, readSummaryMarker, respond } from "../support/internals.js";
+import {
+  applyGate,
+  openStored,
+  parseCommand,
+  publishRun,
+  readSummaryMarker,
+  respond,
+} from "../support/internals.js";
 import { httpError, startModelServer } from "../support/model-server.js";
 import { scratchFolder } from "../support/repository.js";
 import { BOT, MAINTAINER, type Note, OTHER_BOT, STRANGER } from "./forge-server.js";
@@ -196,6 +204,31 @@ describe("on any forge", () => {
     // The other finding is F1 now.
     await job();
     expect(summary()).toMatch(/1 finding, none blocking[^]*Dismissed \(1\)/);
+  });
+
+  test("a blocker that did not fit in the summary keeps the status red", async () => {
+    const { pull, publish, say, job, summary, isGreen, machine } = await setUp(start);
+    await publish({ publish: false });
+    const { run, report } = await openStored(machine);
+    const noise = (seed: string) =>
+      createHash("shake128", { outputLength: 220 }).update(seed).digest("base64");
+    const findings = Array.from({ length: 90 }, (_, n) => {
+      const prose = { why: noise(`w${n}`), impact: noise(`i${n}`), fix: noise(`f${n}`) };
+      return { ...report!.findings[0], ...prose, id: `F${n + 1}`, slug: `s${n}` };
+    });
+    await publishRun(run, applyGate({ ...report!, findings }), run.manifest.pullRequest!);
+    const { handles, lost } = readSummaryMarker(summary())!.review!;
+    expect(lost!.blockers).toBeGreaterThan(0);
+
+    // A bot with write access dismisses without getting replies, which keeps this quick.
+    pull.gateway = ({ url }, pass) =>
+      url.pathname.endsWith("/permission") ? [200, { permission: "write" }] : pass();
+    for (const id of Object.keys(handles)) {
+      say(`inquest dismiss ${id} meant`, undefined, OTHER_BOT);
+    }
+    await job();
+    expect(summary()).toContain(`Dismissed (${90 - lost!.blockers})`);
+    expect([isGreen(), pull.summaries().length]).toEqual([false, 1]);
   });
 
   test("a comment event names the pull request, and one on an issue does nothing", async () => {

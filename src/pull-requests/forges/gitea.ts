@@ -18,8 +18,6 @@ import {
 } from "./forge.js";
 
 const HAS_NO_TEAMS = 405;
-/** The account behind a job's own token. Gitea reserves the name. */
-const ACTIONS_ACCOUNT = "gitea-actions";
 
 const userSchema = z.object({ login: z.string() });
 const branchSchema = z.object({ label: z.string(), repo_id: z.number() });
@@ -114,7 +112,7 @@ function detailsOf({ title, body, merge_base, base, head }: z.infer<typeof pullS
 
 function commentOf({ id, body, user }: z.infer<typeof commentSchema>): Comment {
   const name = user?.login ?? "Ghost";
-  return { id, body, author: { id: name, name, app: name === ACTIONS_ACCOUNT } };
+  return { id, body, author: { id: name, name } };
 }
 
 /**
