@@ -6,7 +6,7 @@ import { checkArguments, checkCommandName, checkValues } from "./argument-checks
 import { askCommand } from "./commands/ask.js";
 import { doctorCommand } from "./commands/doctor.js";
 import { filesCommand } from "./commands/files.js";
-import { fixCommand } from "./commands/fix.js";
+import { fixCommand, proveCommand } from "./commands/fix.js";
 import { hostCommand } from "./commands/host.js";
 import { initCommand } from "./commands/init.js";
 import { learnCommand } from "./commands/learn.js";
@@ -32,6 +32,7 @@ const COMMANDS: (() => Command)[] = [
   triageCommand,
   askCommand,
   learnCommand,
+  proveCommand,
   fixCommand,
   undoCommand,
   hostCommand,
