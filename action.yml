@@ -20,6 +20,9 @@ inputs:
     description: critical, high, medium, low or never. The default is the project's setting.
   budget-usd:
     description: The most that one review may cost
+  allow-commands:
+    description: Run the project's checks, and its tests in a sandbox. Install its dependencies first.
+    default: "false"
   resolve-fixed:
     description: Also resolve the threads of fixed findings. It needs `contents` write permission.
     default: "false"
@@ -36,6 +39,20 @@ runs:
       working-directory: ${{ github.action_path }}
       run: npm run build
 
+    # Ubuntu 24.04 restricts the user namespaces that the sandbox needs. If this step cannot help,
+    # the review still runs, and its report says why no test did.
+    - name: Prepare the sandbox
+      if: inputs.allow-commands == 'true' && runner.os == 'Linux'
+      shell: bash
+      run: |
+        as_root() { if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo -n "$@"; fi; }
+        if ! command -v bwrap >/dev/null; then
+          as_root sh -c 'apt-get update -qq && apt-get install -y -qq bubblewrap' || true
+        fi
+        if [ "$RUNNER_ENVIRONMENT" = github-hosted ]; then
+          as_root sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0 || true
+        fi
+
     # Inputs pass through the environment, so that none can become shell code.
     - name: Review
       shell: bash
@@ -46,11 +63,13 @@ runs:
         LEVEL: ${{ inputs.level }}
         FAIL_ON: ${{ inputs.fail-on }}
         BUDGET_USD: ${{ inputs.budget-usd }}
+        ALLOW_COMMANDS: ${{ inputs.allow-commands == 'true' && 'yes' || '' }}
         RESOLVE_FIXED: ${{ inputs.resolve-fixed }}
       run: |
         inquest() { node "$GITHUB_ACTION_PATH/dist/cli/bin.js" "$@"; }
         status=0
         inquest review --publish --require-model \
+          ${ALLOW_COMMANDS:+--allow-commands} \
           ${LEVEL:+"--level=$LEVEL"} \
           ${FAIL_ON:+"--fail-on=$FAIL_ON"} \
           ${BUDGET_USD:+"--budget-usd=$BUDGET_USD"} || status=$?

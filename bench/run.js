@@ -6,6 +6,7 @@ import { benchLimits } from "./limits.js";
 import { benchMap } from "./map.js";
 import { benchPeer } from "./peer.js";
 import { benchRereview } from "./rereview.js";
+import { benchSandbox } from "./sandbox.js";
 import { benchScale } from "./scale.js";
 import { benchStartUp } from "./start-up.js";
 import { figure, printFigures } from "./support/figures.js";
@@ -16,6 +17,7 @@ const BENCHMARKS = new Map([
   ["start-up", benchStartUp],
   ["scale", benchScale],
   ["map", mapFigures],
+  ["sandbox", benchSandbox],
   ["limits", benchLimits],
 ]);
 

@@ -29,4 +29,6 @@ jobs:
           cache: npm
       # For the programs that the tests of test/services need.
       - uses: mamba-org/setup-micromamba@v2
+      # Ubuntu 24.04 restricts the user namespaces that the sandbox needs.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -6,7 +6,7 @@ import { LIMITS } from "../core/limits.js";
 import { groupBy, unique } from "../support/lists.js";
 import { splitLines } from "../support/text.js";
 import { gitFailure, gitLine, type Objects, tryGit } from "./objects.js";
-import { asLines, parseBatch } from "./parse.js";
+import { asLines, type BatchRecord, parseBatch } from "./parse.js";
 import { type WithheldKind, withheldKind } from "./working-tree.js";
 
 export type Content = ({ kind: "text" } & Decoded) | { kind: "binary" | WithheldKind };
@@ -87,7 +87,7 @@ export async function* streamRawBlobs(
   ids: string[],
 ): AsyncGenerator<{ id: string; body: Buffer }> {
   const args = ["cat-file", "--batch", "--buffer"];
-  const read = async (wanted: string[], maxBytes?: number) => {
+  const read = async (wanted: string[], maxBytes?: number): Promise<BatchRecord[]> => {
     const result = await tryGit(objects, args, { input: asLines(wanted), maxBytes });
     if (result.code !== 0 && !result.stopped) throw gitFailure(args, result);
     return parseBatch(result.stdout);

@@ -1,7 +1,7 @@
 // Parses git's output and formats its input, preserving file names that are not UTF-8.
 import { isUtf8 } from "node:buffer";
 
-interface BatchRecord {
+export interface BatchRecord {
   /** Absent where the name that was asked for is missing or ambiguous. */
   object?: { id: string; body: Buffer };
 }

@@ -32,12 +32,11 @@ const FIXED = {
   TERM: "dumb",
   npm_config_offline: "true",
   npm_config_update_notifier: "false",
-  npm_config_verify_deps_before_run: "false",
   pnpm_config_verify_deps_before_run: "false",
   COREPACK_ENABLE_NETWORK: "0",
   UV_NO_SYNC: "1",
   UV_OFFLINE: "1",
-  // The links to installed packages are not ours to write through.
+  // With --no-sandbox, Python would write through the links into the installed packages.
   PYTHONDONTWRITEBYTECODE: "1",
   GOPROXY: "off",
   CARGO_NET_OFFLINE: "true",

@@ -1,5 +1,7 @@
 // Wraps a shell command so that the operating system limits what it can read, write and reach.
 import { existsSync, realpathSync } from "node:fs";
+import type { LinuxSandboxParams } from "@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js";
+import type { MacOSSandboxParams } from "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js";
 import { unique } from "../support/lists.js";
 import { contains } from "../support/program-path.js";
 
@@ -25,7 +27,7 @@ export async function isolate(
   bwrapPath?: string,
 ): Promise<string> {
   const hidden = existing(access.hidden).filter((folder) => folder !== "/");
-  const settings = (readable: string[]) => ({
+  const settings = (readable: string[]): LinuxSandboxParams & MacOSSandboxParams => ({
     command,
     binShell: SHELL,
     needsNetworkRestriction: true,

@@ -27,7 +27,7 @@ export function treeLayout(listing: Listing): Layout {
   return layout;
 }
 
-export function applyFileChanges(layout: Layout, files: FileChanges): void {
+export function applyFileChanges(layout: Layout, files: FileChanges): Layout {
   for (const [written, content] of Object.entries(files)) {
     const path = posix.normalize(written);
     if (!isInside(path)) {
@@ -41,6 +41,7 @@ export function applyFileChanges(layout: Layout, files: FileChanges): void {
     if (content === null) layout.delete(path);
     else layout.set(path, { kind: "file", content, executable });
   }
+  return layout;
 }
 
 /** The folders that the paths imply, each after its parent. */

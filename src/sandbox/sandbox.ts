@@ -1,24 +1,29 @@
 // Runs one of the project's test commands in a scratch copy of a frozen tree.
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, posix } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import PQueue from "p-queue";
 import { homeOf, userConfigPath } from "../config/user.js";
 import type { UserConfig } from "../core/config.js";
-import { withoutKeys } from "../core/environment.js";
 import { listTree } from "../git/listing.js";
 import type { Objects } from "../git/objects.js";
-import { MASK } from "../secrets/secret-files.js";
+import type { Repository } from "../git/repository.js";
 import { makeFolder } from "../store/files.js";
 import { storeOf } from "../store/store.js";
 import { UsageError } from "../support/errors.js";
 import { runProcess } from "../support/process.js";
 import { withTrustedPath } from "../support/program-path.js";
-import { nodeModules } from "./dependencies/node-modules.js";
-import { virtualenvs } from "./dependencies/virtualenvs.js";
+import { installedDependencies } from "./dependencies/index.js";
+import type { InstalledDependencies } from "./dependencies/installed.js";
 import { commandEnvironment } from "./environment.js";
 import { isolate } from "./isolation.js";
-import { applyFileChanges, type FileChanges, foldersOf, treeLayout } from "./layout.js";
+import {
+  applyFileChanges,
+  type FileChanges,
+  foldersOf,
+  type Layout,
+  treeLayout,
+} from "./layout.js";
+import { plainOutput, withoutPassedKeys } from "./output.js";
 import { findBubblewrap, requireSandbox } from "./probe.js";
 import { ScratchCopy } from "./scratch-copy.js";
 import { findToolchains } from "./toolchains.js";
@@ -50,6 +55,12 @@ interface SandboxSettings {
   mask: (text: string) => Promise<string>;
 }
 
+/** A copy, with the dependencies that were found for each tree that it has held. */
+interface Slot {
+  scratch: ScratchCopy;
+  dependencies: Map<string, InstalledDependencies>;
+}
+
 const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_OUTPUT_BYTES = 1024 * 1024;
 /** Test runners use every core themselves, so more at once would only make each one time out. */
@@ -58,7 +69,7 @@ const MAX_COMMANDS_AT_ONCE = 2;
 export class Sandbox {
   readonly #settings: SandboxSettings;
   readonly #queue = new PQueue({ concurrency: MAX_COMMANDS_AT_ONCE });
-  readonly #idle: ScratchCopy[] = [];
+  readonly #idle: Slot[] = [];
 
   constructor(settings: SandboxSettings) {
     this.#settings = settings;
@@ -69,11 +80,11 @@ export class Sandbox {
     return this.#queue.add(async () => {
       const { objects, isolated } = this.#settings;
       await requireSandbox(objects.repository.env, { sandbox: isolated });
-      const { scratch, readable } = await this.#prepare(job);
+      const { slot, readable } = await this.#prepare(job);
       try {
-        return await execute(job, scratch, readable, this.#settings);
+        return await execute(job, slot.scratch, readable, this.#settings);
       } finally {
-        this.#idle.push(scratch);
+        this.#idle.push(slot);
       }
     });
   }
@@ -81,42 +92,43 @@ export class Sandbox {
   /** Waits for the jobs that have been given, and removes the copies. */
   async close(): Promise<void> {
     await this.#queue.onIdle();
-    await Promise.all(this.#idle.splice(0).map((scratch) => scratch.remove()));
+    await Promise.all(this.#idle.splice(0).map(({ scratch }) => scratch.remove()));
   }
 
-  async #prepare(job: SandboxJob): Promise<{ scratch: ScratchCopy; readable: string[] }> {
+  /** Returns a copy that holds the job's files, and the folders that its links lead to. */
+  async #prepare(job: SandboxJob): Promise<{ slot: Slot; readable: string[] }> {
+    const { objects } = this.#settings;
+    const { root, env } = objects.repository;
+    const listing = await listTree(objects, job.tree);
+    const own = applyFileChanges(treeLayout(listing), job.files ?? {});
+    requireFolder(own, job.directory);
     const used = this.#idle.pop();
-    const scratch = used ?? new ScratchCopy();
+    const slot = used ?? {
+      scratch: new ScratchCopy(),
+      dependencies: new Map<string, InstalledDependencies>(),
+    };
     try {
-      return { scratch, readable: await fill(scratch, job, this.#settings.objects) };
+      const search = { root, env, paths: [...listing.keys()], copy: slot.scratch.folders.copy };
+      const installed = slot.dependencies.get(job.tree) ?? installedDependencies(search);
+      slot.dependencies.set(job.tree, installed);
+      await slot.scratch.update(objects, new Map([...installed.layout, ...own]));
+      return { slot, readable: installed.readable };
     } catch (error) {
-      if (error instanceof UsageError) this.#idle.push(scratch);
-      else await scratch.remove();
+      await slot.scratch.remove();
       // An earlier command can leave a copy beyond repair, for example by its permissions.
-      if (used && !(error instanceof UsageError)) return this.#prepare(job);
+      if (used) return this.#prepare(job);
       throw error;
     }
   }
 }
 
-/** Writes the job's files and the dependencies, and returns the folders that those link to. */
-async function fill(scratch: ScratchCopy, job: SandboxJob, objects: Objects): Promise<string[]> {
-  const own = treeLayout(await listTree(objects, job.tree));
-  const paths = [...own.keys()];
-  applyFileChanges(own, job.files ?? {});
-  const directory = posix.join(job.directory ?? ".", ".").replace(/\/$/, "");
-  if (directory !== "." && !foldersOf(own.keys()).has(directory)) {
-    throw new UsageError(
-      `The command's directory ${directory} is not in this version of the repository.`,
-      "Check `commands.packages` in .inquest/config.yml.",
-    );
-  }
-  const { root, env } = objects.repository;
-  const search = { root, env, paths, copy: scratch.folders.copy };
-  const installed = [nodeModules(search), virtualenvs(search)];
-  const layout = new Map([...installed.flatMap((each) => [...each.layout]), ...own]);
-  await scratch.update(objects, layout);
-  return installed.flatMap((each) => each.readable);
+function requireFolder(layout: Layout, directory = "."): void {
+  const folder = posix.join(directory, ".").replace(/\/$/, "");
+  if (folder === "." || foldersOf(layout.keys()).has(folder)) return;
+  throw new UsageError(
+    `The command's directory ${folder} is not in this version of the repository.`,
+    "Check `commands.packages` in .inquest/config.yml.",
+  );
 }
 
 async function execute(
@@ -152,32 +164,16 @@ async function execute(
     maxBytes: MAX_OUTPUT_BYTES,
     signal,
   });
-  const printed = stripVTControlCharacters(stdout.toString() + stderr);
-  const output = await maskOutput(withoutFolder(printed, folders.copy), settings);
+  const printed = plainOutput(stdout.toString() + stderr, folders.copy);
+  const output = await settings.mask(withoutPassedKeys(printed, env, settings.user));
   return stopped ? { code: null, output, stopped } : { code, output };
 }
 
-function privateFolders(repository: Objects["repository"]): string[] {
+function privateFolders(repository: Repository): string[] {
   const { root, gitDir, commonDir, env } = repository;
   const mainWorktree = basename(commonDir) === ".git" ? [dirname(commonDir)] : [];
   const homes = [homeOf(env), homedir(), dirname(userConfigPath(env)), "/home", "/Users"];
   // The temporary folders hold other copies, and whatever the user's other programs keep there.
   const shared = [tmpdir(), "/tmp", "/var/tmp", "/run/user", "/run/secrets"];
   return [root, gitDir, commonDir, storeOf(repository), ...mainWorktree, ...homes, ...shared];
-}
-
-/** The copy's path differs in every run, and means nothing to a reader. */
-function withoutFolder(text: string, folder: string): string {
-  return text
-    .replaceAll(`file://${folder}/`, "")
-    .replaceAll(`${folder}/`, "")
-    .replaceAll(folder, ".");
-}
-
-/** A credential that the user passes in is masked by its value, as it may have no known form. */
-function maskOutput(text: string, { objects, user, mask }: SandboxSettings): Promise<string> {
-  const { env } = objects.repository;
-  const harmless = withoutKeys(env, user);
-  const values = user.sandbox.env.flatMap((name) => (name in harmless ? [] : env[name] || []));
-  return mask(values.reduce((masked, value) => masked.replaceAll(value, MASK), text));
 }

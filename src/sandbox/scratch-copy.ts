@@ -15,6 +15,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { streamRawBlobs } from "../git/blobs.js";
 import type { Objects } from "../git/objects.js";
 import { MODES } from "../git/parse.js";
@@ -33,7 +34,7 @@ export class ScratchCopy {
   readonly folders: ScratchFolders;
   readonly remove: () => Promise<void>;
   /** What was written at each path, and the state of the file just after that. */
-  readonly #written = new Map<string, { key: string; stamp: string }>();
+  readonly #written = new Map<string, { entry: LayoutEntry; stamp: string }>();
 
   constructor() {
     const parent = realpathSync(mkdtempSync(join(tmpdir(), "inquest-sandbox-")));
@@ -95,13 +96,13 @@ export class ScratchCopy {
 
   #isCurrent(path: string, entry: LayoutEntry | undefined, stats: Stats): boolean {
     const written = this.#written.get(path);
-    return entry !== undefined && written?.key === keyOf(entry) && written.stamp === stampOf(stats);
+    return written?.stamp === stampOf(stats) && isDeepStrictEqual(written.entry, entry);
   }
 
   #write(path: string, entry: LayoutEntry, blob: Buffer = Buffer.alloc(0)): void {
     unlessNameIsTaken(`${this.folders.copy}/${path}`, (absolute) => {
       writeEntry(absolute, entry, blob);
-      this.#written.set(path, { key: keyOf(entry), stamp: stampOf(lstatSync(absolute)) });
+      this.#written.set(path, { entry, stamp: stampOf(lstatSync(absolute)) });
     });
   }
 }
@@ -129,10 +130,6 @@ function unlessNameIsTaken(path: string, create: (path: string) => void): void {
   } catch (error) {
     if (codeOf(error) !== "EEXIST") throw error;
   }
-}
-
-function keyOf(entry: LayoutEntry): string {
-  return entry.kind === "blob" ? entry.mode + entry.id : JSON.stringify(entry);
 }
 
 /** A command can set a file's modification time, but not the time of its last change. */

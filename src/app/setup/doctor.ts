@@ -12,12 +12,13 @@ import { storeOf } from "../../store/store.js";
 import { unique } from "../../support/lists.js";
 import {
   broken,
-  commandRequirement,
+  commandRequirements,
   gitRequirement,
   grammarRequirements,
   missing,
   modelRequirement,
   type Requirement,
+  sandboxRequirement,
   stateFolderRequirement,
 } from "./requirements.js";
 import {
@@ -37,8 +38,13 @@ export interface Diagnosis {
   needs: Requirement[];
 }
 
+interface DoctorOptions extends RunOptions {
+  /** Also tries the project's commands in the sandbox. */
+  run?: boolean;
+}
+
 interface DoctorContext extends Diagnosis {
-  flags: RunOptions;
+  flags: DoctorOptions;
   invocation: Invocation;
   user: UserConfig;
 }
@@ -52,7 +58,7 @@ const NO_USER_CONFIG: UserConfig = {
 };
 
 /** Reports what a review with these flags would use and lack. It continues after each error. */
-export async function diagnose(invocation: Invocation, flags: RunOptions): Promise<Diagnosis> {
+export async function diagnose(invocation: Invocation, flags: DoctorOptions): Promise<Diagnosis> {
   const context: DoctorContext = {
     flags,
     invocation,
@@ -102,17 +108,20 @@ async function checkModels(context: DoctorContext): Promise<void> {
 }
 
 function checkProject(context: DoctorContext, repository: Repository): Promise<void> {
-  return withWorkingFiles(repository, async (files) => {
+  return withWorkingFiles(repository, async (files, objects) => {
     context.needs.push(...(await grammarRequirements(await files.list())));
     await attempt(context, "project config", async () => {
       const settings = await projectSettings(files, context.flags);
       context.settings.push(...settings);
       const { commands } = (await loadProjectConfig(files)).config;
-      for (const key of ["check", "testFile"] as const) {
-        for (const command of [commands[key]].flat()) {
-          context.needs.push(await commandRequirement(`commands.${key}`, command, repository));
-        }
-      }
+      context.needs.push(...commandRequirements(commands, repository));
+      const { flags, user } = context;
+      const sandbox = await sandboxRequirement(repository.env, flags);
+      context.needs.push(sandbox);
+      if (!flags.run || sandbox.status !== "ok") return;
+      const { tryCommands } = await import("./trial-run.js");
+      const isolated = flags.sandbox !== false;
+      context.needs.push(...(await tryCommands(objects, { commands, user, isolated })));
     });
   });
 }
@@ -127,6 +136,10 @@ async function checkMachine(context: DoctorContext, repository: Repository): Pro
       byUser(env, isTrusted(repository, context.user) || undefined),
       byDefault(false),
     ),
+    resolveSetting("sandbox", byFlag("--no-sandbox", context.flags.sandbox), byDefault(true)),
+    ...Object.entries(context.user.sandbox)
+      .filter(([, values]) => values.length > 0)
+      .map(([key, values]) => resolveSetting(`sandbox.${key}`, byUser(env, values.join(", ")))),
     { ...resolveSetting("stateFolder", byVariable(env, "INQUEST_STATE_DIR")), value: store },
   );
   await attempt(
@@ -144,6 +157,6 @@ function withKeysHidden({ settings, needs, user, invocation }: DoctorContext): D
     settings: settings.map((setting) =>
       typeof setting.value === "string" ? { ...setting, value: hide(setting.value) } : setting,
     ),
-    needs: needs.map((need) => ({ ...need, detail: hide(need.detail) })),
+    needs: needs.map((need) => ({ ...need, detail: need.detail.split("\n").map(hide).join("\n") })),
   };
 }

@@ -1,17 +1,24 @@
-// Checks each thing that a review requires, without contacting a model or running anything but git.
+// Checks each thing that a review requires, without contacting a model or running the project's code.
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { languageOf, LANGUAGES } from "../../code/languages/index.js";
 import { hasGrammar } from "../../code/syntax/parse.js";
+import {
+  commandSets,
+  hasCommand,
+  type ProjectCommands,
+  type ShellCommand,
+} from "../../core/commands.js";
 import type { UserConfig } from "../../core/config.js";
 import type { Invocation } from "../../core/options.js";
 import type { Repository } from "../../git/repository.js";
 import { spawnGit } from "../../git/spawn.js";
 import { openModels } from "../../models/models.js";
 import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../../run/connect-models.js";
+import { sandboxProblem } from "../../sandbox/probe.js";
 import type { RunOptions } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
-import { findOnPath, withTrustedPath } from "../../support/program-path.js";
+import { type Environment, findOnPath, withTrustedPath } from "../../support/program-path.js";
 
 export interface Requirement {
   name: string;
@@ -83,23 +90,46 @@ export async function grammarRequirements(paths: string[]): Promise<Requirement[
   return loaded.length > 0 ? [ok("grammars", loaded.join(", ")), ...absent] : absent;
 }
 
-export async function commandRequirement(
-  name: string,
-  command: string | undefined,
-  { root, env }: Repository,
+export async function sandboxRequirement(
+  env: Environment,
+  options: { sandbox?: boolean; run?: boolean },
 ): Promise<Requirement> {
-  if (command === undefined) {
+  const name = "sandbox";
+  const problem = await sandboxProblem(env, options);
+  if (!problem) return ok(name, options.sandbox === false ? "off, by --no-sandbox" : "it starts");
+  const status = options.run ? "broken" : "missing";
+  return { name, status, detail: problem.reason, remedy: problem.remedy };
+}
+
+export function commandRequirements(
+  commands: ProjectCommands,
+  repository: Repository,
+): Requirement[] {
+  return (["check", "testFile"] as const).flatMap((key) => {
+    const name = `commands.${key}`;
     const remedy = "Set it in .inquest/config.yml; `inquest init` detects it.";
-    return missing(name, "It is not set, and fixing needs it.", remedy);
-  }
-  const program = FIRST_PROGRAM.exec(command)?.[1];
+    if (!hasCommand(commands, key)) {
+      return missing(name, "It is not set, and fixing needs it.", remedy);
+    }
+    return commandSets(commands).flatMap(({ [key]: lines = [], directory = "" }) =>
+      [lines].flat().map((line) => programRequirement(name, { line, directory }, repository)),
+    );
+  });
+}
+
+function programRequirement(
+  name: string,
+  { line, directory }: ShellCommand,
+  { root, env }: Repository,
+): Requirement {
+  const program = FIRST_PROGRAM.exec(line)?.[1];
   if (program === undefined || SHELL_WORDS.includes(program)) {
-    return ok(name, "set; it was not run");
+    return ok(name, "set");
   }
   const isThere = program.includes("/")
-    ? existsSync(resolve(root, program))
+    ? existsSync(resolve(root, directory, program))
     : findOnPath(program, env);
-  if (isThere) return ok(name, `${program} was found; it was not run`);
+  if (isThere) return ok(name, `${program} was found`);
   return missing(name, `${program} was not found.`, "Install it, or change the command.");
 }
 

@@ -167,10 +167,10 @@ export async function projectSettings(
   });
 }
 
-/** Flattens a config to dotted names and values. Lists other than commands are only counted. */
+/** Flattens a config to dotted names and values. Lists other than `commands.check` are only counted. */
 function leavesOf(value: unknown, path: string[] = []): [string, Value][] {
   if (value === undefined || value === null) return [];
-  if (Array.isArray(value) && path[0] === "commands") return [[path.join("."), value.join("; ")]];
+  if (Array.isArray(value) && path.at(-1) === "check") return [[path.join("."), value.join("; ")]];
   if (Array.isArray(value)) return [[path.join("."), count(value.length, "entry", "entries")]];
   if (typeof value !== "object") return [[path.join("."), value as Value]];
   return Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, [...path, key]));

@@ -10,6 +10,8 @@ import {
   formatOption,
   type ModelFlags,
   modelOptionsOf,
+  sandboxChoice,
+  sandboxOption,
 } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { print, printJson } from "../output.js";
@@ -17,7 +19,8 @@ import { print, printJson } from "../output.js";
 interface DoctorFlags
   extends FolderFlag,
     ModelFlags,
-    Pick<ReviewOptions, "level" | "failOn" | "allowCommands"> {
+    Pick<ReviewOptions, "level" | "failOn" | "allowCommands" | "sandbox"> {
+  run?: boolean;
   format?: "text" | "json";
 }
 
@@ -31,14 +34,23 @@ export function doctorCommand(): Command {
     .addOption(formatOption())
     .addOption(choice("--level <level>", "as for a review", ["auto", ...LEVELS]))
     .addOption(choice("--fail-on <severity>", "as for a review", FAIL_ON))
-    .option("--allow-commands", "as for a review");
+    .option("--allow-commands", "as for a review")
+    .addOption(sandboxOption())
+    .option("--run", "also try the project's commands in the sandbox");
   return addModelOptions(command).action(run);
 }
 
 async function run(flags: DoctorFlags): Promise<void> {
   const { diagnose } = await import("../../app/setup/doctor.js");
   const { level, failOn, allowCommands } = flags;
-  const options = { ...modelOptionsOf(flags), level, failOn, allowCommands };
+  const options = {
+    ...modelOptionsOf(flags),
+    level,
+    failOn,
+    allowCommands,
+    sandbox: sandboxChoice(flags),
+    run: flags.run,
+  };
   const diagnosis = await invoke(flags, (invocation) => diagnose(invocation, options));
   if (flags.format === "json") printJson(diagnosis);
   else print(describe(diagnosis));
@@ -51,10 +63,11 @@ function describe({ settings, needs }: Diagnosis): string {
     String(value ?? "-"),
     source ? `${origin} ${source}` : origin,
   ]);
-  const needRows = needs.flatMap(({ name, status, detail, remedy }) => [
-    [status, name, detail],
-    ...(remedy ? [["", "", remedy]] : []),
-  ]);
+  const needRows = needs.flatMap(({ name, status, detail, remedy }) =>
+    [...detail.split("\n"), ...(remedy ? [remedy] : [])].map((line, index) =>
+      index === 0 ? [status, name, line] : ["", "", line],
+    ),
+  );
   return ["Settings", ...aligned(settingRows), "", "Needs", ...aligned(needRows)].join("\n");
 }
 

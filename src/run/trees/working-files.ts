@@ -3,7 +3,7 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { FileSource } from "../../core/change.js";
-import { openObjects } from "../../git/objects.js";
+import { type Objects, openObjects } from "../../git/objects.js";
 import type { Repository } from "../../git/repository.js";
 import { freezeScope } from "../../git/scopes/scope.js";
 import { trustedFiles } from "../../git/trusted.js";
@@ -12,13 +12,13 @@ import { remove } from "../../store/files.js";
 /** Calls `work` with the working tree's files as a review would see them. Nothing is stored. */
 export async function withWorkingFiles<T>(
   repository: Repository,
-  work: (files: FileSource) => Promise<T>,
+  work: (files: FileSource, objects: Objects) => Promise<T>,
 ): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), "inquest-objects-"));
   try {
     const objects = await openObjects(repository, folder);
     const change = await freezeScope(objects, { kind: "uncommitted" }, []);
-    return await work((await trustedFiles(objects, change, true)).files);
+    return await work((await trustedFiles(objects, change, true)).files, objects);
   } finally {
     await remove(folder);
   }
