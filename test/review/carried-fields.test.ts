@@ -59,6 +59,7 @@ const OF_ONE_RUN = {
   outcome: "parked",
   outcomeReason: "It needs a decision",
   options: ["Restore it"],
+  parkedFix: { patch: "", reason: "It restores the export", edits: [] },
   triage: { decision: "queue", date: "2026-01-31T09:45:00.000Z" },
   proof: { reproduced: true, test: "check();", output: "failed", patch: "" },
 };
