@@ -15,6 +15,8 @@ const CALLBACK = /\((?:\([^()]{0,200}\)|\w{1,40}) ?=>(?:[^()]|\([^()]{0,200}\)){
 /** Syntax that may skip part of a statement, or supply a default for a missing value. */
 const BRANCH = /\b(?:if|else|switch|for|while|do|try|function|class|typeof)\b|=>|\?|&&|\|\||^\s*:/;
 const EARLY_END = /\b(?:return|throw|yield|arguments)\b/;
+/** An escape in a template literal, or an expression in it that holds no literal or block. */
+const TEMPLATE_PART = /\\[^]|\$\{(?<expression>[^{}"'`/\n]*)\}|[^\n]/g;
 const NAME = /^\w+$/;
 
 /**
@@ -28,11 +30,23 @@ export function needsOmittedArgument(
   source: ChangedSource,
 ): boolean {
   if (passed.spread) return false;
-  const lines = splitLines(viewsOf(source).bare).slice(line - 1, end);
+  const lines = splitLines(evaluatedCode(source)).slice(line - 1, end);
   const body = AFTER_HEADER.exec(lines.join("\n"))?.groups?.body ?? "";
   const omitted = signature?.parameters.slice(passed.positional) ?? [];
   return omitted.some(
     ({ name, optional, rest }) => !optional && !rest && NAME.test(name) && failsOn(name, body),
+  );
+}
+
+/** The code without comments and literals, but with the expressions inside template literals. */
+function evaluatedCode(source: ChangedSource): string {
+  const { code, bare } = viewsOf(source);
+  return bare.replace(/`\s*/g, (blanked, at: number) =>
+    code
+      .slice(at, at + blanked.length)
+      .replace(TEMPLATE_PART, (part, expression?: string) =>
+        expression ? `(${expression})` : part.replace(/./g, " "),
+      ),
   );
 }
 

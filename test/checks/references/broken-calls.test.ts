@@ -46,6 +46,11 @@ describe("REF-02 in TypeScript and JavaScript", () => {
       "b.js": `import { pay§ } from "./a.js";\npay§(1); // LEAD`,
     },
     "JavaScript that computes with what is left out": script("return a * (1 + b);", "FINDING"),
+    "JavaScript that reads a member of it in a template": script(
+      "return `b.x ${a} ${b.name}`;",
+      "FINDING",
+    ),
+    "JavaScript that only prints it in a template": script("return `b.x ${b}`;", "LEAD"),
     "JavaScript that reads a member of it": script("log(b.name);\nif (a) go();", "FINDING"),
     "JavaScript that needs it after a callback": script(
       "return a.map((x) => x.n)[0] * b;",
