@@ -243,13 +243,13 @@ describe("rules and leads", () => {
   });
 
   it.each([
-    [{}, "It reached its cap of 4, so there may be more"],
-    [{ rule: "HB-001" }, undefined],
-  ])("do not bring a finder to its cap: %j", async (last, reason) => {
+    [{}, 2],
+    [{ rule: "HB-001" }, 1],
+  ])("do not bring a finder to its cap: %j", async (last, requests) => {
     const claims = [{}, {}, {}, last].map((fields) => offByOne(fields));
     const server = await startModelServer((asked) => finderAnswer(asked, claims));
-    const { passes } = await reviewIn(cartRepository(base), { ...server.options, level: "inline" });
-    expect(passes[0].reason).toBe(reason);
+    await reviewIn(cartRepository(base), { ...server.options, level: "inline" });
+    expect(server.requests).toHaveLength(requests);
   });
 
   it("stay unanswered when one part's finding is refuted and another's was never placed", async () => {
