@@ -45,7 +45,7 @@ for (const [runner, language] of Object.entries(LANGUAGES)) {
       const env = { HOME: process.env.HOME!, GOTOOLCHAIN: "local", GOPROXY: "off" };
       const { report } = await play(
         repository,
-        { fix: true, env },
+        { fix: true, env, sandbox: undefined },
         {
           found: names.map((name) =>
             bugIn(name, { file: language.source(name)[0], quote: "return 1" }),

@@ -145,8 +145,9 @@ function tryProof(
 
 /** The rejection for a run that says nothing about the fix, either way. */
 function whyNoResult({ result, output }: TestRun): FixRejection | undefined {
-  if (result === "stopped")
+  if (result === "stopped") {
     return rejectionOf("refused", "Its proof was stopped, as it took too long or printed too much");
+  }
   if (result !== "not-started") return undefined;
   return rejectionOf(
     "no-command",
