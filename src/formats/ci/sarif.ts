@@ -40,7 +40,7 @@ export function renderSarif(report: Report, patches: FilePatch[], version: strin
   const rules = [...groupBy(kept, ruleId)].map(([id, group]) => ruleOf(id, group, report));
   const run = {
     tool: { driver: { name: "Inquest", version, rules } },
-    invocations: [invocationOf(report, all.length - kept.length)],
+    invocations: [invocationOf(report, all.length)],
     results: kept.map(resultOf),
     properties: { run: report.run, status: report.status, level: report.level },
   };
@@ -65,13 +65,18 @@ function ruleOf(id: string, group: Annotation[], report: Report): object {
   };
 }
 
-function invocationOf(report: Report, cut: number): object {
+/**
+ * GitHub refuses the whole upload of an unsuccessful execution, which would hide the findings of an
+ * incomplete run. With no findings that refusal is wanted: an empty upload would close every alert.
+ */
+function invocationOf(report: Report, results: number): object {
+  const cut = results - MAX_RESULTS;
   const cautions = [
     ...(lacksModel(report) ? [NO_MODEL] : []),
     ...(cut > 0 ? [`${cut} findings of lower rank are left out; the JSON report has them.`] : []),
   ];
   return {
-    executionSuccessful: report.status !== "incomplete",
+    executionSuccessful: report.status !== "incomplete" || results > 0,
     exitCode: report.exitCode,
     toolExecutionNotifications: [
       ...warnings(report).map((text) => ({ level: "error", message: message(text) })),
