@@ -95,6 +95,10 @@ export async function startGitLab(pull: Pull) {
       }));
   const files = () =>
     pull.files().map((file) => ({ new_path: file.path, old_path: file.oldPath, diff: file.patch }));
+  const diffs = (request: Request): Reply =>
+    Number(request.url.searchParams.get("per_page")) > 30
+      ? [500, { message: "500 Internal Server Error" }]
+      : list(request, files());
   const version = () => ({
     base_commit_sha: pull.base(),
     start_commit_sha: pull.base(),
@@ -139,7 +143,7 @@ export async function startGitLab(pull: Pull) {
     ["POST", at("/discussions/d(\\d+)/notes"), reply],
     ["DELETE", at("/notes/(\\d+)"), (_, id) => pull.remove(id)],
     ["GET", at(""), () => [200, details(pull)]],
-    ["GET", at("/diffs"), (request) => list(request, files())],
+    ["GET", at("/diffs"), diffs],
     ["GET", at("/versions"), () => [200, [version()]]],
     [
       "GET",

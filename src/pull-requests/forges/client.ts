@@ -9,6 +9,9 @@ const MAX_ATTEMPTS = 3;
 const TIMEOUT_MS = 60_000;
 const FIRST_PAUSE_MS = 500;
 const MAX_WAIT_MS = 120_000;
+/** GitHub asks for a minute's wait after a rate limit that names no time. */
+export const RATE_LIMIT_WAIT_MS = 60_000;
+const RATE_LIMIT_WORDS = /rate limit|abuse detection|submitted too quickly/i;
 const MAX_REDIRECTS = 3;
 const PAGE_SIZE = 100;
 const MAX_PAGES = 500;
@@ -34,6 +37,13 @@ export class ForgeError extends Error {
     this.status = status;
     this.waitMs = waitMs;
   }
+}
+
+/** Only a person can decide what becomes of their draft, so Inquest never submits or deletes it. */
+export function pendingReviewError(): Error {
+  return new Error(
+    "The token's account has a pending review of this pull request. Submit or discard it, and try again.",
+  );
 }
 
 /** The forge understood the request and will not do it for this token. */
@@ -96,9 +106,14 @@ export class Client {
    * Reads every page, or as many as hold `limit` items. Pages are requested by number, because a
    * "next" link could name another host.
    */
-  async list<T>(path: string, schema: z.ZodType<T>, limit = Infinity): Promise<T[]> {
+  async list<T>(
+    path: string,
+    schema: z.ZodType<T>,
+    limit = Infinity,
+    pageSize = PAGE_SIZE,
+  ): Promise<T[]> {
     const items: T[] = [];
-    const query = `${path.includes("?") ? "&" : "?"}per_page=${PAGE_SIZE}&limit=${PAGE_SIZE}`;
+    const query = `${path.includes("?") ? "&" : "?"}per_page=${pageSize}&limit=${pageSize}`;
     for (let page = 1; page <= MAX_PAGES; page++) {
       const { text, headers } = await this.#request("GET", `${path}${query}&page=${page}`);
       const found = parse(path, text, z.array(schema));
@@ -182,15 +197,19 @@ function failure(method: Method, url: URL, reply: Reply): ForgeError {
   return new ForgeError(message, reply.status, waitOf(reply));
 }
 
-/** GitHub reports its rate limits as 403, which must not be mistaken for a lack of access. */
-function waitOf({ status, headers }: Reply): number | undefined {
-  if (status !== 429 && status !== 403) return undefined;
+/**
+ * GitHub reports its rate limits as 403 or 422 too, at times with no header. They must not be
+ * mistaken for a lack of access or an invalid comment.
+ */
+function waitOf({ status, headers, text }: Reply): number | undefined {
+  const isLimit = status === 429 || ([403, 422].includes(status) && RATE_LIMIT_WORDS.test(text));
+  if (!isLimit && status !== 403) return undefined;
   const after = headers.get("retry-after");
   if (after) return parseRetryAfter(after) ?? 0;
   if (headers.get("x-ratelimit-remaining") === "0") {
     return Math.max(Number(headers.get("x-ratelimit-reset")) * 1000 - Date.now() || 0, 0);
   }
-  return status === 429 ? FIRST_PAUSE_MS : undefined;
+  return isLimit ? RATE_LIMIT_WAIT_MS : undefined;
 }
 
 /** GitHub sends a link, GitLab the next number, and Gitea on some lists only the total. */

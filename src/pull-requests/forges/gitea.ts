@@ -1,8 +1,9 @@
 // The Gitea forge, which also serves Forgejo, since the two have the same API.
 import { z } from "zod";
 import { groupBy } from "../../support/lists.js";
+import { markerKind } from "../markers.js";
 import { actionsSettings, closedPullSchema, isGiteaRunner, mergedAmong } from "./actions.js";
-import { type Client, hasStatus, isDenied } from "./client.js";
+import { type Client, hasStatus, isDenied, pendingReviewError } from "./client.js";
 import { parseDiff } from "./diff.js";
 import {
   type Address,
@@ -18,6 +19,7 @@ import {
 } from "./forge.js";
 
 const HAS_NO_TEAMS = 405;
+const MAX_COMMENTS_PER_REVIEW = 50;
 
 const userSchema = z.object({ login: z.string() });
 const branchSchema = z.object({ label: z.string(), repo_id: z.number() });
@@ -33,7 +35,12 @@ const listedPullSchema = z.object({
   head: branchSchema.extend({ sha: z.string() }),
 });
 const commentSchema = z.object({ id: idText, body: optionalText, user: userSchema.nullish() });
-const reviewSchema = z.object({ id: idText, state: z.string(), comments_count: z.number() });
+const reviewSchema = z.object({
+  id: idText,
+  state: z.string(),
+  comments_count: z.number(),
+  user: userSchema.nullish(),
+});
 const lineCommentSchema = commentSchema.extend({
   path: z.string(),
   commit_id: optionalText,
@@ -92,15 +99,9 @@ function open(client: Client, { repository, number }: Address): Forge {
     editComment,
     deleteComment: (id) => client.send("DELETE", `${repo}/issues/comments/${id}`),
     setStatus: (commit, status) => client.send("POST", `${repo}/statuses/${commit}`, status),
-    // Comments are sent one at a time, because a review that fails halfway leaves its first
-    // comments pending.
-    batchSize: 1,
+    batchSize: MAX_COMMENTS_PER_REVIEW,
     addThreads: (drafts, headCommit) =>
-      client.send("POST", `${pull}/reviews`, {
-        commit_id: headCommit,
-        event: "COMMENT",
-        comments: drafts.map(reviewCommentOf),
-      }),
+      postReview(client, pull, headCommit, drafts.map(reviewCommentOf)),
     editThread: ({ first }, body) => editComment(first.id, body),
   };
 }
@@ -143,6 +144,43 @@ async function belongsToOrganisation(client: Client, repo: string): Promise<bool
   }
 }
 
+/**
+ * Gitea adds the comments one by one to the account's pending review, and then submits that. So a
+ * person's draft would be published with them, and a failure leaves the first ones pending, where a
+ * second attempt would repeat them.
+ */
+async function postReview(
+  client: Client,
+  pull: string,
+  commit: string,
+  comments: object[],
+): Promise<void> {
+  if ((await pendingReview(client, pull))?.isPersonal) throw pendingReviewError();
+  try {
+    await client.send("POST", `${pull}/reviews`, { commit_id: commit, event: "COMMENT", comments });
+  } catch (error) {
+    const left = await pendingReview(client, pull);
+    if (left && !left.isPersonal) await client.send("DELETE", left.path);
+    throw error;
+  }
+}
+
+/** The pending review of the token's account. An administrator is shown other people's too. */
+async function pendingReview(
+  client: Client,
+  pull: string,
+): Promise<{ path: string; isPersonal: boolean } | undefined> {
+  const reviews = await client.list(`${pull}/reviews`, reviewSchema);
+  const pending = reviews.filter(({ state }) => state === "PENDING");
+  if (pending.length === 0) return undefined;
+  const { login } = await client.get("user", userSchema);
+  const own = pending.find(({ user }) => user?.login === login);
+  if (!own) return undefined;
+  const path = `${pull}/reviews/${own.id}`;
+  const comments = await client.get(`${path}/comments`, z.array(commentSchema));
+  return { path, isPersonal: comments.some(({ body }) => !markerKind(body)) };
+}
+
 /** The API has no threads, so comments on the same line are grouped, as the web pages do. */
 async function listThreads(client: Client, pull: string): Promise<Thread[]> {
   const comments: z.infer<typeof lineCommentSchema>[] = [];
@@ -161,11 +199,7 @@ async function listThreads(client: Client, pull: string): Promise<Thread[]> {
     const { path, position, original_position, commit_id } = place;
     const line = { path, new_position: position, old_position: original_position };
     const reply = (body: string): Promise<void> =>
-      client.send("POST", `${pull}/reviews`, {
-        commit_id,
-        event: "COMMENT",
-        comments: [{ ...line, body }],
-      });
+      postReview(client, pull, commit_id, [{ ...line, body }]);
     return [{ first, replies, reply }];
   });
 }

@@ -1,6 +1,7 @@
 // The GitHub forge. It uses the REST API, and GraphQL for what REST cannot do.
 import { z } from "zod";
 import type { PatchLine } from "../../core/change.js";
+import { messageOf } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import {
   actionsSettings,
@@ -10,7 +11,14 @@ import {
   mergedAmong,
   pullSchema,
 } from "./actions.js";
-import { type Client, ForgeError, hasStatus } from "./client.js";
+import {
+  type Client,
+  ForgeError,
+  hasStatus,
+  isInvalid,
+  pendingReviewError,
+  RATE_LIMIT_WAIT_MS,
+} from "./client.js";
 import { parseHunks } from "./diff.js";
 import {
   type Address,
@@ -58,7 +66,7 @@ const RESOLVE_MUTATION = `mutation($id: ID!) {
 
 const replySchema = z.object({
   data: z.unknown().optional(),
-  errors: z.array(z.object({ message: z.string() })).optional(),
+  errors: z.array(z.object({ message: z.string(), type: optionalText })).optional(),
 });
 const viewerSchema = z.object({ viewer: z.object({ login: z.string() }) });
 const threadSchema = z.object({
@@ -127,7 +135,7 @@ function open(client: Client, { repository, number }: Address): Forge {
     setStatus: (commit, status) => client.send("POST", `${repo}/statuses/${commit}`, status),
     batchSize: COMMENTS_PER_REVIEW,
     addThreads: (drafts, headCommit) =>
-      client.send("POST", `${pull}/reviews`, {
+      postOnLines(client, `${pull}/reviews`, {
         commit_id: headCommit,
         // Without an event the review stays pending, and this event requires a body.
         event: "COMMENT",
@@ -139,6 +147,17 @@ function open(client: Client, { repository, number }: Address): Forge {
     resolveThreads: (threads) => resolveThreads(client, repository, number, threads),
     suggestionFence: () => "suggestion",
   };
+}
+
+/** A pending review makes GitHub refuse every comment on lines, with the status of a bad one. */
+async function postOnLines(client: Client, path: string, body: object): Promise<void> {
+  try {
+    await client.send("POST", path, body);
+  } catch (error) {
+    throw isInvalid(error) && messageOf(error).includes("one pending review")
+      ? pendingReviewError()
+      : error;
+  }
 }
 
 /** The token of an app, such as that of Actions, is refused by `/user` but known to GraphQL. */
@@ -168,7 +187,7 @@ async function listCommentThreads(client: Client, pull: string): Promise<Thread[
     const [first, ...replies] = group.map(commentOf);
     if (!first) return [];
     const reply = (body: string): Promise<void> =>
-      client.send("POST", `${pull}/comments/${first.id}/replies`, { body });
+      postOnLines(client, `${pull}/comments/${first.id}/replies`, { body });
     return [{ first, replies, reply }];
   });
 }
@@ -221,7 +240,9 @@ async function query(client: Client, text: string, variables = {}): Promise<unkn
   // GitHub Enterprise Server has GraphQL beside the REST API, at /api/graphql.
   const path = client.api.endsWith("/v3") ? "../graphql" : "graphql";
   const { data, errors } = await client.post(path, { query: text, variables }, replySchema);
-  // GraphQL reports a refusal with status 200, so it is turned into a 403 here.
-  if (errors?.[0]) throw new ForgeError(`GitHub refused a query: ${errors[0].message}`, 403);
-  return data;
+  const [error] = errors ?? [];
+  if (!error) return data;
+  // GraphQL reports a refusal or a rate limit with status 200, so it is turned into a 403 here.
+  const waitMs = error.type.startsWith("RATE_LIMIT") ? RATE_LIMIT_WAIT_MS : undefined;
+  throw new ForgeError(`GitHub refused a query: ${error.message}`, FORBIDDEN, waitMs);
 }

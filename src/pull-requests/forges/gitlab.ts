@@ -20,6 +20,8 @@ import {
 
 /** The lowest role that may push. */
 const DEVELOPER = 30;
+/** Some versions answer a request for more with status 500. */
+const MAX_DIFFS_PER_PAGE = 30;
 
 const requestSchema = z.object({
   title: optionalText,
@@ -113,7 +115,10 @@ function open(client: Client, { repository, number }: Address): Forge {
   let versions: z.infer<typeof versionSchema>[] | undefined;
   return {
     details: async () => detailsOf(await client.get(request, requestSchema)),
-    diff: async () => (await client.list(`${request}/diffs`, fileSchema)).map(diffFileOf),
+    diff: async () =>
+      (await client.list(`${request}/diffs`, fileSchema, Infinity, MAX_DIFFS_PER_PAGE)).map(
+        diffFileOf,
+      ),
     discussion: () => listDiscussion(client, discussions),
     identity: async () => (await client.get("user", z.object({ id: idText }))).id,
     hasWriteAccess: async ({ id }) =>
