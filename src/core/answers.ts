@@ -68,6 +68,7 @@ export const finderAnswerSchema = z.object({
   peers: z.array(peerRowSchema).optional(),
   predicates: z.array(predicateRowSchema).optional(),
   reply: z.string().optional().describe("Only when the brief asks a question"),
+  overview: z.string().optional().describe("Only when the brief asks for it"),
 });
 export type FinderAnswer = z.infer<typeof finderAnswerSchema>;
 

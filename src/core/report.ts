@@ -147,6 +147,10 @@ export const reportSchema = z.object({
     .optional()
     .describe("Why `auto` chose it, and what it added and left out"),
   model: z.string().optional(),
+  overview: z
+    .string()
+    .optional()
+    .describe("For a pull request: what the change does, and where to start reading"),
   files: z.array(fileSchema),
   rules: z.array(ruleSchema),
   checks: z.array(checkSchema),

@@ -1,4 +1,5 @@
 // Writes one finding in Markdown, as a comment on its lines or as a part of the summary.
+import { extname } from "node:path";
 import { type Finding } from "../core/finding.js";
 import type { Line } from "../formats/document/blocks.js";
 import { codeBlock, forMarkdown, inlineMarkdown } from "../formats/escape.js";
@@ -6,6 +7,7 @@ import { findingDetails } from "../formats/finding-details.js";
 import { shortCommit, statusLabels } from "../formats/finding-text.js";
 import { lineMarkdown } from "../formats/markdown.js";
 import { truncate } from "../support/text.js";
+import { agentPrompt } from "./agent-prompt.js";
 import type { Decision } from "./state.js";
 
 const MAX_PROSE_CHARS = 2000;
@@ -38,9 +40,14 @@ export function findingBody(finding: Finding, fence?: string): string[] {
   ].filter(Boolean);
 }
 
-function testMarkdown({ proof }: Finding): string {
-  if (!proof?.reproduced || !proof.test) return "";
-  return foldedMarkdown("The test", codeBlock(truncate(proof.test, MAX_TEST_CHARS)));
+function failingTest({ proof }: Finding): string | undefined {
+  return proof?.reproduced && proof.test ? truncate(proof.test, MAX_TEST_CHARS) : undefined;
+}
+
+function testMarkdown(finding: Finding): string {
+  const test = failingTest(finding);
+  const extension = extname(finding.proof?.testFile ?? "").slice(1);
+  return test ? foldedMarkdown("The failing test", codeBlock(test, extension)) : "";
 }
 
 function labelled(label: string, value: Line): string {
@@ -50,13 +57,19 @@ function labelled(label: string, value: Line): string {
 }
 
 export function findingTags(finding: Finding): string {
-  return inlineMarkdown([...statusLabels(finding), finding.category, finding.source].join(" · "));
+  return inlineMarkdown([...statusLabels(finding), finding.category].join(" · "));
 }
 
 export function inlineComment(finding: Finding, handle: string, fence?: string): string {
-  const hint = `Not a problem? Reply with why, or \`inquest dismiss ${handle} <reason>\`.`;
-  const footer = `<sub>${findingTags(finding)}. ${hint}</sub>`;
-  return [findingTitle(finding), ...findingBody(finding, fence), footer].join("\n\n");
+  const request = codeBlock(agentPrompt(finding, failingTest(finding)), "text");
+  const toFix = `Fix it in your clone with \`inquest fix ${handle}\`.`;
+  const toDismiss = `Not a problem? Reply with why, or \`inquest dismiss ${handle} <reason>\`.`;
+  return [
+    findingTitle(finding),
+    ...findingBody(finding, fence),
+    foldedMarkdown("Prompt for a coding agent", request),
+    `<sub>${findingTags(finding)} · ${toFix}<br>${toDismiss}</sub>`,
+  ].join("\n\n");
 }
 
 export function fixedNotice(commit: string): string {

@@ -10,6 +10,7 @@ import type { PullRequest } from "../core/pull-request.js";
 import type { Report } from "../core/report.js";
 import { isAtLeast } from "../core/vocabulary.js";
 import { shortCommit } from "../formats/finding-text.js";
+import { messageOf } from "../support/errors.js";
 import { chunk } from "../support/lists.js";
 import { count } from "../support/text.js";
 import type { Environment } from "../support/program-path.js";
@@ -42,6 +43,8 @@ interface FindingDraft extends Draft {
 interface PublishInput {
   pullRequest: PullRequest;
   report: Report;
+  /** Opens the summary if no model has described the change. */
+  plainOverview?: string;
   state: ReviewBaseline;
   trees: Trees;
   /** The earlier review's findings, and where their code is now. */
@@ -80,12 +83,19 @@ async function publishToForge(
   const access = accessOf(forge);
   const published = await readPublishedState(forge, access);
   const reconciliation = await reconcile(report, published, trees.new, followed);
-  const context = { ...input, forge, published, reconciliation, invocation };
+  const context = {
+    ...input,
+    report: withOverview(input, published),
+    forge,
+    published,
+    reconciliation,
+    invocation,
+  };
 
   const threaded = new Set(published.threads.map(({ posted }) => posted.handle));
   try {
     const drafts = await draftThreads(context, threaded);
-    const posted = postThreads(forge, drafts, pullRequest.headCommit, invocation.signal);
+    const posted = postThreads(forge, drafts, pullRequest.headCommit, invocation);
     for await (const handle of posted) threaded.add(handle);
   } finally {
     // The summary is written even if the threads failed, so that the previous summary is not
@@ -108,6 +118,13 @@ async function requireSameHead(forge: Forge, { headCommit }: PullRequest): Promi
   if (now === headCommit) return;
   const move = `from ${shortCommit(headCommit)} to ${shortCommit(now)}`;
   throw new Error(`The pull request has moved ${move} since this review. Review it again.`);
+}
+
+/** A re-review that read only part of the change keeps the overview that is there. */
+function withOverview(input: PublishInput, { review }: PublishedState): Report {
+  const { overview, ...report } = input.report;
+  const earlier = report.files.some(({ carried }) => carried) ? review?.report.overview : undefined;
+  return { ...report, overview: overview ?? earlier ?? input.plainOverview };
 }
 
 function deservesThread(finding: Finding): boolean {
@@ -178,27 +195,37 @@ async function publishToJob(report: Report, env: Environment): Promise<void> {
 
 /**
  * Posts the drafts and yields the handle of each one that got a thread. Drafts that the forge
- * rejects are skipped.
+ * rejects are left to the summary, with a warning.
  */
 async function* postThreads(
   forge: Forge,
   drafts: FindingDraft[],
   headCommit: string,
-  signal?: AbortSignal,
+  invocation: Invocation,
 ): AsyncGenerator<string> {
+  const refusals: string[] = [];
   const batches = chunk(drafts, forge.batchSize);
   for (const batch of batches) {
     const handles = batch.map(({ handle }) => handle);
     const arrived = ({ threads }: PublishedState): boolean =>
       threads.some(({ posted }) => handles.includes(posted.handle));
     try {
-      await createOnce(forge, () => forge.addThreads(batch, headCommit), arrived, signal);
+      await createOnce(
+        forge,
+        () => forge.addThreads(batch, headCommit),
+        arrived,
+        invocation.signal,
+      );
       yield* handles;
     } catch (error) {
       if (!isInvalid(error)) throw error;
+      if (batch.length === 1) refusals.push(messageOf(error));
       // One invalid comment fails its whole batch, so the batch is split and both halves are queued
       // again.
       if (batch.length > 1) batches.push(...chunk(batch, Math.ceil(batch.length / 2)));
     }
   }
+  if (refusals.length === 0) return;
+  const lost = count(refusals.length, "finding is", "findings are");
+  emitWarning(invocation, `${lost} only in the summary, with no line comment: ${refusals[0]}`);
 }

@@ -33,6 +33,8 @@ const ICONS: Record<Tone, string> = {
 const MAX_LIST_ITEMS = 15;
 const MAX_ITEM_CHARS = 240;
 const MAX_QUOTE_CHARS = 1000;
+/** The other statistics of a run describe its stages, and mean nothing to a pull request's readers. */
+const SHOWN_FACTS = ["Files", "Rules", "Checks", "Tests", "Debt", "Cost"];
 const BREAK = "\n\n";
 /** Room for the sentence that says how many findings were left out. */
 const OMISSION_CHARS = 200;
@@ -81,13 +83,15 @@ function takeWhileFitting(blocks: string[], room: number): string[] {
 }
 
 function opening(report: Report): string[] {
-  const heading = `### ${ICONS[toneOf(report)]} Inquest: ${headline(report)}`;
+  const heading = `### ${ICONS[toneOf(report)]} Inquest: ${headline({ ...report, leads: [] })}`;
+  const overview = report.overview ? [asParagraph(inlineMarkdown(report.overview))] : [];
+  const problems = report.problems.map(({ message }) => ({ message }));
   const causes = [
     ...(lacksModel(report) ? ["No model read this change."] : []),
-    ...warnings(report),
+    ...warnings({ ...report, problems }),
   ];
   // The list is quoted, or else Markdown would join it to the list of findings.
-  return causes.length > 0 ? [heading, list(causes).replace(/^/gm, "> ")] : [heading];
+  return [heading, ...overview, ...(causes.length > 0 ? [list(causes).replace(/^/gm, "> ")] : [])];
 }
 
 /** One finding in the list. Only blocking findings start unfolded, to keep the list short. */
@@ -114,17 +118,19 @@ function closing({ report, rows, fixed, dismissed, lostFindings }: Summary): str
     .map(({ path, status, reason }) => `${path}: ${reason ?? status}`);
   const leads = report.leads
     .filter(isWorthShowing)
-    .map((lead) => `${placeName(lead)}: ${lead.summary} (${lead.check}, ${lead.verdict})`);
+    .map((lead) => `${placeName(lead)}: ${lead.summary}`);
   // A report that was cut would give wrong counts.
   const counts = lostFindings === undefined ? runFacts(report) : [];
-  const facts = counts.map(([label, value]) => `${label}: ${value}`);
+  const facts = counts
+    .filter(([label]) => SHOWN_FACTS.includes(label))
+    .map(([label, value]) => `${label}: ${value}`);
   const remembered = report.dropped
     .filter(({ by }) => by === "memory")
     .filter(({ reason }) => !dismissed.some(({ decision }) => reason.endsWith(decision.reason)))
     .map(({ file, summary, reason }) => `${file}: ${summary}. ${reason}`);
   const by = report.model ? ` by ${inlineCode(report.model)} at level ${report.level}` : "";
   const hint = rows.some(({ handle }) => handle)
-    ? " With write access, comment `inquest dismiss <id> <reason>` to dismiss a finding."
+    ? " Run `inquest fix <id>` in your clone, or comment `inquest dismiss <id> <reason>`."
     : "";
   const named = ({ file, summary }: Posted): string => `${file}: ${summary}`;
   const decided = dismissed.map(
@@ -134,11 +140,11 @@ function closing({ report, rows, fixed, dismissed, lostFindings }: Summary): str
     decided.length > 0
       ? foldedMarkdown(`Dismissed (${decided.length})`, bullets(decided), { open: true })
       : "",
-    section(`Leads for a person to judge (${leads.length})`, leads),
+    section(`Worth a look by a person (${leads.length})`, leads),
     section(`Not read (${unread.length})`, unread),
     section(`Fixed (${fixed.length})`, fixed.map(named)),
     section(`Left out by earlier decisions (${remembered.length})`, remembered),
-    section("The record", [...facts, ...report.notes]),
+    section("About this review", [...facts, ...report.notes]),
     `<sub>Reviewed ${shortCommit(report.scope.head)}${by}.${hint}</sub>`,
   ].filter(Boolean);
 }

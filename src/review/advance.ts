@@ -14,6 +14,7 @@ import {
 } from "./find/extra-passes.js";
 import { filterCandidates } from "./find/filter.js";
 import { runFindersToEnd } from "./find/go-on.js";
+import { withOverviewRequest } from "./overview.js";
 import { planFinders } from "./plan/plan.js";
 import { buildReport } from "./report/report.js";
 import { carryOver, fixedRows, recheck, withoutRepeatedDrops } from "./rereview/recheck.js";
@@ -46,7 +47,7 @@ function runStages(snapshot: Snapshot, ask: Ask): StageResults | undefined {
   const { proved, leads } = checkResults(snapshot);
   const plan = planFinders(snapshot, rules.selected, leads);
 
-  const finders = runFindersToEnd(snapshot, ask, plan.assignments);
+  const finders = runFindersToEnd(snapshot, ask, withOverviewRequest(snapshot, plan.assignments));
   const trace = tracePredicates(snapshot, ask, plan.shards);
   const rechecked = recheck(snapshot, ask);
   if (!finders || !trace || !rechecked) return undefined;

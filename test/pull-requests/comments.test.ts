@@ -113,7 +113,9 @@ describe("on any forge", () => {
     );
     pull.gateway = ({ body }, pass) =>
       body?.comments?.some(({ line }) => line === 2) ? [422, "Unprocessable"] : pass();
-    await publish();
+    const events = [];
+    await publish({ onProgress: (event) => events.push(event) });
+    expect(JSON.stringify(events)).toMatch(/1 finding is only in the summary[^"]*422/);
     expect(
       pull
         .threads()

@@ -180,7 +180,7 @@ describe("on any forge", () => {
     const checksOnly = { model: undefined, baseUrl: undefined };
     await publish(checksOnly);
     const [{ body }] = pull.threads();
-    expect(pull.summaries()[0].body).toMatch(/Leads for a person to judge \(1\).*- run\.js:1: /s);
+    expect(pull.summaries()[0].body).toMatch(/Worth a look by a person \(1\).*- run\.js:1: /s);
 
     origin.commit({ "cart.js": cart() });
     await publish({ ...checksOnly, paths: ["cart.js"] });
@@ -219,6 +219,37 @@ describe("on any forge", () => {
       exitCode: 0,
       findings: [{ triage: { reason: "Later" } }],
     });
+  });
+
+  test("a pending review fails the publishing, and a rate limit with no header is waited for", async () => {
+    const { pull, model, machine, publish } = await setScene(start);
+    model.say(ROUNDING);
+    const errors = ["User can only have one pending review per pull request"];
+    pull.gateway = ({ url }, pass) =>
+      url.pathname.endsWith("/reviews")
+        ? [422, { message: "Unprocessable Entity", errors }]
+        : pass();
+    const report = await publish();
+    expect(report).toMatchObject({ exitCode: 3, gate: { publishFailed: true } });
+    expect(report.notes.join()).toContain("Submit or discard it");
+
+    const limits = [
+      [403, "You have exceeded a secondary rate limit."],
+      [429, "Retry later"],
+      [422, "was submitted too quickly"],
+    ] as const;
+    for (const [status, message] of limits) {
+      const stop = new AbortController();
+      pull.summaries()[0].body += "Stale";
+      pull.gateway = ({ method }, pass) => {
+        if (method !== "PATCH") return pass();
+        setTimeout(() => stop.abort(), 150);
+        return [status, { message }];
+      };
+      const publishing = publishStored({ ...machine, signal: stop.signal }, {});
+      await expect(publishing).rejects.toMatchObject({ name: "AbortError" });
+      expect(pull.summaries()).toHaveLength(1);
+    }
   });
 
   test("nothing turns green for an unpushed fix, a run of an older head, or an incomplete review", async () => {

@@ -3,6 +3,7 @@ import type { PullRequest } from "../../core/pull-request.js";
 import type { Report } from "../../core/report.js";
 import { asPushed, untilPushed } from "../../fix/workflow/without-fixes.js";
 import { publishReport } from "../../pull-requests/publish.js";
+import { overviewFromMap } from "../../review/overview.js";
 import { withGateFlag, withoutGateFlag } from "../../review/report/amend.js";
 import { baselineOf } from "../../review/rereview/baseline.js";
 import { maskedView } from "../../run/trees/mask.js";
@@ -40,7 +41,8 @@ export async function publishRun(
   const state = baselineOf(run.snapshot, report);
   const trees = maskedView(run, run.snapshot.change.trees);
   const followed = run.snapshot.rereview?.open ?? [];
-  const publication = { pullRequest, report, state, trees, followed, resolveFixed };
+  const plainOverview = overviewFromMap(run.snapshot);
+  const publication = { pullRequest, plainOverview, report, state, trees, followed, resolveFixed };
   await publishReport(publication, run.invocation);
   if (stored.gate.publishFailed) {
     await amendReport(run, (latest) => withoutGateFlag(latest, "publishFailed"));

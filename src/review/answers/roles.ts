@@ -92,6 +92,7 @@ function checkFinderAnswer(
     peers: peers.map(requireCitation),
     predicates: parseRows(answer, "predicates", predicateRowSchema).rows,
     reply: typeof answer.reply === "string" ? answer.reply : undefined,
+    overview: typeof answer.overview === "string" ? answer.overview : undefined,
   };
   if (isFirstAttempt) errors.push(...unexplainedPeerErrors(result));
   return { result, errors };

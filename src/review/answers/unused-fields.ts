@@ -2,6 +2,7 @@
 import type { Snapshot } from "../../core/snapshot.js";
 import type { TaskRequest } from "../../core/task.js";
 import type { Role } from "../../core/vocabulary.js";
+import { asksForOverview } from "../overview.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 
 /**
@@ -33,6 +34,7 @@ export function unusedFields(snapshot: Snapshot, request: TaskRequest<Role>): st
     parts: combines,
     cascade: combines || hasPredicates,
     reply: request.instructions.includes("`reply`"),
+    overview: asksForOverview(snapshot),
   };
   return Object.entries(isUsed).flatMap(([field, used]) => (used ? [] : [field]));
 }

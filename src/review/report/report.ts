@@ -4,6 +4,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import type { Answers } from "../../core/task.js";
 import { compareText, sumOf, unique } from "../../support/lists.js";
 import type { VerifiedCandidates } from "../candidate.js";
+import { overviewIn } from "../overview.js";
 import type { StageResults } from "../stage-results.js";
 import { fileRows, passRows } from "./coverage.js";
 import { debtOf } from "./debt.js";
@@ -36,6 +37,7 @@ export function buildReport(snapshot: Snapshot, results: StageResults, answers: 
     level: settings.level,
     levelReason: levelReason(snapshot, passes),
     model: settings.model,
+    overview: overviewIn(passes),
     findings,
     ...candidateCounts(results),
     files,
