@@ -122,7 +122,8 @@ function cutState(state: ReviewBaseline): ReviewBaseline {
   if (pack(state).length <= MAX_STATE_CHARS) return state;
   const blocking = state.findings.filter((finding) => finding.blocking || finding.confirmedBefore);
   const findings = mostThatFit(blocking, MAX_STATE_CHARS);
-  return { ...state, complete: false, files: [], areas: [], findings };
+  const unvouched = { files: [], patches: [], areas: [], dismissals: [], reuse: undefined };
+  return { ...state, ...unvouched, complete: false, findings };
 }
 
 function fitReview(review: PublishedReview, state?: ReviewBaseline): PublishedReview | undefined {

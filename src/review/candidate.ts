@@ -11,6 +11,8 @@ export interface Candidate extends Omit<AnchoredClaim, "rule" | "confidence" | "
   source: string;
   /** A `check` candidate was proved by code, and an `earlier` one was judged by an earlier run. */
   origin: "finder" | "check" | "earlier";
+  /** The id that it had in the earlier review. */
+  earlierId?: string;
   confidence?: number;
   intent?: string;
   rule?: Finding["rule"];

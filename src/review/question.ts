@@ -59,8 +59,12 @@ export function advanceQuestion(
 }
 
 /** New findings take the next ids, and the earlier ones keep theirs. */
-export function withFollowUp(report: Report, { question, reply, ...added }: FollowUp): Report {
-  const { report: extended, appended } = appendFindings(report, added);
+export function withFollowUp(
+  { rereview }: Snapshot,
+  report: Report,
+  { question, reply, ...added }: FollowUp,
+): Report {
+  const { report: extended, appended } = appendFindings(report, added, rereview?.ids?.last);
   const ids = appended.map(({ id }) => id);
   const row = { date: question.date, question: question.text, reply, findings: ids };
   const blockersFirst = (a: Finding, b: Finding): number => Number(b.blocking) - Number(a.blocking);

@@ -33,7 +33,7 @@ export async function questionStep(
     if ("failure" in step) return withUsage;
     const earlier = (await followUpsFile.read(run)) ?? [];
     await followUpsFile.write(run, [...earlier, step.followUp]);
-    return withFollowUp(withUsage, step.followUp);
+    return withFollowUp(run.snapshot, withUsage, step.followUp);
   });
   return { report, failure: "failure" in step ? step.failure : undefined };
 }
@@ -58,5 +58,6 @@ export function unanswered(failure: string): string {
 /** Adds the stored follow-ups back, because a resumed run rebuilds its report without them. */
 export async function withStoredFollowUps(run: ActiveRun, report: Report): Promise<Report> {
   if (report.followUps) return report;
-  return ((await followUpsFile.read(run)) ?? []).reduce(withFollowUp, report);
+  const followUps = (await followUpsFile.read(run)) ?? [];
+  return followUps.reduce((sum, followUp) => withFollowUp(run.snapshot, sum, followUp), report);
 }

@@ -44,11 +44,8 @@ export function* reviewAgain(
   }
 
   const merged = reviewed.merged + pairs.size;
-  const { report, appended } = appendFindings(state.report, {
-    ...reviewed,
-    findings: fresh,
-    merged,
-  });
+  const added = { ...reviewed, findings: fresh, merged };
+  const { report, appended } = appendFindings(state.report, added, state.lastId);
   state.report = report;
   result.fresh = appended;
   state.faults.push(...reviewed.problems);

@@ -95,9 +95,13 @@ function* fixOnce(fixes: FixQueue, findings: Finding[]): Workflow {
   }
 }
 
-export function initialFixState({ change }: Pick<Snapshot, "change">, report: Report): FixState {
+export function initialFixState(
+  { change, rereview }: Pick<Snapshot, "change" | "rereview">,
+  report: Report,
+): FixState {
   return {
     report,
+    lastId: rereview?.ids?.last,
     base: change.trees.old,
     tree: change.trees.new,
     reviewedTree: change.trees.new,

@@ -28,6 +28,8 @@ export interface FixRequest {
 /** The progress of fixing a run's findings. It is stored, and the workflow mutates its own copy. */
 export interface FixState {
   report: Report;
+  /** The highest number that earlier reviews of the branch have given to a finding. */
+  lastId?: number;
   /** The tree that the change is measured from. */
   base: string;
   /** The working tree, as last seen. */

@@ -4,6 +4,7 @@ import type {
   Capped,
   ChangeMap,
   CodeLocation,
+  Definition,
   DependencyFact,
   MappedFile,
   PredicateFact,
@@ -15,10 +16,12 @@ import type { CalleeBody, EarlierFix, Shard, Snapshot } from "../../core/snapsho
 import { globMatcher } from "../../support/glob.js";
 import { sumOf, unique } from "../../support/lists.js";
 import { estimateTokens, listSome, paragraphs, truncate } from "../../support/text.js";
-import { pathsOf, shows } from "../plan/shard-facts.js";
+import { hunksOf, pathsOf, shows } from "../plan/shard-facts.js";
+import { isInParts } from "../rereview/edited-parts.js";
 import { fence, hunkText, patchText, prompt } from "./text.js";
 
 const MAX_MESSAGE_CHARS = 3000;
+const MAX_REREVIEW_MESSAGE_CHARS = 400;
 /** Commit messages that say nothing of what a change is meant to do. */
 const EMPTY_MESSAGE =
   /^(merge (branch|remote-tracking) .*|(fixup|squash)! .*|((wip|fix|fixes|run|add|update|changes|lint|format|typo|tests?|cleanup)\W*){1,2})$/i;
@@ -64,17 +67,23 @@ export function shardPrefix(snapshot: Snapshot, shard: Shard): string {
   );
 }
 
-/** The change's commit messages and its list of files. */
+/**
+ * The change's commit messages and its list of files. After a few edits, the newest messages and
+ * the files that are read again are enough.
+ */
 export function changeIntroduction(snapshot: Snapshot): string {
   const { kind, commits } = snapshot.change;
   const messages = unique(commits.map(({ message }) => message.trim()))
     .filter((message) => !EMPTY_MESSAGE.test(message))
     .join("\n\n");
-  const overview = overviewText(snapshot.map);
+  const toRead = snapshot.rereview?.reused?.toRead ?? [];
+  const isShort = toRead.length > 0 && snapshot.rereview?.carriedFiles.length !== 0;
+  const overview = overviewText(snapshot.map, isShort ? toRead : undefined);
+  const room = isShort ? MAX_REREVIEW_MESSAGE_CHARS : MAX_MESSAGE_CHARS;
   return paragraphs(
     "# The change",
     kind === "tree" && prompt(snapshot, "passes/audit"),
-    messages && fence("commit messages", truncate(messages, MAX_MESSAGE_CHARS)),
+    messages && fence("commit messages", truncate(messages, room)),
     overview && fence("the files", overview),
   );
 }
@@ -119,19 +128,33 @@ function settledText(snapshot: Snapshot): string {
 }
 
 /** Lists the files of the whole change. The text is the same for every shard. */
-function overviewText(map: ChangeMap): string {
-  return section("Changed files, in reading order", map.files, fileLine, BUDGETS.files);
+function overviewText({ files }: ChangeMap, toRead?: string[]): string {
+  if (!toRead) return section("Changed files, in reading order", files, fileLine, BUDGETS.files);
+  const again = files.filter(({ path }) => toRead.includes(path));
+  const title = `Of ${files.length} changed files, these are reviewed again`;
+  return section(title, again, fileLine, BUDGETS.files);
 }
 
 /** Describes the code around a shard, leaving out what its patch shows. */
-function surroundingsText({ map, callees = [] }: Snapshot, shard: Shard): string {
+function surroundingsText({ map, callees = [], rereview }: Snapshot, shard: Shard): string {
   const paths = new Set(pathsOf(shard));
   const isUnseen = (site: CodeLocation): boolean => !shows(shard, site);
+  // Where only a part of a file is read again, the facts about its other parts are left out.
+  const partsOf = new Map(rereview?.reused?.parts);
+  const isRead = ({ file, line }: SymbolFact): boolean => {
+    const parts = partsOf.get(file);
+    return !parts || isInParts(line, parts);
+  };
+  const isCalled = ({ calledFrom, name }: Definition): boolean =>
+    !partsOf.has(calledFrom) ||
+    hunksOf([shard], calledFrom).some(({ lines }) => lines.some((line) => line.includes(name)));
   const symbols = map.symbols.items
     .filter(({ file }) => paths.has(file) && !isTestPath(file))
+    .filter(isRead)
     .flatMap((symbol) => symbolText(symbol, isUnseen));
   const definitions = map.definitions.items
     .filter(({ calledFrom }) => paths.has(calledFrom))
+    .filter(isCalled)
     .filter(isUnseen);
   const peers = map.peers.items.filter(({ file }) => paths.has(file));
   const sections = [

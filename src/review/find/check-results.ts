@@ -1,8 +1,10 @@
 // Turns the hits of the deterministic checks into findings and leads.
 import type { Anchor } from "../../core/finding.js";
+import type { LeadRow } from "../../core/report.js";
 import type { AnchoredCheck, Snapshot } from "../../core/snapshot.js";
 import type { Angle } from "../../core/vocabulary.js";
 import { type Judged, partitionCandidates, type VerifiedCandidates } from "../candidate.js";
+import { leadKey } from "../rereview/baseline.js";
 import { suppression, whyIgnored } from "./suppress.js";
 
 export interface Lead {
@@ -14,6 +16,8 @@ export interface Lead {
   also: Anchor[];
   /** The reason, if the do-not-flag list covers this lead. No finder is then asked to judge it. */
   ignored?: string;
+  /** The verdict of an earlier review, if the lead's files need no new reading. */
+  carried?: Pick<LeadRow, "verdict" | "reason">;
 }
 
 /** A check's finding needs no verifier. Its lead is only a suspicion, which a finder must judge. */
@@ -59,6 +63,19 @@ function leadsOf(
     .filter((hit) => hit.kind === "lead")
     .map(({ summary, anchor, also }) => {
       const ignored = whyIgnored(snapshot, { source: id, category, anchor });
-      return { check: id, owner, summary, anchor, also, ignored };
+      const lead = { check: id, owner, summary, anchor, also, ignored };
+      return { ...lead, carried: earlierVerdict(snapshot, lead) };
     });
+}
+
+function earlierVerdict({ rereview }: Snapshot, lead: Omit<Lead, "id">): Lead["carried"] {
+  if (!rereview?.reused) return undefined;
+  const { toRead, leads } = rereview.reused;
+  const places = [lead.anchor, ...lead.also];
+  // No hash tells whether an excluded file has changed, unless the whole change is the same.
+  const isSame = toRead.length === 0 || rereview.carriedFiles.includes(lead.anchor.file);
+  if (!isSame || places.some(({ file }) => toRead.includes(file))) return undefined;
+  const key = leadKey(lead.check, lead.summary, places);
+  const earlier = leads.find((row) => row.key === key);
+  return earlier && { verdict: earlier.verdict, reason: earlier.reason };
 }

@@ -1,4 +1,5 @@
 // Decides which finders read which shards, and with which rules and leads.
+import type { FilePatch } from "../../core/change.js";
 import type { Dimension } from "../../core/config.js";
 import type { SelectedRule } from "../../core/rules.js";
 import type { Shard, Snapshot } from "../../core/snapshot.js";
@@ -9,10 +10,11 @@ import { angleText, dimensionText, LENSES } from "../briefs/angle.js";
 import { historyText } from "../briefs/context.js";
 import { prompt } from "../briefs/text.js";
 import type { Lead } from "../find/check-results.js";
+import { narrowToParts } from "../rereview/edited-parts.js";
 import { type Assignment, type ShardWork, distribute, followUp } from "./assignment.js";
 import { riskyParts } from "./auto.js";
 import { LEVEL_PLANS } from "./levels.js";
-import { hasLines, hasRole, narrow, pathsOf } from "./shard-facts.js";
+import { hasLines, hasRole, pathsOf } from "./shard-facts.js";
 import { hasStatefulCode } from "./stateful-code.js";
 
 export interface ReviewPlan {
@@ -78,12 +80,9 @@ const TRIGGERS: Partial<Record<Angle, Trigger>> = {
 
 export function planFinders(snapshot: Snapshot, rules: SelectedRule[], leads: Lead[]): ReviewPlan {
   if (!snapshot.settings.model) return { shards: [], assignments: [], notSent: [] };
-  const carried = carriedFiles(snapshot, rules);
-  const shards = snapshot.shards
-    .map((shard) => narrow(shard, (path) => !carried.has(path)))
-    .filter((shard) => shard.length > 0);
+  const shards = shardsToRead(snapshot, rules);
 
-  const open = leads.filter((lead) => !lead.ignored);
+  const open = leads.filter((lead) => !lead.ignored && !lead.carried);
   // A lead in an excluded file must be judged even if no file is to be read, so it gets an empty
   // shard.
   const targets = shards.length === 0 && open.length > 0 ? [[]] : shards;
@@ -92,13 +91,20 @@ export function planFinders(snapshot: Snapshot, rules: SelectedRule[], leads: Le
 }
 
 /**
- * The files that fast mode need not read again. An edit can bring in a rule that the earlier review
- * did not apply, so the files that such a rule governs are read again even if unchanged.
+ * Fast mode leaves out what an earlier review has read. An edit can bring in a rule that it did not
+ * apply, so the files that such a rule governs are read again whole.
  */
-function carriedFiles({ rereview }: Snapshot, rules: SelectedRule[]): Set<string> {
+function shardsToRead({ shards, rereview }: Snapshot, rules: SelectedRule[]): Shard[] {
   const judged = new Set(rereview?.carriedRules);
   const governed = new Set(rules.flatMap(({ id, files = [] }) => (judged.has(id) ? [] : files)));
-  return new Set(rereview?.carriedFiles.filter((path) => !governed.has(path)));
+  const carried = new Set(rereview?.carriedFiles);
+  const partsOf = new Map(rereview?.reused?.parts);
+  const toRead = (patch: FilePatch): FilePatch[] => {
+    if (governed.has(patch.path)) return [patch];
+    const parts = partsOf.get(patch.path);
+    return carried.has(patch.path) ? [] : [parts ? narrowToParts(patch, parts) : patch];
+  };
+  return shards.map((shard) => shard.flatMap(toRead)).filter((shard) => shard.length > 0);
 }
 
 function assign(snapshot: Snapshot, { shard, rules, leads }: ShardWork): Assignment[] {

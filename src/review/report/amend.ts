@@ -1,5 +1,6 @@
 // Changes to a finished report: adding findings, and setting or clearing a flag of its gate.
 import type { Report } from "../../core/report.js";
+import { lastIdOf } from "../rereview/ids.js";
 
 type AddedFindings = Pick<Report, "findings" | "dropped" | "candidates" | "merged">;
 
@@ -14,12 +15,16 @@ const FLAG_NOTES = {
 
 type GateFlag = keyof typeof FLAG_NOTES;
 
-/** The new findings take the next free ids, and the earlier ones keep theirs. */
+/**
+ * The new findings take the next free ids, and the earlier ones keep theirs. `lastOfBranch` is the
+ * highest number that earlier reviews have given.
+ */
 export function appendFindings(
   report: Report,
   added: AddedFindings,
+  lastOfBranch = 0,
 ): { report: Report; appended: Report["findings"] } {
-  const lastId = Math.max(0, ...report.findings.map(({ id }) => Number(id.slice(1))));
+  const lastId = Math.max(lastOfBranch, lastIdOf(report.findings));
   const appended = added.findings.map((it, index) => ({ ...it, id: `F${lastId + 1 + index}` }));
   return {
     appended,

@@ -7,6 +7,7 @@ import { frameOf, placeOf } from "../anchor.js";
 import type { Judged } from "../candidate.js";
 import { contentOf } from "../carried-fields.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
+import { withIds } from "../rereview/ids.js";
 import { blocks } from "./gate.js";
 import { adjustSeverity } from "./severity.js";
 
@@ -18,14 +19,14 @@ const VERDICTS: Finding["verdict"][] = ["confirmed", "plausible", "unverified"];
  */
 export function rankFindings(snapshot: Snapshot, kept: readonly Judged[]): Finding[] {
   const { shown } = LEVEL_PLANS[snapshot.settings.level];
-  return kept
+  const ranked = kept
     .map((judged) => findingOf(adjustSeverity(snapshot, judged), snapshot))
     .sort(byRank)
     .map((finding, index) => ({
       ...finding,
-      id: `F${index + 1}`,
       held: !finding.blocking && (index >= shown || isLetGo(finding)),
     }));
+  return withIds(ranked, snapshot.rereview?.ids);
 }
 
 function isLetGo({ minor, harm }: Finding): boolean {
@@ -52,7 +53,7 @@ function findingOf(judged: Judged, { settings }: Snapshot): Finding {
   const others = [...alsoFoundBy, ...merged.map((duplicate) => duplicate.source)];
   const blocking = blocks(judged, settings.failOn);
   return {
-    id: "",
+    id: judged.earlierId ?? "",
     fingerprint: anchor.fingerprint,
     ...placeOf(anchor),
     endLine: (anchor.inFile ?? anchor).endLine,

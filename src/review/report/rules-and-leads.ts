@@ -50,8 +50,15 @@ function ruleVerdict(snapshot: Snapshot, results: StageResults, rule: SelectedRu
     verdicts.filter(({ verdict }) => verdict === wanted),
   )[0];
   if (worst) return worst;
-  if (snapshot.rereview?.mode === "fast") return { verdict: "pass", carried: true };
+  if (snapshot.rereview?.mode === "fast") return carriedVerdict(snapshot, rule);
   return { verdict: "not-applicable", reason: "None of the files that it governs is reviewed" };
+}
+
+/** A rule whose violation is no longer among the findings passes. */
+function carriedVerdict({ rereview }: Snapshot, rule: SelectedRule): RuleVerdict {
+  const earlier = rereview?.reused?.rules?.find(({ id }) => id === rule.id);
+  if (!earlier || earlier.verdict === "violated") return { verdict: "pass", carried: true };
+  return { verdict: earlier.verdict, reason: earlier.reason, carried: true };
 }
 
 function ruleVerdictOf(
@@ -72,6 +79,7 @@ function ruleVerdictOf(
 function leadVerdict(snapshot: Snapshot, results: StageResults, lead: Lead): LeadVerdict {
   if (lead.ignored) return { verdict: "dismissed", reason: lead.ignored };
   if (!snapshot.settings.model) return { verdict: "unjudged" };
+  if (lead.carried) return lead.carried;
   const outcome = outcomeOf(results, (candidate) => candidate.lead === lead.id);
   if (outcome === "kept") return { verdict: "confirmed" };
   if (outcome) return { verdict: "dismissed", reason: outcome.reason };

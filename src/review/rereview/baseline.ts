@@ -1,24 +1,25 @@
-// Builds the baseline that a review leaves for the next one, and chooses fast or full mode from it.
-import type { DeferredFinding, Rereview, ReviewBaseline } from "../../core/baseline.js";
-import type { Finding } from "../../core/finding.js";
+// Builds the baseline that a review leaves for the next one.
+import type { DeferredFinding, ReviewBaseline } from "../../core/baseline.js";
+import type { Hunk } from "../../core/change.js";
+import type { Place } from "../../core/finding.js";
+import type { Dismissal } from "../../core/memory.js";
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { hash } from "../../support/hash.js";
 import { groupBy, idsOf, unique, uniqueBy } from "../../support/lists.js";
-import { count, listSome } from "../../support/text.js";
-import { isCombinedPass } from "../plan/levels.js";
+import { idsAfter } from "./ids.js";
 
+const HASHED_CONTEXT_LINES = 2;
 const MAX_DEFERRED_FINDINGS = 100;
 
 /** What a review covers, in a form that another run can compare itself with. */
-type ReviewExtent = Omit<ReviewBaseline, "complete" | "rules" | "findings" | "aside">;
-
-type Mode = Pick<Rereview, "mode" | "reason" | "carriedFiles" | "carriedRules">;
-
-const MAX_FILES_FOR_FAST = 5;
+export type ReviewExtent = Omit<
+  ReviewBaseline,
+  "complete" | "dismissals" | "rules" | "findings" | "aside" | "ids" | "builtOn" | "reuse"
+>;
 
 export function reviewExtentOf(snapshot: Snapshot): ReviewExtent {
-  const { run, change, settings, rulebook, config, spec, prompts } = snapshot;
+  const { run, change, settings, rulebook, config, spec, prompts, memory } = snapshot;
   // The gate's settings do not change what is read, so they are left out of the comparison.
   const { model, level, failOn: _failOn, allowIncomplete: _allowIncomplete, ...others } = settings;
   return {
@@ -30,6 +31,14 @@ export function reviewExtentOf(snapshot: Snapshot): ReviewExtent {
     level,
     criteria: hash(JSON.stringify([rulebook, config, spec, prompts, others])),
     files: patchHashes(snapshot),
+    patches: contentHashes(snapshot),
+    unreviewed: unreviewedHash(snapshot),
+    inputs: shortHash([
+      change.trees,
+      change.leftOut,
+      change.commits.map(({ message }) => message),
+      memory.dismissals.map(dismissalKey),
+    ]),
     areas: unique(
       snapshot.map.files.flatMap(({ role, cluster }) => [`${role} files`, `${cluster}/`]),
     ),
@@ -49,7 +58,24 @@ export function baselineOf(snapshot: Snapshot, report: Report): ReviewBaseline {
     rules,
     findings,
     aside: deferredFindings(snapshot),
+    dismissals: dismissalsOf(snapshot),
+    ids: idsAfter(report.findings, snapshot.rereview?.ids),
+    builtOn: snapshot.rereview?.reused?.run,
+    reuse: reuseOf(report),
   };
+}
+
+/**
+ * A finding that was recorded as fixed has left the baseline, but the same patch would still have
+ * it, so such a review stands in for no other.
+ */
+function reuseOf(report: Report): ReviewBaseline["reuse"] {
+  if (report.findings.some(({ triage }) => triage?.decision === "fixed")) return undefined;
+  const leads = report.leads.map((lead) => {
+    const { check, summary, also, verdict, reason } = lead;
+    return { key: leadKey(check, summary, [lead, ...also]), verdict, reason };
+  });
+  return { rules: report.rules, leads };
 }
 
 /**
@@ -70,8 +96,9 @@ function deferredFindings({ rereview }: Snapshot): DeferredFinding[] {
 
 /** The files whose patch is new, different or gone. */
 export function changedSince(earlier: ReviewExtent, now: ReviewExtent): string[] {
-  const before = new Map(earlier.files);
-  const after = new Map(now.files);
+  const isRebased = earlier.baseTree !== now.baseTree && earlier.patches !== undefined;
+  const before = new Map(isRebased ? earlier.patches : earlier.files);
+  const after = new Map(isRebased ? now.patches : now.files);
   return unique([...after.keys(), ...before.keys()]).filter(
     (path) => before.get(path) !== after.get(path),
   );
@@ -90,65 +117,52 @@ function patchHashes({ shards, change }: Snapshot): ReviewExtent["files"] {
   });
 }
 
-/**
- * Chooses the mode. Fast mode reads only what changed since an earlier complete review. `earlier`
- * is sorted newest first. Runs on the current tree are ignored, so that a repeated run has the same
- * tasks and the cache answers them.
- */
-export function chooseMode(now: ReviewExtent, earlier: readonly ReviewBaseline[]): Mode {
-  const complete = earlier.filter((review) => review.complete);
-  const others = complete.filter(({ headTree }) => headTree !== now.headTree);
-  // Prefer a comparable review, since one of another kind, such as a commit hook's, may be more
-  // recent.
-  const baseline = others.find((review) => !mismatchWith(now, review)) ?? others[0];
-  if (!baseline) {
-    return fullMode(
-      complete.length > 0
-        ? "nothing changed since"
-        : "no earlier review of this branch was complete",
-    );
-  }
-  const changed = changedSince(baseline, now);
-  const reason = mismatchWith(now, baseline) ?? whyNotFast(now, baseline, changed);
-  if (reason) return fullMode(reason);
-  return {
-    mode: "fast",
-    reason: `${count(changed.length, "file")} changed since: ${listSome(changed)}`,
-    carriedFiles: now.files.map(([path]) => path).filter((path) => !changed.includes(path)),
-    carriedRules: baseline.rules,
-  };
+/** Hashes the changed lines with their neighbours and declarations, which a rebase does not move. */
+function contentHashes({ shards, change, map }: Snapshot): ReviewExtent["files"] {
+  const files = new Map(change.files.map((file) => [file.path, file]));
+  const symbols = new Map(map.files.map((file) => [file.path, file.symbols.toSorted()]));
+  return [...groupBy(shards.flat(), ({ path }) => path)].map(([path, patches]) => {
+    const { status, oldPath, kind } = files.get(path) ?? {};
+    const lines = patches.flatMap(({ hunks }) => hunks.flatMap(nearEdits));
+    return [path, shortHash([status, oldPath, kind, symbols.get(path), lines])];
+  });
 }
 
-export function fullMode(reason: string): Mode {
-  return { mode: "full", reason, carriedFiles: [] };
-}
-
-function mismatchWith(now: ReviewExtent, baseline: ReviewBaseline): string | undefined {
-  if (baseline.baseTree !== now.baseTree) return "the base has changed";
-  if (baseline.model !== now.model || baseline.level !== now.level) {
-    return "the model or level has changed";
-  }
-  return baseline.criteria === now.criteria ? undefined : "the rules or settings have changed";
-}
-
-function whyNotFast(
-  now: ReviewExtent,
-  baseline: ReviewBaseline,
-  changed: string[],
-): string | undefined {
-  if (changed.length > MAX_FILES_FOR_FAST) return `${count(changed.length, "file")} changed since`;
-
-  // With no file to read, no finder would check the hard-blocker rules.
-  const hasWork = now.files.some(([path]) => changed.includes(path));
-  if (!hasWork) return "what changed since is outside the patch";
-  const newArea = now.areas.find((area) => !baseline.areas.includes(area));
-  if (newArea) return `the change now reaches ${newArea}`;
-  return baseline.findings.some(isStructural) ? "an earlier finding was structural" : undefined;
-}
-
-/** Whether fixing the finding is likely to affect code beyond the lines that are edited. */
-function isStructural({ category, source, severity }: Finding): boolean {
-  return (
-    isCombinedPass(source) || (category === "design" && severity !== "low" && severity !== "info")
+function nearEdits({ lines }: Hunk): string[] {
+  return lines.filter((_, index) =>
+    lines
+      .slice(Math.max(0, index - HASHED_CONTEXT_LINES), index + HASHED_CONTEXT_LINES + 1)
+      .some((line) => !line.startsWith(" ")),
   );
+}
+
+function unreviewedHash({ change, fileSet }: Snapshot): string {
+  const reviewed = new Set(fileSet.reviewed);
+  const others = change.files.filter(({ path }) => !reviewed.has(path));
+  return shortHash(others.map(({ edits: _, ...file }) => file));
+}
+
+export function dismissalKey({ fingerprint, codeHash, slug }: Dismissal): string {
+  return shortHash([fingerprint, codeHash, slug]);
+}
+
+/** A dismissal that names no file of the repository, such as one in a spec, is about all of them. */
+function dismissalsOf({ memory, fileSet, spec }: Snapshot): ReviewBaseline["dismissals"] {
+  return memory.dismissals.flatMap((dismissal): [string, string[]][] => {
+    const { claim, category } = dismissal;
+    const named = claim ? [claim.file, ...(claim.alsoIn ?? [])] : [];
+    const own = named.filter((path) => fileSet.reviewed.includes(path));
+    const isAboutAll = own.length === 0 && (!claim || (category === "spec" && spec));
+    const files = isAboutAll ? fileSet.reviewed : own;
+    return files.length > 0 ? [[dismissalKey(dismissal), files]] : [];
+  });
+}
+
+/** Lines move and ids are given anew, so a lead is known by what it says and quotes. */
+export function leadKey(check: string, summary: string, places: readonly Place[]): string {
+  return shortHash([check, summary, places.map(({ file, quote, side }) => [file, quote, side])]);
+}
+
+function shortHash(value: unknown): string {
+  return hash(JSON.stringify(value)).slice(0, 12);
 }

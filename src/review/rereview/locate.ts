@@ -1,5 +1,5 @@
 // Finds the code of an earlier finding in the current trees, and tells whether it has changed.
-import type { Revisited } from "../../core/baseline.js";
+import type { Rereview, Revisited } from "../../core/baseline.js";
 import { type Edit, enclosingSpan, type Span } from "../../core/change.js";
 import type { Anchor, Finding, Place } from "../../core/finding.js";
 import { similarity } from "../../core/similarity.js";
@@ -13,10 +13,11 @@ export const MAX_FILES_SEARCHED = 50;
 
 export interface LookupContext {
   snapshot: Snapshot;
-  /** The files whose patch differs from the last review's. */
+  /** The files whose patch differs from the last review's, and those that its base changed. */
   changedFiles: string[];
   /** Has the files that the earlier findings point at, and `changedFiles`. */
   lookup: SourceLookup;
+  reused?: Rereview["reused"];
 }
 
 /** The declaration that contains a finding, and the names that its code uses. */
@@ -155,14 +156,14 @@ function calls(lines: string[], { span }: EnclosingDeclaration): boolean {
   return span !== undefined && namesIn(lines).has(shortName(span));
 }
 
-function linesOf({ lines }: Source, { start, end }: Pick<Span, "start" | "end">): string[] {
+export function linesOf({ lines }: Source, { start, end }: Pick<Span, "start" | "end">): string[] {
   return lines.slice(start - 1, end);
 }
 
-function shortName({ name }: Span): string {
+export function shortName({ name }: Span): string {
   return name.slice(name.lastIndexOf(".") + 1);
 }
 
-function namesIn(lines: string[]): Set<string> {
+export function namesIn(lines: string[]): Set<string> {
   return new Set(lines.join("\n").match(/[\p{L}_$][\p{L}\p{N}_$]*/gu));
 }

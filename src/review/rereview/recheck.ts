@@ -99,6 +99,7 @@ function carriedClaim({ finding, anchor, also, changed }: Revisited): Judged {
     anchor,
     also,
     origin: "earlier",
+    earlierId: finding.id,
     merged: [],
     notes: [...finding.notes.filter((note) => note !== CARRIED_NOTE), CARRIED_NOTE],
     confirmedBefore: (countsForGate(finding) && finding.confirmedBefore) || undefined,
@@ -144,7 +145,7 @@ export function carryOver(
     const earlierDismissal = again.earlierDismissal ?? old.earlierDismissal;
     kept[kept.indexOf(again)] = isWeaker(snapshot, again, old)
       ? mergeInto(old, again)
-      : { ...again, earlierDismissal };
+      : { ...again, earlierDismissal, earlierId: old.earlierId };
   }
   return {
     kept,

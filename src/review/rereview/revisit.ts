@@ -32,7 +32,7 @@ export function revisit(
     const open: Revisited[] = [];
     for (const finding of findings) {
       const found = locateFinding(finding, context);
-      if (found && isInScope(finding, found, snapshot)) open.push(withChangedCode(found, context));
+      if (found && isInScope(finding, found, context)) open.push(withChangedCode(found, context));
       else if (isNewlyGone(finding, found, snapshot)) sorted.gone.push(finding);
       else sorted.aside.push(finding);
     }
@@ -57,7 +57,7 @@ function findingsOnSameCode(review: ReviewBaseline, context: LookupContext): Rev
   return findingsWithScope(review).flatMap((finding) => {
     const found = locateFinding(finding, context);
     const isSameCode = found?.anchor.codeHash === finding.codeHash;
-    if (!isSameCode || !isInScope({ ...finding, gone: true }, found, context.snapshot)) return [];
+    if (!isSameCode || !isInScope({ ...finding, gone: true }, found, context)) return [];
     return [{ ...found, changed }];
   });
 }
@@ -66,12 +66,13 @@ function findingsOnSameCode(review: ReviewBaseline, context: LookupContext): Rev
  * Whether this review must report an earlier finding. A review with a different scope on the same
  * branch reports only the findings that its own patch shows.
  */
-function isInScope(finding: DeferredFinding, found: Revisited, snapshot: Snapshot): boolean {
+function isInScope(finding: DeferredFinding, found: Revisited, context: LookupContext): boolean {
+  const { snapshot } = context;
   const isSameLine = found.anchor.fingerprint === finding.fingerprint;
   if (finding.gone && !isSameLine) return false;
   const { shards, fileSet } = snapshot;
   const places = [found.anchor, ...found.also];
-  if (isOwnScope(finding, snapshot)) {
+  if (isOwnScope(finding, snapshot) || isOfSamePatch(finding, context)) {
     return places.some(
       (place) => fileSet.reviewed.includes(place.file) || isInSpec(place, snapshot),
     );
@@ -81,6 +82,12 @@ function isInScope(finding: DeferredFinding, found: Revisited, snapshot: Snapsho
     return false;
   }
   return places.some((place) => shards.some((shard) => shows(shard, place)));
+}
+
+/** A file whose patch is unchanged keeps its findings, also on a new base or once it is committed. */
+function isOfSamePatch({ scope, file }: DeferredFinding, { reused }: LookupContext): boolean {
+  if (!reused || reused.changed.includes(file)) return false;
+  return scope?.kind === reused.scope.kind && scope.baseTree === reused.scope.baseTree;
 }
 
 function predates({ change }: Snapshot, { scope }: DeferredFinding): boolean {

@@ -1,4 +1,5 @@
 // Selects the rules that apply to a change, and records why each was selected.
+import type { RuleRow } from "../../core/report.js";
 import type {
   CriticalPath,
   ProseRule,
@@ -58,10 +59,12 @@ interface Cause {
 export function selectRules(snapshot: Snapshot, ask: Ask | undefined): RuleSelection | undefined {
   const { rulebook } = snapshot;
   const files = evidenceOf(snapshot);
-  const decisions = decide(files.length > 0 ? questionsOf(rulebook) : [], files, ask);
+  const earlier = snapshot.rereview?.reused?.rules;
+  const isOpen = files.length > 0 && !earlier;
+  const decisions = decide(isOpen ? questionsOf(rulebook) : [], files, ask);
   if (!decisions) return undefined;
 
-  const loads = files.length > 0 ? loadsOf(rulebook, { files, decisions }) : [];
+  const loads = isOpen ? loadsOf(rulebook, { files, decisions }) : reloaded(rulebook, earlier);
   const selected = merge(loads, files.length);
   const ids = new Set(selected.map(({ id }) => id));
   const all = allRules(rulebook);
@@ -75,6 +78,17 @@ export function selectRules(snapshot: Snapshot, ask: Ask | undefined): RuleSelec
     },
     notes: notesOn(rulebook, decisions),
   };
+}
+
+/** An unchanged patch keeps the selection of its earlier review, so that no matcher is asked. */
+function reloaded(rulebook: Rulebook, earlier: readonly RuleRow[] = []): Load[] {
+  const all = allRules(rulebook);
+  const hard = rulebook.sections.flatMap(({ hardBlockers, rules }) => (hardBlockers ? rules : []));
+  return earlier.map(({ id, because }) => ({
+    rules: all.filter((rule) => rule.id === id),
+    because,
+    hardBlockers: hard.some((rule) => rule.id === id),
+  }));
 }
 
 /** A rule that is loaded twice keeps its first cause, and governs the files of both loads. */

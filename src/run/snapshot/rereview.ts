@@ -1,24 +1,31 @@
 // Compares a new snapshot with its branch's earlier reviews, to decide what is reviewed again.
-import type { ReviewBaseline } from "../../core/baseline.js";
+import type { ReviewBaseline, Revisited } from "../../core/baseline.js";
 import type { Change } from "../../core/change.js";
 import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { renamesOf } from "../../review/anchor.js";
 import type { SourceLookup } from "../../review/answers/quote.js";
 import { withSpec } from "../../review/answers/spec-source.js";
-import {
-  changedSince,
-  chooseMode,
-  reviewExtentOf,
-  fullMode,
-} from "../../review/rereview/baseline.js";
+import { LEVEL_PLANS } from "../../review/plan/levels.js";
+import { changedSince, type ReviewExtent, reviewExtentOf } from "../../review/rereview/baseline.js";
+import { idsGivenIn } from "../../review/rereview/ids.js";
 import { MAX_FILES_SEARCHED, placesIn } from "../../review/rereview/locate.js";
+import {
+  chooseBaseline,
+  chooseMode,
+  filesOfLiftedDismissals,
+  fullMode,
+  mismatchWith,
+  type Mode,
+} from "../../review/rereview/mode.js";
 import { revisit } from "../../review/rereview/revisit.js";
 import { baselineFile, type StoredBaseline } from "../../store/run-files.js";
 import { type Run, runsOf } from "../../store/runs.js";
+import { unique } from "../../support/lists.js";
 import { maskedView } from "../trees/mask.js";
 import { loadSources } from "../trees/sources.js";
 import { accountForLeftOut } from "./left-out.js";
+import { baseMoveSince, partsEditedSince } from "./since-baseline.js";
 
 const MAX_EARLIER_RUNS = 20;
 
@@ -44,8 +51,9 @@ export async function relateToEarlier(
   if (!last) return snapshot;
 
   const now = reviewExtentOf(snapshot);
+  const { mode, baseline, causes = [] } = await planReading(run, snapshot, now, { history, own });
   const sameTree = history.find(({ headTree }) => headTree === now.headTree);
-  const sameWorkReviews = [renamed, sameTree].flatMap((other) =>
+  const sameWorkReviews = unique([renamed, sameTree, baseline]).flatMap((other) =>
     other && other !== last ? [other] : [],
   );
   const findings = [
@@ -53,18 +61,61 @@ export async function relateToEarlier(
     ...last.aside,
     ...sameWorkReviews.flatMap((other) => other.findings),
   ];
-  const changedFiles = changedSince(last, now);
+  // If the last review was already on this base, it has dealt with what the base changed.
+  const inBase = last.baseTree === now.baseTree ? [] : causes;
+  const changedFiles = unique([...changedSince(last, now), ...inBase]);
   const lookup = await lookupFor(run, snapshot, findings, changedFiles);
-  const statuses = revisit(last, sameWorkReviews, { snapshot, changedFiles, lookup });
+  const context = { snapshot, changedFiles, lookup, reused: mode.reused };
+  const statuses = revisit(last, sameWorkReviews, context);
   // Another branch's review is worth a mention only if it has left something open here.
   if (history.length === 0 && statuses.open.length === 0) return snapshot;
 
-  const { full, cache } = run.manifest.options;
-  const mode =
-    full || cache === false ? fullMode("a whole review was asked for") : chooseMode(now, history);
-  const related = { earlierRun: last.run, ...mode, ...statuses };
+  const isLost = baseline && mode.reused?.toRead.length === 0 && !keepsAll(statuses.open, baseline);
+  const related = {
+    earlierRun: last.run,
+    ...(isLost ? fullMode("an earlier finding could not be placed") : mode),
+    ...statuses,
+    ids: idsGivenIn([...history, ...(published ? [published] : []), last]),
+  };
   const { rereview, notes } = await accountForLeftOut(run, snapshot, related, baselines);
   return { ...snapshot, rereview, notes: [...snapshot.notes, ...notes] };
+}
+
+/** In fast mode, also gives the review that it builds on, and what the base has changed since. */
+async function planReading(
+  run: Run,
+  snapshot: Snapshot,
+  now: ReviewExtent,
+  { history, own }: Record<"history" | "own", ReviewBaseline[]>,
+): Promise<{ mode: Mode; baseline?: ReviewBaseline; causes?: string[] }> {
+  const { full, cache } = run.manifest.options;
+  if (full || cache === false) return { mode: fullMode("a whole review was asked for") };
+  const baseline = chooseBaseline(now, history, own);
+  if (typeof baseline === "string") return { mode: fullMode(baseline) };
+  const mismatch = mismatchWith(now, baseline);
+  if (mismatch) return { mode: fullMode(mismatch) };
+  const move = await baseMoveSince(run, snapshot, baseline);
+  if (!move) return { mode: fullMode("the base has changed") };
+  const mode = chooseMode(snapshot, now, baseline, move);
+  if (!mode.reused) return { mode, causes: move.causes };
+
+  // Only a finder that has tools can open the rest of a patch.
+  const isSplittable = (path: string): boolean =>
+    LEVEL_PLANS[now.level].browses &&
+    baseline.files.some(([read]) => read === path) &&
+    !filesOfLiftedDismissals(snapshot, baseline).includes(path);
+  const paths = baseline.reuse ? mode.reused.changed.filter(isSplittable) : [];
+  const reused = { ...mode.reused, parts: await partsEditedSince(run, snapshot, baseline, paths) };
+  return { mode: { ...mode, reused }, baseline, causes: move.causes };
+}
+
+/** A review that reads nothing is only as good as the findings that it carries. */
+function keepsAll(open: Revisited[], { findings }: ReviewBaseline): boolean {
+  return findings.every(({ fingerprint }) =>
+    open.some(({ finding, anchor }) =>
+      [finding, anchor].some((at) => at.fingerprint === fingerprint),
+    ),
+  );
 }
 
 async function storedReviews(run: Run, { branch, trees }: Change): Promise<History> {
