@@ -1,27 +1,52 @@
-# Reviews each pull request with Inquest. Set these in the repository's settings for Actions:
+# Reviews each pull request with Inquest, and replies to comments on it. Set these in the
+# repository's settings for Actions:
 #   variable INQUEST_REPOSITORY  owner/name of a repository that holds Inquest
 #   variable INQUEST_REF         the commit of it to use (optional)
+#   secret   INQUEST_READ_TOKEN  a token that may read that repository (only if it is private)
 #   variable INQUEST_MODEL       provider:id
 #   secret                       the provider's key; change its name in the last step to match
+# For a merge gate, require the status `inquest`, which follows dismissals, and not this job.
 name: Inquest
 
-# A fork's pull request gets no secrets, so its review fails for want of a key. To review those
-# too, at your cost, write pull_request_target here. No step runs the pull request's code.
 on:
   pull_request:
     types: [opened, synchronize, reopened, ready_for_review]
+  # Deleting a dismissal takes it back.
+  issue_comment:
+    types: [created, deleted]
+  pull_request_review_comment:
+    types: [created, deleted]
 
 permissions:
   contents: read
+  issues: read
   pull-requests: write
+  statuses: write
 
+# A push cancels the review of the commits before it. A comment cancels nothing.
 concurrency:
-  group: inquest-${{ github.event.pull_request.number }}
+  group: inquest-${{ github.event_name == 'pull_request' && format('review-{0}', github.event.pull_request.number) || github.run_id }}
   cancel-in-progress: true
 
 jobs:
-  review:
-    if: ${{ !github.event.pull_request.draft }}
+  inquest:
+    # A comment's job has another name, so that its success cannot pass for the review's.
+    name: ${{ github.event_name == 'pull_request' && 'review' || 'respond' }}
+    # A fork's own events get no secrets. Someone with write access has its pull request reviewed
+    # by commenting `inquest review`.
+    if: >-
+      !startsWith(github.event.comment.body, '<!-- inquest:') && (
+        github.event.issue.pull_request &&
+        (contains(github.event.comment.body, 'inquest') || contains(github.event.comment.body, '@'))
+        ||
+        github.event.pull_request.head.repo.full_name == github.repository &&
+        (github.event.comment || !github.event.pull_request.draft)
+      )
+    # The jobs of one pull request take turns, since each rewrites its summary. Without `queue`, a
+    # new comment would cancel a review that is waiting.
+    concurrency:
+      group: inquest-turn-${{ github.event.pull_request.number || github.event.issue.number }}
+      queue: max
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
@@ -31,24 +56,30 @@ jobs:
           echo "::error::Set the variable INQUEST_REPOSITORY to a repository that holds Inquest."
           exit 1
 
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           repository: ${{ vars.INQUEST_REPOSITORY }}
           ref: ${{ vars.INQUEST_REF }}
+          token: ${{ secrets.INQUEST_READ_TOKEN || github.token }}
           path: inquest
           persist-credentials: false
 
-      # Only the base is checked out. Inquest reads the pull request from git's objects.
-      - uses: actions/checkout@v4
+      # A comment's job has the secrets even on a fork's pull request, so never check out its head.
+      # Inquest reads the pull request from git's objects.
+      - uses: actions/checkout@v7
         with:
-          ref: ${{ github.event.pull_request.base.sha }}
+          ref: ${{ github.event.pull_request.base.sha || github.event.repository.default_branch }}
           path: project
           fetch-depth: 0
           persist-credentials: false
 
       - uses: ./inquest
         with:
+          command: ${{ github.event_name == 'pull_request' && 'review' || 'respond' }}
           directory: project
           model: ${{ vars.INQUEST_MODEL }}
+          # To run the project's tests in a sandbox, install its dependencies in a step above and
+          # write true here. Nothing of a fork's is run either way.
+          allow-commands: false
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

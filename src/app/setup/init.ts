@@ -23,6 +23,11 @@ const WORKFLOWS = {
     path: ".gitlab/inquest.yml",
     advice: "Add it under `include:` in .gitlab-ci.yml, and set the variables that it names.",
   },
+  gitea: {
+    template: "templates/gitea-workflow.yml",
+    path: ".gitea/workflows/inquest.yml",
+    advice: "Set the variables and the secrets that its first lines name.",
+  },
 };
 
 export interface InitOptions {
@@ -53,7 +58,8 @@ export async function init(
   const schema = existsSync(join(root, INSTALLED_SCHEMA)) ? `../${INSTALLED_SCHEMA}` : undefined;
   const files = [await writeIfAbsent(root, await configPath(root), configText(commands, schema))];
   if (workflow) {
-    const { template, path, advice } = WORKFLOWS[workflow];
+    const { template, advice } = WORKFLOWS[workflow];
+    const path = workflowPath(root, workflow);
     files.push({ ...(await writeIfAbsent(root, path, await readPackageFile(template))), advice });
   }
   if (skills !== undefined) {
@@ -61,6 +67,14 @@ export async function init(
     files.push(await writeIfAbsent(root, path, await readPackageFile("skills/inquest/SKILL.md")));
   }
   return { commands, files };
+}
+
+/** Gitea reads `.github/workflows` only if it has no folder of its own, so none is made beside it. */
+function workflowPath(root: string, forge: keyof typeof WORKFLOWS): string {
+  const { github, gitea } = WORKFLOWS;
+  const hasFolder = ({ path }: { path: string }): boolean => existsSync(join(root, dirname(path)));
+  const sharesFolder = forge === "gitea" && hasFolder(github) && !hasFolder(gitea);
+  return sharesFolder ? github.path : WORKFLOWS[forge].path;
 }
 
 /** Uses the existing config's name, such as `config.yaml`, since two configs would be an error. */

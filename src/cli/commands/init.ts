@@ -10,7 +10,7 @@ interface InitFlags extends FolderFlag, Pick<InitOptions, "workflow"> {
   skill?: string;
 }
 
-const FORGES = ["github", "gitlab"] satisfies InitOptions["workflow"][];
+const FORGES = ["github", "gitlab", "gitea"] satisfies InitOptions["workflow"][];
 
 export function initCommand(): Command {
   const workflow = choice("--workflow [forge]", "add a CI job", FORGES);

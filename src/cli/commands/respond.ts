@@ -15,7 +15,7 @@ import { print, printJson, tell } from "../output.js";
 
 type Flags = FolderFlag &
   ModelFlags &
-  Pick<RespondOptions, "pr" | "level" | "failOn"> & { format?: "text" | "json" };
+  Pick<RespondOptions, "pr" | "level" | "failOn" | "allowCommands"> & { format?: "text" | "json" };
 
 export function respondCommand(): Command {
   const command = new Command("respond")
@@ -31,14 +31,15 @@ export function respondCommand(): Command {
     .addOption(
       choice("--fail-on <severity>", "for `inquest review`; by default the last review's", FAIL_ON),
     )
+    .option("--allow-commands", "run the project's checks and tests, but never a fork's")
     .addOption(formatOption());
   return addModelOptions(command).action(respondToComments);
 }
 
 /** The commit status carries the gate, so the exit code says only whether the job did its work. */
 async function respondToComments(flags: Flags): Promise<void> {
-  const { pr, level, failOn } = flags;
-  const options = { pr, level, failOn, ...modelOptionsOf(flags) };
+  const { pr, level, failOn, allowCommands } = flags;
+  const options = { pr, level, failOn, allowCommands, ...modelOptionsOf(flags) };
   const { respond } = await import("../../app/commands/respond.js");
   const responded = await invoke(flags, (invocation) => respond({ ...options, ...invocation }));
   const { replies, failures } = responded;

@@ -21,6 +21,7 @@ import { messageOf } from "../../support/errors.js";
 import type { Project } from "./project.js";
 
 const NOT_ALLOWED = "it needs --allow-commands, or a repository that you trust";
+const FROM_FORK = "the pull request comes from a fork";
 
 interface CheckContext {
   run: Run;
@@ -71,6 +72,8 @@ async function runCommands(
 ): Promise<Tally[]> {
   const without = (status: "error" | "not-run", detail: string): Tally[] =>
     commands.map((command) => commandTally(command, { status, detail }));
+  // A check command loads the files that it checks, and it runs outside the sandbox.
+  if (run.manifest.pullRequest?.fork) return without("not-run", FROM_FORK);
   if (commands.length === 0 || !mayRunCommands(run, user)) return without("not-run", NOT_ALLOWED);
   if (change.files.length === 0) return without("not-run", "nothing has changed");
 
