@@ -43,7 +43,7 @@ jobs:
         (github.event.comment || !github.event.pull_request.draft)
       )
     # The jobs of one pull request take turns, since each rewrites its summary. Without `queue`, a
-    # new comment would cancel a review that is waiting.
+    # new comment would cancel a review that is waiting. Delete that line if your server refuses it.
     concurrency:
       group: inquest-turn-${{ github.event.pull_request.number || github.event.issue.number }}
       queue: max

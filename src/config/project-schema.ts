@@ -105,6 +105,16 @@ const commands = mapOf({
     .describe("Commands for parts of the repository. The first testFile that fits a file is used"),
 });
 
+const NAME_A_LANGUAGE = "Name the language that people read, such as German or pt-BR.";
+/** It becomes part of the models' instructions, so it must be a name and no more. */
+const LANGUAGE_NAME = /^[\p{L}\p{M}\d ()（）,_-]{2,40}$/u;
+const PROGRAMMING_LANGUAGE = /^(?:(?:type|java)script|[jt]s|python|java|go|rust|ruby|php|kotlin)$/i;
+
+const language = text.refine(
+  (name) => LANGUAGE_NAME.test(name) && !PROGRAMMING_LANGUAGE.test(name),
+  NAME_A_LANGUAGE,
+);
+
 export const projectFileSchema = mapOf(
   {
     extends: wordsOf(text).optional().describe("Rule packs: folders laid out like .inquest"),
@@ -112,6 +122,7 @@ export const projectFileSchema = mapOf(
     failOn: oneOf(FAIL_ON).optional().describe("The lowest severity that blocks"),
     commands: commands.optional(),
     specs: text.optional().describe("Where a branch's spec is: a path or glob with {branch}"),
+    language: language.optional().describe("The human language in which models write"),
     ignore: listOf(ignoreEntry).optional().describe("The do-not-flag list"),
     dimensions: listOf(dimension).optional().describe("The finders of an audit"),
     stackNotes: listOf(mapOf({ paths: globs, text }))

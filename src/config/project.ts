@@ -68,6 +68,7 @@ function overlay(below: ProjectConfig, file: ProjectFile): ProjectConfig {
     failOn: file.failOn ?? below.failOn,
     commands: overlayCommands(below.commands, file.commands),
     specs: file.specs ?? below.specs,
+    language: file.language ?? below.language,
     ignore: [...below.ignore, ...(file.ignore ?? [])],
     dimensions: mergeByName(below.dimensions, file.dimensions),
     stackNotes: [...below.stackNotes, ...(file.stackNotes ?? [])],

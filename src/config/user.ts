@@ -11,7 +11,7 @@ import { readUserFile } from "./read.js";
 import { parseSettings } from "./yaml.js";
 import type { Environment } from "../support/program-path.js";
 
-const PROJECT_KEY = /^(?:extends|level|failOn|commands|specs|ignore|thresholds|checks)$/;
+const PROJECT_KEY = /^(?:extends|level|failOn|commands|specs|language|ignore|thresholds|checks)$/;
 const SECRET_KEY = /^(?:api.?)?(?:key|token|secret)$/i;
 
 function adviceOn(key: string): string | undefined {

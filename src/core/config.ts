@@ -45,6 +45,8 @@ export interface ProjectConfig {
   commands: ProjectCommands;
   /** Where a branch's spec is: a path or glob with `{branch}` in it. */
   specs?: string;
+  /** The human language in which models write. */
+  language?: string;
   ignore: IgnoreEntry[];
   dimensions: Dimension[];
   stackNotes: { paths: string[]; text: string }[];

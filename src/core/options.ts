@@ -40,7 +40,7 @@ export interface ReviewOptions extends Partial<Invocation> {
   resume?: boolean;
   cache?: boolean;
   full?: boolean;
-  /** The path of a file that says what the change should do. */
+  /** What the change should do: a file's path, an issue's URL, or `#42`. */
   spec?: string;
   focus?: string;
   advisories?: boolean;

@@ -81,7 +81,7 @@ function taskFactory(snapshot: Snapshot): <R extends Role>(request: TaskRequest<
     };
     const answerLine = `Answer for: ${JSON.stringify({ role, name, ...expected })}`;
     const instructions = paragraphs(request.instructions, answerLine);
-    const system = prompt(snapshot, `roles/${role}`);
+    const system = systemPrompt(snapshot, role);
     const model = modelFor(request, snapshot.settings);
 
     const prefixHash = prefixHashes.get(prefix) ?? hash(prefix);
@@ -93,6 +93,14 @@ function taskFactory(snapshot: Snapshot): <R extends Role>(request: TaskRequest<
     const access = { browses, runsTests: browses && snapshot.settings.runsTests };
     return { key, id: key, role, name, model, expected, trees, renames, ...access, ...text };
   };
+}
+
+function systemPrompt(snapshot: Snapshot, role: Role): string {
+  const { language } = snapshot.config;
+  return paragraphs(
+    prompt(snapshot, `roles/${role}`),
+    language && prompt(snapshot, "passes/language").replace("{language}", language),
+  );
 }
 
 /**

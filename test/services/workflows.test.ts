@@ -13,14 +13,22 @@ function actionlint(workflow: string) {
     ".github/workflows/tried.yml": workflow,
     "inquest/action.yml": read("action.yml"),
   });
-  const { status, stdout, error } = spawnSync("actionlint", { cwd: project.cwd, encoding: "utf8" });
+  // GitHub has had `queue` since May 2026, but actionlint 1.7.12 does not know it.
+  const flags = ["-ignore", 'unexpected key "queue" for "concurrency"'];
+  const { status, stdout, error } = spawnSync("actionlint", flags, {
+    cwd: project.cwd,
+    encoding: "utf8",
+  });
   if (error) throw error;
   return { status, stdout };
 }
 
-test.each([".github/workflows/ci.yml", "templates/github-workflow.yml"])(
-  "%s passes actionlint",
-  (path) => expect(actionlint(read(path))).toEqual({ status: 0, stdout: "" }),
+test.each([
+  ".github/workflows/ci.yml",
+  "templates/github-workflow.yml",
+  "templates/gitea-workflow.yml",
+])("%s passes actionlint", (path) =>
+  expect(actionlint(read(path))).toEqual({ status: 0, stdout: "" }),
 );
 
 test("actionlint reads the Action's inputs", () => {

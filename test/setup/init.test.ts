@@ -47,6 +47,15 @@ test("overwrites nothing, and puts no config beside one of another spelling", as
   expect(repository.git("status", "--porcelain")).toBe("");
 });
 
+test.each([
+  [{ "a.js": "" }, ".gitea/workflows/inquest.yml"],
+  [{ ".github/workflows/ci.yml": "" }, ".github/workflows/inquest.yml"],
+])("the Gitea workflow does not hide those that the project has", async (files, path) => {
+  const repository = createRepository(files);
+  await init(repository, { workflow: "gitea" });
+  expect(repository.read(path)).toBe(shipped("templates/gitea-workflow.yml"));
+});
+
 test("names the file that cannot be written", async () => {
   await expect(init(createRepository({ ".inquest": "" }), {})).rejects.toMatchObject({
     name: "UsageError",

@@ -10,9 +10,10 @@ import { HOST_MODEL } from "../../core/task.js";
 import { checkReadiness, modeOf, refuseFork } from "../../fix/readiness.js";
 import { freezeScope } from "../../git/scopes/scope.js";
 import { type OpenedPullRequest, openPullRequest } from "../../pull-requests/open.js";
+import { namesIssue, readNamedIssue, withClosedIssues } from "../../pull-requests/issues.js";
 import type { Request } from "../../run/request.js";
 import { relateToEarlier } from "../../run/snapshot/rereview.js";
-import { takeSnapshot } from "../../run/snapshot/snapshot.js";
+import { type SnapshotContext, takeSnapshot } from "../../run/snapshot/snapshot.js";
 import { readSpecFile } from "../../run/snapshot/spec.js";
 import { retireFailures } from "../../store/answers.js";
 import { remove } from "../../store/files.js";
@@ -147,9 +148,15 @@ async function hasSpecChanged(run: ActiveRun): Promise<boolean> {
   const { spec } = manifest.options;
   if (!spec) return false;
   const stats = await stat(resolve(invocation.cwd, spec)).catch(() => undefined);
-  if (!stats?.isFile()) return false;
-  const { text } = await maskForRun(await readSpecFile(invocation.cwd, spec), run);
+  if (!namesIssue(spec) && !stats?.isFile()) return false;
+  const { text } = await maskForRun(await readNamedSpec(run, spec), run);
   return text !== snapshot.spec?.text;
+}
+
+function readNamedSpec(run: Run, name: string): Promise<NonNullable<Snapshot["spec"]>> {
+  return namesIssue(name)
+    ? readNamedIssue(run.objects, name, run.manifest.pullRequest)
+    : readSpecFile(run.invocation.cwd, name);
 }
 
 function inheritsPatch({ manifest }: Run, { options }: Request): boolean {
@@ -172,8 +179,19 @@ export async function buildSnapshot(run: Run, request: Request): Promise<ActiveR
   const manifest = { ...run.manifest, pullRequest };
   // Refuse a fork now, because a run that fixes executes the project's checks during its snapshot.
   if (modeOf(manifest.options)) refuseFork({ manifest });
-  const snapshot = await takeSnapshot({ ...run, manifest }, change, request.user, context);
+  const opened = { ...run, manifest };
+  const specified = await withSpecSources(opened, context);
+  const snapshot = await takeSnapshot(opened, change, request.user, specified);
   return { ...run, manifest, snapshot: await relateToEarlier(run, snapshot, earlier) };
+}
+
+/** Adds the spec that the options name, or else the issues that the pull request closes. */
+async function withSpecSources(run: Run, context: SnapshotContext): Promise<SnapshotContext> {
+  const { options, pullRequest } = run.manifest;
+  if (options.spec) return { ...context, spec: await readNamedSpec(run, options.spec) };
+  if (!pullRequest || !context.description) return context;
+  const closed = await withClosedIssues(pullRequest, context.description, run.invocation);
+  return { ...context, ...closed, notes: [...(context.notes ?? []), ...closed.notes] };
 }
 
 /** Freezes the request's scope into two git trees in the run's object store. */

@@ -30,6 +30,8 @@ export function detailsOf({ title, body, base, head }: z.infer<typeof pullSchema
   return { title, body, fork, branch: head.ref, baseCommit: base.sha, headCommit: head.sha };
 }
 
+export const issueSchema = pullSchema.pick({ title: true, body: true });
+
 export const closedPullSchema = z.object({
   number: z.number(),
   merged_at: optionalText,

@@ -69,6 +69,13 @@ export interface CommitStatus {
   target_url: string;
 }
 
+export interface Issue {
+  title: string;
+  body: string;
+  /** Whether it is hidden from some who can see the repository's other issues. */
+  confidential?: boolean;
+}
+
 export interface MergedPullRequest {
   number: number;
   mergedAt: string;
@@ -141,6 +148,7 @@ export interface ForgeDefinition {
   ): Promise<Pick<PullRequest, "number" | "headCommit">[]>;
   /** The merged ones among the `limit` closed pull requests that were updated last. */
   listMerged(client: Client, repository: string, limit: number): Promise<MergedPullRequest[]>;
+  readIssue(client: Client, address: Address): Promise<Issue>;
   open(client: Client, address: Address): Forge;
 }
 

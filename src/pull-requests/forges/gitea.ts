@@ -2,7 +2,13 @@
 import { z } from "zod";
 import { groupBy } from "../../support/lists.js";
 import { markerKind } from "../markers.js";
-import { actionsSettings, closedPullSchema, isGiteaRunner, mergedAmong } from "./actions.js";
+import {
+  actionsSettings,
+  closedPullSchema,
+  isGiteaRunner,
+  issueSchema,
+  mergedAmong,
+} from "./actions.js";
 import { type Client, hasStatus, isDenied, pendingReviewError } from "./client.js";
 import { parseDiff } from "./diff.js";
 import {
@@ -76,6 +82,8 @@ export const gitea: ForgeDefinition = {
     const path = `repos/${repository}/pulls?state=closed&sort=recentupdate`;
     return mergedAmong(await client.list(path, closedPullSchema, limit));
   },
+  readIssue: (client, { repository, number }) =>
+    client.get(`repos/${repository}/issues/${number}`, issueSchema),
   open,
 };
 

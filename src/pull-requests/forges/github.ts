@@ -8,6 +8,7 @@ import {
   closedPullSchema,
   detailsOf,
   isGiteaRunner,
+  issueSchema,
   mergedAmong,
   pullSchema,
 } from "./actions.js";
@@ -110,6 +111,8 @@ export const github: ForgeDefinition = {
     const path = `repos/${repository}/pulls?state=closed&sort=updated&direction=desc`;
     return mergedAmong(await client.list(path, closedPullSchema, limit));
   },
+  readIssue: (client, { repository, number }) =>
+    client.get(`repos/${repository}/issues/${number}`, issueSchema),
   open,
 };
 

@@ -31,6 +31,11 @@ const requestSchema = z.object({
   target_project_id: z.number(),
   diff_refs: z.object({ base_sha: commitId, head_sha: commitId }).nullish(),
 });
+const issueSchema = z.object({
+  title: optionalText,
+  description: optionalText,
+  confidential: z.boolean().optional(),
+});
 const pipelineSchema = z.object({
   target_project_id: z.number(),
   head_pipeline: z
@@ -102,6 +107,11 @@ export const gitlab: ForgeDefinition = {
       mergedAt: request.merged_at || request.updated_at,
       commit: request.merge_commit_sha || request.squash_commit_sha || request.sha,
     }));
+  },
+  async readIssue(client, { repository, number }) {
+    const path = `projects/${encodeURIComponent(repository)}/issues/${number}`;
+    const { description, ...issue } = await client.get(path, issueSchema);
+    return { ...issue, body: description };
   },
   open,
 };

@@ -29,11 +29,13 @@ import { decideFileSet } from "./file-set.js";
 import { loadProject, type Project } from "./project.js";
 import { runProjectChecks } from "./project-checks.js";
 import { readRelatedCode } from "./related-code.js";
-import { findBranchSpec, readSpecFile } from "./spec.js";
+import { findBranchSpec } from "./spec.js";
 import { prepareTests } from "./tests.js";
 
-/** The extra input that a pull request provides. */
-interface PullRequestContext {
+/** The input that comes from outside the repository. */
+export interface SnapshotContext {
+  /** The spec that the user named. */
+  spec?: Snapshot["spec"];
   description?: string;
   dismissals?: Dismissal[];
   notes?: string[];
@@ -47,11 +49,11 @@ export async function takeSnapshot(
   run: Run,
   change: Change,
   user: UserConfig,
-  context: PullRequestContext = {},
+  context: SnapshotContext = {},
   options: RunOptions = run.manifest.options,
 ): Promise<Snapshot> {
   const [{ project, fileSet, spec, input }, { analyse }] = await Promise.all([
-    readInput(run, change, user, context, options),
+    readInput(run, change, user, context),
     // This is a quarter of the program, so it is loaded while git reads the working tree.
     import("../../checks/run.js"),
   ]);
@@ -98,8 +100,7 @@ async function readInput(
   run: Run,
   change: Change,
   user: UserConfig,
-  context: PullRequestContext,
-  options: RunOptions,
+  context: SnapshotContext,
 ): Promise<{ project: Project; fileSet: FileSet; spec: Snapshot["spec"]; input: AnalysisInput }> {
   const trees = openTrees(run.objects, change.trees, change.baseCommit);
   const [project, sources] = await Promise.all([
@@ -107,9 +108,7 @@ async function readInput(
     readChanged(trees, change.files),
   ]);
   const fileSet = await decideFileSet(run.objects, change, sources, project.files);
-  const spec = options.spec
-    ? await readSpecFile(run.invocation.cwd, options.spec)
-    : await defaultSpec({ change, trees }, project, context);
+  const spec = context.spec ?? (await defaultSpec({ change, trees }, project, context));
   const isReviewed = new Set(fileSet.reviewed);
   const reviewed = sources.filter(({ path }) => isReviewed.has(path));
 
@@ -137,7 +136,7 @@ function analysisInputOf(
 async function defaultSpec(
   { change, trees }: Pick<AnalysisInput, "change" | "trees">,
   { config }: Project,
-  { description }: PullRequestContext,
+  { description }: SnapshotContext,
 ): Promise<Snapshot["spec"]> {
   const described = description?.trim()
     ? { source: "the pull request", text: description }

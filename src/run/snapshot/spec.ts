@@ -17,7 +17,7 @@ export async function readSpecFile(cwd: string, file: string): Promise<Spec> {
   const stats = await stat(path).catch((error: unknown) => {
     throw new UsageError(
       `The spec cannot be read: ${messageOf(error)}`,
-      "Give --spec the path of a text file.",
+      "Give --spec the path of a text file, or an issue as '#42' or its URL.",
     );
   });
   requireWithinLimit(file, stats.size);
