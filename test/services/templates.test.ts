@@ -84,7 +84,7 @@ test("a comment has the Action review, and allow-commands runs nothing of a fork
     pull.add({ author: MAINTAINER, body: "inquest review full" });
     const inputs = { command: "respond", level: "low", "allow-commands": allowed };
     const job = await run(inputs, { GITHUB_REF: "refs/heads/main", GITHUB_EVENT_PATH: event });
-    expect(job).toMatchObject({ code: 0, stdout: expect.stringContaining("reviewed") });
+    expect(job, pull.summaries()[0]?.body).toMatchObject({ code: 0, stdout: expect.stringContaining("reviewed") });
     const offersTests = JSON.stringify(model.requests.splice(0)).includes("run_test");
     return { checks: existsSync(ran), tests: offersTests };
   };
