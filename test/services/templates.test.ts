@@ -73,7 +73,9 @@ test("the Action publishes, keeps the exit code, and takes its inputs as text", 
 
 test("a comment has the Action review, and allow-commands runs nothing of a fork's", async () => {
   const ran = join(scratchFolder(), "ran");
-  const commands = [{ name: "mark", run: `touch '${ran}'`, format: "status" }];
+  const commands = [
+    { name: "mark", run: `touch '${ran}'; echo '{"diagnostics":[]}'`, format: "rdjson" },
+  ];
   const config = { commands: { testFile: "node --test {file}" }, checks: { commands } };
   const scene = await setScene(startGitHub, { ...BASE, ".inquest/config.yml": stringify(config) });
   const { pull, model } = scene;
@@ -84,8 +86,11 @@ test("a comment has the Action review, and allow-commands runs nothing of a fork
     pull.add({ author: MAINTAINER, body: "inquest review full" });
     const inputs = { command: "respond", level: "low", "allow-commands": allowed };
     const job = await run(inputs, { GITHUB_REF: "refs/heads/main", GITHUB_EVENT_PATH: event });
-    expect(job, pull.summaries()[0]?.body).toMatchObject({ code: 0, stdout: expect.stringContaining("reviewed") });
-    const offersTests = JSON.stringify(model.requests.splice(0)).includes("run_test");
+    expect(job, pull.summaries()[0]?.body).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("reviewed"),
+    });
+    const offersTests = pull.summaries()[0].body.includes("models could run tests");
     return { checks: existsSync(ran), tests: offersTests };
   };
   model.say(OFF_BY_ONE);
