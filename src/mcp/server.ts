@@ -12,6 +12,7 @@ import type { Invocation, ProgressEvent } from "../core/options.js";
 import { renderText } from "../formats/text/report.js";
 import { readPrompts } from "../run/snapshot/snapshot.js";
 import { messageOf, UsageError } from "../support/errors.js";
+import { LongCalls } from "./long-calls.js";
 import type { Tool, ToolResult } from "./tool.js";
 import { TOOLS } from "./tools.js";
 
@@ -40,15 +41,17 @@ const COMMAND = new RegExp(`(?<!\\S)(?:${[...TOOL_FOR_COMMAND.keys()].join("|")}
 
 /** Serves on stdin and stdout until the client leaves, or the signal aborts. */
 export async function serve(options: ServerOptions): Promise<void> {
-  const connection = serveStdio(() => createServer(options));
+  const calls = new LongCalls<CallToolResult>(options.env.INQUEST_MCP_WAIT_SECONDS);
+  const connection = serveStdio(() => createServer(options, calls));
   await new Promise((leave) => {
     process.stdin.once("end", leave).once("close", leave);
     options.signal?.addEventListener("abort", leave);
   });
   await connection.close();
+  await calls.stopAll();
 }
 
-function createServer(options: ServerOptions): McpServer {
+function createServer(options: ServerOptions, calls: LongCalls<CallToolResult>): McpServer {
   const instructions = readPrompts()["host/mcp"];
   const server = new McpServer({ name: "inquest", version: options.version }, { instructions });
   for (const tool of TOOLS) {
@@ -58,9 +61,15 @@ function createServer(options: ServerOptions): McpServer {
       inputSchema: z.strictObject({ ...tool.input, directory }),
       annotations: { readOnlyHint: tool.isReadOnly },
     };
-    server.registerTool(tool.name, definition, (input, context) =>
-      call(tool, input, context, options),
-    );
+    server.registerTool(tool.name, definition, async (input, { mcpReq: request }) => {
+      const key = JSON.stringify([tool.name, input]);
+      const notifier = stepNotifier(request);
+      const result = await calls.run(key, request.signal, (signal) =>
+        call(tool, input, { ...options, signal }, notifier.show),
+      );
+      notifier.end();
+      return result ?? stillRunning(tool, input);
+    });
   }
   return server;
 }
@@ -68,17 +77,16 @@ function createServer(options: ServerOptions): McpServer {
 async function call(
   tool: Tool,
   { directory = ".", ...input }: { directory?: string },
-  { mcpReq: request }: ServerContext,
-  { cwd, env, allowCommands, sandbox }: ServerOptions,
+  { cwd, env, signal, allowCommands, sandbox }: ServerOptions,
+  showStep: (message: string) => void,
 ): Promise<CallToolResult> {
   const notices: string[] = [];
-  const showStep = stepNotifier(request);
   const onProgress = (event: ProgressEvent): void => {
     if (event.type === "warning") notices.push(`Warning: ${event.message}`);
     if (event.type === "reviewed") notices.push(renderText(event.report, { interim: true }));
     if (event.type === "step") showStep(event.message);
   };
-  const invocation = { cwd: resolve(cwd, directory), env, signal: request.signal, onProgress };
+  const invocation = { cwd: resolve(cwd, directory), env, signal, onProgress };
   try {
     return succeeded(await tool.run(input, { invocation, allowCommands, sandbox }), notices);
   } catch (error) {
@@ -86,16 +94,26 @@ async function call(
   }
 }
 
-/** Sends progress notifications, which stop a client from timing out while the tests run. */
-function stepNotifier(request: ServerContext["mcpReq"]): (message: string) => void {
-  const progressToken = request._meta?.progressToken;
+function stillRunning(tool: Tool, input: Record<string, unknown>): CallToolResult {
+  const notice = `This is still running. Call ${tool.name} again with the same input to wait for its result.`;
+  const result = tool.whileRunning?.(input);
+  return result ? succeeded(result, [notice]) : { content: blocks([notice]), isError: true };
+}
+
+/** Sends progress notifications, until `end` says that the request has been answered. */
+function stepNotifier(request: ServerContext["mcpReq"]): {
+  show(this: void, message: string): void;
+  end(): void;
+} {
+  let progressToken = request._meta?.progressToken;
   let progress = 0;
-  return (message) => {
+  const show = (message: string): void => {
     if (progressToken === undefined) return;
     const params = { progressToken, progress: ++progress, message };
     // If the client has gone, the call's signal aborts the work.
     request.notify({ method: "notifications/progress", params }).catch(() => {});
   };
+  return { show, end: () => (progressToken = undefined) };
 }
 
 /** Builds a tool's result. `notices` are what the CLI prints on stderr, which clients ignore. */

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Invocation } from "../core/options.js";
 
-/** One call of a tool. The server keeps nothing from one call to the next. */
+/** One call of a tool. A tool keeps nothing from one call to the next. */
 export interface Call {
   invocation: Invocation;
   /** The user sets these two when the server starts. A model must never be able to set them. */
@@ -21,6 +21,8 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** The tool's own inputs. The server adds `directory` to every tool. */
   input: Shape;
   run(input: z.output<z.ZodObject<Shape>>, call: Call): Promise<ToolResult>;
+  /** The result of a call whose work goes on. Without it, such a call gives a tool error. */
+  whileRunning?(input: z.output<z.ZodObject<Shape>>): ToolResult;
 }
 
 /** Infers the type of a tool's input from its schema. */

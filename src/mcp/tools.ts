@@ -15,7 +15,7 @@ import { RUN_TOOL } from "../core/run-tool.js";
 import { FAIL_ON, LEVELS } from "../core/vocabulary.js";
 import { namedScopeSchema } from "../run/options.js";
 import { UsageError } from "../support/errors.js";
-import { pageNumber, pageOf } from "./pages.js";
+import { firstPageOf, pageNumber, pageOf } from "./pages.js";
 import { runId, taskId, tool, type Tool } from "./tool.js";
 
 /** These two are enough to check a claim, since the brief has the history and the related code. */
@@ -30,7 +30,7 @@ const codeTools = HOST_CODE_TOOLS.filter(({ name }) => CODE_TOOL_NAMES.includes(
       isReadOnly: true,
       input: { task: taskId, ...codeTool.parameters.shape },
       run: async ({ task, ...input }, { invocation }) => ({
-        texts: [await codeTool.browse(invocation, task, input)],
+        texts: firstPageOf(await codeTool.browse(invocation, task, input)),
       }),
     }),
 );
@@ -54,6 +54,7 @@ const reviewNext = tool({
   isReadOnly: false,
   input: { run: runId },
   run: async ({ run }, { invocation }) => ({ data: await hostNext(invocation, run) }),
+  whileRunning: ({ run }) => ({ data: { run, done: false, tasks: [] } }),
 });
 
 const reviewReport = tool({

@@ -5,9 +5,9 @@ import { BIN } from "../support/inquest.js";
 import { clearedEnvironment, scratchFolder } from "../support/repository.js";
 
 /** A real client, with the built command as its server. It never opens a file itself. */
-export async function connect(cwd = scratchFolder("nowhere"), bin = BIN) {
+export async function connect(cwd = scratchFolder("nowhere"), bin = BIN, variables = {}) {
   const client = new Client({ name: "test", version: "0" });
-  const env = clearedEnvironment();
+  const env = { ...clearedEnvironment(), ...variables };
   await client.connect(
     new StdioClientTransport({
       command: process.execPath,

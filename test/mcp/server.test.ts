@@ -1,11 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { type Asked, finderAnswer, usualAnswer } from "../support/answers.js";
 import { BROKEN_CART, CART, cartRepository, offByOne } from "../support/cart.js";
 import { BIN } from "../support/inquest.js";
+import { scratchFolder } from "../support/repository.js";
 import { connect } from "./client.js";
 
 let server: Awaited<ReturnType<typeof connect>>;
@@ -109,7 +111,7 @@ test("gives a client with no file access a long brief whole, and the code with s
   const token = ["ghp", "wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx"].join("_");
   const rates = Array.from(
     { length: 700 },
-    (_, n) => `export const rate${n} = ${n}; // ${"very ".repeat(8)}\n`,
+    (_, n) => `export const rate${n} = ${n}; // ${"税率😀 ".repeat(8)}\n`,
   );
   const { directory, task, brief } = await start(
     cartRepository(
@@ -120,7 +122,10 @@ test("gives a client with no file access a long brief whole, and the code with s
   const ask = async (name: string, input: object) =>
     (await server.call(name, { directory, task, ...input })).texts;
 
-  expect((await ask("task_brief", {}))[1]).toMatch(/^Page 1 of \d\. Read on with page 2\.$/);
+  const [page, sequel] = await ask("task_brief", {});
+  expect(Buffer.byteLength(page)).toBeLessThanOrEqual(24_000);
+  expect((await ask("code_read", { path: "src/rates.js" }))[1]).toContain("Ask for less");
+  expect(sequel).toMatch(/^Page 1 of \d\. Read on with page 2\.$/);
   expect(await server.readPages("task_brief", { directory, task })).toBe(
     readFileSync(brief, "utf8"),
   );
@@ -210,4 +215,28 @@ test("runs a task's test only in a review that may run commands", async () => {
   };
   expect(await tryTest({})).toContain("--allow-commands");
   expect(await tryTest({ prove: true })).toBe("The test passes.\nit ran");
+});
+
+test("answers a long call before the client gives up, and a repeat collects its result", async () => {
+  const config = { ".inquest/config.yml": "commands:\n  testFile: node {file}\n" };
+  const { directory, task, run } = await start(cartRepository(config), { prove: true });
+  const hasty = await connect(undefined, undefined, { INQUEST_MCP_WAIT_SECONDS: "0.001" });
+  onTestFinished(() => hasty.client.close());
+  const log = join(scratchFolder(), "runs");
+  const content = `require("node:fs").appendFileSync(${JSON.stringify(log)}, "ran");`;
+  const tryTest = () => hasty.call("code_run", { directory, task, file: "a.test.cjs", content });
+
+  expect(await tryTest()).toMatchObject({
+    isError: true,
+    texts: [expect.stringContaining("Call code_run again")],
+  });
+  await vi.waitUntil(async () => (await tryTest()).texts[0].startsWith("The test passes"), {
+    timeout: 60_000,
+  });
+  expect(readFileSync(log, "utf8")).toBe("ran");
+  // A client that only follows `done` and `tasks` goes round its loop again.
+  expect(await hasty.call("review_next", { directory, run })).toMatchObject({
+    isError: false,
+    data: { run, done: false, tasks: [] },
+  });
 });

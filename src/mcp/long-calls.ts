@@ -1,0 +1,68 @@
+// Keeps a call's work going past the time for which MCP clients wait, so that a repeat collects it.
+import { setTimeout as sleep } from "node:timers/promises";
+import { MAX_TIMER_MS } from "../support/process.js";
+
+/** Codex and the MCP SDK's clients give up after 60 seconds, whatever progress is reported. */
+const DEFAULT_WAIT_SECONDS = 50;
+/** After this, the same call is more likely to be a new request, about code that has changed. */
+const MAX_UNCOLLECTED_MS = 5 * 60 * 1000;
+
+interface Work<Result> {
+  result: Promise<Result>;
+  stop: AbortController;
+  endedAt?: number;
+}
+
+export class LongCalls<Result> {
+  readonly #waitMs: number;
+  readonly #unanswered = new Map<string, Work<Result>>();
+
+  /** `waitSeconds` is the user's setting, and is ignored unless it is a positive number. */
+  constructor(waitSeconds: string | undefined) {
+    const seconds = Number(waitSeconds) > 0 ? Number(waitSeconds) : DEFAULT_WAIT_SECONDS;
+    this.#waitMs = Math.min(seconds * 1000, MAX_TIMER_MS);
+  }
+
+  /**
+   * Starts the work, or joins what an earlier call with the same key left. Returns `undefined` if
+   * it is still running when the wait is over. `cancelled` stops the work only during the wait.
+   */
+  async run(
+    key: string,
+    cancelled: AbortSignal,
+    start: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result | undefined> {
+    cancelled.throwIfAborted();
+    const work = this.#left(key) ?? begin(start);
+    const waiting = new AbortController();
+    cancelled.addEventListener("abort", () => work.stop.abort(), { signal: waiting.signal });
+    const timeUp = sleep(this.#waitMs, undefined, { signal: waiting.signal });
+    const result = await Promise.race([work.result, timeUp]).finally(() => waiting.abort());
+    if (result === undefined && !work.stop.signal.aborted) this.#unanswered.set(key, work);
+    else this.#unanswered.delete(key);
+    return result;
+  }
+
+  /** Waits for the work to end, so that a fix which is cut short is rolled back. */
+  async stopAll(): Promise<void> {
+    const all = [...this.#unanswered.values()];
+    for (const { stop } of all) stop.abort();
+    await Promise.allSettled(all.map(({ result }) => result));
+  }
+
+  #left(key: string): Work<Result> | undefined {
+    for (const [each, { endedAt = Infinity }] of this.#unanswered) {
+      if (Date.now() - endedAt > MAX_UNCOLLECTED_MS) this.#unanswered.delete(each);
+    }
+    return this.#unanswered.get(key);
+  }
+}
+
+function begin<Result>(start: (signal: AbortSignal) => Promise<Result>): Work<Result> {
+  const stop = new AbortController();
+  const work: Work<Result> = {
+    stop,
+    result: start(stop.signal).finally(() => (work.endedAt = Date.now())),
+  };
+  return work;
+}
