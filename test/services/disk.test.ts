@@ -1,6 +1,6 @@
 // These mount a file system, so they need root on Linux.
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, rmSync, statfsSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, rmSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { tornFiles, usersFiles } from "../robustness/support.js";
@@ -77,4 +77,15 @@ mounting("a read-only repository uses the per-user store", async () => {
   const { run } = await reviewIn(repository);
   expect((await inquest(repository, ["show", "--format", "json"])).json().run).toBe(run);
   expect(existsSync(join(repository.env.HOME, ".local/state/inquest"))).toBe(true);
+});
+
+mounting("with a read-only home too, the store is in the temporary folder", async () => {
+  const { repository, remount } = repositoryOnDisk();
+  remount("ro");
+  const env = { HOME: join(repository.cwd, "home"), TMPDIR: scratchFolder("tmp") };
+  const { run } = await reviewIn(repository, { env });
+  expect((await inquest(repository, ["show", "--format", "json"], { env })).json().run).toBe(run);
+
+  chmodSync(join(env.TMPDIR, `inquest-state-${process.getuid!()}`), 0o777);
+  await expect(reviewIn(repository, { env })).rejects.toThrow("not yours alone");
 });
