@@ -15,7 +15,6 @@ const FETCH = ["fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodu
  * could leave a commit without its files.
  */
 const AS_ONE_PACK = "fetch.unpackLimit=1";
-const HEADER_VARIABLE = "INQUEST_FETCH_HEADER";
 
 export interface Remote {
   name: string;
@@ -81,10 +80,15 @@ function fetchFrom(
   const args = [...FETCH, "--", from, ...commits];
   if (!authorization) return tryGit(objects, args, { settings: [AS_ONE_PACK] });
   // The empty value drops the header that a CI checkout may have stored. Ours comes through the
-  // environment, since anyone on the machine can read a command line.
+  // environment, since anyone on the machine can read a command line. This variable is how git
+  // hands on `-c`, and unlike `--config-env` it works before git 2.31.
   const header = `http.${from}.extraHeader`;
-  return tryGit(objects, [`--config-env=${header}=${HEADER_VARIABLE}`, ...args], {
-    settings: [AS_ONE_PACK, `${header}=`, `http.${from}.followRedirects=false`],
-    env: { [HEADER_VARIABLE]: `Authorization: ${authorization}` },
+  const quoted = [`${header}=`, `${header}=Authorization: ${authorization}`].map(
+    (setting) => `'${setting.replaceAll("'", `'\\''`)}'`,
+  );
+  const inherited = objects.repository.env.GIT_CONFIG_PARAMETERS;
+  return tryGit(objects, args, {
+    settings: [AS_ONE_PACK, `http.${from}.followRedirects=false`],
+    env: { GIT_CONFIG_PARAMETERS: [inherited, ...quoted].filter(Boolean).join(" ") },
   });
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeEach, expect, it, vi } from "vitest";
@@ -53,6 +53,21 @@ it("keeps the journal while the disk is too full even to roll back", async () =>
   const full = await inquest(repository, ["fix"], { env: { NODE_OPTIONS, FULL_AT: "3" } });
   expect(full).toMatchObject({ code: 3, stderr: expect.stringContaining("The disk is full") });
   expect(repository.read("src/a.js")).toBe(moduleOf("a", 2));
+  await undo(where);
+  expect(everyByte(repository.cwd)).toEqual(before);
+});
+
+it("knows a dead process's lock after the host name changes, but not another machine's", async () => {
+  const HOOK = `if ${ONCE_EDITED}; then kill -9 $PPID; fi`;
+  await inquest(repository, ["fix"], { env: { HOOK } });
+  const folder = join(repository.cwd, ".git/inquest/fixing");
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  const lock = join(folder, names.find((name) => /holders.*json$/.test(name))!);
+  const renamed = { ...JSON.parse(readFileSync(lock, "utf8")), host: "on-another-network" };
+
+  writeFileSync(lock, JSON.stringify({ ...renamed, machine: "another" }));
+  await expect(undo(where)).rejects.toThrow("is editing this working tree");
+  writeFileSync(lock, JSON.stringify(renamed));
   await undo(where);
   expect(everyByte(repository.cwd)).toEqual(before);
 });

@@ -5,12 +5,17 @@ import { mkdtemp, rename } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { isAgentSettingPath } from "../../config/agent-settings.js";
+import { emitWarning } from "../../core/progress.js";
 import { makeFolder, remove } from "../../store/files.js";
 import type { Run } from "../../store/runs.js";
+import { codeOf } from "../../support/errors.js";
 import { chunk } from "../../support/lists.js";
+import { listSome } from "../../support/text.js";
 import { maskedView } from "./mask.js";
 
 const FILES_PER_READ = 2000;
+const CLASH_FOLDER = "inquest-same-name";
+const NAME_IS_TAKEN = ["EEXIST", "EISDIR", "ENOTDIR"];
 
 /**
  * The checkouts that agent programs are started in. They are outside the repository, because an
@@ -74,11 +79,30 @@ export function removeCheckouts(run: Run): Promise<void> {
  */
 async function writeTree(run: Run, tree: string, folder: string): Promise<void> {
   const files = maskedView(run, { old: tree, new: tree }).new;
+  const moved: string[] = [];
   for (const paths of chunk((await files.list()).filter(mayBeWritten), FILES_PER_READ)) {
     for (const [path, text] of await files.read(paths)) {
-      mkdirSync(dirname(join(folder, path)), { recursive: true });
-      writeFileSync(join(folder, path), text);
+      if (writeNewFile(join(folder, path), text)) continue;
+      moved.push(path);
+      writeNewFile(join(folder, CLASH_FOLDER, String(moved.length), path), text);
     }
+  }
+  if (moved.length === 0) return;
+  emitWarning(
+    run.invocation,
+    `This file system cannot tell ${listSome(moved)} from a similar name, so the agent's checkout has that under ${CLASH_FOLDER}/.`,
+  );
+}
+
+/** Returns false if the name is taken, as happens where the file system ignores letter case. */
+function writeNewFile(path: string, text: string): boolean {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag: "wx" });
+    return true;
+  } catch (error) {
+    if (NAME_IS_TAKEN.includes(codeOf(error) ?? "")) return false;
+    throw error;
   }
 }
 
@@ -87,5 +111,5 @@ function mayBeWritten(path: string): boolean {
   const escapes = path
     .split(/[/\\]/)
     .some((name) => name === ".." || name.toLowerCase() === ".git");
-  return !escapes && !isAgentSettingPath(path);
+  return !escapes && !isAgentSettingPath(path.replaceAll("\\", "/"));
 }

@@ -8,10 +8,13 @@ import { codeOf } from "../../support/errors.js";
 import { listFolder, readJson, remove, writeJson } from "../files.js";
 import type { RepoContext } from "../runs.js";
 import { worktreeFolderOf } from "./identity.js";
+import { machineId } from "./machine.js";
 
 interface LockHolder {
   pid: number;
   host: string;
+  /** It tells that the machine is the same, since a Mac's host name changes with its network. */
+  machine?: string;
   /** The process's start time, if known. It tells the process from a later one with the same id. */
   started?: string;
 }
@@ -29,10 +32,11 @@ const MAX_PAUSE_MS = 60;
 export async function tryLock(repo: RepoContext): Promise<LockAttempt> {
   const folder = join(worktreeFolderOf(repo), "holders");
   const own = join(folder, `${randomUUID()}.json`);
-  const holder = { pid: process.pid, host: hostname(), started: startOf(process.pid) };
+  const machine = await machineId();
+  const holder = { pid: process.pid, host: hostname(), machine, started: startOf(process.pid) };
   for (let tries = 1; ; tries++) {
     await writeJson(own, holder);
-    const other = await otherHolder(folder, own);
+    const other = await otherHolder(folder, own, machine);
     if (!other) return { release: () => remove(own) };
     await remove(own);
     if (tries === MAX_TRIES) return other;
@@ -40,11 +44,15 @@ export async function tryLock(repo: RepoContext): Promise<LockAttempt> {
   }
 }
 
-async function otherHolder(folder: string, own: string): Promise<LockAttempt | undefined> {
+async function otherHolder(
+  folder: string,
+  own: string,
+  machine?: string,
+): Promise<LockAttempt | undefined> {
   const files = (await listFolder(folder)).map((name) => join(folder, name));
   for (const file of files.filter((path) => path !== own && path.endsWith(".json"))) {
     const holder = await readJson<LockHolder>(file);
-    if (holder && isAlive(holder)) return { holder, file };
+    if (holder && isAlive(holder, machine)) return { holder, file };
     await remove(file);
   }
   return undefined;
@@ -53,8 +61,9 @@ async function otherHolder(folder: string, own: string): Promise<LockAttempt | u
 /**
  * A process on another machine or in another container cannot be inspected, so it counts as alive.
  */
-function isAlive({ pid, host, started }: LockHolder): boolean {
-  if (host !== hostname()) return true;
+function isAlive({ pid, host, machine, started }: LockHolder, ownMachine?: string): boolean {
+  const isHere = host === hostname() || (machine !== undefined && machine === ownMachine);
+  if (!isHere) return true;
   if (started !== undefined) return startOf(pid) === started;
   try {
     return process.kill(pid, 0);
