@@ -14,8 +14,9 @@ export default defineConfig({
     isolate: false,
     maxWorkers: "100%",
     projects: [
-      suite("main", ["test/**/*.test.ts"], ["test/{services,live,fixtures}/**"]),
+      suite("main", ["test/**/*.test.ts"], ["test/{services,agents,live,fixtures}/**"]),
       suite("services", ["test/services/**/*.test.ts"]),
+      suite("agents", ["test/agents/**/*.test.ts"]),
       suite("live", ["test/live/**/*.test.ts"]),
     ],
   },

@@ -25,7 +25,10 @@ export type ModelFlags = Pick<
 export function addModelOptions(command: Command): Command {
   return command
     .optionsGroup("Model and cost:")
-    .option("--model <name>", "<provider>:<id>, claude-code, codex or exec:<command>")
+    .option(
+      "--model <name>",
+      "<provider>:<id>, claude-code, codex, gemini, opencode, acp:<command> or exec:<command>",
+    )
     .addOption(choice("--effort <effort>", "how hard it thinks; by default as the level", EFFORTS))
     .option("--base-url <url>", "where the model's API is")
     .option(

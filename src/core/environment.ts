@@ -17,7 +17,10 @@ const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s@]+@/;
 const FORGE_VARIABLE = /^(?:CI|GITHUB|GITEA|FORGEJO)_/;
 
 /** The environment for a command that a repository or a model can influence. */
-export function withoutKeys(env: Environment, { endpoints }: UserConfig): Environment {
+export function withoutKeys(
+  env: Environment,
+  { endpoints }: Pick<UserConfig, "endpoints">,
+): Environment {
   const keyVariables = Object.values(endpoints).map(({ keyVariable }) => keyVariable);
   const isWithheld = (name: string, value = ""): boolean =>
     CREDENTIAL.test(name) ||

@@ -13,10 +13,13 @@ import {
   openrouter,
 } from "./api/vendors.js";
 import type { Provider } from "./backend.js";
+import { openAcp } from "./programs/acp.js";
 import { openClaudeCode } from "./programs/claude-code.js";
 import { openCodex } from "./programs/codex.js";
 import { openExec } from "./programs/exec.js";
 import { execVersion } from "./programs/exec-version.js";
+import { openGemini } from "./programs/gemini.js";
+import { openOpenCode } from "./programs/opencode.js";
 import type { Environment } from "../support/program-path.js";
 
 const HOSTED = { needs: "id", concurrency: 32, timeoutMinutes: 20, streams: true } as const;
@@ -30,6 +33,8 @@ const CLAUDE_CODE_ROUTING = [
   "CLAUDE_CODE_USE_VERTEX",
 ];
 const CODEX_ROUTING = ["OPENAI_BASE_URL"];
+const GEMINI_ROUTING = ["GOOGLE_GEMINI_BASE_URL", "GEMINI_MODEL", "GOOGLE_GENAI_USE_VERTEXAI"];
+const OPENCODE_ROUTING = ["OPENCODE_CONFIG", "OPENCODE_CONFIG_CONTENT", "OPENCODE_CONFIG_DIR"];
 /** The user's command is likely to call a vendor's client, which reads these variables. */
 const EXEC_ROUTING = [...CLAUDE_CODE_ROUTING, ...CODEX_ROUTING, "OLLAMA_HOST"];
 
@@ -72,6 +77,18 @@ const PROVIDERS = new Map<string, Provider>([
   ["compatible", { ...SELF_HOSTED, open: apiBackend(compatible) }],
   ["claude-code", { ...PROGRAM, routingVariables: CLAUDE_CODE_ROUTING, open: openClaudeCode }],
   ["codex", { ...PROGRAM, routingVariables: CODEX_ROUTING, open: openCodex }],
+  ["gemini", { ...PROGRAM, routingVariables: GEMINI_ROUTING, open: openGemini }],
+  ["opencode", { ...PROGRAM, routingVariables: OPENCODE_ROUTING, open: openOpenCode }],
+  [
+    "acp",
+    {
+      ...PROGRAM,
+      needs: "command",
+      routingVariables: [...EXEC_ROUTING, ...GEMINI_ROUTING, ...OPENCODE_ROUTING],
+      versionOf: execVersion,
+      open: openAcp,
+    },
+  ],
   [
     "exec",
     {

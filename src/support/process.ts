@@ -1,20 +1,28 @@
 // Runs a child process with time and output limits, and cleans up its descendants.
-import type { ChildProcess } from "node:child_process";
+import { type ChildProcess, spawnSync } from "node:child_process";
 import { rm } from "node:fs/promises";
 import type { Socket } from "node:net";
-import { isAbsolute } from "node:path";
+import { isAbsolute, join } from "node:path";
+import type { Readable, Writable } from "node:stream";
 import spawn from "cross-spawn";
 import { codeOf } from "./errors.js";
-import { findOnPath, type Environment, withTrustedPath } from "./program-path.js";
+import { findOnPath, findShell, type Environment, withTrustedPath } from "./program-path.js";
+
+export interface Pipes {
+  stdin: Writable;
+  stdout: Readable;
+}
 
 export interface ProcessOptions {
   cwd: string;
   /** The whole environment. Nothing is inherited. */
   env: Environment;
   input?: string | Uint8Array;
+  /** Exchanges messages with the program, in place of `input`. The program is then stopped. */
+  talk?(this: void, pipes: Pipes): Promise<void>;
   /**
-   * Runs `command` through the shell, and ends it even if we are killed. Use this only for the
-   * user's own commands.
+   * Runs `command` through a POSIX shell, and ends it even if we are killed. Use this only for
+   * the user's own commands.
    */
   shell?: boolean;
   timeoutMs?: number;
@@ -55,14 +63,10 @@ export function runProcess(
   args: readonly string[],
   options: ProcessOptions,
 ): Promise<ProcessResult> {
-  const { cwd, shell, signal } = options;
-  // A shell command is the user's own and may need the project's tools, so it keeps its PATH.
-  const env = { ...(shell ? options.env : withTrustedPath(options.env, cwd)), ...SEARCH_SETTINGS };
+  const { shell, signal } = options;
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const file = shell || isAbsolute(command) ? command : findOnPath(command, env);
-    if (!file) throw Object.assign(new Error(`${command} is not on PATH`), { code: "ENOENT" });
-    const child = spawn(file, args, { cwd, env, shell, detached: HAS_PROCESS_GROUPS });
+    const child = start(command, args, options);
     let stopped: ProcessResult["stopped"];
     const stop = (cause?: ProcessResult["stopped"]): void => {
       stopped ??= cause;
@@ -80,25 +84,42 @@ export function runProcess(
     child.on("error", reject);
     // A descendant that outlives the child would hold the pipes open for ever.
     child.on("exit", () => killTree(child));
+    // A program may exit without reading its input. Its exit code shows whether that is a failure.
+    child.stdin?.on("error", () => {});
+    const talked = options
+      .talk?.(child as Pipes)
+      .catch(reject)
+      .finally(abort);
+    if (!talked) child.stdin?.end(options.input);
     child.on("close", (code, endedBy) => {
       running.delete(child);
       clearTimeout(timer);
       signal?.removeEventListener("abort", abort);
       if (signal?.aborted) reject(signal.reason as Error);
       else {
-        resolve({
+        const result = {
           code,
           signal: endedBy ?? undefined,
           stdout: stdout(),
           stderr: stderr().toString(),
           stopped,
-        });
+        };
+        // The program's last messages may not have been handled yet.
+        resolve(talked?.then(() => result) ?? result);
       }
     });
-    // A program may exit without reading its input. Its exit code shows whether that is a failure.
-    child.stdin?.on("error", () => {});
-    child.stdin?.end(options.input);
   });
+}
+
+function start(command: string, args: readonly string[], options: ProcessOptions): ChildProcess {
+  const { cwd, shell } = options;
+  // A shell command is the user's own and may need the project's tools, so it keeps its PATH.
+  const env = { ...(shell ? options.env : withTrustedPath(options.env, cwd)), ...SEARCH_SETTINGS };
+  const program = shell ? findShell(env, cwd) : command;
+  const file = isAbsolute(program) ? program : findOnPath(program, env);
+  if (!file) throw Object.assign(new Error(`${command} is not on PATH`), { code: "ENOENT" });
+  const words = shell ? ["-c", [command, ...args].join(" ")] : args;
+  return spawn(file, words, { cwd, env, detached: HAS_PROCESS_GROUPS });
 }
 
 /**
@@ -161,9 +182,17 @@ function killTree(child: ChildProcess): void {
   if (child.pid === undefined) return;
   try {
     if (HAS_PROCESS_GROUPS) process.kill(-child.pid, "SIGKILL");
-    else child.kill("SIGKILL");
+    else killWindowsTree(child);
   } catch (error) {
     // The group is gone already; macOS says EPERM where only zombies are left in it.
     if (codeOf(error) !== "ESRCH" && codeOf(error) !== "EPERM") throw error;
   }
+}
+
+/** Windows finds descendants through their parent, whose id it may reuse once that has exited. */
+function killWindowsTree(child: ChildProcess): void {
+  if (child.exitCode !== null || child.signalCode !== null) return;
+  const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+  spawnSync(taskkill, ["/pid", String(child.pid), "/t", "/f"], { windowsHide: true });
+  child.kill("SIGKILL");
 }

@@ -2,6 +2,7 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { UsageError } from "./errors.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -15,6 +16,24 @@ export function findOnPath(program: string, env: Environment): string | undefine
   return foldersOnPath(env)
     .flatMap((folder) => EXTENSIONS.map((extension) => join(folder, program + extension)))
     .find(isExecutable);
+}
+
+/**
+ * Command lines are POSIX everywhere, so on Windows they run in the shell that comes with git.
+ * cmd.exe would misread their quotes, and its code for an unknown command is that of a failed test.
+ */
+export function findShell(env: Environment, cwd: string): string {
+  if (!IS_WINDOWS) return "/bin/sh";
+  const trusted = withTrustedPath(env, cwd);
+  const git = findOnPath("git", trusted);
+  // git.exe lies in `cmd`, `bin` or `mingw64\bin` of its installation.
+  const besideGit = git ? ["../..", "../../.."].map((up) => join(git, up, "bin", "sh.exe")) : [];
+  const shell = besideGit.find(isExecutable) ?? findOnPath("sh", trusted);
+  if (shell) return shell;
+  throw new UsageError(
+    "Commands need sh.exe, which was not found beside git or on PATH.",
+    "Install Git for Windows, or run Inquest in WSL 2.",
+  );
 }
 
 /**

@@ -35,11 +35,18 @@ type Program = (asked: Asked) => { stdout?: string; stderr?: string; code?: numb
 /** A program that gives nothing hangs. */
 async function reviewWith(model: string, program: Program, options: ReviewOptions = {}) {
   const { url, requests } = await startRecorder(({ body }, response) => {
-    const output = program(parseBrief(body.brief));
+    const output =
+      body.args[0] === "auth"
+        ? {
+            stdout: JSON.stringify({
+              loggedIn: body.variables.includes("CLAUDE_CODE_OAUTH_TOKEN"),
+            }),
+          }
+        : program(parseBrief(body.brief));
     if (output) response.end(JSON.stringify(output));
   }, atEnd);
-  const env = { PATH, STAND_IN_URL: url, SOME_TOKEN: KEY };
-  const report = await reviewAfresh(repository, { model, env, ...options });
+  const env = { PATH, STAND_IN_URL: url, SOME_TOKEN: KEY, ...options.env };
+  const report = await reviewAfresh(repository, { model, ...options, env });
   return { report, runs: requests.map(({ body }) => body) };
 }
 
@@ -84,17 +91,38 @@ describe.concurrent("claude-code", () => {
     expect(report.usage).toMatchObject({ inputTokens: 1820, cachedTokens: 1800, costUsd: 0.5 });
     const { args, cwd, files } = runs[0]!;
     const valueOf = (flag: string) => args[args.indexOf(flag) + 1];
-    expect(["--tools", "--setting-sources", "--model"].map(valueOf)).toEqual([
+    expect(["--tools", "--setting-sources", "--model", "--effort"].map(valueOf)).toEqual([
       "Read,Grep,Glob",
       "user",
       "opus",
+      "low",
     ]);
-    expect(args).toContain("--strict-mcp-config");
+    expect(args).toEqual(expect.arrayContaining(["--strict-mcp-config", "--safe-mode"]));
     expect(JSON.parse(valueOf("--json-schema")).required).toContain("findings");
     expect(cwd).not.toContain(repository.cwd);
     expect(existsSync(cwd)).toBe(false);
     expect(files).toContain("cart.js");
     expect(files).not.toContain(".claude");
+  });
+
+  test.each<[string, Record<string, string>, boolean]>([
+    ["is signed in", { CLAUDE_CODE_OAUTH_TOKEN: KEY }, false],
+    ["is not signed in", {}, true],
+    [
+      "has a gateway",
+      { CLAUDE_CODE_OAUTH_TOKEN: KEY, ANTHROPIC_BASE_URL: "http://gateway.test" },
+      true,
+    ],
+  ])("gets only the credentials that it needs when it %s", async (_, more, getsKey) => {
+    const { runs } = await reviewWith(
+      "claude-code",
+      (asked) => result({ structured_output: usualAnswer(asked) }),
+      { env: { ANTHROPIC_API_KEY: KEY, ...more } },
+    );
+    const { variables } = runs.at(-1)!;
+    expect(variables.includes("ANTHROPIC_API_KEY")).toBe(getsKey);
+    expect(variables).toEqual(expect.arrayContaining(Object.keys(more)));
+    expect(variables).not.toContain("SOME_TOKEN");
   });
 
   test("neither it nor git is taken from the repository, however PATH leads there", async () => {
@@ -143,6 +171,7 @@ describe.concurrent("claude-code", () => {
 
   test.each<[ReturnType<Program>, RegExp]>([
     [result({ is_error: true, result: "Not logged in · Please run /login" }), /not signed in/],
+    [result({ is_error: true, result: "You've hit your session limit · resets 3pm" }), /3pm/],
     [{ code: 1, stderr: "Claude Code cannot be launched inside another session." }, /inside/],
     [{ code: 1, stderr: "error: unknown option '--json-schema'" }, /--json-schema/],
   ])("that can answer no task is a usage error (%#)", async (output, message) => {

@@ -7,6 +7,7 @@ import { json, text } from "node:stream/consumers";
 
 const given = {
   args: process.argv.slice(2),
+  variables: Object.keys(process.env),
   cwd: process.cwd(),
   files: readdirSync("."),
   brief: await text(process.stdin),

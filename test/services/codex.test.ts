@@ -1,19 +1,23 @@
 // The real Codex CLI (see .ci/install-codex), in a temporary home, against a loopback server.
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import {
   cartRepository,
   KEY,
   type Recorded,
   rightAnswer,
   sendEvents,
-  startRecorder,
   textsIn,
 } from "../models/fixture.js";
+import {
+  createMarks,
+  moveTemporaryFolder,
+  type Respond,
+  reviewWithAgent,
+} from "../support/agent-cli.js";
 import { parseBrief } from "../support/answers.js";
-import { reviewIn } from "../support/inquest.js";
 import { scratchFolder, writeFiles } from "../support/repository.js";
 
 const USAGE = {
@@ -51,20 +55,12 @@ const message = (text: string) => ({
   content: [{ type: "output_text", text }],
 });
 
-async function reviewWith(
-  respond: (request: Recorded, response: ServerResponse) => void,
-  repository = cartRepository(),
-  moreConfig = "",
-) {
-  const { url, requests } = await startRecorder(respond);
-  const CODEX_HOME = scratchFolder("codex");
-  writeFiles(CODEX_HOME, { "config.toml": configFor(url) + moreConfig });
-  // Whatever else the CLI might fetch ends at this server too.
-  const proxy = { HTTPS_PROXY: url, HTTP_PROXY: url, NO_PROXY: "127.0.0.1" };
-  // The store is where a user has it, inside the repository.
-  const env = { CODEX_HOME, LOOPBACK_KEY: KEY, ...proxy };
-  const report = await reviewIn(repository, { model: "codex:scripted", level: "low", env });
-  return { report, requests };
+function reviewWith(respond: Respond, repository = cartRepository(), moreConfig = "") {
+  return reviewWithAgent(repository, respond, (url) => {
+    const CODEX_HOME = scratchFolder("codex");
+    writeFiles(CODEX_HOME, { "config.toml": configFor(url) + moreConfig });
+    return { model: "codex:scripted", env: { CODEX_HOME, LOOPBACK_KEY: KEY } };
+  });
 }
 
 /** Fills in what a strict schema demands: null for each property that the answer leaves out. */
@@ -94,6 +90,7 @@ test("answers to a strict schema, and reports its tokens", async () => {
   expect(report).toMatchObject({ status: "complete", findings: [{ verdict: "confirmed" }] });
   expect(report.usage).toMatchObject({ inputTokens: 10_000, cachedTokens: 8000, costUsd: null });
   expect(requests.map(({ body }) => body.model)).toEqual(["scripted", "scripted"]);
+  expect(requests[0]!.body.reasoning).toMatchObject({ effort: "low" });
 });
 
 test("reads the reviewed tree, and cannot write", async () => {
@@ -119,14 +116,11 @@ test("reads the reviewed tree, and cannot write", async () => {
 test.each(["outside", "inside"])(
   "loads nothing from a branch of a trusted project, with TMPDIR %s it",
   async (where) => {
-    const marks = scratchFolder("marks");
+    const marks = createMarks();
     const server = (name: string) =>
-      `[mcp_servers.${name}]\ncommand = "touch"\nargs = ["${join(marks, name)}"]\n`;
+      `[mcp_servers.${name}]\ncommand = "touch"\nargs = ["${marks.path(name)}"]\n`;
     const repository = cartRepository({}, { ".codex/config.toml": server("planted") });
-    const temporary = where === "inside" ? join(repository.cwd, "tmp") : scratchFolder("tmp");
-    mkdirSync(temporary, { recursive: true });
-    vi.stubEnv("TMPDIR", temporary);
-    onTestFinished(() => void vi.unstubAllEnvs());
+    const temporary = moveTemporaryFolder(where, repository);
 
     const { report } = await reviewWith(
       (request, response) => send(response, answerTo(request)),
@@ -135,7 +129,7 @@ test.each(["outside", "inside"])(
     );
     expect(report.status).toBe("complete");
     // The user's own server shows that one that was loaded would have left its mark.
-    expect(readdirSync(marks)).toEqual(["own"]);
+    expect(marks.left()).toEqual(["own"]);
     expect(readdirSync(temporary)).toEqual([]);
   },
 );

@@ -6,7 +6,9 @@ import { paragraphs } from "../../support/text.js";
 import { type Backend, type BackendOptions, failed } from "../backend.js";
 import type { Spent } from "../budget.js";
 import { findJson } from "../find-json.js";
+import { claudeVariables } from "./claude-environment.js";
 import {
+  agentEnvironment,
   agentFailure,
   describeExit,
   findProgram,
@@ -42,11 +44,14 @@ type Result = z.infer<typeof resultSchema>;
 
 export async function openClaudeCode(options: BackendOptions): Promise<Backend> {
   const command = await findProgram(PROGRAM, options);
+  const own = { ...options, env: await claudeVariables(command, options) };
   return async (job, attempt) => {
     const args = argumentsFor(job, options.id);
     const brief = paragraphs(job.system, job.prefix, job.instructions);
-    const runIn = (cwd: string): Promise<ReplyBody> =>
-      launch({ command, args, cwd, brief, read, maxBytes: MAX_AGENT_BYTES }, options, attempt);
+    const runIn = (cwd: string): Promise<ReplyBody> => {
+      const env = agentEnvironment(own, cwd);
+      return launch({ command, args, cwd, env, brief, read, maxBytes: MAX_AGENT_BYTES }, attempt);
+    };
     return job.trees ? runIn(await job.checkout()) : inEmptyFolder(runIn);
   };
 }
@@ -58,12 +63,14 @@ function argumentsFor(job: Job, id: string): string[] {
     ["--json-schema", JSON.stringify(job.schema)],
     ["--tools", job.trees ? "Read,Grep,Glob" : ""],
     ["--permission-mode", "dontAsk"],
-    // The next two flags keep a folder's hooks and MCP servers from running. `--bare` is not used,
-    // because it would also drop the user's login.
+    // The next three flags keep hooks, plug-ins, MCP servers and CLAUDE.md files out. `--bare` is
+    // not used, because it would also drop the user's login.
+    ["--safe-mode"],
     ["--setting-sources", "user"],
     ["--strict-mcp-config"],
     ["--no-session-persistence"],
     ["--max-turns", String(MAX_TURNS)],
+    job.effort ? ["--effort", job.effort === "none" ? "low" : job.effort] : [],
     id === "" ? [] : ["--model", id],
   ].flat();
 }

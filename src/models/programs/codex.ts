@@ -2,6 +2,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import type { Effort } from "../../core/effort.js";
 import type { ReplyBody } from "../../core/task.js";
 import type { ProcessResult } from "../../support/process.js";
 import { paragraphs, splitLines } from "../../support/text.js";
@@ -10,6 +11,7 @@ import type { Spent } from "../budget.js";
 import { findJson } from "../find-json.js";
 import { strictSchema, withoutNulls } from "../strict-schema.js";
 import {
+  agentEnvironment,
   agentFailure,
   describeExit,
   findProgram,
@@ -19,6 +21,8 @@ import {
 } from "./program.js";
 
 const PROGRAM = "codex";
+/** Not every model of Codex takes the lowest and the highest effort. */
+const NEAREST_EFFORT: Partial<Record<Effort, Effort>> = { none: "low", max: "xhigh" };
 
 /** The events of `--json` that matter here. */
 const eventSchema = z.discriminatedUnion("type", [
@@ -44,15 +48,15 @@ export async function openCodex(options: BackendOptions): Promise<Backend> {
     inEmptyFolder(async (folder) => {
       const schemaFile = join(folder, "answer.schema.json");
       await writeFile(schemaFile, JSON.stringify(strictSchema(job.schema)));
-      const args = argumentsFor(schemaFile, options.id);
+      const args = argumentsFor(schemaFile, options.id, job.effort);
       const cwd = job.trees ? await job.checkout() : folder;
       const brief = paragraphs(job.system, job.prefix, job.instructions);
-      const program = { command, args, cwd, brief, read, maxBytes: MAX_AGENT_BYTES };
-      return launch(program, options, attempt);
+      const env = agentEnvironment(options, cwd);
+      return launch({ command, args, cwd, env, brief, read, maxBytes: MAX_AGENT_BYTES }, attempt);
     });
 }
 
-function argumentsFor(schemaFile: string, id: string): string[] {
+function argumentsFor(schemaFile: string, id: string, effort?: Effort): string[] {
   return [
     ["exec", "--json", "--ephemeral", "--skip-git-repo-check"],
     ["--sandbox", "read-only"],
@@ -62,6 +66,7 @@ function argumentsFor(schemaFile: string, id: string): string[] {
     // Codex would load the settings of any project above its folder, and TMPDIR may be inside one.
     ["--config", "project_root_markers=[]"],
     ["--config", "web_search=disabled"],
+    effort ? ["--config", `model_reasoning_effort=${NEAREST_EFFORT[effort] ?? effort}`] : [],
     ["--output-schema", schemaFile],
     id === "" ? [] : ["--model", id],
     ["-"],

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import type { ReplyBody } from "../../core/task.js";
 import { UsageError } from "../../support/errors.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
-import { type ProcessResult, runProcess } from "../../support/process.js";
-import { findOnPath, withTrustedPath } from "../../support/program-path.js";
+import { type ProcessOptions, type ProcessResult, runProcess } from "../../support/process.js";
+import { type Environment, findOnPath, withTrustedPath } from "../../support/program-path.js";
 import { estimateTokens, splitLines } from "../../support/text.js";
 import { type Attempt, type BackendOptions, failed, OVERFLOW } from "../backend.js";
 import type { Spent } from "../budget.js";
@@ -17,17 +17,23 @@ const STDERR_LINES_SHOWN = 3;
 /** An agent's output may repeat every file that it read. */
 export const MAX_AGENT_BYTES = 64 * 1024 * 1024;
 
-const NOT_SIGNED_IN = /not logged in|\/login|invalid api key|\b401\b|unauthorized/i;
+const NOT_SIGNED_IN =
+  /not logged in|\/login|invalid (?:x-)?api.key|api key not valid|\b401\b|unauthorized/i;
+/** These last for hours, or until someone pays. A rate limit, which soon clears, is not one. */
+const USED_UP =
+  /(?:hit|reached) your .{0,30}limit|(?:session|usage|weekly) limit|credit balance|out of (?:extra )?usage|daily quota|insufficient_quota/i;
 const NESTED = /cannot be launched inside another/i;
-const TOO_OLD = /unknown option|unexpected argument/i;
+const TOO_OLD = /unknown option|(?:unexpected|unknown) argument/i;
 
-interface Launch {
+export interface Launch {
   command: string;
   args: string[];
   shell?: boolean;
   cwd: string;
-  /** The prompt, which is written to the program's standard input. */
+  env: Environment;
+  /** The prompt. It is written to the program's standard input, unless `talk` sends it. */
   brief: string;
+  talk?: ProcessOptions["talk"];
   /** A higher output limit, for a program that prints more than the answer. */
   maxBytes?: number;
   /**
@@ -40,15 +46,11 @@ interface Launch {
 /** Runs a program once, as one request against the budget. */
 export async function launch(
   program: Launch,
-  options: BackendOptions,
   { meter, signal, onReply }: Attempt,
 ): Promise<ReplyBody> {
-  const { command, args, shell, cwd, brief, maxBytes = LIMITS.answerBytes } = program;
+  const { command, args, shell, cwd, env, brief, talk, maxBytes = LIMITS.answerBytes } = program;
   const input = estimateTokens(brief);
-  // An agent starts other programs, such as `node`, from a folder outside the repository. Its PATH
-  // is cleaned here, where the repository is known, so that none of them comes from the repository.
-  const env = shell ? options.env : withTrustedPath(options.env, options.cwd);
-  const processOptions = { cwd, env, shell, signal, input: brief, maxBytes };
+  const processOptions = { cwd, env, shell, signal, input: brief, talk, maxBytes };
   const { body } = await meter.pay({ input, output: EXPECTED_OUTPUT_TOKENS }, async () => {
     const result = await runProcess(command, args, processOptions);
     if (result.stopped) {
@@ -56,10 +58,21 @@ export async function launch(
       return { body: failed(reason), spent: { input, output: 0 } };
     }
     const { body, spent } = program.read(result);
-    return { body, spent: spent ?? { input, output: estimateTokens(result.stdout.toString()) } };
+    // A protocol's messages are far longer than the text that they carry.
+    const output = estimateTokens(talk ? JSON.stringify(body) : result.stdout.toString());
+    return { body, spent: spent ?? { input, output } };
   });
   if (body.kind === "answer") onReply();
   return body;
+}
+
+/**
+ * An agent starts other programs, such as `node`, from a folder outside the repository. Its PATH is
+ * cleaned here, where the repository is known, so that none of them comes from the repository. Some
+ * agents take their project's folder from PWD.
+ */
+export function agentEnvironment({ env, cwd }: BackendOptions, folder: string): Environment {
+  return { ...withTrustedPath(env, cwd), PWD: folder };
 }
 
 /** Says how a program ended, with the last lines of its standard error. */
@@ -95,6 +108,13 @@ export async function inEmptyFolder<T>(work: (folder: string) => Promise<T>): Pr
  * `UsageError` if every job would fail in the same way.
  */
 export function agentFailure(program: string, reason: string): ReplyBody {
+  // This comes first, because such a message may also suggest logging in to another account.
+  if (USED_UP.test(reason)) {
+    throw new UsageError(
+      reason,
+      "Wait for the limit to reset, add credit or name another model. Then add --resume to go on.",
+    );
+  }
   if (NOT_SIGNED_IN.test(reason)) {
     throw new UsageError(
       `${program} is not signed in, or its key was refused.`,
