@@ -105,7 +105,7 @@ export function addReviewOptions(command: Command): Command {
   return addScopeOptions(command)
     .optionsGroup("Depth:")
     .addOption(choice("--level <level>", "how much to spend, auto by default", ["auto", ...LEVELS]))
-    .option("--spec <file>", "what the change is meant to do")
+    .option("--spec <file>", "what the change is meant to do; also an issue's URL, or '#42'")
     .option("--focus <text>", "what to pay particular attention to")
     .option("--advisories", "look changed dependencies up in OSV, which sends their names")
     .option("--allow-commands", "run the project's own check commands")

@@ -100,7 +100,10 @@ const reviewStart = tool({
       .enum(["auto", ...LEVELS])
       .optional()
       .describe("How much to spend"),
-    spec: z.string().optional().describe("The path of a file that says what the change should do"),
+    spec: z
+      .string()
+      .optional()
+      .describe("What the change should do: a path, an issue's URL or #42"),
     focus: z.string().optional().describe("What the user wants particular attention paid to"),
     failOn: z.enum(FAIL_ON).optional().describe("The lowest severity that blocks"),
     debt: flag.describe("Add a score of technical debt"),
