@@ -54,7 +54,10 @@ function isTooLow({ size, reported }: Count): boolean {
 }
 
 function lagsBehind(count: Count, earlier: Count, keepsTools: boolean): boolean {
-  const growth = count.size.low - earlier.size.low;
+  // The estimate that is lower for the whole prompt may be much the higher one for what was added.
+  const growth = Math.min(
+    ...count.size.estimates.map((tokens, index) => tokens - (earlier.size.estimates[index] ?? 0)),
+  );
   // A count that never changes, or was far too low from the start, is not a real measurement.
   const isReal = count.reported !== earlier.reported && earlier.reported >= earlier.size.low / 2;
   if (growth <= 0 || !isReal) return false;

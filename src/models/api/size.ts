@@ -9,6 +9,8 @@ export interface PromptSize {
   likely: number;
   /** The lower of the two estimates, without the tools. No tokenizer should count much less. */
   low: number;
+  /** Both estimates, without the tools. */
+  estimates: number[];
   /** The part of `likely` that the tools take. */
   tools: number;
 }
@@ -22,6 +24,7 @@ export function sizeOf({ prompt, tools = [] }: LanguageModelV3CallOptions): Prom
   return {
     likely: Math.max(...messages) + toolTokens,
     low: Math.min(...messages),
+    estimates: messages,
     tools: toolTokens,
   };
 }
