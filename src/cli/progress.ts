@@ -1,6 +1,6 @@
 // Shows a run's progress on stderr.
 import type { ProgressEvent } from "../core/options.js";
-import type { Estimate } from "../core/usage.js";
+import { type Estimate, roughly } from "../core/usage.js";
 import { forTerminal } from "../formats/escape.js";
 import { count, listSome } from "../support/text.js";
 import { hasColor, tell } from "./output.js";
@@ -31,9 +31,10 @@ export async function startProgress(reports?: NodeJS.WriteStream): Promise<Progr
   return isLive ? liveProgress(show) : { show, stop: () => {} };
 }
 
-export function estimateText({ tasks, inputTokens, costUsd }: Estimate): string {
+export function estimateText({ tasks, countedTokens, costUsd }: Estimate): string {
   const cost = costUsd === null ? "price unknown" : `about $${costUsd.toFixed(2)}`;
-  return `${count(tasks, "task")}, about ${count(inputTokens, "input token")}, ${cost}; tool calls and verification add to that`;
+  const tokens = count(roughly(countedTokens), "token");
+  return `${count(tasks, "task")}; with tool calls and verification, about ${tokens} of the budget, ${cost}`;
 }
 
 async function liveProgress(showPlainly: Progress["show"]): Promise<Progress> {

@@ -102,7 +102,11 @@ export type Outcome<R extends Role = Role> = OutcomeBody<R> & {
   model: string;
   usage: Usage;
   cached?: boolean;
+  cutShort?: ReadingLimit;
 };
+
+/** What made a model answer before it had made all the tool calls that it might have. */
+export type ReadingLimit = "budget" | "window" | "rounds";
 
 /** The outcomes so far, by task key. */
 export type Answers = ReadonlyMap<string, Outcome>;
@@ -149,6 +153,8 @@ export interface Prompt {
 
 /** One whole job for one model. A backend knows nothing else of a review. */
 export interface Job extends Prompt {
+  /** The id under which the job was planned, if it was. */
+  id?: string;
   /** As the user named it: `anthropic:<id>`, `codex`, `exec:<command>`. */
   model: string;
   /** How hard the model should think. Without it, the backend asks for nothing. */
@@ -179,10 +185,24 @@ export type Reply = ReplyBody & {
   /** The job's model, or the fallback if that answered. */
   model: string;
   usage: Usage;
+  cutShort?: ReadingLimit;
 };
+
+export type PlannedTask = Task & { effort: Effort };
+
+/** All the work that a run is known to have left. */
+export interface WorkPlan {
+  /** The tasks that are about to be sent. */
+  now: PlannedTask[];
+  later: PlannedTask[];
+  /** Who will verify the claims of the planned finders, if anyone. */
+  verifier?: { model: string; effort: Effort };
+}
 
 /** All the models of one run, behind one limiter and one budget. */
 export interface Models {
+  /** Keeps enough of the budget for this work, in place of any earlier plan, and estimates it. */
+  plan(work: WorkPlan): Promise<Estimate>;
   /**
    * Rejects only when the run is aborted, or with a `UsageError` when a named model cannot be used
    * and no call has succeeded. `onStart` fires when the job leaves the queue.
@@ -192,5 +212,3 @@ export interface Models {
 
 /** Maps each model name to a hash of the server or script that it refers to. */
 export type ModelIdentities = Record<string, string>;
-
-export type Estimator = (prompts: readonly (Prompt & { model: string })[]) => Promise<Estimate>;

@@ -31,11 +31,28 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
-/** What the first round of tasks needs, before any tool call or verification. */
+/** A sum in both of the units that a budget limits. A cached token counts by its cost. */
+export interface Amount {
+  tokens: number;
+  usd: number;
+}
+
+/** What a run is expected to use, with its tool calls and verification. */
 export interface Estimate {
+  /** The tasks that are already known. The verifiers depend on what the finders claim. */
   tasks: number;
+  /** Cached tokens included. */
   inputTokens: number;
   outputTokens: number;
+  /** Input and output as the budget counts them: a cached token by its cost. */
+  countedTokens: number;
   /** `null` when a price is unknown. */
   costUsd: number | null;
+  /** What it takes to read every file and verify every claim, with no tool call. */
+  minimum: Pick<Estimate, "countedTokens" | "costUsd">;
+}
+
+/** Rounds an estimated count, so that it does not look exact. */
+export function roughly(tokens: number): number {
+  return Number(tokens.toPrecision(3));
 }

@@ -1,7 +1,7 @@
 // The interface between a model and the provider that answers its jobs.
 import type { Endpoint } from "../core/config.js";
 import type { Job, ReplyBody } from "../core/task.js";
-import type { Meter } from "./budget.js";
+import type { Meter } from "./meter.js";
 import type { Price } from "./prices.js";
 import type { Environment } from "../support/program-path.js";
 
@@ -48,6 +48,8 @@ export interface Provider {
    * is cached.
    */
   streams: boolean;
+  /** Whether the model is never given a way to read the code beyond its brief. */
+  readsOnlyBrief?: boolean;
   /** The environment variable that overrides the API's address, unless the user gave an address. */
   addressVariable?: string;
   /** The other variables that decide which server or model answers. */

@@ -220,6 +220,11 @@ function fromRoot(path: string): string {
     .join("/");
 }
 
+/** Whether `fit` left lines out of this text. */
+export function lacksRoom(result: string): boolean {
+  return /\(No room for [^()]+\)$/.test(result);
+}
+
 /** Joins as many lines as fit in about `room` characters, and says how many were left out. */
 export function fit(lines: string[], room: number): string {
   let text = "";

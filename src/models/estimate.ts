@@ -1,40 +1,131 @@
-// Estimates the tokens and cost of a set of prompts without sending them.
-import type { Estimator, Prompt } from "../core/task.js";
-import { groupBy, sumOf } from "../support/lists.js";
+// Estimates what planned tasks will use, with their tool calls and the verification of their claims.
+import type { PlannedTask, WorkPlan } from "../core/task.js";
+import type { Estimate } from "../core/usage.js";
+import { hash } from "../support/hash.js";
+import { sumOf, unique } from "../support/lists.js";
 import { estimateTokens } from "../support/text.js";
-import { findPrice, type Tokens } from "./prices.js";
+import { amountOf, findPrice, type Price, sumAmounts, type Tokens } from "./prices.js";
 import { parseModelName } from "./providers.js";
+import {
+  OUTPUT_TOKENS,
+  TOOL_RESULT_TOKENS,
+  TOOL_ROUNDS,
+  VERIFICATION_SHARE,
+  VERIFIER_TOKENS,
+} from "./typical-use.js";
 
-/** About what the tools and an answer's schema add to each request. */
-const TOOL_TOKENS = 1_200;
-/** The assumed size of an answer with a few findings, including the reasoning before it. */
-const ANSWER_TOKENS = 1_500;
+/** About what the descriptions of the browsing tools add to each request. */
+const TOOL_TOKENS = 500;
+export const TOKENS_PER_ROUND = TOOL_RESULT_TOKENS / TOOL_ROUNDS;
 
-/**
- * Assumes one request for each prompt, and that prompts with the same prefix read it from the
- * provider's cache.
- */
-export const estimate: Estimator = async (prompts) => {
-  let inputTokens = 0;
-  let costUsd: number | null = 0;
-  for (const [model, ofModel] of groupBy(prompts, (prompt) => prompt.model)) {
-    const { provider, id } = parseModelName(model);
-    const price = await findPrice(provider.pricedAs, id);
-    const requests = [...groupBy(ofModel, (prompt) => prompt.prefix).values()].flatMap(requestsOf);
-    inputTokens += sumOf(requests, (tokens) => tokens.input);
-    if (!price) costUsd = null;
-    else if (costUsd !== null) costUsd += sumOf(requests, (tokens) => price.costOf(tokens));
+/** What a task is expected to use from now on. */
+export interface Workload {
+  price?: Price;
+  /** The tokens of its next prompt, and how many of those a provider's cache should hold. */
+  prompt: number;
+  cached: number;
+  output: number;
+  /** The rounds of tool calls that it is likely to make. */
+  rounds: number;
+  /** The rounds for which the budget is kept, whatever other tasks ask for. */
+  grantedRounds: number;
+  /** How many such tasks there are. It is a fraction for work that is only an average. */
+  tasks: number;
+  /** Whether the server has counted one of its prompts. */
+  hasBegun?: boolean;
+}
+
+/** The key of the verification of claims that no finder has made yet. */
+const VERIFICATION = "verification";
+
+/** The workloads of a plan, by the ids of their tasks. */
+export async function workloadsOf(plan: WorkPlan): Promise<Map<string, Workload>> {
+  const { now, later, verifier } = plan;
+  const tasks = [...now, ...later];
+  const prices = await pricesOf([...tasks, ...(verifier ? [verifier] : [])]);
+  const workloads = new Map<string, Workload>();
+  const prefixes = new Map<string, number>();
+  let finderTokens = 0;
+  for (const [index, task] of tasks.entries()) {
+    const { id, role, model, effort, system, prefix, schema, instructions } = task;
+    const rounds = roundsOf(task);
+    const key = hash(model, schema, system, prefix);
+    const known = prefixes.get(key);
+    const shared =
+      known ?? sumOf([schema, system, prefix], estimateTokens) + (rounds > 0 ? TOOL_TOKENS : 0);
+    prefixes.set(key, shared);
+    const prompt = shared + estimateTokens(instructions);
+    // Only a job whose reply can be seen to begin is waited for by those that share its prefix.
+    const cached = parseModelName(model).provider.streams ? (known ?? 0) : 0;
+    workloads.set(id, {
+      price: prices.get(model),
+      prompt,
+      cached,
+      output: OUTPUT_TOKENS[effort],
+      rounds,
+      grantedRounds: role === "verifier" && index >= now.length ? rounds : 0,
+      tasks: 1,
+    });
+    if (role === "finder") finderTokens += prompt - (known ?? 0) + rounds * TOKENS_PER_ROUND;
   }
-  const outputTokens = prompts.length * ANSWER_TOKENS;
-  return { tasks: prompts.length, inputTokens, outputTokens, costUsd };
-};
+  if (!verifier) return workloads;
 
-function requestsOf(samePrefix: Prompt[]): Tokens[] {
-  const { system = "", prefix = "" } = samePrefix[0] ?? {};
-  const shared = TOOL_TOKENS + estimateTokens(system) + estimateTokens(prefix);
-  return samePrefix.map(({ instructions }, index) => ({
-    input: shared + estimateTokens(instructions),
-    output: ANSWER_TOKENS,
-    [index === 0 ? "cacheWrite" : "cacheRead"]: shared,
-  }));
+  // The verifiers' own tool calls are granted, which leaves room for more claims than usual.
+  const rounds = roundsOf({ ...verifier, browses: true });
+  return workloads.set(VERIFICATION, {
+    price: prices.get(verifier.model),
+    prompt: VERIFIER_TOKENS - TOOL_RESULT_TOKENS,
+    cached: 0,
+    output: OUTPUT_TOKENS[verifier.effort],
+    rounds,
+    grantedRounds: rounds,
+    tasks: (finderTokens * VERIFICATION_SHARE) / (1 - VERIFICATION_SHARE) / VERIFIER_TOKENS,
+  });
+}
+
+function roundsOf({ model, browses }: Pick<PlannedTask, "model" | "browses">): number {
+  return browses && !parseModelName(model).provider.readsOnlyBrief ? TOOL_ROUNDS : 0;
+}
+
+async function pricesOf(users: { model: string }[]): Promise<Map<string, Price | undefined>> {
+  const prices = new Map<string, Price | undefined>();
+  for (const model of unique(users.map((user) => user.model))) {
+    const { provider, id } = parseModelName(model);
+    prices.set(model, await findPrice(provider.pricedAs, id));
+  }
+  return prices;
+}
+
+/** A workload's tokens over all its requests. Each request repeats the one before it. */
+export function tokensOf(workload: Workload, rounds: number, cacheHitRate = 1): Tokens {
+  const { prompt, cached, output, tasks } = workload;
+  const last = prompt + rounds * TOKENS_PER_ROUND;
+  const input = ((prompt + last) / 2) * (rounds + 1);
+  const cacheRead = (cached + input - last) * cacheHitRate;
+  return {
+    input: input * tasks,
+    cacheRead: cacheRead * tasks,
+    cacheWrite: (input - cacheRead) * tasks,
+    output: output * tasks,
+  };
+}
+
+/** Assumes that the provider caches prompts. */
+export function estimate(plan: WorkPlan, byTask: ReadonlyMap<string, Workload>): Estimate {
+  const workloads = [...byTask.values()];
+  const isPriced = workloads.every(({ price }) => price);
+  const totalWith = (roundsIn: (workload: Workload) => number): Estimate["minimum"] => {
+    const { tokens, usd } = sumAmounts(
+      workloads.map((each) => amountOf(tokensOf(each, roundsIn(each)), each.price)),
+    );
+    return { countedTokens: Math.round(tokens), costUsd: isPriced ? usd : null };
+  };
+  const tokens = workloads.map((each) => tokensOf(each, each.rounds));
+  return {
+    tasks: plan.now.length + plan.later.length,
+    inputTokens: Math.round(sumOf(tokens, ({ input }) => input)),
+    outputTokens: Math.round(sumOf(tokens, ({ output }) => output)),
+    ...totalWith(({ rounds }) => rounds),
+    minimum: totalWith(() => 0),
+  };
 }

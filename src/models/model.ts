@@ -6,7 +6,8 @@ import { messageOf, UsageError } from "../support/errors.js";
 import { hash } from "../support/hash.js";
 import { count } from "../support/text.js";
 import { type Attempt, type Backend, failed, type Provider } from "./backend.js";
-import { type Budget, Meter, OverBudget } from "./budget.js";
+import { type Budget, OverBudget } from "./budget.js";
+import { Meter } from "./meter.js";
 import type { Price } from "./prices.js";
 import { MAX_TIMER_MS } from "../support/process.js";
 
@@ -21,6 +22,8 @@ export interface CacheTurn {
 }
 
 const NO_WAIT: CacheTurn = { follows: false, release() {} };
+
+const LOW_BUDGET = "Tool calls are being cut short, to keep enough of the budget for every task.";
 
 const MAX_FAILURES_IN_A_ROW = 8;
 /** Splitting may take many refusals before a part fits, so each counts as only part of a failure. */
@@ -95,15 +98,21 @@ export class Model {
     const clock = new AbortController();
     const timer = setTimeout(() => clock.abort(), Math.min(seconds * 1000, MAX_TIMER_MS));
     const signal = AbortSignal.any(run.signal ? [run.signal, clock.signal] : [clock.signal]);
-    const meter = new Meter(run.budget, price, signal);
+    const meter = new Meter(run.budget, job.id, price, signal);
     const onReply = (): void => {
       run.hasSucceeded = true;
       turn.release();
     };
     try {
-      const body = await this.#attempt(job, { signal, meter, onReply }, seconds);
-      return { ...body, model, usage: meter.usage };
+      // A model that is offered tools uses them, and its answer then takes a second request.
+      if (!meter.allowsTools()) meter.cutShort = "budget";
+      const affordable = meter.cutShort ? { ...job, trees: undefined, runTest: undefined } : job;
+      const body = await this.#attempt(affordable, { signal, meter, onReply }, seconds);
+      const cutShort = body.kind === "answer" ? meter.cutShort : undefined;
+      if (cutShort === "budget") run.warn(LOW_BUDGET);
+      return { ...body, model, usage: meter.usage, cutShort };
     } finally {
+      meter.close();
       clearTimeout(timer);
     }
   }

@@ -9,6 +9,7 @@ import { truncate } from "../support/text.js";
 import { headerVariables } from "./api/headers.js";
 import type { Provider } from "./backend.js";
 import { Budget } from "./budget.js";
+import { estimate, workloadsOf } from "./estimate.js";
 import { Model, type SharedModelState } from "./model.js";
 import { findPrice } from "./prices.js";
 import { parseModelName, serverAddressOf } from "./providers.js";
@@ -59,6 +60,11 @@ export async function openModels(options: ModelsOptions): Promise<Models> {
     return model.answer(job, onStart);
   };
   return {
+    async plan(work) {
+      const workloads = await workloadsOf(work);
+      run.budget.forecast.plan(workloads);
+      return estimate(work, workloads);
+    },
     async answer(job, onStart) {
       const first = await ask(job.model, job, onStart);
       if (first.kind !== "failed" || fallback === undefined || fallback === job.model) return first;

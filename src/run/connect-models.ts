@@ -3,6 +3,7 @@ import type { Endpoint, UserConfig } from "../core/config.js";
 import type { EffortsByRole } from "../core/effort.js";
 import { emitWarning } from "../core/progress.js";
 import { HOST_MODEL, type ModelIdentities, type Models } from "../core/task.js";
+import type { Amount } from "../core/usage.js";
 import { ROLES } from "../core/vocabulary.js";
 import { type RunOptions } from "../store/runs.js";
 import { hash } from "../support/hash.js";
@@ -14,6 +15,7 @@ export const DEFAULT_BUDGET_TOKENS = 3_000_000;
 export interface ConnectedModels extends Models {
   identities: ModelIdentities;
   efforts: EffortsByRole;
+  budget: Amount;
   /** False with `--no-cache`. New answers are still written to the cache. */
   readsCache: boolean;
 }
@@ -23,13 +25,14 @@ export async function connectModels(request: Request): Promise<ConnectedModels |
   const { options, user, invocation } = request;
   if (!options.model) return undefined;
   const { openModels } = await import("../models/models.js");
+  const budget = budgetOf(options);
   const models = await openModels({
     names: unique([options.model, ...Object.values(user.models)]),
     fallback: user.fallback,
     endpointOf: (model) => endpointOf(model, options, user),
     env: invocation.env,
     cwd: invocation.cwd,
-    budgetTokens: options.budgetTokens ?? DEFAULT_BUDGET_TOKENS,
+    budgetTokens: budget.tokens,
     budgetUsd: options.budgetUsd,
     timeoutSeconds: options.timeout,
     concurrency: options.concurrency,
@@ -40,8 +43,13 @@ export async function connectModels(request: Request): Promise<ConnectedModels |
     ...models,
     identities: await identifyModels(request),
     efforts: chosenEfforts(options, user),
+    budget,
     readsCache: options.cache !== false,
   };
+}
+
+export function budgetOf({ budgetTokens, budgetUsd }: RunOptions): Amount {
+  return { tokens: budgetTokens ?? DEFAULT_BUDGET_TOKENS, usd: budgetUsd ?? Infinity };
 }
 
 export async function identifyModels({
@@ -62,7 +70,7 @@ export async function identifyModels({
 }
 
 /** The flag is for every role. In the config, a role's own effort comes before the general one. */
-function chosenEfforts(options: RunOptions, user: UserConfig): EffortsByRole {
+export function chosenEfforts(options: RunOptions, user: UserConfig): EffortsByRole {
   const entries = ROLES.flatMap((role) => {
     const effort = options.effort ?? user.efforts?.[role] ?? user.effort;
     return effort ? [[role, effort] as const] : [];

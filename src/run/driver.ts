@@ -1,6 +1,7 @@
 // Sends a run's tasks to the models or the cache, and validates and stores each answer.
 import { defaultEffort } from "../core/effort.js";
 import type { TaskState } from "../core/options.js";
+import { emitWarning } from "../core/progress.js";
 import {
   type AnswerSpec,
   correctionKey,
@@ -12,7 +13,7 @@ import {
   type ReplyBody,
   type Task,
 } from "../core/task.js";
-import { NO_USAGE, type Usage } from "../core/usage.js";
+import { type Amount, type Estimate, NO_USAGE, type Usage } from "../core/usage.js";
 import { checkAnswer } from "../review/answers/roles.js";
 import { answerSizeError, tidy } from "../review/answers/tidy.js";
 import { readCached, writeAnswer, writeCached } from "../store/answers.js";
@@ -25,12 +26,17 @@ import { browsableCode } from "./trees/browsable.js";
 import { AgentCheckouts } from "./trees/checkout.js";
 import { maskForRun } from "./trees/mask.js";
 import { loadCited } from "./trees/cited.js";
+import { budgetWarning, effortOf, planWork } from "./work-plan.js";
 
-/** Calls `step` and has the models answer its tasks, until `step` returns a result instead. */
+/**
+ * Calls `step` and has the models answer its tasks, until `step` returns a result instead.
+ * `lookAhead` names the tasks that will follow the pending ones, so that budget is kept for them.
+ */
 export async function drive<End extends object>(
   run: ActiveRun,
   models: ConnectedModels | undefined,
   step: () => Promise<{ tasks: Task[] } | End>,
+  lookAhead?: (pending: Task[]) => Promise<Task[]>,
 ): Promise<End> {
   const checkouts = new AgentCheckouts(run);
   const tests = new ModelTests(run);
@@ -43,10 +49,12 @@ export async function drive<End extends object>(
       if (!models) throw new Error("There are tasks in a run with no model");
 
       const unanswered = await serveFromCache(run, current.tasks, models);
-      // The matcher's small task comes first, and would give a misleadingly low estimate.
-      if (!isEstimated && unanswered.some(({ role }) => role !== "matcher")) {
-        const { estimate } = await import("../models/estimate.js");
-        run.invocation.onProgress?.({ type: "estimate", estimate: await estimate(unanswered) });
+      if (unanswered.length === 0) continue;
+      const later = (await lookAhead?.(unanswered)) ?? [];
+      const estimate = await models.plan(planWork(run.snapshot, models.efforts, unanswered, later));
+      // A matcher alone costs too little to be worth an estimate.
+      if (!isEstimated && [...unanswered, ...later].some(({ role }) => role !== "matcher")) {
+        reportEstimate(run, estimate, models.budget);
         isEstimated = true;
       }
       await allOrFirstError(
@@ -120,7 +128,7 @@ async function answer(
     return body.faults;
   }
 
-  const effort = models.efforts[task.role] ?? defaultEffort(task.role, run.snapshot.settings.level);
+  const effort = effortOf(task.role, run.snapshot, models.efforts);
   const reply = await models.answer({ ...job, effort, faultsIn }, () =>
     reportProgress(run, task, "started"),
   );
@@ -130,7 +138,9 @@ async function answer(
       : await submit(run, attempt, reply, tests);
   if (!outcome) return;
   // The cache key names the task's model, so a fallback model's answer must not be cached under it.
-  if (outcome.status === "answered" && outcome.model === task.model) {
+  // Nor may an answer that the budget cut short stand in for one that a later run can afford.
+  const isReusable = outcome.model === task.model && outcome.cutShort !== "budget";
+  if (outcome.status === "answered" && isReusable) {
     await writeCached(run, cacheKey(run, task, models.identities), outcome);
   }
   reportProgress(run, task, outcome.status, outcome.usage);
@@ -142,11 +152,12 @@ function jobFactory(
   tests: ModelTests,
 ): (task: Task) => Job {
   const views = new Map<string, Job["trees"]>();
-  return ({ model, system, prefix, instructions, schema, browses, runsTests, trees }) => {
+  return ({ id, model, system, prefix, instructions, schema, browses, runsTests, trees }) => {
     const pair = `${trees.old}..${trees.new}`;
     const view = views.get(pair) ?? browsableCode(run, trees);
     views.set(pair, view);
     return {
+      id,
       model,
       system,
       prefix,
@@ -163,6 +174,12 @@ function jobFactory(
 async function allOrFirstError(work: Promise<void>[]): Promise<void> {
   const failure = (await Promise.allSettled(work)).find((result) => result.status === "rejected");
   if (failure) throw failure.reason;
+}
+
+function reportEstimate({ invocation }: ActiveRun, estimate: Estimate, budget: Amount): void {
+  invocation.onProgress?.({ type: "estimate", estimate });
+  const warning = budgetWarning(estimate, budget);
+  if (warning) emitWarning(invocation, warning);
 }
 
 function reportProgress(
@@ -193,9 +210,9 @@ async function storeOutcome(
   run: Run,
   task: AnswerSpec,
   body: OutcomeBody,
-  { model, usage }: Pick<Reply, "model" | "usage">,
+  { model, usage, cutShort }: Pick<Reply, "model" | "usage" | "cutShort">,
 ): Promise<Outcome | undefined> {
-  const outcome = { ...body, task: task.id, role: task.role, model, usage };
+  const outcome = { ...body, task: task.id, role: task.role, model, usage, cutShort };
   return (await writeAnswer(run, task.key, outcome)) ? outcome : undefined;
 }
 

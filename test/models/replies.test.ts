@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import type { ReviewOptions } from "../../src/index.js";
 import { inquest } from "../support/inquest.js";
 import {
+  chatReply,
   httpError,
   type Received,
   type Script,
@@ -115,6 +116,7 @@ describe("a model that would read for ever", () => {
   test("is made to answer before the window is full", async () => {
     const { report, requests } = await reviewWith(reader, { contextWindow: 16_000 });
     expect(report).toMatchObject(FOUND);
+    expect(report.notes).toContainEqual(expect.stringMatching(/cut short.*context window/));
     expect(requests.length).toBeGreaterThan(3);
     for (const request of requests) {
       expect(promptTokens(request) + request.body.max_tokens).toBeLessThan(16_000);
@@ -129,8 +131,33 @@ describe("a model that would read for ever", () => {
   });
 
   test("is made to answer while the budget can still pay for verification", async () => {
-    const { report } = await reviewWith(reader, { budgetTokens: 60_000 });
+    const env = { INQUEST_STATE_DIR: scratchFolder("state") };
+    const server = await startModelServer(reader);
+    const options = { ...server.options, env, full: true };
+    const report = await reviewAfresh(small, { ...options, budgetTokens: 60_000 });
     expect(report).toMatchObject(FOUND);
+    expect(report.notes).toContainEqual(expect.stringMatching(/cut short for 1 finder.*budget/));
+    // A larger budget buys a new reading, and not the short one from the cache.
+    const again = await reviewAfresh(small, options);
+    expect(again.notes.join()).toMatch(
+      /^(?!.*budget).*cut short for 1 finder by the limit on rounds/,
+    );
+  });
+
+  test("gets no more of its many results than the budget can pay for", async () => {
+    const calls = Array.from({ length: 12 }, (_, index) => ({
+      index,
+      id: `call-${index}`,
+      function: { name: "read", arguments: JSON.stringify({ path: "rates.js", start: index }) },
+    }));
+    const greedy: Script = (received) =>
+      received.role === "finder" && received.body.messages.length === 2
+        ? chatReply(received, { tool_calls: calls }, "tool_calls")
+        : rightAnswer(received);
+    const { report } = await reviewWith(greedy, { budgetTokens: 40_000, contextWindow: 200_000 });
+    expect(report).toMatchObject(FOUND);
+    expect(report.usage.byRole.finder.requests).toBe(2);
+    expect(report.notes).toContainEqual(expect.stringContaining("by the budget"));
   });
 
   test("fails if it will not answer", async () => {
@@ -186,7 +213,7 @@ test("half the budget that a review needs is never exceeded", async () => {
   const spent = ({ usage }) => usage.inputTokens + usage.outputTokens;
   const whole = await reviewWith(() => undefined, options, large);
   const budgetTokens = Math.floor(spent(whole.report) / 2);
-  const { report, problems } = await reviewWith(
+  const { report, problems, warnings } = await reviewWith(
     () => undefined,
     { ...options, budgetTokens },
     large,
@@ -194,6 +221,7 @@ test("half the budget that a review needs is never exceeded", async () => {
   expect(report).toMatchObject(INCOMPLETE);
   expect(report.passes.map(({ status }) => status)).toContain("answered");
   expect(spent(report)).toBeLessThanOrEqual(budgetTokens);
+  expect(warnings[0]).toMatch(/will not fit the budget.*--budget-tokens/);
   expect(problems).toMatch(/--budget-tokens.*--resume/);
 });
 

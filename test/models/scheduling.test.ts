@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { seeded } from "../support/fuzz.js";
-import { estimate } from "../support/internals.js";
+import { estimate, workloadsOf } from "../support/internals.js";
 import { httpError, type Script, toolCall } from "../support/model-server.js";
 import { longFile } from "./fixture.js";
 import { ANSWER, job, jobs, MODEL, open } from "./jobs.js";
@@ -138,9 +138,15 @@ test("an estimate counts on the cache, and an unknown price is not zero", async 
   const model = "anthropic:claude-sonnet-4-5";
   const siblings = jobs(6, { model, prefix: longFile(2000) });
   const strangers = siblings.map((one, index) => ({ ...one, prefix: index + one.prefix }));
-  const [shared, apart] = await Promise.all([estimate(siblings), estimate(strangers)]);
+  const estimateOf = async (all) => {
+    const planned = { role: "finder", schema: "{}", effort: "low" };
+    const now = all.map((one, id) => ({ ...one, ...planned, id }));
+    return estimate({ now, later: [] }, await workloadsOf({ now, later: [] }));
+  };
+  const [shared, apart] = await Promise.all([estimateOf(siblings), estimateOf(strangers)]);
+  expect(shared.countedTokens).toBeLessThan(apart.countedTokens / 2);
   expect(shared.tasks).toBe(6);
   expect(shared.inputTokens / apart.inputTokens).toBeCloseTo(1, 1);
   expect(shared.costUsd).toBeLessThan(apart.costUsd! / 2);
-  expect(await estimate([...siblings, job("local")])).toMatchObject({ tasks: 7, costUsd: null });
+  expect(await estimateOf([...siblings, job("local")])).toMatchObject({ tasks: 7, costUsd: null });
 });

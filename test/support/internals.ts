@@ -61,7 +61,7 @@ export { openTrees } from "../../src/git/trees.js";
 export { trustedFiles } from "../../src/git/trusted.js";
 export { driftedPaths, freezeWorkingTree } from "../../src/git/working-tree.js";
 export { entriesOf, parseLog, serializeLogEntry } from "../../src/memory/log.js";
-export { estimate } from "../../src/models/estimate.js";
+export { estimate, workloadsOf } from "../../src/models/estimate.js";
 export { findJson } from "../../src/models/find-json.js";
 export { identifyModel } from "../../src/models/identity.js";
 export { type ModelsOptions, openModels } from "../../src/models/models.js";

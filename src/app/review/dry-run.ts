@@ -1,14 +1,13 @@
 // Plans a review for `--dry-run`: its tasks, tokens and cost, without calling a model.
 import type { ReviewOptions } from "../../core/options.js";
-import type { Outcome, Task } from "../../core/task.js";
-import { type Estimate, NO_USAGE } from "../../core/usage.js";
+import type { Task } from "../../core/task.js";
+import type { Estimate } from "../../core/usage.js";
 import type { Level, Role } from "../../core/vocabulary.js";
-import { estimate } from "../../models/estimate.js";
-import { advance } from "../../review/advance.js";
+import { estimate, workloadsOf } from "../../models/estimate.js";
 import { cachedAnswers } from "../../run/driver.js";
-import { identifyModels } from "../../run/connect-models.js";
+import { budgetOf, chosenEfforts, identifyModels } from "../../run/connect-models.js";
 import { openRequest } from "../../run/request.js";
-import type { ActiveRun } from "../../store/runs.js";
+import { budgetWarning, planWork, tasksAfter } from "../../run/work-plan.js";
 import { warnOfCrash } from "../../store/worktree/journal.js";
 import { estimateTokens } from "../../support/text.js";
 import { buildSnapshot, withScratchRun } from "./start.js";
@@ -19,9 +18,11 @@ export interface DryRun {
   model?: string;
   files: { reviewed: number; excluded: number; skipped: number };
   shards: number;
-  /** The first round only, since verification and tool calls depend on what the finders do. */
+  /** The tasks that are certain. The verifiers depend on what the finders claim. */
   tasks: { role: Role; name: string; files: number; tokens: number; cached: boolean }[];
   estimate: Estimate;
+  /** Present if the review is not expected to fit its budget. */
+  warning?: string;
 }
 
 /** A placeholder for when no model is named, since a run without one has no tasks to count. */
@@ -45,11 +46,15 @@ export async function dryRun(options: ReviewOptions): Promise<DryRun> {
   return withScratchRun(planning, async (scratch) => {
     const run = await buildSnapshot(scratch, planning);
     const { change, settings, fileSet, shards } = run.snapshot;
-    const tasks = firstRound(run);
+    const tasks = tasksAfter(run.snapshot, new Map(), []);
     const cached = await cachedAnswers(run, tasks, {
       identities: await identifyModels(planning),
       readsCache: options.cache !== false,
     });
+    const unanswered = tasks.filter((task) => !cached.has(task));
+    const efforts = chosenEfforts(request.options, request.user);
+    const work = planWork(run.snapshot, efforts, unanswered, []);
+    const expected = estimate(work, await workloadsOf(work));
     return {
       scope: change.description,
       level: settings.level,
@@ -61,28 +66,10 @@ export async function dryRun(options: ReviewOptions): Promise<DryRun> {
       },
       shards: shards.length,
       tasks: tasks.map((task) => summaryOf(task, cached.has(task))),
-      estimate: await estimate(tasks.filter((task) => !cached.has(task))),
+      estimate: expected,
+      warning: budgetWarning(expected, budgetOf(request.options)),
     };
   });
-}
-
-/**
- * The tasks that a review would start with. The matcher is treated as failed, which loads every
- * rule, so the estimate is an upper bound.
- */
-function firstRound({ snapshot }: ActiveRun): Task[] {
-  const tasksAfter = (answers: Map<string, Outcome>): Task[] => {
-    const step = advance(snapshot, answers);
-    return "tasks" in step ? step.tasks : [];
-  };
-  const first = tasksAfter(new Map());
-  const matchers = first.filter(({ role }) => role === "matcher");
-  if (matchers.length === 0) return first;
-  const unsent = ({ key, id, role, model }: Task): [string, Outcome] => [
-    key,
-    { status: "failed", reason: "not sent", task: id, role, model, usage: NO_USAGE },
-  ];
-  return [...matchers, ...tasksAfter(new Map(matchers.map(unsent)))];
 }
 
 function summaryOf(

@@ -73,7 +73,8 @@ async function printPlan(options: ReviewOptions, flags: Flags): Promise<void> {
   await emit(`${text}\n`, target, "Name another file.");
 }
 
-function planText({ scope, level, model, files, shards, tasks, estimate }: DryRun): string {
+function planText(plan: DryRun): string {
+  const { scope, level, model, files, shards, tasks, estimate, warning } = plan;
   const rows = tasks.map(({ name, files: read, tokens, cached }) => {
     const size = cached ? "cached" : count(tokens, "token");
     return `  ${name.padEnd(20)}${count(read, "file").padEnd(12)}${size}`;
@@ -83,5 +84,6 @@ function planText({ scope, level, model, files, shards, tasks, estimate }: DryRu
     `${count(files.reviewed, "file")} in ${count(shards, "shard")}; ${files.excluded} excluded, ${files.skipped} skipped`,
     ...rows,
     `Estimate: ${estimateText(estimate)}. Nothing was sent.`,
+    ...(warning ? [warning] : []),
   ].join("\n");
 }

@@ -2,10 +2,16 @@
 import type { LanguageModelV3ToolCallPart } from "@ai-sdk/provider";
 import { z } from "zod";
 import { type Effort, lowerEffort } from "../../core/effort.js";
-import type { Job, ReplyBody } from "../../core/task.js";
+import type { Job, ReadingLimit, ReplyBody } from "../../core/task.js";
 import { count } from "../../support/text.js";
 import { type Attempt, failed, type Provider } from "../backend.js";
-import { fit, MAX_CALLS_PER_ROUND, MAX_RESULT_LENGTH, MAX_TOOL_ROUNDS } from "../browsing.js";
+import {
+  fit,
+  lacksRoom,
+  MAX_CALLS_PER_ROUND,
+  MAX_RESULT_LENGTH,
+  MAX_TOOL_ROUNDS,
+} from "../browsing.js";
 import { MIN_OUTPUT_TOKENS } from "../budget.js";
 import type { Tokens } from "../prices.js";
 import { findJson } from "../find-json.js";
@@ -152,7 +158,8 @@ class Conversation {
     if (mayBrowse && calls.length > 0 && calls.every((call) => call.toolName !== SUBMIT)) {
       this.#transcript.addRound(exchange, await this.#runTools(calls));
       this.#rounds++;
-      if (!this.#mayKeepBrowsing()) this.#transcript.requireAnswer();
+      const limit = this.#reachedLimit();
+      if (limit) this.#stopBrowsing(limit);
       return undefined;
     }
     const refusals = calls.map((call) => ({ call, text: "That is no valid answer." }));
@@ -178,22 +185,34 @@ class Conversation {
     return undefined;
   }
 
-  #runTools(calls: LanguageModelV3ToolCallPart[]): Promise<ToolCallResult[]> {
-    const share = this.#roomForResults() / Math.min(calls.length, MAX_CALLS_PER_ROUND);
-    const room = Math.min(share, MAX_RESULT_LENGTH);
-    const results = calls.map(async (call, index) => {
-      if (index >= MAX_CALLS_PER_ROUND) return { call, text: "Not run: too many calls at once." };
-      return { call, text: await runTool(call.toolName, call.input, this.#job, room) };
-    });
-    return Promise.all(results);
+  async #runTools(calls: LanguageModelV3ToolCallPart[]): Promise<ToolCallResult[]> {
+    const { meter } = this.#attempt;
+    const shareOf = (characters: number): number =>
+      Math.min(characters / Math.min(calls.length, MAX_CALLS_PER_ROUND), MAX_RESULT_LENGTH);
+    const fitting = shareOf(this.#roomForResults());
+    const room = Math.min(fitting, shareOf(this.#charactersIn(meter.roomForResults())));
+    const results = await Promise.all(
+      calls.map(async (call, index) => {
+        if (index >= MAX_CALLS_PER_ROUND) return { call, text: "Not run: too many calls at once." };
+        return { call, text: await runTool(call.toolName, call.input, this.#job, room) };
+      }),
+    );
+    if (room < fitting && results.some(({ text }) => lacksRoom(text))) meter.cutShort = "budget";
+    return results;
   }
 
-  #mayKeepBrowsing(): boolean {
-    return (
-      this.#rounds < MAX_TOOL_ROUNDS &&
-      this.#roomForResults() >= MIN_RESULT_LENGTH &&
-      this.#attempt.meter.allowsBrowsing(this.#inputTokens())
-    );
+  /** The limit, if any, that rules out another round of tool calls. */
+  #reachedLimit(): ReadingLimit | undefined {
+    if (this.#rounds >= MAX_TOOL_ROUNDS) return "rounds";
+    if (this.#roomForResults() < MIN_RESULT_LENGTH) return "window";
+    return this.#attempt.meter.allowsBrowsing(this.#inputTokens(), this.#rounds)
+      ? undefined
+      : "budget";
+  }
+
+  #stopBrowsing(limit: ReadingLimit): void {
+    this.#attempt.meter.cutShort ??= limit;
+    this.#transcript.requireAnswer();
   }
 
   #inputTokens(): number {
@@ -204,7 +223,11 @@ class Conversation {
 
   /** How many characters of tool results still fit in the context window. */
   #roomForResults(): number {
-    const tokens = this.#server.capabilities.contextWindow * BROWSING_WINDOW - this.#inputTokens();
+    const { contextWindow } = this.#server.capabilities;
+    return this.#charactersIn(contextWindow * BROWSING_WINDOW - this.#inputTokens());
+  }
+
+  #charactersIn(tokens: number): number {
     return (tokens * RESULT_CHARACTERS_PER_TOKEN) / this.#tokenRatio;
   }
 
@@ -308,7 +331,7 @@ class Conversation {
    */
   #shorten(tooLarge = TOO_LARGE): Step {
     if (!this.#transcript.dropLastRound()) return tooLarge;
-    this.#transcript.requireAnswer();
+    this.#stopBrowsing("window");
     return undefined;
   }
 

@@ -7,6 +7,7 @@ import type { VerifiedCandidates } from "../candidate.js";
 import { overviewIn } from "../overview.js";
 import type { StageResults } from "../stage-results.js";
 import { fileRows, passRows } from "./coverage.js";
+import { cutShortNotes } from "./cut-short.js";
 import { debtOf } from "./debt.js";
 import { rankFindings } from "./findings.js";
 import { applyGate } from "./gate.js";
@@ -114,6 +115,7 @@ function notesOf(
   return [
     ...notes,
     ...rules.notes,
+    ...cutShortNotes(answers),
     ...fallbacks
       .sort(compareText)
       .map((model) => `The fallback model ${model} took over some tasks.`),
