@@ -30,8 +30,8 @@ it("blocks on what both think serious, names every real defect, and counts the m
     ["critical", "real", "medium"],
     ["low", "real", "medium"],
     ["low", "serious", "medium"],
-    ["high", "minor", "medium"],
-    ["medium", "minor", "low"],
+    ["medium", "minor", "medium"],
+    ["low", "minor", "low"],
   ];
   const server = await serve(
     () => cases.map(([severity], n) => onRow(n, { severity })),

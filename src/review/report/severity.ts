@@ -139,8 +139,8 @@ function narrowing({ narrowed, harm, severity }: Judged): ReturnType<Adjustment>
 
 /**
  * Keeps the severity in the range that the verifier's rating allows. By default a finding blocks
- * only if finder and verifier both think it serious. A defect that its finder thought serious is
- * never reduced to a count on one verifier's word.
+ * only if finder and verifier both think it serious. Likewise a defect is reduced to a count only
+ * if both think it minor.
  */
 function ratedHarm({ harm: rating, severity, category }: Judged): ReturnType<Adjustment> {
   if (rating === "real") return ["medium", "the verifier would ask for a fix, not hold the merge"];
@@ -148,8 +148,7 @@ function ratedHarm({ harm: rating, severity, category }: Judged): ReturnType<Adj
     return rating === "serious" ? ["medium", "the verifier would hold the merge"] : undefined;
   }
   if (rating !== "minor") return undefined;
-  const isDisputed = isDefect(category) && isAtLeast(severity, "high");
-  return [isDisputed ? "medium" : "low", "the verifier would let it go"];
+  return [isDefect(category) ? "medium" : "low", "the verifier would let it go"];
 }
 
 function precedents(judged: Judged, snapshot: Snapshot): ReturnType<Adjustment> {
