@@ -16,6 +16,11 @@ const FINDING_ID = /^[#`]?([0-9a-f]{8}|F\d+)\b`?[,:]?\s*/i;
 /** People copy a command from a hint together with its backticks. */
 const IN_BACKTICKS = /^`([/@]?inquest\b[^`\n]*)`/i;
 
+/** Whether an id in lower case has the form of a published finding's. */
+export function isHandle(id: string): boolean {
+  return /^[0-9a-f]{8}$/.test(id);
+}
+
 /** A comment's own words, without the quotation that it opens with. */
 export function wordsOf(body: string): string {
   return body.replaceAll("\r", "").replace(LEADING_QUOTATION, "").trim();

@@ -60,15 +60,20 @@ export function findingTags(finding: Finding): string {
   return inlineMarkdown([...statusLabels(finding), finding.category].join(" · "));
 }
 
-export function inlineComment(finding: Finding, handle: string, fence?: string): string {
+/** `inquest fix` is not offered on a fork's pull request, whose code it refuses to run. */
+export function inlineComment(
+  finding: Finding,
+  handle: string,
+  { fence, fork }: { fence?: string; fork: boolean },
+): string {
   const request = codeBlock(agentPrompt(finding, failingTest(finding)), "text");
-  const toFix = `Fix it in your clone with \`inquest fix ${handle}\`.`;
+  const toFix = fork ? "" : ` · Fix it in your clone with \`inquest fix ${handle}\`.`;
   const toDismiss = `Not a problem? Reply with why, or \`inquest dismiss ${handle} <reason>\`.`;
   return [
     findingTitle(finding),
     ...findingBody(finding, fence),
     foldedMarkdown("Prompt for a coding agent", request),
-    `<sub>${findingTags(finding)} · ${toFix}<br>${toDismiss}</sub>`,
+    `<sub>${findingTags(finding)}${toFix}<br>${toDismiss}</sub>`,
   ].join("\n\n");
 }
 

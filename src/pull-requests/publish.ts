@@ -132,7 +132,7 @@ function deservesThread(finding: Finding): boolean {
 }
 
 async function draftThreads(
-  { forge, reconciliation, trees }: PublishContext,
+  { forge, reconciliation, trees, pullRequest: { fork } }: PublishContext,
   threaded: Set<string>,
 ): Promise<FindingDraft[]> {
   const wanted = reconciliation.current
@@ -146,7 +146,9 @@ async function draftThreads(
     if (!placement) continue;
     const fence = forge.suggestionFence?.(finding.endLine - finding.line + 1);
     const offered = fence && (await canBeApplied(finding, trees.new)) ? fence : undefined;
-    const body = findingMarker(posted, finding) + inlineComment(finding, posted.handle, offered);
+    const body =
+      findingMarker(posted, finding) +
+      inlineComment(finding, posted.handle, { fence: offered, fork });
     drafts.push({ handle: posted.handle, placement, body });
   }
   return drafts;

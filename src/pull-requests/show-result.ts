@@ -1,5 +1,4 @@
 // Shows a review's result and the decisions about it: in the status, the summary and the threads.
-import type { Finding } from "../core/finding.js";
 import type { Invocation } from "../core/options.js";
 import { emitStep } from "../core/progress.js";
 import type { Report } from "../core/report.js";
@@ -17,6 +16,8 @@ import { findingMarker, summaryMarker, withoutMarker } from "./markers.js";
 import { type PublishedReview, reportWithout } from "./published-review.js";
 import {
   type Access,
+  closedFindings,
+  decidedEntries,
   decisionOn,
   type FindingThread,
   type PublishedState,
@@ -141,16 +142,8 @@ function hashOfDecisions(published: PublishedState): string {
 }
 
 function summaryOf({ address, published, review, threaded }: Publication): Summary {
-  const decided = published.posted.flatMap((posted) => {
-    const decision = posted.fixedAt ? undefined : decisionOn(posted, published);
-    return decision ? [{ posted, decision }] : [];
-  });
-  // A dismissal is of the code that its author saw. On other code, the review has weighed it.
-  const isClosed = ({ id, codeHash }: Finding): boolean =>
-    decided.some(
-      ({ posted }) => posted.handle === review.handles[id] && posted.codeHash === codeHash,
-    );
-  const report = reportWithout(review, review.report.findings.filter(isClosed));
+  const decided = decidedEntries(published);
+  const report = reportWithout(review, closedFindings(review, published));
   const commits = { baseCommit: report.scope.base, headCommit: report.scope.head, fork: false };
   const rows = report.findings.map((finding) => {
     const handle = review.handles[finding.id];

@@ -150,6 +150,26 @@ export function decisionOn(
   return dismissed.findLast((it) => it.handle === handle && !lapsed.includes(it.comment));
 }
 
+/** The entries that a decision has closed, and that were not fixed since. */
+export function decidedEntries(
+  published: PublishedState,
+): { posted: Posted; decision: Decision }[] {
+  return published.posted.flatMap((posted) => {
+    const decision = posted.fixedAt ? undefined : decisionOn(posted, published);
+    return decision ? [{ posted, decision }] : [];
+  });
+}
+
+/** A dismissal is of the code that its author saw. On other code, the review has weighed it. */
+export function closedFindings(review: PublishedReview, published: PublishedState): Finding[] {
+  const decided = decidedEntries(published);
+  return review.report.findings.filter(({ id, codeHash }) =>
+    decided.some(
+      ({ posted }) => posted.handle === review.handles[id] && posted.codeHash === codeHash,
+    ),
+  );
+}
+
 /** The fullest copy of a published finding that the pull request has. */
 export function publishedFinding(published: PublishedState, handle: string): Finding | undefined {
   const { review, state, posted, threads } = published;

@@ -78,6 +78,7 @@ function editNote(pull: Pull, { body, token }: Request, id: string): Reply {
 function member(id: string): Reply {
   const account = ACCOUNTS[Number(id) - 1];
   if (account === STRANGER) return [404, { message: "404 Not found" }];
+  if (account === BOT) return [200, { access_level: 30 }];
   return [200, { access_level: [MAINTAINER, OTHER_BOT].includes(account) ? 40 : 20 }];
 }
 

@@ -1,5 +1,4 @@
 import { expect, test, vi } from "vitest";
-import { startColleague } from "../pull-requests/colleague.js";
 import { startGitea } from "../pull-requests/gitea-server.js";
 import {
   BASE,
@@ -9,8 +8,15 @@ import {
   ROUNDING,
   startReviewer,
 } from "../pull-requests/scene.js";
+import { SHOP, SHOP_CHANGE, walkThrough } from "../pull-requests/walk-through.js";
 import { inquest, reviewIn } from "../support/inquest.js";
-import { createRepository, repositoryAt, scratchFolder } from "../support/repository.js";
+import {
+  createRepository,
+  type Files,
+  repositoryAt,
+  scratchFolder,
+  type TestRepository,
+} from "../support/repository.js";
 
 const REPO = "repos/owner/shop";
 const BOT_SCOPES = "write:repository,write:issue,read:user";
@@ -22,19 +28,20 @@ const NAMING = {
   slug: "null-value",
 };
 
-async function openPullRequest() {
-  const gitea = await startGitea(["owner", "bot", "reader"]);
+async function openPullRequest(base: Files, change: Files) {
+  const gitea = await startGitea(["owner", "bot", "author", "reader"]);
   const { api, address, tokens } = gitea;
   await api("owner", "POST", "user/repos", { name: "shop", private: true });
   await api("owner", "PUT", `${REPO}/collaborators/bot`, { permission: "write" });
+  await api("owner", "PUT", `${REPO}/collaborators/author`, { permission: "write" });
   await api("owner", "PUT", `${REPO}/collaborators/reader`, { permission: "read" });
   const remote = `${address}/owner/shop.git`;
   const asOwner = ["-c", `http.extraHeader=Authorization: token ${tokens.owner}`];
 
-  const author = createRepository(BASE);
+  const author = createRepository(base);
   author.git(...asOwner, "push", remote, "main");
   author.git("checkout", "-q", "-b", "feature");
-  author.commit({ "cart.js": cart(), [NAMING.file]: `${NAMING.quote}\n` });
+  author.commit(change);
   author.git(...asOwner, "push", remote, "feature");
   const pull = { title: "Total the cart", base: "main", head: "feature" };
   await vi.waitFor(() => api("owner", "POST", `${REPO}/pulls`, pull), 30_000);
@@ -48,7 +55,11 @@ async function openPullRequest() {
       clone.git(...asOwner, "clone", "-q", "--single-branch", "-b", "main", remote, ".");
       return clone;
     },
-    async push(files: Record<string, string>) {
+    checkOut: (clone: TestRepository) => {
+      clone.git(...asOwner, "fetch", "-q", "origin", "feature:feature");
+      clone.git("checkout", "-q", "feature");
+    },
+    push: async (files: Record<string, string>) => {
       const head = author.commit(files);
       author.git(...asOwner, "push", remote, "feature");
       // Gitea takes a push into its pull request a moment later.
@@ -85,7 +96,10 @@ async function openPullRequest() {
 }
 
 test("a pull request on a real Gitea is reviewed, fixed and dismissed to its end", async () => {
-  const gitea = await openPullRequest();
+  const gitea = await openPullRequest(BASE, {
+    "cart.js": cart(),
+    [NAMING.file]: `${NAMING.quote}\n`,
+  });
   const model = await startReviewer();
   const token = gitea.tokenOf("bot", BOT_SCOPES);
   const flags = ["--pr", "1", "--publish", "--level", "low", "--format", "json", ...model.flags];
@@ -100,8 +114,18 @@ test("a pull request on a real Gitea is reviewed, fixed and dismissed to its end
   expect(refused.stderr).toContain("The token may not comment");
   expect([refused.code, model.requests.length]).toEqual([2, 0]);
 
+  // A draft by the token's account is neither published nor deleted.
   const machine = gitea.freshMachine(token);
-  expect(await inquest(machine, flags)).toMatchObject({ code: 1 });
+  const draft = await gitea.api("bot", "POST", `${REPO}/pulls/1/reviews`, {
+    event: "PENDING",
+    body: "A draft",
+    comments: [{ path: "cart.js", new_position: 3, body: "Not for anyone's eyes" }],
+  });
+  const blocked = await inquest(machine, flags);
+  expect([blocked.code, await gitea.lineComments()]).toEqual([1, []]);
+  expect(blocked.json().notes.join()).toContain("Submit or discard it");
+  await gitea.api("bot", "DELETE", `${REPO}/pulls/1/reviews/${draft.id}`);
+  expect(await inquest(machine, ["publish"])).toMatchObject({ code: 0 });
   const first = { comments: await gitea.comments(), lines: await gitea.lineComments() };
   expect(first.comments).toHaveLength(1);
   expect(first.lines.map(({ path, position }) => `${path}:${position}`).sort()).toEqual([
@@ -147,67 +171,32 @@ test("a pull request on a real Gitea is reviewed, fixed and dismissed to its end
   expect((await gitea.comments())[0].body).toContain("Dismissed (2)");
 }, 300_000);
 
-test("on a real Gitea, replies are answered once, the status follows, and a merge is remembered", async () => {
-  const gitea = await openPullRequest();
-  const [model, colleague] = [await startReviewer(), await startColleague()];
-  const token = gitea.tokenOf("bot", BOT_SCOPES);
-  const run = (...args: string[]) =>
-    inquest(gitea.freshMachine(token), [...args, "--format", "json"]);
-  const review = (pr: string) => run("--pr", pr, "--publish", "--level", "low", ...model.flags);
-  const respond = async (...flags: string[]) => {
-    const { code, stderr, json } = await run("respond", ...flags);
-    expect(code, stderr).toBe(0);
-    return json().replies.map(({ outcome }) => outcome);
-  };
-  const reply = (name: string, line: number, body: string) =>
-    gitea.api(name, "POST", `${REPO}/pulls/1/reviews`, {
-      event: "COMMENT",
-      comments: [{ path: "cart.js", new_position: line, body }],
-    });
-  const comment = (name: string, body: string) =>
-    gitea.api(name, "POST", `${REPO}/issues/1/comments`, { body });
-  const status = async () =>
-    (await gitea.api("owner", "GET", `${REPO}/commits/feature/status`)).state;
-  const onLine = async (line: number) =>
-    (await gitea.lineComments())
-      .filter(({ position }) => position === line)
-      .map(({ body }) => body);
-  model.say(OFF_BY_ONE, ROUNDING);
-  await review("1");
-  expect(await status()).toBe("failure");
-
-  await reply("reader", 3, "inquest dismiss I would like to merge");
-  await reply("owner", 3, "This cannot happen");
-  await reply("owner", 6, "Prices are whole cents");
-  await comment("owner", "@bot who calls total?");
-  const jobs = await Promise.all([respond(...colleague.flags), respond(...colleague.flags)]);
-  expect(jobs.flat().sort()).toEqual(["answered", "refused", "upheld", "withdrawn"]);
-  expect([colleague.requests.length, await status()]).toEqual([3, "failure"]);
-  expect(await gitea.comments()).toHaveLength(3);
-  expect(await onLine(6)).toEqual([
-    expect.stringContaining("**Withdrawn** after a reply from owner"),
-    "Prices are whole cents",
-    expect.stringContaining("This finding is withdrawn"),
-  ]);
-
-  await comment("owner", "inquest dismiss F1 the list ends in a sentinel");
-  expect(await respond("--pr", "1")).toEqual(["dismissed"]);
-  expect(await status()).toBe("success");
-  for (const body of [(await gitea.comments())[0].body, (await onLine(3))[0]]) {
-    expect(body).toContain("**Dismissed** by owner: the list ends in a sentinel");
-  }
-
-  // The function is indented anew, so that its lines are part of the second change too.
-  await gitea.mergeAndOpen({
-    "cart.js": `${cart().replace(/^ +/gm, "$&$&")}export const none = 0;\n`,
+test("a team's whole way through a pull request, on a real Gitea", async () => {
+  const gitea = await openPullRequest(SHOP, SHOP_CHANGE);
+  const { api } = gitea;
+  const tokens = { bot: gitea.tokenOf("bot", BOT_SCOPES), writer: gitea.tokens.author };
+  const reviews = `${REPO}/pulls/1/reviews`;
+  await walkThrough({
+    number: "1",
+    clone: (as) => gitea.freshMachine(tokens[as]),
+    checkOut: gitea.checkOut,
+    say(who, body, line) {
+      const name = who === "writer" ? "author" : "reader";
+      if (!line) return api(name, "POST", `${REPO}/issues/1/comments`, { body });
+      const comments = [{ path: "cart.js", new_position: line, body }];
+      return api(name, "POST", reviews, { event: "COMMENT", comments });
+    },
+    comments: async () => (await gitea.comments()).map(({ body }) => body),
+    thread: async (line) =>
+      (await gitea.lineComments())
+        .filter(({ position }) => position === line)
+        .map(({ body }) => body),
+    isGreen: async () =>
+      (await api("owner", "GET", `${REPO}/commits/feature/status`)).state === "success",
+    push: gitea.push,
+    mergeAndOpen: (files) => gitea.mergeAndOpen(files).then(() => "2"),
   });
-  const second = (await review("2")).json();
-  expect([second.exitCode, second.findings]).toEqual([0, []]);
-  expect(second.dropped[0].reason).toContain("(owner, pull request 1)");
-  expect((await run("learn", "--pull-requests")).json().gathered).toMatchObject({
-    pullRequests: 1,
-    added: 4,
-  });
+  expect((await api("owner", "GET", reviews))[0].comments_count).toBe(3);
 }, 400_000);
 
 test("a fork's pull request to an organisation is reviewed, and only its writers dismiss", async () => {

@@ -20,7 +20,7 @@ import { type FixRequest, type FixState, isProvable } from "../../fix/workflow/s
 import { drive } from "../../run/driver.js";
 import { connectModels } from "../../run/connect-models.js";
 import { inheritModel, openRequest, type Request } from "../../run/request.js";
-import { type ActiveRun, loadSnapshot, openRun } from "../../store/runs.js";
+import type { ActiveRun } from "../../store/runs.js";
 import { withJournal } from "../../store/worktree/journal.js";
 import { UsageError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
@@ -28,14 +28,11 @@ import { listSome } from "../../support/text.js";
 import { continueHosted } from "../host/host.js";
 import { nextStep } from "../review/step.js";
 import { reportFile } from "../../store/run-files.js";
+import { type FixTarget, runToFix } from "./run-to-fix.js";
 
-interface FixOptions extends Pick<FixRequest, "keepTests" | "widen"> {
+interface FixOptions extends FixTarget, Pick<FixRequest, "keepTests" | "widen"> {
   /** Only reproduces the findings, and leaves the working tree alone. */
   prove?: boolean;
-  /** The run's id. The default is this worktree's latest run. */
-  run?: string;
-  /** The findings to fix. The default is every open finding. */
-  ids?: string[];
   /** Only the findings whose fix changes no logic. */
   safe?: boolean;
 }
@@ -50,10 +47,11 @@ const MAX_LISTED = 10;
 /** Fixes or proves findings of a stored run. Returns no report while a host has tasks to answer. */
 export async function fixStored(
   where: Partial<Invocation> & ModelOptions & Pick<ReviewOptions, "sandbox">,
-  options: FixOptions,
+  given: FixOptions,
 ): Promise<{ run: ActiveRun; report?: Report }> {
   const asked = await openRequest(where);
-  const stored = await loadSnapshot(await openRun(asked, options.run));
+  const { run: stored, ids: named } = await runToFix(asked, given);
+  const options = { ...given, ids: named };
   refuseFork(stored);
   requireOwnWorktree(stored);
   const request = withInheritedOptions(asked, stored, where);

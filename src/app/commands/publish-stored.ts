@@ -5,6 +5,7 @@ import { openPullRequest } from "../../pull-requests/open.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { messageOf, UsageError } from "../../support/errors.js";
 import { publishRun } from "../review/publish-run.js";
+import { publishedFile } from "../review/published-run.js";
 import { finishedReport } from "../review/save-report.js";
 import { openStored } from "./show.js";
 
@@ -20,6 +21,13 @@ export async function publishStored(
   options: PublishOptions,
 ): Promise<{ failure?: string }> {
   const { run } = await openStored(invocation, options.run);
+  const original = await publishedFile.read(run);
+  if (original) {
+    throw new UsageError(
+      `Run ${run.id} is a copy of the review that is on ${original.url}.`,
+      "Push your changes to have them reviewed, or review with --pr <number> --publish.",
+    );
+  }
   const report = await finishedReport(run);
   const pullRequest = await pullRequestOf(run, options.pr);
   try {

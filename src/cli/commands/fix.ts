@@ -16,6 +16,7 @@ import { addOutputOptions, checkOutput, deliver, type OutputFlags } from "../rep
 type Flags = ModelFlags &
   OutputFlags & {
     run?: string;
+    pr?: string;
     safe?: boolean;
     widen?: boolean;
     keepTests?: boolean;
@@ -32,6 +33,7 @@ export function fixCommand(): Command {
     .argument("[id...]", "the findings; by default, the open ones that the arbiter finds worth it")
     .addOption(folderOption())
     .option("--run <id>", "the run; this worktree's latest by default")
+    .option("--pr <number or URL>", "take the review that is published on this pull request")
     .addOption(sandboxOption())
     .option("--safe", "only the findings whose fix changes no logic")
     .option("--widen", "apply the parked patches of the named findings")
@@ -47,6 +49,7 @@ export function proveCommand(): Command {
     .argument("[id...]", "the findings; by default, the open ones that are not yet reproduced")
     .addOption(folderOption())
     .option("--run <id>", "the run; this worktree's latest by default")
+    .option("--pr <number or URL>", "take the review that is published on this pull request")
     .addOption(sandboxOption());
   return addOutputOptions(addModelOptions(command)).action((ids: string[], flags: Flags) =>
     work(ids, flags, { prove: true }),
@@ -61,6 +64,7 @@ async function work(ids: string[], flags: Flags, { prove }: { prove: boolean }):
       { ...modelOptionsOf(flags), sandbox: sandboxChoice(flags), ...invocation },
       {
         run: flags.run,
+        pr: flags.pr,
         ids,
         prove,
         safe: flags.safe,
