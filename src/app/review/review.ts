@@ -7,6 +7,7 @@ import { openRequest } from "../../run/request.js";
 import { tasksAfter } from "../../run/work-plan.js";
 import { readAnswers } from "../../store/answers.js";
 import type { ActiveRun } from "../../store/runs.js";
+import { showPublished } from "./published-run.js";
 import { startRun } from "./start.js";
 import { nextStep } from "./step.js";
 
@@ -17,6 +18,8 @@ export interface FinishedRun {
 
 export async function runReview(options: ReviewOptions): Promise<FinishedRun> {
   const request = await openRequest(options);
+  const published = await showPublished(request, options);
+  if (published) return published;
   const models = await connectModels(request);
   const run = await startRun(request);
   const { report } = await drive(
