@@ -76,7 +76,11 @@ function startReviewer() {
         return text.includes(RIGHT_RATE.trim()) ? "refuted" : { test: TAX_TEST };
       });
     }
-    const faults = [OFF_BY_ONE, ROUNDING, ...(asked.brief.includes(RIGHT_RATE.trim()) ? [] : [TAX])];
+    const faults = [
+      OFF_BY_ONE,
+      ROUNDING,
+      ...(asked.brief.includes(RIGHT_RATE.trim()) ? [] : [TAX]),
+    ];
     const found = faults.filter(({ file }) => asked.files.includes(file)).map(claim);
     const overview = asked.brief.includes("`overview`") ? OVERVIEW : undefined;
     return { ...finderAnswer(asked, found), overview };

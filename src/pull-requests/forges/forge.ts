@@ -32,6 +32,8 @@ export interface Comment {
 export interface Thread {
   first: Comment;
   replies: Comment[];
+  /** Set where the conversation page shows a reply apart from the comment that it answers. */
+  showsRepliesApart?: boolean;
   reply(body: string): Promise<void>;
 }
 

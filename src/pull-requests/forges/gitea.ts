@@ -208,7 +208,7 @@ async function listThreads(client: Client, pull: string): Promise<Thread[]> {
     const line = { path, new_position: position, old_position: original_position };
     const reply = (body: string): Promise<void> =>
       postReview(client, pull, commit_id, [{ ...line, body }]);
-    return [{ first, replies, reply }];
+    return [{ first, replies, reply, showsRepliesApart: true }];
   });
 }
 

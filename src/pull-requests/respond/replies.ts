@@ -83,7 +83,7 @@ export function reviewAnswer(report: Report): Answer {
   return { outcome: report.status === "incomplete" ? "failed" : "reviewed", markdown };
 }
 
-/** Outside a thread, the reply quotes a writer's comment, to show which one it answers. */
+/** A reply that is not shown under a writer's comment quotes it, to say which one it answers. */
 export function postReply(
   forge: Forge,
   { id, thread, body, author }: Message,
@@ -92,7 +92,8 @@ export function postReply(
 ): Promise<void> {
   // A refused comment may be a stranger's, whose words Inquest must not repeat.
   const words = outcome === "refused" ? "" : `: ${truncate(wordsOf(body), MAX_QUOTED_CHARS)}`;
-  const quotation = !thread && `> ${asParagraph(inlineMarkdown(`To ${author.name}${words}`))}`;
+  const isApart = !thread || thread.showsRepliesApart === true;
+  const quotation = isApart && `> ${asParagraph(inlineMarkdown(`To ${author.name}${words}`))}`;
   const text = replyMarker({ to: id, withdrawn }) + paragraphs(quotation, markdown);
   const post = (): Promise<void> => (thread ? thread.reply(text) : forge.addComment(text));
   return createOnce(forge, post, ({ answered }) => answered.has(id), signal);
