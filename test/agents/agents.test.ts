@@ -209,7 +209,7 @@ test("claude with no credit left is a usage error", async () => {
   });
 });
 
-test("opencode answers several tasks at once from a new home", async () => {
+test("opencode answers several tasks at once from a new home", { timeout: 300_000 }, async () => {
   const { report } = await setUp(OPENCODE).review(
     anthropicApi(() => []),
     { level: "medium" },

@@ -18,6 +18,7 @@ export interface AcpQuestion {
   /** It is sent once, if the agent ends its turn without an answer. */
   reminder: string;
   effort?: Effort;
+  onSession(this: void): void;
 }
 
 export interface AcpOutcome {
@@ -99,7 +100,7 @@ async function readLines(
 /** Fills in `outcome` as it goes, so that what was spent is known even after an error. */
 async function converse(
   agent: acp.ClientContext,
-  { folder, brief, reminder, effort }: AcpQuestion,
+  { folder, brief, reminder, effort, onSession }: AcpQuestion,
   outcome: AcpOutcome,
 ): Promise<void> {
   await agent.request("initialize", {
@@ -107,6 +108,7 @@ async function converse(
     clientCapabilities: { fs: { readTextFile: true, writeTextFile: false }, terminal: false },
   });
   const session = await agent.buildSession(folder).start();
+  onSession();
   if (effort) await setEffort(agent, session, effort);
   for (const prompt of [brief, reminder]) {
     const [response, messages] = await Promise.all([session.prompt(prompt), readTurn(session)]);

@@ -4,7 +4,13 @@ import { UsageError } from "../../support/errors.js";
 import { didNotStart } from "../../core/runners.js";
 import type { Pipes, ProcessResult } from "../../support/process.js";
 import { paragraphs } from "../../support/text.js";
-import { answerFormat, type Backend, type BackendOptions, failed } from "../backend.js";
+import {
+  answerFormat,
+  type Attempt,
+  type Backend,
+  type BackendOptions,
+  failed,
+} from "../backend.js";
 import type { AcpOutcome } from "./acp-session.js";
 import {
   agentEnvironment,
@@ -43,7 +49,7 @@ export async function acpBackend(
   start: AgentStart,
 ): Promise<Backend> {
   const { askAgent } = await import("./acp-session.js");
-  return (job, attempt) =>
+  const answer = (job: Job, attempt: Attempt, onSession: () => void): Promise<ReplyBody> =>
     inEmptyFolder(async (cwd) => {
       const { variables, ...command } = await start(job, cwd);
       const question = {
@@ -51,6 +57,7 @@ export async function acpBackend(
         brief: paragraphs(job.system, job.prefix, answerFormat(job), job.instructions),
         reminder: paragraphs(REMINDER, answerFormat(job)),
         effort: job.effort,
+        onSession,
       };
       let outcome: AcpOutcome = {};
       const run = {
@@ -67,6 +74,16 @@ export async function acpBackend(
       };
       return launch(run, attempt);
     });
+
+  // An agent sets up its own files when it first starts, and two that do so at once can crash. So
+  // the other jobs wait until the first has its session.
+  let firstSession: Promise<void> | undefined;
+  return async (job, attempt) => {
+    let release = (): void => {};
+    if (firstSession) await firstSession;
+    else firstSession = new Promise((resolve) => (release = resolve));
+    return answer(job, attempt, release).finally(release);
+  };
 }
 
 function bodyOf(
