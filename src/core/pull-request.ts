@@ -20,7 +20,7 @@ export interface PullRequest {
 
 /** What a pull request remembers of a finding that was published on it. */
 export const postedSchema = z.object({
-  /** Its name in `inquest dismiss`. Unlike an id such as `F1`, it is stable across runs. */
+  /** Its name in `inquest dismiss`. Unlike an id such as `F1`, it is the same on every machine. */
   handle: z.string(),
   fingerprint: z.string(),
   codeHash: z.string(),

@@ -7,7 +7,7 @@ import { type Finding, findingSchema } from "../core/finding.js";
 import type { Verdict } from "../core/task.js";
 import { placeOf } from "./anchor.js";
 
-/** Each review computes these anew, from the finding's rank and its anchor. */
+/** Each review computes these from the finding's anchor, and its id in `rereview/ids.ts`. */
 const COMPUTED = {
   id: true,
   file: true,

@@ -50,7 +50,8 @@ export function baselineOf(snapshot: Snapshot, report: Report): ReviewBaseline {
   const findings = report.findings.filter(
     ({ source, triage }) => !checks.has(source) && triage?.decision !== "fixed",
   );
-  const complete = report.status === "complete";
+  // A run with no model can hold a report that someone else published, which it cannot vouch for.
+  const complete = report.status === "complete" && snapshot.settings.model !== undefined;
   const rules = idsOf(report.rules);
   return {
     ...reviewExtentOf(snapshot),

@@ -35,8 +35,9 @@ export function footprintOf({ path, edits }: ChangedFile, lookup: SourceLookup):
     const spans = new Set<Span>();
     for (const line of editedLines(edits, side)) {
       const text = source.lines[line - 1] ?? "";
-      if (BLANK_OR_COMMENT.test(text)) continue;
       const span = enclosingSpan(source.outline, line);
+      // Inside a function, a line that looks like a comment may continue an expression.
+      if (span?.kind !== "function" && BLANK_OR_COMMENT.test(text)) continue;
       if (span) spans.add(span);
       else loose.push(text);
     }
@@ -80,7 +81,7 @@ export function withDependants(footprint: Footprint, lookup: SourceLookup): Foot
 /** Whether the code that `patch` changes uses what `base` changes, or the other way round. */
 export function concerns(base: Footprint, patch: Footprint): boolean {
   if (meets(patch.uses, base.declares) || meets(base.uses, patch.declares)) return true;
-  if (base.file !== patch.file) return importsFile(patch, base.file);
+  if (base.file !== patch.file) return importsFile(patch, base.file) || importsFile(base, patch.file);
   return !base.hasOutline || meets(patch.uses, base.loose) || meets(base.uses, patch.loose);
 }
 
