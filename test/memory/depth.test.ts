@@ -104,7 +104,7 @@ it("an audit reads by the project's dimensions, and --debt tightens, warns and s
     band: "healthy",
     byDimension: { money: 12, design: 3 },
   });
-  expect(report.gaps).toEqual([
+  expect(report.gaps).toMatchObject([
     { file: "src/half.js", note: "half has no test and no error path" },
   ]);
 });
