@@ -196,7 +196,7 @@ export interface WorkPlan {
   now: PlannedTask[];
   later: PlannedTask[];
   /** Who will verify the claims of the planned finders, if anyone. */
-  verifier?: { model: string; effort: Effort };
+  verifier?: { model: string; effort: Effort; batchSize: number };
 }
 
 /** All the models of one run, behind one limiter and one budget. */

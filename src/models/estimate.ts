@@ -7,11 +7,12 @@ import { estimateTokens } from "../support/text.js";
 import { amountOf, findPrice, type Price, sumAmounts, type Tokens } from "./prices.js";
 import { parseModelName } from "./providers.js";
 import {
+  BRIEF_TOKENS_PER_CLAIM,
   OUTPUT_TOKENS,
+  TOKENS_PER_CLAIM,
   TOOL_RESULT_TOKENS,
   TOOL_ROUNDS,
   VERIFICATION_SHARE,
-  VERIFIER_TOKENS,
 } from "./typical-use.js";
 
 /** About what the descriptions of the browsing tools add to each request. */
@@ -29,7 +30,7 @@ export interface Workload {
   rounds: number;
   /** The rounds for which the budget is kept, whatever other tasks ask for. */
   grantedRounds: number;
-  /** How many such tasks there are. It is a fraction for work that is only an average. */
+  /** How many such tasks there are. */
   tasks: number;
   /** Whether the server has counted one of its prompts. */
   hasBegun?: boolean;
@@ -70,16 +71,18 @@ export async function workloadsOf(plan: WorkPlan): Promise<Map<string, Workload>
   }
   if (!verifier) return workloads;
 
+  const claims = (finderTokens * VERIFICATION_SHARE) / (1 - VERIFICATION_SHARE) / TOKENS_PER_CLAIM;
+  const batches = Math.ceil(claims / verifier.batchSize);
   // The verifiers' own tool calls are granted, which leaves room for more claims than usual.
   const rounds = roundsOf({ ...verifier, browses: true });
   return workloads.set(VERIFICATION, {
     price: prices.get(verifier.model),
-    prompt: VERIFIER_TOKENS - TOOL_RESULT_TOKENS,
+    prompt: (claims / batches) * BRIEF_TOKENS_PER_CLAIM,
     cached: 0,
     output: OUTPUT_TOKENS[verifier.effort],
     rounds,
     grantedRounds: rounds,
-    tasks: (finderTokens * VERIFICATION_SHARE) / (1 - VERIFICATION_SHARE) / VERIFIER_TOKENS,
+    tasks: batches,
   });
 }
 

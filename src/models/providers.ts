@@ -95,6 +95,7 @@ const PROVIDERS = new Map<string, Provider>([
       ...PROGRAM,
       needs: "command",
       routingVariables: EXEC_ROUTING,
+      readsOnlyBrief: true,
       versionOf: execVersion,
       open: openExec,
     },

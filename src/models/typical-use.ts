@@ -5,8 +5,10 @@ import type { Effort } from "../core/effort.js";
 export const TOOL_RESULT_TOKENS = 8_400;
 /** Measured: the verifiers' share of a review's uncached prompt tokens. */
 export const VERIFICATION_SHARE = 0.41;
-/** Measured: the uncached prompt tokens of one verifier, with its tool results. */
-export const VERIFIER_TOKENS = 17_300;
+/** Measured: the uncached prompt tokens of verification for each claim, with tool results. */
+export const TOKENS_PER_CLAIM = 2_750;
+/** Measured: the part of those that is in the verifier's brief. */
+export const BRIEF_TOKENS_PER_CLAIM = 1_400;
 
 /** Assumed: the rounds in which a task makes its tool calls. Each sends the prompt again. */
 export const TOOL_ROUNDS = 3;

@@ -6,6 +6,7 @@ import { type Amount, type Estimate, NO_USAGE, roughly } from "../core/usage.js"
 import type { Role } from "../core/vocabulary.js";
 import { advance } from "../review/advance.js";
 import { LEVEL_PLANS } from "../review/plan/levels.js";
+import { MAX_BATCH_SIZE } from "../review/verify/batches.js";
 import { count } from "../support/text.js";
 
 /**
@@ -44,7 +45,11 @@ export function planWork(
     later: later.map(planned),
     verifier:
       verifier && expectsClaims
-        ? { model: verifier, effort: effortOf("verifier", snapshot, efforts) }
+        ? {
+            model: verifier,
+            effort: effortOf("verifier", snapshot, efforts),
+            batchSize: MAX_BATCH_SIZE,
+          }
         : undefined,
   };
 }

@@ -4,7 +4,7 @@ import { isWordedAlike } from "../../core/similarity.js";
 import { chunk, groupBy } from "../../support/lists.js";
 import { byPlace, type Candidate, placesOf } from "../candidate.js";
 
-const MAX_BATCH_SIZE = 12;
+export const MAX_BATCH_SIZE = 12;
 /** Claims that may share a root cause stay together in a batch of up to this size. */
 const MAX_LINKED_CLAIMS = 24;
 
