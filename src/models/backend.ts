@@ -56,6 +56,8 @@ export interface Provider {
   routingVariables?: string[];
   /** A hash that changes when the user's own program does. */
   versionOf?(options: Pick<BackendOptions, "id" | "env" | "cwd">): Promise<string>;
+  /** Whether its program counts its own cost, and can be told to stop at a sum of dollars. */
+  capsCost?: boolean;
   /** The provider's id in the price list. */
   pricedAs?: string;
   /** Throws a `UsageError` if the key, address or program is missing. It sends no request. */

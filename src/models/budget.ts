@@ -60,6 +60,13 @@ export class Budget {
     this.#events.emit("settled");
   }
 
+  usdLeft(): number {
+    return [...this.#reserved].reduce(
+      (left, { usd }) => left - usd,
+      this.#limit.usd - this.#spent.usd,
+    );
+  }
+
   /** What is left for browsing once every unfinished task is paid for. It may be negative. */
   spare(rounds: "rounds" | "grantedRounds"): Amount {
     const kept = this.forecast.total(rounds);

@@ -71,6 +71,13 @@ export class Meter {
     }
   }
 
+  /** The most dollars that a program may spend, or `Infinity`. Throws `OverBudget` if none are left. */
+  allowanceUsd(): number {
+    const left = this.#budget.usdLeft();
+    if (left > 0) return left;
+    throw this.#budget.overBudgetError({ tokens: 0, usd: Infinity });
+  }
+
   /** Whether the job may have tools at all. */
   allowsTools(): boolean {
     return this.#workload.rounds === 0 || this.allowsBrowsing(this.#workload.prompt, 0);

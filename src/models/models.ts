@@ -50,7 +50,7 @@ export async function openModels(options: ModelsOptions): Promise<Models> {
   const { fallback } = options;
   const names = unique(fallback === undefined ? options.names : [...options.names, fallback]);
   const run = startRun(names, options);
-  const queueFor = createQueues(options.concurrency);
+  const queueFor = createQueues(options);
   const models = new Map<string, Model>();
   for (const name of names) models.set(name, await openModel(name, options, run, queueFor));
 
@@ -100,12 +100,16 @@ function startRun(names: string[], options: ModelsOptions): SharedModelState {
 }
 
 /** All providers share one queue if the user set the concurrency. Otherwise each has its own. */
-function createQueues(concurrency: number | undefined): (provider: Provider) => PQueue {
+function createQueues({ concurrency, budgetUsd }: ModelsOptions): (provider: Provider) => PQueue {
   const forAll = concurrency === undefined ? undefined : new PQueue({ concurrency });
   const byProvider = new Map<Provider, PQueue>();
   return (provider) => {
+    // Each task of such a program may spend all that is left, so they must take turns.
+    const takesTurns = provider.capsCost && budgetUsd !== undefined;
     const queue =
-      forAll ?? byProvider.get(provider) ?? new PQueue({ concurrency: provider.concurrency });
+      (takesTurns ? undefined : forAll) ??
+      byProvider.get(provider) ??
+      new PQueue({ concurrency: takesTurns ? 1 : provider.concurrency });
     byProvider.set(provider, queue);
     return queue;
   };
@@ -119,7 +123,7 @@ async function openModel(
 ): Promise<Model> {
   const { provider, id } = parseModelName(name);
   const price = await findPrice(provider.pricedAs, id);
-  if (options.budgetUsd !== undefined && !price) {
+  if (options.budgetUsd !== undefined && !price && !provider.capsCost) {
     throw new UsageError(
       `--budget-usd cannot be kept, because the price of ${name} is unknown.`,
       "Use --budget-tokens instead.",

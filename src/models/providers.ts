@@ -75,7 +75,10 @@ const PROVIDERS = new Map<string, Provider>([
   ["openrouter", { ...HOSTED, pricedAs: "openrouter", open: apiBackend(openrouter) }],
   ["ollama", { ...SELF_HOSTED, concurrency: 1, open: apiBackend(ollama) }],
   ["compatible", { ...SELF_HOSTED, open: apiBackend(compatible) }],
-  ["claude-code", { ...PROGRAM, routingVariables: CLAUDE_CODE_ROUTING, open: openClaudeCode }],
+  [
+    "claude-code",
+    { ...PROGRAM, capsCost: true, routingVariables: CLAUDE_CODE_ROUTING, open: openClaudeCode },
+  ],
   ["codex", { ...PROGRAM, routingVariables: CODEX_ROUTING, open: openCodex }],
   ["gemini", { ...PROGRAM, routingVariables: GEMINI_ROUTING, open: openGemini }],
   ["opencode", { ...PROGRAM, routingVariables: OPENCODE_ROUTING, open: openOpenCode }],

@@ -217,3 +217,14 @@ test("opencode answers several tasks at once from a new home", { timeout: 300_00
   expect(report.problems).toEqual([]);
   expect(report.usage.requests).toBeGreaterThan(2);
 });
+
+test("claude stops reading when the dollars run out", async () => {
+  const endless: Script = (checkout) =>
+    Array.from({ length: 30 }, () => ({ name: "Glob", input: { pattern: "*", path: checkout } }));
+  const options = { budgetUsd: 0.02, level: "medium" } as const;
+  const { report, requests } = await setUp(CLAUDE).review(anthropicApi(endless), options);
+  expect(report.status).toBe("incomplete");
+  expect(JSON.stringify(report.problems)).toContain("Raise --budget-usd");
+  // Each request costs a little under a cent.
+  expect(requests.filter(isTask)).toHaveLength(3);
+});

@@ -46,7 +46,7 @@ export async function openClaudeCode(options: BackendOptions): Promise<Backend> 
   const command = await findProgram(PROGRAM, options);
   const own = { ...options, env: await claudeVariables(command, options) };
   return async (job, attempt) => {
-    const args = argumentsFor(job, options.id);
+    const args = argumentsFor(job, options.id, attempt.meter.allowanceUsd());
     const brief = paragraphs(job.system, job.prefix, job.instructions);
     const runIn = (cwd: string): Promise<ReplyBody> => {
       const env = agentEnvironment(own, cwd);
@@ -56,7 +56,7 @@ export async function openClaudeCode(options: BackendOptions): Promise<Backend> 
   };
 }
 
-function argumentsFor(job: Job, id: string): string[] {
+function argumentsFor(job: Job, id: string, maxUsd: number): string[] {
   return [
     ["--print"],
     ["--output-format", "json"],
@@ -70,6 +70,7 @@ function argumentsFor(job: Job, id: string): string[] {
     ["--strict-mcp-config"],
     ["--no-session-persistence"],
     ["--max-turns", String(MAX_TURNS)],
+    maxUsd === Infinity ? [] : ["--max-budget-usd", String(maxUsd)],
     job.effort ? ["--effort", job.effort === "none" ? "low" : job.effort] : [],
     id === "" ? [] : ["--model", id],
   ].flat();
@@ -93,6 +94,11 @@ function resultIn(output: string): Result | undefined {
 }
 
 function bodyOf(result: Result): ReplyBody {
+  if (result.subtype === "error_max_budget_usd") {
+    return failed(
+      "The budget ran out during this task. Raise --budget-usd and add --resume to go on.",
+    );
+  }
   if (result.is_error || result.subtype !== "success") {
     const cause = result.result || result.errors.join(" ") || result.subtype;
     return agentFailure(PROGRAM, `${PROGRAM} failed: ${cause}`);
