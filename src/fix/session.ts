@@ -15,7 +15,7 @@ import { hostDiskFile, reportFile } from "../store/run-files.js";
 import type { ActiveRun } from "../store/runs.js";
 import { type Journal, withJournal } from "../store/worktree/journal.js";
 import { performBatch } from "./apply/batch.js";
-import { failingBaselineNotes } from "./apply/checks.js";
+import { baselineResults, failingBaselineNotes } from "./apply/checks.js";
 import { readCommitted } from "./apply/committed.js";
 import { endFixSession } from "./apply/loop-end.js";
 import { requireTestRunners } from "./apply/proof.js";
@@ -29,6 +29,7 @@ import {
 import { arbiterRequest, fixerRequest } from "./workflow/briefs.js";
 import type { Effect, EffectInput, EffectResult } from "./workflow/effects.js";
 import { logResult } from "./workflow/replay.js";
+import { requestedFindings } from "./workflow/rulings.js";
 import {
   advanceFixSession,
   batchSizeFor,
@@ -130,11 +131,27 @@ export async function currentFixState(run: ActiveRun): Promise<FixState | undefi
 }
 
 export async function beginFixSession(run: ActiveRun, setup: SessionSetup): Promise<void> {
+  await tryChecks(run, setup);
   await retireFailures(run);
   // No host agent is reading the tree now, so changes since its last task need no warning.
   await hostDiskFile.write(run, { notes: (await hostDiskFile.read(run))?.notes ?? [] });
   await storeFixSession(run, setup);
   await reportFile.remove(run);
+}
+
+/**
+ * Takes the checks' baseline now, so that a check that cannot start stops the run before a fixer is
+ * paid. The first batch reuses the results. A loop has done this before its review.
+ */
+async function tryChecks(
+  run: ActiveRun,
+  { order, opening, commands }: SessionSetup,
+): Promise<void> {
+  if (order.mode !== "fix" || !order.hasModel) return;
+  if (requestedFindings(opening, order).length === 0) return;
+  const notes: string[] = [];
+  await baselineResults({ run, commands, notes }, opening.scope);
+  addNotes(opening, notes);
 }
 
 export async function storeFixSession(run: ActiveRun, setup: SessionSetup): Promise<void> {

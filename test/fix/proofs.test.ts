@@ -419,6 +419,18 @@ describe("before anything is spent", () => {
     expect(server.requests).toEqual([]);
   });
 
+  it("pays no fixer while a check cannot start, and counts the tests of `prove`", async () => {
+    const repository = project(["a"], { ...QUICK, check: "./no-such-script" });
+    const { report, again, asked } = await play(repository, {}, { found: [bugIn("a")] });
+    expect(report.tests).toBe("none ran: add --allow-commands");
+    await expect(fixStored(where(repository), {})).rejects.toThrow("check did not start");
+    await expect(again({ fix: true })).rejects.toThrow("check did not start");
+    expect([...asked("arbiter"), ...asked("fixer")]).toEqual([]);
+
+    const proved = await fixStored(where(repository), { run: report.run, prove: true });
+    expect(proved.report!.tests).toBe("1 finding tested, 1 reproduced");
+  });
+
   it("stops `fix` at a runner that cannot start, and tries again once it can", async () => {
     const repository = project(["a"], { testFile: "no-such-runner {file}" });
     const { asked } = await play(repository, {}, { found: [bugIn("a")] });

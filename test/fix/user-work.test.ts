@@ -1,5 +1,5 @@
 // What fixing must leave alone: files under a command that reads, commits, and a host's open tasks.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { parseBrief, usualAnswer } from "../support/answers.js";
@@ -60,6 +60,8 @@ describe("a command that reads", () => {
     await hostStart({ ...here, fix: true }, hosting);
     const tasks = await host(here, script, "fixer");
     await answer(here, tasks, script);
+    // The checks have run once, for their baseline, before the fixer was asked.
+    rmSync(ran);
     const before = everyByte(repository.cwd);
 
     expect((await openStored(here)).report).toBeUndefined();

@@ -8,6 +8,7 @@ import { appendToLog, readOwnLog } from "../../memory/log-files.js";
 import { newLogEntries } from "../../memory/new-entries.js";
 import { debtOf } from "../../review/report/debt.js";
 import { applyGate } from "../../review/report/gate.js";
+import { testsLine } from "../../review/report/tests.js";
 import { baselineOf } from "../../review/rereview/baseline.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
@@ -36,6 +37,7 @@ export async function saveReport(run: ActiveRun, given: Report): Promise<Report>
     ...decided,
     notes: unique([...given.notes, ...straySlugNotes(slugs, snapshot.config)]),
     learning: overdueLine(uncoveredPatterns(histories, snapshot)),
+    tests: testsLine(snapshot, findings),
     debt: given.debt && debtOf(snapshot, findings),
   });
   const review = baselineOf(snapshot, report);

@@ -3,13 +3,23 @@ import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { count } from "../../support/text.js";
 
+/** The start of the summary of a review that ran no tests. The reason follows it. */
+export const NONE_RAN = "none ran: ";
+
+/** `prove` and `fix` run tests later, so the line follows the findings and not only the review. */
 export function testsLine(
   { settings, testing }: Snapshot,
   findings: Finding[],
 ): string | undefined {
-  if (!settings.runsTests) return testing?.summary;
-  const proofs = findings.flatMap(({ proof }) => proof ?? []);
-  if (proofs.length === 0) return "models could run tests, and no verifier handed one in";
+  const summary = testing?.summary;
+  const proofs = findings
+    .flatMap(({ proof }) => proof ?? [])
+    // The summary already counts the project's own tests, whose proofs have no text.
+    .filter(({ reproduced, test }) => settings.runsTests || !reproduced || test !== "");
+  if (proofs.length === 0) {
+    return settings.runsTests ? "models could run tests, and no verifier handed one in" : summary;
+  }
   const reproduced = proofs.filter((proof) => proof.reproduced).length;
-  return `${count(proofs.length, "finding")} tested, ${reproduced} reproduced`;
+  const tested = `${count(proofs.length, "finding")} tested, ${reproduced} reproduced`;
+  return summary && !summary.startsWith(NONE_RAN) ? `${summary}; ${tested}` : tested;
 }

@@ -5,6 +5,7 @@ import { type ProjectCommands, testTemplateFor } from "../../core/commands.js";
 import type { UserConfig } from "../../core/config.js";
 import type { ChangeMap } from "../../core/map.js";
 import type { Testing } from "../../core/snapshot.js";
+import { NONE_RAN } from "../../review/report/tests.js";
 import type { Run } from "../../store/runs.js";
 import { isRunnableTest, nearbyTest, type RelatedTest, relatedTests } from "../tests/find-tests.js";
 import { whyTestsCannotRun } from "../tests/permission.js";
@@ -58,7 +59,7 @@ export async function prepareTests(
 }
 
 function noneRan(reason: string): { testing: Testing; checks: [] } {
-  return { testing: { summary: `none ran: ${reason}` }, checks: [] };
+  return { testing: { summary: NONE_RAN + reason }, checks: [] };
 }
 
 function examplesFor(
