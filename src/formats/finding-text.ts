@@ -9,7 +9,7 @@ import {
   type Proof,
   type Triage,
 } from "../core/finding.js";
-import { isShownAsResolved } from "../core/finding-status.js";
+import { countsForGate, isShownAsResolved } from "../core/finding-status.js";
 import type { LeadRow } from "../core/report.js";
 import { groupBy, unique } from "../support/lists.js";
 import { truncate } from "../support/text.js";
@@ -44,6 +44,12 @@ export const DROP_REASON_LABELS: Record<Dropped["by"], string> = {
 
 export function openFindings(findings: Finding[]): Finding[] {
   return findings.filter((finding) => !isShownAsResolved(finding));
+}
+
+/** The findings that still need a fix or a decision: the blocking ones first, and then by rank. */
+export function inFixOrder(findings: Finding[]): Finding[] {
+  const open = openFindings(findings).filter(countsForGate);
+  return open.toSorted((a, b) => Number(b.blocking) - Number(a.blocking));
 }
 
 /** `path:line`, which terminals and editors turn into a link. */
@@ -156,9 +162,14 @@ export function frameLines(
   const isShown = (row: FrameLine): boolean =>
     row.line >= first && row.line <= last && (row.quoted || row.text.trim() !== "");
   const lines = all.slice(all.findIndex(isShown), all.findLastIndex(isShown) + 1);
-  const indents = lines.map(({ text }) => text.search(/[^ ]/)).filter((indent) => indent >= 0);
+  const texts = withoutSharedIndent(lines.map(({ text }) => text));
+  return lines.map((row, index) => ({ ...row, text: texts[index] ?? "" }));
+}
+
+export function withoutSharedIndent(lines: string[]): string[] {
+  const indents = lines.map((text) => text.search(/[^ ]/)).filter((indent) => indent >= 0);
   const shared = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
-  return lines.map((row) => ({ ...row, text: row.text.slice(shared) }));
+  return lines.map((text) => text.slice(shared));
 }
 
 /**

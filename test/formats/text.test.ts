@@ -31,9 +31,30 @@ F1 high  The loop reads one item past the end
 test("three findings fit a screen by showing only their quoted lines", async () => {
   const findings = ["F1", "F2", "F3"].map((id) => finding({ id, impact: "Any cart throws" }));
   const output = await text(report({ findings }));
-  expect(output.trimEnd().split("\n")).toHaveLength(25);
+  expect(output.trimEnd().split("\n")).toHaveLength(26);
   expect(output.match(/> 7 │ for .*\n  Impact .*\n  Fix /g)).toHaveLength(3);
   expect(await text(report({ findings }), { all: true })).toContain("6 │ let sum = 0;");
+});
+
+test("it names the order and the safe fixes, and shows the start of a replacement", async () => {
+  const findings = [
+    finding({
+      id: "F4",
+      safe: true,
+      suggestion: "\t\tif (a) {\n\t\t\tb();\n\t\t}\n\t\tc();\n\t\td();\n",
+    }),
+    finding({ id: "F2", blocking: true }),
+    finding({ id: "F3", safe: true, triage: { decision: "skip", date: "2026-03-05" } }),
+    finding({ id: "F1", safe: true, held: true, minor: true }),
+  ];
+  const output = await text(report({ findings }));
+  expect(output).toContain(
+    "  Replace line 7 with (1 more line: inquest show F4)\n  │ if (a) {\n  │   b();\n  │ }\n  │ c();\n\n",
+  );
+  expect(output).toContain(`\
+  Order   F2, then F4; inquest triage walks through them
+  Safe    F4, F1 can be fixed with no change of logic: inquest fix --safe
+`);
 });
 
 test("a clean review says so", async () => {

@@ -8,6 +8,7 @@ import { CODE_SPAN, disarmCommands, revealOnOneLine } from "../escape.js";
 import {
   dayOf,
   DROP_REASON_LABELS,
+  inFixOrder,
   isDismissedInjection,
   openFindings,
   placeName,
@@ -24,7 +25,7 @@ import {
   toneOf,
   warnings,
 } from "../run-text.js";
-import { findingLines } from "./finding.js";
+import { findingLines, fullFindingLines } from "./finding.js";
 import {
   createPage,
   dotted,
@@ -52,6 +53,7 @@ const MAX_ENTRIES = 5;
 /** With more open findings than this, context lines would push the first finding off the screen. */
 const MAX_FINDINGS_WITH_CONTEXT = 2;
 const MAX_WARNINGS = 5;
+const MAX_LISTED_IDS = 10;
 const NO_BREAK_SPACE = "\u00a0";
 
 /** The verdict comes last, since that is the part that stays on the screen. */
@@ -90,6 +92,13 @@ export function renderReply(
   return `${disarmCommands(blocks.map((lines) => lines.join("\n")).join("\n\n"))}\n`;
 }
 
+/** Renders findings in full, for `show` with ids and for the questions of `triage`. */
+export function renderFindings(findings: readonly Finding[], view: TextView): string {
+  const page = createPage(view.color ?? false, view.width);
+  const blocks = findings.map((finding) => fullFindingLines(page, finding).join("\n"));
+  return `${disarmCommands(blocks.join("\n\n"))}\n`;
+}
+
 function heading(page: Page, report: Report): string[] {
   const { bold, dim } = page.ink;
   const about = headerParts(report).map((part): Piece => [part, plain]);
@@ -116,16 +125,20 @@ function heldEntry(finding: Finding): Entry {
   return [placeName(finding), `${summary} (${id}, ${severity}${doubt})`];
 }
 
-function verdict(page: Page, report: Report, all: boolean): string[] {
-  const { bold, red, yellow, green } = page.ink;
+export function markOf({ ink }: Page, report: Report): Piece {
   const marks: Record<Tone, Piece> = {
-    blocked: ["✗ ", red],
-    partial: ["! ", yellow],
-    open: ["● ", yellow],
-    clear: ["✓ ", green],
+    blocked: ["✗ ", ink.red],
+    partial: ["! ", ink.yellow],
+    open: ["● ", ink.yellow],
+    clear: ["✓ ", ink.green],
     empty: ["○ ", plain],
   };
-  const [mark, colour] = marks[toneOf(report)];
+  return marks[toneOf(report)];
+}
+
+function verdict(page: Page, report: Report, all: boolean): string[] {
+  const { bold, yellow } = page.ink;
+  const [mark, colour] = markOf(page, report);
   const problems = warnings(report);
   const shown = all ? problems : problems.slice(0, MAX_WARNINGS);
   const rest = problems.length - shown.length;
@@ -141,7 +154,8 @@ function statistics(page: Page, report: Report): string[] {
   return [
     ...runFacts(report).flatMap(([label, text]) => labelled(page, label, text)),
     ...unparsedLines(page, report),
-    ...nextLines(page, report),
+    ...planLines(page, report),
+    ...withCommands(page, "Next", suggestNextStep(report), page.ink.bold),
     ...(report.learning ? labelled(page, "Learn", report.learning) : []),
   ];
 }
@@ -152,14 +166,31 @@ function unparsedLines(page: Page, { map }: Report): string[] {
   return labelled(page, "Syntax", `not parsed, only read as text: ${listSome(paths)}`);
 }
 
-/** The suggested next step. Its commands are kept from wrapping, so that they can be copied. */
-function nextLines(page: Page, report: Report): string[] {
-  const unbreakable = suggestNextStep(report).replace(new RegExp(CODE_SPAN, "g"), (command) =>
+/** The order to fix in, where there is a choice, and the fixes that can be applied in one go. */
+function planLines(page: Page, { findings }: Report): string[] {
+  const open = inFixOrder(findings);
+  const idsOf = (some: Finding[]): string =>
+    listSome(
+      some.map(({ id }) => id),
+      MAX_LISTED_IDS,
+    );
+  const listed = open.filter(({ held, minor }) => !(held && minor));
+  const groups = [...groupBy(listed, ({ blocking }) => blocking).values()];
+  const order = `${groups.map(idsOf).join(", then ")}; \`inquest triage\` walks through them`;
+  const safe = open.filter(({ safe, outcome }) => safe && !outcome);
+  const safeFixes = `${idsOf(safe)} can be fixed with no change of logic: \`inquest fix --safe\``;
+  return [
+    ...(listed.length > 1 ? withCommands(page, "Order", order) : []),
+    ...(safe.length > 0 ? withCommands(page, "Safe", safeFixes) : []),
+  ];
+}
+
+/** A labelled line whose commands are kept from wrapping, so that they can be copied. */
+function withCommands(page: Page, label: string, text: string, paint = plain): string[] {
+  const unbreakable = text.replace(new RegExp(CODE_SPAN, "g"), (command) =>
     command.slice(1, -1).replaceAll(" ", NO_BREAK_SPACE),
   );
-  return labelled(page, "Next", unbreakable, (line) =>
-    page.ink.bold(line.replaceAll(NO_BREAK_SPACE, " ")),
-  );
+  return labelled(page, label, unbreakable, (line) => paint(line.replaceAll(NO_BREAK_SPACE, " ")));
 }
 
 /** The lists that follow the findings. Each may be empty. */
