@@ -15,6 +15,7 @@ import { publishCommand } from "./commands/publish.js";
 import { respondCommand } from "./commands/respond.js";
 import { reviewCommand } from "./commands/review.js";
 import { rulesCommand } from "./commands/rules.js";
+import { runsCommand } from "./commands/runs.js";
 import { showCommand } from "./commands/show.js";
 import { triageCommand } from "./commands/triage.js";
 import { undoCommand } from "./commands/undo.js";
@@ -29,6 +30,7 @@ import { enterFolders } from "./invocation.js";
 const COMMANDS: (() => Command)[] = [
   reviewCommand,
   showCommand,
+  runsCommand,
   triageCommand,
   askCommand,
   learnCommand,

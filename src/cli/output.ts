@@ -20,3 +20,14 @@ export function hasColor(stream: NodeJS.WriteStream): boolean {
   if (NO_COLOR) return false;
   return FORCE_COLOR ? FORCE_COLOR !== "0" : stream.isTTY && TERM !== "dumb";
 }
+
+/** How text is laid out on stdout. */
+export function screen(): { color: boolean; width?: number } {
+  return { color: hasColor(process.stdout), width: process.stdout.columns };
+}
+
+/** Whether a person can answer questions. Some CI jobs have a terminal with nobody at it. */
+export function canAsk(): boolean {
+  const { CI, TERM } = process.env;
+  return process.stdin.isTTY && process.stdout.isTTY && TERM !== "dumb" && !CI;
+}

@@ -8,7 +8,7 @@ import { type Format, FORMATS } from "../formats/formats.js";
 import { messageOf, UsageError } from "../support/errors.js";
 import { choice } from "./flags.js";
 import { type FolderFlag, pathFrom } from "./invocation.js";
-import { hasColor } from "./output.js";
+import { screen } from "./output.js";
 
 export interface OutputFlags extends FolderFlag {
   format?: Format;
@@ -40,19 +40,22 @@ export function checkOutput(flags: OutputFlags): void {
 
 /** Prints or writes a run's report, and sets the process's exit code from it. */
 export async function deliver({ run, report }: FinishedRun, flags: OutputFlags): Promise<void> {
-  const path = outputPath(flags);
-  const screen = path ? {} : { color: hasColor(process.stdout), width: process.stdout.columns };
   const view = {
     format: flags.format ?? "text",
     patches: run.snapshot.shards.flat(),
     all: flags.all,
-    ...screen,
+    ...viewOf(flags),
   };
   // This is loaded late so that `--help` does not pay for every format.
   const { present } = await import("../app/commands/present.js");
   const text = await present(report, view);
   process.exitCode = report.exitCode;
   await emit(text, flags, `The run is stored: \`inquest show ${run.id}\` prints it.`);
+}
+
+/** Text for a file has no colour, and does not depend on the terminal's width. */
+export function viewOf(flags: OutputFlags): { color?: boolean; width?: number } {
+  return outputPath(flags) ? {} : screen();
 }
 
 /** Sends a command's result to `--output`, or else to stdout. */

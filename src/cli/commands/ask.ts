@@ -4,7 +4,7 @@ import type { HostState } from "../../app/host/host.js";
 import { EXIT } from "../../review/report/gate.js";
 import { addModelOptions, formatOption, type ModelFlags, modelOptionsOf } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
-import { hasColor, printJson, tell } from "../output.js";
+import { printJson, screen, tell } from "../output.js";
 
 type Flags = FolderFlag & ModelFlags & { run?: string; format?: "text" | "json" };
 
@@ -18,7 +18,7 @@ export function askCommand(): Command {
   return addModelOptions(command).action(askQuestion);
 }
 
-async function askQuestion(words: string[], flags: Flags): Promise<void> {
+export async function askQuestion(words: string[], flags: Flags): Promise<void> {
   const options = { question: words.join(" "), run: flags.run, ...modelOptionsOf(flags) };
   const { ask } = await import("../../app/commands/ask.js");
   const asked = await invoke(flags, (invocation) => ask({ ...options, ...invocation }));
@@ -35,9 +35,8 @@ async function askQuestion(words: string[], flags: Flags): Promise<void> {
   const findings = report.findings.filter(({ id }) => followUp.findings.includes(id));
   const { run, blockers, exitCode } = report;
   const { renderReply } = await import("../../formats/text/report.js");
-  const screen = { color: hasColor(process.stdout), width: process.stdout.columns };
   if (flags.format === "json") printJson({ run, ...followUp, findings, blockers, exitCode });
-  else process.stdout.write(renderReply(report, followUp.reply, findings, screen));
+  else process.stdout.write(renderReply(report, followUp.reply, findings, screen()));
   process.exitCode = exitCode;
 }
 

@@ -2,12 +2,14 @@
 import { Command, Option } from "commander";
 import type { InitOptions, PlacedFile } from "../../app/setup/init.js";
 import { listSome } from "../../support/text.js";
-import { choice } from "../flags.js";
+import { choice, sandboxOption } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
-import { print } from "../output.js";
+import { canAsk, print } from "../output.js";
 
 interface InitFlags extends FolderFlag, Pick<InitOptions, "workflow"> {
   skill?: string;
+  input: boolean;
+  sandbox?: boolean;
 }
 
 const FORGES = ["github", "gitlab", "gitea"] satisfies InitOptions["workflow"][];
@@ -16,10 +18,12 @@ export function initCommand(): Command {
   const workflow = choice("--workflow [forge]", "add a CI job", FORGES);
   const skill = new Option("--skill [folder]", "add the agent skill to this folder of skills");
   return new Command("init")
-    .description("write a config with the project's test commands; nothing is overwritten")
+    .description("set this repository up; on a terminal, also choose a model and try a review")
     .addOption(folderOption())
     .addOption(workflow.preset("github"))
     .addOption(skill.preset(".claude/skills"))
+    .option("--no-input", "ask nothing, even on a terminal")
+    .addOption(sandboxOption())
     .action(run);
 }
 
@@ -33,9 +37,12 @@ async function run(flags: InitFlags): Promise<void> {
     `Detected commands.testFile: ${commands.testFile ?? "none"}`,
     ...(packages ? [`Detected commands.packages: ${listSome(packages)}`] : []),
     ...files.map(describe),
-    "Next: `inquest doctor` shows what is still missing.",
   ];
-  print(lines.join("\n"));
+  if (!flags.input || !canAsk()) {
+    return print([...lines, "Next: `inquest doctor` shows what is still missing."].join("\n"));
+  }
+  const { finishSetUp } = await import("../interactive/init.js");
+  await finishSetUp(flags, { summary: lines.join("\n"), files });
 }
 
 function describe({ path, isNew, advice = "" }: PlacedFile): string {

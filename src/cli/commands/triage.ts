@@ -3,11 +3,12 @@ import { Command } from "commander";
 import type { Triage } from "../../core/finding.js";
 import { headline } from "../../formats/run-text.js";
 import { UsageError } from "../../support/errors.js";
-import { choice, formatOption } from "../flags.js";
+import { addModelOptions, choice, formatOption, type ModelFlags, sandboxOption } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
-import { print, printJson } from "../output.js";
+import { canAsk, print, printJson } from "../output.js";
 
-interface Flags extends FolderFlag {
+interface Flags extends FolderFlag, ModelFlags {
+  sandbox?: boolean;
   run?: string;
   dismiss?: string;
   skip?: string;
@@ -29,32 +30,52 @@ const CONSEQUENCES: Record<Triage["decision"], string> = {
 };
 
 export function triageCommand(): Command {
-  return new Command("triage")
-    .description("record a decision about a finding")
-    .argument("<finding>", "its id, such as F1, or its file:line")
+  const command = new Command("triage")
+    .description("walk through the open findings, or record a decision about some")
+    .argument("[finding...]", "ids, such as F1, or file:line; with none, it asks about each")
     .addOption(folderOption())
     .option("--run <id>", "the run; this worktree's latest by default")
     .addOption(formatOption())
+    .addOption(sandboxOption())
     .optionsGroup("The decision:")
     .option("--dismiss <reason>", "it is no fault; do not raise it while its code is unchanged")
     .option("--skip <reason>", "it is a fault, but not one to fix now")
     .option("--fixed", "it has been fixed")
     .option("--queue", "it is to be fixed")
-    .addOption(choice("--route <side>", "which side of a mismatch must change", ["code", "spec"]))
-    .action(decide);
+    .addOption(choice("--route <side>", "which side of a mismatch must change", ["code", "spec"]));
+  return addModelOptions(command).action((names: string[], flags: Flags) =>
+    names.length > 0 ? decide(names, flags) : walk(flags),
+  );
 }
 
-async function decide(target: string, flags: Flags): Promise<void> {
-  const options = { finding: target, run: flags.run, ...decisionOf(flags) };
+async function walk(flags: Flags): Promise<void> {
+  const example = "as in `inquest triage F1 F2 --skip <reason>`. `inquest show` lists them.";
+  if (decisionsIn(flags).length > 0 || flags.format === "json") {
+    throw new UsageError("No finding was named.", `Name the findings, ${example}`);
+  }
+  if (!canAsk()) {
+    const problem = "No finding was named, and there is no terminal to ask on.";
+    throw new UsageError(problem, `Name the findings, ${example}`);
+  }
+  const { walkFindings } = await import("../interactive/triage.js");
+  await walkFindings(flags);
+}
+
+async function decide(names: string[], flags: Flags): Promise<void> {
+  const options = { finding: names, run: flags.run, ...decisionOf(flags) };
   const { triage } = await import("../../app/commands/triage.js");
-  const { report, finding } = await invoke(flags, (invocation) => triage(invocation, options));
+  const { report, findings } = await invoke(flags, (invocation) => triage(invocation, options));
   const { run, blockers, exitCode } = report;
-  if (flags.format === "json") return printJson({ run, finding, blockers, exitCode });
-  print(`${finding.id} (${finding.file}:${finding.line}) ${CONSEQUENCES[options.decision]}.`);
+  if (flags.format === "json") {
+    return printJson({ run, finding: findings[0], findings, blockers, exitCode });
+  }
+  for (const { id, file, line } of findings) {
+    print(`${id} (${file}:${line}) ${CONSEQUENCES[options.decision]}.`);
+  }
   print(headline(report));
 }
 
-function decisionOf({ dismiss, skip, fixed, queue, route }: Flags): Decision {
+function decisionsIn({ dismiss, skip, fixed, queue, route }: Flags): Decision[] {
   const given: (Decision | false | undefined)[] = [
     dismiss !== undefined && { decision: "dismiss", reason: dismiss },
     skip !== undefined && { decision: "skip", reason: skip },
@@ -62,7 +83,11 @@ function decisionOf({ dismiss, skip, fixed, queue, route }: Flags): Decision {
     queue && { decision: "queue" },
     route && { decision: `route-${route}` },
   ];
-  const [decision, ...others] = given.filter(Boolean);
+  return given.flatMap((decision) => decision || []);
+}
+
+function decisionOf(flags: Flags): Decision {
+  const [decision, ...others] = decisionsIn(flags);
   if (decision && others.length === 0) return decision;
   throw new UsageError(
     decision ? "A finding takes one decision at a time." : "No decision was given.",

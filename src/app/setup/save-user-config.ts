@@ -1,0 +1,55 @@
+// Adds the answers of `inquest init` to the user's own config, and keeps the rest of that file.
+import { mkdir, realpath, stat } from "node:fs/promises";
+import { dirname } from "node:path";
+import { isSeq, parseDocument } from "yaml";
+import { readUserFile } from "../../config/read.js";
+import { userConfigPath, userFileSchema } from "../../config/user.js";
+import { parseSettings } from "../../config/yaml.js";
+import { messageOf, UsageError } from "../../support/errors.js";
+import { writeAtomically } from "../../support/files.js";
+import type { Environment } from "../../support/program-path.js";
+
+export interface UserChoices {
+  model?: string;
+  /** The address of `model`. */
+  baseUrl?: string;
+  /** The root of a repository to trust. */
+  trust?: string;
+}
+
+/** Returns the path of the config. */
+export async function saveUserConfig(
+  env: Environment,
+  { model, baseUrl, trust }: UserChoices,
+): Promise<string> {
+  const path = userConfigPath(env);
+  const before = (await readUserFile(path)) ?? "";
+  const { trusted = [], endpoints } = parseSettings(path, before, userFileSchema).value;
+  const document = parseDocument(before);
+  // A file that holds only `---` has an empty value, to which no key can be added.
+  if (!document.toJS()) document.contents = null;
+  if (model) document.set("model", model);
+  if (model && baseUrl) {
+    document.set("endpoints", { ...endpoints, [model]: { ...endpoints?.[model], baseUrl } });
+  }
+  if (trust) {
+    const list = document.get("trusted");
+    if (isSeq(list)) list.add(trust);
+    else document.set("trusted", [...trusted, trust]);
+  }
+  const after = document.toString({ lineWidth: 0 });
+  parseSettings(path, after, userFileSchema);
+  await replaceFile(path, after).catch((error: unknown) => {
+    const remedy = "Make it writable and run `inquest init` again, or edit it yourself.";
+    throw new UsageError(`${path} cannot be written: ${messageOf(error)}`, remedy);
+  });
+  return path;
+}
+
+/** The config may be a link into a repository of dotfiles, so it is the target that is replaced. */
+async function replaceFile(path: string, text: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  const target = await realpath(path).catch(() => path);
+  const stats = await stat(target).catch(() => undefined);
+  await writeAtomically(target, text, { mode: stats?.mode });
+}
