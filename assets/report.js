@@ -1,14 +1,22 @@
-// Filters, keys and late drawing for the HTML report. Findings are readable without it.
+// Filters, keys, copying and late drawing for the HTML report. Findings are readable without it.
 
 const form = document.querySelector("#filters");
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 const entries = new Map(all("#index li").map((entry) => [entry.dataset.card, entry]));
 const coverageRows = all("#coverage tr[data-path]");
+const cards = all(".card").map((card) => ({
+  card,
+  marker: document.getElementById(`${card.id}-in-diff`),
+  // Every prompt has the same opening words, which would match any search for them.
+  text: all(":scope > :not(.prompt)", card)
+    .map((part) => part.textContent.toLowerCase())
+    .join(" "),
+}));
 const files = all(".file").map((element) => ({
   element,
   path: element.dataset.path.toLowerCase(),
-  cards: all(".card", element).map((card) => ({ card, text: card.textContent.toLowerCase() })),
+  markers: all(".marker", element),
 }));
 
 /** A closed file holds its diff as escaped, unparsed HTML, so that a large review loads quickly. */
@@ -24,13 +32,14 @@ function applyFilters() {
   const kinds = chosen.getAll("kind");
   const verdict = chosen.get("verdict");
 
-  for (const { element, path, cards } of files) {
-    for (const { card, text } of cards) {
-      const hasVerdict = !verdict || card.dataset.verdict === verdict;
-      card.hidden = !(hasVerdict && kinds.includes(card.dataset.kind) && matches(text));
-      entries.get(card.id).hidden = card.hidden;
-    }
-    const hasCard = cards.some(({ card }) => !card.hidden);
+  for (const { card, marker, text } of cards) {
+    const hasVerdict = !verdict || card.dataset.verdict === verdict;
+    card.hidden = !(hasVerdict && kinds.includes(card.dataset.kind) && matches(text));
+    entries.get(card.id).hidden = card.hidden;
+    marker.hidden = card.hidden;
+  }
+  for (const { element, path, markers } of files) {
+    const hasCard = markers.some((marker) => !marker.hidden);
     element.hidden = !hasCard && (chosen.has("flagged") || !matches(path));
   }
   for (const row of coverageRows) row.hidden = !matches(row.dataset.path.toLowerCase());
@@ -50,10 +59,8 @@ function showCounts() {
 }
 
 function goTo(element) {
-  const file = element.closest(".file");
-  if (element.matches(".card")) file.open = true;
   element.focus({ preventScroll: true });
-  element.scrollIntoView({ block: "center" });
+  element.scrollIntoView({ block: element.matches(".card") ? "start" : "center" });
   for (const [id, entry] of entries) entry.classList.toggle("current", id === element.id);
 }
 
@@ -66,8 +73,7 @@ function step(stops, direction, holdsFocus) {
 }
 
 function stepByCard(direction) {
-  const byRank = [...entries.keys()].map((id) => document.getElementById(id));
-  const stops = byRank.filter((card) => !card.hidden);
+  const stops = all(".card:not([hidden])");
   step(stops, direction, (card) => card.contains(document.activeElement));
 }
 
@@ -84,6 +90,29 @@ function clearFilters() {
 
 function isTyping() {
   return document.activeElement.matches('input[type="search"], select');
+}
+
+const COPIED_MS = 1500;
+
+function enableCopying(button) {
+  const label = button.textContent;
+  const code = button.closest(".copyable, .card").querySelector(button.dataset.copy);
+  button.hidden = false;
+  button.setAttribute("aria-live", "polite");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      button.textContent = "Copied";
+    } catch {
+      // A page that is served over plain HTTP has no clipboard, so the reader must do the copying.
+      code.closest("details")?.setAttribute("open", "");
+      getSelection().selectAllChildren(code);
+      button.textContent = "Selected: now copy it";
+    }
+    setTimeout(() => {
+      button.textContent = label;
+    }, COPIED_MS);
+  });
 }
 
 const KEYS = {
@@ -108,6 +137,7 @@ document.querySelector("#index").addEventListener("click", (event) => {
   if (entry) goTo(document.getElementById(entry.dataset.card));
 });
 
+for (const button of all("[data-copy]")) enableCopying(button);
 for (const { element } of files) element.addEventListener("toggle", () => draw(element));
 
 form.addEventListener("input", applyFilters);

@@ -39,7 +39,7 @@ test("one real review is written in every format, with its exit code", async () 
   expect(text).toContain("Cost    unknown");
   expect(markdown).toContain("## Severity: high");
   expect(reportSchema.parse(JSON.parse(json)).findings).toMatchObject([{ file: PATH, line: 3 }]);
-  expect(html).toMatch(/class="line added cited"[^\n]*<article class="card high" id="F1"/);
+  expect(html).toMatch(/class="line added cited"[^\n]*<a class="marker high" id="F1-in-diff"/);
   expect(sarifFaults(JSON.parse(sarif))).toEqual([]);
   expect(JSON.parse(rdjson).diagnostics).toMatchObject([{ location: { path: PATH } }]);
   expect(JSON.parse(gitlab)).toMatchObject([{ location: { path: PATH, lines: { begin: 3 } } }]);

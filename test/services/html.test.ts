@@ -48,9 +48,13 @@ async function focusAfter(page: Page, ...keys: string[]) {
   return page.evaluate(() => document.activeElement!.id || document.activeElement!.textContent);
 }
 
-test("each finding stands under its line, in one diff for a split file", async () => {
+test("findings lead the page, and are linked under their lines, in one diff for a split file", async () => {
   const { page, events } = await open(FULL);
-  const above = (id: string) => page.locator(`.line:has(+ #${id})`).textContent();
+  expect(await page.locator("main > *").first().getAttribute("id")).toBe("F1");
+  expect(await page.locator("#F1 .proof").innerText()).toMatch(/TypeError: no price[^]*total\(\[\]\)/);
+  expect(await page.locator(".section").count()).toBe(4);
+  await page.getByText("What was checked").click();
+  const above = (id: string) => page.locator(`.line:has(+ #${id}-in-diff)`).textContent();
   expect(await above("F1")).toContain("i <= items.length");
   expect(await above("F2")).toContain("items.length === 0");
   const cart = page.locator('.file[data-path="src/cart.ts"]');
@@ -65,10 +69,47 @@ test("each finding stands under its line, in one diff for a split file", async (
   expect(events).toEqual([]);
 });
 
+test("the buttons copy a test, a fix and a prompt, or select them if they may not", async () => {
+  const { page, events } = await open(FULL, PATCHES, { permissions: ["clipboard-read"] });
+  const copied = async (selector: string) => {
+    await page.locator(selector).click();
+    await page.locator(selector, { hasText: "Copied" }).waitFor();
+    return page.evaluate(() => navigator.clipboard.readText());
+  };
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  expect(await copied("#F1 .proof button >> nth=0")).toBe("assert.equal(total([]), 0);");
+  expect(await copied("#F1 .proof button >> nth=1")).toBe("-wrong\n+right");
+  expect(await copied("#F1 .byline button")).toMatch(/src\/cart.ts:7[^]*total\(\[\]\), 0\);$/);
+
+  await page.evaluate(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
+  await page.locator("#F2 .byline button").click();
+  expect(await page.evaluate(() => String(getSelection()))).toContain("An empty cart");
+  expect(events).toEqual([]);
+});
+
+test("code is coloured, even where a hunk begins inside a comment or a docstring", async () => {
+  const hunks = {
+    "a.ts": ["  * if it's so", "  */", "-let a = `x", "+let a = `y", " z`.if + go(1); // end"],
+    "b.py": ["     if it's so", '     """', "+    return go(1)"],
+  };
+  const { page } = await open(
+    report({ files: Object.keys(hunks).map((path) => file(path)) }),
+    Object.entries(hunks).map(([path, lines]) => ({
+      path,
+      hunks: [{ oldStart: 9, newStart: 9, lines }],
+    })),
+  );
+  const texts = (kind: string) => page.locator(`.line .${kind}`).allTextContents();
+  expect(await texts("keyword")).toEqual(["let", "let", "return"]);
+  expect(await texts("comment")).toEqual([" * if it's so", " */", "// end"]);
+  expect(await texts("string")).toEqual(["`x", "`y", "z`", "    if it's so", '    """']);
+  expect(await texts("call")).toEqual(["go", "go"]);
+});
+
 test("the filters narrow cards, index and files", async () => {
   const { page } = await open(FULL);
   await page.getByRole("checkbox", { name: "low" }).uncheck();
-  expect(await cards(page)).toBe("F3 F2 F1 L1");
+  expect(await cards(page)).toBe("F1 F2 F3 L1");
   await page.getByLabel("Verdict").selectOption("plausible");
   expect(await visible(page, "#index li", "data-card")).toEqual(["F2"]);
   await page.getByLabel("Only files with findings").check();
@@ -78,6 +119,7 @@ test("the filters narrow cards, index and files", async () => {
   );
   await page.keyboard.press("Escape");
   await page.getByRole("searchbox").fill("YARN");
+  await page.getByText("What was checked").click();
   expect(await files(page)).toEqual(["yarn.lock"]);
   expect(await visible(page, "#coverage tbody tr", "data-path")).toEqual(["yarn.lock"]);
 });
@@ -86,7 +128,7 @@ test("the keyboard reaches findings by rank, files and the filter", async () => 
   const { page, events } = await open(FULL);
   expect(await focusAfter(page, "j")).toBe("F1");
   expect(await focusAfter(page, "j", "j", "k")).toBe("F2");
-  expect(await focusAfter(page, "Tab")).toBe("Evidence");
+  expect(await focusAfter(page, "Tab", "Enter")).toContain("F2 medium");
   expect(await focusAfter(page, "n")).toContain("src/checkout.ts");
   expect(await focusAfter(page, "p", "p", "Enter")).toContain("yarn.lock");
   await page.locator(".aside", { hasText: "excluded: A lockfile" }).waitFor();
@@ -104,7 +146,7 @@ test("hostile text stays text, in late-drawn files too", async () => {
     .locator("details")
     .evaluateAll((all) => all.forEach((each) => each.setAttribute("open", "")));
   await expect.poll(() => page.locator("script").count()).toBe(1);
-  expect(await page.locator("img, [onfocus], [onerror], main a").count()).toBe(0);
+  expect(await page.locator("img, [onfocus], [onerror], main a:not([href^='#'])").count()).toBe(0);
   expect(await page.locator(".card").first().innerText()).toContain("<script>alert(1)</script>");
   expect(await page.locator(".line.added").first().innerText()).toContain("<U+202E>");
   expect(events).toEqual([]);
@@ -127,7 +169,7 @@ test("it follows the dark scheme, fits a phone, and reads without its script", a
   expect(await background()).toBe("rgb(18, 20, 23)");
   await page.emulateMedia({ colorScheme: "light" });
   expect(await background()).toBe("rgb(246, 246, 244)");
-  expect(await cards(page)).toBe("F3 F2 F1 F4 F5 L1");
+  expect(await cards(page)).toBe("F1 F2 F3 F4 F5 L1");
 });
 
 test("a review of 2,000 files draws a diff only when it is opened", async () => {

@@ -23,13 +23,15 @@ interface View {
   width?: number;
 }
 
+const STYLES = ["page.css", "sidebar.css", "diff.css", "cards.css", "code.css", "narrow.css"];
+
 const RENDERERS: Record<Format, (report: Report, view: View) => string | Promise<string>> = {
   text: renderText,
   markdown: renderMarkdown,
   json: renderJson,
   html: async (report, { patches }) =>
     renderHtml(report, patches, {
-      style: await readAsset(["page.css", "sidebar.css", "diff.css", "narrow.css"]),
+      style: await readAsset(STYLES),
       script: await readAsset(["report.js"]),
     }),
   sarif: (report, { patches }) => renderSarif(report, patches, packageVersion()),

@@ -4,11 +4,12 @@ import type { ChangedSource } from "../../core/change.js";
 import { addedLines } from "../../core/changed-lines.js";
 import type { Hit } from "../../core/check.js";
 import type { LexerRulesName } from "../../core/file-types.js";
+import { lexerRulesNameOf } from "../../core/lexer-rules.js";
 import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
 import { splitLines } from "../../support/text.js";
 import type { Check } from "../check.js";
 import { enclosingLine, removedAnywhere } from "./changed-text.js";
-import { lexerRulesNameOf, viewsOf } from "./lexer.js";
+import { viewsOf } from "./lexer.js";
 
 /** These are matched against the bare view: no comments, and only each string's opening quote. */
 const FOCUS: Partial<Record<LexerRulesName, RegExp>> = {

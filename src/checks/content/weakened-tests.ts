@@ -4,11 +4,12 @@ import type { ChangedSource, NumberedLine } from "../../core/change.js";
 import { addedLines, removedLines } from "../../core/changed-lines.js";
 import type { Hit } from "../../core/check.js";
 import type { LexerRulesName } from "../../core/file-types.js";
+import { lexerRulesNameOf } from "../../core/lexer-rules.js";
 import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
 import { count, splitLines, stemOf } from "../../support/text.js";
 import type { Check } from "../check.js";
 import { addedAnywhere, enclosingLine, removedAnywhere } from "./changed-text.js";
-import { lexerRulesNameOf, withView } from "./lexer.js";
+import { withView } from "./lexer.js";
 
 /** Patterns for a line that declares a test, and for one that skips a test unconditionally. */
 const TEST_SYNTAX: Partial<Record<LexerRulesName, { test: RegExp; skip?: RegExp }>> = {

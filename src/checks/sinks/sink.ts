@@ -3,11 +3,12 @@ import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource } from "../../core/change.js";
 import type { Hit } from "../../core/check.js";
 import type { LexerRulesName } from "../../core/file-types.js";
+import { lexerRulesNameOf } from "../../core/lexer-rules.js";
 import { unique } from "../../support/lists.js";
 import { splitLines } from "../../support/text.js";
 import type { Check } from "../check.js";
 import { firstAddedLine, lineCounter, removedAnywhere } from "../content/changed-text.js";
-import { lexerRulesNameOf, isTestOrSamplePath, viewsOf } from "../content/lexer.js";
+import { isTestOrSamplePath, viewsOf } from "../content/lexer.js";
 
 /** A function receives the pattern for request input, which differs from file to file. */
 type Patterns = RegExp[] | ((input: RegExp) => RegExp[]);

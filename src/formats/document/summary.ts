@@ -29,17 +29,20 @@ export function warningBlocks(report: Report): Block[] {
   return [...paragraph(lacksModel(report) ? NO_MODEL : undefined), ...list(warnings(report))];
 }
 
-export function summaryBlocks(report: Report): Block[] {
+export function summaryBlocks(report: Report, facts = runFacts(report)): Block[] {
   return labelledList([
-    ...runFacts(report),
+    ...facts,
     ...report.notes.map((note): [string, string] => ["Note", note]),
     ["Next", suggestNextStep(report)],
   ]);
 }
 
 export function runDetailSections(report: Report): DocumentSection[] {
-  const { dropped, gaps } = report;
-  const gapRows = gaps.map(({ file, line, quote, note }) => [
+  return [...coverageSections(report), ...droppedSections(report), costSection(report)];
+}
+
+export function coverageSections(report: Report): DocumentSection[] {
+  const gapRows = report.gaps.map(({ file, line, quote, note }) => [
     code(line ? `${file}:${line}` : file),
     quote ? [`${note}: `, code(quote.trim())] : note,
   ]);
@@ -50,13 +53,21 @@ export function runDetailSections(report: Report): DocumentSection[] {
     { title: "Leads", blocks: leadBlocks(report) },
     { title: "Files not read", blocks: unreadBlocks(report) },
     { title: "Passes", blocks: passBlocks(report) },
+  ];
+}
+
+export function droppedSections({ dropped }: Report): DocumentSection[] {
+  return [
     { title: "Refuted candidates", blocks: droppedBlocks(dropped.filter(isRefuted)) },
     {
       title: "Other dropped candidates",
       blocks: droppedBlocks(dropped.filter((row) => !isRefuted(row))),
     },
-    { title: "Cost by role", blocks: usageBlocks(report) },
   ];
+}
+
+export function costSection(report: Report): DocumentSection {
+  return { title: "Cost by role", blocks: usageBlocks(report) };
 }
 
 /** Only Markdown uses this section, because the HTML report has its own table of every file. */

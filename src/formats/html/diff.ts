@@ -1,12 +1,12 @@
-// Renders the changed files for the HTML report, with each finding's card under its lines.
+// Renders the changed files for the HTML report, with a link to each finding under its lines.
 import { type FilePatch, type Hunk, type PatchLine, patchLines } from "../../core/change.js";
 import type { FileRow, Report } from "../../core/report.js";
 import { groupBy, sumOf, unique } from "../../support/lists.js";
 import { count, truncate } from "../../support/text.js";
 import { revealOnOneLine } from "../escape.js";
 import { withReason } from "../finding-text.js";
-import { type Card, cardHtml } from "./cards.js";
-import { type Html, html } from "./markup.js";
+import { type Card, markerHtml } from "./cards.js";
+import { codeLines, type Html, html } from "./markup.js";
 
 /** Unchanged lines further than this from a change or a finding are folded away. */
 const CONTEXT_LINES = 3;
@@ -16,29 +16,37 @@ const MAX_LINE_LENGTH = 1000;
 const LINE_CLASSES = { " ": "line", "+": "line added", "-": "line removed" };
 
 interface Row extends PatchLine {
+  code?: Html;
   cited: boolean;
-  /** The cards that are shown under this row. */
+  /** The cards that are linked under this row. */
   cards: Card[];
 }
 
 /** A file's hunks, cut to `maxLines` lines, with each card under the last line that it quotes. */
-function diffHtml(hunks: Hunk[], cards: Card[], maxLines: number): Html {
+function diffHtml(path: string, hunks: Hunk[], cards: Card[], maxLines: number): Html {
   const unplaced = new Set(cards);
   const parts: Html[] = [];
   let room = maxLines;
   for (const hunk of hunks) {
     const lines = patchLines({ ...hunk, lines: hunk.lines.slice(0, Math.max(0, room)) });
     room -= hunk.lines.length;
-    if (lines.length > 0) parts.push(hunkHtml(rowsOf(lines, unplaced)));
+    if (lines.length > 0) parts.push(hunkHtml(rowsOf(path, lines, unplaced)));
   }
-  const outsideDiff = [...unplaced].map((card) => cardHtml(card, { framed: true }));
+  const outsideDiff = [...unplaced].map(markerHtml);
   const cut = room < 0 && `${count(-room, "more line")} not shown, to keep this page quick.`;
   return html`${outsideDiff}${parts}${cut && html`<p class="aside">${cut}</p>`}`;
 }
 
 /** Attaches cards to their rows, and removes those cards from `unplaced`. */
-function rowsOf(lines: PatchLine[], unplaced: Set<Card>): Row[] {
+function rowsOf(path: string, lines: PatchLine[], unplaced: Set<Card>): Row[] {
   const rows = lines.map((line): Row => ({ ...line, cited: false, cards: [] }));
+  // Each side is coloured by itself, since a string may open or close on both.
+  for (const otherSide of ["+", "-"]) {
+    const side = rows.filter(({ mark }) => mark !== otherSide);
+    const texts = side.map(({ text }) => truncate(text.replace(/\r$/, ""), MAX_LINE_LENGTH));
+    const code = codeLines(texts, path);
+    for (const [index, row] of side.entries()) row.code = code[index];
+  }
   for (const card of unplaced) {
     const quoted = rows.filter((row) => isQuoted(row, card));
     if (quoted.length === 0) continue;
@@ -74,10 +82,8 @@ function isNear(rows: Row[], index: number): boolean {
   return around.some(({ mark, cited }) => cited || mark !== " ");
 }
 
-function rowHtml({ mark, text, oldLine, newLine, cited, cards }: Row): Html {
-  const shown = truncate(text.replace(/\r$/, ""), MAX_LINE_LENGTH);
-  const below = cards.map((card) => cardHtml(card, { framed: false }));
-  return html`<div class="${LINE_CLASSES[mark]}${cited && " cited"}" data-old="${oldLine}" data-new="${newLine}">${shown}</div>${below}`;
+function rowHtml({ mark, code, oldLine, newLine, cited, cards }: Row): Html {
+  return html`<div class="${LINE_CLASSES[mark]}${cited && " cited"}" data-old="${oldLine}" data-new="${newLine}">${code}</div>${cards.map(markerHtml)}`;
 }
 
 const MAX_LINES_PER_FILE = 5000;
@@ -102,7 +108,7 @@ export function filesHtml(report: Report, patches: FilePatch[], cards: Card[]): 
     const maxLines = Math.min(MAX_LINES_PER_FILE, Math.max(0, MAX_LINES - drawn));
     drawn += Math.min(size, maxLines);
     const row = rows.get(path);
-    const body = html`${statusNote(row, size)}${diffHtml(hunks, own, maxLines)}`;
+    const body = html`${statusNote(row, size)}${diffHtml(path, hunks, own, maxLines)}`;
     const isOpen = own.length > 0 || (size > 0 && drawn <= MAX_OPEN_LINES);
     sections.push(fileHtml(path, row, body, isOpen));
   }

@@ -7,6 +7,7 @@ import {
   splitAtCode,
 } from "../document/blocks.js";
 import { forHtml, revealOnOneLine } from "../escape.js";
+import { highlight } from "./highlight.js";
 
 /** HTML that is safe to output. It has its own type so that a plain string is always escaped. */
 export interface Html {
@@ -43,11 +44,33 @@ function spanHtml(span: InlineText): Content {
   return html`<b>${span.label}</b>`;
 }
 
-export function blocksHtml(blocks: Block[]): Html {
-  return html`${blocks.map(blockHtml)}`;
+/** Each line of some code, in the colours of the language that `path` is written in. */
+export function codeLines(lines: string[], path: string): Html[] {
+  return highlight(lines, path).map(
+    (tokens) =>
+      html`${tokens.map(({ text, kind }) => (kind ? html`<i class="${kind}">${text}</i>` : text))}`,
+  );
 }
 
-function blockHtml(block: Block): Html {
+/** A block of code with a button that copies it. assets/report.js shows the button. */
+export function copyableHtml(text: string, path: string): Html {
+  const lines = text.split(/\r?\n/);
+  const coloured = path.endsWith(".diff") ? lines.map(patchLineHtml) : codeLines(lines, path);
+  const body = coloured.map((line, index) => [index > 0 && "\n", line]);
+  return html`<div class="copyable"><button type="button" data-copy="pre" hidden>Copy</button><pre tabindex="0"><code>${body}</code></pre></div>`;
+}
+
+function patchLineHtml(line: string): Html {
+  if (line.startsWith("+")) return html`<ins>${line}</ins>`;
+  return line.startsWith("-") ? html`<del>${line}</del>` : html`${line}`;
+}
+
+/** Code that names no language is taken to be in that of `path`. */
+export function blocksHtml(blocks: Block[], path = ""): Html {
+  return html`${blocks.map((block) => blockHtml(block, path))}`;
+}
+
+function blockHtml(block: Block, path: string): Html {
   switch (block.kind) {
     case "heading":
       return html`<h3>${lineHtml(block.line)}</h3>`;
@@ -56,7 +79,7 @@ function blockHtml(block: Block): Html {
     case "quote":
       return html`<blockquote>${lineHtml(block.text.trim())}</blockquote>`;
     case "code":
-      return html`<pre>${block.text}</pre>`;
+      return copyableHtml(block.text, block.language ? `code.${block.language}` : path);
     case "list": {
       const items = block.items.map((item) => html`<li>${lineHtml(item)}</li>`);
       return block.ordered ? html`<ol>${items}</ol>` : html`<ul>${items}</ul>`;

@@ -3,16 +3,13 @@ import type { FilePatch } from "../../core/change.js";
 import type { Report } from "../../core/report.js";
 import { SEVERITIES } from "../../core/vocabulary.js";
 import { groupBy, unique } from "../../support/lists.js";
-import { count } from "../../support/text.js";
-import { fixPlanSections } from "../document/fix-plan.js";
-import { runDetailSections, summaryBlocks, warningBlocks } from "../document/summary.js";
-import { relatedCodeSections } from "../document/related-code.js";
-import { revealOnOneLine } from "../escape.js";
+import { summaryBlocks, warningBlocks } from "../document/summary.js";
 import { dayOf } from "../finding-text.js";
-import { headline, headerParts, toneOf } from "../run-text.js";
-import { type Card, cardsOf, indexEntry } from "./cards.js";
+import { headline, headerParts, runFacts, toneOf } from "../run-text.js";
+import { type Card, cardHtml, cardsOf, indexEntry } from "./cards.js";
+import { detailsHtml } from "./details.js";
 import { filesHtml } from "./diff.js";
-import { blocksHtml, type Html, html, lineHtml, tableHtml } from "./markup.js";
+import { blocksHtml, type Html, html, lineHtml } from "./markup.js";
 
 /** An inlined file, with the base64 SHA-256 by which the content security policy allows it. */
 export interface Asset extends Html {
@@ -24,8 +21,8 @@ interface Assets {
   script: Asset;
 }
 
-/** The coverage table starts collapsed when it has more files than this. */
-const MAX_OPEN_FILES = 50;
+/** The facts that say how far the result can be trusted. The others are among the details. */
+const HEADER_FACTS = ["Files", "Tests", "Mode", "Loop", "Debt"];
 
 /** The page's content security policy allows no request, and no script but its own. */
 export function renderHtml(
@@ -48,9 +45,10 @@ export function renderHtml(
 ${headerHtml(report)}
 ${sidebarHtml(cards)}
 <main>
-${report.files.length > 0 && html`<h2>Changes</h2>`}
+${cards.map(cardHtml)}
+${detailsHtml(report)}
+${report.files.length + cards.length > 0 && html`<h2>Changes</h2>`}
 ${filesHtml(report, patches, cards)}
-${sectionsHtml(report)}
 </main>
 ${footerHtml(report)}
 <script type="module">${script}</script>
@@ -62,28 +60,13 @@ ${footerHtml(report)}
 
 function headerHtml(report: Report): Html {
   const warnings = warningBlocks(report);
+  const facts = runFacts(report).filter(([label]) => HEADER_FACTS.includes(label));
   return html`<header class="${toneOf(report)}">
 <p class="subject"><b>Inquest</b> ${headerParts(report).join(" · ")}</p>
 <h1>${headline(report)}</h1>
 ${warnings.length > 0 && html`<div class="warning">${blocksHtml(warnings)}</div>`}
-<div class="overview"><div class="facts">${blocksHtml(summaryBlocks(report))}</div>${funnelHtml(report)}</div>
+<div class="facts">${blocksHtml(summaryBlocks(report, facts))}</div>
 </header>`;
-}
-
-function sectionsHtml(report: Report): Html {
-  const { files } = report;
-  const sections = [
-    ...fixPlanSections(report),
-    ...relatedCodeSections(report),
-    ...runDetailSections(report),
-  ].filter(({ blocks }) => blocks.length > 0);
-  if (files.length === 0 && sections.length === 0) return html``;
-  const coverage = html`<details class="section" id="coverage"${files.length <= MAX_OPEN_FILES && " open"}><summary>Coverage by file and angle</summary>${coverageHtml(report)}</details>`;
-  const rest = sections.map(
-    ({ title, blocks }) =>
-      html`<details class="section"><summary>${title}</summary>${blocksHtml(blocks)}</details>\n`,
-  );
-  return html`<h2>The record</h2>${files.length > 0 && coverage}${rest}`;
 }
 
 function footerHtml({ run, date, scope, exitCode, learning }: Report): Html {
@@ -91,46 +74,6 @@ function footerHtml({ run, date, scope, exitCode, learning }: Report): Html {
 <p>Run <code>${run}</code> of ${dayOf(date)}, from <code>${scope.base}</code> to <code>${scope.head}</code>. Exit code ${exitCode}.</p>
 ${learning && html`<p>${lineHtml(learning)}</p>`}
 </footer>`;
-}
-
-/** Shows how many candidates were left after each stage. A stage that removed none is left out. */
-function funnelHtml({ candidates, merged, dropped, findings, blockers }: Report): Html {
-  if (candidates === 0) return html``;
-  const refuted = dropped.filter(({ by }) => by === "verifier").length;
-  const screened = dropped.length - refuted;
-  const distinct = candidates - screened - merged;
-  const stages: [amount: number, label: string, isDrawn: boolean][] = [
-    [candidates, candidates === 1 ? "candidate" : "candidates", true],
-    [candidates - screened, `after ${screened} dropped`, screened > 0],
-    [distinct, `after ${count(merged, "duplicate")}`, merged > 0],
-    [
-      findings.length,
-      refuted > 0 ? `kept, ${refuted} refuted` : "kept",
-      findings.length !== distinct,
-    ],
-    [blockers, "blocking", true],
-  ];
-  const rows = stages
-    .filter(([, , isDrawn]) => isDrawn)
-    .map(
-      ([amount, label]) =>
-        html`<li><progress max="${candidates}" value="${amount}" aria-hidden="true"></progress><span><b>${amount}</b> ${label}</span></li>`,
-    );
-  return html`<ol class="funnel" aria-label="From candidates to findings">${rows}</ol>`;
-}
-
-/** A table of which pass read which file. */
-function coverageHtml({ files, passes, map }: Report): Html {
-  const failed = passes.filter(({ status }) => status === "failed").map(({ name }) => name);
-  const angles = unique([...files.flatMap(({ readBy }) => readBy), ...failed]);
-  const roles = new Map(map.files.map(({ path, role }) => [path, role]));
-  const rows = files.map(({ path, status, readBy, carried }) => {
-    const name = revealOnOneLine(path);
-    const marks = angles.map((angle) => html`<td>${readBy.includes(angle) ? "✓" : "–"}</td>`);
-    const state = html`<span data-tag="${status}">${status}</span>${carried && " (carried over)"}`;
-    return html`<tr data-path="${name}"><td><code>${name}</code></td><td>${roles.get(path)}</td><td>${state}</td>${marks}</tr>\n`;
-  });
-  return tableHtml(["File", "Role", "Status", ...angles], rows);
 }
 
 /** The index of cards and the filters, whose behaviour is in assets/report.js. */
