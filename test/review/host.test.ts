@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { finderAnswer, parseBrief, usualAnswer } from "../support/answers.js";
@@ -43,6 +43,53 @@ describe("host mode", () => {
     expect(report).toMatchObject({ status: "complete", model: "host", exitCode: 1 });
     expect(report.notes.join("\n")).toMatch(/not independent[^]*working tree changed/);
     expect(await hostNext(repository)).toMatchObject({ done: true, tasks: [] });
+  });
+
+  it("hands shared parts to a single context once, and marks the routine tasks", async () => {
+    const { cwd, env } = cartRepository();
+    const start = (singleContext) => hostStart({ cwd, env, level: "medium" }, { singleContext });
+    const briefsOf = ({ tasks }) => tasks.map(({ brief }) => readFileSync(brief, "utf8"));
+    const whole = briefsOf(await start(false));
+    const started = await start(true);
+    const [first, ...later] = briefsOf(started);
+    expect(first).toBe(whole[0]);
+    expect(whole.every((brief) => brief.includes("i <= items.length"))).toBe(true);
+    for (const brief of later) {
+      expect(brief).not.toContain("i <= items.length");
+      expect(brief).toContain(started.tasks[0].brief);
+      expect(brief).toMatch(/\nAnswer for: .*\n$/);
+    }
+    expect(briefsOf(await hostNext({ cwd, env }))).toEqual([first, ...later]);
+    const routine = started.tasks.filter((task) => task.suitsCheaperModel);
+    expect(routine.map(({ name }) => name)).toEqual(["mechanical-lenses"]);
+  });
+
+  it("sends an agent back to its open run, but only once for each answer", async () => {
+    const repository = cartRepository();
+    const { cwd, env } = repository;
+    const transcript = join(env.HOME, "transcript.jsonl");
+    const stop = async (event = {}) => {
+      const input = JSON.stringify({ cwd, transcript_path: transcript, ...event });
+      const { code, stdout } = await inquest(repository, ["host", "stop-hook"], { input });
+      expect(code).toBe(0);
+      return stdout && JSON.parse(stdout);
+    };
+    const { run, tasks } = await hostStart({ cwd, env, level: "low" }, { singleContext: false });
+    const sentBack = { decision: "block", reason: expect.stringContaining(`next --run ${run}`) };
+    writeFileSync(transcript, "Another conversation");
+    expect(await stop()).toBe("");
+    writeFileSync(transcript, run);
+    expect(await stop({ cwd: env.HOME })).toBe("");
+    expect(await stop({ background_tasks: [{ type: "subagent" }] })).toBe("");
+    expect(await stop({ background_tasks: [{ type: "shell" }] })).toEqual(sentBack);
+    expect(await stop()).toBe("");
+
+    await submit(repository, tasks[0], finderAnswer(askedOf(tasks[0]), [offByOne()]));
+    expect(await stop({ stop_hook_active: true })).toEqual(sentBack);
+    const [verifier] = (await hostNext(repository)).tasks;
+    await submit(repository, verifier, usualAnswer(askedOf(verifier)));
+    await hostNext(repository);
+    expect(await stop()).toBe("");
   });
 
   it("gives a snapshot without agent settings for another head, and lets a task be given up", async () => {

@@ -128,7 +128,7 @@ test("the keyboard reaches findings by rank, files and the filter", async () => 
   const { page, events } = await open(FULL);
   expect(await focusAfter(page, "j")).toBe("F1");
   expect(await focusAfter(page, "j", "j", "k")).toBe("F2");
-  expect(await focusAfter(page, "Tab", "Enter")).toContain("F2 medium");
+  expect(await focusAfter(page, "Tab", "Enter")).toBe("F2-in-diff");
   expect(await focusAfter(page, "n")).toContain("src/checkout.ts");
   expect(await focusAfter(page, "p", "p", "Enter")).toContain("yarn.lock");
   await page.locator(".aside", { hasText: "excluded: A lockfile" }).waitFor();

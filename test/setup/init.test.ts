@@ -56,6 +56,35 @@ test.each([
   expect(repository.read(path)).toBe(shipped("templates/gitea-workflow.yml"));
 });
 
+const SETTINGS = ".claude/settings.json";
+const OWN_HOOK = { hooks: [{ type: "command", command: "make lint" }] };
+const OWN_SETTINGS = { model: "opus", hooks: { Stop: [OWN_HOOK], PreToolUse: [OWN_HOOK] } };
+
+test.each([
+  ["", {}],
+  ['{"model": "opus"}', { model: "opus" }],
+  [`\ufeff${JSON.stringify(OWN_SETTINGS, null, "\t").replaceAll("\n", "\r\n")}`, OWN_SETTINGS],
+])("adds the Stop hook once, and keeps the other settings (%#)", async (text, before: any) => {
+  const repository = createRepository(text ? { [SETTINGS]: text } : {});
+  await init(repository, { stopHook: true });
+  const { files } = await init(repository, { stopHook: true });
+  expect(files.at(-1)).toMatchObject({ path: SETTINGS, isNew: false });
+  const hook = { type: "command", command: "inquest host stop-hook || exit 0", timeout: 30 };
+  const Stop = [...(before.hooks?.Stop ?? []), { hooks: [hook] }];
+  const after = repository.read(SETTINGS);
+  expect(JSON.parse(after)).toEqual({ ...before, hooks: { ...before.hooks, Stop } });
+  if (text.includes("\r")) expect(after).not.toMatch(/[^\r]\n|^ /m);
+});
+
+test.each([
+  ['{\n"model": opus}', "line 2 is not valid JSON"],
+  ['{"hooks": {"Stop": "make"}}', "must have the form"],
+])("leaves settings that it cannot add to: %j", async (text, cause) => {
+  const repository = createRepository({ [SETTINGS]: text });
+  await expect(init(repository, { stopHook: true })).rejects.toThrow(cause);
+  expect(repository.read(SETTINGS)).toBe(text);
+});
+
 test("names the file that cannot be written", async () => {
   await expect(init(createRepository({ ".inquest": "" }), {})).rejects.toMatchObject({
     name: "UsageError",

@@ -11,7 +11,7 @@ import { UsageError } from "../../support/errors.js";
 import { listSome } from "../../support/text.js";
 import { hostedQuestionStep } from "../review/question.js";
 import { nextStep } from "../review/step.js";
-import { type HostTask, writeHostTask } from "./tasks.js";
+import { type HostTask, writeHostTasks } from "./tasks.js";
 import { hostDiskFile, reportFile } from "../../store/run-files.js";
 
 export interface HostState {
@@ -52,8 +52,7 @@ export async function continueHosted(run: ActiveRun): Promise<HostState> {
   const isOnDisk = (await freezeWorkingTree(run.objects)) === tree;
   await hostDiskFile.write(run, { tree: isOnDisk ? tree : undefined, notes });
   const checkout = isOnDisk ? run.repository.root : await checkoutOf(run, tree);
-  const tasks: HostTask[] = [];
-  for (const task of step.tasks) tasks.push(await writeHostTask(run, task, checkout));
+  const tasks = await writeHostTasks(run, step.tasks, checkout);
   return { run: run.id, done: false, checkout, tasks };
 }
 

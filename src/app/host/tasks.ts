@@ -15,7 +15,6 @@ import { NO_USAGE } from "../../core/usage.js";
 import type { Role } from "../../core/vocabulary.js";
 import { BROWSING_TOOLS, fit, MAX_RESULT_LENGTH, RESULT_LIMITS } from "../../models/browsing.js";
 import { findJson } from "../../models/find-json.js";
-import { prompt } from "../../review/briefs/text.js";
 import { ANSWER_TOO_LARGE, submit } from "../../run/driver.js";
 import { withModelTests } from "../../run/tests/model-tests.js";
 import { browsableCode } from "../../run/trees/browsable.js";
@@ -30,14 +29,15 @@ import {
 } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
 import { LIMITS } from "../../core/limits.js";
-import { paragraphs } from "../../support/text.js";
+import { hostBrief } from "./brief.js";
 
 export interface HostTask {
   id: string;
   role: Role;
   name: string;
-  /** The path of a file that holds all that a fresh agent needs. */
+  /** The path of a file that holds all that a fresh agent needs, or says where to find it. */
   brief: string;
+  suitsCheaperModel: boolean;
 }
 
 /** An agent's reply as text, or the reason why the host gives the task up. */
@@ -59,18 +59,22 @@ interface HostCodeTool {
 
 const HOST_TASK_ID = /^(?<run>[\w-]+)\.(?<task>[0-9a-f]{10})$/;
 
-export async function writeHostTask(
+export async function writeHostTasks(
   run: ActiveRun,
-  task: Task,
+  tasks: Task[],
   checkout: string,
-): Promise<HostTask> {
-  const { id, role, name, expected, trees, renames, runsTests } = task;
-  const short = shortId(id);
-  const brief = pathOf(run, `${short}.md`);
-  const spec: AnswerSpec = { id, key: id, role, expected, trees, renames, runsTests };
-  await writeJson(pathOf(run, `${short}.json`), spec);
-  await writeText(brief, briefOf(run, task, checkout));
-  return { id: hostTaskId(run, task), role, name, brief };
+): Promise<HostTask[]> {
+  const written: HostTask[] = [];
+  for (const task of tasks) {
+    const { id, role, name, expected, trees, renames, runsTests, suitsCheaperModel } = task;
+    const short = shortId(id);
+    const address = { id: `${run.id}.${short}`, brief: pathOf(run, `${short}.md`) };
+    const spec: AnswerSpec = { id, key: id, role, expected, trees, renames, runsTests };
+    await writeJson(pathOf(run, `${short}.json`), spec);
+    await writeText(address.brief, await hostBrief(run, task, address, checkout));
+    written.push({ id: address.id, role, name, brief: address.brief, suitsCheaperModel });
+  }
+  return written;
 }
 
 async function openHostTask(
@@ -92,27 +96,6 @@ export async function readBrief(where: Partial<Invocation>, taskId: string): Pro
 
 function shortId(id: string): string {
   return id.slice(0, 10);
-}
-
-function hostTaskId(run: Run, task: Task): string {
-  return `${run.id}.${shortId(task.id)}`;
-}
-
-function briefOf(run: ActiveRun, task: Task, checkout: string): string {
-  const { snapshot, repository } = run;
-  const reading = prompt(snapshot, task.browses ? "host/reading" : "host/no-reading");
-  const text = paragraphs(
-    task.system,
-    reading.replace("{checkout}", () => checkout),
-    task.runsTests &&
-      prompt(snapshot, "host/running")
-        .replace("{task}", hostTaskId(run, task))
-        .replace("{root}", () => JSON.stringify(repository.root)),
-    task.prefix,
-    `${prompt(snapshot, "host/answering")}\n${task.schema}`,
-    task.instructions,
-  );
-  return `${text}\n`;
 }
 
 function pathOf({ directory }: Run, name: string): string {

@@ -1,4 +1,4 @@
-// `inquest init`: writes a starting config, and optionally a CI job and the agent skill.
+// `inquest init`: writes a starting config, and optionally a CI job, the agent skill and its hook.
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, posix, resolve } from "node:path";
@@ -11,6 +11,7 @@ import { openRepoContext } from "../../store/runs.js";
 import { codeOf, messageOf, UsageError } from "../../support/errors.js";
 import { packagePath } from "../../support/package.js";
 import { detectCommands, type DetectedCommands, type DetectedPackage } from "./detect.js";
+import { CLAUDE_SETTINGS, installStopHook } from "./install-hook.js";
 
 const WORKFLOWS = {
   github: {
@@ -34,11 +35,13 @@ export interface InitOptions {
   workflow?: keyof typeof WORKFLOWS;
   /** The folder where an agent looks for skills, from the repository's root. */
   skills?: string;
+  /** Whether to add the Stop hook to Claude Code's settings. */
+  stopHook?: boolean;
 }
 
 export interface PlacedFile {
   path: string;
-  /** False if the file already existed, in which case it was left unchanged. */
+  /** False if the file, or what was to be added to it, was there already. It is then unchanged. */
   isNew: boolean;
   advice?: string;
 }
@@ -48,7 +51,7 @@ const INSTALLED_SCHEMA = "node_modules/inquest-review/schemas/config.schema.json
 /** Sets up a repository. It overwrites nothing, so it can be run again with other options. */
 export async function init(
   invocation: Invocation,
-  { workflow, skills }: InitOptions,
+  { workflow, skills, stopHook }: InitOptions,
 ): Promise<{ commands: DetectedCommands; files: PlacedFile[] }> {
   const { repository } = await openRepoContext(invocation);
   const { root } = repository;
@@ -65,6 +68,10 @@ export async function init(
   if (skills !== undefined) {
     const path = posix.join(skills, "inquest/SKILL.md");
     files.push(await writeIfAbsent(root, path, await readPackageFile("skills/inquest/SKILL.md")));
+  }
+  if (stopHook) {
+    const advice = "Its Stop hook sends Claude Code back to a review that it has left open.";
+    files.push({ path: CLAUDE_SETTINGS, isNew: await installStopHook(root), advice });
   }
   return { commands, files };
 }

@@ -1,7 +1,8 @@
-// The arguments and output of `inquest host start`, `host next`, `host run` and `host submit`.
+// The arguments and output of the `inquest host` commands.
 import { Command } from "commander";
 import type { Side } from "../../core/change.js";
 import { EXIT } from "../../review/report/gate.js";
+import { messageOf } from "../../support/errors.js";
 import {
   addReviewOptions,
   choice,
@@ -52,6 +53,11 @@ export function hostCommand(): Command {
     .addOption(folderOption())
     .option("--fail <reason>", "give the task up")
     .action(submit);
+  host
+    .command("stop-hook")
+    .description("answer Claude Code's Stop hook: send an agent back to its open run")
+    .addOption(folderOption())
+    .action(stopHook);
   return host;
 }
 
@@ -103,4 +109,16 @@ async function submit(
   const errors = receipt.faults.map((error) => `  ${error}`);
   tell(["The answer was rejected:", ...errors, advice].join("\n"));
   process.exitCode = EXIT.usage;
+}
+
+/** It always exits 0, because Claude Code takes exit 2 from a hook as an order to go on. */
+async function stopHook(flags: FolderFlag): Promise<void> {
+  try {
+    const event = await readText("-", flags);
+    const { reasonToGoOn } = await import("../../app/host/stop-hook.js");
+    const reason = await invoke(flags, (invocation) => reasonToGoOn(invocation, event));
+    if (reason) printJson({ decision: "block", reason });
+  } catch (error) {
+    tell(`Inquest could not look for an open run: ${messageOf(error)}`);
+  }
 }

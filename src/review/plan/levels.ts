@@ -77,6 +77,10 @@ function oneEach(...angles: Angle[]): Finder[] {
   return angles.map((angle) => ({ name: angle, angles: [angle] }));
 }
 
+export function isMechanical(angle: string): boolean {
+  return MECHANICAL.some((each) => each === angle);
+}
+
 export function hasFollowUp(level: Level, followUp: ExtraPass): boolean {
   return LEVEL_PLANS[level].followUps.includes(followUp);
 }
