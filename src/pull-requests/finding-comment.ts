@@ -1,13 +1,13 @@
 // Writes one finding in Markdown, as a comment on its lines or as a part of the summary.
 import { extname } from "node:path";
 import { type Finding } from "../core/finding.js";
+import { agentPrompt } from "../formats/agent-prompt.js";
 import type { Line } from "../formats/document/blocks.js";
 import { codeBlock, forMarkdown, inlineMarkdown } from "../formats/escape.js";
 import { findingDetails } from "../formats/finding-details.js";
 import { shortCommit, statusLabels } from "../formats/finding-text.js";
 import { lineMarkdown } from "../formats/markdown.js";
 import { truncate } from "../support/text.js";
-import { agentPrompt } from "./agent-prompt.js";
 import type { Decision } from "./state.js";
 
 const MAX_PROSE_CHARS = 2000;

@@ -17,7 +17,6 @@ import { renamesOf } from "./anchor.js";
 import { answerSchemaText } from "./answers/schemas.js";
 import { unusedFields } from "./answers/unused-fields.js";
 import { fence, prompt } from "./briefs/text.js";
-import { isMechanical } from "./plan/levels.js";
 
 const MAX_ECHOED_CHARS = 30_000;
 
@@ -92,16 +91,8 @@ function taskFactory(snapshot: Snapshot): <R extends Role>(request: TaskRequest<
     const key = hash(brief, model, sample, String(browses), trees.old, trees.new);
     const text = { system, prefix, instructions, schema };
     const access = { browses, runsTests: browses && snapshot.settings.runsTests };
-    const answerer = { model, suitsCheaperModel: isRoutine(request) };
-    return { key, id: key, role, name, expected, trees, renames, ...answerer, ...access, ...text };
+    return { key, id: key, role, name, model, expected, trees, renames, ...access, ...text };
   };
-}
-
-/** Sorting rules and looking for clean-ups are routine. Judging a rule or a lead is not. */
-function isRoutine({ role, angles = [], expected }: TaskRequest<Role>): boolean {
-  if (role !== "finder") return role === "matcher";
-  const judges = Boolean(expected.rules?.length) || Boolean(expected.leads?.length);
-  return !judges && angles.length > 0 && angles.every(isMechanical);
 }
 
 function systemPrompt(snapshot: Snapshot, role: Role): string {

@@ -46,7 +46,7 @@ describe("host mode", () => {
   });
 
   it("hands shared parts to a single context once, and marks the routine tasks", async () => {
-    const { cwd, env } = cartRepository();
+    const { cwd, env } = cartRepository({}, { "src/tax.js": "export const RATE = 0.2;\n" });
     const start = (singleContext) => hostStart({ cwd, env, level: "medium" }, { singleContext });
     const briefsOf = ({ tasks }) => tasks.map(({ brief }) => readFileSync(brief, "utf8"));
     const whole = briefsOf(await start(false));

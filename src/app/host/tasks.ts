@@ -15,6 +15,7 @@ import { NO_USAGE } from "../../core/usage.js";
 import type { Role } from "../../core/vocabulary.js";
 import { BROWSING_TOOLS, fit, MAX_RESULT_LENGTH, RESULT_LIMITS } from "../../models/browsing.js";
 import { findJson } from "../../models/find-json.js";
+import { isMechanicalPass } from "../../review/plan/levels.js";
 import { ANSWER_TOO_LARGE, submit } from "../../run/driver.js";
 import { withModelTests } from "../../run/tests/model-tests.js";
 import { browsableCode } from "../../run/trees/browsable.js";
@@ -66,7 +67,8 @@ export async function writeHostTasks(
 ): Promise<HostTask[]> {
   const written: HostTask[] = [];
   for (const task of tasks) {
-    const { id, role, name, expected, trees, renames, runsTests, suitsCheaperModel } = task;
+    const { id, role, name, expected, trees, renames, runsTests } = task;
+    const suitsCheaperModel = isRoutine(run, task);
     const short = shortId(id);
     const address = { id: `${run.id}.${short}`, brief: pathOf(run, `${short}.md`) };
     const spec: AnswerSpec = { id, key: id, role, expected, trees, renames, runsTests };
@@ -75,6 +77,13 @@ export async function writeHostTasks(
     written.push({ id: address.id, role, name, brief: address.brief, suitsCheaperModel });
   }
   return written;
+}
+
+/** Sorting rules and looking for clean-ups are routine. Judging a rule or a lead is not. */
+function isRoutine({ snapshot }: ActiveRun, { role, name, expected }: Task): boolean {
+  if (role !== "finder") return role === "matcher";
+  const judges = expected.rules.length > 0 || expected.leads.length > 0;
+  return !judges && isMechanicalPass(snapshot.settings.level, name);
 }
 
 async function openHostTask(

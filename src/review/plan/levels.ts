@@ -77,8 +77,10 @@ function oneEach(...angles: Angle[]): Finder[] {
   return angles.map((angle) => ({ name: angle, angles: [angle] }));
 }
 
-export function isMechanical(angle: string): boolean {
-  return MECHANICAL.some((each) => each === angle);
+/** Whether a finder's task looks only for clean-ups. Its name may go on to say which shard. */
+export function isMechanicalPass(level: Level, taskName: string): boolean {
+  const finder = LEVEL_PLANS[level].finders.find(({ name }) => taskName.startsWith(name));
+  return finder?.angles.every((angle) => MECHANICAL.includes(angle)) ?? false;
 }
 
 export function hasFollowUp(level: Level, followUp: ExtraPass): boolean {
