@@ -88,4 +88,3 @@ export function tokenPattern(language: LexerRulesName): RegExp {
   const comment = `(?<comment>${comments.map(({ source }) => source).join("|")})`;
   return new RegExp([comment, ...literals.map(({ source }) => source)].join("|"), "g");
 }
-

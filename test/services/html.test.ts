@@ -51,7 +51,9 @@ async function focusAfter(page: Page, ...keys: string[]) {
 test("findings lead the page, and are linked under their lines, in one diff for a split file", async () => {
   const { page, events } = await open(FULL);
   expect(await page.locator("main > *").first().getAttribute("id")).toBe("F1");
-  expect(await page.locator("#F1 .proof").innerText()).toMatch(/TypeError: no price[^]*total\(\[\]\)/);
+  expect(await page.locator("#F1 .proof").innerText()).toMatch(
+    /TypeError: no price[^]*total\(\[\]\)/,
+  );
   expect(await page.locator(".section").count()).toBe(4);
   await page.getByText("What was checked").click();
   const above = (id: string) => page.locator(`.line:has(+ #${id}-in-diff)`).textContent();

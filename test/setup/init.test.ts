@@ -60,11 +60,11 @@ const SETTINGS = ".claude/settings.json";
 const OWN_HOOK = { hooks: [{ type: "command", command: "make lint" }] };
 const OWN_SETTINGS = { model: "opus", hooks: { Stop: [OWN_HOOK], PreToolUse: [OWN_HOOK] } };
 
-test.each([
+test.each<[string, Partial<typeof OWN_SETTINGS>]>([
   ["", {}],
   ['{"model": "opus"}', { model: "opus" }],
   [`\ufeff${JSON.stringify(OWN_SETTINGS, null, "\t").replaceAll("\n", "\r\n")}`, OWN_SETTINGS],
-])("adds the Stop hook once, and keeps the other settings (%#)", async (text, before: any) => {
+])("adds the Stop hook once, and keeps the other settings (%#)", async (text, before) => {
   const repository = createRepository(text ? { [SETTINGS]: text } : {});
   await init(repository, { stopHook: true });
   const { files } = await init(repository, { stopHook: true });

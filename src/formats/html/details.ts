@@ -71,4 +71,3 @@ function coverageHtml({ files, passes, map }: Report): Html {
   });
   return html`<div id="coverage">${tableHtml(["File", "Role", "Status", ...angles], rows)}</div>`;
 }
-
