@@ -1,9 +1,9 @@
 // The sentences that open a pull request's summary: what the change does and where to start.
 import type { Snapshot } from "../core/snapshot.js";
+import type { FinderResult } from "../core/task.js";
 import { sumOf } from "../support/lists.js";
 import { count, paragraphs, truncate } from "../support/text.js";
 import { prompt } from "./briefs/text.js";
-import type { Pass } from "./find/pass.js";
 import type { Assignment } from "./plan/assignment.js";
 
 const PROMPT = "passes/overview";
@@ -24,7 +24,7 @@ export function withOverviewRequest(snapshot: Snapshot, assignments: Assignment[
   return [{ ...first, job: paragraphs(first.job, prompt(snapshot, PROMPT)) }, ...others];
 }
 
-export function overviewIn([first]: Pass[]): string | undefined {
+export function overviewIn([first]: { result?: FinderResult }[]): string | undefined {
   const text = first?.result?.overview?.trim();
   return text ? truncate(text, MAX_OVERVIEW_CHARS) : undefined;
 }
