@@ -6,7 +6,7 @@ import { choice, sandboxOption } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
 import { canAsk, print } from "../output.js";
 
-interface InitFlags extends FolderFlag, Pick<InitOptions, "workflow"> {
+interface InitFlags extends FolderFlag, Pick<InitOptions, "workflow" | "stopHook"> {
   skill?: string;
   input: boolean;
   sandbox?: boolean;
@@ -22,13 +22,14 @@ export function initCommand(): Command {
     .addOption(folderOption())
     .addOption(workflow.preset("github"))
     .addOption(skill.preset(".claude/skills"))
+    .option("--stop-hook", "add a hook that sends Claude Code back to a review that it left open")
     .option("--no-input", "ask nothing, even on a terminal")
     .addOption(sandboxOption())
     .action(run);
 }
 
 async function run(flags: InitFlags): Promise<void> {
-  const options = { workflow: flags.workflow, skills: flags.skill };
+  const options = { workflow: flags.workflow, skills: flags.skill, stopHook: flags.stopHook };
   const { init } = await import("../../app/setup/init.js");
   const { commands, files } = await invoke(flags, (invocation) => init(invocation, options));
   const packages = commands.packages?.flatMap(({ paths }) => paths);
