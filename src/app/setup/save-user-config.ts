@@ -1,7 +1,7 @@
 // Adds the answers of `inquest init` to the user's own config, and keeps the rest of that file.
 import { mkdir, realpath, stat } from "node:fs/promises";
 import { dirname } from "node:path";
-import { isSeq, parseDocument } from "yaml";
+import { isMap, isScalar, isSeq, parseDocument } from "yaml";
 import { readUserFile } from "../../config/read.js";
 import { userConfigPath, userFileSchema } from "../../config/user.js";
 import { parseSettings } from "../../config/yaml.js";
@@ -27,10 +27,15 @@ export async function saveUserConfig(
   const { trusted = [], endpoints } = parseSettings(path, before, userFileSchema).value;
   const document = parseDocument(before);
   // A file that holds only `---` has an empty value, to which no key can be added.
-  if (!document.toJS()) document.contents = null;
+  if (isScalar(document.contents)) {
+    document.comment = document.contents.comment ?? document.comment;
+    document.contents = null;
+  }
   if (model) document.set("model", model);
   if (model && baseUrl) {
-    document.set("endpoints", { ...endpoints, [model]: { ...endpoints?.[model], baseUrl } });
+    const endpoint = { ...endpoints?.[model], baseUrl };
+    if (isMap(document.get("endpoints"))) document.setIn(["endpoints", model], endpoint);
+    else document.set("endpoints", { ...endpoints, [model]: endpoint });
   }
   if (trust) {
     const list = document.get("trusted");
