@@ -36,6 +36,8 @@ export interface SandboxJob {
   /** The folder that the command runs in, from the repository's root. */
   directory?: string;
   files?: FileChanges;
+  /** Added to `GOFLAGS`, which reaches `go` however the project's command calls it. */
+  goFlag?: string;
   timeoutMs?: number;
 }
 
@@ -153,12 +155,11 @@ async function execute(
   const command = settings.isolated
     ? await isolate(merged, access, findBubblewrap(env, root))
     : merged;
+  const variables = commandEnvironment({ env, allowed, root, folders, cwd, cache });
+  const goFlags = job.goFlag && { GOFLAGS: `${variables.GOFLAGS ?? ""} ${job.goFlag}`.trim() };
   const { code, stdout, stderr, stopped } = await runProcess(command, [], {
     cwd,
-    env: {
-      ...toolchains.variables,
-      ...commandEnvironment({ env, allowed, root, folders, cwd, cache }),
-    },
+    env: { ...toolchains.variables, ...variables, ...goFlags },
     shell: true,
     timeoutMs: job.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     maxBytes: MAX_OUTPUT_BYTES,

@@ -23,6 +23,9 @@ const LANGUAGES = {
     commands: { testFile: 'go test "./$(dirname {file})"', check: "go vet ./... && go test ./..." },
     base: {
       "go.mod": "module example.com/shop\n\ngo 1.20\n",
+      // A proof must pass after its fix, though another test of its package fails.
+      "shop/older_test.go":
+        'package shop\n\nimport "testing"\n\nfunc TestOlder(t *testing.T) { t.Fail() }\n',
       "old/old_test.go":
         'package old\n\nimport "testing"\n\nfunc TestOld(t *testing.T) { t.Fail() }\n',
     },

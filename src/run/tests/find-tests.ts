@@ -61,7 +61,10 @@ export function nearbyTest(
 /** Of the tests in the file's language, the first that shares the most folders with it. */
 function closest(file: string, tests: readonly string[]): string | undefined {
   const language = languageOf(file);
-  const candidates = tests.filter((test) => languageOf(test) === language);
+  const inLanguage = tests.filter((test) => languageOf(test) === language);
+  // Where a project marks its tests by name, the unmarked files among them are sample inputs.
+  const marked = inLanguage.filter((test) => TEST_MARK.test(posix.parse(test).name));
+  const candidates = marked.length > 0 ? marked : inLanguage;
   for (const folder of foldersAbove(file)) {
     const found = candidates.find((test) => folder === "." || test.startsWith(`${folder}/`));
     if (found) return found;

@@ -133,6 +133,9 @@ function faultsOfProof({ id, proof }: Verdict): string[] {
   return [
     `verdicts: the test for ${id} does not show the fault. ${proof.reason}. Mend the test, change ` +
       "the verdict if the test has shown the claim to be wrong, or leave the test out. " +
+      (proof.base === "fails"
+        ? "If it shows that the change's own fix falls short, keep it. "
+        : "") +
       `Its output with the change:\n${proof.output.slice(0, MAX_ECHOED_OUTPUT_CHARS)}`,
   ];
 }

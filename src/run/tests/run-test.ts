@@ -29,12 +29,19 @@ export async function runTestFile(
     command: command.line,
     directory: command.directory,
     files: content === undefined ? files : { ...files, [file]: content },
+    goFlag: file.endsWith(".go") ? onlyGoTestsIn(content) : undefined,
   });
   const output = shortened(ran.output.trim(), file);
   return {
     result: classifyTestRun(ran, file, content),
     output: ran.stopped ? `${output}\n${WHY_STOPPED[ran.stopped]}`.trim() : output,
   };
+}
+
+/** Go runs a whole package, whose other tests may be slow or need a network that is not there. */
+function onlyGoTestsIn(content = ""): string | undefined {
+  const names = content.match(/(?<=^func )(?:Test|Example|Fuzz)\w*/gm);
+  return names ? `-run=^(${names.join("|")})$` : undefined;
 }
 
 /** Keeps the end, where runners sum up, and as much again from where the failure is reported. */
