@@ -2,6 +2,7 @@
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { benchFirstRequest } from "./first-request.js";
 import { benchLimits } from "./limits.js";
 import { benchMap } from "./map.js";
 import { benchPeer } from "./peer.js";
@@ -14,6 +15,7 @@ import { figure, printFigures } from "./support/figures.js";
 const BENCHMARKS = new Map([
   ["peer", benchPeer],
   ["rereview", benchRereview],
+  ["first-request", benchFirstRequest],
   ["start-up", benchStartUp],
   ["scale", benchScale],
   ["map", mapFigures],
@@ -22,9 +24,11 @@ const BENCHMARKS = new Map([
 ]);
 
 const USAGE = `Usage: npm run bench -- [${[...BENCHMARKS.keys()].join(" | ")}]... [options]
-  --repository <dir>  for peer, rereview and map; by default one is generated. It is only read.
+  --repository <dir>  for peer, rereview, first-request and map. It is only read.
+                      By default one is generated.
   --range <A...B>     the change in that repository; its last commit by default
   --peer <command>    open-code-review's \`ocr\`; without it, Inquest is measured alone
+  --against <dir>     for first-request: another built checkout of Inquest to compare with
   --runs <count>      how many runs a time is the median of
 Exits with 1 if a target is missed.`;
 
@@ -40,9 +44,16 @@ function readArguments() {
   const text = { type: "string" };
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { repository: text, range: text, peer: text, runs: text, help: { type: "boolean" } },
+    options: {
+      repository: text,
+      range: text,
+      peer: text,
+      against: text,
+      runs: text,
+      help: { type: "boolean" },
+    },
   });
-  const { repository, range, peer, runs, help } = values;
+  const { repository, range, peer, against, runs, help } = values;
   const unknown = positionals.find((name) => !BENCHMARKS.has(name));
   if (unknown) throw new Error(`There is no benchmark named ${unknown}.`);
   if (runs && !/^[1-9]\d*$/.test(runs)) throw new Error("--runs takes a positive number.");
@@ -54,6 +65,7 @@ function readArguments() {
     repository: repository && fromUser(repository),
     range,
     peer: /[\\/]/.test(peer ?? "") ? fromUser(peer) : peer,
+    against: against && fromUser(against),
     runs: runs ? Number(runs) : undefined,
   };
   return { names: positionals.length > 0 ? positionals : [...BENCHMARKS.keys()], options, help };

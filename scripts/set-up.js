@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const COMPILER = join(root, "node_modules/typescript/bin/tsc");
+const BUNDLER = join(root, "scripts/bundle.js");
 const BUILD_STAMP = join(root, "dist/.built");
 
 function run(command, args, options = {}) {
@@ -24,7 +25,9 @@ function modified(path) {
 function newestSource() {
   const source = join(root, "src");
   const entries = ["", ...readdirSync(source, { recursive: true })];
-  return Math.max(...entries.map((entry) => modified(join(source, entry))));
+  const files = entries.map((entry) => join(source, entry));
+  // The bundle holds copies of the libraries, so it is out of date when they change.
+  return Math.max(...[...files, BUNDLER, join(root, "package-lock.json")].map(modified));
 }
 
 if (!existsSync(COMPILER)) {
@@ -38,6 +41,7 @@ if (newestSource() > modified(BUILD_STAMP)) {
   rmSync(join(root, "dist"), { recursive: true, force: true });
   // Types are checked by `npm run check`; leaving that out here makes the first start quick.
   run(process.execPath, [COMPILER, "--noCheck"]);
+  run(process.execPath, [BUNDLER]);
   chmodSync(join(root, "dist/cli/bin.js"), 0o755);
   writeFileSync(BUILD_STAMP, "");
 }

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { runProgram } from "./program.js";
 
@@ -10,10 +11,14 @@ export function inquest(args, where) {
   return runProgram(process.execPath, [BIN, ...args], { expected: FINISHED, ...where });
 }
 
-/** Reviews a change with the server's model, or with none. Memory is Node's, without git's. */
-export async function review({ cwd, base }, env, server, flags = []) {
+/**
+ * Reviews a change with the server's model, or with none. `build` names another checkout of Inquest
+ * to run. Memory is Node's, without git's.
+ */
+export async function review({ cwd, base, build }, env, server, flags = []) {
   const model = server ? ["--model", "compatible:scripted", "--base-url", server.url] : [];
-  const args = ["--require", PEAK_MEMORY, BIN, "--base", base, "--format", "json"];
+  const bin = build ? join(build, "dist/cli/bin.js") : BIN;
+  const args = ["--require", PEAK_MEMORY, bin, "--base", base, "--format", "json"];
   const { stdout, stderr, cost } = await runProgram(
     process.execPath,
     [...args, ...model, ...flags],
