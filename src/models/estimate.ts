@@ -4,37 +4,19 @@ import type { Estimate } from "../core/usage.js";
 import { hash } from "../support/hash.js";
 import { sumOf, unique } from "../support/lists.js";
 import { estimateTokens } from "../support/text.js";
-import { amountOf, findPrice, type Price, sumAmounts, type Tokens } from "./prices.js";
+import { amountOf, findPrice, type Price, sumAmounts } from "./prices.js";
 import { parseModelName } from "./providers.js";
 import {
   BRIEF_TOKENS_PER_CLAIM,
   OUTPUT_TOKENS,
   TOKENS_PER_CLAIM,
-  TOOL_RESULT_TOKENS,
   TOOL_ROUNDS,
   VERIFICATION_SHARE,
 } from "./typical-use.js";
+import { TOKENS_PER_ROUND, tokensOf, type Workload } from "./workload.js";
 
 /** About what the descriptions of the browsing tools add to each request. */
 const TOOL_TOKENS = 500;
-export const TOKENS_PER_ROUND = TOOL_RESULT_TOKENS / TOOL_ROUNDS;
-
-/** What a task is expected to use from now on. */
-export interface Workload {
-  price?: Price;
-  /** The tokens of its next prompt, and how many of those a provider's cache should hold. */
-  prompt: number;
-  cached: number;
-  output: number;
-  /** The rounds of tool calls that it is likely to make. */
-  rounds: number;
-  /** The rounds for which the budget is kept, whatever other tasks ask for. */
-  grantedRounds: number;
-  /** How many such tasks there are. */
-  tasks: number;
-  /** Whether the server has counted one of its prompts. */
-  hasBegun?: boolean;
-}
 
 /** The key of the verification of claims that no finder has made yet. */
 const VERIFICATION = "verification";
@@ -97,20 +79,6 @@ async function pricesOf(users: { model: string }[]): Promise<Map<string, Price |
     prices.set(model, await findPrice(provider.pricedAs, id));
   }
   return prices;
-}
-
-/** A workload's tokens over all its requests. Each request repeats the one before it. */
-export function tokensOf(workload: Workload, rounds: number, cacheHitRate = 1): Tokens {
-  const { prompt, cached, output, tasks } = workload;
-  const last = prompt + rounds * TOKENS_PER_ROUND;
-  const input = ((prompt + last) / 2) * (rounds + 1);
-  const cacheRead = (cached + input - last) * cacheHitRate;
-  return {
-    input: input * tasks,
-    cacheRead: cacheRead * tasks,
-    cacheWrite: (input - cacheRead) * tasks,
-    output: output * tasks,
-  };
 }
 
 /** Assumes that the provider caches prompts. */

@@ -1,7 +1,7 @@
 // Tracks what a run's unfinished tasks will still cost, corrected by what its replies have shown.
 import type { Amount } from "../core/usage.js";
-import { tokensOf, type Workload } from "./estimate.js";
 import { amountOf, type Price, sumAmounts, type Tokens } from "./prices.js";
+import { tokensOf, type Workload } from "./workload.js";
 
 /** Providers cache nothing shorter. */
 const MIN_CACHED_TOKENS = 1_024;

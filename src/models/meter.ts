@@ -2,9 +2,9 @@
 import type { ReadingLimit } from "../core/task.js";
 import { addUsage, type Amount, NO_USAGE, type Usage } from "../core/usage.js";
 import { type Budget, MIN_OUTPUT_TOKENS, type OverBudget, type Spent } from "./budget.js";
-import { TOKENS_PER_ROUND, type Workload } from "./estimate.js";
 import { amountOf, type Price, type Tokens } from "./prices.js";
 import { TOOL_ROUNDS } from "./typical-use.js";
+import { TOKENS_PER_ROUND, type Workload } from "./workload.js";
 
 /**
  * More is reserved than estimated, because tokenizers differ and cache writes cost more than plain

@@ -83,7 +83,9 @@ it.each([
   );
   found = offByOne({ summary: "A null cart throws" });
   const report = await reviewIn(repository, { ...server.options, cache: false });
-  expect(report.findings.map((finding) => finding.blocking).sort()).toEqual(blocking);
+  expect(report.findings.map((finding) => finding.blocking).sort((a, b) => +a - +b)).toEqual(
+    blocking,
+  );
 });
 
 it("asks a finder at its cap to go on, twice at most, and sums the caps of lenses", async () => {

@@ -32,8 +32,9 @@ export function repairCall(
  */
 export function decodeStrings(value: unknown, schema: unknown): unknown {
   // A model may give a list that this task's schema leaves out, and it is still validated.
-  if (schema === undefined && typeof value === "string" && value.startsWith("["))
+  if (schema === undefined && typeof value === "string" && value.startsWith("[")) {
     return parsed(value);
+  }
   if (!isObject(schema) || typeof schema.type !== "string" || schema.type === "string") {
     return value;
   }

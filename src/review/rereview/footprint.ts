@@ -81,8 +81,9 @@ export function withDependants(footprint: Footprint, lookup: SourceLookup): Foot
 /** Whether the code that `patch` changes uses what `base` changes, or the other way round. */
 export function concerns(base: Footprint, patch: Footprint): boolean {
   if (meets(patch.uses, base.declares) || meets(base.uses, patch.declares)) return true;
-  if (base.file !== patch.file)
+  if (base.file !== patch.file) {
     return importsFile(patch, base.file) || importsFile(base, patch.file);
+  }
   return !base.hasOutline || meets(patch.uses, base.loose) || meets(base.uses, patch.loose);
 }
 
