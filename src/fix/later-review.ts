@@ -6,7 +6,7 @@ import { emitStep } from "../core/progress.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { changedFiles } from "../git/diff.js";
 import { type Difference, differences } from "../git/differences.js";
-import { trustedCommit } from "../git/trusted.js";
+import { trustedCommit } from "../git/trusted-settings.js";
 import { takeSnapshot } from "../run/snapshot/snapshot.js";
 import { readJson, writeJson } from "../store/files.js";
 import type { ActiveRun } from "../store/runs.js";

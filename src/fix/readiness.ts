@@ -12,7 +12,7 @@ import { emitWarning } from "../core/progress.js";
 import { type Difference, differences } from "../git/differences.js";
 import { listTree } from "../git/listing.js";
 import { isTracked, readStatus } from "../git/status.js";
-import { trustedFiles } from "../git/trusted.js";
+import { trustedFiles } from "../git/trusted-settings.js";
 import { freezeDisk } from "../git/working-tree.js";
 import { requireSandbox } from "../sandbox/probe.js";
 import { type ActiveRun, isOwnRun, type Run, type RunOptions } from "../store/runs.js";

@@ -58,7 +58,7 @@ export { openRepository } from "../../src/git/repository.js";
 export { preparePatch } from "../../src/git/scopes/patch.js";
 export { freezeScope } from "../../src/git/scopes/scope.js";
 export { openTrees } from "../../src/git/trees.js";
-export { trustedFiles } from "../../src/git/trusted.js";
+export { trustedFiles } from "../../src/git/trusted-settings.js";
 export { driftedPaths, freezeWorkingTree } from "../../src/git/working-tree.js";
 export { entriesOf, parseLog, serializeLogEntry } from "../../src/memory/log.js";
 export { estimate, workloadsOf } from "../../src/models/estimate.js";

@@ -9,7 +9,7 @@ import type { Rulebook } from "../../core/rules.js";
 import { nearDuplicates } from "../../core/slugs.js";
 import type { Repository } from "../../git/repository.js";
 import { freezeScope } from "../../git/scopes/scope.js";
-import { trustedFiles } from "../../git/trusted.js";
+import { trustedFiles } from "../../git/trusted-settings.js";
 import { type FindingHistory, historiesOf } from "../../memory/history.js";
 import {
   deservesRule,

@@ -8,7 +8,7 @@ import { type Objects, openObjects } from "../../git/objects.js";
 import { unquotePath } from "../../git/parse.js";
 import { freezeScope } from "../../git/scopes/scope.js";
 import { globFromRoot, selector } from "../../git/selection.js";
-import { trustedFiles } from "../../git/trusted.js";
+import { trustedFiles } from "../../git/trusted-settings.js";
 import { openPullRequest } from "../../pull-requests/open.js";
 import { decideFileSet } from "../../run/snapshot/file-set.js";
 import { isSecretFile } from "../../secrets/secret-files.js";

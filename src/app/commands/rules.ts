@@ -7,7 +7,7 @@ import type { Invocation, ReviewOptions } from "../../core/options.js";
 import type { RuleSelection, SettingProblem } from "../../core/rules.js";
 import type { Task } from "../../core/task.js";
 import { freezeScope } from "../../git/scopes/scope.js";
-import { trustedFiles } from "../../git/trusted.js";
+import { trustedFiles } from "../../git/trusted-settings.js";
 import { lintSharedLog } from "../../memory/log.js";
 import { selectRules } from "../../review/rules/select.js";
 import { createTaskQueue } from "../../review/task-queue.js";

@@ -1,7 +1,7 @@
 // `inquest validate`: checks that any reviewer's answer accounts for every file and rule.
 import { z } from "zod";
 import { findJson } from "../../models/find-json.js";
-import { checkCoverage } from "../../review/answers/accounting.js";
+import { checkCoverage } from "../../review/answers/completeness.js";
 import { answerSizeError, tidy } from "../../review/answers/tidy.js";
 import { isObject } from "../../support/objects.js";
 

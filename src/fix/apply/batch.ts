@@ -6,7 +6,7 @@ import { freezeWorkingTree } from "../../git/working-tree.js";
 import { ConcurrentEditError, type Journal } from "../../store/worktree/journal.js";
 import { listSome } from "../../support/text.js";
 import { type CheckResult, whyInconclusive } from "../workflow/check-results.js";
-import { normalizeEditPath } from "../workflow/boundary.js";
+import { normalizeEditPath } from "../workflow/edit-limits.js";
 import { newFailures } from "../../core/runners.js";
 import {
   type Batch,
@@ -15,7 +15,7 @@ import {
   type AppliedFix,
   missingCommandReason,
 } from "../workflow/state.js";
-import { backOut } from "./back-out.js";
+import { backOut } from "./revert-one-fix.js";
 import { filesOfTree, filesOnDisk } from "./batch-files.js";
 import { baselineResults, saveBaseline, runCheckCommands } from "./checks.js";
 import type { CommandContext } from "./commands.js";

@@ -8,7 +8,7 @@ import {
   isPlainPath,
   whyPathIsForbidden,
   normalizeEditPath,
-} from "../workflow/boundary.js";
+} from "../workflow/edit-limits.js";
 import { EditMismatchError, planRewrites, type Rewrite } from "../workflow/edits.js";
 import {
   type FixFailureKind,

@@ -7,7 +7,7 @@ import { bytesOf, toFileContent } from "../../store/worktree/disk.js";
 import { ConcurrentEditError, type Journal } from "../../store/worktree/journal.js";
 import { unique } from "../../support/lists.js";
 import { truncate } from "../../support/text.js";
-import { whyOutOfScope, whyWeakening } from "../workflow/boundary.js";
+import { whyOutOfScope, whyWeakening } from "../workflow/edit-limits.js";
 import { patchOf } from "../workflow/edits.js";
 import {
   type AppliedFix,

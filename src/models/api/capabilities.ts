@@ -1,7 +1,6 @@
 // Records which request features a server supports, as learned from its error messages.
 import { type Effort, lowerEffort } from "../../core/effort.js";
 import { OVERFLOW } from "../backend.js";
-import type { Connection } from "./connection.js";
 import type { RequestError } from "./errors.js";
 
 /**
@@ -39,7 +38,10 @@ const MIN_STATED_LIMIT = 1_000;
 const PAYMENT_REQUIRED = 402;
 
 export function initialCapabilities(
-  { withEffort, maxOutputTokens = ASSUMED_OUTPUT_TOKENS }: Connection,
+  {
+    withEffort,
+    maxOutputTokens = ASSUMED_OUTPUT_TOKENS,
+  }: { withEffort?: unknown; maxOutputTokens?: number },
   contextWindow = ASSUMED_WINDOW,
 ): ServerCapabilities {
   return {

@@ -28,7 +28,7 @@ import type {
 import type { Role } from "../../core/vocabulary.js";
 import { groupBy, idsOf } from "../../support/lists.js";
 import { isObject } from "../../support/objects.js";
-import { checkCoverage, rowErrors } from "./accounting.js";
+import { checkCoverage, rowErrors } from "./completeness.js";
 import { unexplainedPeerErrors } from "./peer-rows.js";
 import { locateQuote, type SourceLookup } from "./quote.js";
 import { describeIssues, type Fields, parseRows } from "./tidy.js";

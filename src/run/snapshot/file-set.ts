@@ -9,7 +9,7 @@ import { attributesAt } from "../../git/attributes.js";
 import { namesOf } from "../../git/differences.js";
 import { listTree, readListed } from "../../git/listing.js";
 import type { Objects } from "../../git/objects.js";
-import { baseRevision } from "../../git/trusted.js";
+import { baseRevision } from "../../git/trusted-settings.js";
 
 /** Sorts the changed files into those that are read and the others, each with its reason. */
 export async function decideFileSet(

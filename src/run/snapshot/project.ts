@@ -3,7 +3,7 @@ import { loadProjectConfig } from "../../config/project.js";
 import type { Change, FileSource } from "../../core/change.js";
 import type { ProjectConfig, UserConfig } from "../../core/config.js";
 import type { Rulebook } from "../../core/rules.js";
-import { trustedFiles } from "../../git/trusted.js";
+import { trustedFiles } from "../../git/trusted-settings.js";
 import { loadRulebook } from "../../rules/rulebook.js";
 import type { Run } from "../../store/runs.js";
 import { listSome } from "../../support/text.js";

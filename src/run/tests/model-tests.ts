@@ -101,7 +101,7 @@ export class ModelTests {
       await Promise.all([
         import("../../config/project.js"),
         import("../../config/user.js"),
-        import("../../git/trusted.js"),
+        import("../../git/trusted-settings.js"),
         import("../open-sandbox.js"),
       ]);
     const run = await loadSnapshot(this.#run);

@@ -6,7 +6,7 @@ import type { FileSource } from "../../core/change.js";
 import { type Objects, openObjects } from "../../git/objects.js";
 import type { Repository } from "../../git/repository.js";
 import { freezeScope } from "../../git/scopes/scope.js";
-import { trustedFiles } from "../../git/trusted.js";
+import { trustedFiles } from "../../git/trusted-settings.js";
 import { remove } from "../../store/files.js";
 
 /** Calls `work` with the working tree's files as a review would see them. Nothing is stored. */
