@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "../support/free-port.js";
 import { clearedEnvironment } from "../support/repository.js";
 
-const HOW_TO = `The live tests need two paths, which docs/models.md says how to get:
+const HOW_TO = `The live tests need two paths, which CONTRIBUTING.md says how to get:
   INQUEST_LIVE_SERVER  llama.cpp's llama-server
   INQUEST_LIVE_MODEL   SmolLM2-135M-Instruct as a GGUF file`;
 
