@@ -48,6 +48,8 @@ export interface Analysis {
   checks: CheckRun[];
   /** The declarations of each changed source file, in the head. */
   outlines: ReadonlyMap<string, readonly Span[]>;
+  /** The declarations of any file in the head. Most were parsed for the map, and are reused. */
+  outlineAt(this: void, path: string): Promise<readonly Span[] | undefined>;
 }
 
 /** Checks for a change that leaves out what normally comes with it. */
@@ -124,10 +126,18 @@ export async function analyse(input: AnalysisInput, reading: Promise<History>): 
   const checks = await runChecks(builtInChecks, context);
   try {
     const map = await buildMap(input, code(), dependencies(), history);
-    return { map, checks, outlines: code().outlines };
+    const { outlines, evidence } = code();
+    const outlineAt: Analysis["outlineAt"] = async (path) =>
+      (await evidence.context.codebases.new.sourceFile(path))?.declarations;
+    return { map, checks, outlines, outlineAt };
   } catch (error) {
     input.signal?.throwIfAborted();
-    return { map: fallbackMap(input), checks: [...checks, failedMap(error)], outlines: new Map() };
+    return {
+      map: fallbackMap(input),
+      checks: [...checks, failedMap(error)],
+      outlines: new Map(),
+      outlineAt: async () => undefined,
+    };
   }
 }
 

@@ -10,13 +10,15 @@ export type Audience = "contributors" | "agents";
 type Topic = "code" | "process";
 
 /**
- * Matches any of the comma-separated patterns as whole words. A `*` at the end of a pattern stands
- * for the rest of a word. Chinese, Japanese and Korean have no word boundaries to look for.
+ * Matches any of the comma-separated, lower-case patterns as whole words. A `*` at the end of a
+ * pattern stands for the rest of a word. Chinese, Japanese and Korean have no word boundaries.
  */
-function anyOf(words: string, unspaced: string): RegExp {
+function anyOf(words: string, unspaced: string): Pick<RegExp, "test"> {
   const choices = (list: string): string => list.trim().split(/,\s+/).join("|");
   const spaced = choices(words).replaceAll("*", "\\p{L}*");
-  return new RegExp(`(?<![\\p{L}_-])(?:${spaced})(?![\\p{L}_])|${choices(unspaced)}`, "iu");
+  const pattern = new RegExp(`(?<![\\p{L}_-])(?:${spaced})(?![\\p{L}_])|${choices(unspaced)}`, "u");
+  // With the `i` flag, these patterns would take several times as long to compile.
+  return { test: (text) => pattern.test(text.toLowerCase()) };
 }
 
 // Each list has English, then Spanish and Portuguese, French, German, Italian and Russian.

@@ -105,6 +105,11 @@ export function isUnlikeCode(value: string): boolean {
   );
 }
 
+/** A quick test. If it is false, then `isUnlikeCode` is false for every part of the text. */
+export function mayBeUnlikeCode(text: string): boolean {
+  return /[\d!#$%^&@*-]|[A-Za-z]{16}|[a-z][A-Z].*[a-z][A-Z]/s.test(text);
+}
+
 function countOddTransitions(text: string): number {
   return (text.match(ODD_TRANSITION)?.length ?? 0) + (text.match(SYMBOL)?.length ?? 0);
 }

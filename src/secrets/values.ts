@@ -1,7 +1,13 @@
 // Splits text of any syntax into possible values, and keeps those that look generated.
 import { isPlaceholder } from "./detect.js";
 import type { TextRange } from "./secret.js";
-import { isUnlikeCode, mayBePassword, MIN_VALUE_CHARS, seemsGenerated } from "./randomness.js";
+import {
+  isUnlikeCode,
+  mayBePassword,
+  mayBeUnlikeCode,
+  MIN_VALUE_CHARS,
+  seemsGenerated,
+} from "./randomness.js";
 
 const MAX_VALUE_CHARS = 4096;
 const MAX_LOOK_BACK_CHARS = 64;
@@ -53,14 +59,14 @@ function asPassword(chunk: string, isQuoted: boolean): TextRange | undefined {
 function valuesOf(chunk: string, isQuoted: boolean): TextRange[] {
   // A quote is either part of a password, or opens a string inside the string.
   if (isQuoted && /[=:(,]\\*["'`].*["'`]/.test(chunk)) return generatedValues(chunk);
-  if (DIGEST.test(chunk)) return [];
+  if (DIGEST.test(chunk) || (!isQuoted && !mayBeUnlikeCode(chunk))) return [];
   const parts = partsOf(chunk);
   return parts.flatMap(({ start, end }) => {
     const part = chunk.slice(start, end);
     const isWholeString = isQuoted && parts.length === 1;
     const value = part.replace(isWholeString ? QUOTED_EDGES : BARE_EDGES, "");
-    if (!seemsGenerated(value) || isPlaceholder(value) || NOT_A_SECRET.test(value)) return [];
     if (!isQuoted && !isUnlikeCode(value)) return [];
+    if (!seemsGenerated(value) || isPlaceholder(value) || NOT_A_SECRET.test(value)) return [];
     const at = start + part.indexOf(value);
     return [{ start: at, end: at + value.length }];
   });

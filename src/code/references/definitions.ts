@@ -32,7 +32,7 @@ export async function calleesOf(
     const isNew = (line: number): boolean => isEdited(source, { start: line, end: line });
     const imported = new Set(after.links?.imports.map((each) => each.local));
     const words = ranked(
-      unique(calleesOn(parsed, isNew)),
+      unique(calleesOn(parsed, (lines) => isEdited(source, lines))),
       (word) => Number(imported.has(word)) * 2 + Number(isDistinctive(word)),
     );
     const uses = usesIn(parsed, after.declarations, new Set(words.slice(0, share)));

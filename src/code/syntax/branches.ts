@@ -98,7 +98,7 @@ function testOf({ form, tested }: Branching): string {
 export function testsOn(parsed: ParsedSource, isWanted: (lines: Lines) => boolean): Branching[] {
   const { switches, comparisons } = parsed.language;
   return parsed
-    .find([...switches, ...comparisons])
+    .findWithin([...switches, ...comparisons], isWanted)
     .filter((node) => isWanted(linesOf(node)))
     .flatMap((node) => branchingOf(node, parsed.language) ?? []);
 }

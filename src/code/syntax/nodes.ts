@@ -8,6 +8,8 @@ export interface SyntaxTree {
   root: SgNode;
   /** Finds the nodes of these kinds, in source order, whose text matches `regex` (Rust syntax). */
   find(kinds: readonly string[], regex?: string): SgNode[];
+  /** Like `find`, but skips the top-level statements whose lines are not wanted. */
+  findWithin(kinds: readonly string[], isWanted: (lines: Lines) => boolean): SgNode[];
 }
 
 /** Picks some of a node's descendants. */

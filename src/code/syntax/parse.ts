@@ -5,7 +5,7 @@ import { extensionsOfLanguage } from "../../core/file-types.js";
 import { escapeRegExp } from "../../support/text.js";
 import { languageOf, LANGUAGES } from "../languages/index.js";
 import type { Language } from "./language.js";
-import type { SyntaxTree } from "./nodes.js";
+import { linesOf, type SgNode, type SyntaxTree } from "./nodes.js";
 
 /** A syntax tree takes about forty times as much memory as its text. */
 const MAX_PARSED_CHARS = 1_000_000;
@@ -74,13 +74,20 @@ export async function parseFile(path: string, text: string): Promise<ParsedSourc
   if (!language || !isWorthParsing(text) || !(await hasGrammar(language))) return undefined;
   const { astGrep } = await grammars();
   const root = (await astGrep.parseAsync(language.grammar, text)).root();
-  const find: ParsedSource["find"] = (kinds, regex) => {
+  const findIn = (node: SgNode, kinds: readonly string[], regex?: string): SgNode[] => {
     // Related languages share their rules, and ast-grep throws on a kind that the grammar lacks.
     const known = kinds.filter((kind) => astGrep.kind(language.grammar, kind) !== 0);
     if (known.length === 0) return [];
-    return root.findAll({ rule: { any: known.map((kind) => ({ kind })), regex } });
+    return node.findAll({ rule: { any: known.map((kind) => ({ kind })), regex } });
   };
-  return { language, text, root, find };
+  return {
+    language,
+    text,
+    root,
+    find: (kinds, regex) => findIn(root, kinds, regex),
+    findWithin: (kinds, isWanted) =>
+      root.children().flatMap((node) => (isWanted(linesOf(node)) ? findIn(node, kinds) : [])),
+  };
 }
 
 /** Builds a regular expression for `find` that matches exactly one of these names. */

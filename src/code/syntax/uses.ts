@@ -97,10 +97,13 @@ export function usesIn(
 }
 
 /** Lists the names that are called on the wanted lines, in source order. */
-export function calleesOn(parsed: ParsedSource, isWanted: (line: number) => boolean): string[] {
+export function calleesOn(parsed: ParsedSource, isWanted: (lines: Lines) => boolean): string[] {
   const { calls, members } = parsed.language;
-  return parsed.find(Object.keys(calls)).flatMap((call) => {
-    const [callee] = isWanted(lineOf(call)) ? (calls[kindOf(call)]?.callee(call) ?? []) : [];
+  return parsed.findWithin(Object.keys(calls), isWanted).flatMap((call) => {
+    const line = lineOf(call);
+    const [callee] = isWanted({ start: line, end: line })
+      ? (calls[kindOf(call)]?.callee(call) ?? [])
+      : [];
     const [name] = callee ? (members[kindOf(callee)]?.name(callee) ?? [callee]) : [];
     return /^\.?([\w$]+)(?:<|$)/.exec(name?.text() ?? "")?.[1] ?? [];
   });

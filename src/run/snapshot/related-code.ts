@@ -1,5 +1,5 @@
 // Reads the code that briefs quote beside the patch: the bodies of callees, and earlier fixes.
-import { outlineOf } from "../../code/syntax/outline.js";
+import type { Analysis } from "../../checks/run.js";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import { type ChangedSource, enclosingSpan, type Tree } from "../../core/change.js";
 import type { ChangeMap, History } from "../../core/map.js";
@@ -21,21 +21,26 @@ const MIN_LINE_CHARS = 8;
 export async function readRelatedCode(
   run: Run,
   { change, reviewed }: AnalysisInput,
-  map: ChangeMap,
+  { map, outlineAt }: Analysis,
   history: History,
 ): Promise<Pick<Snapshot, "callees" | "earlierFixes">> {
   return {
-    callees: await readCallees(map, maskedView(run, change.trees).new),
+    callees: await readCallees(map, maskedView(run, change.trees).new, outlineAt),
     earlierFixes: await undoneFixes(history, reviewed, (text) => maskForRun(text, run)),
   };
 }
 
 /** The functions that new code outside tests calls. `head` must be masked. */
-async function readCallees(map: ChangeMap, head: Tree): Promise<CalleeBody[]> {
+async function readCallees(
+  map: ChangeMap,
+  head: Tree,
+  outlineAt: Analysis["outlineAt"],
+): Promise<CalleeBody[]> {
   const called = map.definitions.items.filter(({ calledFrom }) => !isTestPath(calledFrom));
   const bodies: CalleeBody[] = [];
   for (const [file, text] of await head.read(unique(called.map((each) => each.file)))) {
-    const outline = await outlineOf(file, text);
+    // Masking does not move lines, so the outline of the unmasked text is still valid.
+    const outline = (await outlineAt(file)) ?? [];
     for (const { line } of called.filter((each) => each.file === file)) {
       const span = enclosingSpan(outline, line);
       if (span?.kind !== "function" || span.end - line >= MAX_BODY_LINES) continue;

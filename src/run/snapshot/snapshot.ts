@@ -58,13 +58,15 @@ export async function takeSnapshot(
     import("../../checks/run.js"),
   ]);
   const { trees, reviewed } = input;
-  const known = await knownSecrets(run, change);
   const history = readHistory(run.objects, change, fileSet.reviewed);
-  const [analysis, own, masked] = await Promise.all([
+  // The search for secrets comes first, since whatever masks a text before the snapshot is stored
+  // relies on it. It then goes on while other threads parse the code.
+  const [known, analysis, own] = await Promise.all([
+    knownSecrets(run, change),
     analyse(input, history),
     runProjectChecks(run, input, project, user),
-    maskSources(reviewed, known),
   ]);
+  const masked = await maskSources(reviewed, known);
   const map = await maskForRun(analysis.map, run);
   const { commands } = project.config;
   const hasModel = options.model !== undefined;
@@ -86,7 +88,7 @@ export async function takeSnapshot(
     ...fitFiles(masked, fileSet, analysis, shardTokens(window)),
     ...(await maskForRun({ config: project.config, rulebook: project.rulebook, spec }, run)),
     map,
-    ...(options.model && (await readRelatedCode(run, input, map, await history))),
+    ...(options.model && (await readRelatedCode(run, input, { ...analysis, map }, await history))),
     checks: await anchorHits(run, [...analysis.checks, ...own.checks, ...tests.checks], input),
     testing: tests.testing,
     memory: recalled.memory,
