@@ -16,7 +16,8 @@ const CHUNKS = {
   program: /src.cli.main\.ts$/,
   reports: /src.app.commands.(show|present)\.ts$/,
   host: /src.app.host.(host|tasks)\.ts$/,
-  review: /src.(app.review.review|checks.run)\.ts$/,
+  review: /src.app.review.review\.ts$/,
+  checks: /src.checks.run\.ts$/,
   models: /src.models.(models|identity)\.ts$/,
 };
 

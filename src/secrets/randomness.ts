@@ -105,7 +105,7 @@ export function isUnlikeCode(value: string): boolean {
   );
 }
 
-/** A quick test. If it is false, then `isUnlikeCode` is false for every part of the text. */
+/** A quick test. If it is false, so are `isUnlikeCode` and `mayBePassword` for all parts of the text. */
 export function mayBeUnlikeCode(text: string): boolean {
   return /[\d!#$%^&@*-]|[A-Za-z]{16}|[a-z][A-Z].*[a-z][A-Z]/s.test(text);
 }

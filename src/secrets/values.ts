@@ -39,6 +39,7 @@ const SHORT_NAME =
 export function generatedValues(text: string): TextRange[] {
   return [...text.matchAll(CHUNK)].flatMap(({ 0: chunk, index, groups }) => {
     const isQuoted = groups?.quoted !== undefined;
+    if (!isQuoted && !mayBeUnlikeCode(chunk)) return [];
     const label = text.slice(Math.max(0, index - MAX_LOOK_BACK_CHARS), index);
     const whole = PASSWORD_LABEL.test(label) ? asPassword(chunk, isQuoted) : undefined;
     return (whole ? [whole] : valuesOf(chunk, isQuoted)).map(({ start, end }) => ({
@@ -59,7 +60,7 @@ function asPassword(chunk: string, isQuoted: boolean): TextRange | undefined {
 function valuesOf(chunk: string, isQuoted: boolean): TextRange[] {
   // A quote is either part of a password, or opens a string inside the string.
   if (isQuoted && /[=:(,]\\*["'`].*["'`]/.test(chunk)) return generatedValues(chunk);
-  if (DIGEST.test(chunk) || (!isQuoted && !mayBeUnlikeCode(chunk))) return [];
+  if (DIGEST.test(chunk)) return [];
   const parts = partsOf(chunk);
   return parts.flatMap(({ start, end }) => {
     const part = chunk.slice(start, end);

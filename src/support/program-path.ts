@@ -44,7 +44,8 @@ export function withTrustedPath(env: Environment, cwd: string): Environment {
   const root = repositoryAround(realPath(cwd));
   // A repository that contains the home folder is exempt: it holds the user's own programs.
   const isReviewed = root !== undefined && !contains(root, realPath(env.HOME ?? homedir()));
-  const folders = foldersOnPath(env).filter((folder) => !isReviewed || !leadsInto(root, folder));
+  const all = foldersOnPath(env);
+  const folders = isReviewed ? foldersOutside(root, all) : all;
   // An empty PATH would mean the current folder.
   return { ...env, [pathVariable(env)]: folders.join(delimiter) || DEFAULT_PATH };
 }
@@ -64,8 +65,13 @@ function repositoryAround(folder: string): string | undefined {
 }
 
 /** The parents count too, since the repository decides where a symlink inside it leads. */
-function leadsInto(root: string, folder: string): boolean {
-  return folderAndParents(resolve(folder)).some((each) => contains(root, realPath(each)));
+function foldersOutside(root: string, folders: string[]): string[] {
+  const routeTo = (folder: string): string[] => folderAndParents(resolve(folder));
+  // The folders share most of their parents, and this runs for every process that is started.
+  const inside = [...new Set(folders.flatMap(routeTo))].filter((each) =>
+    contains(root, realPath(each)),
+  );
+  return folders.filter((folder) => !routeTo(folder).some((each) => inside.includes(each)));
 }
 
 function folderAndParents(folder: string): string[] {
@@ -84,6 +90,8 @@ function realPath(path: string): string {
 }
 
 function isExecutable(path: string): boolean {
+  // Most candidates do not exist, and an exception for each would be slow.
+  if (!existsSync(path)) return false;
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
