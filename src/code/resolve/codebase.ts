@@ -3,7 +3,12 @@ import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { ChangedSource, Side } from "../../core/change.js";
 import { groupBy } from "../../support/lists.js";
 import { languageOf, moduleSystemOf } from "../languages/index.js";
-import { type Declaration, type Structure, structureOf } from "../syntax/declarations.js";
+import {
+  type Declaration,
+  type Structure,
+  structureOf,
+  withoutTree,
+} from "../syntax/declarations.js";
 import { textDeclarations } from "../syntax/outline.js";
 import { type ParsedSource, parseFile } from "../syntax/parse.js";
 import type { Links, Locator, ModuleSystem } from "./module-system.js";
@@ -32,7 +37,7 @@ export interface Codebase {
 /**
  * Syntax trees are cached for this much text. Further files are parsed each time they are needed.
  */
-const MAX_CACHED_CHARS = 2_000_000;
+const MAX_CACHED_CHARS = { old: 500_000, new: 2_000_000 };
 /**
  * The limit for all the changed files together. Dense code takes seconds per million characters.
  */
@@ -46,13 +51,13 @@ export function openCodebases({ change, sources, trees }: AnalysisInput): Record
   const readHead = batchedReader(trees.new);
   const readBase = batchedReader(trees.old);
 
-  let remaining = MAX_CACHED_CHARS;
-  const shouldCache = (text: string): boolean => (remaining -= text.length) >= 0;
+  const remaining = { ...MAX_CACHED_CHARS };
+  const fitsCache = (side: Side) => (text: string) => (remaining[side] -= text.length) >= 0;
   const readNew: ReadText = async (path) => (after.has(path) ? after.get(path) : readHead(path));
   const pastBudget = pathsPastBudget(sources);
   const load: typeof loadSourceFile = async (path, text, keep) =>
     pastBudget.has(path) ? skippedSourceFile(path, text) : loadSourceFile(path, text, keep);
-  const newFile = memoised(async (path) => load(path, await readNew(path), shouldCache));
+  const newFile = memoised(async (path) => load(path, await readNew(path), fitsCache("new")));
 
   const differs = (path: string): boolean => before.has(path) || leftOut.has(path);
   const readOld: ReadText = async (path) => {
@@ -60,7 +65,7 @@ export function openCodebases({ change, sources, trees }: AnalysisInput): Record
     return before.has(path) ? before.get(path) : readNew(path);
   };
   const oldFile = memoised(async (path) =>
-    differs(path) ? load(path, await readOld(path), () => false) : newFile(path),
+    differs(path) ? load(path, await readOld(path), fitsCache("old")) : newFile(path),
   );
 
   return {
@@ -119,11 +124,12 @@ async function loadSourceFile(
 ): Promise<SourceFile | undefined> {
   if (text === undefined) return undefined;
   const parsed = await parseFile(path, text);
-  const structure = parsed
+  const kept = parsed && shouldCache(text) ? parsed : undefined;
+  const found = parsed
     ? structureOf(parsed)
     : { declarations: textDeclarations(path, text), hasSyntaxErrors: false };
+  const structure = kept ? found : withoutTree(found);
   const links = parsed && moduleSystemOf(path)?.linksOf(parsed, path);
-  const kept = parsed && shouldCache(text) ? parsed : undefined;
   return {
     path,
     text,

@@ -17,7 +17,8 @@ export interface Declaration extends Span {
   level: "module" | "member" | "local";
   /** A function's text from its name up to its body, with the white space removed. */
   header?: string;
-  signature?: Signature;
+  /** Few are needed and each is slow to read, so this getter reads it from the syntax tree. */
+  readonly signature?: Signature;
   variants?: string[];
   isVariant?: boolean;
   isConstructor?: boolean;
@@ -65,6 +66,11 @@ export function structureOf(parsed: ParsedSource): Structure {
   return { declarations: withVariants(declarations), hasSyntaxErrors };
 }
 
+/** A copy with every signature read, so that it does not keep the syntax tree in memory. */
+export function withoutTree(structure: Structure): Structure {
+  return { ...structure, declarations: structure.declarations.map((each) => ({ ...each })) };
+}
+
 function declaredBy(
   node: SgNode,
   rule: DeclarationRule,
@@ -79,6 +85,7 @@ function declaredBy(
   const sharedLevel = owner || rule.member ? "member" : "module";
   const level = outer?.isScope ? "local" : sharedLevel;
   const names = (rule.name ?? field("name"))(node);
+  let signature: Signature | undefined;
   return names.map((name) => {
     const word = name.text();
     const isNamedAsOwner = language.implicitSelf && word === owner?.split(".").at(-1);
@@ -91,12 +98,14 @@ function declaredBy(
       line: lineOf(name),
       level,
       header: callable && headerOf(node, callable, word),
-      signature: callable && language.signature?.(callable, level === "member"),
       variants: callable ? undefined : language.variants?.(node),
       isVariant: rule.variant,
       isConstructor: kind === "function" && (word === language.constructorName || isNamedAsOwner),
       isPrivate: language.isPrivate?.(node, word),
       isOpaque: language.isOpaque?.(node),
+      get signature() {
+        return (signature ??= callable && language.signature?.(callable, level === "member"));
+      },
     };
   });
 }
