@@ -31,7 +31,7 @@ export interface RunSettings {
 }
 
 export interface Testing {
-  /** What the existing tests showed, or why none ran. Absent when models run the tests. */
+  /** What the existing tests showed, or why none ran. Absent if only models run tests. */
   summary?: string;
   /** For each changed file, an existing test that a new one can follow. */
   examples?: [file: string, test: string][];

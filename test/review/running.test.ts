@@ -51,7 +51,7 @@ describe("a verdict's test", () => {
       testOf(testText(ONE_ITEM)),
     );
     expect(finding).toMatchObject({ blocking: true, proof: { reproduced: true, base: "passes" } });
-    expect(report.tests).toBe("1 finding tested, 1 reproduced");
+    expect(report.tests).toMatch(/1 passed .*; 1 finding tested, 1 reproduced$/);
     expect(verifiers).toHaveLength(1);
     expect(verifiers[0].brief).toMatch(/C1: .*node --test \{file\}.*test\/cart\.test\.js/);
     expect(repository.git("status", "--short").trim()).toBe("M src/cart.js");
@@ -151,7 +151,7 @@ describe("the run tool", () => {
   });
 });
 
-describe("with no model", () => {
+describe("the existing tests", () => {
   const uses = 'import { total } from "./cart.js";';
 
   it("reports the existing tests that the change broke, and no others", async () => {
@@ -177,6 +177,16 @@ describe("with no model", () => {
       "1 passed (src/fine.test.js)",
       "4 related test files",
     ]);
+  });
+
+  it("still block when a model reviews too, and misses the fault", async () => {
+    const repository = cartRepository({ ...PROJECT, "src/cart.test.js": testText(ONE_ITEM) });
+    const server = await startModelServer((asked) => finderAnswer(asked, []));
+    expect(await reviewIn(repository, { ...server.options, ...ALLOWED })).toMatchObject({
+      status: "complete",
+      findings: [{ source: "RUN-01", blocking: true }],
+      tests: "1 related test file: 1 broken by the change (src/cart.test.js)",
+    });
   });
 
   it("stops at the time limit, and says which tests it left", async () => {

@@ -39,6 +39,7 @@ export async function dryRun(options: ReviewOptions): Promise<DryRun> {
     model: model ?? UNNAMED,
     advisories: false,
     allowCommands: false,
+    prove: false,
     fix: false,
     loop: false,
   };

@@ -15,9 +15,10 @@ export function testsLine(
   const proofs = findings
     .flatMap(({ proof }) => proof ?? [])
     // The summary already counts the project's own tests, whose proofs have no text.
-    .filter(({ reproduced, test }) => settings.runsTests || !reproduced || test !== "");
+    .filter(({ reproduced, test }) => !reproduced || test !== "");
   if (proofs.length === 0) {
-    return settings.runsTests ? "models could run tests, and no verifier handed one in" : summary;
+    if (summary || !settings.runsTests) return summary;
+    return "models could run tests, and no verifier handed one in";
   }
   const reproduced = proofs.filter((proof) => proof.reproduced).length;
   const tested = `${count(proofs.length, "finding")} tested, ${reproduced} reproduced`;

@@ -21,7 +21,7 @@ interface TestContext {
   hasModel: boolean;
 }
 
-/** With a model, tests are left to its tasks. With none, the related existing tests run now. */
+/** The related existing tests run now, and a model's tasks may run new ones later. */
 export async function prepareTests(
   run: Run,
   context: TestContext,
@@ -36,13 +36,19 @@ export async function prepareTests(
     (path) => isRunnableTest(path) && testTemplateFor(commands, path),
   );
   const related = relatedTests(map, tests);
-  if (hasModel) {
-    return {
-      runsTests: true,
-      testing: { examples: examplesFor(files, related, tests) },
-      checks: [],
-    };
-  }
+  const { testing, checks } = await runRelated(run, related, context);
+  if (!hasModel) return { testing, checks };
+  // A model's tests may still run, so the report must not say that none did.
+  const summary = checks.length > 0 ? testing.summary : undefined;
+  const examples = examplesFor(files, related, tests);
+  return { runsTests: true, testing: { summary, examples }, checks };
+}
+
+async function runRelated(
+  run: Run,
+  related: RelatedTest[],
+  { input, map, commands, user }: TestContext,
+): Promise<{ testing: Testing; checks: CheckRun[] }> {
   if (input.change.kind === "tree") return noneRan("an audit has no base to compare them on");
   if (related.length === 0) return noneRan("no existing test is tied to this change");
 
