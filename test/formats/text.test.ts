@@ -149,6 +149,18 @@ test("a held finding has one line, and dropped findings and gaps show only with 
   );
 });
 
+test("a held finding that was reproduced shows its test, since `prove` must show its result", async () => {
+  const proof = {
+    reproduced: true,
+    testFile: "a.test.js",
+    test: "total([]);",
+    output: "",
+    patch: "",
+  };
+  const output = await text(report({ findings: [finding({ held: true, proof })] }));
+  expect(output).toContain("│ total([]);");
+});
+
 test.each([60, 80, 120])("it fits %i columns, and colour changes no text", async (width) => {
   const output = await text(FULL, { width, all: true });
   expect(output.split("\n").filter((line) => line.length > width)).toEqual([]);

@@ -61,7 +61,7 @@ export function renderText(report: Report, view: TextView): string {
   const page = createPage(view.color ?? false, view.width);
   const all = view.all ?? false;
   const shown = report.findings.filter(
-    ({ held, outcome, triage }) => all || !held || outcome || triage,
+    ({ held, outcome, triage, proof }) => all || !held || outcome || triage || proof?.reproduced,
   );
   const held = report.findings.filter((finding) => !shown.includes(finding));
   const context = all || openFindings(shown).length <= MAX_FINDINGS_WITH_CONTEXT ? 1 : 0;
