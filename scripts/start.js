@@ -50,7 +50,8 @@ function showExample() {
     return 1;
   }
   console.log(
-    "\nThat review exited 1, as a gate would. For your own: npm start -- -C <repository>",
+    "\nThat review exited 1, as a gate would. docs/guide.md goes on from here.\n" +
+      "To review your own work: npm start -- -C <repository>",
   );
   return 0;
 }

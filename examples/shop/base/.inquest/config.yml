@@ -1,2 +1,3 @@
 commands:
   testFile: node --test {file}
+  check: node --test

@@ -4,7 +4,3 @@ export interface Order {
   status: Status;
   items: { name: string; cents: number }[];
 }
-
-export function total(order: Order): number {
-  return order.items.reduce((sum, item) => sum + item.cents, 0);
-}

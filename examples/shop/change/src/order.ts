@@ -5,7 +5,3 @@ export interface Order {
   currency: string;
   items: { name: string; cents: number }[];
 }
-
-export function total(order: Order): number {
-  return order.items.reduce((sum, item) => sum + item.cents, 0);
-}
