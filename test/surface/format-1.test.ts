@@ -37,7 +37,7 @@ test("a finished run shows every field that it was stored with, and its diff", a
 
   expect(json.code).toBe(1);
   expect(json.json()).toMatchObject(stored);
-  expect(html.stdout).toContain("export function price()");
+  expect(html.stdout.replace(/<[^>]+>/g, "")).toContain("export function price()");
 });
 
 test("a repository that has since been moved keeps its runs and its undo", async () => {
