@@ -63,7 +63,8 @@ interface Slot {
   dependencies: Map<string, InstalledDependencies>;
 }
 
-const DEFAULT_TIMEOUT_MS = 120_000;
+/** The first test of a compiled project also builds its dependencies, which can take minutes. */
+const DEFAULT_TIMEOUT_MS = 300_000;
 const MAX_OUTPUT_BYTES = 1024 * 1024;
 /** Test runners use every core themselves, so more at once would only make each one time out. */
 const MAX_COMMANDS_AT_ONCE = 2;

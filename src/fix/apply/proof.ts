@@ -15,7 +15,6 @@ import { uniqueBy } from "../../support/lists.js";
 
 export type ProofRunner = (job: Pick<TestJob, "file" | "content" | "files">) => Promise<TestRun>;
 
-const DEFAULT_PROOF_SECONDS = 5 * 60;
 /** A runner that is still going by then has started. */
 const MAX_PROBE_MS = 10_000;
 
@@ -27,7 +26,7 @@ export async function withProofRunner<T>(
 ): Promise<T> {
   const { env } = run.invocation;
   const { options } = run.manifest;
-  const timeoutMs = (options.timeout ?? DEFAULT_PROOF_SECONDS) * 1000;
+  const timeoutMs = options.timeout && options.timeout * 1000;
   return withSandbox(run, await loadUserConfig(env), (sandbox) =>
     use(async (job) => {
       await requireSandbox(env, options);

@@ -30,10 +30,12 @@ export class ModelTests {
   }
 
   /** Runs a new test file. A path or a file that cannot be used gives a result, not an error. */
-  run(trees: TreeIds, { file, content, side = "new" }: RunRequest): Promise<TestRun> {
+  async run(trees: TreeIds, { file, content, side = "new" }: RunRequest): Promise<TestRun> {
     const key = hash(trees[side], trees.new, file, content);
     const result = this.#results.get(key) ?? this.#runOnce(trees, { file, content, side });
     this.#results.set(key, result);
+    // A build that ran out of time has filled part of its cache, so a second try may finish.
+    if ((await result).result === "stopped") this.#results.delete(key);
     return result;
   }
 
