@@ -19,10 +19,10 @@ import { encodedBlobs } from "./content/encoded-blobs.js";
 import { focusedTests } from "./content/focused-tests.js";
 import { invisibleCharacters } from "./content/invisible-characters.js";
 import { removedSafeguards } from "./content/removed-safeguards.js";
-import { reviewerAddress } from "./content/reviewer-address.js";
+import { promptInjection } from "./content/prompt-injection.js";
 import { weakenedTests } from "./content/weakened-tests.js";
 import { advisories } from "./dependencies/advisories.js";
-import { licenceChange, sourceSwap } from "./dependencies/changed-terms.js";
+import { licenceChange, sourceSwap } from "./dependencies/licence-and-source.js";
 import { lockstepDrift } from "./dependencies/lockstep-drift.js";
 import { staleLockfile } from "./dependencies/stale-lockfile.js";
 import { brokenCalls } from "./references/broken-calls.js";
@@ -58,7 +58,7 @@ const companionChecks: Check[] = [parallelTables, editedMigration, missingPartne
 /** The checks that need only the text of the change. */
 const contentChecks: Check<AnalysisInput>[] = [
   invisibleCharacters,
-  reviewerAddress,
+  promptInjection,
   encodedBlobs,
   secrets,
   secretFiles,

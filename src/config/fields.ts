@@ -73,7 +73,7 @@ export function listOf<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
 }
 
 /** A list whose items hold no comma, so that `a, b` can stand for it too. */
-export function wordsOf<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
+export function commaListOf<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
   const split = (entry: unknown): unknown => (typeof entry === "string" ? splitList(entry) : entry);
   return z.preprocess(
     (value) => (Array.isArray(value) ? value.flatMap(split) : split(value)),
@@ -81,7 +81,7 @@ export function wordsOf<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> 
   );
 }
 
-export const globs = wordsOf(
+export const globs = commaListOf(
   tidied(tidyGlob, z.string().max(MAX_GLOB_LENGTH, "Write a shorter glob.")),
 );
 

@@ -12,7 +12,7 @@ import {
   text,
   tidied,
   wholeNumber,
-  wordsOf,
+  commaListOf,
 } from "./fields.js";
 import { normaliseRuleId } from "../core/rules.js";
 
@@ -117,7 +117,7 @@ const language = text.refine(
 
 export const projectFileSchema = mapOf(
   {
-    extends: wordsOf(text).optional().describe("Rule packs: folders laid out like .inquest"),
+    extends: commaListOf(text).optional().describe("Rule packs: folders laid out like .inquest"),
     level: oneOf(["auto", ...LEVELS]).optional(),
     failOn: oneOf(FAIL_ON).optional().describe("The lowest severity that blocks"),
     commands: commands.optional(),
@@ -130,7 +130,7 @@ export const projectFileSchema = mapOf(
       .describe("What finders are told when a change touches these paths"),
     thresholds: thresholds.optional(),
     debtWeights: keyedBy(["critical", "high", "medium", "low"], wholeNumber(0)).optional(),
-    slugs: wordsOf(slug).optional().describe("The project's names for patterns of findings"),
+    slugs: commaListOf(slug).optional().describe("The project's names for patterns of findings"),
     checks: checks.optional().describe("The project's own checks"),
   },
   adviceOnUserKey,

@@ -1,6 +1,6 @@
 // Parses triggers, the conditions in front matter that say when a rule applies.
 import { z } from "zod";
-import { globs, listOf, mapOf, oneOf, splitList, text, wordsOf } from "../config/fields.js";
+import { globs, listOf, mapOf, oneOf, splitList, text, commaListOf } from "../config/fields.js";
 import { FILE_ROLES } from "../core/map.js";
 import type { Trigger } from "../core/rules.js";
 
@@ -24,7 +24,7 @@ function expandShorthand(value: unknown): unknown {
 }
 
 const writtenTrigger = mapOf({
-  roles: wordsOf(oneOf(FILE_ROLES)).optional(),
+  roles: commaListOf(oneOf(FILE_ROLES)).optional(),
   paths: globs.optional(),
   added: listOf(text).optional(),
   when: text.optional(),

@@ -6,7 +6,7 @@ import { unique } from "../support/lists.js";
 import { contains } from "../support/program-path.js";
 
 /** Whatever is not hidden can be read, and only what is writable can be changed. */
-export interface Access {
+export interface FileAccess {
   hidden: string[];
   /** The exceptions inside hidden folders. */
   readable: string[];
@@ -23,7 +23,7 @@ const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr"];
  */
 export async function isolate(
   command: string,
-  access: Access,
+  access: FileAccess,
   bwrapPath?: string,
 ): Promise<string> {
   const hidden = existing(access.hidden).filter((folder) => folder !== "/");

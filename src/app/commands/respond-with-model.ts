@@ -1,5 +1,5 @@
 // Has a model answer a comment on a pull request: a question, or a reply to a finding.
-import { addressesReviewer } from "../../checks/content/reviewer-address.js";
+import { addressesReviewer } from "../../checks/content/prompt-injection.js";
 import type { Posted } from "../../core/pull-request.js";
 import type { Report } from "../../core/report.js";
 import { wordsOf } from "../../pull-requests/comment-commands.js";

@@ -46,12 +46,12 @@ export async function hostedQuestionStep(run: ActiveRun, report: Report): Promis
   if ("tasks" in step) return step;
   await questionFile.remove(run);
   if (step.failure) {
-    emitWarning(run.invocation, unanswered(step.failure));
+    emitWarning(run.invocation, unansweredNotice(step.failure));
   }
   return step;
 }
 
-export function unanswered(failure: string): string {
+export function unansweredNotice(failure: string): string {
   return `The question was not answered (${failure}). Asking it again pays only for what is missing.`;
 }
 

@@ -1,6 +1,14 @@
 // Loads and lints the files in `checks/`, each of which is an ast-grep rule with examples.
 import { z } from "zod";
-import { globs, listOf, mapOf, oneOf, PROJECT_FOLDER, text, wordsOf } from "../../config/fields.js";
+import {
+  globs,
+  listOf,
+  mapOf,
+  oneOf,
+  PROJECT_FOLDER,
+  text,
+  commaListOf,
+} from "../../config/fields.js";
 import { loadProjectConfig } from "../../config/project.js";
 import { openSettingFiles } from "../../config/read.js";
 import { parseSettings, SettingError } from "../../config/yaml.js";
@@ -46,7 +54,7 @@ const switchedOffSchema = z.object({ id: text, severity: oneOf(["off"]) });
 
 const checkFileSchema = mapOf({
   id: text,
-  language: wordsOf(text).refine((list) => list.length > 0, "Name a language."),
+  language: commaListOf(text).refine((list) => list.length > 0, "Name a language."),
   message: text,
   note: text.optional(),
   severity: oneOf(SEVERITY_WORDS).optional(),

@@ -27,7 +27,7 @@ export async function askQuestion(words: string[], flags: Flags): Promise<void> 
   const { report, failure } = asked;
   const followUp = report.followUps?.at(-1);
   if (failure || !followUp) {
-    const { unanswered } = await import("../../app/review/question.js");
+    const { unansweredNotice: unanswered } = await import("../../app/review/question.js");
     tell(unanswered(failure ?? "nothing came back"));
     process.exitCode = EXIT.incomplete;
     return;

@@ -24,7 +24,7 @@ import { type Received, wasSpentThinking } from "./request.js";
 import { type Exchange, Server } from "./server.js";
 import { sizeOf } from "./size.js";
 import { decodeStrings } from "./tool-calls.js";
-import { isEmpty, runTool, SUBMIT, type ToolCallResult, Transcript } from "./transcript.js";
+import { isEmptyInput, runTool, SUBMIT, type ToolCallResult, Transcript } from "./transcript.js";
 
 /** A tool call that the model wrote out as text, and that its server did not recognise. */
 const writtenCallSchema = z.object({ name: z.literal(SUBMIT), arguments: z.looseObject({}) });
@@ -345,7 +345,8 @@ function answerIn({ parts }: Received, { schema }: Job): unknown {
   const calls = parts.filter((part) => part.type === "tool-call");
   if (calls.length > 0) {
     // Arguments that were not JSON arrive as an empty object.
-    return calls.findLast(({ toolName, input }) => toolName === SUBMIT && !isEmpty(input))?.input;
+    return calls.findLast(({ toolName, input }) => toolName === SUBMIT && !isEmptyInput(input))
+      ?.input;
   }
   const value = findJson(parts.map((part) => (part.type === "text" ? part.text : "")).join(""));
   return decodeStrings(writtenCallSchema.safeParse(value).data?.arguments ?? value, schema);

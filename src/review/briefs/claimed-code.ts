@@ -5,7 +5,7 @@ import { shownLines } from "../../core/notebook/view.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { groupBy, uniqueBy } from "../../support/lists.js";
 import { type Candidate, placesOf } from "../candidate.js";
-import { hunksOf, isAt } from "../plan/shard-facts.js";
+import { hunksInShards, isAt } from "../plan/shard-facts.js";
 import { fence } from "./text.js";
 
 /** The lines of the patch that are shown on each side of a claim's own place, and of its others. */
@@ -53,7 +53,7 @@ export function claimedCode(snapshot: Snapshot, candidates: readonly Candidate[]
 function patchRows({ change, shards }: Snapshot, file: string): Row[] {
   // An audit shows every line as added, which would tell a verifier nothing.
   if (change.kind === "tree") return [];
-  return hunksOf(shards, file).flatMap((hunk) => {
+  return hunksInShards(shards, file).flatMap((hunk) => {
     let next = hunk.newStart;
     return patchLines(hunk).map((line) => ({
       ...line,

@@ -16,7 +16,7 @@ import type { CalleeBody, EarlierFix, Shard, Snapshot } from "../../core/snapsho
 import { globMatcher } from "../../support/glob.js";
 import { sumOf, unique } from "../../support/lists.js";
 import { estimateTokens, listSome, paragraphs, truncate } from "../../support/text.js";
-import { hunksOf, pathsOf, shows } from "../plan/shard-facts.js";
+import { hunksInShards, pathsOf, shows } from "../plan/shard-facts.js";
 import { isInParts } from "../rereview/edited-parts.js";
 import { fence, hunkText, patchText, prompt } from "./text.js";
 
@@ -147,7 +147,9 @@ function surroundingsText({ map, callees = [], rereview }: Snapshot, shard: Shar
   };
   const isCalled = ({ calledFrom, name }: Definition): boolean =>
     !partsOf.has(calledFrom) ||
-    hunksOf([shard], calledFrom).some(({ lines }) => lines.some((line) => line.includes(name)));
+    hunksInShards([shard], calledFrom).some(({ lines }) =>
+      lines.some((line) => line.includes(name)),
+    );
   const symbols = map.symbols.items
     .filter(({ file }) => paths.has(file) && !isTestPath(file))
     .filter(isRead)

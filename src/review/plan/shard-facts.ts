@@ -28,7 +28,7 @@ export function narrow(shard: Shard, isWanted: (path: string) => boolean): Shard
 
 /** Whether the shard's patch shows a line, changed or not. */
 export function shows(shard: Shard, place: LineRef): boolean {
-  return hunksOf([shard], place.file).some((hunk) =>
+  return hunksInShards([shard], place.file).some((hunk) =>
     patchLines(hunk).some((line) => isAt(line, place)),
   );
 }
@@ -55,7 +55,7 @@ export function sliceHunk(hunk: Hunk, from: number, to?: number): Hunk {
   };
 }
 
-export function hunksOf(shards: readonly Shard[], file: string): Hunk[] {
+export function hunksInShards(shards: readonly Shard[], file: string): Hunk[] {
   return shards
     .flatMap((shard) => shard.filter(({ path }) => path === file))
     .flatMap(({ hunks }) => hunks);

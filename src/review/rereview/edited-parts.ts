@@ -10,7 +10,7 @@ import {
 import type { Source } from "../anchor.js";
 import { sliceHunk } from "../plan/shard-facts.js";
 import { editedLines, namesInCode } from "./footprint.js";
-import { linesOf, shortName } from "./locate.js";
+import { textOfLines, shortName } from "./locate.js";
 
 const CONTEXT_LINES = 10;
 
@@ -33,7 +33,7 @@ export function editedParts(edits: Edit[], before: Source, after: Source): LineR
   const loose = added.filter((line) => !enclosingSpan(after.outline, line));
   names.push(...namesInCode(loose.map((line) => after.lines[line - 1] ?? "")));
   const related = after.outline.filter((span) => {
-    const uses = namesInCode(linesOf(after, span));
+    const uses = namesInCode(textOfLines(after, span));
     return (span.kind !== "type" || edited.includes(span)) && names.some((name) => uses.has(name));
   });
   const around = edits.map(({ newStart, newLines }) => ({

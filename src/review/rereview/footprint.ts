@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { type ChangedFile, enclosingSpan, type Side, type Span } from "../../core/change.js";
 import type { Source } from "../anchor.js";
 import type { SourceLookup } from "../answers/quote.js";
-import { linesOf, namesIn, shortName } from "./locate.js";
+import { textOfLines, namesIn, shortName } from "./locate.js";
 
 const BLANK_OR_COMMENT = /^\s*($|\/\/|\/\*|\*( |\/|$)|#( |$)|-- )/;
 /** Code refers to such a file by the name of its folder. */
@@ -43,7 +43,7 @@ export function footprintOf({ path, edits }: ChangedFile, lookup: SourceLookup):
     }
     for (const span of spans) {
       declares.add(shortName(span));
-      code.push(linesOf(source, span));
+      code.push(textOfLines(source, span));
     }
   }
   const uses = namesInCode([...code.flat(), ...loose]);
@@ -66,7 +66,9 @@ export function withDependants(footprint: Footprint, lookup: SourceLookup): Foot
   const source = lookup(footprint.file, "new");
   if (!source) return footprint;
   const declares = new Set(footprint.declares);
-  const waiting = new Map(source.outline.map((span) => [span, namesInCode(linesOf(source, span))]));
+  const waiting = new Map(
+    source.outline.map((span) => [span, namesInCode(textOfLines(source, span))]),
+  );
   for (let size = -1; size !== waiting.size; ) {
     size = waiting.size;
     for (const [span, uses] of waiting) {

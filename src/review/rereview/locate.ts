@@ -125,7 +125,7 @@ function hasChangedSurroundings(place: Anchor, home: Source, context: LookupCont
 
 function declarationAt(place: Anchor, home: Source): EnclosingDeclaration {
   const span = enclosingSpan(home.outline, place.line);
-  return { span, uses: namesIn(span ? linesOf(home, span) : place.excerpt.lines) };
+  return { span, uses: namesIn(span ? textOfLines(home, span) : place.excerpt.lines) };
 }
 
 /** Whether another file calls the declaration, or declares something that it uses. */
@@ -144,7 +144,7 @@ function isRelatedEdit(declaration: EnclosingDeclaration, home: Source, edit: Ed
     if (span && seen.has(span)) continue;
     seen.add(span);
     // A line outside every declaration is usually an import, which declares the names on it.
-    const lines = linesOf(home, span ?? { start: line, end: line });
+    const lines = textOfLines(home, span ?? { start: line, end: line });
     const declared = span ? [shortName(span)] : [...namesIn(lines)];
     const isUsed = declared.some((name) => declaration.uses.has(name));
     if (isUsed || calls(lines, declaration)) return true;
@@ -156,7 +156,10 @@ function calls(lines: string[], { span }: EnclosingDeclaration): boolean {
   return span !== undefined && namesIn(lines).has(shortName(span));
 }
 
-export function linesOf({ lines }: Source, { start, end }: Pick<Span, "start" | "end">): string[] {
+export function textOfLines(
+  { lines }: Source,
+  { start, end }: Pick<Span, "start" | "end">,
+): string[] {
   return lines.slice(start - 1, end);
 }
 

@@ -31,7 +31,7 @@ export function foldersWith(manifest: RegExp, paths: string[]): string[] {
   return unique([".", ...manifests.map((path) => posix.dirname(path))]);
 }
 
-export function entriesOf(folder: string): Dirent[] {
+export function folderEntries(folder: string): Dirent[] {
   const isFolder = existsSync(folder) && statSync(folder).isDirectory();
   return isFolder ? readdirSync(folder, { withFileTypes: true }) : [];
 }

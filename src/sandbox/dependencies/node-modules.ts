@@ -6,7 +6,7 @@ import { contains } from "../../support/program-path.js";
 import type { Layout } from "../layout.js";
 import {
   type DependencySearch,
-  entriesOf,
+  folderEntries,
   foldersWith,
   type InstalledDependencies,
   relocated,
@@ -57,7 +57,7 @@ export function nodeModules(search: DependencySearch): InstalledDependencies {
 }
 
 function mirrorModules(mirror: Mirror, folder: string, place: string, scope = ""): void {
-  for (const entry of entriesOf(folder)) {
+  for (const entry of folderEntries(folder)) {
     const { name } = entry;
     const [source, path] = [join(folder, name), `${place}/${name}`];
     if (entry.isSymbolicLink()) mirrorLink(mirror, { name: scope + name, source, path });
@@ -74,7 +74,7 @@ function mirrorModules(mirror: Mirror, folder: string, place: string, scope = ""
 
 /** A store has a `node_modules` for each version of each package, and one for those it hoists. */
 function mirrorStore(mirror: Mirror, store: string, place: string): void {
-  for (const { name } of entriesOf(store)) {
+  for (const { name } of folderEntries(store)) {
     const modules = name === "node_modules" ? name : `${name}/node_modules`;
     mirrorModules(mirror, join(store, modules), `${place}/${modules}`);
     // Yarn's store keeps the package itself beside its `node_modules`.
@@ -129,7 +129,7 @@ function manifestOf(folder: string): Record<string, unknown> {
 }
 
 function copyFolder(layout: Layout, folder: string, place: string): void {
-  for (const entry of entriesOf(folder)) {
+  for (const entry of folderEntries(folder)) {
     const [source, path] = [join(folder, entry.name), `${place}/${entry.name}`];
     if (entry.isDirectory()) copyFolder(layout, source, path);
     else if (entry.isFile()) layout.set(path, { kind: "copy", source });

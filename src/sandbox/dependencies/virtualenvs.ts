@@ -6,7 +6,7 @@ import { foldersOf, type Layout } from "../layout.js";
 import { installationOf } from "../toolchains.js";
 import {
   type DependencySearch,
-  entriesOf,
+  folderEntries,
   foldersWith,
   type InstalledDependencies,
   relocated,
@@ -32,7 +32,7 @@ export function virtualenvs(search: DependencySearch): InstalledDependencies {
       [search.root, search.copy],
     ];
     const mirror = (prefix: string): void => {
-      for (const entry of entriesOf(join(source, prefix))) {
+      for (const entry of folderEntries(join(source, prefix))) {
         const inner = prefix + entry.name;
         const [file, path] = [join(source, inner), `${place}/${inner}`];
         if (entry.isSymbolicLink()) layout.set(path, { kind: "link", target: readlinkSync(file) });
@@ -53,7 +53,7 @@ function findVirtualenvs({ root, paths, env }: DependencySearch): Map<string, st
   const tracked = foldersOf(paths);
   const found = new Map<string, string>();
   for (const folder of foldersWith(MANIFEST, paths)) {
-    for (const { name } of entriesOf(join(root, folder))) {
+    for (const { name } of folderEntries(join(root, folder))) {
       const place = posix.join(folder, name);
       if (!tracked.has(place) && isVirtualenv(join(root, place))) {
         found.set(place, join(root, place));

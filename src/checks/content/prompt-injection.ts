@@ -30,7 +30,7 @@ const PHRASES = [
 const GAP = "[\\s/*#>]{1,40}";
 const ADDRESS = new RegExp(`\\b(?:${PHRASES.join("|").replaceAll(" ", GAP)})\\b`, "gi");
 
-export const reviewerAddress: Check<AnalysisInput> = {
+export const promptInjection: Check<AnalysisInput> = {
   id: "INJ-02",
   title: "Text that addresses an AI reviewer",
   owner: "security",
