@@ -1,6 +1,6 @@
 // What one review passes to the next review of the same branch.
 import { z } from "zod";
-import type { Span } from "./change.js";
+import type { LineRange } from "./change.js";
 import { type Anchor, type Finding, findingSchema } from "./finding.js";
 import { reportSchema } from "./report.js";
 import { LEVELS } from "./vocabulary.js";
@@ -78,8 +78,6 @@ export interface Revisited {
   /** Whether its code or its surroundings differ, so that a verifier must look again. */
   changed: boolean;
 }
-
-export type LineRange = Pick<Span, "start" | "end">;
 
 /** What fast mode takes over from the review that it builds on. */
 interface Reused extends Pick<Reuse, "leads"> {

@@ -28,6 +28,13 @@ export interface Edit {
   newLines: number;
 }
 
+/** The lines that an edit removes or adds, given all the lines of that side of the file. */
+export function linesOfEdit(lines: readonly string[], edit: Edit, side: Side): string[] {
+  const [start, length] =
+    side === "old" ? [edit.oldStart, edit.oldLines] : [edit.newStart, edit.newLines];
+  return lines.slice(start - 1, start - 1 + length);
+}
+
 /** Only `text` and `symlink` (its link text) have content and edits. */
 export type FileKind =
   | "text"
@@ -138,10 +145,14 @@ export interface FileSet {
 }
 
 /** A named declaration and the lines that it spans. */
-export interface Span {
+export interface Span extends LineRange {
   /** The name, qualified by its container, as in `Cart.total`. */
   name: string;
   kind: "function" | "type" | "value";
+}
+
+/** The numbers of a first and a last line, both included. */
+export interface LineRange {
   start: number;
   end: number;
 }

@@ -108,7 +108,7 @@ export interface RuleSelection {
 }
 
 /** Hyphens that word processors put in place of the plain one. */
-export const FANCY_HYPHEN = /[\u2010-\u2013]/g;
+const FANCY_HYPHEN = /[\u2010-\u2013]/g;
 
 export const NUMBERED_ID = /^[a-z][a-z\d-]*-\d+[a-z]?$/i;
 

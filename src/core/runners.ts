@@ -210,7 +210,7 @@ export function newFailures(before: ParsedCheck, after: ParsedCheck): string[] {
 }
 
 function runnersOf(output: string): Runner[] {
-  return Object.values(RUNNERS).filter(({ signature: sign }) => sign.test(output));
+  return Object.values(RUNNERS).filter(({ signature }) => signature.test(output));
 }
 
 function failedTests(output: string): string[] {

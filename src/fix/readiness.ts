@@ -104,7 +104,7 @@ export function requireOwnWorktree(run: Run): void {
  * Throws unless the working tree is the reviewed one, and returns its tree id. An unrelated
  * untracked file or an edit of Inquest's own settings does not count as a difference.
  */
-export async function requireTreeOnDisk(
+async function requireTreeOnDisk(
   run: ActiveRun,
   state: Pick<FixState, "tree" | "scope">,
 ): Promise<string> {

@@ -36,7 +36,7 @@ interface TouchedFile extends Partial<BlobPair> {
 }
 
 /** From `start` up to, but not including, `end`. */
-interface LineRange {
+interface HalfOpenRange {
   start: number;
   end: number;
 }
@@ -312,7 +312,7 @@ function revisionsOn(edit: Edit, revisions: FileRevision[]): FileRevision[] {
   return found;
 }
 
-function overlaps({ newStart, newLines }: Edit, { start, end }: LineRange): boolean {
+function overlaps({ newStart, newLines }: Edit, { start, end }: HalfOpenRange): boolean {
   return newStart < end && newStart + newLines > start;
 }
 
@@ -320,7 +320,7 @@ function overlaps({ newStart, newLines }: Edit, { start, end }: LineRange): bool
  * Maps a line to where it was before the edits. An untouched line only shifts, and an edited line
  * maps to the whole range that its edit replaced.
  */
-function lineBefore(line: number, edits: Edit[]): LineRange {
+function lineBefore(line: number, edits: Edit[]): HalfOpenRange {
   const edit = edits.findLast(({ newStart }) => newStart <= line);
   if (!edit) return { start: line, end: line + 1 };
   const oldEnd = edit.oldStart + edit.oldLines;

@@ -67,10 +67,9 @@ function dismissCommand(words: string): CommentCommand {
   const [named = "", id] = FINDING_ID.exec(words) ?? [];
   // A reply by mail has a signature and the quoted thread after its first paragraph.
   const [reason = ""] = words.slice(named.length).split(/\n\s*\n|\n>/, 1);
-  const isHandle = id !== undefined && /^[0-9a-f]{8}$/i.test(id);
   return {
     verb: "dismiss",
-    id: isHandle ? id.toLowerCase() : id?.toUpperCase(),
+    id: id && isHandle(id.toLowerCase()) ? id.toLowerCase() : id?.toUpperCase(),
     reason: reason.replace(/\s+/g, " ").trim(),
   };
 }

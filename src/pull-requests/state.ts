@@ -138,7 +138,7 @@ export function accessOf(forge: Forge): Access {
   return { self: unlessDenied(forge.identity()), isWriter };
 }
 
-export function isFindingThread(thread: Thread | undefined): thread is FindingThread {
+function isFindingThread(thread: Thread | undefined): thread is FindingThread {
   return thread !== undefined && "posted" in thread;
 }
 

@@ -1,5 +1,11 @@
 // Builds an anchor: a place in a file, with the hashes that recognise it in another tree.
-import { type Change, enclosingSpan, type Side, type Span } from "../core/change.js";
+import {
+  type Change,
+  enclosingSpan,
+  type LineRange,
+  type Side,
+  type Span,
+} from "../core/change.js";
 import type { Anchor, Excerpt, Place } from "../core/finding.js";
 import { hash } from "../support/hash.js";
 import { truncate } from "../support/text.js";
@@ -12,11 +18,6 @@ export interface Source {
   outline: readonly Span[];
   /** In a notebook, the line of the file that holds each of `lines`, where the two differ. */
   fileLines?: readonly number[];
-}
-
-export interface LineRange {
-  start: number;
-  end: number;
 }
 
 const EXCERPT_CONTEXT_LINES = 12;

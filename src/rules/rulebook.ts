@@ -60,7 +60,7 @@ async function addPersonalRules(found: WrittenRules, paths: readonly string[]): 
  * where there is one. Models answer by rule id, so a second rule with the same id becomes
  * `SE-003#2`.
  */
-export function linkPathsToChecklists(
+function linkPathsToChecklists(
   writtenSections: Section[],
   writtenPaths: WrittenPath[],
 ): { sections: Section[]; paths: CriticalPath[] } {
@@ -98,7 +98,7 @@ export function linkPathsToChecklists(
  * Returns a function that makes names unique. The first key to use a name keeps it, and later keys
  * get `name#2`, `name#3` and so on.
  */
-export function createNumbering(): (name: string, key: string) => string {
+function createNumbering(): (name: string, key: string) => string {
   const idsByName = new Map<string, Map<string, string>>();
   return (name, key) => {
     const known = idsByName.get(name) ?? new Map<string, string>();

@@ -4,6 +4,7 @@ import { basename, dirname, join, posix } from "node:path";
 import PQueue from "p-queue";
 import { homeOf, userConfigPath } from "../config/user.js";
 import type { UserConfig } from "../core/config.js";
+import type { CommandResult } from "../core/runners.js";
 import { listTree } from "../git/listing.js";
 import type { Objects } from "../git/objects.js";
 import type { Repository } from "../git/repository.js";
@@ -41,14 +42,6 @@ export interface SandboxJob {
   timeoutMs?: number;
 }
 
-export interface SandboxResult {
-  /** `null` if the command was stopped. */
-  code: number | null;
-  /** Both streams, in order and masked. Paths in the copy read as paths from the root. */
-  output: string;
-  stopped?: "timeout" | "output";
-}
-
 interface SandboxSettings {
   objects: Objects;
   user: UserConfig;
@@ -78,8 +71,11 @@ export class Sandbox {
     this.#settings = settings;
   }
 
-  /** Every job sees exactly its tree and its files, whatever earlier jobs did. */
-  run(job: SandboxJob): Promise<SandboxResult> {
+  /**
+   * Every job sees exactly its tree and its files, whatever earlier jobs did. The output is masked,
+   * and paths in the copy read as paths from the root.
+   */
+  run(job: SandboxJob): Promise<CommandResult> {
     return this.#queue.add(async () => {
       const { objects, isolated } = this.#settings;
       await requireSandbox(objects.repository.env, { sandbox: isolated });
@@ -139,7 +135,7 @@ async function execute(
   { folders }: ScratchCopy,
   dependencies: string[],
   settings: SandboxSettings,
-): Promise<SandboxResult> {
+): Promise<CommandResult> {
   const { repository } = settings.objects;
   const { root, env, signal } = repository;
   const { read, env: allowed } = settings.user.sandbox;

@@ -1,7 +1,8 @@
 // Writes files atomically.
 import { randomUUID } from "node:crypto";
 import { renameSync, rmSync, writeFileSync } from "node:fs";
-import { rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
 
 interface WriteOptions {
   mode?: number;
@@ -26,6 +27,14 @@ export async function writeAtomically(
     await rm(draft, { force: true });
     throw error;
   }
+}
+
+/** A user's settings may be private, or a link to a shared file, so the mode and the link stay. */
+export async function replaceUserFile(path: string, text: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  const target = await realpath(path).catch(() => path);
+  const stats = await stat(target).catch(() => undefined);
+  await writeAtomically(target, text, { mode: stats?.mode });
 }
 
 export function writeAtomicallySync(path: string, content: Uint8Array): void {

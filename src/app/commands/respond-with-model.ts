@@ -127,10 +127,8 @@ function withSubject(
 async function conversationOf({ message, published }: CommentInput): Promise<Turn[]> {
   const replies = message.thread?.replies ?? [];
   const turns: Turn[] = [];
-  for (const { author, body } of replies.slice(
-    0,
-    replies.findIndex(({ id }) => id === message.id) + 1,
-  )) {
+  const end = replies.findIndex(({ id }) => id === message.id) + 1;
+  for (const { author, body } of replies.slice(0, end)) {
     const isOurs = author.id === published.self && readReplyMarker(body) !== undefined;
     const isHeard =
       isOurs || (!isBot(author) && !addressesReviewer(body) && (await published.isWriter(author)));

@@ -1,11 +1,11 @@
 // Adds Inquest's Stop hook to a project's Claude Code settings, and keeps all else that they hold.
 import { existsSync } from "node:fs";
-import { mkdir, readFile, realpath, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { applyEdits, modify, parse, type ParseError } from "jsonc-parser";
 import { z } from "zod";
 import { messageOf, UsageError } from "../../support/errors.js";
-import { writeAtomically } from "../../support/files.js";
+import { replaceUserFile } from "../../support/files.js";
 
 export const CLAUDE_SETTINGS = ".claude/settings.json";
 
@@ -25,14 +25,10 @@ export async function installStopHook(root: string): Promise<boolean> {
   // A version without this command exits 2, which would send the agent back every time.
   const command = `${program} ${SUBCOMMAND} || exit 0`;
   try {
-    const exists = existsSync(path);
     const decoder = new TextDecoder("utf-8", { fatal: true });
-    const text = withHook(exists ? decoder.decode(await readFile(path)) : "", command);
+    const text = withHook(existsSync(path) ? decoder.decode(await readFile(path)) : "", command);
     if (text === undefined) return false;
-    await mkdir(dirname(path), { recursive: true });
-    // The settings may be a link to a shared file, and may be private.
-    const mode = exists ? (await stat(path)).mode : undefined;
-    await writeAtomically(exists ? await realpath(path) : path, text, { mode });
+    await replaceUserFile(path, text);
     return true;
   } catch (error) {
     throw new UsageError(

@@ -1,12 +1,10 @@
 // Adds the answers of `inquest init` to the user's own config, and keeps the rest of that file.
-import { mkdir, realpath, stat } from "node:fs/promises";
-import { dirname } from "node:path";
 import { isMap, isScalar, isSeq, parseDocument } from "yaml";
 import { readUserFile } from "../../config/read.js";
 import { userConfigPath, userFileSchema } from "../../config/user.js";
 import { parseSettings } from "../../config/yaml.js";
 import { messageOf, UsageError } from "../../support/errors.js";
-import { writeAtomically } from "../../support/files.js";
+import { replaceUserFile } from "../../support/files.js";
 import type { Environment } from "../../support/program-path.js";
 
 export interface UserChoices {
@@ -44,17 +42,9 @@ export async function saveUserConfig(
   }
   const after = document.toString({ lineWidth: 0 });
   parseSettings(path, after, userFileSchema);
-  await replaceFile(path, after).catch((error: unknown) => {
+  await replaceUserFile(path, after).catch((error: unknown) => {
     const remedy = "Make it writable and run `inquest init` again, or edit it yourself.";
     throw new UsageError(`${path} cannot be written: ${messageOf(error)}`, remedy);
   });
   return path;
-}
-
-/** The config may be a link into a repository of dotfiles, so it is the target that is replaced. */
-async function replaceFile(path: string, text: string): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
-  const target = await realpath(path).catch(() => path);
-  const stats = await stat(target).catch(() => undefined);
-  await writeAtomically(target, text, { mode: stats?.mode });
 }

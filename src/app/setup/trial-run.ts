@@ -39,8 +39,9 @@ export async function tryCommands(
   const tests = [...(await listTree(objects, tree)).keys()].filter(isRunnableTest);
   const sandbox = new Sandbox({ objects, user, isolated, mask: maskSecrets });
   const results: Requirement[] = [];
-  const record = async (name: string, trial: Promise<Requirement>): Promise<void> =>
-    void results.push(await trial.catch((error: unknown) => broken(name, error)));
+  const record = async (name: string, trial: Promise<Requirement>): Promise<void> => {
+    results.push(await trial.catch((error: unknown) => broken(name, error)));
+  };
   try {
     for (const { testFile, check = [], directory = "" } of commandSets(commands)) {
       if (testFile !== undefined) {

@@ -1,6 +1,6 @@
 // Recognises the refactorings that remove a safeguard's line but keep its effect.
 import { declaredOn } from "../../code/syntax/outline.js";
-import type { ChangedSource } from "../../core/change.js";
+import { type ChangedSource, linesOfEdit } from "../../core/change.js";
 import { splitLines } from "../../support/text.js";
 import { indentOf } from "./changed-text.js";
 import { withView } from "./lexer.js";
@@ -23,8 +23,8 @@ export function newFunctions(sources: readonly ChangedSource[]): NewFunctions {
 function addedFunctionsOf(source: ChangedSource): [string, string[]][] {
   const { after = "", edits } = withView("bare", source);
   const lines = splitLines(after);
-  return edits.flatMap(({ newStart, newLines }) => {
-    const added = lines.slice(newStart - 1, newStart - 1 + newLines);
+  return edits.flatMap((edit) => {
+    const added = linesOfEdit(lines, edit, "new");
     return added.flatMap((header, index): [string, string[]][] => {
       const declared = declaredOn(header);
       const name = declared?.kind === "function" ? declared.word : GO_METHOD.exec(header)?.[1];

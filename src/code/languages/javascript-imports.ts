@@ -125,7 +125,7 @@ async function readJsonc(files: TreeFiles, path: string): Promise<Json> {
  * Looks up a specifier in a table such as `paths` or `exports`, whose keys and targets may have a
  * `*`. An exact key wins, and then the one with the longest prefix.
  */
-export function matchPathTable(table: Json, specifier: string): string[] {
+function matchPathTable(table: Json, specifier: string): string[] {
   if (Object.hasOwn(table, specifier)) return nestedStrings(table[specifier]);
   const patterns = Object.keys(table).filter((key) => key.includes("*"));
   for (const key of patterns.sort((a, b) => b.indexOf("*") - a.indexOf("*"))) {

@@ -1,12 +1,11 @@
 // Compares the two versions of a file to find which declarations were added, changed or removed.
 import { posix } from "node:path";
-import type { ChangedSource, Side } from "../../core/change.js";
+import type { ChangedSource, LineRange, Side } from "../../core/change.js";
 import type { SymbolFact } from "../../core/map.js";
 import { groupBy, sumOf, unique } from "../../support/lists.js";
 import { moduleSystemOf } from "../languages/index.js";
 import type { Codebase, SourceFile } from "../resolve/codebase.js";
 import type { Declaration } from "../syntax/declarations.js";
-import type { Lines } from "../syntax/nodes.js";
 
 export interface ChangedSymbol {
   name: string;
@@ -58,7 +57,7 @@ export function mayBreakUsers({ change }: ChangedSymbol): boolean {
 }
 
 /** Whether the change wrote any of these lines of the head, or deleted lines between them. */
-export function isEdited({ edits }: ChangedSource, { start, end }: Lines): boolean {
+export function isEdited({ edits }: ChangedSource, { start, end }: LineRange): boolean {
   return edits.some((edit) => edit.newStart <= end && edit.newStart + edit.newLines > start);
 }
 

@@ -49,7 +49,7 @@ function viaReexport(target: Target, file: string, line: number): Target {
 }
 
 /** Combines the results from several places. The name is missing only if it is missing in all. */
-export function mergeTargets(targets: Target[]): Target {
+function mergeTargets(targets: Target[]): Target {
   const found = targets.filter((target) => target.state === "declared");
   const [first] = found;
   if (first) {

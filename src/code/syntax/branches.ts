@@ -1,12 +1,13 @@
 // Finds the switches, comparisons and lookup tables in a file, and the values that they list.
+import type { LineRange } from "../../core/change.js";
 import { uniqueBy } from "../../support/lists.js";
 import { escapeRegExp } from "../../support/text.js";
 import type { Language } from "./language.js";
-import { fieldText, kindOf, type Lines, linesOf, parts, type SgNode } from "./nodes.js";
+import { fieldText, kindOf, linesOf, parts, type SgNode } from "./nodes.js";
 import type { ParsedSource } from "./parse.js";
 
 /** A place where code treats some values differently from others. */
-export interface Branching extends Lines {
+export interface Branching extends LineRange {
   form: "switch" | "table" | "list" | "equal" | "unequal";
   labels: Label[];
   /** The text of the expression that it tests. */
@@ -95,7 +96,10 @@ function testOf({ form, tested }: Branching): string {
 }
 
 /** Finds the switches and comparisons on the wanted lines. */
-export function testsOn(parsed: ParsedSource, isWanted: (lines: Lines) => boolean): Branching[] {
+export function testsOn(
+  parsed: ParsedSource,
+  isWanted: (lines: LineRange) => boolean,
+): Branching[] {
   const { switches, comparisons } = parsed.language;
   return parsed
     .findWithin([...switches, ...comparisons], isWanted)

@@ -1,5 +1,6 @@
 // Small helpers for reading syntax nodes and the words in source text.
 import type { SgNode } from "@ast-grep/napi";
+import type { LineRange } from "../../core/change.js";
 import { escapeRegExp } from "../../support/text.js";
 
 /** A file's text together with its syntax tree. */
@@ -9,16 +10,11 @@ export interface SyntaxTree {
   /** Finds the nodes of these kinds, in source order, whose text matches `regex` (Rust syntax). */
   find(kinds: readonly string[], regex?: string): SgNode[];
   /** Like `find`, but skips the top-level statements whose lines are not wanted. */
-  findWithin(kinds: readonly string[], isWanted: (lines: Lines) => boolean): SgNode[];
+  findWithin(kinds: readonly string[], isWanted: (lines: LineRange) => boolean): SgNode[];
 }
 
 /** Picks some of a node's descendants. */
 export type Select = (node: SgNode) => SgNode[];
-
-export interface Lines {
-  start: number;
-  end: number;
-}
 
 /** Matches a run of identifier characters. */
 const WORD = /[\p{L}\p{N}_$]+/gu;
@@ -64,14 +60,14 @@ export function lineOf(node: SgNode): number {
   return node.range().start.line + 1;
 }
 
-export function linesOf(node: SgNode): Lines {
+export function linesOf(node: SgNode): LineRange {
   const { start, end } = node.range();
   // A node that includes its final newline ends in column 0 of the next line, which is not its own.
   const endsInNewline = end.column === 0 && end.line > start.line;
   return { start: start.line + 1, end: endsInNewline ? end.line : end.line + 1 };
 }
 
-export function containsLine(lines: Lines, line: number): boolean {
+export function containsLine(lines: LineRange, line: number): boolean {
   return lines.start <= line && line <= lines.end;
 }
 

@@ -1,4 +1,5 @@
 // Finds where a parsed file uses given names, and how each use reaches its name.
+import type { LineRange } from "../../core/change.js";
 import { groupBy, unique } from "../../support/lists.js";
 import type { Declaration } from "./declarations.js";
 import type { Language } from "./language.js";
@@ -7,7 +8,6 @@ import {
   field,
   kindOf,
   lineOf,
-  type Lines,
   linesOf,
   parts,
   selects,
@@ -31,7 +31,7 @@ export interface Use {
    * unknown.
    */
   route?: string[];
-  call?: Lines & { arguments?: Arguments; ignoresResult: boolean };
+  call?: LineRange & { arguments?: Arguments; ignoresResult: boolean };
   /** The surrounding code expects that it may fail, or assigns to it. */
   guarded?: boolean;
 }
@@ -97,7 +97,7 @@ export function usesIn(
 }
 
 /** Lists the names that are called on the wanted lines, in source order. */
-export function calleesOn(parsed: ParsedSource, isWanted: (lines: Lines) => boolean): string[] {
+export function calleesOn(parsed: ParsedSource, isWanted: (lines: LineRange) => boolean): string[] {
   const { calls, members } = parsed.language;
   return parsed.findWithin(Object.keys(calls), isWanted).flatMap((call) => {
     const line = lineOf(call);

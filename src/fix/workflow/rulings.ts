@@ -79,7 +79,7 @@ export function decline(state: FixState, id: string, reason: string): void {
   park(state, id, reason, [CHOICES.leave(id), `Fix it all the same: \`inquest fix ${id}\``]);
 }
 
-export function hasStoredPatch({ proof }: Finding): boolean {
+function hasStoredPatch({ proof }: Finding): boolean {
   return proof?.reproduced === true && proof.edits !== undefined;
 }
 

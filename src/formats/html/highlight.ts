@@ -42,10 +42,12 @@ const KINDS = ["comment", "keyword", "number", "call", "string"];
 const patterns = new Map<LexerRulesName, RegExp>();
 
 function patternOf(language: LexerRulesName): RegExp {
+  const known = patterns.get(language);
+  if (known) return known;
   const keywords = KEYWORDS[language].split(/\s+/).join("|");
   const code = String.raw`(?<![\w$.])(?<keyword>${keywords})(?![\w$])|(?<![\w$])(?:(?<number>\d\w*(?:\.\d+)?)|(?<call>[A-Za-z_$][\w$]*)(?=\())`;
   const parts = [`(?<string>${tokenPattern(language).source})`, ...(keywords ? [code] : [])];
-  const pattern = patterns.get(language) ?? new RegExp(parts.join("|"), "g");
+  const pattern = new RegExp(parts.join("|"), "g");
   patterns.set(language, pattern);
   return pattern;
 }

@@ -66,7 +66,9 @@ export async function acpBackend(
         env: { ...agentEnvironment(options, cwd), ...variables },
         brief: question.brief,
         maxBytes: MAX_AGENT_BYTES,
-        talk: async (pipes: Pipes) => void (outcome = await askAgent(pipes, question)),
+        talk: async (pipes: Pipes) => {
+          outcome = await askAgent(pipes, question);
+        },
         read: (exit: ProcessResult) => ({
           body: bodyOf(program, outcome, exit),
           spent: outcome.spent,

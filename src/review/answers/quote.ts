@@ -1,10 +1,10 @@
 // Finds the code that a model quoted, tolerating white space and copied line numbers.
 import type { QuotedPlace } from "../../core/answers.js";
-import type { Side } from "../../core/change.js";
+import type { LineRange, Side } from "../../core/change.js";
 import type { Anchor } from "../../core/finding.js";
 import { isNotebookPath } from "../../core/path-kinds.js";
 import { splitLines } from "../../support/text.js";
-import { anchorAt, type LineRange, type Source, withoutWhitespace, squeezedOf } from "../anchor.js";
+import { anchorAt, type Source, withoutWhitespace, squeezedOf } from "../anchor.js";
 
 /** Looks up a cited file by any name that a model may have used for it. */
 export type SourceLookup = (file: string, side: Side) => Source | undefined;

@@ -1,5 +1,5 @@
 // Finds the edits that only repeat a rename which the change has already made elsewhere.
-import type { ChangedSource, Edit } from "../../core/change.js";
+import { type ChangedSource, type Edit, linesOfEdit } from "../../core/change.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { splitLines } from "../../support/text.js";
 
@@ -14,8 +14,8 @@ export function repeatedRenames(sources: readonly ChangedSource[]): Set<Edit> {
   const renames = sources.flatMap(({ before = "", after = "", edits }) => {
     const [oldLines, newLines] = [splitLines(before), splitLines(after)];
     return edits.flatMap((edit) => {
-      const removed = oldLines.slice(edit.oldStart - 1, edit.oldStart - 1 + edit.oldLines);
-      const added = newLines.slice(edit.newStart - 1, edit.newStart - 1 + edit.newLines);
+      const removed = linesOfEdit(oldLines, edit, "old");
+      const added = linesOfEdit(newLines, edit, "new");
       const rename = renameBetween(removed.join("\n"), added.join("\n"));
       return rename ? [{ edit, rename }] : [];
     });

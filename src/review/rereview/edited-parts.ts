@@ -1,12 +1,13 @@
 // Narrows a file's patch to the functions that were edited since it was last read.
-import type { LineRange } from "../../core/baseline.js";
 import {
   type Edit,
   enclosingSpan,
   type FilePatch,
   type Hunk,
+  type LineRange,
   patchLines,
 } from "../../core/change.js";
+import { unique } from "../../support/lists.js";
 import type { Source } from "../anchor.js";
 import { sliceHunk } from "../plan/shard-facts.js";
 import { editedLines, namesInCode } from "./footprint.js";
@@ -29,7 +30,7 @@ export function editedParts(edits: Edit[], before: Source, after: Source): LineR
   }
 
   const edited = [...former, ...added.map((line) => enclosingSpan(after.outline, line))];
-  const names = [...new Set(edited.flatMap((span) => (span ? [shortName(span)] : [])))];
+  const names = unique(edited.flatMap((span) => (span ? [shortName(span)] : [])));
   const loose = added.filter((line) => !enclosingSpan(after.outline, line));
   names.push(...namesInCode(loose.map((line) => after.lines[line - 1] ?? "")));
   const related = after.outline.filter((span) => {

@@ -1,7 +1,13 @@
 // Reads the code that briefs quote beside the patch: the bodies of callees, and earlier fixes.
 import type { Analysis } from "../../checks/run.js";
 import type { AnalysisInput } from "../../core/analysis-input.js";
-import { type ChangedSource, enclosingSpan, type Tree } from "../../core/change.js";
+import {
+  type ChangedSource,
+  enclosingSpan,
+  linesOfEdit,
+  type Side,
+  type Tree,
+} from "../../core/change.js";
 import type { ChangeMap, History } from "../../core/map.js";
 import { isTestPath } from "../../core/path-kinds.js";
 import type { CalleeBody, EarlierFix, Snapshot } from "../../core/snapshot.js";
@@ -86,11 +92,11 @@ function netLines({
   after = "",
   edits,
 }: ChangedSource): Record<"removed" | "added", string[]> {
-  const [oldLines, newLines] = [splitLines(before), splitLines(after)];
-  const take = (lines: string[], start: number, length: number): string[] =>
-    lines.slice(start - 1, start - 1 + length).map((line) => line.trim());
-  const removed = new Set(edits.flatMap((edit) => take(oldLines, edit.oldStart, edit.oldLines)));
-  const added = new Set(edits.flatMap((edit) => take(newLines, edit.newStart, edit.newLines)));
+  const trimmed = (text: string, side: Side): Set<string> => {
+    const lines = splitLines(text);
+    return new Set(edits.flatMap((edit) => linesOfEdit(lines, edit, side)).map((it) => it.trim()));
+  };
+  const [removed, added] = [trimmed(before, "old"), trimmed(after, "new")];
   const only = (own: Set<string>, other: Set<string>): string[] =>
     [...own].filter((line) => !other.has(line) && line.length >= MIN_LINE_CHARS);
   return { removed: only(removed, added), added: only(added, removed) };

@@ -1,6 +1,6 @@
 // Reads from git what has happened since an earlier review, on the base and on the branch.
-import type { LineRange, ReviewBaseline } from "../../core/baseline.js";
-import type { ChangedFile, TreeIds } from "../../core/change.js";
+import type { ReviewBaseline } from "../../core/baseline.js";
+import type { ChangedFile, LineRange, TreeIds } from "../../core/change.js";
 import { isNotebookPath, isProsePath } from "../../core/path-kinds.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { manifestKind } from "../../dependencies/reader.js";

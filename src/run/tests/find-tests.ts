@@ -35,15 +35,13 @@ export function relatedTests(map: ChangeMap, tests: readonly string[]): RelatedT
       subject: change === "removed" ? { file, line, side: "old" as const } : { file, line },
     })),
   );
-  const others = (role: "test" | "code"): string[] =>
-    map.files
-      .filter((file) => (file.role === "test") === (role === "test"))
-      .map(({ path }) => path);
-  const namesakes = others("code").flatMap((file) => {
+  const changedTests = map.files.filter(({ role }) => role === "test");
+  const changedCode = map.files.filter(({ role }) => role !== "test");
+  const namesakes = changedCode.flatMap(({ path: file }) => {
     const test = closest(file, byName.get(subjectName(file)) ?? []);
     return test ? [{ file: test, subject: { file } }] : [];
   });
-  const changed = others("test").map((file) => ({ file, subject: { file } }));
+  const changed = changedTests.map(({ path: file }) => ({ file, subject: { file } }));
   const existing = new Set(tests);
   const all = [...bySymbol, ...namesakes, ...changed].filter(({ file }) => existing.has(file));
   return uniqueBy(all, ({ file }) => file);
