@@ -30,6 +30,11 @@ const QUOTED_EDGES = /(?:\\[nr]|\\){1,8}$/g;
 /** Things that are not secrets: a URL, path, template, date, pinned commit, or half of our mask. */
 const NOT_A_SECRET =
   /^(?:\w+:)?\/\/|^[.~]{0,2}\/[a-z]{2,}\/|^\$\{|\{\{\W?[a-z]{3}|^\{[a-z_]+\}|\*\*\/|^<?https?:|\[secret$|^masked\]|^0x[\da-f]{1,16}$|^\d{4}-\d\d-\d\d|^[\w./-]+@[\da-f]{40}$/i;
+/** A range of git's ids, as on a patch's `index` line. A merge lists several on the left. */
+const GIT_RANGE = /^[\da-f]{7,64}(?:,[\da-f]{7,64})*\.{2,3}[\da-f]{7,64}$/;
+/** A URL in another's query has its `:`, `/`, `?`, `=`, `&` and `#` encoded once or more. */
+const ENCODED_URL = /^[a-z][a-z+.-]*%(?:25)*3A%(?:25)*2F/i;
+const ENCODED_DELIMITER = /%(?:25)*(?:3[ADF]|2[36F])/i;
 const PASSWORD_LABEL = /(?:pass(?:word|wd)?|pwd|secret(?:_?key)?)["']?\s*[:=(,]\s*["'`]?$/i;
 const DIGEST = /^(?:sha\d+[-:]|h1:)/;
 const SHORT_NAME =
@@ -68,9 +73,18 @@ function valuesOf(chunk: string, isQuoted: boolean): TextRange[] {
     const value = part.replace(isWholeString ? QUOTED_EDGES : BARE_EDGES, "");
     if (!isQuoted && !isUnlikeCode(value)) return [];
     if (!seemsGenerated(value) || isPlaceholder(value) || NOT_A_SECRET.test(value)) return [];
+    if (GIT_RANGE.test(value) || isHarmlessEncodedUrl(value)) return [];
     const at = start + part.indexOf(value);
     return [{ start: at, end: at + value.length }];
   });
+}
+
+/** Any other escape may belong to a password, as the `%40` after one does. */
+function isHarmlessEncodedUrl(value: string): boolean {
+  return (
+    ENCODED_URL.test(value) &&
+    !value.split(ENCODED_DELIMITER).some((piece) => piece.includes("%") || seemsGenerated(piece))
+  );
 }
 
 function partsOf(chunk: string): TextRange[] {

@@ -92,6 +92,20 @@ test.each([
   `"js-tokens": {\n  "integrity": "sha512-${noise("lock", 86)}=="`,
   `const monkey = "${noise("no name", 24)}";`,
   `checkPassword();\n\n\nconst etag = "${noise("far away", 24)}";`,
+  'authorize("redirect_uri=https%3A%2F%2Fwww.xkcd.dev%2Fv2%2Fcb", token)',
+  "/login?redirect_uri=http%253A%252F%252Flocalhost%253A3000%252Fcb&scope=read",
+  "diff --git a/token.js b/token.js\nindex abc1234..def5678 100644",
+  "diff --git a/token.js b/token.js\nindex 3f9a1c2..e69de29 100644",
+  "diff --cc token.js\nindex 3f9a1c2,9b8e7d1..e69de29",
 ])("ordinary code stays: %s", async (text) => {
   expect(await maskSecrets(text)).toBe(text);
 });
+
+test.each(["https://a.io/cb?code=§", "https://app:§@a.io/cb", "https://a.io/hooks/§"])(
+  "a secret in the encoded URL %s is masked",
+  async (form) => {
+    const value = noise(form, 30);
+    const text = `/login?redirect_uri=${encodeURIComponent(form.replace("§", value))}`;
+    expect(await maskSecrets(text)).not.toContain(value);
+  },
+);
