@@ -94,9 +94,12 @@ const ERROR_LINE =
   /^[#\s]*[\w.]*(Error|Exception)\b.*: |^E {2,}|^\s*error(\[\w+\])?: |^panic: |panicked at |^\s+\w+_test\.go:\d+: |^\s+(expect\(|Cannot find module)/;
 const END_OF_MESSAGE =
   /^[#\s]*(at |(code|name|stack|generatedMessage): |(> )?\d+ ?\||[-=⎯_]{3}|FAIL\b|Node\.js v|goroutine |note: |\.\.\.$)/;
+/** The line with which vitest, jest and `node:assert` say what the signs of a diff stand for. */
+const DIFF_LEGEND = /^(- Expected|\+ actual - expected)/;
 const QUOTED_SOURCE = /^[#\s]*(except|raise|throw|with) /;
 const MAX_FRAME_CHARS = 500;
 const MAX_MESSAGE_LINES = 5;
+const MAX_DIFF_LINES_PER_SIGN = 2;
 const MAX_SHOWN_LINE_CHARS = 200;
 
 export function didNotStart({ code }: Pick<CommandResult, "code">): boolean {
@@ -164,11 +167,26 @@ export function decidingLines(output: string, testFile = ""): string[] {
   const frame = frames[0]?.includes(".py") ? frames.at(-1) : frames[0];
   const found = [
     withoutDecoration(name ?? ""),
-    ...message.filter(Boolean).slice(0, MAX_MESSAGE_LINES),
+    ...shortMessage(message.filter(Boolean)),
     withoutDecoration(frame ?? ""),
   ].filter(Boolean);
   const last = lines.map(withoutDecoration).filter(Boolean).slice(-MAX_MESSAGE_LINES);
   return (found.length > 0 ? found : last).map((line) => truncate(line, MAX_SHOWN_LINE_CHARS));
+}
+
+/** A diff can open with many unchanged lines, so only its first lines of each sign are kept. */
+function shortMessage(message: string[]): string[] {
+  const legend = message.findIndex((line) => DIFF_LEGEND.test(line));
+  if (legend < 0 || message.length <= MAX_MESSAGE_LINES) return message.slice(0, MAX_MESSAGE_LINES);
+  const room = { "-": MAX_DIFF_LINES_PER_SIGN, "+": MAX_DIFF_LINES_PER_SIGN };
+  const kept = message.slice(0, 1);
+  for (const line of message.slice(Math.max(1, legend))) {
+    const [sign] = line;
+    if ((sign !== "-" && sign !== "+") || room[sign] === 0) continue;
+    room[sign]--;
+    kept.push(line);
+  }
+  return kept;
 }
 
 function endsMessage(line: string): boolean {

@@ -24,6 +24,15 @@ it.each([
   expect(decidingLines(output).join("\n")).toContain(words);
 });
 
+it("keeps both values of a diff that opens with unchanged lines", () => {
+  expect(decidingLines(printed("vitest-object-diff"), "a.test.js").slice(2)).toEqual([
+    "- Expected",
+    "+ Received",
+    '-   "total": 9,',
+    '+   "total": 7,',
+  ]);
+});
+
 it("tells a runner that is missing from a test that fails", () => {
   const output = "/usr/bin/python3: No module named pytest\n";
   expect(classifyTestRun({ code: 1, output }, "test_a.py")).toBe("not-started");
