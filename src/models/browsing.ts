@@ -79,7 +79,7 @@ const read = tool(
 
 const search = tool(
   `Find text: up to ${MAX_HITS} hits, with up to ${MAX_CONTEXT} lines of context. ` +
-    "Path is a file, folder or glob.",
+    "Path is a file, folder or glob. A package is searched for plain text only, with no regex.",
   {
     pattern: z.string(),
     regex: z.boolean().optional(),

@@ -35,6 +35,7 @@ const CALLS: [string, object, string | RegExp][] = [
   ["read", { package: "tiny_crate", path: "src/lib.rs" }, "1 fn two() {}"],
   ["search", { package: "pad", pattern: "pad(" }, "index.js:2: function pad() {}"],
   ["search", { package: "pad", pattern: TOKEN.slice(0, 12) }, "Nothing found."],
+  ["search", { package: "pad", pattern: "p.d", regex: true }, /plain text only/],
   ["search", { pattern: "sum = 0", context: 1 }, /^cart\.js\n1  export.*\n2: +let sum = 0;\n3 .*$/],
   ["search", { pattern: "page", path: "app/[id]/p.ts" }, "app/[id]/p.ts:1: page by id"],
   ["search", { pattern: "pa.e by i$", regex: true, path: "." }, "app/i/p.ts:1: page by i"],
@@ -91,6 +92,8 @@ test("the tools read the frozen, masked trees", async () => {
     CALLS.map(([, , told]) => (told instanceof RegExp ? expect.stringMatching(told) : told)),
   );
   expect(results.join()).not.toContain(TOKEN);
+  const search = server.requests[0]!.body.tools.find((tool) => tool.function.name === "search");
+  expect(search.function.description).toMatch(/package .* no regex/);
 });
 
 test("a task that may not browse gets no tool but submit", async () => {
