@@ -1,6 +1,7 @@
 // The project's own commands, and which of them apply to a file.
 import { posix } from "node:path";
 import { globMatcher } from "../support/glob.js";
+import { shellQuoted } from "../support/text.js";
 
 interface CommandSet {
   check?: string | string[];
@@ -77,5 +78,5 @@ export function describeCommand({ line, directory }: ShellCommand): string {
 /** A repository chooses its file names, so one must never be read as an option or as shell code. */
 function asArgument(path: string): string {
   const safe = path.startsWith("-") ? `./${path}` : path;
-  return NEEDS_NO_QUOTES.test(safe) ? safe : `'${safe.replaceAll("'", `'\\''`)}'`;
+  return NEEDS_NO_QUOTES.test(safe) ? safe : shellQuoted(safe);
 }

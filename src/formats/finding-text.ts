@@ -46,6 +46,11 @@ export function openFindings(findings: Finding[]): Finding[] {
   return findings.filter((finding) => !isShownAsResolved(finding));
 }
 
+/** A held finding that is minor is not even listed. Only the number of those is shown. */
+export function isOnlyCounted({ held, minor }: Finding): boolean {
+  return held && minor === true;
+}
+
 /** The findings that still need a fix or a decision: the blocking ones first, and then by rank. */
 export function inFixOrder(findings: Finding[]): Finding[] {
   const open = openFindings(findings).filter(countsForGate);

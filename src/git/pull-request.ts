@@ -2,7 +2,7 @@
 import { UsageError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import type { ProcessResult } from "../support/process.js";
-import { splitLines } from "../support/text.js";
+import { shellQuoted, splitLines } from "../support/text.js";
 import { type Objects, tryGit } from "./objects.js";
 import { findCommit, shortId } from "./revisions.js";
 import { gitErrorText } from "./spawn.js";
@@ -83,9 +83,7 @@ function fetchFrom(
   // environment, since anyone on the machine can read a command line. This variable is how git
   // hands on `-c`, and unlike `--config-env` it works before git 2.31.
   const header = `http.${from}.extraHeader`;
-  const quoted = [`${header}=`, `${header}=Authorization: ${authorization}`].map(
-    (setting) => `'${setting.replaceAll("'", `'\\''`)}'`,
-  );
+  const quoted = [`${header}=`, `${header}=Authorization: ${authorization}`].map(shellQuoted);
   const inherited = objects.repository.env.GIT_CONFIG_PARAMETERS;
   return tryGit(objects, args, {
     settings: [AS_ONE_PACK, `http.${from}.followRedirects=false`],

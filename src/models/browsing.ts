@@ -1,7 +1,7 @@
 // The read-only tools with which a model looks through the code before and after the change.
 import { z } from "zod";
 import type { BrowsableCode } from "../core/browsable.js";
-import type { SearchHit, Side, Span, Tree } from "../core/change.js";
+import type { LineRange, SearchHit, Side, Tree } from "../core/change.js";
 import { shownLines } from "../core/notebook/view.js";
 import { isProsePath } from "../core/path-kinds.js";
 import { globMatcher } from "../support/glob.js";
@@ -135,7 +135,7 @@ async function treeOf(code: BrowsableCode, name: string | undefined, side: Side)
   return tree;
 }
 
-function numbered(path: string, lines: string[], range: Pick<Span, "start" | "end">): string[] {
+function numbered(path: string, lines: string[], range: LineRange): string[] {
   return shownLines(path, lines)
     .filter(({ line }) => line >= range.start && line <= range.end)
     .slice(0, MAX_LINES)

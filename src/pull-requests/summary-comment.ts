@@ -4,7 +4,7 @@ import { isShownAsResolved } from "../core/finding-status.js";
 import type { Posted } from "../core/pull-request.js";
 import type { Report } from "../core/report.js";
 import { asParagraph, codeBlock, inlineCode, inlineMarkdown } from "../formats/escape.js";
-import { isWorthShowing, placeName, shortCommit } from "../formats/finding-text.js";
+import { isOnlyCounted, isWorthShowing, placeName, shortCommit } from "../formats/finding-text.js";
 import {
   headline,
   lacksModel,
@@ -64,7 +64,7 @@ export function summaryComment(summary: Summary, limit: number): string {
   const top = opening(summary.report);
   const bottom = takeWhileFitting(closing(summary), limit / 2);
   const open = summary.rows.filter(({ finding }) => !isShownAsResolved(finding));
-  const blocks = open.filter(({ finding }) => !(finding.held && finding.minor)).map(findingItem);
+  const blocks = open.filter(({ finding }) => !isOnlyCounted(finding)).map(findingItem);
   const shown = takeWhileFitting(
     blocks,
     limit - [...top, ...bottom].join(BREAK).length - OMISSION_CHARS,

@@ -3,7 +3,7 @@ import { type Finding, isInFile } from "../core/finding.js";
 import type { Report } from "../core/report.js";
 import { forTerminal, revealOnOneLine } from "../formats/escape.js";
 import { plainDetailsOf } from "../formats/finding-details.js";
-import { dismissalSentence, openFindings } from "../formats/finding-text.js";
+import { dismissalSentence, isOnlyCounted, openFindings } from "../formats/finding-text.js";
 import { headline, warnings } from "../formats/run-text.js";
 import { truncate } from "../support/text.js";
 
@@ -12,7 +12,7 @@ const MAX_PER_LEVEL = 10;
 const MAX_MESSAGE_CHARS = 2000;
 
 export function annotations(report: Report): string[] {
-  const findings = openFindings(report.findings).filter(({ held, minor }) => !(held && minor));
+  const findings = openFindings(report.findings).filter((finding) => !isOnlyCounted(finding));
   const errors = findings.filter(({ blocking }) => blocking).map(annotation);
   const others = findings.filter(({ blocking }) => !blocking).map(annotation);
   if (report.status === "incomplete") {

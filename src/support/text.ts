@@ -97,6 +97,11 @@ export function extensionOf(path: string): string {
   return posix.extname(path).slice(1).toLowerCase();
 }
 
+/** Quotes text as one word of a POSIX shell. */
+export function shellQuoted(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

@@ -27,8 +27,8 @@ export async function askQuestion(words: string[], flags: Flags): Promise<void> 
   const { report, failure } = asked;
   const followUp = report.followUps?.at(-1);
   if (failure || !followUp) {
-    const { unansweredNotice: unanswered } = await import("../../app/review/question.js");
-    tell(unanswered(failure ?? "nothing came back"));
+    const { unansweredNotice } = await import("../../app/review/question.js");
+    tell(unansweredNotice(failure ?? "nothing came back"));
     process.exitCode = EXIT.incomplete;
     return;
   }

@@ -52,7 +52,8 @@ export async function performBatch(
 
   const { purpose, scope } = batch;
   const notes: string[] = [];
-  const files = await (purpose === "prove" ? filesOfTree : filesOnDisk)(run, batch.tree);
+  const openFiles = purpose === "prove" ? filesOfTree : filesOnDisk;
+  const files = await openFiles(run, batch.tree);
   const verdicts = await withProofRunner({ run, commands }, files.tree, (runProof) =>
     tryBatch({ run, commands, notes, purpose, scope, journal, files, runProof }, batch),
   ).catch(async (error: unknown) => {

@@ -114,7 +114,7 @@ function proposalOf(fixes: FixQueue, assignment: FixerInput, answer: Settled<"fi
   }
   const { outcome, reason, edits = [], proof } = answer.result;
   if (outcome === "edit") {
-    const keepProof = [request.keepTests, assignment.keepProof].includes(true);
+    const keepProof = request.keepTests === true || assignment.keepProof === true;
     const reused = reproducingTest(finding);
     const test = { proof: reused ?? proof, reusesTest: reused !== undefined };
     return [{ assignment, finding, edits, ...test, keepProof, reason }];

@@ -10,6 +10,7 @@ import {
   DROP_REASON_LABELS,
   inFixOrder,
   isDismissedInjection,
+  isOnlyCounted,
   openFindings,
   placeName,
   withReason,
@@ -174,7 +175,7 @@ function planLines(page: Page, { findings }: Report): string[] {
       some.map(({ id }) => id),
       MAX_LISTED_IDS,
     );
-  const listed = open.filter(({ held, minor }) => !(held && minor));
+  const listed = open.filter((finding) => !isOnlyCounted(finding));
   const groups = [...groupBy(listed, ({ blocking }) => blocking).values()];
   const order = `${groups.map(idsOf).join(", then ")}; \`inquest triage\` walks through them`;
   const safe = open.filter(({ safe, outcome }) => safe && !outcome);

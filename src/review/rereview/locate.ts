@@ -1,6 +1,6 @@
 // Finds the code of an earlier finding in the current trees, and tells whether it has changed.
 import type { Rereview, Revisited } from "../../core/baseline.js";
-import { type Edit, enclosingSpan, type Span } from "../../core/change.js";
+import { type Edit, enclosingSpan, type LineRange, type Span } from "../../core/change.js";
 import type { Anchor, Finding, Place } from "../../core/finding.js";
 import { similarity } from "../../core/similarity.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -156,10 +156,7 @@ function calls(lines: string[], { span }: EnclosingDeclaration): boolean {
   return span !== undefined && namesIn(lines).has(shortName(span));
 }
 
-export function textOfLines(
-  { lines }: Source,
-  { start, end }: Pick<Span, "start" | "end">,
-): string[] {
+export function textOfLines({ lines }: Source, { start, end }: LineRange): string[] {
   return lines.slice(start - 1, end);
 }
 
