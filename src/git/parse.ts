@@ -34,6 +34,11 @@ export const MODES = {
   submodule: "160000",
 } as const;
 
+/** Whether the mode is a regular file's, and not that of a link or a submodule. */
+export function isFileMode(mode: string): boolean {
+  return mode === MODES.file || mode === MODES.executable;
+}
+
 /** Splits the output of a `-z` command. Distinct file names stay distinct, whatever their bytes. */
 export function splitFields(output: Buffer): string[] {
   const isPlain = isUtf8(output) && !output.includes("\\x");

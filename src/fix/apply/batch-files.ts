@@ -1,7 +1,7 @@
 // The files that a batch's edits are fitted to: the working tree to fix, a frozen tree to prove.
 import { listTree } from "../../git/listing.js";
 import { git } from "../../git/objects.js";
-import { MODES } from "../../git/parse.js";
+import { isFileMode, MODES } from "../../git/parse.js";
 import { differences } from "../../git/differences.js";
 import { freezeWorkingTree } from "../../git/working-tree.js";
 import type { Run } from "../../store/runs.js";
@@ -44,7 +44,6 @@ export async function filesOnDisk(
 
 export async function filesOfTree({ objects }: Run, tree: string): Promise<BatchFiles> {
   const entries = await listTree(objects, tree);
-  const fileModes: string[] = [MODES.file, MODES.executable];
   return {
     tree,
     wasSeen: (path) => entries.has(path),
@@ -53,7 +52,7 @@ export async function filesOfTree({ objects }: Run, tree: string): Promise<Batch
       const blocker = foldersAbove(path).find((folder) => entries.has(folder));
       if (blocker) return `${blocker} is not a folder`;
       const isFolder = [...entries.keys()].some((other) => other.startsWith(`${path}/`));
-      const isFile = !isFolder && fileModes.includes(entries.get(path)?.mode ?? MODES.file);
+      const isFile = !isFolder && isFileMode(entries.get(path)?.mode ?? MODES.file);
       return isFile ? undefined : `${path} is not a file`;
     },
     async read(path) {

@@ -3,7 +3,7 @@ import { readBlobs } from "../../git/blobs.js";
 import { differences } from "../../git/differences.js";
 import { filtersOf } from "../../git/filtered-files.js";
 import { git } from "../../git/objects.js";
-import { MODES, type TreeEntry } from "../../git/parse.js";
+import { isFileMode, type TreeEntry } from "../../git/parse.js";
 import { readStatus } from "../../git/status.js";
 import { freezeDisk, freezeWorkingTree } from "../../git/working-tree.js";
 import { isSecretFile } from "../../secrets/secret-files.js";
@@ -31,8 +31,6 @@ export interface SideEffect {
   /** The path of a copy of the file's earlier content. Absent for a secret or very large file. */
   savedCopy?: string;
 }
-
-const FILE_MODES: string[] = [MODES.file, MODES.executable];
 
 export async function captureTree({ repository, objects }: Run): Promise<TreeBeforeCommand> {
   const { root } = repository;
@@ -83,7 +81,7 @@ async function checkedOut(
   path: string,
   { id, mode }: TreeEntry,
 ): Promise<FileContent | undefined> {
-  if (!FILE_MODES.includes(mode) || isSecretFile(path)) return undefined;
+  if (!isFileMode(mode) || isSecretFile(path)) return undefined;
   if ((await filtersOf(run.repository, [path])).has(path)) return undefined;
   const kind = (await readBlobs(run.objects, [{ id, view: "file" }])).get(id)?.kind;
   if (kind !== "text" && kind !== "binary") return undefined;
