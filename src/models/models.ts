@@ -1,12 +1,12 @@
 // Opens the models of a run, and routes each job to its model or to the fallback.
 import PQueue from "p-queue";
 import type { Endpoint } from "../core/config.js";
+import { credentialVariables } from "../core/environment.js";
 import type { Job, Models, Reply } from "../core/task.js";
 import { addUsage } from "../core/usage.js";
 import { UsageError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { truncate } from "../support/text.js";
-import { headerVariables } from "./api/headers.js";
 import type { Provider } from "./backend.js";
 import { Budget } from "./budget.js";
 import { estimate, workloadsOf } from "./estimate.js";
@@ -81,9 +81,7 @@ export async function openModels(options: ModelsOptions): Promise<Models> {
 }
 
 function startRun(names: string[], options: ModelsOptions): SharedModelState {
-  const keyVariables = names
-    .map((name) => options.endpointOf(name))
-    .flatMap((endpoint) => [endpoint.keyVariable ?? "", ...headerVariables(endpoint)]);
+  const keyVariables = names.flatMap((name) => credentialVariables(options.endpointOf(name)));
   const hideKeys = createKeyHider(options.env, keyVariables);
   const warned = new Set<string>();
   return {

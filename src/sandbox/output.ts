@@ -5,6 +5,9 @@ import { withoutKeys } from "../core/environment.js";
 import { MASK } from "../secrets/secret-files.js";
 import type { Environment } from "../support/program-path.js";
 
+/** A shorter value, such as `1` or `test`, is a switch or a placeholder, and occurs in any output. */
+const MIN_CREDENTIAL_CHARS = 6;
+
 /** Removes colours, and the copy's path, which differs in every run and means nothing to a reader. */
 export function plainOutput(printed: string, copy: string): string {
   return stripVTControlCharacters(printed)
@@ -17,5 +20,7 @@ export function plainOutput(printed: string, copy: string): string {
 export function withoutPassedKeys(text: string, env: Environment, user: UserConfig): string {
   const harmless = withoutKeys(env, user);
   const values = user.sandbox.env.flatMap((name) => (name in harmless ? [] : env[name] || []));
-  return values.reduce((masked, value) => masked.replaceAll(value, MASK), text);
+  return values
+    .filter((value) => value.length >= MIN_CREDENTIAL_CHARS)
+    .reduce((masked, value) => masked.replaceAll(value, MASK), text);
 }

@@ -5,9 +5,11 @@ import PQueue from "p-queue";
 import { homeOf, userConfigPath } from "../config/user.js";
 import type { UserConfig } from "../core/config.js";
 import type { CommandResult } from "../core/runners.js";
+import { git } from "../git/objects.js";
 import { listTree } from "../git/listing.js";
 import type { Objects } from "../git/objects.js";
 import type { Repository } from "../git/repository.js";
+import { openTrees } from "../git/trees.js";
 import { makeFolder } from "../store/files.js";
 import { storeOf } from "../store/store.js";
 import { UsageError } from "../support/errors.js";
@@ -66,6 +68,7 @@ export class Sandbox {
   readonly #settings: SandboxSettings;
   readonly #queue = new PQueue({ concurrency: MAX_COMMANDS_AT_ONCE });
   readonly #idle: Slot[] = [];
+  #checkedOut?: Promise<Set<string>>;
 
   constructor(settings: SandboxSettings) {
     this.#settings = settings;
@@ -88,6 +91,12 @@ export class Sandbox {
     });
   }
 
+  /** The unmasked text of a file in a frozen tree. */
+  async textOf(tree: string, path: string): Promise<string | undefined> {
+    const trees = openTrees(this.#settings.objects, { old: tree, new: tree });
+    return (await trees.new.read([path])).get(path);
+  }
+
   /** Waits for the jobs that have been given, and removes the copies. */
   async close(): Promise<void> {
     await this.#queue.onIdle();
@@ -101,13 +110,20 @@ export class Sandbox {
     const listing = await listTree(objects, job.tree);
     const own = applyFileChanges(treeLayout(listing), job.files ?? {});
     requireFolder(own, job.directory);
+    const checkedOut = await (this.#checkedOut ??= indexedFiles(objects.repository));
     const used = this.#idle.pop();
     const slot = used ?? {
       scratch: new ScratchCopy(),
       dependencies: new Map<string, InstalledDependencies>(),
     };
     try {
-      const search = { root, env, paths: [...listing.keys()], copy: slot.scratch.folders.copy };
+      const search = {
+        root,
+        env,
+        checkedOut,
+        paths: [...listing.keys()],
+        copy: slot.scratch.folders.copy,
+      };
       const installed = slot.dependencies.get(job.tree) ?? installedDependencies(search);
       slot.dependencies.set(job.tree, installed);
       await slot.scratch.update(objects, new Map([...installed.layout, ...own]));
@@ -119,6 +135,10 @@ export class Sandbox {
       throw error;
     }
   }
+}
+
+async function indexedFiles(repository: Repository): Promise<Set<string>> {
+  return new Set((await git(repository, ["ls-files", "-z"])).toString().split("\0"));
 }
 
 function requireFolder(layout: Layout, directory = "."): void {

@@ -54,13 +54,37 @@ test("each command sees exactly its tree and its files, whatever the last one di
 
 test("a command gets only the listed variables, and a credential among them is masked", async () => {
   const repository = createRepository({ a: "" });
-  Object.assign(repository.env, { UNLISTED: "x", REGION: "north", SHOP_TOKEN: "plainwords" });
+  Object.assign(repository.env, {
+    UNLISTED: "x",
+    REGION: "north",
+    SHOP_TOKEN: "plainwords",
+    SKIP_AUTH: "1",
+    GATE: "gatewords",
+  });
   writeFiles(repository.env.XDG_CONFIG_HOME!, {
-    "inquest/config.yml": "sandbox: { env: [REGION, SHOP_TOKEN] }\n",
+    "inquest/config.yml": `sandbox: { env: [REGION, SHOP_TOKEN, SKIP_AUTH, GATE] }
+endpoints:
+  anthropic: { headers: { Authorization: Bearer $GATE } }`,
   });
   const run = await sandboxOf(repository, COPY_ALONE);
-  const { output } = await run('echo "[$UNLISTED]" $REGION $SHOP_TOKEN');
-  expect(output).toBe(`[] north ${MASK}\n`);
+  const { output } = await run('echo "[$UNLISTED]" $REGION $SHOP_TOKEN $SKIP_AUTH $GATE');
+  expect(output).toBe(`[] north ${MASK} 1 ${MASK}\n`);
+});
+
+test("what a branch commits is not taken for an installed dependency, on either side", async () => {
+  const outside = scratchFolder();
+  writeFiles(outside, { private: "words", "pyvenv.cfg": "" });
+  const repository = createRepository({ a: "" });
+  const base = repository.git("rev-parse", "HEAD^{tree}");
+  repository.write({ "node_modules/.pnpm/x/a": "", "fake/pyvenv.cfg": "" });
+  for (const link of ["node_modules/.pnpm/x/node_modules", "venv"]) {
+    symlinkSync(outside, join(repository.cwd, link));
+  }
+  repository.commit();
+  const run = await sandboxOf(repository, COPY_ALONE);
+  const list = "find . -name private -o -name pyvenv.cfg";
+  expect((await run(list)).output).toBe("./fake/pyvenv.cfg\n");
+  expect((await run(list, { tree: base })).output).toBe("");
 });
 
 test("a project's config can neither turn the sandbox off nor widen it", async () => {

@@ -1,22 +1,15 @@
 // Fills in an endpoint's custom headers, whose values come from environment variables.
-import type { Endpoint } from "../../core/config.js";
+import { HEADER_VARIABLE } from "../../core/environment.js";
 import { UsageError } from "../../support/errors.js";
 import type { BackendOptions } from "../backend.js";
 
-const VARIABLE = /\$\{(\w+)\}|\$(\w+)/g;
 const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
-
-export function headerVariables({ headers = {} }: Endpoint): string[] {
-  return Object.values(headers).flatMap((template) =>
-    [...template.matchAll(VARIABLE)].map(([, braced, bare]) => braced ?? bare ?? ""),
-  );
-}
 
 /** Returns a `fetch` that adds the headers. Throws a `UsageError` if a variable cannot be used. */
 export function withCustomHeaders(send: typeof fetch, options: BackendOptions): typeof fetch {
   const custom = Object.entries(options.endpoint.headers ?? {}).map(([header, template]) => ({
     header,
-    value: template.replace(VARIABLE, (_, braced?: string, bare?: string) =>
+    value: template.replace(HEADER_VARIABLE, (_, braced?: string, bare?: string) =>
       valueOf(braced ?? bare ?? "", header, options),
     ),
   }));

@@ -28,7 +28,15 @@ export function browsableCode(run: ActiveRun, ids: TreeIds): BrowsableCode {
     },
     async installed(name) {
       const { openInstalled } = await import("./installed.js");
-      const tree = await openInstalled(name, run.repository.root, run.invocation.env, trees.new);
+      const { change } = run.snapshot;
+      const tree = await openInstalled(name, {
+        root: run.repository.root,
+        env: run.invocation.env,
+        project: trees.new,
+        // A fork could otherwise name a private module that another project left in the cache.
+        versions: run.manifest.pullRequest?.fork ? maskedView(run, change.trees).old : trees.new,
+        changed: change.files.map(({ path }) => path),
+      });
       return tree && maskedTree(tree, (text) => maskForRun(text, run));
     },
   };

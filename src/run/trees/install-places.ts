@@ -14,48 +14,77 @@ export interface InstallPlace {
   marker?: string;
 }
 
+export interface InstallSearch {
+  root: string;
+  env: Environment;
+  project: Tree;
+  /** The tree whose manifests say which versions may be read in a shared cache. */
+  versions: Tree;
+  /** The paths of the files under review. */
+  changed: readonly string[];
+}
+
 const MAX_MANIFESTS = 100;
 const VIRTUAL_ENVIRONMENTS = [".venv", "venv", "env"];
 const VERSION = String.raw`(v?\d[\w.+-]*)`;
 
-/** The places to try, in order. A shared cache is tried only at a version that the project names. */
+/**
+ * The places to try, in order: the languages of the changed files come first, and within one the
+ * folders nearest to those files. A shared cache is tried only at a version that the project names.
+ */
 export async function* installPlaces(
   name: string,
-  root: string,
-  env: Environment,
-  project: Tree,
+  { root, env, project, versions, changed }: InstallSearch,
 ): AsyncGenerator<InstallPlace> {
-  const paths = await project.list();
-  const manifests = (file: RegExp): string[] =>
-    paths
-      .filter((path) => file.test(posix.basename(path)))
-      .sort((a, b) => a.length - b.length)
-      .slice(0, MAX_MANIFESTS);
-  const foldersOf = (file: RegExp): string[] =>
-    unique([".", ...manifests(file).map((path) => posix.dirname(path))]);
+  const depthOverChange = (folder: string): number =>
+    changed.some((path) => path.startsWith(`${folder}/`)) ? folder.length : 0;
+  const foldersOf = async (file: RegExp): Promise<string[]> =>
+    unique([".", ...(await manifestsIn(project, file)).map((path) => posix.dirname(path))]).sort(
+      (a, b) => depthOverChange(b) - depthOverChange(a),
+    );
   const textOf = async (file: RegExp): Promise<string> =>
-    [...(await project.read(manifests(file))).values()].join("\n");
-  const inProject = (folder: string, marker: string): InstallPlace => ({
-    base: root,
-    path: join(folder, marker, name),
-    marker,
-  });
+    [...(await versions.read(await manifestsIn(versions, file))).values()].join("\n");
   const home = env.HOME ?? env.USERPROFILE;
 
-  yield* foldersOf(/^package\.json$/).map((folder) => inProject(folder, "node_modules"));
-  yield* foldersOf(/^composer\.json$/).map((folder) => inProject(folder, "vendor"));
-
-  for (const folder of foldersOf(/^(pyproject\.toml|setup\.py|requirements\.txt)$/)) {
-    for (const each of VIRTUAL_ENVIRONMENTS) yield* pythonPlaces(name, root, join(folder, each));
+  async function* beside(manifest: RegExp, marker: string): AsyncGenerator<InstallPlace> {
+    for (const folder of await foldersOf(manifest)) {
+      yield { base: root, path: join(folder, marker, name), marker };
+    }
   }
-  if (env.VIRTUAL_ENV) yield* pythonPlaces(name, env.VIRTUAL_ENV, ".");
+  async function* python(): AsyncGenerator<InstallPlace> {
+    for (const folder of await foldersOf(/^(pyproject\.toml|setup\.py|requirements\.txt)$/)) {
+      for (const each of VIRTUAL_ENVIRONMENTS) yield* pythonPlaces(name, root, join(folder, each));
+    }
+    if (env.VIRTUAL_ENV) yield* pythonPlaces(name, env.VIRTUAL_ENV, ".");
+  }
+  async function* go(): AsyncGenerator<InstallPlace> {
+    const goPath = env.GOPATH ?? (home && join(home, "go"));
+    const cache = env.GOMODCACHE ?? (goPath && join(goPath, "pkg", "mod"));
+    if (cache) yield* goPlaces(name, cache, await textOf(/^go\.mod$/));
+  }
+  async function* cargo(): AsyncGenerator<InstallPlace> {
+    const cargoHome = env.CARGO_HOME ?? (home && join(home, ".cargo"));
+    if (cargoHome) yield* cargoPlaces(name, cargoHome, await textOf(/^Cargo\.lock$/));
+  }
 
-  const goPath = env.GOPATH ?? (home && join(home, "go"));
-  const goCache = env.GOMODCACHE ?? (goPath && join(goPath, "pkg", "mod"));
-  if (goCache) yield* goPlaces(name, goCache, await textOf(/^go\.mod$/));
+  const languages = [
+    { source: /\.([cm]?[jt]sx?|vue|svelte)$/, places: beside(/^package\.json$/, "node_modules") },
+    { source: /\.php$/, places: beside(/^composer\.json$/, "vendor") },
+    { source: /\.(pyi?|ipynb)$/, places: python() },
+    { source: /\.go$/, places: go() },
+    { source: /\.rs$/, places: cargo() },
+  ];
+  const changedFiles = (source: RegExp): number =>
+    changed.filter((path) => source.test(path)).length;
+  languages.sort((a, b) => changedFiles(b.source) - changedFiles(a.source));
+  for (const { places } of languages) yield* places;
+}
 
-  const cargoHome = env.CARGO_HOME ?? (home && join(home, ".cargo"));
-  if (cargoHome) yield* cargoPlaces(name, cargoHome, await textOf(/^Cargo\.lock$/));
+async function manifestsIn(tree: Tree, file: RegExp): Promise<string[]> {
+  return (await tree.list())
+    .filter((path) => file.test(posix.basename(path)))
+    .sort((a, b) => a.length - b.length)
+    .slice(0, MAX_MANIFESTS);
 }
 
 async function* pythonPlaces(

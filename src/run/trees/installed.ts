@@ -5,9 +5,8 @@ import type { SearchHit, Tree } from "../../core/change.js";
 import { selector } from "../../git/selection.js";
 import { isSecretFile } from "../../secrets/secret-files.js";
 import { decode } from "../../support/encoding.js";
-import type { Environment } from "../../support/program-path.js";
 import { splitLines } from "../../support/text.js";
-import { type InstallPlace, installPlaces } from "./install-places.js";
+import { type InstallPlace, installPlaces, type InstallSearch } from "./install-places.js";
 
 const MAX_FILES = 5_000;
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -16,12 +15,10 @@ const PACKAGE_NAME = /^@?\w[\w.~-]*(\/\w[\w.~-]*)*$/;
 
 export async function openInstalled(
   name: string,
-  root: string,
-  env: Environment,
-  project: Tree,
+  search: InstallSearch,
 ): Promise<Tree | undefined> {
   if (!PACKAGE_NAME.test(name)) return undefined;
-  for await (const place of installPlaces(name, root, env, project)) {
+  for await (const place of installPlaces(name, search)) {
     const path = await confined(place);
     if (!path) continue;
     const isFile = (await stat(path)).isFile();

@@ -3,7 +3,7 @@ import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "no
 import { posix } from "node:path";
 import { unique } from "../../support/lists.js";
 import type { Environment } from "../../support/program-path.js";
-import type { Layout, LayoutEntry } from "../layout.js";
+import { foldersOf, type Layout, type LayoutEntry } from "../layout.js";
 
 export interface DependencySearch {
   /** The working tree, in which the dependencies are installed. */
@@ -12,6 +12,8 @@ export interface DependencySearch {
   copy: string;
   /** The files of the frozen tree. */
   paths: string[];
+  /** The files that the checked-out branch put in the working tree, whichever tree is run. */
+  checkedOut: ReadonlySet<string>;
   env: Environment;
 }
 
@@ -29,6 +31,11 @@ const MAX_SCRIPT_BYTES = 256 * 1024;
 export function foldersWith(manifest: RegExp, paths: string[]): string[] {
   const manifests = paths.filter((path) => manifest.test(path.slice(path.lastIndexOf("/") + 1)));
   return unique([".", ...manifests.map((path) => posix.dirname(path))]);
+}
+
+/** Whether a path leads through a link that the branch committed, and so to a folder of its choice. */
+export function isThroughCommittedLink(path: string, { checkedOut }: DependencySearch): boolean {
+  return [path, ...foldersOf([path])].some((each) => checkedOut.has(each));
 }
 
 export function folderEntries(folder: string): Dirent[] {

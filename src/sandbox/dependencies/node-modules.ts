@@ -9,6 +9,7 @@ import {
   folderEntries,
   foldersWith,
   type InstalledDependencies,
+  isThroughCommittedLink,
   relocated,
 } from "./installed.js";
 
@@ -44,7 +45,7 @@ export function nodeModules(search: DependencySearch): InstalledDependencies {
     const installed = join(search.root, path);
     const source = existsSync(installed) ? realpathSync(installed) : "";
     // The reviewed branch could commit a link of this name that leads to any of the user's folders.
-    if (basename(source) !== "node_modules") continue;
+    if (basename(source) !== "node_modules" || isThroughCommittedLink(path, search)) continue;
     readable.push(source);
     mirrorModules(mirror, source, path);
   }
@@ -74,16 +75,27 @@ function mirrorModules(mirror: Mirror, folder: string, place: string, scope = ""
 
 /** A store has a `node_modules` for each version of each package, and one for those it hoists. */
 function mirrorStore(mirror: Mirror, store: string, place: string): void {
-  for (const { name } of folderEntries(store)) {
+  for (const entry of folderEntries(store)) {
+    const { name } = entry;
+    if (entry.isSymbolicLink()) {
+      mirrorLink(mirror, { name, source: join(store, name), path: `${place}/${name}` });
+    }
     const modules = name === "node_modules" ? name : `${name}/node_modules`;
-    mirrorModules(mirror, join(store, modules), `${place}/${modules}`);
+    if (isReachedWithoutLinks(join(store, modules))) {
+      mirrorModules(mirror, join(store, modules), `${place}/${modules}`);
+    }
     // Yarn's store keeps the package itself beside its `node_modules`.
     const source = join(store, name, "package");
-    if (existsSync(source)) {
+    if (isReachedWithoutLinks(source)) {
       const path = `${place}/${name}/package`;
       mirror.packages.push({ name: String(manifestOf(source).name), source, path });
     }
   }
+}
+
+/** Files are read here, outside the sandbox, and a committed link could lead to any folder. */
+function isReachedWithoutLinks(path: string): boolean {
+  return existsSync(path) && realpathSync(path) === path;
 }
 
 function mirrorLink(mirror: Mirror, { name, source, path }: InstalledPackage): void {

@@ -9,6 +9,7 @@ import {
   folderEntries,
   foldersWith,
   type InstalledDependencies,
+  isThroughCommittedLink,
   relocated,
 } from "./installed.js";
 
@@ -49,15 +50,15 @@ export function virtualenvs(search: DependencySearch): InstalledDependencies {
 }
 
 /** The environments by their place in the copy. They are known by their settings, not by name. */
-function findVirtualenvs({ root, paths, env }: DependencySearch): Map<string, string> {
-  const tracked = foldersOf(paths);
+function findVirtualenvs(search: DependencySearch): Map<string, string> {
+  const { root, paths, checkedOut, env } = search;
+  const tracked = foldersOf([...paths, ...checkedOut]);
   const found = new Map<string, string>();
   for (const folder of foldersWith(MANIFEST, paths)) {
     for (const { name } of folderEntries(join(root, folder))) {
       const place = posix.join(folder, name);
-      if (!tracked.has(place) && isVirtualenv(join(root, place))) {
-        found.set(place, join(root, place));
-      }
+      if (tracked.has(place) || isThroughCommittedLink(place, search)) continue;
+      if (isVirtualenv(join(root, place))) found.set(place, join(root, place));
     }
   }
   const active = env.VIRTUAL_ENV;
