@@ -236,5 +236,5 @@ async function validateReply(
   // An agent that reads the disk may quote a secret. Masking makes its quote match the masked tree.
   const answer = await maskForRun(tidied, run);
   const lookup = await loadCited(run, task, answer);
-  return tests.addProofs(task, checkAnswer(task, answer, lookup));
+  return tests.addProofs(task, answer, checkAnswer(task, answer, lookup));
 }

@@ -3,11 +3,16 @@ import type { Side } from "../../core/change.js";
 import type { Proof } from "../../core/finding.js";
 import { decidingLines, lacksNewMember, type TestRun } from "../../core/runners.js";
 
+export interface SideRun extends TestRun {
+  /** The sandbox itself failed, so the run says nothing about the code. */
+  sandboxFailed?: boolean;
+}
+
 type Conclusion = Pick<Proof, "reproduced" | "base" | "reason">;
 
 export async function runOnBothSides(
   test: { file: string; content: string },
-  runOn: (side: Side) => Promise<TestRun>,
+  runOn: (side: Side) => Promise<SideRun>,
 ): Promise<Proof> {
   const head = await runOn("new");
   const conclusion =
@@ -24,8 +29,9 @@ function notFailing({ result, output }: TestRun): Conclusion {
 }
 
 /** The same command started on the head, so one that cannot start on the base is new too. */
-function concludeFromBase(base: TestRun, head: TestRun): Conclusion {
+function concludeFromBase(base: SideRun, head: TestRun): Conclusion {
   if (base.result === "passes") return { reproduced: true, base: "passes" };
+  if (base.sandboxFailed) return unproved(`The test could not be run on the base: ${base.output}`);
   if (base.result === "stopped") return unproved("The test did not end on the base");
   if (base.result === "fails" && !lacksNewMember(base.output, head.output)) {
     const reason = "The test fails without the change too, so it is wrong or the fault is older";

@@ -17,6 +17,8 @@ import { runTestFile } from "./run-test.js";
 /** For all the tests together, unless `--timeout` is given. */
 const MAX_SECONDS = 120;
 
+const UNCONFIRMED = "failing with the change and not checked further";
+
 const CHECK = {
   id: "RUN-01",
   title: "Tests that the change broke",
@@ -42,6 +44,7 @@ interface Tried extends RelatedTest {
     | "failing before the change too"
     | "new and failing"
     | "flaky"
+    | typeof UNCONFIRMED
     | "unable to run"
     | "out of time";
   output?: string;
@@ -60,9 +63,14 @@ export async function runExistingTests(
   const byPlace = groupBy(broken, ({ subject }) => JSON.stringify(subject));
   const hits = [...byPlace.values()].flatMap((group) => hitOf(group, context) ?? []);
   const summary = summaryOf(tried);
-  const withoutHits = tried.every(({ state }) => state === "passed") ? "pass" : "warn";
-  const status = hits.length > 0 ? "fail" : withoutHits;
+  const status = hits.length > 0 ? "fail" : statusWithoutHits(tried);
   return { check: { ...CHECK, status, detail: summary, hits }, summary };
+}
+
+/** A failure that may be the change's doing leaves the review incomplete, so that it cannot pass. */
+function statusWithoutHits(tried: Tried[]): CheckRun["status"] {
+  if (tried.some(({ state }) => state === UNCONFIRMED)) return "error";
+  return tried.every(({ state }) => state === "passed") ? "pass" : "warn";
 }
 
 async function tryTest(
@@ -97,11 +105,11 @@ async function tryTest(
   if (changed?.status === "added") return { state: "new and failing" };
 
   const base = await runOn("old");
-  if (base.result === "stopped") return { state: "out of time" };
+  if (base.result === "stopped") return { state: UNCONFIRMED };
   if (base.result === "fails") return { state: "failing before the change too" };
   if (base.result !== "passes") return { state: "unable to run", output };
   const again = await runOn("new");
-  if (again.result === "stopped") return { state: "out of time" };
+  if (again.result === "stopped" || mayBeDueToSetUp(again, context)) return { state: UNCONFIRMED };
   return { state: again.result === "passes" ? "flaky" : "broken by the change", output };
 }
 

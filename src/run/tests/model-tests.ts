@@ -4,15 +4,14 @@ import type { TreeIds } from "../../core/change.js";
 import type { ProjectCommands } from "../../core/commands.js";
 import { emitStep } from "../../core/progress.js";
 import { describeTestRun, type RunRequest } from "../../core/run-tool.js";
-import type { TestRun } from "../../core/runners.js";
 import type { AnswerSpec, OutcomeBody, Verdict } from "../../core/task.js";
 import { listTree } from "../../git/listing.js";
 import type { Sandbox } from "../../sandbox/sandbox.js";
 import { loadSnapshot, type Run } from "../../store/runs.js";
-import { messageOf } from "../../support/errors.js";
+import { messageOf, UsageError } from "../../support/errors.js";
 import { hash } from "../../support/hash.js";
 import { maskForRun } from "../trees/mask.js";
-import { runOnBothSides } from "./both-sides.js";
+import { runOnBothSides, type SideRun } from "./both-sides.js";
 import { runTestFile } from "./run-test.js";
 
 const MAX_RUNS_PER_TASK = 8;
@@ -22,7 +21,7 @@ const MAX_ECHOED_OUTPUT_CHARS = 2000;
 export class ModelTests {
   readonly #run: Run;
   /** A verifier usually hands in the test that it has just tried, which need not run again. */
-  readonly #results = new Map<string, Promise<TestRun>>();
+  readonly #results = new Map<string, Promise<SideRun>>();
   #opened?: Promise<{ sandbox: Sandbox; commands: ProjectCommands }>;
 
   constructor(run: Run) {
@@ -30,7 +29,7 @@ export class ModelTests {
   }
 
   /** Runs a new test file. A path or a file that cannot be used gives a result, not an error. */
-  async run(trees: TreeIds, { file, content, side = "new" }: RunRequest): Promise<TestRun> {
+  async run(trees: TreeIds, { file, content, side = "new" }: RunRequest): Promise<SideRun> {
     const key = hash(trees[side], trees.new, file, content);
     const result = this.#results.get(key) ?? this.#runOnce(trees, { file, content, side });
     this.#results.set(key, result);
@@ -52,7 +51,7 @@ export class ModelTests {
    * Replaces each verdict's test with what it showed. A first answer with a test that showed nothing
    * is rejected, so that the verifier is told once. Its correction is accepted either way.
    */
-  async addProofs(task: AnswerSpec, body: OutcomeBody): Promise<OutcomeBody> {
+  async addProofs(task: AnswerSpec, answer: unknown, body: OutcomeBody): Promise<OutcomeBody> {
     if (body.status !== "answered" && body.status !== "rejected") return body;
     const checked = body.status === "answered" ? body.result : body.salvage;
     if (!checked || !("verdicts" in checked)) return body;
@@ -64,7 +63,7 @@ export class ModelTests {
       return { ...body, faults: [...body.faults, ...faults], salvage };
     }
     if (faults.length === 0) return { status: "answered", result: salvage };
-    return { status: "rejected", faults, answer: "", salvage };
+    return { status: "rejected", faults, answer: JSON.stringify(answer), salvage };
   }
 
   async close(): Promise<void> {
@@ -80,7 +79,7 @@ export class ModelTests {
     return { ...verdict, proof };
   }
 
-  async #runOnce(trees: TreeIds, { file, content, side }: Required<RunRequest>): Promise<TestRun> {
+  async #runOnce(trees: TreeIds, { file, content, side }: Required<RunRequest>): Promise<SideRun> {
     const { objects, invocation } = this.#run;
     const path = normalized(file);
     // A test that replaced a file of the project could fail for a fault that it wrote itself.
@@ -93,7 +92,9 @@ export class ModelTests {
       return await runTestFile(sandbox, commands, { tree: trees[side], file: path, content });
     } catch (error) {
       invocation.signal?.throwIfAborted();
-      return { result: "not-started", output: await maskForRun(messageOf(error), this.#run) };
+      const output = await maskForRun(messageOf(error), this.#run);
+      // A usage error is about the job, such as a directory that this side does not have.
+      return { result: "not-started", output, sandboxFailed: !(error instanceof UsageError) };
     }
   }
 

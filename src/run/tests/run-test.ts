@@ -24,16 +24,20 @@ export async function runTestFile(
 ): Promise<TestRun> {
   const command = testCommandFor(commands, file);
   if (!command) return { result: "not-started", output: `No testFile command fits ${file}.` };
+  const isGo = file.endsWith(".go");
+  const text = content ?? (isGo ? await sandbox.textOf(job.tree, file) : undefined);
+  const goFlag = isGo ? onlyGoTestsIn(text) : undefined;
   const ran = await sandbox.run({
     ...job,
     command: command.line,
     directory: command.directory,
     files: content === undefined ? files : { ...files, [file]: content },
-    goFlag: file.endsWith(".go") ? onlyGoTestsIn(content) : undefined,
+    goFlag,
   });
   const output = shortened(ran.output.trim(), file);
   return {
-    result: classifyTestRun(ran, file, content),
+    // An existing file with no test function, such as a suite's methods, runs through other files.
+    result: classifyTestRun(ran, file, goFlag ? text : content),
     output: ran.stopped ? `${output}\n${WHY_STOPPED[ran.stopped]}`.trim() : output,
   };
 }
