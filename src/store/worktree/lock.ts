@@ -8,13 +8,15 @@ import { codeOf } from "../../support/errors.js";
 import { listFolder, readJson, remove, writeJson } from "../files.js";
 import type { RepoContext } from "../runs.js";
 import { worktreeFolderOf } from "./identity.js";
-import { machineId } from "./machine.js";
+import { bootId, machineId } from "./machine.js";
 
 interface LockHolder {
   pid: number;
   host: string;
   /** It tells that the machine is the same, since a Mac's host name changes with its network. */
   machine?: string;
+  /** With another `machine`, the same boot means another container, whatever its host name. */
+  boot?: string;
   /** The process's start time, if known. It tells the process from a later one with the same id. */
   started?: string;
 }
@@ -32,11 +34,17 @@ const MAX_PAUSE_MS = 60;
 export async function tryLock(repo: RepoContext): Promise<LockAttempt> {
   const folder = join(worktreeFolderOf(repo), "holders");
   const own = join(folder, `${randomUUID()}.json`);
-  const machine = await machineId();
-  const holder = { pid: process.pid, host: hostname(), machine, started: startOf(process.pid) };
+  const [machine, boot] = await Promise.all([machineId(), bootId()]);
+  const holder = {
+    pid: process.pid,
+    host: hostname(),
+    machine,
+    boot,
+    started: startOf(process.pid),
+  };
   for (let tries = 1; ; tries++) {
     await writeJson(own, holder);
-    const other = await otherHolder(folder, own, machine);
+    const other = await otherHolder(folder, own, holder);
     if (!other) return { release: () => remove(own) };
     await remove(own);
     if (tries === MAX_TRIES) return other;
@@ -47,12 +55,12 @@ export async function tryLock(repo: RepoContext): Promise<LockAttempt> {
 async function otherHolder(
   folder: string,
   own: string,
-  machine?: string,
+  self: LockHolder,
 ): Promise<LockAttempt | undefined> {
   const files = (await listFolder(folder)).map((name) => join(folder, name));
   for (const file of files.filter((path) => path !== own && path.endsWith(".json"))) {
     const holder = await readJson<LockHolder>(file);
-    if (holder && isAlive(holder, machine)) return { holder, file };
+    if (holder && isAlive(holder, self)) return { holder, file };
     await remove(file);
   }
   return undefined;
@@ -61,8 +69,10 @@ async function otherHolder(
 /**
  * A process on another machine or in another container cannot be inspected, so it counts as alive.
  */
-function isAlive({ pid, host, machine, started }: LockHolder, ownMachine?: string): boolean {
-  const isHere = host === hostname() || (machine !== undefined && machine === ownMachine);
+function isAlive({ pid, host, machine, boot, started }: LockHolder, self: LockHolder): boolean {
+  const isSameMachine = machine !== undefined && machine === self.machine;
+  const isSameBoot = boot !== undefined && boot === self.boot;
+  const isHere = isSameMachine || (host === self.host && !isSameBoot);
   if (!isHere) return true;
   if (started !== undefined) return startOf(pid) === started;
   try {

@@ -3,6 +3,8 @@ import { readFile, readlink } from "node:fs/promises";
 import { hash } from "../../support/hash.js";
 import { runProcess } from "../../support/process.js";
 
+const BOOT_ID_FILE = "/proc/sys/kernel/random/boot_id";
+
 /**
  * Two processes with the same id can see each other's process ids. It is `undefined` where it
  * cannot be read, as on Windows, whose host name does not follow the network.
@@ -13,6 +15,11 @@ export async function machineId(): Promise<string | undefined> {
   return id && hash(id);
 }
 
+/** On Linux, an id that all containers of one running kernel share. */
+export function bootId(): Promise<string | undefined> {
+  return readFile(BOOT_ID_FILE, "utf8").then(hash, () => undefined);
+}
+
 async function macHardwareId(): Promise<string | undefined> {
   const args = ["-rd1", "-c", "IOPlatformExpertDevice"];
   const { stdout } = await runProcess("/usr/sbin/ioreg", args, { cwd: "/", env: {} });
@@ -21,6 +28,6 @@ async function macHardwareId(): Promise<string | undefined> {
 
 /** Containers share the kernel's boot id, but each has a namespace of its own. */
 async function linuxProcessSpace(): Promise<string> {
-  const boot = await readFile("/proc/sys/kernel/random/boot_id", "utf8");
+  const boot = await readFile(BOOT_ID_FILE, "utf8");
   return boot + (await readlink("/proc/self/ns/pid"));
 }
