@@ -36,23 +36,33 @@ export function createFetch(env: Environment, directHosts: string[] = []): typeo
   if (!variable || listed.includes("*")) return explainingFailures(fetch, "");
 
   const directAddresses = addressesIn(listed);
-  let dispatcher: Dispatcher | undefined;
+  const dispatchers: Record<string, Dispatcher> = {};
   const proxied: typeof fetch = async (input, init) => {
     const url = new URL(input instanceof Request ? input.url : input);
     const host = url.hostname.replace(/^\[|\]$/g, "");
     if (isIP(host) && directAddresses.check(host, familyOf(host))) return fetch(input, init);
     const undici = await import("undici");
-    dispatcher ??= new undici.EnvHttpProxyAgent({
+    // Each protocol has its own agent, since its proxy may have another login.
+    const proxy = url.protocol === "https:" ? (https ?? http) : http;
+    const dispatcher = (dispatchers[url.protocol] ??= new undici.EnvHttpProxyAgent({
+      ...(proxy && socksLogin(proxy.url)),
       // An empty string keeps the agent from reading this process's own environment.
       httpProxy: http?.url ?? "",
       httpsProxy: https?.url ?? "",
       noProxy: [...listed, ...directHosts].join(","),
       // Many proxies allow a tunnel only to port 443.
       proxyTunnel: false,
-    });
+    }));
     return undici.fetch(url, { ...(init as ProxiedInit), dispatcher }) as Promise<Response>;
   };
   return explainingFailures(proxied, ` (a proxy is set in ${variable})`);
+}
+
+/** The agent decodes the login in the address of an HTTP proxy, but not that of a SOCKS5 proxy. */
+function socksLogin(proxy: string): { username: string; password: string } | undefined {
+  const { protocol, username, password } = new URL(proxy);
+  if (protocol !== "socks5:") return undefined;
+  return { username: decodeURIComponent(username), password: decodeURIComponent(password) };
 }
 
 function explainingFailures(send: typeof fetch, hint: string): typeof fetch {
