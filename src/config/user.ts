@@ -49,7 +49,12 @@ const endpoint = mapOf(
       .optional()
       .describe("The variable that holds the key, where it is not the provider's usual one"),
     headers: z
-      .record(headerName, headerValue)
+      .record(headerName, headerValue, {
+        error: ({ code }) =>
+          code === "invalid_key"
+            ? "Write a header's name with letters, digits and hyphens."
+            : undefined,
+      })
       .optional()
       .describe("Extra request headers, with values from variables: Bearer $GATEWAY_TOKEN"),
   },

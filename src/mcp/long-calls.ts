@@ -11,11 +11,13 @@ interface Work<Result> {
   result: Promise<Result>;
   stop: AbortController;
   endedAt?: number;
+  /** The key under which a later call finds it, once a call has stopped waiting for it. */
+  leftAs?: string;
 }
 
 export class LongCalls<Result> {
   readonly #waitMs: number;
-  readonly #unanswered = new Map<string, Work<Result>>();
+  readonly #unanswered = new Set<Work<Result>>();
 
   /** `waitSeconds` is the user's setting, and is ignored unless it is a positive number. */
   constructor(waitSeconds: string | undefined) {
@@ -34,27 +36,36 @@ export class LongCalls<Result> {
   ): Promise<Result | undefined> {
     cancelled.throwIfAborted();
     const work = this.#left(key) ?? begin(start);
+    this.#unanswered.add(work);
     const waiting = new AbortController();
     cancelled.addEventListener("abort", () => work.stop.abort(), { signal: waiting.signal });
     const timeUp = sleep(this.#waitMs, undefined, { signal: waiting.signal });
-    const result = await Promise.race([work.result, timeUp]).finally(() => waiting.abort());
-    if (result === undefined && !work.stop.signal.aborted) this.#unanswered.set(key, work);
-    else this.#unanswered.delete(key);
-    return result;
+    try {
+      const result = await Promise.race([work.result, timeUp]);
+      if (result === undefined) work.leftAs = work.stop.signal.aborted ? undefined : key;
+      else this.#unanswered.delete(work);
+      return result;
+    } catch (error) {
+      this.#unanswered.delete(work);
+      throw error;
+    } finally {
+      waiting.abort();
+    }
   }
 
   /** Waits for the work to end, so that a fix which is cut short is rolled back. */
   async stopAll(): Promise<void> {
-    const all = [...this.#unanswered.values()];
+    const all = [...this.#unanswered];
     for (const { stop } of all) stop.abort();
     await Promise.allSettled(all.map(({ result }) => result));
   }
 
   #left(key: string): Work<Result> | undefined {
-    for (const [each, { endedAt = Infinity }] of this.#unanswered) {
-      if (Date.now() - endedAt > MAX_UNCOLLECTED_MS) this.#unanswered.delete(each);
+    for (const work of this.#unanswered) {
+      const { endedAt = Infinity } = work;
+      if (Date.now() - endedAt > MAX_UNCOLLECTED_MS) this.#unanswered.delete(work);
     }
-    return this.#unanswered.get(key);
+    return [...this.#unanswered].find(({ leftAs }) => leftAs === key);
   }
 }
 

@@ -21,6 +21,12 @@ const MAX_DECLARING_LINES = 100;
 const MAX_DECLARATIONS = 3;
 const MAX_COMMITS = 15;
 const MAX_LINE_LENGTH = 500;
+/**
+ * What looks like a call but may come before a declared name: a Go receiver, `pub(crate)`, an
+ * annotation or attribute, and the owner in `def self.name`.
+ */
+const MODIFIERS =
+  /(?:^func |\bpub ?|@[\w.]+|\[[\w.]+|\b__\w+)\((?:[^()]|\([^()]*\))*\)|\b(?:def|fun|function) [\w.]+\./g;
 
 export const RESULT_LIMITS = `A result is cut at ${MAX_RESULT_LENGTH} characters, and a line at ${MAX_LINE_LENGTH}.`;
 export const CALL_LIMITS = `Before it, you have at most ${MAX_TOOL_ROUNDS} rounds of ${MAX_CALLS_PER_ROUND} calls.`;
@@ -166,24 +172,11 @@ async function declarationsOf(
 ): Promise<string[]> {
   const name = symbol.replace(/::|#|->/g, ".").replace(/\(\)$/, "");
   const word = name.slice(name.lastIndexOf(".") + 1);
-  // Parsing every file that mentions a common word would be slow. In a declaration, no call or
-  // assignment comes before the name, though a Go method's receiver may.
-  const mayDeclare = new RegExp(
-    String.raw`^(?:func \([^()]*\))?[^=(]*(?<![\w$])${escapeRegExp(word)}(?![\w$])`,
-  );
-  const isMethodCall = (line: string): boolean => line.includes(`.${word}(`);
-  const { hits } = await tree.search({
-    patterns: [word],
-    match: "word",
-    paths: path === "" ? undefined : [path],
-    prefilter: {
-      path: (file) => !isProsePath(file),
-      line: (line) => mayDeclare.test(line.slice(0, MAX_LINE_LENGTH)) && !isMethodCall(line),
-    },
-    limit: MAX_DECLARING_LINES,
-  });
+  const named = path === "" ? new Map<string, string>() : await tree.read([path]);
+  const files =
+    named.size > 0 ? named : await tree.read(await filesThatMayDeclare(word, path, tree));
   const found: { heading: string; body: string[] }[] = [];
-  for (const [file, content] of await tree.read(unique(hits.map((hit) => hit.path)))) {
+  for (const [file, content] of files) {
     for (const span of await code.outline(file, content)) {
       if (!`.${span.name}`.endsWith(`.${name}`)) continue;
       const heading = `${file}:${span.start}-${span.end} ${span.name}`;
@@ -195,6 +188,24 @@ async function declarationsOf(
     return found.flatMap((each) => [each.heading, ...each.body]);
   }
   return ["Several match. Give a path or lines.", ...found.map(({ heading }) => heading)];
+}
+
+/** Parsing every file that mentions a common word would be slow, so the lines are looked at first. */
+async function filesThatMayDeclare(word: string, path: string, tree: Tree): Promise<string[]> {
+  const name = escapeRegExp(word);
+  // In a declaration, no call or assignment comes before the name, and it is not a method's call.
+  const mayDeclare = new RegExp(String.raw`^[^=(]*(?<![\w$])(?!(?<=\.)${name}\()${name}(?![\w$])`);
+  const { hits } = await tree.search({
+    patterns: [word],
+    match: "word",
+    paths: path === "" ? undefined : [path],
+    prefilter: {
+      path: (file) => !isProsePath(file),
+      line: (line) => mayDeclare.test(line.slice(0, MAX_LINE_LENGTH).replace(MODIFIERS, " ")),
+    },
+    limit: MAX_DECLARING_LINES,
+  });
+  return unique(hits.map((hit) => hit.path));
 }
 
 /** Names each file once, and puts a colon after the number of each line that matched. */

@@ -14,6 +14,9 @@ const BROWSING_SHARE = 0.95;
 /** With fewer output tokens than this, an answer is not worth asking for. */
 export const MIN_OUTPUT_TOKENS = 500;
 
+/** A smaller remainder is a rounding error. */
+const MIN_ALLOWANCE_USD = 1e-9;
+
 export interface Spent extends Tokens {
   /** Set where the backend knows the cost better than the price list. */
   costUsd?: number;
@@ -60,11 +63,17 @@ export class Budget {
     this.#events.emit("settled");
   }
 
-  usdLeft(): number {
-    return [...this.#reserved].reduce(
-      (left, { usd }) => left - usd,
-      this.#limit.usd - this.#spent.usd,
-    );
+  /**
+   * Adds all the dollars that are left to a reservation, and returns its dollars, or `Infinity` if
+   * they have no limit. If none are left, it releases the reservation and throws `OverBudget`.
+   */
+  reserveAllUsd(reserved: Amount): number {
+    if (this.#limit.usd === Infinity) return Infinity;
+    const taken = [...this.#reserved].reduce((sum, { usd }) => sum + usd, this.#spent.usd);
+    reserved.usd += this.#limit.usd - taken;
+    if (reserved.usd >= MIN_ALLOWANCE_USD) return reserved.usd;
+    this.settle(reserved, { tokens: 0, usd: 0 });
+    throw this.overBudgetError({ tokens: 0, usd: Infinity });
   }
 
   /** What is left for browsing once every unfinished task is paid for. It may be negative. */

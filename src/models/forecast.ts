@@ -37,6 +37,8 @@ class Ratio {
  * assumed. Each would leave the last tasks unpaid, so each is learned from the replies.
  */
 export class Forecast {
+  /** A task keeps its entry once it has started, because a fallback model may start it again. */
+  #planned: ReadonlyMap<string | undefined, Workload> = new Map();
   #waiting = new Map<string | undefined, Workload>();
   readonly #running = new Set<Workload>();
   readonly #cacheHits = new Ratio();
@@ -48,12 +50,13 @@ export class Forecast {
   }
 
   plan(workloads: ReadonlyMap<string, Workload>): void {
+    this.#planned = workloads;
     this.#waiting = new Map(workloads);
   }
 
   /** Returns the job's workload, which its meter keeps up to date. */
   start(id: string | undefined, price: Price | undefined): Workload {
-    const workload = { ...(this.#waiting.get(id) ?? UNPLANNED), price };
+    const workload = { ...(this.#planned.get(id) ?? UNPLANNED), price };
     this.#waiting.delete(id);
     this.#running.add(workload);
     return workload;
@@ -67,7 +70,7 @@ export class Forecast {
     if (!workload.hasBegun && prompt > 0) {
       this.#input.add(Math.min(input, prompt * MAX_TOKENIZER_RATIO), prompt);
     }
-    Object.assign(workload, { cached: input, hasBegun: true });
+    Object.assign(workload, { prompt: Math.max(prompt, input), cached: input, hasBegun: true });
   }
 
   end(workload: Workload, output: number): void {

@@ -1,6 +1,7 @@
 // Pays for one attempt's requests out of the run's budget, and decides how much it may browse.
 import type { ReadingLimit } from "../core/task.js";
 import { addUsage, type Amount, NO_USAGE, type Usage } from "../core/usage.js";
+import { UsageError } from "../support/errors.js";
 import { type Budget, MIN_OUTPUT_TOKENS, type OverBudget, type Spent } from "./budget.js";
 import { amountOf, type Price, type Tokens } from "./prices.js";
 import { TOOL_ROUNDS } from "./typical-use.js";
@@ -42,23 +43,32 @@ export class Meter {
   /**
    * Makes one request once the budget can pay for it, or throws `OverBudget`. `request` receives
    * its output token limit, which is lower than was wanted when the budget is nearly used up.
+   * A program that `capsCost` also receives the most dollars that it may spend. They are reserved
+   * while it runs, and count as spent if it does not report its cost.
    */
   async pay<T extends { spent: Spent }>(
     wanted: Tokens,
-    request: (outputTokens: number) => Promise<T>,
+    request: (outputTokens: number, maxUsd: number) => Promise<T>,
+    { capsCost = false } = {},
   ): Promise<T> {
     const reserved = await this.#budget.reserve(this.#choices(wanted), this.#signal);
+    const maxUsd = capsCost ? this.#budget.reserveAllUsd(reserved) : Infinity;
+    let unreportedUsd = reserved.usd;
     const started = performance.now();
     // If the request throws, the provider has most likely still charged for the prompt.
     let spent: Spent = { input: wanted.input, output: 0 };
     try {
-      const result = await request(reserved.output);
+      const result = await request(reserved.output, maxUsd);
       spent = result.spent;
       return result;
+    } catch (error) {
+      // A program that cannot be used at all leaves its dollars to the other models.
+      if (error instanceof UsageError) unreportedUsd = 0;
+      throw error;
     } finally {
       const costUsd = spent.costUsd ?? this.#price?.costOf(spent) ?? null;
       const { tokens } = amountOf(spent, this.#price);
-      this.#budget.settle(reserved, { tokens, usd: costUsd ?? 0 });
+      this.#budget.settle(reserved, { tokens, usd: costUsd ?? unreportedUsd });
       this.#budget.forecast.recordRequest(this.#workload, spent);
       this.usage = addUsage(this.usage, {
         requests: 1,
@@ -69,13 +79,6 @@ export class Meter {
         seconds: (performance.now() - started) / 1000,
       });
     }
-  }
-
-  /** The most dollars that a program may spend, or `Infinity`. Throws `OverBudget` if none are left. */
-  allowanceUsd(): number {
-    const left = this.#budget.usdLeft();
-    if (left > 0) return left;
-    throw this.#budget.overBudgetError({ tokens: 0, usd: Infinity });
   }
 
   /** Whether the job may have tools at all. */

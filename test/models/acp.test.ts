@@ -90,9 +90,11 @@ describe.concurrent("acp", () => {
 
   test("is reminded once if it ends its turn with no answer", async () => {
     const { report, seen } = await reviewWith(({ brief, prompt }) => ({
-      text: prompt[0].text === brief ? "May I?" : JSON.stringify(usualAnswer(parseBrief(brief))),
+      // The agent quotes some JSON before it calls a tool.
+      requests: prompt?.[0].text === brief ? [] : undefined,
+      text: prompt?.[0].text === brief ? "May I?" : JSON.stringify(usualAnswer(parseBrief(brief))),
     }));
-    expect([report.status, seen.length]).toEqual(["complete", 2]);
+    expect([report.status, seen.filter(({ prompt }) => prompt).length]).toEqual(["complete", 2]);
   });
 
   test.each<[object | undefined, string, ReviewOptions?]>([

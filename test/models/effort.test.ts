@@ -64,6 +64,22 @@ test.each([
   expect([reasoning_effort, max_tokens]).toEqual([effort, output]);
 });
 
+test.each([
+  [400, "reasoning_effort does not support 'none'", { effort: "none" as const }, "low", 25_000],
+  [502, "No upstream for kimi-k2-thinking", {}, "high", 48_000],
+  [502, 'Post "http://llm:8000/v1/chat": context deadline exceeded', {}, "high", 48_000],
+  [413, "Too large", { prefix: "word ".repeat(8000) }, "high", 16_384],
+])("one job's %i %s changes nothing for the next", async (status, message, fields, ...retry) => {
+  let calls = 0;
+  const { answerAll, requests } = await open(() =>
+    ++calls === 1 ? httpError(status, message) : ANSWER,
+  );
+  await answerAll([job("first", { effort: "high", ...fields })]);
+  await answerAll([job("second", { effort: "high" })]);
+  const sent = requests.slice(1).map(({ body }) => [body.reasoning_effort, body.max_tokens]);
+  expect(sent).toEqual([retry, ["high", 48_000]]);
+});
+
 test("a spend cap is not waited out", async () => {
   const capped = () => httpError(429, "enforced_spend_limit_reached");
   await expect(askTwice(capped)).rejects.toMatchObject({

@@ -163,10 +163,21 @@ describe.concurrent("claude-code", () => {
       () => ({ ...result({ subtype: "error_max_turns", is_error: true }), code: 1 }),
       "error_max_turns",
     ],
+    [() => result({ is_error: true, result: "You've hit your rate limit" }), "rate limit"],
   ])("fails its task with no structured answer (%#)", async (program, cause) => {
     const { report } = await reviewWith("claude-code", program);
     expect(report).toMatchObject({ status: "incomplete", exitCode: 3 });
     expect(JSON.stringify(report.problems)).toContain(cause);
+  });
+
+  test("that reports no cost is taken to have spent all that it was allowed", async () => {
+    const { report, runs } = await reviewWith(
+      "claude-code",
+      (asked) => result({ structured_output: rightAnswer(asked) }),
+      { budgetUsd: 2 },
+    );
+    expect(runs.map(({ args }) => args.slice(-2))).toEqual([["--max-budget-usd", "2"]]);
+    expect(JSON.stringify(report)).toContain("The budget of $2 cannot pay");
   });
 
   test.each<[ReturnType<Program>, RegExp]>([

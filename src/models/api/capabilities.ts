@@ -67,7 +67,14 @@ const OUTPUT_FIELD = /max_?(?:completion_|output_?|new_)?tokens|maximum tokens/i
 const OUT_OF_RANGE = /too (?:large|high|big)|at most|less than|fewer|exceed|maximum|range|[<>]/i;
 /** A whole number that is not part of a name or a date. */
 const NUMBER = /(?<![\w.-])(?:\d{1,3}(?:,\d{3})+|\d+)(?![\w-])/g;
-const EFFORT = /effort|thinking|reasoning(?!_(?:content|details))|encrypted content/i;
+const SIZE_WORD = /token|ctx|context|length/i;
+/** A number that is more characters than this from such a word is about something else. */
+const MAX_WORD_DISTANCE = 50;
+/** Addresses, durations and Go's wording of a timeout have such words and numbers, but no limit. */
+const NOT_A_SIZE =
+  /:\/\/[^\s"]+|(?:\.\d+|localhost|\]):\d+|\bport[ =]\d+|\b\d+ (?:ms|(?:milli)?seconds)\b|context (?:deadline|cancel)/gi;
+/** After a hyphen, the word is part of a model's name, as in "kimi-k2-thinking". */
+const EFFORT = /(?<!\w-)(?:effort|thinking|reasoning(?!_(?:content|details)))|encrypted content/i;
 /** Such an error is about the reasoning of earlier turns, and not about the setting. */
 const EARLIER_REASONING = /signature|\bblocks?\b|\bitem\b|messages?[.[]/i;
 /**
@@ -97,7 +104,7 @@ export function capabilityChange(
 }
 
 function changeFor(
-  { message: refusal, status }: RequestError,
+  { message: refusal, status, kind }: RequestError,
   sent: ServerCapabilities,
 ): Partial<ServerCapabilities> {
   if (OVERFLOW.test(refusal)) {
@@ -116,7 +123,9 @@ function changeFor(
     return { takesResponseFormat: false };
   }
   if (TOOL_CHOICE.test(refusal) && sent.takesToolChoice) return { takesToolChoice: false };
-  if (sent.takesEffort && EFFORT.test(refusal) && !EARLIER_REASONING.test(refusal)) {
+  // Some gateways refuse a parameter with a server error, but then they say that it is unsupported.
+  const isRefusal = kind === "refused" || UNSUPPORTED.test(refusal);
+  if (isRefusal && sent.takesEffort && EFFORT.test(refusal) && !EARLIER_REASONING.test(refusal)) {
     // Many models that think have no effort above "high".
     const isAboveHigh = lowerEffort(sent.maxEffort, "high") !== sent.maxEffort;
     return isAboveHigh ? { maxEffort: "high" } : { takesEffort: false };
@@ -144,7 +153,11 @@ export function statesLowerLimit(
   tokens: number,
 ): boolean {
   if (kind === "busy" || connection) return false;
-  return /token|ctx|context|length/i.test(message) && limitsIn(message).some((n) => n < tokens);
+  const text = message.replace(NOT_A_SIZE, " ");
+  return [...text.matchAll(NUMBER)].some(({ 0: number, index }) => {
+    const around = text.slice(Math.max(0, index - MAX_WORD_DISTANCE), index + MAX_WORD_DISTANCE);
+    return SIZE_WORD.test(around) && limitsIn(number).some((limit) => limit < tokens);
+  });
 }
 
 /** What is known not to make a server refuse a request. */

@@ -15,7 +15,12 @@ import {
 import { MIN_OUTPUT_TOKENS } from "../budget.js";
 import type { Tokens } from "../prices.js";
 import { findJson } from "../find-json.js";
-import { type ServerCapabilities, smallerRequests, statesLowerLimit } from "./capabilities.js";
+import {
+  capabilityChange,
+  type ServerCapabilities,
+  smallerRequests,
+  statesLowerLimit,
+} from "./capabilities.js";
 import type { Connect } from "./connection.js";
 import { describeRequestError, type RequestError } from "./errors.js";
 import { TruncationDetector } from "./prompt-cuts.js";
@@ -75,6 +80,9 @@ class Conversation {
   #effort: Effort | undefined;
   /** Smaller requests to try after a refusal that named no cause. The first is being tried. */
   #trials: Partial<ServerCapabilities>[] | undefined;
+  /** Whether the trials only make room for this job's prompt, and so say nothing about other jobs. */
+  #areTrialsOwn = false;
+  #maxOutputTokens = Infinity;
   /** The server errors in a row, and when the first came. */
   #errors: { tries: number; since: number; hasFlattened?: boolean } | undefined;
   #needsMaxOutput = false;
@@ -120,7 +128,9 @@ class Conversation {
       const sent = { ...capabilities, maxOutputTokens: exchange.outputTokens };
       return this.#afterError(exchange.error, sent, input);
     }
-    this.#server.adopt(this.#trials?.[0] ?? {});
+    const trial = this.#trials?.[0] ?? {};
+    this.#maxOutputTokens = trial.maxOutputTokens ?? this.#maxOutputTokens;
+    if (!this.#areTrialsOwn) this.#server.adopt(trial);
     this.#trials = undefined;
     this.#errors = undefined;
     const reported = exchange.usage?.inputTokens.total ?? 0;
@@ -145,7 +155,11 @@ class Conversation {
       ...trial,
       takesEffort: trial.takesEffort && this.#effort !== undefined,
       maxEffort: lowerEffort(known.maxEffort, this.#effort ?? "none"),
-      maxOutputTokens: Math.min(known.maxOutputTokens, trial.maxOutputTokens),
+      maxOutputTokens: Math.min(
+        known.maxOutputTokens,
+        trial.maxOutputTokens,
+        this.#maxOutputTokens,
+      ),
     };
   }
 
@@ -253,12 +267,13 @@ class Conversation {
   }
 
   async #afterError(error: RequestError, sent: ServerCapabilities, input: number): Promise<Step> {
-    if (this.#server.learnFrom(error, sent)) return undefined;
+    if (this.#changeOwnEffort(error, sent) || this.#server.learnFrom(error, sent)) return undefined;
     this.#server.checkUsable(error);
     const reason = describeRequestError(error);
     if (error.kind === "final") return failed(reason);
     const mayBeTooLarge = statesLowerLimit(error, input + sent.maxOutputTokens);
     if (error.kind === "overflow" || mayBeTooLarge) {
+      this.#areTrialsOwn = input > MIN_SUSPECT_INPUT;
       // The output limit may count towards the window, but the effort does not.
       if (this.#trySmaller({ ...sent, takesEffort: false })) return undefined;
       return this.#shorten(
@@ -272,10 +287,25 @@ class Conversation {
     return error.kind === "busy" ? this.#backOff(error, sent) : this.#tryAgain(error, sent);
   }
 
+  /**
+   * A model that always thinks refuses "none", and one that has taken another effort refuses only
+   * this one. Other jobs then keep theirs. Returns whether the error was such a refusal.
+   */
+  #changeOwnEffort(error: RequestError, sent: ServerCapabilities): boolean {
+    if (error.kind === "busy" || capabilityChange(error, sent)?.takesEffort !== false) return false;
+    const isNone = sent.maxEffort === "none";
+    if (!isNone && !this.#server.ruledOut.effort) return false;
+    this.#effort = isNone ? "low" : undefined;
+    const instead = isNone ? "with a low effort" : "without one";
+    this.#server.warn(`refused the effort "${sent.maxEffort}". Asking again ${instead}.`);
+    return true;
+  }
+
   /** Servers word their refusals in too many ways to know them all, so less and less is asked. */
   #afterRefusal(reason: string, sent: ServerCapabilities, input: number): Step {
     // Servers differ most in what they require of earlier turns: order, reasoning and signatures.
     if (this.#transcript.flattenHistory(sent)) return this.#fail(reason);
+    this.#areTrialsOwn = false;
     if (this.#trySmaller(sent)) return undefined;
     if (input > Math.max(this.#server.ruledOut.input, MIN_SUSPECT_INPUT)) {
       return this.#shorten({ kind: "failed", reason, mayBeTooLarge: true });

@@ -61,8 +61,10 @@ export class Outage {
   }
 
   /** Waiting mends neither a mistyped address nor a local server that was stopped. */
-  #patienceFor({ status = 0, connection }: RequestError): number {
+  #patienceFor({ kind, status, connection }: RequestError): number {
     if (!connection) {
+      // An error in the middle of a stream has no status.
+      if (status === undefined) return kind === "busy" ? this.#patienceMs : 0;
       const mayPass = status >= SERVER_ERROR && !NOT_IMPLEMENTED.includes(status);
       return mayPass || status === TIMEOUT ? this.#patienceMs : 0;
     }

@@ -155,6 +155,9 @@ async function startsAsJson(response: Response): Promise<boolean> {
 
 function partsOf(reply: LanguageModelV3GenerateResult): LanguageModelV3StreamPart[] {
   const parts = reply.content.flatMap((item, index): LanguageModelV3StreamPart[] => {
+    if (item.type === "tool-call") {
+      return [{ type: "tool-input-delta", id: item.toolCallId, delta: item.input }, item];
+    }
     if (item.type !== "text" && item.type !== "reasoning") return [item];
     const id = String(index);
     return [

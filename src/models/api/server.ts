@@ -115,7 +115,8 @@ export class Server {
     const next = this.#outage.nextWait(error, tries, since);
     if (!next) return false;
     if (next.isWorthNotice) {
-      const cause = error.status === undefined ? "cannot be reached" : `answered ${error.status}`;
+      const withoutStatus = error.kind === "busy" ? "is busy" : "cannot be reached";
+      const cause = error.status === undefined ? withoutStatus : `answered ${error.status}`;
       const patience = count(next.patienceMs / 1000, "second");
       this.warn(`${cause}. Trying again for up to ${patience}.`);
     }

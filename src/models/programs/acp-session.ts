@@ -17,6 +17,8 @@ export interface AcpQuestion {
   brief: string;
   /** It is sent once, if the agent ends its turn without an answer. */
   reminder: string;
+  /** The JSON Schema of the answer. */
+  schema: Record<string, unknown>;
   effort?: Effort;
   onSession(this: void): void;
 }
@@ -100,7 +102,7 @@ async function readLines(
 /** Fills in `outcome` as it goes, so that what was spent is known even after an error. */
 async function converse(
   agent: acp.ClientContext,
-  { folder, brief, reminder, effort, onSession }: AcpQuestion,
+  { folder, brief, reminder, schema, effort, onSession }: AcpQuestion,
   outcome: AcpOutcome,
 ): Promise<void> {
   await agent.request("initialize", {
@@ -114,9 +116,19 @@ async function converse(
     const [response, messages] = await Promise.all([session.prompt(prompt), readTurn(session)]);
     outcome.stopReason = response.stopReason;
     outcome.spent = withUsage(outcome.spent, response);
-    outcome.answer = messages.map(findJson).findLast((value) => value !== undefined);
+    outcome.answer = answerIn(messages, schema);
     if (outcome.answer !== undefined || outcome.stopReason !== "end_turn") return;
   }
+}
+
+/** JSON before a tool call may be a quotation, so it counts only if it has the answer's fields. */
+function answerIn(messages: string[], schema: AcpQuestion["schema"]): unknown {
+  const required = z.array(z.string()).catch([]).parse(schema.required);
+  const values = messages.map(findJson);
+  return (
+    values.at(-1) ??
+    values.findLast((value) => value instanceof Object && required.every((key) => key in value))
+  );
 }
 
 /** Picks the agent's highest level that is not above `effort`, or else its lowest. */

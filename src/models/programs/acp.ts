@@ -56,6 +56,7 @@ export async function acpBackend(
         folder: job.trees ? await job.checkout() : cwd,
         brief: paragraphs(job.system, job.prefix, answerFormat(job), job.instructions),
         reminder: paragraphs(REMINDER, answerFormat(job)),
+        schema: job.schema,
         effort: job.effort,
         onSession,
       };

@@ -46,17 +46,20 @@ export async function openClaudeCode(options: BackendOptions): Promise<Backend> 
   const command = await findProgram(PROGRAM, options);
   const own = { ...options, env: await claudeVariables(command, options) };
   return async (job, attempt) => {
-    const args = argumentsFor(job, options.id, attempt.meter.allowanceUsd());
+    const args = argumentsFor(job, options.id);
     const brief = paragraphs(job.system, job.prefix, job.instructions);
     const runIn = (cwd: string): Promise<ReplyBody> => {
       const env = agentEnvironment(own, cwd);
-      return launch({ command, args, cwd, env, brief, read, maxBytes: MAX_AGENT_BYTES }, attempt);
+      return launch(
+        { command, args, costArgs, cwd, env, brief, read, maxBytes: MAX_AGENT_BYTES },
+        attempt,
+      );
     };
     return job.trees ? runIn(await job.checkout()) : inEmptyFolder(runIn);
   };
 }
 
-function argumentsFor(job: Job, id: string, maxUsd: number): string[] {
+function argumentsFor(job: Job, id: string): string[] {
   return [
     ["--print"],
     ["--output-format", "json"],
@@ -70,10 +73,13 @@ function argumentsFor(job: Job, id: string, maxUsd: number): string[] {
     ["--strict-mcp-config"],
     ["--no-session-persistence"],
     ["--max-turns", String(MAX_TURNS)],
-    maxUsd === Infinity ? [] : ["--max-budget-usd", String(maxUsd)],
     job.effort ? ["--effort", job.effort === "none" ? "low" : job.effort] : [],
     id === "" ? [] : ["--model", id],
   ].flat();
+}
+
+function costArgs(maxUsd: number): string[] {
+  return maxUsd === Infinity ? [] : ["--max-budget-usd", String(maxUsd)];
 }
 
 function read(process: ProcessResult): { body: ReplyBody; spent?: Spent } {

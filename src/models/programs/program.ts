@@ -21,13 +21,15 @@ const NOT_SIGNED_IN =
   /not logged in|\/login|invalid (?:x-)?api.key|api key not valid|\b401\b|unauthorized/i;
 /** These last for hours, or until someone pays. A rate limit, which soon clears, is not one. */
 const USED_UP =
-  /(?:hit|reached) your .{0,30}limit|(?:session|usage|weekly) limit|credit balance|out of (?:extra )?usage|daily quota|insufficient_quota/i;
+  /(?:hit|reached) your .{0,30}(?<!\brate.?)limit|(?:session|usage|weekly) limit|credit balance|out of (?:extra )?usage|daily quota|insufficient_quota/i;
 const NESTED = /cannot be launched inside another/i;
 const TOO_OLD = /unknown option|(?:unexpected|unknown) argument/i;
 
 export interface Launch {
   command: string;
   args: string[];
+  /** More arguments, for a program that can keep to a limit in dollars. */
+  costArgs?(this: void, maxUsd: number): string[];
   shell?: boolean;
   cwd: string;
   env: Environment;
@@ -48,11 +50,16 @@ export async function launch(
   program: Launch,
   { meter, signal, onReply }: Attempt,
 ): Promise<ReplyBody> {
-  const { command, args, shell, cwd, env, brief, talk, maxBytes = LIMITS.answerBytes } = program;
+  const { command, args, costArgs, shell, cwd, env, brief, talk } = program;
+  const { maxBytes = LIMITS.answerBytes } = program;
   const input = estimateTokens(brief);
   const processOptions = { cwd, env, shell, signal, input: brief, talk, maxBytes };
-  const { body } = await meter.pay({ input, output: EXPECTED_OUTPUT_TOKENS }, async () => {
-    const result = await runProcess(command, args, processOptions);
+  const run = async (_: number, maxUsd: number): Promise<{ body: ReplyBody; spent: Spent }> => {
+    const result = await runProcess(
+      command,
+      [...args, ...(costArgs?.(maxUsd) ?? [])],
+      processOptions,
+    );
     if (result.stopped) {
       const reason = `The program's output passed the limit of ${megabytes(maxBytes)}.`;
       return { body: failed(reason), spent: { input, output: 0 } };
@@ -61,7 +68,9 @@ export async function launch(
     // A protocol's messages are far longer than the text that they carry.
     const output = estimateTokens(talk ? JSON.stringify(body) : result.stdout.toString());
     return { body, spent: spent ?? { input, output } };
-  });
+  };
+  const wanted = { input, output: EXPECTED_OUTPUT_TOKENS };
+  const { body } = await meter.pay(wanted, run, { capsCost: costArgs !== undefined });
   if (body.kind === "answer") onReply();
   return body;
 }
