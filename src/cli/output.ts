@@ -1,5 +1,5 @@
 // Writes messages and results to the terminal, with control characters escaped.
-import { forTerminal } from "../formats/escape.js";
+import { forTerminal, renderJson } from "../formats/escape.js";
 
 /** Writes a message for the user to stderr. */
 export function tell(text: string): void {
@@ -12,7 +12,7 @@ export function print(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  process.stdout.write(renderJson(value));
 }
 
 export function hasColor(stream: NodeJS.WriteStream): boolean {

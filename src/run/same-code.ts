@@ -71,7 +71,17 @@ async function filesLike(faults: Finding[], head: Tree): Promise<Map<string, str
   return new Map([...texts].map(([path, text]) => [path, splitLines(text)]));
 }
 
-function copiesOf({ quote }: Finding, files: Map<string, string[]>): Place[] {
+/**
+ * A finding from a later round of a loop has the line numbers of the edited file. If its code is
+ * not at its line here, a match in that file may be the finding itself.
+ */
+function copiesOf(finding: Finding, files: Map<string, string[]>): Place[] {
+  const places = placesOfQuote(finding, files);
+  const isInPlace = places.some(({ file, line }) => file === finding.file && line === finding.line);
+  return isInPlace ? places : places.filter(({ file }) => file !== finding.file);
+}
+
+function placesOfQuote({ quote }: Finding, files: Map<string, string[]>): Place[] {
   const wanted = splitLines(quote).map(withoutWhitespace);
   return [...files].flatMap(([file, lines]) =>
     lines.flatMap((_, start) => {

@@ -32,7 +32,9 @@ export async function saveUserConfig(
   if (model) document.set("model", model);
   if (model && baseUrl) {
     const endpoint = { ...endpoints?.[model], baseUrl };
-    if (isMap(document.get("endpoints"))) document.setIn(["endpoints", model], endpoint);
+    const keys = ["endpoints", model];
+    if (isMap(document.getIn(keys))) document.setIn([...keys, "baseUrl"], baseUrl);
+    else if (isMap(document.get("endpoints"))) document.setIn(keys, endpoint);
     else document.set("endpoints", { ...endpoints, [model]: endpoint });
   }
   if (trust) {

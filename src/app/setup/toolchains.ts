@@ -69,7 +69,7 @@ const FRAMEWORKS = [
   { program: "jest", sign: /\bjest\b/, rest: "--runTestsByPath {file}" },
 ];
 // Without `./`, Bun reads the path as a filter on the names of test files.
-const BUN_RUNNER = { program: "bun", sign: /\bbun test\b/, rest: "test ./{file}" };
+const BUN_RUNNER = { program: "bun", sign: /\bbun test(?!\S)/, rest: "test ./{file}" };
 const RUNNERS = [
   BUN_RUNNER,
   ...FRAMEWORKS,
@@ -165,24 +165,32 @@ const pythonToolchain: Toolchain = {
     /^(?:pyproject\.toml|setup\.(?:cfg|py)|(?:tox|pytest)\.ini|Pipfile|requirements.*\.txt)$/,
   async detect({ paths, read, findUp }) {
     const inEnvironment = (program: string): string | undefined =>
-      VIRTUAL_ENVIRONMENTS.map((name) => findUp(`${name}/bin/${program}`)).find(Boolean);
+      nearest(VIRTUAL_ENVIRONMENTS.map((name) => findUp(`${name}/bin/${program}`)));
     const manifests = await Promise.all(
       paths.filter((path) => MAY_NAME_PYTEST.test(path)).map(read),
     );
     const usesPytest =
-      (inEnvironment("pytest") !== undefined && paths.some(isTestPath)) ||
+      (inEnvironment("pytest") !== undefined &&
+        paths.some((path) => path.endsWith(".py") && isTestPath(path))) ||
       paths.some((path) => BELONGS_TO_PYTEST.test(path)) ||
       manifests.some((text) => /\bpytest\b/.test(text));
     if (!usesPytest) return {};
-    const manager = PYTHON_MANAGERS.find(({ lockfile }) => findUp(lockfile));
     // The environment's own Python needs no network, whereas a manager may try to sync first.
     const python = inEnvironment("python");
-    const pytest = python ? `${python} -m pytest` : (manager?.pytest ?? "python3 -m pytest");
+    const found = nearest([python, ...PYTHON_MANAGERS.map(({ lockfile }) => findUp(lockfile))]);
+    const manager = PYTHON_MANAGERS.find(({ lockfile }) => found?.endsWith(lockfile));
+    const pytest = manager?.pytest ?? `${python ?? "python3"} -m pytest`;
     return { check: [pytest], testFile: `${pytest} {file}` };
   },
   // A list of requirements alone is often that of the outer project's docs or tests.
   isSeparate: ({ has }) => ["pyproject.toml", "setup.py", "pytest.ini"].some(has),
 };
+
+/** The result of `findUp` that is the fewest folders up. The first one wins a tie. */
+function nearest(paths: (string | undefined)[]): string | undefined {
+  const distance = (path: string): number => path.split("../").length;
+  return paths.filter((path) => path !== undefined).sort((a, b) => distance(a) - distance(b))[0];
+}
 
 const goToolchain: Toolchain = {
   extensions: ["go"],

@@ -64,8 +64,13 @@ export async function walkFindings(given: Flags): Promise<void> {
   }
 
   await converse(askAboutEach, () => {
-    const unfixed = idsFor("widen", "fix", "route-code").join(" ");
-    return `Your decisions are stored.${unfixed && ` Not fixed yet: inquest fix ${unfixed}`}`;
+    const command = (ids: string[], flag = ""): string[] =>
+      ids.length > 0 ? [`inquest fix ${ids.join(" ")}${flag} --run ${run.id}`] : [];
+    const unfixed = [
+      ...command(idsFor("widen"), " --widen"),
+      ...command(idsFor("fix", "route-code")),
+    ].join(", then ");
+    return `Your decisions are stored.${unfixed && ` Not fixed yet: ${unfixed}`}`;
   });
 }
 
