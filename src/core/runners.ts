@@ -57,9 +57,12 @@ const MISSING_EXPORT = /does not provide an export|Export named .+ not found|Imp
 /** What a dynamic language says when a test calls something that does not exist. */
 const MISSING_MEMBER =
   /\w+\)? is not a (?:function|constructor)|has no attribute '\w+'|unexpected keyword argument '\w+'|undefined method .\w+/g;
-/** An interpreter or a package manager started, but did not find the runner. */
+/**
+ * An interpreter or a package manager started, but did not find the runner. The codes that are left
+ * out are those that npm and pnpm print after any script that fails.
+ */
 const MISSING_RUNNER =
-  /: No module named [\w.]+$|^npm (error|ERR!) (Missing script|code|could not determine|npx canceled)|^error (Command|Script) ".+" not found|ERR_PNPM_\w+/m;
+  /: No module named [\w.]+$|^npm (error|ERR!) (Missing script|code (?!\d|ELIFECYCLE)|could not determine|npx canceled)|(^error |ERR_PNPM_\w+\s+)(Command|Script) ".+" not found|ERR_PNPM_(?!RECURSIVE_\w*FAIL)|^\s*(spawn ENOENT|Exit status 12[67])$/m;
 /** The forms of a stack frame. The first group is the file. */
 const STACK_FRAMES = [
   // JavaScript: `at total (a.js:1:2)`, `❯ total a.js:1:2`, and the heading of an uncaught error.
@@ -115,7 +118,7 @@ export function classifyTestRun(run: CommandResult, file: string, content?: stri
   if (didNotStart(run) || (!isKnownRunner && MISSING_RUNNER.test(output))) return "not-started";
   if (lacksModule(output)) return "does-not-load";
   const failed = failedTests(output);
-  if (content !== undefined && areOtherGoTests(failed, content)) {
+  if (content !== undefined && areOtherGoTests(output, file, content)) {
     return /^panic: /m.test(output) ? "does-not-load" : "passes";
   }
   if (splitLines(output).some((line) => isFrameInProject(line, file))) return "fails";
@@ -134,9 +137,18 @@ export function lacksNewMember(baseOutput: string, headOutput: string): boolean 
 }
 
 /** Go runs a whole package, so a failure may come from a file other than the one that was named. */
-function areOtherGoTests(failed: string[], content: string): boolean {
-  const names = failed.flatMap((line) => /--- FAIL: (\w+)/.exec(line)?.[1] ?? []);
-  return names.length > 0 && !names.some((name) => content.includes(`func ${name}(`));
+function areOtherGoTests(output: string, file: string, content: string): boolean {
+  const names = failedTests(output).flatMap((line) => /--- FAIL: (\S+)/.exec(line)?.[1] ?? []);
+  if (names.length === 0) return false;
+  // Ginkgo's specs and a suite's methods run under a function that another file may declare.
+  const hasOnlySpecs = !/^func (\(.*\) )?Test/m.test(content);
+  if (hasOnlySpecs && output.includes(`/${posix.basename(file)}:`)) return false;
+  return !names.some((name) => {
+    const [test, ...subtests] = name.split("/");
+    return (
+      content.includes(`func ${test}(`) || subtests.some((each) => content.includes(`) ${each}(`))
+    );
+  });
 }
 
 /** Whether a line is a stack frame in the project's own code, as opposed to its tests. */

@@ -48,7 +48,7 @@ export async function checkReadiness(run: ActiveRun): Promise<void> {
   if (mode !== "prove") await requireTreeOnDisk(run, { tree, scope: [] });
   const commands = await commandsFor(run, mode);
   const files = change.files.map(({ path }) => path);
-  await requireSandbox(run.invocation.env, run.manifest.options);
+  await requireSandboxForTests(run, commands);
   await requireTestRunners({ run, commands }, tree, files);
   if (mode === "loop") {
     if (files.length > 0 && checkCommandsFor(commands, files).length === 0) {
@@ -72,6 +72,12 @@ export async function checkReadiness(run: ActiveRun): Promise<void> {
       "commands.check is unset, so a fix that only it can judge is skipped.",
     );
   }
+}
+
+/** Only test files run in the sandbox, so a project with no command for them does not need one. */
+export async function requireSandboxForTests(run: Run, commands: ProjectCommands): Promise<void> {
+  if (!hasCommand(commands, "testFile")) return;
+  await requireSandbox(run.invocation.env, run.manifest.options);
 }
 
 export function availableCommands(

@@ -8,7 +8,6 @@ import { advance, type Step } from "../review/advance.js";
 import { usageOf } from "../review/report/usage.js";
 import { createTaskQueue } from "../review/task-queue.js";
 import { maskedView } from "../run/trees/mask.js";
-import { requireSandbox } from "../sandbox/probe.js";
 import { maskStrings } from "../secrets/mask.js";
 import { readAnswers, retireFailures } from "../store/answers.js";
 import { hostDiskFile, reportFile } from "../store/run-files.js";
@@ -19,7 +18,15 @@ import { baselineResults, failingBaselineNotes } from "./apply/checks.js";
 import { readCommitted } from "./apply/committed.js";
 import { endFixSession } from "./apply/loop-end.js";
 import { requireTestRunners } from "./apply/proof.js";
-import { commandsFor, availableCommands, modeOf, refuseFork, treeToWorkOn } from "./readiness.js";
+import {
+  commandsFor,
+  availableCommands,
+  modeOf,
+  refuseFork,
+  requireSandboxForTests,
+  treeToWorkOn,
+  unreviewedPaths,
+} from "./readiness.js";
 import {
   checkBaselinesFile,
   fixSessionFile,
@@ -86,7 +93,7 @@ export async function resumeFixSession(run: ActiveRun): Promise<boolean> {
   const session = await fixSessionFile.read(run);
   const isCutShort = session !== undefined && !(await reportFile.read(run));
   if (isCutShort && session.answerers.model === run.snapshot.settings.model) {
-    await requireSandbox(run.invocation.env, asInSession(run, session).manifest.options);
+    await requireSandboxForTests(asInSession(run, session), session.commands);
     return true;
   }
 
@@ -104,8 +111,8 @@ export async function resumeFixSession(run: ActiveRun): Promise<boolean> {
     mode === "loop" && session
       ? await freezeWorkingTree(run.objects)
       : await treeToWorkOn(run, mode, state);
-  await requireSandbox(run.invocation.env, run.manifest.options);
   const commands = await commandsFor(run, mode);
+  await requireSandboxForTests(run, commands);
   await requireTestRunners({ run, commands }, tree, state.scope);
   const { failOn, allowIncomplete } = run.snapshot.settings;
   const report = { ...state.report, gate: { ...state.report.gate, failOn, allowIncomplete } };
@@ -150,8 +157,13 @@ async function tryChecks(
   if (order.mode !== "fix" || !order.hasModel) return;
   if (requestedFindings(opening, order).length === 0) return;
   const notes: string[] = [];
-  await baselineResults({ run, commands, notes }, opening.scope);
+  const before = await unreviewedPaths(run, opening);
+  const results = await baselineResults({ run, commands, notes }, opening.scope);
   addNotes(opening, notes);
+  if (results.length === 0 || before.paths.length > 0) return;
+  // A check may rewrite files, as a formatter does. Unlike the user's edits, that must not stop a fix.
+  const after = await freezeWorkingTree(run.objects);
+  if (after !== before.now) opening.tree = after;
 }
 
 export async function storeFixSession(run: ActiveRun, setup: SessionSetup): Promise<void> {

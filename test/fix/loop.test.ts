@@ -155,6 +155,28 @@ describe("what green rests on", () => {
     expect(report.findings.map(({ outcome }) => outcome)).toEqual(["fixed", "parked"]);
   });
 
+  it("judges each package by its own checks", async () => {
+    const packages = [
+      { paths: "src/a.js", check: "true" },
+      { paths: "src/tidy.js", check: "false lint" },
+      { paths: "src/kept.js", check: "grep -q lint src/kept.js" },
+    ];
+    const commands = { testFile: QUICK.testFile, packages };
+    const repository = project(["a", "tidy"], commands, { "src/kept.js": "// lint\n" });
+    const { report } = await play(
+      repository,
+      { fix: true },
+      {
+        found: [bugIn("tidy", quality)],
+      },
+    );
+    expect(report.findings[0]!.outcomeReason).toContain("the checks prove nothing");
+
+    const { again } = await play(repository, loop, { found: [] });
+    repository.write({ "src/kept.js": "// broken\n" });
+    expect((await again({ resume: true })).loop!.reason).toContain("not seen before the edits");
+  });
+
   it("includes a review and a check of a hand edit outside the change", async () => {
     const repository = project(["a"], { ...QUICK, check: test }, base);
     const { report, again, asked } = await play(repository, loop, {

@@ -273,6 +273,25 @@ describe("a stored run", () => {
     expect(fixed.report!.findings).toMatchObject([{ outcome: "fixed", proof: test }]);
     expect(asked("fixer").map(({ brief }) => brief.includes(test.test))).toEqual([true, true]);
   });
+
+  it("is not fixed by an edit of the project's test that reproduced it, and survives a formatter", async () => {
+    const check = "grep -q formatted src/a.js || echo // formatted >> src/a.js";
+    const repository = project(["a"], { ...QUICK, check });
+    repository.write({ "own.sh": 'grep -q "return 2" src/a.js\n' });
+    const cheat = { edits: [{ file: "own.sh", find: "return 2", replace: "return 1" }] };
+    const fixer = (name, tries) => fixOf(name, tries === 1 ? cheat : {});
+    const { report, asked } = await play(repository, {}, { found: [bugIn("a")], fixer });
+    const stored = join(repository.cwd, ".git/inquest/runs", report.run, "report.json");
+    const saved = JSON.parse(readFileSync(stored, "utf8"));
+    const proof = { test: "", testFile: "own.sh", reproduced: true, output: "", patch: "" };
+    writeFileSync(
+      stored,
+      JSON.stringify({ ...saved, findings: [{ ...saved.findings[0], proof }] }),
+    );
+    await fixStored(where(repository), { ids: ["F1"] });
+    expect(asked("fixer")[1]!.brief).toContain("must not edit own.sh");
+    expect(repository.read("src/a.js")).toBe(`${moduleOf("a", 2)}// formatted\n`);
+  });
 });
 
 describe("rulings", () => {

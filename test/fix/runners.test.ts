@@ -33,15 +33,30 @@ it("keeps both values of a diff that opens with unchanged lines", () => {
   ]);
 });
 
-it("tells a runner that is missing from a test that fails", () => {
-  const output = "/usr/bin/python3: No module named pytest\n";
-  expect(classifyTestRun({ code: 1, output }, "test_a.py")).toBe("not-started");
+it.each([
+  ["/usr/bin/python3: No module named pytest\n", "not-started"],
+  ["npm error code ENOTCACHED\n", "not-started"],
+  [' ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL  Command "mocha" not found\n', "not-started"],
+  ["  1 failing\nnpm error code 1\n", "fails"],
+  ["  1 failing\n ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  api test: `mocha`\nExit status 1\n", "fails"],
+])("tells a runner that is missing from a test that fails: %j", (output, result) => {
+  expect(classifyTestRun({ code: 1, output }, "a.test.js")).toBe(result);
 });
 
 it("does not credit a Go test with the failure of another test in its package", () => {
   const run = { code: 1, output: "--- FAIL: TestOld (0.00s)\nFAIL\nFAIL\tshop\t0.002s\n" };
   expect(classifyTestRun(run, "a_test.go", "func TestNew(t *testing.T) {}")).toBe("passes");
   expect(classifyTestRun(run, "a_test.go", "func TestOld(t *testing.T) {}")).toBe("fails");
+});
+
+it.each([
+  ["    --- FAIL: TestCart/TestNew (0.00s)", "func (s *Cart) TestNew() {}", "fails"],
+  ["    --- FAIL: TestCart/TestOld (0.00s)", "func (s *Cart) TestNew() {}", "passes"],
+  ["  [FAILED] in [It] - /shop/a_test.go:9", 'var _ = It("adds", func() {})', "fails"],
+  ["  [FAILED] in [It] - /shop/b_test.go:9", 'var _ = It("adds", func() {})', "passes"],
+])("finds the owner of a Go failure under a shared entry point: %s", (line, content, result) => {
+  const output = `--- FAIL: TestCart (0.00s)\n${line}\nFAIL\nFAIL\tshop\t0.002s\n`;
+  expect(classifyTestRun({ code: 1, output }, "a_test.go", content)).toBe(result);
 });
 
 const red = (output, code = 1) => readChecks({ code, output });

@@ -106,7 +106,7 @@ async function beginOrQueue(
     const queued = [...(waiting.queued ?? []), setup.order];
     return fixSessionFile.write(run, { ...waiting, queued, sandbox: run.manifest.options.sandbox });
   }
-  if (waiting) requireTakenOver(waiting, setup.opening, findings);
+  if (waiting) requireTakenOver(waiting, setup, findings);
   await beginFixSession(run, setup);
 }
 
@@ -185,12 +185,18 @@ async function sessionAwaitingHost(run: ActiveRun): Promise<StoredFixSession | u
   return isOpen ? session : undefined;
 }
 
-/** Another model may take over a host's fix session only if it takes all of its findings. */
-function requireTakenOver(waiting: StoredFixSession, state: FixState, findings: Finding[]): void {
-  const awaited = [waiting.order, ...(waiting.queued ?? [])]
-    .flatMap((order) => requestedFindings(state, order))
-    .filter(({ outcome }) => outcome !== "fixed");
-  const left = unique(awaited.filter((finding) => !findings.includes(finding)).map(({ id }) => id));
+/** Another model may take over a host's fix session only if it takes all of its work. */
+function requireTakenOver(
+  waiting: StoredFixSession,
+  { order, opening }: SessionSetup,
+  findings: Finding[],
+): void {
+  const dropped = [waiting.order, ...(waiting.queued ?? [])].flatMap((awaited) => {
+    // Proving a finding does not take over the request to fix it.
+    const taken = order.mode === "prove" && awaited.mode !== "prove" ? [] : findings;
+    return requestedFindings(opening, awaited).filter((finding) => !taken.includes(finding));
+  });
+  const left = unique(dropped.filter(({ outcome }) => outcome !== "fixed").map(({ id }) => id));
   if (left.length === 0) return;
   const all = unique([...left, ...findings.map(({ id }) => id)]).join(" ");
   throw new UsageError(

@@ -17,7 +17,7 @@ import {
 } from "../workflow/state.js";
 import { backOut } from "./revert-one-fix.js";
 import { filesOfTree, filesOnDisk } from "./batch-files.js";
-import { baselineResults, saveBaseline, runCheckCommands } from "./checks.js";
+import { baselineResults, resultsForFiles, saveBaseline, runCheckCommands } from "./checks.js";
 import type { CommandContext } from "./commands.js";
 import { committedPath, readCommitted } from "./committed.js";
 import { isRejection, rejectionOf } from "./plan.js";
@@ -118,19 +118,17 @@ async function applyAndCheck(
   const before = checkBaseline.results;
   const broken = await whatBroke(batchContext, checkBaseline);
   if (!broken) {
-    const inconclusive = whyInconclusive(checkBaseline.results);
-    const unjudged = validated.filter(
-      (fix, at) => restsOnChecks(fix) && !isRejection(verdicts[at]),
-    );
-    if (!inconclusive || unjudged.length === 0) return verdicts;
+    const refused: FailedFix[] = [];
+    const others: ValidatedFix[] = [];
+    for (const [at, fix] of validated.entries()) {
+      const reason =
+        !isRejection(verdicts[at]) && (await whyUnjudged(batchContext, fix, checkBaseline));
+      if (reason) refused.push({ id: fix.attempt.finding.id, ...rejectionOf("refused", reason) });
+      else others.push(fix);
+    }
+    if (refused.length === 0) return verdicts;
     await rollBack(batchContext, mark);
     checkBaseline.results = before;
-    const refusal = rejectionOf(
-      "refused",
-      `Only the checks can judge its fix, but ${inconclusive}`,
-    );
-    const others = validated.filter((fix) => !unjudged.includes(fix));
-    const refused = unjudged.map(({ attempt }) => ({ id: attempt.finding.id, ...refusal }));
     return [...refused, ...(await applyAndCheck(batchContext, others, checkBaseline))];
   }
 
@@ -149,6 +147,20 @@ async function applyAndCheck(
     ...first,
     ...(await applyAndCheck(batchContext, suspects.slice(half), checkBaseline)),
   ];
+}
+
+/** One package's checks say nothing about an edit in another, so each file needs its own. */
+async function whyUnjudged(
+  batchContext: BatchContext,
+  fix: ValidatedFix,
+  { results }: CheckBaseline,
+): Promise<string | undefined> {
+  if (!restsOnChecks(fix)) return undefined;
+  let reason = whyInconclusive(results);
+  for (const file of editedFiles(fix).filter((path) => !isProsePath(path))) {
+    reason ??= whyInconclusive(await resultsForFiles(batchContext, results, [file]));
+  }
+  return reason && `Only the checks can judge its fix, but ${reason}`;
 }
 
 async function tryBackOut(batchContext: BatchContext, id: string): Promise<FixResult> {

@@ -6,6 +6,7 @@ import { parse } from "jsonc-parser";
 import { z } from "zod";
 import { checkCommandsFor, describeCommand } from "../../core/commands.js";
 import { emitStep } from "../../core/progress.js";
+import { differences } from "../../git/differences.js";
 import { freezeWorkingTree } from "../../git/working-tree.js";
 import { maskForRun } from "../../run/trees/mask.js";
 import { UsageError } from "../../support/errors.js";
@@ -44,6 +45,16 @@ export async function baselineResults(
   const { results } = isKnown ? latest : await measureBaseline(commandContext, files);
   notes.push(...failingBaselineNotes(results));
   return results;
+}
+
+/** Picks out the results of the checks that apply to these files. */
+export async function resultsForFiles(
+  { run, commands }: Omit<CommandContext, "notes">,
+  results: readonly CheckResult[],
+  files: readonly string[],
+): Promise<CheckResult[]> {
+  const wanted = await maskForRun(checkCommandsFor(commands, files).map(describeCommand), run);
+  return results.filter(({ command }) => wanted.includes(command));
 }
 
 export function failingBaselineNotes(results: readonly CheckResult[]): string[] {
@@ -101,7 +112,27 @@ async function measureBaseline(
     );
   }
   await saveBaseline(commandContext, checks);
+  await extendFirstBaseline(commandContext, checks);
   return checks;
+}
+
+/** A package's checks may first run late. They still predate the edits if it has had none. */
+async function extendFirstBaseline(
+  commandContext: CommandContext,
+  latest: ChecksRun,
+): Promise<void> {
+  const { run } = commandContext;
+  const { first = latest } = (await checkBaselinesFile.read(run)) ?? {};
+  const unseen = latest.results.filter(
+    ({ command }) => !first.results.some((known) => known.command === command),
+  );
+  if (unseen.length === 0) return;
+  const trees = { old: first.tree, new: latest.tree };
+  const edits = await differences(run.objects, trees, { renames: false });
+  const paths = edits.map(({ path }) => path);
+  const affected = await resultsForFiles(commandContext, unseen, paths);
+  const results = [...first.results, ...unseen.filter((result) => !affected.includes(result))];
+  await checkBaselinesFile.write(run, { first: { ...first, results }, latest });
 }
 
 async function packageScripts({ run }: CommandContext, directory: string): Promise<PackageScripts> {

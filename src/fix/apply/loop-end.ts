@@ -9,7 +9,7 @@ import { checkBaselinesFile, type StoredFixSession } from "../session-files.js";
 import { whyNotGreen } from "../workflow/check-results.js";
 import { reportOf } from "../workflow/session.js";
 import type { FixState } from "../workflow/state.js";
-import { baselineResults } from "./checks.js";
+import { baselineResults, resultsForFiles } from "./checks.js";
 
 type Ending = { closing: FixState } | { next: StoredFixSession };
 
@@ -51,7 +51,11 @@ export async function endFixSession(
   const trees = { old: run.snapshot.change.trees.new, new: state.tree };
   const since = await differences(run.objects, trees, { renames: false });
   const files = [...state.scope, ...since.map(({ path }) => path)];
-  const now = await baselineResults({ run, commands: session.commands, notes: [] }, files);
-  const reason = whyNotGreen(first?.results ?? [], now);
+  const commandContext = { run, commands: session.commands, notes: [] };
+  const now = await baselineResults(commandContext, files);
+  const changed = run.snapshot.change.files.map(({ path }) => path);
+  const ofChange = await resultsForFiles(commandContext, now, changed);
+  const reachedLater = now.filter((result) => !ofChange.includes(result));
+  const reason = whyNotGreen(first?.results ?? [], now, reachedLater);
   return reason ? stop(reason) : { closing: state };
 }

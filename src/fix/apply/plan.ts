@@ -68,7 +68,7 @@ export async function planEdits(
  */
 export async function planProof(
   files: BatchFiles,
-  { finding, proof: given, reusesTest }: ProposedFix,
+  { finding, proof: given, reusesTest, widened }: ProposedFix,
   { rewrites }: WritePlan,
   commands: ProjectCommands,
 ): Promise<ProofFile | FixRejection | undefined> {
@@ -89,14 +89,20 @@ export async function planProof(
       ? rejectionOf(RETRYABLE, `No test command fits the proof's path, ${file}`)
       : unset;
   }
-  if (reusesTest && proof.content === "") return { file };
+  const isEdited = rewrites.some(({ path }) => path === file);
+  if (reusesTest && proof.content === "") {
+    // An edited test could pass with the fault still in place.
+    return isEdited && file !== finding.file && !widened
+      ? rejectionOf(RETRYABLE, `The fix must not edit ${file}, the test that shows the fault`)
+      : { file };
+  }
   const problem = whyPathIsForbidden(file) ?? files.obstacleAt(file);
   if (problem) return rejectionOf("refused", `Its proof cannot be written: ${problem}`);
   if (!reusesTest && !isPlainPath(file)) {
     return rejectionOf(RETRYABLE, `The proof's path is not plain: ${JSON.stringify(file)}`);
   }
   const isTaken = !reusesTest && (await files.read(file)) !== undefined;
-  if (isTaken || rewrites.some(({ path }) => path === file)) {
+  if (isTaken || isEdited) {
     return rejectionOf(RETRYABLE, `The proof must be a new file, and ${file} is not`);
   }
   return { file, content: proof.content };

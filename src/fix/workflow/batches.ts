@@ -89,19 +89,17 @@ function storedProposal(
   assignment: FixerInput,
 ): Proposal[] {
   const { finding } = assignment;
-  const common = {
-    assignment,
-    finding,
-    keepProof: keepTests,
-    reusesTest: finding.proof?.reproduced,
-  };
+  const common = { assignment, finding, keepProof: keepTests };
+  const { edits = [], testFile = "", test = "", reproduced } = finding.proof ?? {};
   if (widen && finding.parkedFix) {
-    const { edits, proof, reason } = finding.parkedFix;
-    return [{ ...common, edits, proof, reason, widened: true }];
+    const { edits: parked, proof, reason } = finding.parkedFix;
+    // A parked fix may carry a new test of the fixer's, which has not been validated yet.
+    const reusesTest = reproduced && proof?.file === testFile && proof.content === test;
+    return [{ ...common, edits: parked, proof, reusesTest, reason, widened: true }];
   }
-  const { edits = [], testFile = "", test = "" } = finding.proof ?? {};
   const proof = { file: testFile, content: test };
-  return [{ ...common, edits, proof, reason: "The patch of its proof was applied" }];
+  const reason = "The patch of its proof was applied";
+  return [{ ...common, edits, proof, reusesTest: reproduced, reason }];
 }
 
 function proposalOf(fixes: FixQueue, assignment: FixerInput, answer: Settled<"fixer">): Proposal[] {

@@ -67,17 +67,19 @@ export function whyInconclusive(results: readonly CheckResult[]): string | undef
 
 /**
  * Compares the current results with those from before any edit, and returns why the edits cannot be
- * accepted, if there is a reason.
+ * accepted, if there is a reason. `reachedLater` are the current results of packages that only the
+ * edits touched.
  */
 export function whyNotGreen(
   first: readonly CheckResult[],
   now: readonly CheckResult[],
+  reachedLater: readonly CheckResult[],
 ): string | undefined {
   const broken = now.find((result) => {
     const before = first.find(({ command }) => command === result.command);
     if (before) return newFailures(before, result).length > 0;
-    // With no earlier result to compare with, the edits may have caused the failing tests.
-    return result.code !== 0 && result.reach === "complete";
+    // With no earlier result to compare with, the edits may have caused the failures.
+    return result.code !== 0 && (result.reach === "complete" || reachedLater.includes(result));
   });
   if (!broken) return whyInconclusive(now);
   return `\`${broken.command}\` has failures that were not seen before the edits`;
