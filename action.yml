@@ -29,7 +29,9 @@ inputs:
       Install the project's dependencies first.
     default: "false"
   resolve-fixed:
-    description: Also resolve the threads of fixed findings. It needs `contents` write permission.
+    description: >-
+      With the command `review`, also resolve the threads of fixed findings. It needs `contents`
+      write permission.
     default: "false"
 
 runs:

@@ -6,8 +6,11 @@ import { truncate } from "../support/text.js";
 const MAX_FIELD_CHARS = 1000;
 const MAX_OTHER_PLACES = 10;
 
-/** Other bots act on a mention or a hidden marker anywhere in a comment, even in a code block. */
-const MENTION_OR_TAG = /@(?=\w)|<(?=!--|\/?[a-z])/gi;
+/**
+ * Other bots act on a mention or a hidden marker anywhere in a comment, even in a code block. An @
+ * inside a word, or at the start of a folder's name, belongs to a path.
+ */
+const MENTION_OR_TAG = /(?<!\w)@(?=\w)(?![\w.-]*\/)|<(?=!--|\/?[a-z])/gi;
 
 /** It is complete in itself, since the agent sees neither the pull request nor Inquest's report. */
 export function agentPrompt(finding: Finding, test: string | undefined): string {

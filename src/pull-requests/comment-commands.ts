@@ -15,6 +15,7 @@ const VERB = /^(review|ask|dismiss)(?![\w-])[,:]?\s*/i;
 const FINDING_ID = /^[#`]?([0-9a-f]{8}|F\d+)\b`?[,:]?\s*/i;
 /** People copy a command from a hint together with its backticks. */
 const IN_BACKTICKS = /^`([/@]?inquest\b[^`\n]*)`/i;
+const WORDS_AFTER_BACKTICKS = /^`[^`\n]*`[^\n]*[\p{L}\p{N}]/u;
 
 /** Whether an id in lower case has the form of a published finding's. */
 export function isHandle(id: string): boolean {
@@ -39,9 +40,8 @@ export function parseCommand(body: string, account = "inquest"): CommentCommand 
   const mention = mentionIn(body)?.toLowerCase();
   const isMentioned =
     mention === "inquest" || mention === account.toLowerCase().replace("[bot]", "");
-  const text = wordsOf(body)
-    .replace(isMentioned ? MENTION : "", "")
-    .replace(IN_BACKTICKS, "$1");
+  const typed = wordsOf(body).replace(isMentioned ? MENTION : "", "");
+  const text = typed.replace(IN_BACKTICKS, "$1");
   const [name = "", sign] = NAME.exec(text) ?? [];
   if (!name && !isMentioned) return undefined;
 
@@ -53,8 +53,13 @@ export function parseCommand(body: string, account = "inquest"): CommentCommand 
       return { verb: "review", words };
     case "ask":
       return { verb: "ask", words };
-    case "dismiss":
-      return dismissCommand(words);
+    case "dismiss": {
+      // A reply by mail has a signature and the quoted thread after its first paragraph.
+      const [paragraph = ""] = rest.split(/\n\s*\n|\n>/, 1);
+      const command = dismissCommand(paragraph.slice(opening.length));
+      // A sentence that goes on after the backticks may only be talk about the command.
+      return WORDS_AFTER_BACKTICKS.test(typed) ? { ...command, reason: "" } : command;
+    }
     default:
       if (isMentioned) return { verb: "none", words, addressedBy: "mention" };
       if (sign) return { verb: "none", words, addressedBy: "slash" };
@@ -63,10 +68,9 @@ export function parseCommand(body: string, account = "inquest"): CommentCommand 
   }
 }
 
-function dismissCommand(words: string): CommentCommand {
+function dismissCommand(words: string): Extract<CommentCommand, { verb: "dismiss" }> {
   const [named = "", id] = FINDING_ID.exec(words) ?? [];
-  // A reply by mail has a signature and the quoted thread after its first paragraph.
-  const [reason = ""] = words.slice(named.length).split(/\n\s*\n|\n>/, 1);
+  const reason = words.slice(named.length);
   return {
     verb: "dismiss",
     id: id && isHandle(id.toLowerCase()) ? id.toLowerCase() : id?.toUpperCase(),

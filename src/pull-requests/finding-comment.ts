@@ -14,6 +14,9 @@ const MAX_PROSE_CHARS = 2000;
 const MAX_TEST_CHARS = 4000;
 const MAX_TITLE_CHARS = 300;
 const MAX_REASON_CHARS = 500;
+/** A package's scope, or a decorator with a dot or arguments, is no mention. */
+const MENTION_OR_MARKER = /<!--|(?<!\w)@\w[\w-]*(?![\w(-]|[./]\w)/;
+const ANNOTATION_LINE = /^[ \t]*@[A-Z]\w*$/gm;
 const UNDER_NOTICE = /^(?:✅|➖) [^\n]*\s*<details>.*?<\/summary>\s*(.*?)\s*<\/details>\s*$/s;
 
 export function foldedMarkdown(label: string, markdown: string, { open = false } = {}): string {
@@ -40,8 +43,11 @@ export function findingBody(finding: Finding, fence?: string): string[] {
   ].filter(Boolean);
 }
 
+/** Escaping would break a test, so one that another bot could act on is left out. */
 function failingTest({ proof }: Finding): string | undefined {
-  return proof?.reproduced && proof.test ? truncate(proof.test, MAX_TEST_CHARS) : undefined;
+  if (!proof?.reproduced || !proof.test) return undefined;
+  const test = truncate(proof.test, MAX_TEST_CHARS);
+  return MENTION_OR_MARKER.test(test.replace(ANNOTATION_LINE, "")) ? undefined : test;
 }
 
 function testMarkdown(finding: Finding): string {

@@ -6,7 +6,7 @@ import { type Posted } from "../core/pull-request.js";
 import { uniqueBy } from "../support/lists.js";
 import { type CommentCommand, parseCommand } from "./comment-commands.js";
 import { unlessDenied } from "./forges/client.js";
-import type { Author, Comment, Forge, Thread } from "./forges/forge.js";
+import { type Author, type Comment, type Forge, isBot, type Thread } from "./forges/forge.js";
 import {
   markerKind,
   readFindingMarker,
@@ -179,7 +179,9 @@ export function publishedFinding(published: PublishedState, handle: string): Fin
   const inThread = threads.find((thread) => thread.posted.handle === handle)?.finding;
   const copy = state?.findings.find((finding) => isEntryOf(entry, finding)) ?? inThread;
   if (!listed || copy?.codeHash !== listed.codeHash) return listed ?? copy;
-  return { ...copy, id: listed.id, line: listed.line, endLine: listed.endLine };
+  // The copy may be from an earlier review, so it gives only what shortening took away.
+  const { why, impact, fix, verification, suggestion, proof } = listed.verification ? listed : copy;
+  return { ...listed, why, impact, fix, verification, suggestion, proof };
 }
 
 /**
@@ -242,9 +244,11 @@ function conversationOf(
       [thread.first, ...thread.replies].map((it) => ({ ...it, thread })),
     ),
   ];
+  // If a person published with their own token, a mention of them is meant for that person.
+  const account = summary && isBot(summary.author) ? summary.author.name : undefined;
   const messages = everything
     .filter(({ body }) => !markerKind(body))
-    .map((message) => withCommand(message, summary?.author.name, data));
+    .map((message) => withCommand(message, account, data));
   const replies = everything
     .filter(({ author }) => author.id === self || author.id === summary?.author.id)
     .flatMap(({ body }) => readReplyMarker(body) ?? []);

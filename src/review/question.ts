@@ -28,6 +28,8 @@ const MAX_FINDINGS = 4;
 
 export interface Question {
   text: string;
+  /** The findings that it is about, in words that a model or the repository wrote. */
+  subject?: string;
   date: string;
 }
 
@@ -81,7 +83,7 @@ function runQuestion(
   report: Report,
   question: Question,
 ): QuestionResult | undefined {
-  const shard = nearestShard(snapshot, report, question.text);
+  const shard = nearestShard(snapshot, report, `${question.subject ?? ""}\n${question.text}`);
   const assignment = followUp(PASS_NAME, shard, jobOf(snapshot, report, question), MAX_FINDINGS);
   // A reply is not a review of the files, so the finder need not account for any.
   const settled = ask({
@@ -119,7 +121,7 @@ function runQuestion(
 function jobOf(
   snapshot: Snapshot,
   { findings, followUps = [] }: Report,
-  { text }: Question,
+  { text, subject }: Question,
 ): string {
   const known = findings.map(({ id, file, line, summary, impact }) => {
     return `${id} ${file}:${line} ${summary}. ${impact}`;
@@ -129,6 +131,7 @@ function jobOf(
     prompt(snapshot, "passes/question"),
     fence("the review's findings", known.join("\n") || "None."),
     earlier.length > 0 && fence("earlier questions", earlier.join("\n")),
+    subject && fence("the findings that the question is about", subject),
     `The question: ${text}`,
   );
 }

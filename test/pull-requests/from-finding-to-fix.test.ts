@@ -51,12 +51,18 @@ test("a bare --pr shows the published review, unless it is stale, forged, or thi
   summary.author = STRANGER;
   expect(await ownReview()).toContain("did not confirm that stranger");
   summary.author = bot;
+  const { base } = pull;
+  pull.base = pull.head;
+  const events = [];
+  await reviewIn(other, { scope, onProgress: (event) => events.push(event) }).catch(() => {});
+  expect(JSON.stringify(events)).toContain("its base is now");
+  pull.base = base;
   origin.commit({ "cart.js": `${cart()}// More.\n` });
   expect(await ownReview()).toContain("its head is now");
 });
 
 test("published findings are fixed one after the other by their ids, with no review", async () => {
-  const { author, handles } = await publishTwoFindings();
+  const { origin, author, handles } = await publishTwoFindings();
   const fixer = await startModelServer((asked) => {
     if (asked.role === "arbiter") return rulings(asked);
     const [find, replace] =
@@ -76,5 +82,7 @@ test("published findings are fixed one after the other by their ids, with no rev
   expect((await fix({ ids: [handles[1]] })).report!.exitCode).toBe(0);
   expect(author.read("cart.js")).toBe(cart(FIXED_LOOP, "  return sum;"));
   expect(fixer.requests.map(({ role }) => role)).not.toContain("finder");
+  origin.commit({ "cart.js": author.read("cart.js") });
+  await expect(fix({ pr: "7" })).rejects.toThrow("its head is now");
   expect((await inquest(author, ["undo"])).code).toBe(0);
 });

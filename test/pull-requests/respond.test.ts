@@ -174,7 +174,7 @@ describe("on any forge", () => {
 
   test("what cannot be followed is told why, and an id such as F1 keeps its meaning", async () => {
     const { origin, pull, model, publish, say, job, last, summary } = await setUp(start);
-    await publish();
+    await publish({ level: "auto" });
     const rows = [
       ["inquest dismiss because", "does not say which finding"],
       ["inquest dismiss F9 because", "no finding `F9`"],
@@ -201,6 +201,7 @@ describe("on any forge", () => {
     say("`inquest review`");
     expect(await job(model.options)).toEqual(["refused", "dismissed", "reviewed", "reviewed"]);
     expect(last().body).toContain("1 finding, none blocking");
+    expect(readSummaryMarker(summary())!.review!.report.levelReason).toContain("auto chose");
     // The other finding is F1 now.
     await job();
     expect(summary()).toMatch(/1 finding, none blocking[^]*Dismissed \(1\)/);
@@ -277,7 +278,11 @@ describe("on any forge", () => {
       "@shop-ci[bot] DISMISS `3FA9C1D2`: too\nrare\n\nSent by mail",
       { id: "3fa9c1d2", reason: "too rare" },
     ],
-    ["`inquest dismiss F2` on purpose", { id: "F2", reason: "on purpose" }],
+    ["`inquest dismiss F2 on purpose`", { id: "F2", reason: "on purpose" }],
+    ["`inquest dismiss` would be wrong here", { reason: "" }],
+    ["`inquest dismiss F2` would be wrong here", { id: "F2", reason: "" }],
+    ["inquest dismiss F2\n\nSent from my phone", { id: "F2", reason: "" }],
+    ["inquest dismiss\n> the quoted thread", { reason: "" }],
     ["inquest reviewed this", { verb: "none" }],
     ["@shop-cinema review", undefined],
     ["Do not write inquest dismiss here", undefined],

@@ -5,7 +5,7 @@ import { openPullRequest } from "../../pull-requests/open.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { messageOf, UsageError } from "../../support/errors.js";
 import { publishRun } from "../review/publish-run.js";
-import { publishedFile } from "../review/published-run.js";
+import { publishedFile } from "../review/published-file.js";
 import { finishedReport } from "../review/save-report.js";
 import { openStored } from "./show.js";
 

@@ -3,8 +3,9 @@ import { addressesReviewer } from "../../checks/content/prompt-injection.js";
 import type { Posted } from "../../core/pull-request.js";
 import type { Report } from "../../core/report.js";
 import { wordsOf } from "../../pull-requests/comment-commands.js";
+import { isBot } from "../../pull-requests/forges/forge.js";
 import { readReplyMarker, withoutMarker } from "../../pull-requests/markers.js";
-import { isBot, type Wish } from "../../pull-requests/respond/inbox.js";
+import type { Wish } from "../../pull-requests/respond/inbox.js";
 import {
   type Answer,
   questionAnswer,
@@ -22,6 +23,7 @@ import type { Request } from "../../run/request.js";
 import { maskedView, maskForRun } from "../../run/trees/mask.js";
 import { loadSources } from "../../run/trees/sources.js";
 import { readAnswers } from "../../store/answers.js";
+import { snapshotFile } from "../../store/run-files.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { truncate } from "../../support/text.js";
 import { buildSnapshot, withScratchRun } from "../review/start.js";
@@ -48,12 +50,16 @@ export async function answerWithModel(
   const { message, published, request } = input;
   if (addressesReviewer(message.body)) return refusal(GIVES_ORDERS);
   const inScratchRun = (work: (run: ActiveRun) => Promise<Answer>): Promise<Answer> =>
-    withScratchRun(request, async (run) => work(await buildSnapshot(run, request)));
+    withScratchRun(request, async (scratch) => {
+      const run = await buildSnapshot(scratch, request);
+      // Running a model's test and checking its quotes both read the stored snapshot.
+      await snapshotFile.write(run, run.snapshot);
+      return work(run);
+    });
   if (wish.kind === "weigh") return inScratchRun((run) => weigh(run, wish.about, input));
   const report = published.review?.report;
   if (!report) return refusal(`There is no review here to ask about. ${NEEDS_REVIEW}`);
-  const question = withSubject(wish.question, wish.about, published);
-  return inScratchRun((run) => answerQuestion(run, report, question, input));
+  return inScratchRun((run) => answerQuestion(run, report, wish, input));
 }
 
 async function weigh(run: ActiveRun, about: Posted, input: CommentInput): Promise<Answer> {
@@ -90,11 +96,12 @@ async function weigh(run: ActiveRun, about: Posted, input: CommentInput): Promis
 async function answerQuestion(
   run: ActiveRun,
   report: Report,
-  text: string,
-  { models }: CommentInput,
+  { question: text, about }: Extract<Wish, { kind: "ask" }>,
+  { models, published }: CommentInput,
 ): Promise<Answer> {
   const question = {
     text: await maskForRun(truncate(text, MAX_TURN_CHARS), run),
+    subject: await maskForRun(truncate(subjectOf(text, about, published), MAX_TURN_CHARS), run),
     date: run.snapshot.date,
   };
   const result = await drive(run, models, async () =>
@@ -109,7 +116,7 @@ async function answerQuestion(
 }
 
 /** A model knows findings by ids such as `F1`, so it is told what a thread or a handle stands for. */
-function withSubject(
+function subjectOf(
   question: string,
   about: Posted | undefined,
   { posted }: PublishedState,
@@ -117,10 +124,7 @@ function withSubject(
   const meant = posted.filter(
     (entry) => entry === about || question.toLowerCase().includes(entry.handle),
   );
-  const lines = meant.map(
-    ({ handle, file, summary }) => `(It is about finding ${handle} in ${file}: ${summary})`,
-  );
-  return [...lines, question].join("\n");
+  return meant.map(({ handle, file, summary }) => `${handle} in ${file}: ${summary}`).join("\n");
 }
 
 /** The thread up to the message. What strangers and other bots wrote never reaches the model. */

@@ -1,7 +1,9 @@
 // `inquest respond`: replies to the comments on a pull request that have no reply yet.
 import type { Invocation, ReviewOptions } from "../../core/options.js";
 import { emitStep, emitWarning } from "../../core/progress.js";
+import type { Report } from "../../core/report.js";
 import { listRemotes } from "../../git/pull-request.js";
+import { hasStatus } from "../../pull-requests/forges/client.js";
 import type { Address, Forge } from "../../pull-requests/forges/forge.js";
 import {
   connectForge,
@@ -60,8 +62,8 @@ interface PullContext {
   access: Access;
   /** All replies share one connection, and so one budget. */
   models(): Promise<ConnectedModels | undefined>;
-  /** Several requests for a review are all met by the first one. */
-  review?: Promise<Answer>;
+  /** Several requests for a review are met by the first one, unless only a later one is full. */
+  review?: { full: boolean; answer: Promise<Answer> };
 }
 
 const NO_MODEL = "This needs a model, and the job that runs `inquest respond` names none.";
@@ -112,7 +114,12 @@ async function pullRequestsOf(request: Request, pr: string | undefined): Promise
 async function respondOn(context: PullContext, onReply: (reply: SentReply) => void): Promise<void> {
   const { invocation, address, forge, access } = context;
   const connection = connectForge(address, invocation);
-  const published = await withUsageError(readPublishedState(forge, access), connection, address);
+  const reading = readPublishedState(forge, access);
+  // A refused token ends the job. Any other error is a failure of this pull request alone.
+  const published = await reading.catch((error: unknown) => {
+    if (!hasStatus(error, [401, 403])) throw error;
+    return withUsageError(reading, connection, address);
+  });
   const waiting = (await unanswered(published))
     .map(({ message }) => message.id)
     .filter((id) => !isClaimed(published, id));
@@ -181,7 +188,11 @@ async function answerOf(
     wish.kind !== "review" || published.review?.report.model || published.state?.model;
   if (needsModel && !options.model) return refusal(NO_MODEL);
   if (wish.kind === "review") {
-    return (context.review ??= reviewAgain(options, published, wish.full));
+    const { full } = wish;
+    if (!context.review || (full && !context.review.full)) {
+      context.review = { full, answer: reviewAgain(options, published, full) };
+    }
+    return context.review.answer;
   }
   const request = await openRequest(options);
   return answerWithModel(wish, { message, published, request, models: await context.models() });
@@ -193,7 +204,7 @@ async function reviewAgain(
   { review }: PublishedState,
   full: boolean,
 ): Promise<Answer> {
-  const { level = review?.report.level, failOn = review?.report.gate.failOn } = options;
+  const { level = levelAskedFor(review?.report), failOn = review?.report.gate.failOn } = options;
   const allowIncomplete = review?.report.gate.allowIncomplete;
   const { report } = await runReview({
     ...options,
@@ -204,4 +215,10 @@ async function reviewAgain(
     publish: true,
   });
   return reviewAnswer(report);
+}
+
+/** A report holds the level that `auto` chose, which alone would lack the passes that it adds. */
+function levelAskedFor(report: Report | undefined): ReviewOptions["level"] {
+  if (!report?.model) return undefined;
+  return report.levelReason ? "auto" : report.level;
 }

@@ -7,7 +7,8 @@ import type { Request } from "../../run/request.js";
 import { type ActiveRun, loadSnapshot, openRun, runsOf } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
 import { listSome } from "../../support/text.js";
-import { publishedFile, takePublished } from "../review/published-run.js";
+import { publishedFile } from "../review/published-file.js";
+import { isAtHead, takePublished } from "../review/published-run.js";
 
 const MAX_RUNS_SEARCHED = 20;
 
@@ -54,7 +55,8 @@ async function publishedRun(
     const run = await loadSnapshot(await openRun(request, stored.id));
     const state = await currentFixState(run);
     if (!state || (await unreviewedPaths(run, state)).paths.length > 0) continue;
-    return (await fixSessionFile.read(run)) ? run : takePublished(request, published.url);
+    const isInUse = (await fixSessionFile.read(run)) && (await isAtHead(run));
+    return isInUse ? run : takePublished(request, published.url);
   }
   return takePublished(request, pr);
 }

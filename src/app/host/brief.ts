@@ -4,7 +4,7 @@ import { prompt } from "../../review/briefs/text.js";
 import { runFile } from "../../store/run-files.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { hash } from "../../support/hash.js";
-import { paragraphs } from "../../support/text.js";
+import { paragraphs, shellQuoted } from "../../support/text.js";
 
 /** A host finds a brief by its task's id over MCP, and otherwise by its path. */
 interface BriefAddress {
@@ -33,7 +33,7 @@ export async function hostBrief(
     task.runsTests &&
       prompt(snapshot, "host/running")
         .replace("{task}", address.id)
-        .replace("{root}", () => JSON.stringify(repository.root)),
+        .replace("{root}", () => shellQuoted(repository.root)),
     await once("The material under review", task.prefix),
     `${prompt(snapshot, "host/answering")}\n${await once("The schema", task.schema)}`,
     task.instructions,

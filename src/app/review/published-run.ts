@@ -1,5 +1,4 @@
 // Stores the review that is published on a pull request as a run, to show or fix without a new one.
-import type { Finding } from "../../core/finding.js";
 import type { ReviewOptions } from "../../core/options.js";
 import { emitWarning } from "../../core/progress.js";
 import type { Report } from "../../core/report.js";
@@ -13,17 +12,12 @@ import { currentReview, type ReviewOnForge } from "../../pull-requests/read-revi
 import { readPublishedState } from "../../pull-requests/state.js";
 import { usageOf } from "../../review/report/usage.js";
 import type { Request } from "../../run/request.js";
-import { runFile } from "../../store/run-files.js";
+import { remove } from "../../store/files.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
+import { publishedFile } from "./published-file.js";
 import { saveReport } from "./save-report.js";
 import { startRun, withScratchRun } from "./start.js";
-
-/** It exists only in a run that was taken from a pull request, and has each handle's finding. */
-export const publishedFile = runFile<{
-  url: string;
-  handles: Record<string, Pick<Finding, "fingerprint" | "slug">>;
-}>("published");
 
 /** Any other option asks for a review of the user's own. */
 const VIEWING_OPTIONS = ["cwd", "env", "signal", "onProgress", "scope", "failOn", "sandbox"];
@@ -48,13 +42,11 @@ export async function showPublished(
   if (given.scope?.kind !== "pr" || isCi || asksForOwnReview(given)) return undefined;
   const publication = await findPublication(request, given.scope.pr);
   if (!publication) return undefined;
-  const stale = whyStale(publication);
-  if (stale) {
-    emitWarning(invocation, `${stale} This is a new review.`);
-    return undefined;
-  }
-  const canDoBetter = options.model && publication.report.status !== "complete";
-  return canDoBetter ? undefined : store(request, publication);
+  if (options.model && publication.report.status !== "complete") return undefined;
+  const copy = await store(request, publication);
+  if (!("stale" in copy)) return copy;
+  emitWarning(invocation, `${copy.stale} This is a new review.`);
+  return undefined;
 }
 
 /** Without `pr`, it takes the pull request of the current branch. */
@@ -66,9 +58,18 @@ export async function takePublished(request: Request, pr?: string): Promise<Acti
       "Set a token for its forge, or comment `inquest review` there if the review is from an older version.",
     );
   }
-  const stale = whyStale(publication);
-  if (stale) throw new UsageError(stale, "Wait for its next review, or review it here with --pr.");
-  return (await store(request, publication)).run;
+  const copy = await store(request, publication);
+  if (!("stale" in copy)) return copy.run;
+  throw new UsageError(copy.stale, "Wait for its next review, or review it here with --pr.");
+}
+
+/** Whether the run's pull request has had no push since the run was made. */
+export async function isAtHead({ manifest, snapshot, invocation }: ActiveRun): Promise<boolean> {
+  const address = manifest.pullRequest;
+  if (!address) return false;
+  const connection = connectForge(address, invocation);
+  const details = await withUsageError(connection.open(address).details(), connection, address);
+  return details.headCommit === snapshot.change.headCommit;
 }
 
 function asksForOwnReview({ cache, ...options }: ReviewOptions): boolean {
@@ -102,22 +103,28 @@ async function findPublication(request: Request, pr?: string): Promise<Publicati
   );
 }
 
-function whyStale({ report, headCommit, url }: Publication): string | undefined {
-  if (report.scope.head === headCommit) return undefined;
-  const [then, now] = [report.scope.head, headCommit].map(shortCommit);
-  return `The review on ${url} is of ${then}, and its head is now ${now}.`;
+function staleness(url: string, end: "head" | "base", then: string, now: string): string {
+  return `The review on ${url} had the ${end} ${shortCommit(then)}, and its ${end} is now ${shortCommit(now)}.`;
 }
 
 async function store(
   request: Request,
-  { report: published, findings, url, account }: Publication,
-): Promise<{ run: ActiveRun; report: Report }> {
+  { report: published, findings, url, account, headCommit }: Publication,
+): Promise<{ run: ActiveRun; report: Report } | { stale: string }> {
+  const { head, base } = published.scope;
+  if (head !== headCommit) return { stale: staleness(url, "head", head, headCommit) };
   // The run names no model, so a later review never counts these files as read by the user's own.
   // It trusts no repository either, since showing a review must run none of the project's commands.
   const options = { scope: { kind: "pr", pr: url } as const, sandbox: request.options.sandbox };
   const run = await startRun({ ...request, options, user: { ...request.user, trusted: [] } });
-  if (run.snapshot.change.headCommit !== published.scope.head) {
+  const { change } = run.snapshot;
+  if (change.headCommit !== head) {
     throw new UsageError(`${url} has just had a push.`, "Run the command again.");
+  }
+  // A new target branch changes the diff with no push. Only the snapshot knows the merge base.
+  if (change.baseCommit && change.baseCommit !== base) {
+    await remove(run.directory);
+    return { stale: staleness(url, "base", base, change.baseCommit) };
   }
   const handles = [...findings].map(
     ([handle, { fingerprint, slug }]) => [handle, { fingerprint, slug }] as const,

@@ -14,6 +14,7 @@ import type { ActiveRun } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { baselineFile, reportFile } from "../../store/run-files.js";
+import { publishedFile } from "./published-file.js";
 
 const LOCK_RETRIES = { retries: 150, minTimeout: 10, maxTimeout: 100 };
 
@@ -37,7 +38,8 @@ export async function saveReport(run: ActiveRun, given: Report): Promise<Report>
     ...decided,
     notes: unique([...given.notes, ...straySlugNotes(slugs, snapshot.config)]),
     learning: overdueLine(uncoveredPatterns(histories, snapshot)),
-    tests: testsLine(snapshot, findings),
+    // A published review's tests ran elsewhere, so the local snapshot knows nothing of them.
+    tests: (await publishedFile.read(run)) ? given.tests : testsLine(snapshot, findings),
     debt: given.debt && debtOf(snapshot, findings),
   });
   const review = baselineOf(snapshot, report);

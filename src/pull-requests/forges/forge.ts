@@ -23,6 +23,13 @@ export interface Author {
   app?: boolean;
 }
 
+/** Only GitHub marks the comments of bots, so elsewhere the usual forms of their names must do. */
+const BOT_NAME = /(?:^|[-_[])bot\]?$|^(?:project|group)_\d+_bot|^service_account_|-actions$/i;
+
+export function isBot({ app, name }: Author): boolean {
+  return app === true || BOT_NAME.test(name);
+}
+
 export interface Comment {
   id: string;
   author: Author;

@@ -163,7 +163,9 @@ async function postReview(
   commit: string,
   comments: object[],
 ): Promise<void> {
-  if ((await pendingReview(client, pull))?.isPersonal) throw pendingReviewError();
+  const earlier = await pendingReview(client, pull);
+  if (earlier?.isPersonal) throw pendingReviewError();
+  if (earlier) await client.send("DELETE", earlier.path);
   try {
     await client.send("POST", `${pull}/reviews`, { commit_id: commit, event: "COMMENT", comments });
   } catch (error) {

@@ -36,7 +36,10 @@ const issueSchema = z.object({
   description: optionalText,
   confidential: z.boolean().optional(),
 });
+const projectSchema = z.object({ only_allow_merge_if_pipeline_succeeds: z.boolean().nullish() });
+const commitSchema = z.object({ parent_ids: z.array(z.string()) });
 const pipelineSchema = z.object({
+  sha: optionalText,
   target_project_id: z.number(),
   head_pipeline: z
     .object({
@@ -137,7 +140,8 @@ function open(client: Client, { repository, number }: Address): Forge {
     editComment: editNote,
     deleteComment: (id) => client.send("DELETE", `${request}/notes/${id}`),
     async setStatus(commit, status) {
-      const target = statusTarget(await client.get(request, pipelineSchema), commit);
+      const current = await client.get(request, pipelineSchema);
+      const target = await statusTarget(client, project, current, commit, status);
       if (!target) return;
       const { sha, ...pipeline } = target;
       await client.send("POST", `${project}/statuses/${sha}`, { ...statusOf(status), ...pipeline });
@@ -166,16 +170,31 @@ function open(client: Client, { repository, number }: Address): Forge {
  * pipeline for it, and "Pipelines must succeed" would then ignore the tests. For the same reason, a
  * pipeline that was skipped, or is a fork's or an older commit's, gets no status.
  */
-function statusTarget(
-  { head_pipeline: pipeline, target_project_id: project }: z.infer<typeof pipelineSchema>,
+async function statusTarget(
+  client: Client,
+  project: string,
+  request: z.infer<typeof pipelineSchema>,
   commit: string,
-): { sha: string; ref?: string; pipeline_id?: number } | undefined {
-  if (!pipeline) return { sha: commit };
-  const { id, sha, ref, status, project_id = project } = pipeline;
-  // A merged-results pipeline runs on a merge commit of GitLab's own.
-  const isCurrent = sha === commit || /^refs\/merge-requests\/\d+\/(merge|train)$/.test(ref);
-  const mayJoin = isCurrent && project_id === project && status !== "skipped";
-  return mayJoin ? { sha, ref, pipeline_id: id } : undefined;
+  { state }: CommitStatus,
+): Promise<{ sha: string; ref?: string; pipeline_id?: number } | undefined> {
+  const { head_pipeline: pipeline, target_project_id: target } = request;
+  if (!pipeline) {
+    if (state !== "success") return { sha: commit };
+    const settings = await client.get(project, projectSchema);
+    return settings.only_allow_merge_if_pipeline_succeeds ? undefined : { sha: commit };
+  }
+  const { id, sha, ref, status, project_id = target } = pipeline;
+  if (project_id !== target || status === "skipped") return undefined;
+  const joined = { sha, ref, pipeline_id: id };
+  if (sha === commit) return joined;
+
+  // A merged-results pipeline runs on a merge commit of GitLab's own. A train's commit may be
+  // squashed, but a push takes the merge request off the train.
+  const kind = /^refs\/merge-requests\/\d+\/(merge|train)$/.exec(ref)?.[1];
+  if (!kind || request.sha !== commit) return undefined;
+  if (kind === "train") return joined;
+  const merge = await client.get(`${project}/repository/commits/${sha}`, commitSchema);
+  return merge.parent_ids.includes(commit) ? joined : undefined;
 }
 
 function statusOf({ state, context, ...rest }: CommitStatus): object {

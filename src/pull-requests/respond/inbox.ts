@@ -1,7 +1,7 @@
 // Picks the comments that still need a reply, and decides what each one asks for.
 import type { Posted } from "../../core/pull-request.js";
 import { mentionIn, wordsOf } from "../comment-commands.js";
-import type { Author } from "../forges/forge.js";
+import { isBot } from "../forges/forge.js";
 import { decisionOn, type Message, type PublishedState } from "../state.js";
 
 export type Wish =
@@ -13,8 +13,6 @@ export type Wish =
   /** `why` is Markdown, and holds none of the comment's own text. */
   | { kind: "refuse"; why: string };
 
-/** Only GitHub marks the comments of bots, so elsewhere the usual forms of their names must do. */
-const BOT_NAME = /(?:^|[-_[])bot\]?$|^(?:project|group)_\d+_bot|^service_account_|-actions$/i;
 const REVIEW_WORDS = /^(?:(?:please|again|this|(?:--)?full)\b|[\s.,!])*$/i;
 
 const USAGE =
@@ -46,10 +44,6 @@ export async function unanswered(
     }
   }
   return found;
-}
-
-export function isBot({ app, name }: Author): boolean {
-  return app === true || BOT_NAME.test(name);
 }
 
 function wishOf(message: Message, published: PublishedState): Wish | undefined {

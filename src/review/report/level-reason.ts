@@ -9,9 +9,11 @@ import { pathsOf } from "../plan/shard-facts.js";
 
 export function levelReason({ settings, map }: Snapshot, passes: Pass[]): string | undefined {
   const { auto, level } = settings;
-  if (!auto || passes.length === 0) return undefined;
+  if (!auto || !settings.model) return undefined;
   const size = count(changedLinesOf(map), "changed line");
   const limit = `${level === "low" ? "up to" : "over"} ${MAX_LINES_FOR_LOW.toLocaleString("en-US")}`;
+  const choice = `auto chose ${level} for ${size} (${limit})`;
+  if (passes.length === 0) return choice;
 
   const added = (level === "low" ? [...RISK_ANGLES] : []).flatMap(([role, angle]) => {
     const paths = passes.flatMap(({ name, shard }) => (name === angle ? pathsOf(shard) : []));
@@ -23,7 +25,7 @@ export function levelReason({ settings, map }: Snapshot, passes: Pass[]): string
   const offered = new Set(passesOf(level));
   const leftOut = passesOf("high").filter((name) => !offered.has(name) && !sent.has(name));
   return [
-    `auto chose ${level} for ${size} (${limit})`,
+    choice,
     ...added.map((what) => `added ${what}`),
     `left out ${leftOut.join(", ")} (see --level high)`,
   ].join("; ");
