@@ -126,7 +126,12 @@ function closing({ report, rows, fixed, dismissed, lostFindings }: Summary): str
     .map(([label, value]) => `${label}: ${value}`);
   const remembered = report.dropped
     .filter(({ by }) => by === "memory")
-    .filter(({ file, reason }) => !dismissed.some(({ posted, decision }) => posted.file === file && reason.endsWith(decision.reason)))
+    .filter(
+      ({ file, reason }) =>
+        !dismissed.some(
+          ({ posted, decision }) => posted.file === file && reason.endsWith(decision.reason),
+        ),
+    )
     .map(({ file, summary, reason }) => `${file}: ${summary}. ${reason}`);
   const by = report.model ? ` by ${inlineCode(report.model)} at level ${report.level}` : "";
   const hint = rows.some(({ handle }) => handle)

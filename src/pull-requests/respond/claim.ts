@@ -32,7 +32,8 @@ export async function withClaim(
   const arrived = (published: PublishedState): boolean =>
     claimsIn(published).some((claim) => claim.job === job);
   await createOnce(forge, () => forge.addComment(body), arrived);
-  const readClaims = async (): Promise<Claim[]> => claimsIn(await readPublishedState(forge, access));
+  const readClaims = async (): Promise<Claim[]> =>
+    claimsIn(await readPublishedState(forge, access));
   const release = async (claims: Claim[]): Promise<void> => {
     for (const claim of claims) {
       if (claim.job === job || hasExpired(claim)) await unlessDenied(forge.deleteComment(claim.id));
@@ -40,7 +41,9 @@ export async function withClaim(
   };
   const claims = await readClaims().catch(async (error: unknown) => {
     // A notice that is left behind holds its comments for an hour. The first error is the cause.
-    await readClaims().then(release).catch(() => undefined);
+    await readClaims()
+      .then(release)
+      .catch(() => undefined);
     throw error;
   });
   try {
