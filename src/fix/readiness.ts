@@ -77,7 +77,7 @@ export async function checkReadiness(run: ActiveRun): Promise<void> {
 /** Only test files run in the sandbox, so a project with no command for them does not need one. */
 export async function requireSandboxForTests(run: Run, commands: ProjectCommands): Promise<void> {
   if (!hasCommand(commands, "testFile")) return;
-  await requireSandbox(run.invocation.env, run.manifest.options);
+  await requireSandbox(run.repository, run.manifest.options);
 }
 
 export function availableCommands(

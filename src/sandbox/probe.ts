@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import type { ReviewOptions } from "../core/options.js";
+import type { Repository } from "../git/repository.js";
 import { messageOf, UsageError } from "../support/errors.js";
 import { runProcess } from "../support/process.js";
 import { type Environment, findOnPath, withTrustedPath } from "../support/program-path.js";
@@ -12,6 +13,7 @@ export interface SandboxProblem {
   remedy: string;
 }
 
+type Where = Pick<Repository, "env" | "root">;
 type SandboxChoice = Pick<ReviewOptions, "sandbox">;
 
 const MAX_PROBE_MS = 30_000;
@@ -29,14 +31,14 @@ const working = new Set<string | undefined>();
 
 /** Returns `undefined` if commands can run: the sandbox starts, or the user has turned it off. */
 export async function sandboxProblem(
-  env: Environment,
+  { env, root }: Where,
   { sandbox }: SandboxChoice,
 ): Promise<SandboxProblem | undefined> {
   if (sandbox === false) return undefined;
   if (!["linux", "darwin"].includes(process.platform)) {
     return problem("it needs Linux or macOS", "On Windows, run Inquest in WSL 2.");
   }
-  const bwrap = findBubblewrap(env);
+  const bwrap = findBubblewrap(env, root);
   if (process.platform === "linux" && !bwrap) {
     const [, line = INSTALL_LINES["apt-get"]] =
       Object.entries(INSTALL_LINES).find(([manager]) => findOnPath(manager, env)) ?? [];
@@ -48,12 +50,12 @@ export async function sandboxProblem(
   return undefined;
 }
 
-export async function requireSandbox(env: Environment, choice: SandboxChoice): Promise<void> {
-  const found = await sandboxProblem(env, choice);
+export async function requireSandbox(where: Where, choice: SandboxChoice): Promise<void> {
+  const found = await sandboxProblem(where, choice);
   if (found) throw new UsageError(found.reason, found.remedy);
 }
 
-export function findBubblewrap(env: Environment, root = process.cwd()): string | undefined {
+export function findBubblewrap(env: Environment, root: string): string | undefined {
   return findOnPath("bwrap", withTrustedPath(env, root));
 }
 

@@ -81,7 +81,7 @@ export class Sandbox {
   run(job: SandboxJob): Promise<CommandResult> {
     return this.#queue.add(async () => {
       const { objects, isolated } = this.#settings;
-      await requireSandbox(objects.repository.env, { sandbox: isolated });
+      await requireSandbox(objects.repository, { sandbox: isolated });
       const { slot, readable } = await this.#prepare(job);
       try {
         return await execute(job, slot.scratch, readable, this.#settings);

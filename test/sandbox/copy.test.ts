@@ -1,6 +1,8 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { cartRepository } from "../support/cart.js";
+import { reviewIn } from "../support/inquest.js";
 import { diagnose, MASK, sandboxProblem, UsageError } from "../support/internals.js";
 import { createRepository, scratchFolder, writeFiles } from "../support/repository.js";
 import { sandboxOf } from "./support.js";
@@ -97,17 +99,42 @@ test("a project's config can neither turn the sandbox off nor widen it", async (
 
 test.runIf(process.platform === "linux")("says how to install a missing sandbox", async () => {
   const env = { PATH: scratchFolder() };
-  expect(await sandboxProblem(env, {})).toEqual({
+  const { cwd: root } = createRepository({ "bin/bwrap": "#!/bin/sh\n" });
+  chmodSync(join(root, "bin/bwrap"), 0o755);
+  const where = { root, env: { PATH: `${root}/bin:${env.PATH}` } };
+  expect(await sandboxProblem(where, {})).toEqual({
     reason: "The sandbox cannot start: bubblewrap is not installed.",
     remedy: expect.stringMatching(/`sudo apt-get install bubblewrap`.*--no-sandbox/),
   });
-  expect(await sandboxProblem(env, { sandbox: false })).toBeUndefined();
+  expect(await sandboxProblem(where, { sandbox: false })).toBeUndefined();
 
   writeFiles(env.PATH, { bwrap: "#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1\n" });
   chmodSync(join(env.PATH, "bwrap"), 0o755);
-  expect(await sandboxProblem(env, {})).toEqual({
+  expect(await sandboxProblem(where, {})).toEqual({
     reason: "The sandbox cannot start: bwrap: No permissions.",
     remedy: expect.stringContaining("user namespaces"),
+  });
+});
+
+test("an existing Go test file runs without the rest of its package", async () => {
+  const repository = createRepository({
+    "a_test.go": "package a\n\nfunc TestOwn(t *testing.T) {}\n",
+    ".inquest/config.yml": "commands:\n  testFile: test -f {file} && printenv GOFLAGS | grep TestOwn",
+  });
+  const { needs } = await diagnose(repository, { run: true, sandbox: false });
+  expect(needs.find(({ name }) => name === "run testFile")?.status).toBe("ok");
+});
+
+test("a failure that cannot be confirmed leaves the review incomplete", async () => {
+  const seen = join(scratchFolder(), "seen");
+  const repository = cartRepository({
+    "src/cart.test.js": `[ -f ${seen}2 ] && exit 127; [ -f ${seen} ] && touch ${seen}2 && exit; touch ${seen}; exit 1`,
+    ".inquest/config.yml": "commands:\n  testFile: sh {file}\n",
+  });
+  expect(await reviewIn(repository, { allowCommands: true, sandbox: false })).toMatchObject({
+    status: "incomplete",
+    findings: [],
+    tests: expect.stringContaining("1 failing with the change and not checked further"),
   });
 });
 

@@ -116,7 +116,7 @@ function checkProject(context: DoctorContext, repository: Repository): Promise<v
       const { commands } = (await loadProjectConfig(files)).config;
       context.needs.push(...commandRequirements(commands, repository));
       const { flags, user } = context;
-      const sandbox = await sandboxRequirement(repository.env, flags);
+      const sandbox = await sandboxRequirement(repository, flags);
       context.needs.push(sandbox);
       if (!flags.run || sandbox.status !== "ok") return;
       const { tryCommands } = await import("./trial-run.js");

@@ -18,7 +18,7 @@ import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../../run/connect-models.js";
 import { sandboxProblem } from "../../sandbox/probe.js";
 import type { RunOptions } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
-import { type Environment, findOnPath, withTrustedPath } from "../../support/program-path.js";
+import { findOnPath, withTrustedPath } from "../../support/program-path.js";
 
 export interface Requirement {
   name: string;
@@ -91,11 +91,11 @@ export async function grammarRequirements(paths: string[]): Promise<Requirement[
 }
 
 export async function sandboxRequirement(
-  env: Environment,
+  repository: Repository,
   options: { sandbox?: boolean; run?: boolean },
 ): Promise<Requirement> {
   const name = "sandbox";
-  const problem = await sandboxProblem(env, options);
+  const problem = await sandboxProblem(repository, options);
   if (!problem) return ok(name, options.sandbox === false ? "off, by --no-sandbox" : "it starts");
   const status = options.run ? "broken" : "missing";
   return { name, status, detail: problem.reason, remedy: problem.remedy };

@@ -29,7 +29,7 @@ export async function withProofRunner<T>(
   const timeoutMs = options.timeout && options.timeout * 1000;
   return withSandbox(run, await loadUserConfig(env), (sandbox) =>
     use(async (job) => {
-      await requireSandbox(env, options);
+      await requireSandbox(run.repository, options);
       return runTestFile(sandbox, commands, { ...job, tree, timeoutMs });
     }),
   );
@@ -48,7 +48,7 @@ export async function requireTestRunners(
       return template ? [{ template, extension: posix.extname(file) }] : [];
     });
   if (probes.length === 0) return;
-  await requireSandbox(run.invocation.env, run.manifest.options);
+  await requireSandbox(run.repository, run.manifest.options);
   await withSandbox(run, await loadUserConfig(run.invocation.env), async (sandbox) => {
     for (const { template, extension } of uniqueBy(probes, (each) =>
       describeCommand(each.template),

@@ -21,6 +21,6 @@ export async function whyTestsCannotRun(
   if (steps.length > 0) return steps.join(", and ");
 
   const { sandboxProblem } = await import("../../sandbox/probe.js");
-  const problem = await sandboxProblem(run.invocation.env, run.manifest.options);
+  const problem = await sandboxProblem(run.repository, run.manifest.options);
   return problem && `${problem.reason} ${problem.remedy}`;
 }
