@@ -119,7 +119,8 @@ test.runIf(process.platform === "linux")("says how to install a missing sandbox"
 test("an existing Go test file runs without the rest of its package", async () => {
   const repository = createRepository({
     "a_test.go": "package a\n\nfunc TestOwn(t *testing.T) {}\n",
-    ".inquest/config.yml": "commands:\n  testFile: test -f {file} && printenv GOFLAGS | grep TestOwn",
+    ".inquest/config.yml":
+      "commands:\n  testFile: test -f {file} && printenv GOFLAGS | grep TestOwn",
   });
   const { needs } = await diagnose(repository, { run: true, sandbox: false });
   expect(needs.find(({ name }) => name === "run testFile")?.status).toBe("ok");
