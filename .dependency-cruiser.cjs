@@ -26,8 +26,8 @@ const FOLDERS = [
 /** The same order holds inside app/. */
 const APP_FOLDERS = ["setup", "commands", "host", "review"];
 
-/** These folders compute values and do no I/O, so that they can be run again from the top. */
-const PURE = "^src/(review|fix/workflow|formats)/";
+/** These folders and files compute values and do no I/O, so that they can be run again from the top. */
+const PURE = "^src/((review|fix/workflow|formats)/|rules/(sections|markdown)[.]ts$)";
 
 function inOrder(parent, folders) {
   return folders.map((folder, index) => ({

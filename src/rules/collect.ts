@@ -159,7 +159,9 @@ async function addImports(
       seen.add(target);
       const imported = await readImport(found, files, target);
       if (imported === undefined) continue;
-      addProseText(found, target, imported, { ...scope, importedBy }, audience);
+      // A file that is also loaded by itself must give the same text under each of its rule ids.
+      const own = proseSourceOf(target)?.source ?? { audience };
+      addProseText(found, target, imported, { ...scope, importedBy }, own.audience);
       queue.push({ path: target, text: imported, depth: depth + 1 });
     }
   }

@@ -1,5 +1,5 @@
 // Leaves out the parts of a guide that are about set-up and process, which no patch can break.
-import type { ProseSection } from "./sections.js";
+import { leadInsOf, type ProseSection } from "./sections.js";
 
 /**
  * Whom a guide was written for. A guide for contributors is mostly process, and one for agents is
@@ -98,10 +98,21 @@ export function withoutProcessText(
   const skipped = outermost.length === 1 && !outermost[0]?.heading.startsWith("##") ? 1 : 0;
   return sections.flatMap((section) => {
     const topic = section.titles.slice(skipped).map(topicOf).findLast(Boolean);
-    const passages = section.passages.filter((passage) => isKept(passage, topic, audience));
+    const passages = keptWithLeadIns(section.passages, (text) => isKept(text, topic, audience));
     const isEmptied = passages.length === 0 && (topic === "process" || section.passages.length > 0);
     return isEmptied ? [] : [{ ...section, passages }];
   });
+}
+
+/** An item takes its meaning from the sentence that introduces its list, so the two stay together. */
+function keptWithLeadIns(passages: string[], keeps: (text: string) => boolean): string[] {
+  const leadIns = leadInsOf(passages);
+  const kept = passages.map((passage, index) => {
+    const leadIn = leadIns[index];
+    return keeps(passage) || (leadIn !== undefined && keeps(leadIn + passage));
+  });
+  const needed = new Set(leadIns.filter((_, index) => kept[index]));
+  return passages.filter((passage, index) => kept[index] || needed.has(passage));
 }
 
 function topicOf(heading: string): Topic | undefined {

@@ -11,6 +11,8 @@ const WORDS = /\S{1,1000}\s*|\s+/gu;
 export interface ProseSection {
   /** The titles that it is under, outermost first, ending with its own. */
   titles: string[];
+  /** The headings that it is under, as Markdown, without its own. */
+  parents: string;
   /** The heading's lines. It is empty for the text above the first heading. */
   heading: string;
   /** Its paragraphs, top-level list items and code blocks. */
@@ -19,7 +21,7 @@ export interface ProseSection {
 
 export function sectionsOf(markdown: string): ProseSection[] {
   const lines = markLiterals(markdown);
-  let section: ProseSection = { titles: [], heading: "", passages: [] };
+  let section: ProseSection = { titles: [], parents: "", heading: "", passages: [] };
   const sections = [section];
   let open: { level: number; text: string }[] = [];
   let isUnderline = false;
@@ -33,8 +35,15 @@ export function sectionsOf(markdown: string): ProseSection[] {
       section.heading += `${text}\n`;
       isUnderline = false;
     } else if (heading) {
-      open = [...open.filter(({ level }) => level < heading.level), heading];
-      section = { titles: open.map((each) => each.text), heading: `${text}\n`, passages: [] };
+      const above = open.filter(({ level }) => level < heading.level);
+      const parents = above.map((each) => `${"#".repeat(each.level)} ${each.text}\n`).join("");
+      open = [...above, heading];
+      section = {
+        titles: open.map((each) => each.text),
+        parents,
+        heading: `${text}\n`,
+        passages: [],
+      };
       sections.push(section);
       isUnderline = !text.trimStart().startsWith("#");
     } else if (isFirst || (/^\S/.test(text) && !literal && (afterBlank || startsItem(text)))) {
@@ -46,14 +55,25 @@ export function sectionsOf(markdown: string): ProseSection[] {
   return sections;
 }
 
+/** For each passage that is a list item, the one that introduces its list, as "Never:" does. */
+export function leadInsOf(passages: readonly string[]): (string | undefined)[] {
+  let leadIn: string | undefined;
+  return passages.map((passage) => {
+    if (startsItem(passage.slice(0, passage.indexOf("\n")))) return leadIn;
+    leadIn = /[:：][*_]*$/.test(passage.trimEnd()) ? passage : undefined;
+    return undefined;
+  });
+}
+
 /**
  * The texts of a file's rules. Short sections share a rule, since a finder must answer for each
- * rule. A long section is cut between its passages, and each piece repeats the heading.
+ * rule. A long section is cut between its passages, and each piece repeats the heading. A rule
+ * opens with the headings above its first section, since they may limit it.
  */
 export function packSections(sections: readonly ProseSection[]): string[] {
-  const pieces = sections.flatMap(({ heading, passages }) => {
-    const bodies = pack(passages.flatMap(cutPassage));
-    return bodies.length > 0 ? bodies.map((body) => heading + body) : [heading];
+  const pieces = sections.flatMap(({ parents, heading, passages }) => {
+    const bodies = pack(passages.flatMap(cutPassage).map((text) => ({ text })));
+    return (bodies.length > 0 ? bodies : [""]).map((body) => ({ text: heading + body, parents }));
   });
   return pack(pieces)
     .map((text) => text.trim())
@@ -68,16 +88,16 @@ function cutPassage(passage: string): string[] {
 }
 
 /** Joins neighbouring pieces for as long as they fit one rule. */
-function pack(pieces: readonly string[]): string[] {
+function pack(pieces: readonly { text: string; parents?: string }[]): string[] {
   const packed: string[] = [];
   let room = 0;
-  for (const piece of pieces) {
-    const tokens = estimateTokens(piece);
+  for (const { text, parents = "" } of pieces) {
+    const tokens = estimateTokens(text);
     if (packed.length === 0 || tokens > room) {
-      packed.push("");
+      packed.push(parents);
       room = MAX_RULE_TOKENS;
     }
-    packed[packed.length - 1] += piece;
+    packed[packed.length - 1] += text;
     room -= tokens;
   }
   return packed;

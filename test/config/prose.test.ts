@@ -45,11 +45,25 @@ DROP 打上标签。
 KEEP Round only once.
 `;
 
-const AGENTS = `## Build
+const AGENTS = `See @REVIEW.md
+
+## Build
 
 DROP Run make.
 
 KEEP Never edit the generated folder.
+
+## Workflow
+
+KEEP Never:
+
+- KEEP use eval
+
+## Deployment
+
+KEEP Forbidden:
+
+- KEEP Catch exceptions in handlers
 
 ## Releasing locks and other patterns
 
@@ -76,7 +90,7 @@ test("only the text about code is loaded, from each tool's files", async () => {
   const files = {
     "CONTRIBUTING.md": CONTRIBUTING,
     "AGENTS.md": AGENTS,
-    "REVIEW.md": "## Releases\n\nKEEP A file for reviewers is loaded whole.\n",
+    "REVIEW.md": "Be brief.\n\n## Releases\n\nKEEP A file for reviewers is loaded whole.\n",
     ".coderabbit.yml": CODERABBIT,
     "src/.cursor/BUGBOT.md": "KEEP Loops stay in bounds.\n",
     "web/.cursor/BUGBOT.md": "DROP Pages are static.\n",
@@ -130,13 +144,17 @@ test("a verifier gets the broken sentence, and a file's path silences all its ru
   const server = await startModelServer((asked) =>
     asked.role === "finder" ? finderAnswer(asked, [broken]) : undefined,
   );
-  const rules = { "AGENTS.md": `${points(150)}${sentence}\n` };
+  const rules = {
+    "AGENTS.md": `## In carts\n${points(150)}### Loops\nCheck that:\n${sentence}\n- Except in tests.\n`,
+  };
   const options = { ...server.options, level: "low" } as const;
 
   const report = await reviewIn(cartRepository(rules), options);
 
   const { brief } = server.requests.find(({ role }) => role === "verifier")!;
-  expect(report.findings[0]?.rule?.text).toBe(sentence);
+  expect(report.findings[0]?.rule?.text).toBe(
+    `In carts > Loops:\nCheck that:\n${sentence}\n- Except in tests.`,
+  );
   expect([brief.includes(sentence), brief.includes("Point")]).toEqual([true, false]);
 
   const config = "ignore:\n  - rule: AGENTS.md\n    reason: Out of date\n";

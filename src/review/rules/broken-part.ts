@@ -1,6 +1,7 @@
 // Narrows a long prose rule to the passages that a claim says were broken.
 import type { Rule } from "../../core/rules.js";
 import { similarity } from "../../core/similarity.js";
+import { leadInsOf, type ProseSection, sectionsOf } from "../../rules/sections.js";
 import { lowerCaseWords } from "../../support/text.js";
 
 /** A rule or a passage of this length is shown whole. */
@@ -9,8 +10,9 @@ const MAX_WHOLE_CHARS = 400;
 const MIN_QUOTED_LETTERS = 20;
 const MAX_PASSAGES = 3;
 
-const PASSAGE_BREAK = /\n\s*\n|\n(?=[-*+#]|\d+[.)] )/;
-const SENTENCE_BREAK = /(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])/u;
+/** A long passage is cut at its blank lines and between its sentences. */
+const PART_BREAK = /\n\s*\n|(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])/u;
+const EXCEPTION = /\b(?:except|exceptions?:|exempt|unless|however|does not apply)(?!\w)/i;
 
 /**
  * The finder is asked to quote the sentence. If it only paraphrased, the closest few passages are
@@ -21,20 +23,32 @@ export function brokenPart(rule: Rule, claim: { summary: string; why: string }):
   if (!isProse || rule.text.length <= MAX_WHOLE_CHARS) return rule.text;
 
   const said = `${claim.summary} ${claim.why}`;
-  const passages = rule.text
-    .split(PASSAGE_BREAK)
-    .flatMap((passage) =>
-      passage.length > MAX_WHOLE_CHARS ? passage.split(SENTENCE_BREAK) : passage,
-    )
-    .map((passage) => passage.trim());
+  const passages = sectionsOf(rule.text).flatMap(passagesOf);
   const letters = lettersOf(said);
-  const quoted = passages.filter((passage) => isQuotedIn(letters, passage));
+  const quoted = passages.filter(({ text }) => isQuotedIn(letters, text));
   const closest = (quoted.length > 0 ? quoted : passages)
-    .map((passage) => ({ passage, score: similarity(passage, said) }))
+    .map(({ text, inContext }) => ({ inContext, score: similarity(text, said) }))
     .filter(({ score }) => score > 0 || quoted.length > 0)
     .sort((a, b) => b.score - a.score)
     .slice(0, MAX_PASSAGES);
-  return closest.map(({ passage }) => passage).join("\n…\n") || rule.text;
+  return closest.map(({ inContext }) => inContext).join("\n…\n") || rule.text;
+}
+
+/** Headings, a list's lead-in and an exception that follows can each limit or reverse a passage. */
+function passagesOf({ titles, passages }: ProseSection): { text: string; inContext: string }[] {
+  const heading = titles.length > 0 ? `${titles.join(" > ")}:` : undefined;
+  const leadIns = leadInsOf(passages);
+  const parts = passages.flatMap((passage, index) =>
+    (passage.length > MAX_WHOLE_CHARS ? passage.split(PART_BREAK) : [passage]).map((text) => ({
+      text: text.trim(),
+      leadIn: leadIns[index]?.trim(),
+    })),
+  );
+  return parts.map(({ text, leadIn }, index) => {
+    const next = parts[index + 1]?.text ?? "";
+    const lines = [heading, leadIn, text, EXCEPTION.test(next) && next];
+    return { text, inContext: lines.filter(Boolean).join("\n") };
+  });
 }
 
 function isQuotedIn(letters: string, passage: string): boolean {
