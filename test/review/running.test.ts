@@ -187,6 +187,12 @@ describe("the existing tests", () => {
       findings: [{ source: "RUN-01", blocking: true }],
       tests: "1 related test file: 1 broken by the change (src/cart.test.js)",
     });
+
+    for (const options of [server.options, {}]) {
+      expect((await reviewIn(repository, options)).notes.join("\n")).toMatch(
+        /1 open blocker .* since RUN-01 did not run this time: .*breaks src\/cart.test.js/,
+      );
+    }
   });
 
   it("stops at the time limit, and says which tests it left", async () => {

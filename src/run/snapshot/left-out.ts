@@ -1,6 +1,7 @@
-// Accounts for earlier findings that are still open but outside the scope of this review.
+// Accounts for earlier findings that are still open but that this review does not check.
 import type { DeferredFinding, Rereview, ReviewBaseline } from "../../core/baseline.js";
 import type { Change } from "../../core/change.js";
+import type { CheckRun } from "../../core/check.js";
 import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { readStatus } from "../../git/status.js";
@@ -9,12 +10,17 @@ import { findQuote } from "../../review/answers/quote.js";
 import { locateFinding } from "../../review/rereview/locate.js";
 import type { StoredBaseline } from "../../store/run-files.js";
 import type { Run } from "../../store/runs.js";
-import { unique, uniqueBy } from "../../support/lists.js";
+import { idsOf, unique, uniqueBy } from "../../support/lists.js";
 import { count, listSome } from "../../support/text.js";
 import { maskedView } from "../trees/mask.js";
 import { loadSources } from "../trees/sources.js";
 
 const MAX_NAMED = 10;
+
+export interface EarlierReview extends StoredBaseline {
+  /** The ids of the checks that it ran. Only they can have cleared an earlier blocker. */
+  checksRun?: string[];
+}
 
 /**
  * Lists the open blockers outside the scope, so that a narrow review that passes is not mistaken
@@ -24,7 +30,7 @@ export async function accountForLeftOut(
   run: Run,
   snapshot: Snapshot,
   rereview: Rereview,
-  history: StoredBaseline[],
+  history: EarlierReview[],
 ): Promise<{ rereview: Rereview; notes: string[] }> {
   const reviews = history.map(({ review }) => review);
   const ofChecks = checkBlockersLeftOut(snapshot, history);
@@ -45,7 +51,24 @@ export async function accountForLeftOut(
     ...deferred.filter((finding) => mayBlock(finding) && !hasStoppedBlocking(finding, reviews)),
     ...ofChecks,
   ].filter((finding) => inHead.has(finding) || onDisk.has(finding));
-  return { rereview: { ...rereview, gone, aside: deferred }, notes: notesOn(blockers) };
+  const ran = idsOfChecksRun(snapshot.checks);
+  const notRerun = blockers.filter(
+    (finding) =>
+      ofChecks.includes(finding) &&
+      !ran.includes(finding.source) &&
+      covers(snapshot.change, finding),
+  );
+  const notes = [
+    ...notesOn(
+      blockers.filter((finding) => !notRerun.includes(finding)),
+      "outside this scope",
+    ),
+    ...notesOn(
+      notRerun,
+      `since ${listSome(unique(notRerun.map(({ source }) => source)))} did not run this time`,
+    ),
+  ];
+  return { rereview: { ...rereview, gone, aside: deferred }, notes };
 }
 
 function mayBlock({ gone, blocking, confirmedBefore }: DeferredFinding): boolean {
@@ -68,10 +91,11 @@ function hasStoppedBlocking(finding: DeferredFinding, reviews: ReviewBaseline[])
 }
 
 /**
- * The earlier check blockers that no later review has rechecked. Checks run in every review, so the
- * latest review of the same file and base decides.
+ * The earlier check blockers that no later review has rechecked. The
+ * latest review of the same file and base decides, unless it could not run that check.
  */
-function checkBlockersLeftOut({ change, checks }: Snapshot, history: StoredBaseline[]): Finding[] {
+function checkBlockersLeftOut({ change, checks }: Snapshot, history: EarlierReview[]): Finding[] {
+  const ran = idsOfChecksRun(checks);
   const hits = checks.flatMap((check) => check.hits);
   const isHitNow = (finding: Finding): boolean =>
     hits.some(({ file, summary }) => file === finding.file && summary === finding.summary);
@@ -80,10 +104,20 @@ function checkBlockersLeftOut({ change, checks }: Snapshot, history: StoredBasel
       .slice(0, age)
       .filter((other) => other.review.baseTree === review.baseTree);
     const isRechecked = (finding: Finding): boolean =>
-      later.some((other) => other.review.files.some(([path]) => path === finding.file)) ||
-      (change.trees.old === review.baseTree && covers(change, finding));
+      later.some((other) => hasRechecked(other, finding)) ||
+      (change.trees.old === review.baseTree &&
+        covers(change, finding) &&
+        ran.includes(finding.source));
     return checkBlockers.filter((finding) => !isRechecked(finding) && !isHitNow(finding));
   });
+}
+
+function hasRechecked({ review, checksRun }: EarlierReview, { file, source }: Finding): boolean {
+  return review.files.some(([path]) => path === file) && (checksRun?.includes(source) ?? true);
+}
+
+export function idsOfChecksRun(checks: readonly Pick<CheckRun, "id" | "status">[]): string[] {
+  return idsOf(checks.filter(({ status }) => status !== "not-run" && status !== "error"));
 }
 
 function covers({ files }: Change, { file }: Finding): boolean {
@@ -111,13 +145,11 @@ async function stillPresentIn(
   return new Set(findings.filter(isPresent));
 }
 
-function notesOn(blockers: Finding[]): string[] {
+function notesOn(blockers: Finding[], why: string): string[] {
   const names = uniqueBy(blockers, ({ fingerprint, slug }) => fingerprint + slug).map(
     ({ file, line, summary }) => `${file}:${line} (${summary})`,
   );
   if (names.length === 0) return [];
   const what = count(names.length, "open blocker");
-  return [
-    `Left out: ${what} from earlier reviews, outside this scope: ${listSome(names, MAX_NAMED)}.`,
-  ];
+  return [`Left out: ${what} from earlier reviews, ${why}: ${listSome(names, MAX_NAMED)}.`];
 }
