@@ -88,9 +88,10 @@ function taskFactory(snapshot: Snapshot): <R extends Role>(request: TaskRequest<
     prefixHashes.set(prefix, prefixHash);
     const schema = answerSchemaText(role, unusedFields(snapshot, request));
     const brief = hash(system, prefixHash, instructions, schema);
-    const key = hash(brief, model, sample, String(browses), trees.old, trees.new);
-    const text = { system, prefix, instructions, schema };
     const access = { browses, runsTests: browses && snapshot.settings.runsTests };
+    const tools = access.runsTests ? "runs tests" : String(browses);
+    const key = hash(brief, model, sample, tools, trees.old, trees.new);
+    const text = { system, prefix, instructions, schema };
     return { key, id: key, role, name, model, expected, trees, renames, ...access, ...text };
   };
 }

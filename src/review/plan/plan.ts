@@ -96,7 +96,8 @@ export function planFinders(snapshot: Snapshot, rules: SelectedRule[], leads: Le
  */
 function shardsToRead({ shards, rereview }: Snapshot, rules: SelectedRule[]): Shard[] {
   const judged = new Set(rereview?.carriedRules);
-  const governed = new Set(rules.flatMap(({ id, files = [] }) => (judged.has(id) ? [] : files)));
+  const all = pathsOf(shards.flat());
+  const governed = new Set(rules.flatMap(({ id, files = all }) => (judged.has(id) ? [] : files)));
   const carried = new Set(rereview?.carriedFiles);
   const partsOf = new Map(rereview?.reused?.parts);
   const toRead = (patch: FilePatch): FilePatch[] => {

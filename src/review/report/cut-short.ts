@@ -1,4 +1,5 @@
 // Says which tasks had to answer before they had finished reading, and why.
+import type { Report } from "../../core/report.js";
 import type { Answers, ReadingLimit } from "../../core/task.js";
 import { compareText, groupBy } from "../../support/lists.js";
 import { count } from "../../support/text.js";
@@ -8,6 +9,10 @@ const CAUSES: Record<ReadingLimit, string> = {
   window: "by the model's context window",
   rounds: "by the limit on rounds of tool calls",
 };
+
+export function isCutShortByBudget({ notes }: Report): boolean {
+  return notes.some((note) => note.includes(CAUSES.budget));
+}
 
 export function cutShortNotes(answers: Answers): string[] {
   return Object.entries(CAUSES).flatMap(([limit, cause]) => {

@@ -7,6 +7,7 @@ import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { hash } from "../../support/hash.js";
 import { groupBy, idsOf, unique, uniqueBy } from "../../support/lists.js";
+import { isCutShortByBudget } from "../report/cut-short.js";
 import { idsAfter } from "./ids.js";
 
 const HASHED_CONTEXT_LINES = 2;
@@ -68,10 +69,11 @@ export function baselineOf(snapshot: Snapshot, report: Report): ReviewBaseline {
 
 /**
  * A finding that was recorded as fixed has left the baseline, but the same patch would still have
- * it, so such a review stands in for no other.
+ * it, so such a review stands in for no other. Nor does one that a larger budget would improve.
  */
 function reuseOf(report: Report): ReviewBaseline["reuse"] {
   if (report.findings.some(({ triage }) => triage?.decision === "fixed")) return undefined;
+  if (isCutShortByBudget(report)) return undefined;
   const leads = report.leads.map((lead) => {
     const { check, summary, also, verdict, reason } = lead;
     return { key: leadKey(check, summary, [lead, ...also]), verdict, reason };

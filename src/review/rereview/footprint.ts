@@ -7,8 +7,12 @@ import type { SourceLookup } from "../answers/quote.js";
 import { textOfLines, namesIn, shortName } from "./locate.js";
 
 const BLANK_OR_COMMENT = /^\s*($|\/\/|\/\*|\*( |\/|$)|#( |$)|-- )/;
+const VERSION_KEYS = new Set(["version", "Version"]);
 /** Code refers to such a file by the name of its folder. */
 const FOLDER_MODULE = /^(index|__init__|mod)$/;
+/** An import whose names are wrapped in braces or parentheses, or else one line. */
+const STATEMENT =
+  /^(?:import .*|(?:pub )?use .*|(?:export|const)(?: type)? )\{[^{}]*\}.*|^from \S+ import \([^()]*\)|.+/gm;
 
 /** What the edits of one file change, and what the changed code relies on. */
 export interface Footprint {
@@ -19,7 +23,7 @@ export interface Footprint {
   uses: Set<string>;
   /** The names on the changed lines outside any declaration, such as imports or data. */
   loose: Set<string>;
-  /** The lines outside any declaration that have a name of `uses`. Most are imports. */
+  /** The statements outside any declaration that have a name of `uses`. Most are imports. */
   imports: string;
   /** False for a file in which no declaration is known, so that any two edits may be related. */
   hasOutline: boolean;
@@ -48,9 +52,8 @@ export function footprintOf({ path, edits }: ChangedFile, lookup: SourceLookup):
   }
   const uses = namesInCode([...code.flat(), ...loose]);
   const latest = lookup(path, "new") ?? lookup(path, "old");
-  const imports = latest
-    ? topLevelLines(latest).filter((line) => meets(namesIn([line]), uses))
-    : [];
+  const statements = (latest && topLevelLines(latest).join("\n").match(STATEMENT)) ?? [];
+  const imports = statements.filter((statement) => meets(namesIn([statement]), uses));
   return {
     file: path,
     declares,
@@ -93,11 +96,16 @@ export function concerns(base: Footprint, patch: Footprint): boolean {
 function importsFile({ imports }: Footprint, file: string): boolean {
   const { name, dir } = posix.parse(file);
   const module = FOLDER_MODULE.test(name) ? posix.basename(dir) : name;
-  return imports.split(/[^\p{L}\p{N}_-]+/u).some((word) => module !== "" && word === module);
+  const words = (text: string): string => ` ${text} `.replace(/[^\p{L}\p{N}_-]+/gu, " ");
+  return module !== "" && words(imports).includes(words(module));
 }
 
-/** Whether the changed lines of a manifest name a package that the patch imports. */
+/** Whether the changed lines of a manifest may be about a package that the patch imports. */
 export function importsPackage({ imports }: Footprint, manifest: Footprint): boolean {
+  // XML and TOML can give a version a line of its own, which does not say whose version it is.
+  if (/\.(xml|toml|\w+proj|props)$/.test(manifest.file) && meets(manifest.loose, VERSION_KEYS)) {
+    return true;
+  }
   const modules = imports.match(/(?<=["'])[^"'.][^"']*(?=["'])|(?<=^\s*(import|from|use) )\w+/gm);
   return meets(namesIn(modules ?? []), manifest.loose);
 }

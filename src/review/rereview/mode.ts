@@ -34,10 +34,13 @@ export function chooseBaseline(
   // the whole report again, including what a baseline does not hold.
   const repeated = stored.find((review) => review.complete && hasSameTasks(now, review));
   if (repeated && !repeated.builtOn) return "nothing changed since";
+  const comparable = complete.filter((review) => !mismatchWith(now, review));
   return (
     complete.find(({ run }) => run === repeated?.builtOn) ??
-    // A review of another kind, such as a commit hook's, may be more recent than a comparable one.
-    complete.find((review) => !mismatchWith(now, review)) ??
+    // A review of another scope, such as a commit hook's, may be more recent than one of this scope.
+    comparable.find(({ baseTree }) => baseTree === now.baseTree) ??
+    comparable.find(({ kind }) => kind === now.kind) ??
+    comparable[0] ??
     complete[0] ??
     "no earlier review of this branch was complete"
   );
