@@ -79,13 +79,7 @@ function lossesOf(
     indexes(edit.oldStart, edit.oldLines)
       .filter((index) => safeguard.isAt(sides.before, index))
       .filter((index) => !hasMoved(written[index] ?? "") && !isRemovedWithOwner(sides, edit, index))
-      .filter(
-        (index) =>
-          !isRestated(
-            sides.before[index] ?? "",
-            edits.flatMap((each) => addedText(sides, each)),
-          ),
-      )
+      .filter((index) => !isRestated(sides.before[index] ?? "", addedInBlock(sides, edit, index)))
       .filter(() => !isExtracted(safeguard, addedText(sides, edit), helpers))
       .map((index) => ({ line: index + 1, name: safeguard.name }));
 
@@ -118,6 +112,18 @@ function netChange(safeguard: Safeguard, { before, after }: Sides, edits: Edit[]
 
 function addedText({ after }: Sides, { newStart, newLines }: Edit): string[] {
   return after.slice(newStart - 1, newStart - 1 + newLines);
+}
+
+/** The lines that are added by the edit that removes a line, or by another edit in its block. */
+function addedInBlock(sides: Sides, own: Edit, index: number): string[] {
+  const depth = indentOf(sides.before[index] ?? "");
+  const isInBlock = ({ oldStart }: Edit): boolean =>
+    sides.before
+      .slice(Math.min(index, oldStart - 1), Math.max(index, oldStart - 1))
+      .every((line) => line.trim() === "" || indentOf(line) >= depth);
+  return sides.edits
+    .filter((edit) => edit === own || isInBlock(edit))
+    .flatMap((edit) => addedText(sides, edit));
 }
 
 /** Whether the edit also removes what the line protected: its function, or the value it tests. */

@@ -33,7 +33,7 @@ const MAX_TESTS = 4;
 /** A one-word name with more unresolved uses than this is common, like `Error` or `execute`. */
 const MAX_GUESSES_AT_PLAIN_NAME = 12;
 const COMMENT = /^\s*(?:\/\/|\/?\*|#|--|<!--)/;
-const GO_METHOD = /^func \(/;
+const GO_METHOD = /^func \([^()]*\) (\w+)/;
 const IMPORT = /^\s*(?:(?:import|from|use|using)\b|export (?:type )?\{)/;
 
 /** Builds a symbol's entry in the map. `unread` has its mentions in files that were not parsed. */
@@ -86,7 +86,7 @@ function withoutNamesakes(usages: Usage[], { word, file, declaration }: ChangedS
   const isCommon = !isDistinctive(word) && guesses.length > MAX_GUESSES_AT_PLAIN_NAME;
   return usages.filter(({ site, role }) => {
     if (!site.byName || site.file === file) return true;
-    if (declaredOn(site.text)?.word === word || GO_METHOD.test(site.text)) return false;
+    if ((GO_METHOD.exec(site.text)?.[1] ?? declaredOn(site.text)?.word) === word) return false;
     if (onOwner.test(site.text)) return true;
     if (role === "call") return !isCommon && (declaration.kind !== "value" || isDistinctive(word));
     return isDistinctive(word) && (role === "import" || asMember.test(site.text));

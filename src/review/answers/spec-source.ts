@@ -21,10 +21,13 @@ export function withSpec(lookup: SourceLookup, spec: Snapshot["spec"]): SourceLo
 }
 
 export function isInSpec({ file }: Pick<Place, "file">, { spec }: Snapshot): boolean {
-  return spec !== undefined && namesSpec(file, spec);
+  if (!spec) return false;
+  // `--spec` may be absolute or relative to any folder, so either path may be the longer one.
+  const given = posix.normalize(spec.source.replaceAll("\\", "/")).replace(/^(\.\.\/)+/, "");
+  return file === SPEC_FILE || `/${given}`.endsWith(`/${file}`) || file.endsWith(`/${given}`);
 }
 
-/** `--spec` may be absolute or relative to any folder, so only the file's name is compared. */
+/** A model may cite the spec by any path, so only the file's name is compared. */
 function namesSpec(file: string, { source }: NonNullable<Snapshot["spec"]>): boolean {
   return (
     file === SPEC_FILE || posix.basename(file) === posix.basename(source.replaceAll("\\", "/"))

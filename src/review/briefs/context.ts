@@ -24,7 +24,7 @@ const MAX_MESSAGE_CHARS = 3000;
 const MAX_REREVIEW_MESSAGE_CHARS = 400;
 /** Commit messages that say nothing of what a change is meant to do. */
 const EMPTY_MESSAGE =
-  /^(merge (branch|remote-tracking) .*|(fixup|squash)! .*|((wip|fix|fixes|run|add|update|changes|lint|format|typo|tests?|cleanup)\W*){1,2})$/i;
+  /^(merge (branch|remote-tracking) .*|(fixup|squash)! .*|((wip|fix|fixes|run|add|update|changes|lint|format|typo|tests?|cleanup)[^\p{L}\p{N}]*){1,2})$/iu;
 const MAX_CHECK_FINDINGS = 20;
 
 /** The token budget for each list of the map. Together they limit what the map adds to a prefix. */

@@ -17,10 +17,13 @@ export function runFindersToEnd(
   assignments: readonly Assignment[],
 ): Pass[] | undefined {
   function goOn(pass: Pass, job: string, known: AnchoredClaim[], round = 1): Pass[] | undefined {
-    const claims = (pass.result?.claims ?? []).filter((claim) => !isAmong(claim, known));
-    const fresh = { ...pass, result: pass.result && { ...pass.result, claims } };
+    const all = pass.result?.claims ?? [];
+    const claims = all.filter((claim) => !isAmong(claim, known));
     const isFull = claims.filter(({ rule, lead }) => !rule && !lead).length >= pass.cap;
-    if (!isFull || pass.failure || round === MAX_ROUNDS) return [fresh];
+    if (!isFull || pass.failure || round === MAX_ROUNDS) {
+      // Repeats are merged later, and must not take the place of new claims until then.
+      return [{ ...pass, cap: pass.cap + all.length - claims.length }];
+    }
 
     const { result: _, ...assignment } = pass;
     const reported = [...known, ...claims];
@@ -32,7 +35,7 @@ export function runFindersToEnd(
     const next = runFinders(snapshot, ask, [{ ...assignment, job: request, rules: [], leads: [] }]);
     const rest = next && whenAll(next.map((later) => goOn(later, job, reported, round + 1)));
     // Claims beyond the cap are kept as well, since the next round would have asked for them.
-    return rest && [{ ...fresh, cap: pass.cap * MAX_ROUNDS }, ...rest];
+    return rest && [{ ...pass, cap: pass.cap * MAX_ROUNDS }, ...rest];
   }
 
   const first = runFinders(snapshot, ask, assignments);

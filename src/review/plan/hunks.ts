@@ -62,9 +62,11 @@ function windowOf(edit: Edit, context: PatchContext, length: number): Window {
   if (context.bare?.has(edit)) return { from: first, to: last, edits: [edit] };
   const { outline = [] } = context;
   // Imports, fields and constants seldom depend on their neighbours, as statements do.
+  // A deletion ends before it starts, and may have been the end of the function above it.
+  const top = Math.min(first, last);
   const isOutsideFunctions =
     outline.length > 0 &&
-    !outline.some(({ kind, start, end }) => kind === "function" && start <= last && first <= end);
+    !outline.some(({ kind, start, end }) => kind === "function" && start <= last && top <= end);
   const lines = isOutsideFunctions
     ? Math.min(context.lines, LINES_AROUND_DECLARATION)
     : context.lines;

@@ -79,7 +79,9 @@ export function verify(
   const kept = new Map<Candidate, Judged>(verified.kept.map((judged) => [judged, judged]));
   for (const result of results) {
     const judged = applyVerdict(result);
-    const skipped = result.sameAs && "id" in result.sameAs ? result.sameAs : undefined;
+    const skipped = skippedBeside(snapshot, [result.candidate]).find(
+      (finding) => finding === result.sameAs,
+    );
     if (judged) kept.set(result.candidate, skipped ? inWordsOf(skipped, judged) : judged);
   }
   const refuted = results.flatMap((result) => refutation(result) ?? []);

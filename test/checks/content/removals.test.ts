@@ -27,6 +27,17 @@ testTable({
       ["js", diff('-app.get("/admin", requireAuth, show);', '+app.get("/admin", show);')],
       ["rb", diff("def pay(user)", "-  return unless user.active?", "  charge(user)", "end")],
       ["rb", diff("def edit", "-  authorize! :edit, @post", "  render", "end")],
+      [
+        "js",
+        diff(
+          "function a() {",
+          "-  if (!user) return;",
+          "}",
+          "function b() {",
+          "+  if (user.isAdmin) log();",
+          "}",
+        ),
+      ],
       ["php", diff("<?php", "-if (!$user) die();", "show();")],
     ],
     nothing: [
