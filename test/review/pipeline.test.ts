@@ -286,6 +286,7 @@ describe("verdicts", () => {
       true,
       true,
     ]);
-    expect(report).toMatchObject({ dropped: [], merged: 0 });
+    // The finder repeats its nine claims when it is asked to go on.
+    expect(report).toMatchObject({ dropped: [], merged: 9 });
   });
 });
