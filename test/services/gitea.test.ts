@@ -88,7 +88,8 @@ async function openPullRequest(base: Files, change: Files) {
       const found = [];
       for (let page = 1; ; page++) {
         const [review] = await api("owner", "GET", `${REPO}/pulls/1/reviews?limit=1&page=${page}`);
-        if (!review) return found;
+        // Gitea lists the comments of one review in no fixed order.
+        if (!review) return found.sort((a, b) => a.id - b.id);
         found.push(...(await api("owner", "GET", `${REPO}/pulls/1/reviews/${review.id}/comments`)));
       }
     },
