@@ -32,7 +32,7 @@ function trialsOf(where) {
     "review, no model": () => costOf([]),
     show: () => costOf(["show"]),
     "host start": async () => {
-      const { stdout, cost } = await inquest(["host", "start", "--level", "low"], where);
+      const { stdout, cost } = await inquest(["host", "start", "--full", "--level", "low"], where);
       [task] = JSON.parse(stdout).tasks;
       return cost;
     },
