@@ -1,9 +1,9 @@
 // Builds a command's environment from a short list, with the copy in place of the working tree.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Environment, foldersOnPath } from "../support/program-path.js";
+import { type Environment, foldersOnPath, realPath } from "../support/program-path.js";
 import { replaceFolders } from "./dependencies/installed.js";
-import { OUTSIDE_VIRTUALENV } from "./dependencies/virtualenvs.js";
+import { movesIntoCopy } from "./dependencies/virtualenvs.js";
 import type { ScratchFolders } from "./scratch-copy.js";
 
 interface EnvironmentSources {
@@ -18,6 +18,8 @@ interface EnvironmentSources {
   /** A folder that outlives the copy, for the builds that are safe to share between trees. */
   cache: string;
 }
+
+export const OUTSIDE_VIRTUALENV = ".inquest-venv";
 
 const INHERITED = new Set(
   `LANG LANGUAGE LC_ALL LC_CTYPE TZ USER LOGNAME VIRTUAL_ENV PYTHONPATH PYENV_VERSION RBENV_VERSION
@@ -44,18 +46,23 @@ const FIXED = {
 
 export function commandEnvironment(sources: EnvironmentSources): Environment {
   const { env, allowed, root, folders, cwd, cache } = sources;
-  const moves: [string, string][] = [[root, folders.copy]];
-  const outside = join(folders.copy, OUTSIDE_VIRTUALENV);
-  if (env.VIRTUAL_ENV && existsSync(outside)) moves.unshift([env.VIRTUAL_ENV, outside]);
+  const moves = movesIntoCopy({
+    root,
+    env,
+    copy: folders.copy,
+    outsideVirtualenv: OUTSIDE_VIRTUALENV,
+  });
   const inherit = (names: Iterable<string>): Environment =>
     Object.fromEntries(
       [...names].flatMap((name) => (env[name] ? [[name, replaceFolders(env[name], moves)]] : [])),
     );
   const inherited = inherit(INHERITED);
+  // A link on the way to a program may lie in a hidden folder.
+  const programs = foldersOnPath(env).map((folder) => realPath(replaceFolders(folder, moves)));
   return {
     ...inherited,
     ...FIXED,
-    PATH: replaceFolders(foldersOnPath(env).join(delimiter), moves),
+    PATH: programs.join(delimiter),
     PYTHONPATH: [pythonSources(cwd), inherited.PYTHONPATH].filter(Boolean).join(delimiter),
     HOME: folders.home,
     TMPDIR: folders.temporary,

@@ -1,23 +1,20 @@
 // Runs one of the project's test commands in a scratch copy of a frozen tree.
-import { homedir, tmpdir } from "node:os";
-import { basename, dirname, join, posix } from "node:path";
+import { join, posix } from "node:path";
 import PQueue from "p-queue";
-import { homeOf, userConfigPath } from "../config/user.js";
 import type { UserConfig } from "../core/config.js";
 import type { CommandResult } from "../core/runners.js";
-import { git } from "../git/objects.js";
 import { listTree } from "../git/listing.js";
 import type { Objects } from "../git/objects.js";
-import type { Repository } from "../git/repository.js";
 import { openTrees } from "../git/trees.js";
 import { makeFolder } from "../store/files.js";
 import { storeOf } from "../store/store.js";
 import { UsageError } from "../support/errors.js";
 import { runProcess } from "../support/process.js";
 import { withTrustedPath } from "../support/program-path.js";
-import { installedDependencies } from "./dependencies/index.js";
+import { indexedFiles, installedDependencies } from "./dependencies/index.js";
 import type { InstalledDependencies } from "./dependencies/installed.js";
-import { commandEnvironment } from "./environment.js";
+import { commandEnvironment, OUTSIDE_VIRTUALENV } from "./environment.js";
+import { hiddenPlaces, SYSTEM_FOLDERS } from "./hidden.js";
 import { isolate } from "./isolation.js";
 import {
   applyFileChanges,
@@ -123,6 +120,7 @@ export class Sandbox {
         checkedOut,
         paths: [...listing.keys()],
         copy: slot.scratch.folders.copy,
+        outsideVirtualenv: OUTSIDE_VIRTUALENV,
       };
       const installed = slot.dependencies.get(job.tree) ?? installedDependencies(search);
       slot.dependencies.set(job.tree, installed);
@@ -135,10 +133,6 @@ export class Sandbox {
       throw error;
     }
   }
-}
-
-async function indexedFiles(repository: Repository): Promise<Set<string>> {
-  return new Set((await git(repository, ["ls-files", "-z"])).toString().split("\0"));
 }
 
 function requireFolder(layout: Layout, directory = "."): void {
@@ -163,9 +157,10 @@ async function execute(
   const cache = join(storeOf(repository), "sandbox");
   await makeFolder(cache);
   const toolchains = findToolchains(withTrustedPath(env, root));
+  const readable = [...SYSTEM_FOLDERS, ...dependencies, ...toolchains.readable, ...read];
   const access = {
-    hidden: privateFolders(repository),
-    readable: [...dependencies, ...toolchains.readable, ...read],
+    hidden: hiddenPlaces(repository, readable),
+    readable,
     writable: [...Object.values(folders), cache],
   };
   const merged = process.platform === "win32" ? job.command : `exec 2>&1\n${job.command}`;
@@ -185,13 +180,4 @@ async function execute(
   const printed = plainOutput(stdout.toString() + stderr, folders.copy);
   const output = await settings.mask(withoutPassedKeys(printed, env, settings.user));
   return stopped ? { code: null, output, stopped } : { code, output };
-}
-
-function privateFolders(repository: Repository): string[] {
-  const { root, gitDir, commonDir, env } = repository;
-  const mainWorktree = basename(commonDir) === ".git" ? [dirname(commonDir)] : [];
-  const homes = [homeOf(env), homedir(), dirname(userConfigPath(env)), "/home", "/Users"];
-  // The temporary folders hold other copies, and whatever the user's other programs keep there.
-  const shared = [tmpdir(), "/tmp", "/var/tmp", "/run/user", "/run/secrets"];
-  return [root, gitDir, commonDir, storeOf(repository), ...mainWorktree, ...homes, ...shared];
 }

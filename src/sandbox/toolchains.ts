@@ -33,7 +33,8 @@ const TOOLCHAINS: Toolchain[] = [
 ];
 
 /** These programs need the files that are installed around them, wherever that is. */
-const PROGRAMS = "node npm pnpm yarn bun deno python python3 go ruby java php".split(" ");
+const PROGRAMS = `node npm pnpm yarn bun deno python python3 go ruby java mvn gradle php cc swift
+  dart elixir erl`.split(/\s+/);
 const CREDENTIAL = /token|password|:\/\/[^/\s]*@/i;
 
 export function findToolchains(env: Environment): { readable: string[]; variables: Environment } {

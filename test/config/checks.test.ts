@@ -319,6 +319,23 @@ test("oxlint runs from the installed packages, and only what the change causes b
   expect(detail(report, "eslint(no-debugger)")).toBe("3 matches, 1 from this change");
 });
 
+test("a workspace package is the reviewed one, and a failure on the base leaves leads", async () => {
+  const result = (status: string) =>
+    `console.log(JSON.stringify({ LIB: { status: "${status}", locations: ["lib/index.js:1"] } }));\n`;
+  const repository = createRepository(
+    {
+      ...commands({ name: "lib", format: "status", run: `node -e 'require("lib")'` }),
+      ".gitignore": "node_modules/\n",
+      "lib/index.js": `${result("fail")}process.stdout.write("}");\n`,
+    },
+    { "lib/index.js": `${result("fail")}// Mended.\n` },
+  );
+  repository.write({ "lib/index.js": result("pass"), "node_modules/other/index.js": "" });
+  symlinkSync("../lib", join(repository.cwd, "node_modules/lib"));
+  const report = await reviewIn(repository, { scope: LAST_COMMIT, allowCommands: true });
+  expect(leads(report)).toEqual(["LIB lib/index.js:1"]);
+});
+
 test("resuming runs a command that was not allowed, or that failed", async () => {
   const output = join(scratchFolder(), "output.json");
   const run = `cat '${output}'`;

@@ -6,7 +6,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { sandboxOf } from "../sandbox/support.js";
-import { inquest, startInquest } from "../support/inquest.js";
+import { BIN, inquest, startInquest } from "../support/inquest.js";
 import {
   createRepository,
   repositoryAt,
@@ -70,6 +70,36 @@ test.each([
     expect(existsSync(join(cwd, "new"))).toBe(false);
   },
 );
+
+test.runIf(process.platform === "linux")("only system folders and toolchains are readable", () => {
+  const [srv, mnt, opt] = [scratchFolder(), scratchFolder(), scratchFolder()];
+  const marked = ["/srv/app/note", "/opt/app/note", "/mnt/note"];
+  writeFiles(srv, { "app/note": "private" });
+  writeFiles(mnt, { note: "allowed" });
+  writeFiles(opt, { "app/note": "private", "ruby-3/lib/data": "ran" });
+  writeFiles(opt, { "ruby-3/bin/ruby": "#!/bin/sh\ncat /opt/ruby/lib/data" });
+  chmodSync(join(opt, "ruby-3/bin/ruby"), 0o755);
+  symlinkSync("ruby-3", join(opt, "ruby"));
+  const testFile = `: {file}; test "$(cat ${marked.join(" ")}; ruby)" = allowedran`;
+  const { cwd, env } = createRepository({
+    "a.test.js": "",
+    ".inquest/config.yml": JSON.stringify({ commands: { testFile } }),
+  });
+  writeFiles(env.XDG_CONFIG_HOME!, { "inquest/config.yml": "sandbox: { read: [/mnt] }\n" });
+  // The scratch folders stand in for the machine's own, in a mount namespace of this test.
+  const mounts = Object.entries({ srv, mnt, opt }).flatMap(([at, from]) => [
+    "--bind",
+    from,
+    `/${at}`,
+  ]);
+  const doctor = [process.execPath, BIN, "doctor", "--run"];
+  const output = execFileSync("bwrap", ["--dev-bind", "/", "/", ...mounts, ...doctor], {
+    cwd,
+    env: { ...env, PATH: `/opt/ruby/bin:${env.PATH}` },
+    encoding: "utf8",
+  });
+  expect(output).toMatch(/ok +run testFile/);
+});
 
 test("a server outside cannot be reached, by port or by socket, and a test's own can", async () => {
   const socket = join(scratchFolder(), "s");

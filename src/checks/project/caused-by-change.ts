@@ -35,6 +35,9 @@ export async function blame(
   );
   // If a check fails on the base, there is no way to tell which of its matches are new.
   const broken = new Set(base.filter(({ unknown }) => unknown).map(({ source }) => source));
+  const uncompared = new Set(
+    undecided.filter(({ source }) => broken.has(source)).map(({ match }) => match),
+  );
   const caused = new Set(
     undecided
       .filter(({ id, source, before }) => !broken.has(source) && !known.has(keyOf(id, before)))
@@ -46,7 +49,11 @@ export async function blame(
     !match.place || isTouched(match.place) || caused.has(match);
   return head.map((tally) => ({
     ...tally,
-    matches: tally.matches.map((match) => ({ ...match, own: isOwn(match) })),
+    matches: tally.matches.map((match) => ({
+      ...match,
+      own: isOwn(match),
+      uncompared: uncompared.has(match),
+    })),
   }));
 }
 

@@ -34,7 +34,11 @@ export function evaluateMatches(
     if (baseline) return place ? "lead" : "info";
     return weight === "info" ? "lead" : weight;
   };
-  const weighed = own.map((match) => ({ ...match, weight: weightOf(match) }));
+  const uncompared = tally.matches.filter((match) => match.uncompared);
+  const weighed = [
+    ...own.map((match) => ({ ...match, weight: weightOf(match) })),
+    ...uncompared.map((match): Match => ({ ...match, weight: "lead" })),
+  ];
   const hits = hitsOf(tally, weighed, `The project's check ${tally.id} fails.`);
   const warning = baselineWarning(tally, baseline);
   if (warning) return { hits, status: "warn", detail: warning };

@@ -14,6 +14,8 @@ export interface Match {
   weight: Weight;
   /** Whether the change is responsible for the match. `blame` sets this. */
   own?: boolean;
+  /** Set if it may be the change's, but the check failed on the base, which would have told. */
+  uncompared?: boolean;
 }
 
 /** Everything that one project check found in a tree, whether the change caused it or not. */

@@ -15,7 +15,6 @@ import { writeObject } from "../../git/objects.js";
 import { MODES } from "../../git/parse.js";
 import { editTree, type IndexUpdate } from "../../git/temporary-index.js";
 import { baseRevision } from "../../git/trusted-settings.js";
-import { withInstalledTools, withWorkingCopy } from "../../git/temporary-checkout.js";
 import type { Run } from "../../store/runs.js";
 import { messageOf } from "../../support/errors.js";
 import type { Project } from "./project.js";
@@ -77,18 +76,17 @@ async function runCommands(
   if (commands.length === 0 || !mayRunCommands(run, user)) return without("not-run", NOT_ALLOWED);
   if (change.files.length === 0) return without("not-run", "nothing has changed");
 
-  const commandEnv = withInstalledTools(withoutKeys(env, user), run.repository.root);
+  const { withCheckCopy } = await import("../../sandbox/check-copy.js");
   try {
     const tree = await editTree(
       run.objects,
       change.trees[side],
       await trustedSettings(run, change, project),
     );
-    const commit = side === "new" ? change.headCommit : change.baseCommit;
-    return await withWorkingCopy(run.objects, { tree, commit }, async (folder, files) => {
-      const workingCopy = { folder, files, env: commandEnv, signal };
+    const source = { tree, commit: side === "new" ? change.headCommit : change.baseCommit };
+    return await withCheckCopy(run.objects, source, withoutKeys(env, user), async (copy) => {
       const tallies: Tally[][] = [];
-      for (const command of commands) tallies.push(await runCommand(command, workingCopy));
+      for (const command of commands) tallies.push(await runCommand(command, { ...copy, signal }));
       return tallies.flat();
     });
   } catch (error) {

@@ -1,4 +1,6 @@
 // Collects the installed dependencies that a scratch copy borrows from the working tree.
+import { git } from "../../git/objects.js";
+import type { Repository } from "../../git/repository.js";
 import type { DependencySearch, InstalledDependencies } from "./installed.js";
 import { nodeModules } from "./node-modules.js";
 import { virtualenvs } from "./virtualenvs.js";
@@ -12,4 +14,9 @@ export function installedDependencies(search: DependencySearch): InstalledDepend
     layout: new Map(found.flatMap(({ layout }) => [...layout])),
     readable: found.flatMap(({ readable }) => readable),
   };
+}
+
+/** The `checkedOut` files of a search. */
+export async function indexedFiles(repository: Repository): Promise<Set<string>> {
+  return new Set((await git(repository, ["ls-files", "-z"])).toString().split("\0"));
 }

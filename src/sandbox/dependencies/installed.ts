@@ -15,6 +15,8 @@ export interface DependencySearch {
   /** The files that the checked-out branch put in the working tree, whichever tree is run. */
   checkedOut: ReadonlySet<string>;
   env: Environment;
+  /** Where the copy is to have the active virtualenv, if that lies outside the working tree. */
+  outsideVirtualenv: string;
 }
 
 export interface InstalledDependencies {

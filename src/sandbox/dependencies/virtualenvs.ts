@@ -13,9 +13,6 @@ import {
   relocated,
 } from "./installed.js";
 
-/** Where the copy has the active environment, if that lies outside the working tree. */
-export const OUTSIDE_VIRTUALENV = ".inquest-venv";
-
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|Pipfile)$/;
 /** The folders that become real ones in the copy. Everything else in them is a link or a file. */
 const MIRRORED_FOLDER = /^(bin|lib(64)?(\/(python|pypy)[^/]*(\/site-packages)?)?)$/;
@@ -49,6 +46,17 @@ export function virtualenvs(search: DependencySearch): InstalledDependencies {
   return { layout, readable };
 }
 
+/** The working tree and the active environment, each with its place in a copy that is filled. */
+export function movesIntoCopy(
+  search: Pick<DependencySearch, "root" | "copy" | "env" | "outsideVirtualenv">,
+): [from: string, to: string][] {
+  const { root, copy, env } = search;
+  const moves: [string, string][] = [[root, copy]];
+  const outside = join(copy, search.outsideVirtualenv);
+  if (env.VIRTUAL_ENV && existsSync(outside)) moves.unshift([env.VIRTUAL_ENV, outside]);
+  return moves;
+}
+
 /** The environments by their place in the copy. They are known by their settings, not by name. */
 function findVirtualenvs(search: DependencySearch): Map<string, string> {
   const { root, paths, checkedOut, env } = search;
@@ -63,7 +71,7 @@ function findVirtualenvs(search: DependencySearch): Map<string, string> {
   }
   const active = env.VIRTUAL_ENV;
   if (active && isVirtualenv(active) && !contains(root, active)) {
-    found.set(OUTSIDE_VIRTUALENV, active);
+    found.set(search.outsideVirtualenv, active);
   }
   return found;
 }
