@@ -22,6 +22,7 @@ import { undoCommand } from "./commands/undo.js";
 import { validateCommand } from "./commands/validate.js";
 import { explain } from "./errors.js";
 import { enterFolders } from "./invocation.js";
+import { tell } from "./output.js";
 
 /**
  * The commands, in the order of `--help`. Every start loads all of their files, so each imports its
@@ -87,6 +88,7 @@ function throwingOnError(command: Command): Command {
   command.commands.forEach(throwingOnError);
   return command
     .exitOverride()
+    .configureOutput({ outputError: (text) => tell(text.trimEnd()) })
     .allowExcessArguments()
     .showHelpAfterError("Add --help to see the usage.");
 }

@@ -1,14 +1,20 @@
 // Writes messages and results to the terminal, with control characters escaped.
 import { forTerminal, renderJson } from "../formats/escape.js";
+import { fitMessage } from "../formats/text/message.js";
 
-/** Writes a message for the user to stderr. */
+/** Writes a message for the user to stderr. On a terminal, its lines break between words. */
 export function tell(text: string): void {
-  process.stderr.write(`${forTerminal(text)}\n`);
+  process.stderr.write(`${fitMessage(text, process.stderr.columns)}\n`);
 }
 
 /** Writes a command's result to stdout. */
 export function print(text: string): void {
   process.stdout.write(`${forTerminal(text)}\n`);
+}
+
+/** Like `print`, for sentences. Tables and code must keep their lines, so they use `print`. */
+export function printProse(text: string): void {
+  process.stdout.write(`${fitMessage(text, process.stdout.columns)}\n`);
 }
 
 export function printJson(value: unknown): void {

@@ -1,7 +1,7 @@
 // Shows a run's progress on stderr.
 import type { ProgressEvent } from "../core/options.js";
 import { type Estimate, roughly } from "../core/usage.js";
-import { forTerminal } from "../formats/escape.js";
+import { fitMessage } from "../formats/text/message.js";
 import { count, listSome } from "../support/text.js";
 import { hasColor, tell } from "./output.js";
 
@@ -47,7 +47,9 @@ async function liveProgress(showPlainly: Progress["show"]): Promise<Progress> {
     const doing =
       running.size > 0 ? `${listSome([...running.values()])} · ${ended} done` : "working";
     const spinner = SPINNER[Math.floor(elapsed / FRAME_MS) % SPINNER.length];
-    live(forTerminal(`${spinner} ${doing} · ${Math.floor(elapsed / 1000)}s`));
+    live(
+      fitMessage(`${spinner} ${doing} · ${Math.floor(elapsed / 1000)}s`, process.stderr.columns),
+    );
   }, FRAME_MS).unref();
 
   const show = (event: ProgressEvent): void => {

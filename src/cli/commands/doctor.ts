@@ -3,6 +3,7 @@ import { Command } from "commander";
 import type { Diagnosis } from "../../app/setup/doctor.js";
 import type { ReviewOptions } from "../../core/options.js";
 import { FAIL_ON, LEVELS } from "../../core/vocabulary.js";
+import { fitMessage } from "../../formats/text/message.js";
 import { EXIT } from "../../review/report/gate.js";
 import {
   addModelOptions,
@@ -26,6 +27,7 @@ interface DoctorFlags
 
 /** A longer cell does not widen its column. It only shifts the rest of its own row. */
 const MAX_COLUMN_WIDTH = 36;
+const MIN_DETAIL_WIDTH = 30;
 
 export function doctorCommand(): Command {
   const command = new Command("doctor")
@@ -63,10 +65,14 @@ function describe({ settings, needs }: Diagnosis): string {
     String(value ?? "-"),
     source ? `${origin} ${source}` : origin,
   ]);
+  const { columns } = process.stdout;
+  const labels = aligned(needs.map(({ status, name }) => [status, name]));
+  const margin = Math.max(...labels.map((label) => `${label}  `.length));
+  const room = columns && Math.max(columns - margin, MIN_DETAIL_WIDTH);
   const needRows = needs.flatMap(({ name, status, detail, remedy }) =>
-    [...detail.split("\n"), ...(remedy ? [remedy] : [])].map((line, index) =>
-      index === 0 ? [status, name, line] : ["", "", line],
-    ),
+    fitMessage(remedy ? `${detail}\n${remedy}` : detail, room)
+      .split("\n")
+      .map((line, index) => (index === 0 ? [status, name, line] : ["", "", line])),
   );
   return ["Settings", ...aligned(settingRows), "", "Needs", ...aligned(needRows)].join("\n");
 }

@@ -4,7 +4,7 @@ import type { InitOptions, PlacedFile } from "../../app/setup/init.js";
 import { listSome } from "../../support/text.js";
 import { choice, sandboxOption } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
-import { canAsk, print } from "../output.js";
+import { canAsk, printProse } from "../output.js";
 
 interface InitFlags extends FolderFlag, Pick<InitOptions, "workflow" | "stopHook"> {
   skill?: string;
@@ -32,15 +32,17 @@ async function run(flags: InitFlags): Promise<void> {
   const options = { workflow: flags.workflow, skills: flags.skill, stopHook: flags.stopHook };
   const { init } = await import("../../app/setup/init.js");
   const { commands, files } = await invoke(flags, (invocation) => init(invocation, options));
+  const [config] = files;
   const packages = commands.packages?.flatMap(({ paths }) => paths);
   const lines = [
     `Detected commands.check:    ${commands.check?.join(", ") ?? "none"}`,
     `Detected commands.testFile: ${commands.testFile ?? "none"}`,
     ...(packages ? [`Detected commands.packages: ${listSome(packages)}`] : []),
     ...files.map(describe),
+    ...(config?.isNew ? [] : ["The detected commands were not added to your config."]),
   ];
   if (!flags.input || !canAsk()) {
-    return print([...lines, "Next: `inquest doctor` shows what is still missing."].join("\n"));
+    return printProse([...lines, "Next: `inquest doctor` shows what is still missing."].join("\n"));
   }
   const { finishSetUp } = await import("../interactive/init.js");
   await finishSetUp(flags, { summary: lines.join("\n"), files });
