@@ -8,8 +8,8 @@ export interface ModelSource {
   label: string;
   program?: string;
   variables?: string[];
-  /** Set if the name needs an id. It is the id to offer, or empty if only the user can know it. */
-  id?: string;
+  /** Set if the name needs an id. We offer none, since any that we ship will be retired. */
+  whereToFindId?: string;
 }
 
 const SOURCES: ModelSource[] = [
@@ -21,29 +21,39 @@ const SOURCES: ModelSource[] = [
     provider: "anthropic",
     label: "Anthropic's API",
     variables: ["ANTHROPIC_API_KEY"],
-    id: "claude-sonnet-5-5",
+    whereToFindId: "the models overview at docs.anthropic.com",
   },
-  { provider: "openai", label: "OpenAI's API", variables: ["OPENAI_API_KEY"], id: "gpt-5.5" },
+  {
+    provider: "openai",
+    label: "OpenAI's API",
+    variables: ["OPENAI_API_KEY"],
+    whereToFindId: "platform.openai.com/docs/models",
+  },
   {
     provider: "google",
     label: "Google's API",
     variables: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY"],
-    id: "gemini-3.1-pro-preview",
+    whereToFindId: "ai.google.dev/gemini-api/docs/models",
   },
   {
     provider: "azure",
     label: "Azure OpenAI",
     variables: ["AZURE_API_KEY", "AZURE_OPENAI_API_KEY"],
-    id: "",
+    whereToFindId: "your deployment's name in the Azure portal",
   },
   {
     provider: "bedrock",
     label: "Amazon Bedrock",
     variables: ["AWS_BEARER_TOKEN_BEDROCK", "AWS_ACCESS_KEY_ID"],
-    id: "",
+    whereToFindId: "`aws bedrock list-inference-profiles`",
   },
-  { provider: "openrouter", label: "OpenRouter", variables: ["OPENROUTER_API_KEY"], id: "" },
-  { provider: "ollama", label: "Ollama", program: "ollama", id: "" },
+  {
+    provider: "openrouter",
+    label: "OpenRouter",
+    variables: ["OPENROUTER_API_KEY"],
+    whereToFindId: "openrouter.ai/models",
+  },
+  { provider: "ollama", label: "Ollama", program: "ollama", whereToFindId: "`ollama list`" },
 ];
 
 /** `sign` names the variable or the program that was seen, and never a variable's value. */

@@ -39,8 +39,8 @@ async function askForName(source: ModelSource | "another"): Promise<string | und
     const placeholder = "<provider>:<id>, compatible:<id> or exec:<command>";
     return askLine({ message: "What is the model's name?", placeholder });
   }
-  const { provider, id: initialValue } = source;
-  if (initialValue === undefined) return provider;
-  const id = await askLine({ message: "What is the model's id?", initialValue });
+  const { provider, whereToFindId } = source;
+  if (whereToFindId === undefined) return provider;
+  const id = await askLine({ message: `What is the model's id? See ${whereToFindId}` });
   return id && (id.startsWith(`${provider}:`) ? id : `${provider}:${id}`);
 }
