@@ -91,8 +91,12 @@ it("hands a question about a host's run to the host", async () => {
   await answerAll(started);
 
   const asked = await ask({ ...where, question: "Has each item a price?" });
-  expect("host" in asked && (await answerAll(asked.host))).toEqual(["ask", "verifier"]);
+  for (const question of ["And a name?", "Has each item a price?"]) {
+    await ask({ ...where, question });
+  }
+  expect("host" in asked && (await answerAll(asked.host))).toEqual(["ask", "verifier", "ask"]);
   expect((await openStored(where)).report?.followUps).toMatchObject([
     { reply: "No: gift cards have none.", findings: ["F2"] },
+    { question: "And a name?" },
   ]);
 });

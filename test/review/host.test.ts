@@ -1,10 +1,18 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { config, QUICK } from "../fix/support.js";
 import { finderAnswer, parseBrief, usualAnswer } from "../support/answers.js";
 import { BROKEN_CART, cartRepository, offByOne } from "../support/cart.js";
 import { inquest, reviewIn } from "../support/inquest.js";
-import { hostNext, hostStart, hostSubmit, openStored } from "../support/internals.js";
+import {
+  ask,
+  fixStored,
+  hostNext,
+  hostStart,
+  hostSubmit,
+  openStored,
+} from "../support/internals.js";
 
 const askedOf = (task) => parseBrief(readFileSync(task.brief, "utf8"));
 const submit = (repository, task, answer) =>
@@ -64,8 +72,8 @@ describe("host mode", () => {
     expect(routine.map(({ name }) => name)).toEqual(["mechanical-lenses"]);
   });
 
-  it("sends an agent back to its open run, but only once for each answer", async () => {
-    const repository = cartRepository();
+  it("sends an agent back to its open run, but only once for each answer or request", async () => {
+    const repository = cartRepository(config(QUICK));
     const { cwd, env } = repository;
     const transcript = join(env.HOME, "transcript.jsonl");
     const stop = async (event = {}) => {
@@ -88,8 +96,18 @@ describe("host mode", () => {
     expect(await stop({ stop_hook_active: true })).toEqual(sentBack);
     const [verifier] = (await hostNext(repository)).tasks;
     await submit(repository, verifier, usualAnswer(askedOf(verifier)));
+    expect(await stop()).toEqual(sentBack);
     await hostNext(repository);
     expect(await stop()).toBe("");
+
+    await ask({ cwd, env, question: "Is F1 new?" });
+    expect(await stop()).toEqual(sentBack);
+    await fixStored({ cwd, env, sandbox: false }, { ids: ["F1"] });
+    expect(await stop()).toEqual(sentBack);
+    expect(await stop()).toBe("");
+    const [fixer] = (await hostNext(repository)).tasks;
+    await submit(repository, fixer, { outcome: "no-change-needed", reason: "It is meant" });
+    expect(await hostNext(repository)).toMatchObject({ done: false, tasks: [{ name: "ask" }] });
   });
 
   it("gives a snapshot without agent settings for another head, and lets a task be given up", async () => {

@@ -9,15 +9,14 @@ import { retireFailures } from "../../store/answers.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
 import { continueHosted, type HostState } from "../host/host.js";
-import { questionStep } from "../review/question.js";
+import { questionStep, queueQuestion } from "../review/question.js";
 import { finishedReport } from "../review/save-report.js";
 import { openStored } from "./show.js";
-import { questionFile } from "../../store/run-files.js";
 import { maskForRun } from "../../run/trees/mask.js";
 
 type AskOptions = ReviewOptions & {
   question: string;
-  /** The run's id. The default is this worktree's latest run. */
+  /** The run's id. The default is this branch's latest run. */
   run?: string;
 };
 
@@ -35,7 +34,7 @@ export async function ask({ question: text, run: id, ...options }: AskOptions): 
   await retireFailures(run);
 
   if (run.manifest.options.model === HOST_MODEL && !options.model) {
-    await questionFile.write(run, question);
+    await queueQuestion(run, question);
     const host = await continueHosted(run);
     return host.done ? { report: await finishedReport(run) } : { host };
   }

@@ -45,7 +45,9 @@ export async function continueHosted(run: ActiveRun): Promise<HostState> {
   const done = { run: run.id, done: true, checkout: run.repository.root, tasks: [] };
   const report = await reportFile.read(run);
   const notes = report ? [] : await noteDrift(run);
-  const step = report ? await hostedQuestionStep(run, report) : await nextStep(run);
+  const work = report ? { report } : await nextStep(run);
+  // A question may have been waiting since before a fix session began.
+  const step = "report" in work ? await hostedQuestionStep(run, work.report) : work;
   if ("report" in step) return done;
 
   const tree = step.tasks[0]?.trees.new ?? run.snapshot.change.trees.new;

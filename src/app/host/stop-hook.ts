@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import type { Invocation } from "../../core/options.js";
 import { HOST_MODEL } from "../../core/task.js";
+import { fixSessionFile } from "../../fix/session-files.js";
 import { readAnswers } from "../../store/answers.js";
 import { questionFile, reportFile, runFile } from "../../store/run-files.js";
 import { openRepoContext, openRun, type RepoContext, type Run, runsOf } from "../../store/runs.js";
@@ -14,12 +15,20 @@ const stopEventSchema = z.object({
 });
 type StopEvent = z.infer<typeof stopEventSchema>;
 
-/** How many answers the run had when its agent was last sent back. */
-const reminderFile = runFile<{ answers: number }>("reminder");
+/** How far a run has come. A finished run opens again for each fix session and each question. */
+interface RunPosition {
+  answers: number;
+  fixSession?: number;
+  question?: string;
+}
+
+/** Where the run stood when its agent was last sent back. */
+const reminderFile = runFile<RunPosition>("reminder");
 
 /**
- * Returns what to tell the agent, or nothing if it may stop. It is sent back again only after it
- * has handed in another answer, and a run has only so many tasks, so it can never be trapped.
+ * Returns what to tell the agent, or nothing if it may stop. It is sent back again only after
+ * another answer or a request for more work, and each request has only so many tasks, so it can
+ * never be trapped.
  */
 export async function reasonToGoOn(
   invocation: Invocation,
@@ -32,10 +41,10 @@ export async function reasonToGoOn(
   const run = await latestHostRun(repo);
   if (!run || !(await isOpen(run))) return undefined;
 
-  const answers = (await readAnswers(run)).size;
-  const reminder = await reminderFile.read(run);
-  if ((reminder && answers <= reminder.answers) || !(await knowsOf(event, run))) return undefined;
-  await reminderFile.write(run, { answers });
+  const position = await positionOf(run);
+  const wasReminded = JSON.stringify(await reminderFile.read(run)) === JSON.stringify(position);
+  if (wasReminded || !(await knowsOf(event, run))) return undefined;
+  await reminderFile.write(run, position);
   return [
     `Inquest run ${run.id} has not ended.`,
     `Run \`inquest host next --run ${run.id}\` (over MCP, review_next), have its tasks answered, and repeat until it is done.`,
@@ -49,6 +58,14 @@ async function latestHostRun(repo: RepoContext): Promise<Run | undefined> {
     if (manifest.options.model === HOST_MODEL) return openRun(repo, id);
   }
   return undefined;
+}
+
+async function positionOf(run: Run): Promise<RunPosition> {
+  return {
+    answers: (await readAnswers(run)).size,
+    fixSession: (await fixSessionFile.read(run))?.number,
+    question: (await questionFile.read(run))?.date,
+  };
 }
 
 /** A run has no report until its fixes or its loop have ended too. */

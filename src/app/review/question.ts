@@ -9,9 +9,12 @@ import { removeCheckouts } from "../../run/trees/checkout.js";
 import { readAnswers } from "../../store/answers.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { amendReport, finishedReport } from "./save-report.js";
-import { followUpsFile, questionFile } from "../../store/run-files.js";
+import { followUpsFile, questionFile, runFile } from "../../store/run-files.js";
 
 type QuestionStep = { tasks: Task[] } | { report: Report; failure?: string };
+
+/** The questions that were asked while a host had yet to answer an earlier one, oldest first. */
+const laterQuestionsFile = runFile<Question[]>("laterQuestions");
 
 /**
  * Returns a question's open tasks, or the report with its answer added. The run's own models
@@ -38,20 +41,33 @@ export async function questionStep(
   return { report, failure: "failure" in step ? step.failure : undefined };
 }
 
-/** Advances the open question of a finished host run. With no question, returns the report. */
+/** Leaves a question for a host, after any that it has yet to answer. A repeat is left out. */
+export async function queueQuestion(run: ActiveRun, question: Question): Promise<void> {
+  const open = await questionFile.read(run);
+  if (!open) return questionFile.write(run, question);
+  const later = (await laterQuestionsFile.read(run)) ?? [];
+  if ([open, ...later].some(({ text }) => text === question.text)) return;
+  await laterQuestionsFile.write(run, [...later, question]);
+}
+
+/** Advances the open questions of a finished host run in turn. With none, returns the report. */
 export async function hostedQuestionStep(run: ActiveRun, report: Report): Promise<QuestionStep> {
   const question = await questionFile.read(run);
   if (!question) return { report };
   const step = await questionStep(run, question);
   if ("tasks" in step) return step;
-  await questionFile.remove(run);
-  if (step.failure) {
-    emitWarning(run.invocation, unansweredNotice(step.failure));
+  if (step.failure) emitWarning(run.invocation, unansweredNotice(step.failure));
+  const [next, ...later] = (await laterQuestionsFile.read(run)) ?? [];
+  if (!next) {
+    await questionFile.remove(run);
+    return step;
   }
-  return step;
+  await questionFile.write(run, next);
+  await laterQuestionsFile.write(run, later);
+  return hostedQuestionStep(run, step.report);
 }
 
-export function unansweredNotice(failure: string): string {
+export function unansweredNotice(failure = "nothing came back"): string {
   return `The question was not answered (${failure}). Asking it again pays only for what is missing.`;
 }
 
