@@ -63,7 +63,7 @@ const reviewReport = tool({
   // It finishes the run and stores its report if the last answer has been submitted.
   isReadOnly: false,
   input: {
-    run: runId.optional().describe("The run's id; this worktree's latest by default"),
+    run: runId.optional().describe("The run's id; this branch's latest by default"),
     format: z.enum(["text", "markdown", "json"]).default("text"),
     all: z.boolean().optional().describe("In text, add held and dropped findings"),
     page: pageNumber,

@@ -4,10 +4,12 @@ import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Invocation, ReviewOptions } from "../core/options.js";
+import { emitWarning } from "../core/progress.js";
 import type { PullRequest } from "../core/pull-request.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { type Objects, openObjects } from "../git/objects.js";
 import { openRepository, type Repository } from "../git/repository.js";
+import { readHead } from "../git/revisions.js";
 import { UsageError } from "../support/errors.js";
 import { listFolder, makeFolder, readJson, writeJson } from "./files.js";
 import { snapshotFile } from "./run-files.js";
@@ -27,6 +29,8 @@ interface RunManifest {
   worktree: string;
   /** Identifies that working tree even after it has been moved. */
   worktreeId?: string;
+  /** The branch that was checked out then, which need not be the one that was reviewed. */
+  checkedOut?: string;
   options: RunOptions;
   pullRequest?: PullRequest;
 }
@@ -75,7 +79,10 @@ export async function createRun(repo: RepoContext, options: RunOptions): Promise
     options: { ...options, scope },
   };
   await writeJson(manifestPath(repo, id), manifest);
-  return runOf(repo, id, manifest);
+  const run = await runOf(repo, id, manifest);
+  manifest.checkedOut = (await readHead(run.objects)).branch;
+  await saveManifest(run);
+  return run;
 }
 
 export function saveManifest(run: Run): Promise<void> {
@@ -91,8 +98,29 @@ export async function openRun(repo: RepoContext, id?: string): Promise<Run> {
   }
   throw new UsageError(
     `There is no run ${id} in ${repo.store}.`,
-    "Leave the id out for the latest run.",
+    "`inquest runs` lists them. Leave the id out for the latest run.",
   );
+}
+
+/**
+ * Like `openRun`, but the default is the latest run that was made on the current branch, if there is
+ * one. Each branch numbers its own findings, so F1 would otherwise name another branch's finding.
+ */
+export async function openBranchRun(repo: RepoContext, id?: string): Promise<Run> {
+  const latest = await openRun(repo, id);
+  const { checkedOut } = latest.manifest;
+  if (id !== undefined || checkedOut === undefined) return latest;
+  const { branch } = await readHead(latest.objects);
+  if (branch === undefined || branch === checkedOut) return latest;
+  for await (const { id: own, manifest } of runsOf(repo)) {
+    if (manifest.checkedOut !== branch) continue;
+    const message = `Using ${own}, the latest run on ${branch}. A newer one, ${latest.id}, was made on ${checkedOut}.`;
+    emitWarning(repo.invocation, message);
+    return runOf(repo, own, manifest);
+  }
+  const message = `${branch} has no run yet. Using ${latest.id}, which was made on ${checkedOut}.`;
+  emitWarning(repo.invocation, message);
+  return latest;
 }
 
 export async function loadSnapshot(run: Run): Promise<ActiveRun> {

@@ -4,7 +4,7 @@ import { fixSessionFile } from "../../fix/session-files.js";
 import { currentFixState } from "../../fix/session.js";
 import { isHandle } from "../../pull-requests/comment-commands.js";
 import type { Request } from "../../run/request.js";
-import { type ActiveRun, loadSnapshot, openRun, runsOf } from "../../store/runs.js";
+import { type ActiveRun, loadSnapshot, openBranchRun, openRun, runsOf } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
 import { listSome } from "../../support/text.js";
 import { publishedFile } from "../review/published-file.js";
@@ -13,7 +13,7 @@ import { isAtHead, takePublished } from "../review/published-run.js";
 const MAX_RUNS_SEARCHED = 20;
 
 export interface FixTarget {
-  /** The run's id. The default is this worktree's latest run. */
+  /** The run's id. The default is this branch's latest run. */
   run?: string;
   /** Takes the review that is published on this pull request, given as a number or a URL. */
   pr?: string;
@@ -32,7 +32,7 @@ export async function runToFix(
   const isPublished = id === undefined && (pr !== undefined || handles.length > 0);
   const run = isPublished
     ? await publishedRun(request, handles, pr)
-    : await loadSnapshot(await openRun(request, id));
+    : await loadSnapshot(await openBranchRun(request, id));
   return { run, ids: handles.length > 0 ? await ownIds(run, ids) : ids };
 }
 

@@ -2,7 +2,7 @@
 import type { Invocation } from "../../core/options.js";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
-import { type ActiveRun, loadSnapshot, openRepoContext, openRun } from "../../store/runs.js";
+import { type ActiveRun, loadSnapshot, openBranchRun, openRepoContext } from "../../store/runs.js";
 import { warnOfCrash } from "../../store/worktree/journal.js";
 import { questionFile, reportFile } from "../../store/run-files.js";
 import { fixSessionFile } from "../../fix/session-files.js";
@@ -12,7 +12,7 @@ export async function openStored(
   where: Partial<Invocation>,
   id?: string,
 ): Promise<{ run: ActiveRun; report?: Report }> {
-  const run = await loadSnapshot(await openRun(await openRepoContext(where), id));
+  const run = await loadSnapshot(await openBranchRun(await openRepoContext(where), id));
   await warnOfCrash(run);
   // The host may have submitted its last answer without calling `host next` to finish the run.
   if (run.manifest.options.model === HOST_MODEL && (await canEndByReading(run))) {

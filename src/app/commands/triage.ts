@@ -14,7 +14,7 @@ import { maskForRun } from "../../run/trees/mask.js";
 export interface TriageOptions extends Omit<Triage, "date"> {
   /** A finding's id, or its `file:line`, or several of those. */
   finding: string | string[];
-  /** The run's id. The default is this worktree's latest run. */
+  /** The run's id. The default is this branch's latest run. */
   run?: string;
 }
 

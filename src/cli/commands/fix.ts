@@ -32,7 +32,7 @@ export function fixCommand(): Command {
     .description("fix findings of a stored run in the working tree")
     .argument("[id...]", "the findings; by default, the open ones that the arbiter finds worth it")
     .addOption(folderOption())
-    .option("--run <id>", "the run; this worktree's latest by default")
+    .option("--run <id>", "the run; this branch's latest by default")
     .option("--pr <number or URL>", "take the review that is published on this pull request")
     .addOption(sandboxOption())
     .option("--safe", "only the findings whose fix changes no logic")
@@ -48,7 +48,7 @@ export function proveCommand(): Command {
     .description("reproduce findings of a stored run with a failing test, and change nothing")
     .argument("[id...]", "the findings; by default, the open ones that are not yet reproduced")
     .addOption(folderOption())
-    .option("--run <id>", "the run; this worktree's latest by default")
+    .option("--run <id>", "the run; this branch's latest by default")
     .option("--pr <number or URL>", "take the review that is published on this pull request")
     .addOption(sandboxOption());
   return addOutputOptions(addModelOptions(command)).action((ids: string[], flags: Flags) =>

@@ -8,7 +8,7 @@ import { tell } from "../output.js";
 export function publishCommand(): Command {
   return new Command("publish")
     .description("post a stored run to its pull request")
-    .argument("[run]", "the run's id; this worktree's latest by default")
+    .argument("[run]", "the run's id; this branch's latest by default")
     .addOption(folderOption())
     .option("--pr <number or URL>", "the pull request, for a run that does not name one")
     .option("--resolve-fixed", "also resolve the threads of fixed findings")

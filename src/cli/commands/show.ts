@@ -13,13 +13,16 @@ type Flags = OutputFlags & { run?: string };
 
 /** A finding's id or `file:line`. Neither can be taken for a run's id. */
 const FINDING_NAME = /^\s*F\d|:\d/i;
+/** Every run's id starts with its day. */
+const RUN_NAME = /^\d{8}/;
+const NAME_A_FINDING = "Name a finding by its id, such as F2, or as file:line.";
 
 export function showCommand(): Command {
   const command = new Command("show")
     .description("print a stored run and exit as it did, or print findings in full")
     .argument("[id...]", "a run's id, findings such as F2 or file:line, or both")
     .addOption(folderOption())
-    .option("--run <id>", "the run; this worktree's latest by default");
+    .option("--run <id>", "the run; this branch's latest by default");
   return addOutputOptions(command).action(show);
 }
 
@@ -30,8 +33,12 @@ async function show(words: string[], flags: Flags): Promise<void> {
   if (another !== undefined) {
     throw new UsageError(
       `"${another}" is not a finding, and one run is shown at a time.`,
-      "Name a finding by its id, such as F2, or as file:line.",
+      NAME_A_FINDING,
     );
+  }
+  if (id !== undefined && flags.run === undefined && !RUN_NAME.test(id)) {
+    const remedy = `${NAME_A_FINDING} \`inquest runs\` lists the runs.`;
+    throw new UsageError(`There is no run or finding "${id}".`, remedy);
   }
   const { openStored } = await import("../../app/commands/show.js");
   const { run, report } = await invoke(flags, (invocation) => openStored(invocation, id));
