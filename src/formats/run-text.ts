@@ -232,7 +232,12 @@ function isBlockerLeftByFixer({ blocking, outcome }: Finding): boolean {
   return blocking && outcome === "no-change-needed";
 }
 
-function nextStepForFinding({ id, outcome, proof }: Finding, report: Report): string {
+function nextStepForFinding(finding: Finding, report: Report): string {
+  const { id, outcome, proof, triage, parkedFix } = finding;
+  const isRouted = triage?.decision === "route-code" || triage?.decision === "route-spec";
+  if (isRouted && (!outcome || outcome === "parked") && !parkedFix) {
+    return `\`inquest fix ${id}\` acts on your decision`;
+  }
   const dismiss = `\`inquest triage ${id} --dismiss <reason>\``;
   // `inquest fix` needs a stored patch or a model that it can call. A finding with an outcome has
   // already been through it.

@@ -8,7 +8,7 @@ import { startModelServer } from "../support/model-server.js";
 import { scratchFolder, writeFiles } from "../support/repository.js";
 import { inTerminal, KEYS } from "../support/terminal.js";
 
-const { down, enter } = KEYS;
+const { down, enter, interrupt } = KEYS;
 
 /** A PATH with a stand-in for Codex, and with none of this machine's agents. */
 function standInPath() {
@@ -22,9 +22,11 @@ function standInPath() {
 }
 
 it.runIf(process.platform === "linux")("sets up, reviews and decides on a terminal", async () => {
-  const names = ["a", "b", "c"];
-  const script = scriptOf({ found: names.map((name) => bugIn(name)) });
-  const server = await startModelServer(script);
+  const names = ["a", "b", "c", "d"];
+  const found = names.map((name) => bugIn(name, name === "d" ? { category: "spec" } : {}));
+  const script = scriptOf({ found });
+  const never = new Promise(() => {});
+  const server = await startModelServer((asked) => (asked.name === "ask" ? never : script(asked)));
   const repository = project(names);
   const { env } = repository;
   Object.assign(env, { PATH: standInPath(), OPENAI_API_KEY: "not-a-key" });
@@ -44,7 +46,7 @@ it.runIf(process.platform === "linux")("sets up, reviews and decides on a termin
   await init.answer("Run it now?", enter);
   expect(await init.ended).toBe(0);
   expect(init.screen()).toMatch(
-    /codex is on PATH[^]*OPENAI_API_KEY is set[^]*no known provider[^]*`true` passes[^]*3 blocking/,
+    /codex is on PATH[^]*OPENAI_API_KEY is set[^]*no known provider[^]*`true` passes[^]*4 blocking/,
   );
   expect(init.screen()).not.toMatch(/not-a-key|Claude Code/);
   expect(lstatSync(link).isSymbolicLink()).toBe(true);
@@ -52,18 +54,31 @@ it.runIf(process.platform === "linux")("sets up, reviews and decides on a termin
     `# Mine.\ntrusted:\n  - ~/other\n  - ${repository.cwd}\nmodel: compatible:scripted\n`,
   );
 
+  const estimate = /^.*Estimate: .*$/m.exec(init.screen())![0];
+  expect(estimate.slice(estimate.indexOf("Estimate: ")).length).toBeLessThanOrEqual(80);
+
+  const stopped = inTerminal(repository, "triage f1, F2 F3");
+  await stopped.answer("What about F1? (1 of 3)", enter);
+  await stopped.answer("What about F2? (2 of 3)", down + enter);
+  await stopped.answer("Why?", `One is right${enter}`);
+  await stopped.answer("What about F3? (3 of 3)", down + down + down + enter);
+  await stopped.answer("want to know", `Is it slow?${enter}`);
+  await stopped.answer("Estimate", interrupt);
+  expect(await stopped.ended).toBe(130);
+  expect(stopped.screen()).toMatch(/decisions are stored[^]*`inquest fix F1 --run \S+`/);
+
   const walk = inTerminal(repository, "triage");
   await walk.answer("What about F1? (1 of 3)", enter);
-  await walk.answer("What about F2? (2 of 3)", down + enter);
-  await walk.answer("Why?", `One is right${enter}`);
-  await walk.answer("What about F3? (3 of 3)", down + down + enter);
+  await walk.answer("What about F3? (2 of 3)", down + down + enter);
   await walk.answer("Why?", `Next week${enter}`);
+  await walk.answer("What about F4? (3 of 3)", down + enter);
   expect(await walk.ended).toBe(0);
   expect(walk.screen()).toMatch(/> 2 │ +return 1;[^]*Verification Traced it/);
   expect((await inquest(repository, ["show", "--format", "json"])).json().findings).toMatchObject([
     { outcome: "fixed" },
     { triage: { decision: "dismiss", reason: "One is right" } },
     { triage: { decision: "skip", reason: "Next week" } },
+    { outcome: "routed" },
   ]);
   expect(repository.read("src/a.js")).toBe(moduleOf("a", 2));
 });
@@ -85,10 +100,17 @@ it("lists runs, shows a finding, and decides on several or on none", async () =>
   expect(shown.stdout).not.toContain("F1");
   expect((await run("runs")).stdout).toContain(`${later.run}  ✗ 2 findings, 2 blocking\n`);
 
+  repository.git("switch", "-qc", "other");
+  const other = await again({});
+  repository.git("switch", "-q", "main");
   const decided = await run("triage", "F1,", "src/b.js:2", "F2", "--skip", "Later");
   expect(decided.stdout).toMatch(/^F1 .* skipped.*\nF2 .* skipped.*\n2 findings, none blocking\n$/);
-  expect((await run("runs", "--limit", "1", "--format", "json")).json()).toMatchObject({
-    runs: [{ id: later.run, findings: 2, exitCode: 0 }],
+  expect(decided.stderr).toContain(`Using ${later.run}, the latest run on main`);
+  expect((await run("runs", "--limit", "2", "--format", "json")).json()).toMatchObject({
+    runs: [
+      { id: other.run, exitCode: 1 },
+      { id: later.run, findings: 2, exitCode: 0 },
+    ],
     hasMore: true,
   });
 });

@@ -13,12 +13,12 @@ export function askCommand(): Command {
     .description("ask a question about a finished run, and add the answer to it")
     .argument("<question...>", "the question; it may name findings by id")
     .addOption(folderOption())
-    .option("--run <id>", "the run; this worktree's latest by default")
+    .option("--run <id>", "the run; this branch's latest by default")
     .addOption(formatOption());
   return addModelOptions(command).action(askQuestion);
 }
 
-export async function askQuestion(words: string[], flags: Flags): Promise<void> {
+async function askQuestion(words: string[], flags: Flags): Promise<void> {
   const options = { question: words.join(" "), run: flags.run, ...modelOptionsOf(flags) };
   const { ask } = await import("../../app/commands/ask.js");
   const asked = await invoke(flags, (invocation) => ask({ ...options, ...invocation }));
@@ -28,7 +28,7 @@ export async function askQuestion(words: string[], flags: Flags): Promise<void> 
   const followUp = report.followUps?.at(-1);
   if (failure || !followUp) {
     const { unansweredNotice } = await import("../../app/review/question.js");
-    tell(unansweredNotice(failure ?? "nothing came back"));
+    tell(unansweredNotice(failure));
     process.exitCode = EXIT.incomplete;
     return;
   }
@@ -36,7 +36,7 @@ export async function askQuestion(words: string[], flags: Flags): Promise<void> 
   const { run, blockers, exitCode } = report;
   const { renderReply } = await import("../../formats/text/report.js");
   if (flags.format === "json") printJson({ run, ...followUp, findings, blockers, exitCode });
-  else process.stdout.write(renderReply(report, followUp.reply, findings, screen()));
+  else process.stdout.write(renderReply(report, followUp, screen()));
   process.exitCode = exitCode;
 }
 

@@ -5,7 +5,7 @@ import { headline } from "../../formats/run-text.js";
 import { UsageError } from "../../support/errors.js";
 import { addModelOptions, choice, formatOption, type ModelFlags, sandboxOption } from "../flags.js";
 import { type FolderFlag, folderOption, invoke } from "../invocation.js";
-import { canAsk, print, printJson } from "../output.js";
+import { canAsk, printJson, printProse } from "../output.js";
 
 interface Flags extends FolderFlag, ModelFlags {
   sandbox?: boolean;
@@ -25,8 +25,8 @@ const CONSEQUENCES: Record<Triage["decision"], string> = {
   skip: "is skipped, and will not block while its code is unchanged",
   fixed: "is marked as fixed",
   queue: "is queued for a fix, and stays open",
-  "route-code": "is to be settled in the code, and stays open",
-  "route-spec": "is to be settled in the spec, and stays open",
+  "route-code": "is to be settled in the code, and stays open until `inquest fix`",
+  "route-spec": "is to be settled in the spec, and stays open until `inquest fix`",
 };
 
 export function triageCommand(): Command {
@@ -34,7 +34,7 @@ export function triageCommand(): Command {
     .description("walk through the open findings, or record a decision about some")
     .argument("[finding...]", "ids, such as F1, or file:line; with none, it asks about each")
     .addOption(folderOption())
-    .option("--run <id>", "the run; this worktree's latest by default")
+    .option("--run <id>", "the run; this branch's latest by default")
     .addOption(formatOption())
     .addOption(sandboxOption())
     .optionsGroup("The decision:")
@@ -43,22 +43,20 @@ export function triageCommand(): Command {
     .option("--fixed", "it has been fixed")
     .option("--queue", "it is to be fixed")
     .addOption(choice("--route <side>", "which side of a mismatch must change", ["code", "spec"]));
-  return addModelOptions(command).action((names: string[], flags: Flags) =>
-    names.length > 0 ? decide(names, flags) : walk(flags),
-  );
+  return addModelOptions(command).action(run);
 }
 
-async function walk(flags: Flags): Promise<void> {
-  const example = "as in `inquest triage F1 F2 --skip <reason>`. `inquest show` lists them.";
-  if (decisionsIn(flags).length > 0 || flags.format === "json") {
-    throw new UsageError("No finding was named.", `Name the findings, ${example}`);
+async function run(names: string[], flags: Flags): Promise<void> {
+  const wantsQuestions = decisionsIn(flags).length === 0 && flags.format !== "json";
+  if (wantsQuestions && canAsk()) {
+    const { walkFindings } = await import("../interactive/triage.js");
+    return walkFindings(names, flags);
   }
-  if (!canAsk()) {
-    const problem = "No finding was named, and there is no terminal to ask on.";
-    throw new UsageError(problem, `Name the findings, ${example}`);
-  }
-  const { walkFindings } = await import("../interactive/triage.js");
-  await walkFindings(flags);
+  if (names.length > 0) return decide(names, flags);
+  throw new UsageError(
+    `No finding was named${wantsQuestions ? ", and there is no terminal to ask on" : ""}.`,
+    "Name the findings, as in `inquest triage F1 F2 --skip <reason>`. `inquest show` lists them.",
+  );
 }
 
 async function decide(names: string[], flags: Flags): Promise<void> {
@@ -70,9 +68,9 @@ async function decide(names: string[], flags: Flags): Promise<void> {
     return printJson({ run, finding: findings[0], findings, blockers, exitCode });
   }
   for (const { id, file, line } of findings) {
-    print(`${id} (${file}:${line}) ${CONSEQUENCES[options.decision]}.`);
+    printProse(`${id} (${file}:${line}) ${CONSEQUENCES[options.decision]}.`);
   }
-  print(headline(report));
+  printProse(headline(report));
 }
 
 function decisionsIn({ dismiss, skip, fixed, queue, route }: Flags): Decision[] {

@@ -26,14 +26,20 @@ export function finishSetUp(
   flags: Flags,
   { summary, files }: { summary: string; files: PlacedFile[] },
 ): Promise<void> {
+  let isSaved = false;
   async function setUp(): Promise<void> {
     intro("Set up Inquest");
     log.step(fitted(summary));
     const isAllowed = await askAndSave({ cwd: pathFrom(flags), env: process.env });
+    isSaved = true;
     await tryCommands(flags, isAllowed);
     await review(flags, files);
   }
-  return converse(setUp, () => "Stopped. `inquest init` can be run again.");
+  return converse(setUp, () =>
+    isSaved
+      ? "Stopped. Your answers are saved, and `inquest` reviews your current work."
+      : "Stopped before your answers were saved. `inquest init` asks again.",
+  );
 }
 
 /** Nothing is saved until both questions are answered. Returns whether the tests may run. */

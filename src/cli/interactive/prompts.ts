@@ -1,6 +1,6 @@
 // What the commands that ask questions share: cancelling, layout, free text and recoverable errors.
 import { cancel, isCancel, log, text, type TextOptions } from "@clack/prompts";
-import { createPage, hanging } from "../../formats/text/layout.js";
+import { fitMessage } from "../../formats/text/message.js";
 import { UsageError } from "../../support/errors.js";
 import { screen } from "../output.js";
 
@@ -9,17 +9,24 @@ const INTERRUPTED = 130;
 
 class Cancelled extends Error {}
 
-/** Runs a series of questions. If the user cancels one, it says what that leaves and exits 130. */
+/** Runs a series of questions. If the user breaks it off, it says what that leaves and exits 130. */
 export async function converse(
   questions: () => Promise<void>,
   farewell: () => string,
 ): Promise<void> {
+  const breakOff = (): void => {
+    cancel(fitted(farewell()).replaceAll("\n", "\n   "));
+    process.exitCode ||= INTERRUPTED;
+  };
+  // Ctrl-C during the work between two questions ends the process, and so does the end of input.
+  process.once("exit", breakOff);
   try {
     await questions();
   } catch (error) {
     if (!(error instanceof Cancelled)) throw error;
-    cancel(farewell());
-    process.exitCode = INTERRUPTED;
+    breakOff();
+  } finally {
+    process.off("exit", breakOff);
   }
 }
 
@@ -44,7 +51,7 @@ export function messageView(): { color: boolean; width: number } {
 
 /** Escapes and wraps a message. */
 export function fitted(message: string): string {
-  return hanging(createPage(false, messageView().width), [], message).join("\n");
+  return fitMessage(message, messageView().width);
 }
 
 /** Shows a usage error and gives `undefined`, so that the user can choose something else. */

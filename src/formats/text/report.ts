@@ -80,11 +80,11 @@ export function renderText(report: Report, view: TextView): string {
 /** Renders the answer to a question, the findings that it added, and the run's new headline. */
 export function renderReply(
   report: Report,
-  reply: string,
-  added: readonly Finding[],
+  { reply, findings }: { reply: string; findings: string[] },
   view: { color: boolean; width?: number },
 ): string {
   const page = createPage(view.color, view.width);
+  const added = report.findings.filter(({ id }) => findings.includes(id));
   const blocks = [
     hanging(page, [], reply),
     ...added.map((finding) => findingLines(page, finding)),
