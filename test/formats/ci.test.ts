@@ -32,9 +32,7 @@ test("SARIF lists open findings, held ones included, and tells of an incomplete 
     ["F4", "RE-001", "note"],
     ["F5", "design", "note"],
   ]);
-  expect(invocations[0].executionSuccessful).toBe(true);
-  const empty = await sarifRun({ ...FULL, findings: [], leads: [] });
-  expect(empty.invocations[0].executionSuccessful).toBe(false);
+  expect(invocations[0].executionSuccessful).toBe(false);
   expect(invocations[0].toolExecutionNotifications[0].message.text).toContain("no answer");
   expect((await sarifRun(report())).invocations[0].executionSuccessful).toBe(true);
 });

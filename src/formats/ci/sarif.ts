@@ -66,8 +66,8 @@ function ruleOf(id: string, group: Annotation[], report: Report): object {
 }
 
 /**
- * GitHub refuses the whole upload of an unsuccessful execution, which would hide the findings of an
- * incomplete run. With no findings that refusal is wanted: an empty upload would close every alert.
+ * GitHub closes every alert that a successful upload lacks, so an incomplete run must say that it
+ * failed, even if it has results. GitHub then leaves the alerts as they are.
  */
 function invocationOf(report: Report, results: number): object {
   const cut = results - MAX_RESULTS;
@@ -76,7 +76,7 @@ function invocationOf(report: Report, results: number): object {
     ...(cut > 0 ? [`${cut} findings of lower rank are left out; the JSON report has them.`] : []),
   ];
   return {
-    executionSuccessful: report.status !== "incomplete" || results > 0,
+    executionSuccessful: report.status !== "incomplete",
     exitCode: report.exitCode,
     toolExecutionNotifications: [
       ...warnings(report).map((text) => ({ level: "error", message: message(text) })),
