@@ -39,6 +39,20 @@ describe("green", () => {
     );
   });
 
+  it("shows the review of a fix the functions that the fix calls", async () => {
+    const repository = project(["a"], QUICK, { "src/due.js": moduleOf("due", "3 - 2") });
+    const edits = [
+      editOf("a", "return 2 * due();"),
+      editOf("a", 'import { due } from "./due.js";\nexport function', "export function"),
+    ];
+    const { asked } = await play(repository, loop, {
+      found: [bugIn("a")],
+      fixer: () => fixOf("a", { edits }),
+    });
+    expect(asked("finder")[1]!.brief).toMatch(/settled findings/);
+    expect(asked("finder")[1]!.brief).toMatch(/src\/due.js:\n1 .*\n2 +return 3 - 2;/);
+  });
+
   it("fixes in batches of the display cap, and reviews only each batch's edits", async () => {
     const names = ["a", "b", "c", "d", "e"];
     const repository = project(names);
