@@ -8,7 +8,7 @@
 // |--------------------------|-------------------------------|------------|--------------------|
 // | `isDuplicateCandidate`   | overlapping lines             | same class | alike              |
 // | `isRestatement`          | same fingerprint              | any        | alike              |
-// | `findInRereview`         | overlapping lines             | same class | alike, else any    |
+// | `pairInRereview`         | overlapping lines             | any, first | depends on tier    |
 // | `isSameFindingInMemory`  | same fingerprint              | same class | any                |
 // | `pairAfterFixes`         | same fingerprint, else nearby | same       | depends on tier    |
 // | `pairWithPublished`      | same or followed fingerprint  | any, last  | only if dismissed  |
@@ -61,17 +61,21 @@ export function isRestatement(
 }
 
 /**
- * In a re-review, the new finding that repeats an earlier one. Wording varies from run to run, so
- * where there is no plain duplicate, the same class of claim on the same lines is enough.
+ * In a re-review, maps earlier findings to the new ones that plainly repeat them. A verifier compares
+ * the rest. Another fault must not take over a skip, so a skipped finding needs the same words.
  */
-export function findInRereview<T extends PlacedClaim>(
-  earlier: PlacedClaim,
+export function pairInRereview<T extends PlacedClaim & { also: Anchor[]; narrowed?: string }>(
+  earlier: readonly T[],
   found: readonly T[],
-): T | undefined {
-  return (
-    found.find((claim) => isDuplicateCandidate(claim, earlier)) ??
-    found.find((claim) => overlaps(claim.anchor, earlier.anchor) && isSameClass(claim, earlier))
-  );
+  isSkipped: (earlier: T) => boolean,
+): Map<T, T> {
+  return pairByTiers(earlier, found, {
+    required: (old, claim) => [old.anchor, ...old.also].some((at) => overlaps(at, claim.anchor)),
+    tiers: [
+      (old, { slug, summary, narrowed }) => repeats({ slug, summary: narrowed ?? summary }, old),
+      (old, claim) => !isSkipped(old) && isDuplicateCandidate(old, claim),
+    ],
+  });
 }
 
 /**
@@ -132,6 +136,7 @@ export function pairWithPublished<T extends { finding: Finding; posted: Posted }
       (!isDismissed(before) || mayInheritDismissal(finding, before)),
     tiers: [
       ({ posted }, before) => posted.category === before.category && posted.slug === before.slug,
+      ({ posted }, before) => posted.slug === before.slug && !isDismissed(before),
       ({ posted }, before) => posted.category === before.category,
       (_, before) => !isDismissed(before),
     ],

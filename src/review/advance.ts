@@ -17,7 +17,8 @@ import { runFindersToEnd } from "./find/go-on.js";
 import { withOverviewRequest } from "./overview.js";
 import { planFinders } from "./plan/plan.js";
 import { buildReport } from "./report/report.js";
-import { carryOver, fixedRows, recheck, withoutRepeatedDrops } from "./rereview/recheck.js";
+import { carryOver } from "./rereview/carry-over.js";
+import { fixedRows, recheck, withoutRepeatedDrops } from "./rereview/recheck.js";
 import { selectRules } from "./rules/select.js";
 import type { StageResults } from "./stage-results.js";
 import { createTaskQueue } from "./task-queue.js";
@@ -71,7 +72,8 @@ function runStages(snapshot: Snapshot, ask: Ask): StageResults | undefined {
   const earlier = applyDismissals(snapshot, ask, rechecked);
   if (!fresh || !earlier) return undefined;
 
-  const verified = carryOver(snapshot, fresh, earlier);
+  const verified = carryOver(snapshot, ask, fresh, earlier);
+  if (!verified) return undefined;
   const advice = askAdvisor(snapshot, ask, plan.shards, verified.kept);
   if (!advice) return undefined;
 

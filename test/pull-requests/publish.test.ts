@@ -59,6 +59,22 @@ describe.each(FORGES)("on $name", ({ name, start }) => {
     expect(pull.threads().map(({ resolved }) => resolved)).toEqual([true, undefined]);
   });
 
+  test("a finding that is found again in other words keeps its thread beside a new one", async () => {
+    const { pull, model, freshMachine, publish } = await setScene(start);
+    model.say(OFF_BY_ONE);
+    await publish();
+    const reworded = { summary: "Reworded", slug: "undefined-read", category: "security" };
+    const another = { summary: "A null cart throws", slug: "null-cart", severity: "critical" };
+    model.say(
+      { ...OFF_BY_ONE, ...reworded, line: 4, quote: "sum += items[i].price;" },
+      { ...OFF_BY_ONE, ...another },
+    );
+    const { findings } = await publish({}, freshMachine());
+    expect(findings).toMatchObject([{ id: "F2" }, { id: "F1", summary: "Reworded", line: 3 }]);
+    expect(pull.threads().map(({ body }) => body.includes("A null cart"))).toEqual([false, true]);
+    expect(marksOf(pull)).toEqual([false, false]);
+  });
+
   test("our summary is found as comment 133 of 135, also under another bot name", async () => {
     const { pull, forge, model, machine, publish, freshMachine } = await setScene(start);
     for (let n = 0; n < 131; n++) pull.add({ author: STRANGER, body: `Comment ${n}` });
@@ -114,7 +130,7 @@ describe("on any forge", () => {
     await publish();
 
     origin.commit({ "cart.js": `// Prices are in cents.\n${cart()}`, "other.js": "export {};\n" });
-    const reworded = { ...OFF_BY_ONE, line: 4, summary: "One too many", slug: "bad-bound" };
+    const reworded = { ...OFF_BY_ONE, line: 4, summary: "Reworded", slug: "bad-bound" };
     model.say(reworded);
     await publish({ full: true });
     expect(pull.threads()).toHaveLength(1);
@@ -133,7 +149,7 @@ describe("on any forge", () => {
       position,
       replyTo: id,
     });
-    expect((await publish({ full: true })).findings).toMatchObject([{ slug: "bad-bound" }]);
+    expect((await publish({ full: true })).findings).toMatchObject([{ summary: "Reworded" }]);
     origin.commit({ "cart.js": `// Prices are in cents.\n${cart().replace(".price", ".cost")}` });
     expect((await publish({ full: true })).findings).toHaveLength(2);
     expect((await publish({ full: true })).findings).toHaveLength(2);

@@ -46,6 +46,9 @@ export async function startReviewer() {
       ? "confirmed"
       : "refuted";
   const server = await startModelServer((asked) => {
+    if (asked.name === "repeats") {
+      return verifierAnswer(asked, (text) => (text.includes("Reworded") ? { sameAs: "K1" } : {}));
+    }
     if (asked.role === "verifier") return verifierAnswer(asked, judge);
     if (asked.role !== "finder") return undefined;
     const own = claims.filter(({ file }) => asked.files.includes(file as string));

@@ -13,6 +13,11 @@ async function afterFirstReview({ claims = [offByOne()], base = {}, change = {} 
   const model = { claims, recheck: "confirmed" };
   const server = await startModelServer((asked) => {
     if (asked.role === "finder") return finderAnswer(asked, model.claims);
+    if (asked.name === "repeats" && model.recheck !== "down") {
+      return verifierAnswer(asked, (text) => ({
+        sameAs: text.includes("Reworded") ? "K1" : undefined,
+      }));
+    }
     return model.recheck === "down" ? httpError(400) : verifierAnswer(asked, () => model.recheck);
   });
   const repository = cartRepository(base, { ...others(1), ...change });
@@ -105,6 +110,39 @@ describe("an earlier finding", () => {
     model.claims = [offByOne({ summary: "Reworded", slug: "bound", severity: "low" })];
     model.recheck = "confirmed";
     expect(await again({}, { cache: false })).toMatchObject(stillBlocks(5));
+  });
+
+  const onPrice = { line: 4, quote: "sum += items[i].price;", suggestion: "sum += 1;" };
+  const inCaller = { file: "src/a.js", line: 1, quote: "export const a = 2;" };
+  it.each([
+    ["on another line", onPrice, { full: true }],
+    ["as a remark on design", { category: "design", impact: "3 copies" }, { full: true }],
+    ["in a file that fast mode reads", inCaller, {}],
+    ["at a level that verifies nothing", onPrice, { level: "inline" }],
+  ])("is listed once if found again %s", async (_, fields, options) => {
+    const { again, model } = await afterFirstReview();
+    model.claims = [offByOne({ summary: "Reworded", slug: "undefined-read", ...fields })];
+    const once = [{ id: "F1", file: "src/cart.js", line: 3, category: "correctness" }];
+    const report = await again(other("a", 2), options);
+    expect(report).toMatchObject({ exitCode: 1, status: "complete", findings: once });
+    expect(report.findings[0].suggestion).toBeUndefined();
+    expect(await again({}, options)).toMatchObject({ findings: once, usage: { requests: 0 } });
+  });
+
+  it("stays apart from another bug on its line, also if the two cannot be compared", async () => {
+    const { again, model } = await afterFirstReview();
+    const both = [
+      { id: "F1", slug: "off-by-one" },
+      { id: "F2", slug: "null-cart" },
+    ];
+    model.claims = [offByOne({ summary: "A null cart throws", slug: "null-cart", confidence: 8 })];
+    model.recheck = "down";
+    const failed = await again({}, { level: "inline" });
+    expect(failed).toMatchObject({ status: "incomplete", findings: both });
+    model.recheck = "confirmed";
+    const resumed = await again({}, { level: "inline", resume: true });
+    expect(resumed).toMatchObject({ status: "complete", findings: both });
+    expect(await again({}, { cache: false })).toMatchObject({ blockers: 2, findings: both });
   });
 
   it("outlasts a narrower review and one of an older commit, and an edit meanwhile", async () => {

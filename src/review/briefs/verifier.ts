@@ -6,6 +6,9 @@ import { claimedCode } from "./claimed-code.js";
 import { testInstructions } from "./tests.js";
 import { fence, prompt } from "./text.js";
 
+/** These compare claims that have been verified already, so they ask for no test. */
+const COMPARING_STANCES = ["dismissals", "repeats"];
+
 /**
  * Shows the claims and their code, but never a finder's reasoning, so that the verdict is
  * independent. `others` are judged elsewhere, and are listed so that the verifier can name one as a
@@ -26,7 +29,7 @@ export function verifierInstructions(
     "# The claims",
     prompt(snapshot, `verdicts/${stance}`),
     ...[...batch].map(([id, candidate]) => candidateText(id, candidate)),
-    stance !== "dismissals" && testInstructions(snapshot, batch),
+    !COMPARING_STANCES.includes(stance) && testInstructions(snapshot, batch),
     otherLines.length > 0 &&
       `# Other claims\n\nDo not judge these. Their ids may stand in \`sameAs\`.\n${fence("other claims", otherLines.join("\n"))}`,
   );

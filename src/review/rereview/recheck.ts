@@ -1,13 +1,10 @@
-// Verifies earlier findings again where their code changed, and merges them with the new findings.
+// Verifies earlier findings again where their code changed.
 import type { Revisited } from "../../core/baseline.js";
-import type { Finding } from "../../core/finding.js";
 import { countsForGate } from "../../core/finding-status.js";
-import { findInRereview, isDuplicateCandidate } from "../../core/identity.js";
+import { isDuplicateCandidate } from "../../core/identity.js";
 import type { Fixed, Problem } from "../../core/report.js";
-import { repeats } from "../../core/similarity.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Ask } from "../../core/task.js";
-import { isAtLeast } from "../../core/vocabulary.js";
 import { placeOf } from "../anchor.js";
 import {
   type Discarded,
@@ -19,9 +16,6 @@ import { carriedFieldsOf, withoutVerdict } from "../carried-fields.js";
 import { suppression } from "../find/suppress.js";
 import { LEVEL_PLANS } from "../plan/levels.js";
 import { blocks } from "../report/gate.js";
-import { adjustSeverity } from "../report/severity.js";
-import { mergeInto } from "../verify/merge.js";
-import { wasSkipped } from "../verify/skipped.js";
 import {
   applyVerdict,
   failuresOf,
@@ -118,42 +112,6 @@ function carriedClaim({ finding, anchor, also, changed }: Revisited): Judged {
   return wasConfirmed ? { ...stale, confirmedBefore: true } : stale;
 }
 
-/**
- * Adds the earlier findings after verification, so that they change no task's key. If this run
- * found one again, the new wording is used, unless that would weaken the finding.
- */
-export function carryOver(
-  snapshot: Snapshot,
-  verified: VerifiedCandidates,
-  earlier: Rechecked,
-): VerifiedCandidates {
-  const kept = [...verified.kept];
-  // A check's finding is not saved in the baseline, so it must not replace a model's finding.
-  const unmatched = new Set(verified.kept.filter(({ origin }) => origin === "finder"));
-  for (const old of earlier.kept) {
-    // Another fault on the line must neither replace a skipped finding nor be merged into it.
-    const isSkipped = wasSkipped(snapshot, old);
-    const again = findInRereview(
-      old,
-      [...unmatched].filter((found) => !isSkipped || repeats(found, old)),
-    );
-    if (!again) {
-      kept.push(old);
-      continue;
-    }
-    unmatched.delete(again);
-    const earlierDismissal = again.earlierDismissal ?? old.earlierDismissal;
-    kept[kept.indexOf(again)] = isWeaker(snapshot, again, old)
-      ? mergeInto(old, again)
-      : { ...again, earlierDismissal, earlierId: old.earlierId };
-  }
-  return {
-    kept,
-    dropped: [...verified.dropped, ...earlier.dropped],
-    problems: [...verified.problems, ...earlier.problems],
-  };
-}
-
 /** The earlier findings that are gone, or that were refuted and that this run did not find again. */
 export function fixedRows(
   snapshot: Snapshot,
@@ -176,15 +134,6 @@ export function withoutRepeatedDrops(dropped: Discarded[]): Discarded[] {
   const keyOf = ({ file, line, reason }: Discarded): string => `${file}:${line}:${reason}`;
   const foundAgain = new Set(dropped.filter((row) => !isCarried(row)).map(keyOf));
   return dropped.filter((row) => !isCarried(row) || !foundAgain.has(keyOf(row)));
-}
-
-function isWeaker(snapshot: Snapshot, again: Judged, old: Judged): boolean {
-  if (old.verdict !== "confirmed" && !old.confirmedBefore) return false;
-  if (again.verdict !== "confirmed") return true;
-  if (old.rule?.hardBlocker && !again.rule?.hardBlocker) return true;
-  const severityOf = (judged: Judged): Finding["severity"] =>
-    adjustSeverity(snapshot, judged).severity;
-  return !isAtLeast(severityOf(again), severityOf(old));
 }
 
 function fixedRow(at: Omit<Fixed, "reason">, reason: string): Fixed {

@@ -1,5 +1,4 @@
 // Sends candidates to verifiers in batches, and applies the verdicts.
-import type { Finding } from "../../core/finding.js";
 import { isDuplicateCandidate } from "../../core/identity.js";
 import type { Problem } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -25,7 +24,6 @@ import { halves } from "../plan/shards.js";
 import { whenAll } from "../task-queue.js";
 import { verifierBatches } from "./batches.js";
 import { mergeInto } from "./merge.js";
-import { inWordsOf, skippedBeside } from "./skipped.js";
 
 const MAX_OTHER_CLAIMS = 24;
 
@@ -45,6 +43,8 @@ interface VerifyRequest<Other> {
   candidates: readonly Candidate[];
   /** The claims that a candidate of the batch may turn out to repeat, the likeliest first. */
   others: (batch: Candidate[]) => { claim: Other; text: string }[];
+  /** False if the brief is enough, so that the verifier needs no tools. */
+  browses?: boolean;
 }
 
 const VERDICTS_BY_WEIGHT: Judged["verdict"][] = ["confirmed", "plausible", "unverified"];
@@ -65,24 +65,14 @@ export function verify(
     return { ...verified, kept: [...verified.kept, ...unchecked] };
   }
 
-  const neighbours = neighboursAmong([...verified.kept, ...candidates]);
-  const others: VerifyRequest<Candidate | Finding>["others"] = (batch) => [
-    ...skippedBeside(snapshot, batch).map((claim) => ({
-      claim,
-      text: `${claim.file}:${claim.line} ${claim.summary}`,
-    })),
-    ...neighbours(batch),
-  ];
+  const others = neighboursAmong([...verified.kept, ...candidates]);
   const results = runVerifier(snapshot, ask, { name: "verifier", stance, candidates, others });
   if (!results) return undefined;
 
   const kept = new Map<Candidate, Judged>(verified.kept.map((judged) => [judged, judged]));
   for (const result of results) {
     const judged = applyVerdict(result);
-    const skipped = skippedBeside(snapshot, [result.candidate]).find(
-      (finding) => finding === result.sameAs,
-    );
-    if (judged) kept.set(result.candidate, skipped ? inWordsOf(skipped, judged) : judged);
+    if (judged) kept.set(result.candidate, judged);
   }
   const refuted = results.flatMap((result) => refutation(result) ?? []);
   return {
@@ -133,7 +123,7 @@ export function runVerifier<Other>(
       prefix: changeIntroduction(snapshot),
       instructions: verifierInstructions(snapshot, request.stance, batch, others),
       expected: { candidates: expectedCandidates(batch) },
-      browses: true,
+      browses: request.browses ?? true,
     });
     if (!settled) return undefined;
     if (!settled.ok && settled.tooLarge && candidates.length > 1) {
@@ -206,7 +196,7 @@ function joinSameCauses(
   return [...groups.values()].map((group) => mergeGroup(group.map(([, judged]) => judged)));
 }
 
-function mergeGroup(group: Judged[]): Judged {
+export function mergeGroup(group: Judged[]): Judged {
   return group.toSorted(byWeight).reduce((leader, duplicate) => mergeInto(leader, duplicate));
 }
 
