@@ -8,7 +8,7 @@ import { listSome } from "../../support/text.js";
 import { languageNameOf, languageOf, moduleSystemOf } from "../languages/index.js";
 import { openCodebases } from "../resolve/codebase.js";
 import { Resolver } from "../resolve/resolver.js";
-import { isDistinctive } from "../syntax/nodes.js";
+import { hasWord, isDistinctive } from "../syntax/nodes.js";
 import { hasGrammar } from "../syntax/parse.js";
 import { inBatches, ranked, type ReferenceContext } from "./context.js";
 import { calleesOf, definitionsOf, unresolvedWords } from "./definitions.js";
@@ -19,7 +19,7 @@ import {
   lastName,
   mayBreakUsers,
 } from "./file-changes.js";
-import { isGone } from "./importers.js";
+import { importWordOf, isGone } from "./importers.js";
 import { isWiringFile, Mentions } from "./mentions.js";
 import { type Predicate, predicateFact, predicateOf } from "./predicates.js";
 import type { Reference } from "./references.js";
@@ -105,8 +105,11 @@ export async function codeFacts(input: AnalysisInput): Promise<CodeFacts> {
   const usersOf = usersFinder(traced.references);
   const predicates = await predicatesOf(await variantTypes(extended, labels, context), context);
   const listed = cap(shown, MAX_LISTED_SYMBOLS);
-  const facts = listed.items.map((each) =>
-    symbolFact(each, usersOf(each), unreadLines(each, traced, context)),
+  const facts = await Promise.all(
+    listed.items.map(async (each) => {
+      const unread = await withoutTestsOfOthers(unreadLines(each, traced, context), each, context);
+      return symbolFact(each, usersOf(each), unread);
+    }),
   );
   const unchecked = [...traced.incomplete, ...namesPastLimits(named, extended, context)];
   const unparsed = changes.filter(isUnparsed).map(({ source }) => source.path);
@@ -181,6 +184,29 @@ function unreadLines(
     .filter(({ path }) =>
       isWiringFile(path) ? isDistinctive(word) : likely.has(path) && !read.has(path),
     );
+}
+
+/**
+ * Where several modules declare a name, drops the tests that name another of them and not the
+ * symbol's own. The map marks a caller that is a guess, but a listed test reads as a fact.
+ */
+async function withoutTestsOfOthers(
+  hits: SearchHit[],
+  { word, file, declaration }: ChangedSymbol,
+  { mentions, codebases }: ReferenceContext,
+): Promise<SearchHit[]> {
+  const tests = unique(hits.map(({ path }) => path)).filter(isTestPath);
+  if (declaration.level !== "module" || tests.length === 0) return hits;
+  const others = mentions.declaring(word, file).filter(({ path }) => path !== file);
+  if (others.length === 0) return hits;
+
+  const ofOthers = new Set<string>();
+  for (const test of tests) {
+    const text = (await codebases.new.read(test)) ?? "";
+    const names = (module: string): boolean => hasWord(text, importWordOf(module));
+    if (!names(file) && others.some(({ path }) => names(path))) ofOthers.add(test);
+  }
+  return hits.filter(({ path }) => !ofOthers.has(path));
 }
 
 function isUnparsed({ before, after }: FileChange): boolean {

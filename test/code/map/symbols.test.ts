@@ -47,6 +47,8 @@ describe("the map of a TypeScript change", () => {
         "other.ts": "function payOrder() {}\npayOrder();\n",
         "jobs.yml": "handler: payOrder\n",
         "till.test.ts": taking("payOrder", "payOrder(1);"),
+        "customs.ts": "export function addTax() {}\n",
+        "x-customs.test.ts": `import { addTax } from "./customs";\naddTax();\n`,
         "badge.ts": lines(
           `import type { State } from "./state";`,
           `const isDue = (state: State) => state !== "paid";`,
@@ -88,7 +90,7 @@ describe("the map of a TypeScript change", () => {
     expect(places(symbolIn(map, "payOrder").wiring)).toEqual(["jobs.ts:2", "jobs.yml:1?"]);
   });
 
-  test("lists the tests that name a symbol", () => {
+  test("lists the tests that name a symbol, and not those of its namesake", () => {
     expect(symbolIn(map, "payOrder").tests.items).toEqual(["till.test.ts"]);
     expect(symbolIn(map, "addTax").tests.items).toEqual([]);
   });
