@@ -44,6 +44,7 @@ const commentSchema = z.object({ id: idText, body: optionalText, user: userSchem
 const reviewSchema = z.object({
   id: idText,
   state: z.string(),
+  body: optionalText,
   comments_count: z.number(),
   user: userSchema.nullish(),
 });
@@ -188,7 +189,8 @@ async function pendingReview(
   if (!own) return undefined;
   const path = `${pull}/reviews/${own.id}`;
   const comments = await client.get(`${path}/comments`, z.array(commentSchema));
-  return { path, isPersonal: comments.some(({ body }) => !markerKind(body)) };
+  // Inquest's reviews have no text of their own, and each of their comments has a marker.
+  return { path, isPersonal: own.body !== "" || comments.some(({ body }) => !markerKind(body)) };
 }
 
 /** The API has no threads, so comments on the same line are grouped, as the web pages do. */

@@ -7,7 +7,6 @@ import {
   type Address,
   type Comment,
   commitId,
-  type CommitStatus,
   type Details,
   type DiffFile,
   type Discussion,
@@ -17,6 +16,7 @@ import {
   idText,
   optionalText,
 } from "./forge.js";
+import { postStatus } from "./gitlab-status.js";
 
 /** The lowest role that may push. */
 const DEVELOPER = 30;
@@ -35,21 +35,6 @@ const issueSchema = z.object({
   title: optionalText,
   description: optionalText,
   confidential: z.boolean().optional(),
-});
-const projectSchema = z.object({ only_allow_merge_if_pipeline_succeeds: z.boolean().nullish() });
-const commitSchema = z.object({ parent_ids: z.array(z.string()) });
-const pipelineSchema = z.object({
-  sha: optionalText,
-  target_project_id: z.number(),
-  head_pipeline: z
-    .object({
-      id: z.number(),
-      project_id: z.number().optional(),
-      sha: commitId,
-      ref: z.string(),
-      status: z.string(),
-    })
-    .nullish(),
 });
 const mergedSchema = z.object({
   iid: z.number(),
@@ -139,13 +124,7 @@ function open(client: Client, { repository, number }: Address): Forge {
     addComment: (body) => client.send("POST", `${request}/notes`, { body }),
     editComment: editNote,
     deleteComment: (id) => client.send("DELETE", `${request}/notes/${id}`),
-    async setStatus(commit, status) {
-      const current = await client.get(request, pipelineSchema);
-      const target = await statusTarget(client, project, current, commit, status);
-      if (!target) return;
-      const { sha, ...pipeline } = target;
-      await client.send("POST", `${project}/statuses/${sha}`, { ...statusOf(status), ...pipeline });
-    },
+    setStatus: (commit, status) => postStatus({ client, project, request }, commit, status),
     batchSize: 1,
     async addThreads(drafts, headCommit) {
       versions ??= await client.get(`${request}/versions`, z.array(versionSchema));
@@ -163,42 +142,6 @@ function open(client: Client, { repository, number }: Address): Forge {
     },
     suggestionFence: (lines) => `suggestion:-0+${lines - 1}`,
   };
-}
-
-/**
- * A status must join the merge request's own pipeline. Left to itself, GitLab would make a second
- * pipeline for it, and "Pipelines must succeed" would then ignore the tests. For the same reason, a
- * pipeline that was skipped, or is a fork's or an older commit's, gets no status.
- */
-async function statusTarget(
-  client: Client,
-  project: string,
-  request: z.infer<typeof pipelineSchema>,
-  commit: string,
-  { state }: CommitStatus,
-): Promise<{ sha: string; ref?: string; pipeline_id?: number } | undefined> {
-  const { head_pipeline: pipeline, target_project_id: target } = request;
-  if (!pipeline) {
-    if (state !== "success") return { sha: commit };
-    const settings = await client.get(project, projectSchema);
-    return settings.only_allow_merge_if_pipeline_succeeds ? undefined : { sha: commit };
-  }
-  const { id, sha, ref, status, project_id = target } = pipeline;
-  if (project_id !== target || status === "skipped") return undefined;
-  const joined = { sha, ref, pipeline_id: id };
-  if (sha === commit) return joined;
-
-  // A merged-results pipeline runs on a merge commit of GitLab's own. A train's commit may be
-  // squashed, but a push takes the merge request off the train.
-  const kind = /^refs\/merge-requests\/\d+\/(merge|train)$/.exec(ref)?.[1];
-  if (!kind || request.sha !== commit) return undefined;
-  if (kind === "train") return joined;
-  const merge = await client.get(`${project}/repository/commits/${sha}`, commitSchema);
-  return merge.parent_ids.includes(commit) ? joined : undefined;
-}
-
-function statusOf({ state, context, ...rest }: CommitStatus): object {
-  return { ...rest, name: context, state: state === "success" ? state : "failed" };
 }
 
 function detailsOf(request: z.infer<typeof requestSchema>): Details {
