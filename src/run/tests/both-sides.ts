@@ -2,10 +2,17 @@
 import type { Side } from "../../core/change.js";
 import type { Proof } from "../../core/finding.js";
 import { decidingLines, lacksNewMember, type TestRun } from "../../core/runners.js";
+import { messageOf, UsageError } from "../../support/errors.js";
 
 export interface SideRun extends TestRun {
   /** The sandbox itself failed, so the run says nothing about the code. */
   sandboxFailed?: boolean;
+}
+
+/** A usage error is about the job, such as a directory that this side does not have. */
+export function notRun(error: unknown): SideRun {
+  const sandboxFailed = !(error instanceof UsageError);
+  return { result: "not-started", output: messageOf(error), sandboxFailed };
 }
 
 type Conclusion = Pick<Proof, "reproduced" | "base" | "reason">;

@@ -8,9 +8,9 @@ import type { Invocation } from "../../core/options.js";
 import { emitStep } from "../../core/progress.js";
 import { decidingLines, lacksModule, type TestRun } from "../../core/runners.js";
 import type { Sandbox } from "../../sandbox/sandbox.js";
-import { messageOf } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { count, listSome } from "../../support/text.js";
+import { notRun, type SideRun } from "./both-sides.js";
 import type { RelatedTest } from "./find-tests.js";
 import { runTestFile } from "./run-test.js";
 
@@ -80,7 +80,7 @@ async function tryTest(
 ): Promise<Pick<Tried, "state" | "output">> {
   const { sandbox, commands, change, invocation } = context;
   const changed = change.files.find(({ path }) => path === file);
-  async function runOn(side: Side): Promise<TestRun> {
+  async function runOn(side: Side): Promise<SideRun> {
     const timeoutMs = deadline - Date.now();
     if (timeoutMs <= 0) return { result: "stopped", output: "" };
     emitStep(invocation, `Running ${file} ${side === "new" ? "with" : "without"} the change`);
@@ -93,7 +93,7 @@ async function tryTest(
       });
     } catch (error) {
       invocation.signal?.throwIfAborted();
-      return { result: "not-started", output: messageOf(error) };
+      return notRun(error);
     }
   }
 
@@ -105,7 +105,7 @@ async function tryTest(
   if (changed?.status === "added") return { state: "new and failing" };
 
   const base = await runOn("old");
-  if (base.result === "stopped") return { state: UNCONFIRMED };
+  if (base.result === "stopped" || base.sandboxFailed) return { state: UNCONFIRMED };
   if (base.result === "fails") return { state: "failing before the change too" };
   if (base.result !== "passes") return { state: "unable to run", output };
   const again = await runOn("new");

@@ -8,10 +8,9 @@ import type { AnswerSpec, OutcomeBody, Verdict } from "../../core/task.js";
 import { listTree } from "../../git/listing.js";
 import type { Sandbox } from "../../sandbox/sandbox.js";
 import { loadSnapshot, type Run } from "../../store/runs.js";
-import { messageOf, UsageError } from "../../support/errors.js";
 import { hash } from "../../support/hash.js";
 import { maskForRun } from "../trees/mask.js";
-import { runOnBothSides, type SideRun } from "./both-sides.js";
+import { notRun, runOnBothSides, type SideRun } from "./both-sides.js";
 import { runTestFile } from "./run-test.js";
 
 const MAX_RUNS_PER_TASK = 8;
@@ -92,9 +91,7 @@ export class ModelTests {
       return await runTestFile(sandbox, commands, { tree: trees[side], file: path, content });
     } catch (error) {
       invocation.signal?.throwIfAborted();
-      const output = await maskForRun(messageOf(error), this.#run);
-      // A usage error is about the job, such as a directory that this side does not have.
-      return { result: "not-started", output, sandboxFailed: !(error instanceof UsageError) };
+      return maskForRun(notRun(error), this.#run);
     }
   }
 
