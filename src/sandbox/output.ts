@@ -16,11 +16,15 @@ export function plainOutput(printed: string, copy: string): string {
     .replaceAll(copy, ".");
 }
 
-/** A credential that the user passes in is masked by its value, as it may have no known form. */
+/**
+ * A credential that the user passes in is masked by its value, as it may have no known form. The
+ * longest goes first, since one may contain another.
+ */
 export function withoutPassedKeys(text: string, env: Environment, user: UserConfig): string {
   const harmless = withoutKeys(env, user);
   const values = user.sandbox.env.flatMap((name) => (name in harmless ? [] : env[name] || []));
   return values
     .filter((value) => value.length >= MIN_CREDENTIAL_CHARS)
+    .sort((a, b) => b.length - a.length)
     .reduce((masked, value) => masked.replaceAll(value, MASK), text);
 }

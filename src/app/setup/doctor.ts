@@ -2,6 +2,7 @@
 import { loadProjectConfig } from "../../config/project.js";
 import { loadUserConfig } from "../../config/user.js";
 import type { UserConfig } from "../../core/config.js";
+import { credentialVariables } from "../../core/environment.js";
 import type { Invocation } from "../../core/options.js";
 import type { Repository } from "../../git/repository.js";
 import { createKeyHider } from "../../models/models.js";
@@ -151,7 +152,7 @@ async function checkMachine(context: DoctorContext, repository: Repository): Pro
 
 /** Hides API keys, which can appear in unexpected places such as an `exec:` command. */
 function withKeysHidden({ settings, needs, user, invocation }: DoctorContext): Diagnosis {
-  const keyVariables = Object.values(user.endpoints).flatMap((each) => each.keyVariable ?? []);
+  const keyVariables = Object.values(user.endpoints).flatMap(credentialVariables);
   const hide = createKeyHider(invocation.env, keyVariables);
   return {
     settings: settings.map((setting) =>
