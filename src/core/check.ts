@@ -47,6 +47,11 @@ export interface CheckRun {
   hits: Hit[];
 }
 
+/** Whether a check got as far as a result, so that what it does not report is not there. */
+export function hasRun({ status }: Pick<CheckRun, "status">): boolean {
+  return status !== "not-run" && status !== "error";
+}
+
 /** Whether an id is that of a check for text that tries to mislead a reviewer (prompt injection). */
 export function isInjectionCheck(id: string | undefined): boolean {
   return id?.startsWith("INJ-") === true;

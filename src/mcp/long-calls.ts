@@ -17,7 +17,8 @@ interface Work<Result> {
 
 export class LongCalls<Result> {
   readonly #waitMs: number;
-  readonly #unanswered = new Set<Work<Result>>();
+  /** All work that is running or has just ended. Two calls with one key may each have their own. */
+  readonly #recent = new Set<Work<Result>>();
 
   /** `waitSeconds` is the user's setting, and is ignored unless it is a positive number. */
   constructor(waitSeconds: string | undefined) {
@@ -36,36 +37,34 @@ export class LongCalls<Result> {
   ): Promise<Result | undefined> {
     cancelled.throwIfAborted();
     const work = this.#left(key) ?? begin(start);
-    this.#unanswered.add(work);
+    this.#recent.add(work);
     const waiting = new AbortController();
     cancelled.addEventListener("abort", () => work.stop.abort(), { signal: waiting.signal });
     const timeUp = sleep(this.#waitMs, undefined, { signal: waiting.signal });
+    let isLeft = false;
     try {
       const result = await Promise.race([work.result, timeUp]);
-      if (result === undefined) work.leftAs = work.stop.signal.aborted ? undefined : key;
-      else this.#unanswered.delete(work);
+      isLeft = result === undefined && !work.stop.signal.aborted;
       return result;
-    } catch (error) {
-      this.#unanswered.delete(work);
-      throw error;
     } finally {
       waiting.abort();
+      work.leftAs = isLeft ? key : undefined;
     }
   }
 
   /** Waits for the work to end, so that a fix which is cut short is rolled back. */
   async stopAll(): Promise<void> {
-    const all = [...this.#unanswered];
+    const all = [...this.#recent];
     for (const { stop } of all) stop.abort();
     await Promise.allSettled(all.map(({ result }) => result));
   }
 
   #left(key: string): Work<Result> | undefined {
-    for (const work of this.#unanswered) {
+    for (const work of this.#recent) {
       const { endedAt = Infinity } = work;
-      if (Date.now() - endedAt > MAX_UNCOLLECTED_MS) this.#unanswered.delete(work);
+      if (Date.now() - endedAt > MAX_UNCOLLECTED_MS) this.#recent.delete(work);
     }
-    return [...this.#unanswered].find(({ leftAs }) => leftAs === key);
+    return [...this.#recent].find(({ leftAs }) => leftAs === key);
   }
 }
 

@@ -117,7 +117,7 @@ function stepNotifier(request: ServerContext["mcpReq"]): {
 }
 
 /** Builds a tool's result. `notices` are what the CLI prints on stderr, which clients ignore. */
-export function succeeded(result: ToolResult, notices: string[]): CallToolResult {
+function succeeded(result: ToolResult, notices: string[]): CallToolResult {
   if ("texts" in result) return { content: blocks([...result.texts, ...notices]) };
   return {
     content: blocks([JSON.stringify(result.data), ...notices]),

@@ -10,7 +10,7 @@ import type { Environment } from "../support/program-path.js";
 import { paragraphs, truncate } from "../support/text.js";
 import { Client, ForgeError, isDenied } from "./forges/client.js";
 import type { Address, ForgeRepository, Issue } from "./forges/forge.js";
-import { connectForge, fromCi, fromRemote } from "./forges/locate.js";
+import { connectForge, fromCi, fromRemote, SERVER_VARIABLES } from "./forges/locate.js";
 
 const MAX_CLOSED_ISSUES = 5;
 const MAX_CLOSED_ISSUE_CHARS = 10_000;
@@ -24,8 +24,6 @@ const CLOSING = new RegExp(
 );
 /** Comments and code close nothing. A description's template often has an example in one. */
 const NOT_PROSE = /<!--[^]*?(?:-->|$)|```[^]*?(?:```|$)|`[^`\n]*`/g;
-
-const SERVER_VARIABLES = "GITHUB_SERVER_URL, CI_SERVER_URL (GitLab) or GITEA_SERVER_URL";
 
 /** Whether the value of `--spec` is meant as an issue, and not as a file. */
 export function namesIssue(spec: string): boolean {

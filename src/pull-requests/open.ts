@@ -22,6 +22,7 @@ import {
   fromRemote,
   fromUrl,
   mayPublish,
+  SERVER_VARIABLES,
   urlOf,
 } from "./forges/locate.js";
 import { mergedDismissals } from "./merged.js";
@@ -160,7 +161,7 @@ export function repositoryOf(remotes: Remote[], env: Environment): ForgeReposito
   if (found) return found;
   throw new UsageError(
     "No remote of this repository is on a known forge.",
-    "Give --pr a URL, or name your server in GITHUB_SERVER_URL, CI_SERVER_URL (GitLab) or GITEA_SERVER_URL.",
+    `Give --pr a URL, or name your server in ${SERVER_VARIABLES}.`,
   );
 }
 

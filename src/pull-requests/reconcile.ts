@@ -1,6 +1,7 @@
 // Compares a report with what was published before: which findings remain, and which are fixed.
 import type { Revisited } from "../core/baseline.js";
 import type { FileSource } from "../core/change.js";
+import { hasRun } from "../core/check.js";
 import { type Finding, otherFilesOf } from "../core/finding.js";
 import { pairWithPublished } from "../core/identity.js";
 import type { Posted } from "../core/pull-request.js";
@@ -77,7 +78,7 @@ function lineHash(quote: string): string {
   return hash(quote.trim().split("\n")[0]?.trim() ?? "").slice(0, HANDLE_CHARS);
 }
 
-export function isDismissed(entry: Posted, published: PublishedState): boolean {
+function isDismissed(entry: Posted, published: PublishedState): boolean {
   return published.dismissed.some(({ handle }) => handle === entry.handle);
 }
 
@@ -138,9 +139,8 @@ function wasLookedFor({ file, check }: Posted, report: Report): boolean {
   if (report.scope.leftOut.includes(file)) return false;
   if (report.status === "empty") return true;
   if (!check) return report.status === "complete";
-  const status = report.checks.find(({ id }) => id === check)?.status ?? "not-run";
   const skipped = report.files.some((row) => row.path === file && row.status === "skipped");
-  return !skipped && status !== "not-run" && status !== "error";
+  return !skipped && report.checks.some((each) => each.id === check && hasRun(each));
 }
 
 /** Whether the line is still reported, as another finding's further place or in another file. */

@@ -174,13 +174,14 @@ export function closedFindings(review: PublishedReview, published: PublishedStat
 export function publishedFinding(published: PublishedState, handle: string): Finding | undefined {
   const { review, state, posted, threads } = published;
   const listed = review?.report.findings.find(({ id }) => review.handles[id] === handle);
-  if (listed && !review?.lost) return listed;
+  // Shortening removes the verification, so a finding that has one is whole.
+  if (listed && (!review?.lost || listed.verification)) return listed;
   const entry = posted.find((it) => it.handle === handle);
   const inThread = threads.find((thread) => thread.posted.handle === handle)?.finding;
   const copy = state?.findings.find((finding) => isEntryOf(entry, finding)) ?? inThread;
   if (!listed || copy?.codeHash !== listed.codeHash) return listed ?? copy;
   // The copy may be from an earlier review, so it gives only what shortening took away.
-  const { why, impact, fix, verification, suggestion, proof } = listed.verification ? listed : copy;
+  const { why, impact, fix, verification, suggestion, proof } = copy;
   return { ...listed, why, impact, fix, verification, suggestion, proof };
 }
 

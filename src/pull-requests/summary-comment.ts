@@ -13,6 +13,7 @@ import {
   toneOf,
   warnings,
 } from "../formats/run-text.js";
+import { firstThatFit } from "../support/lists.js";
 import { count, truncate } from "../support/text.js";
 import type { Decision } from "./state.js";
 import {
@@ -62,24 +63,18 @@ export interface Summary {
 /** Findings that do not fit in `limit` characters are left out whole, lowest rank first. */
 export function summaryComment(summary: Summary, limit: number): string {
   const top = opening(summary.report);
-  const bottom = takeWhileFitting(closing(summary), limit / 2);
+  const bottom = firstThatFit(closing(summary), limit / 2, charsOf);
   const open = summary.rows.filter(({ finding }) => !isShownAsResolved(finding));
   const blocks = open.filter(({ finding }) => !isOnlyCounted(finding)).map(findingItem);
-  const shown = takeWhileFitting(
-    blocks,
-    limit - [...top, ...bottom].join(BREAK).length - OMISSION_CHARS,
-  );
+  const room = limit - [...top, ...bottom].join(BREAK).length - OMISSION_CHARS;
+  const shown = firstThatFit(blocks, room, charsOf);
   const omitted = open.length - shown.length + (summary.lostFindings ?? 0);
   const omission = `Not shown: ${count(omitted, "finding")} of lower rank. The JSON report has all.`;
   return [...top, ...shown, ...(omitted > 0 ? [omission] : []), ...bottom].join(BREAK);
 }
 
-function takeWhileFitting(blocks: string[], room: number): string[] {
-  let used = 0;
-  return blocks.filter((block) => {
-    used += block.length + BREAK.length;
-    return used <= room;
-  });
+function charsOf(block: string): number {
+  return block.length + BREAK.length;
 }
 
 function opening(report: Report): string[] {

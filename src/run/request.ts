@@ -55,6 +55,11 @@ export async function openRequest(given: ReviewOptions, hosting?: Hosting): Prom
   return { ...repo, user, earlier, options: { ...options, model } };
 }
 
+/** For a command that only looks, and must run no project command even in a trusted repository. */
+export function withoutTrust(request: Request): Request {
+  return { ...request, user: { ...request.user, trusted: [] } };
+}
+
 /**
  * The options that make a later command use a stored run's model. There are none if the command
  * names another model, because the run's endpoint must not receive another provider's key.

@@ -16,6 +16,8 @@ export interface StoredBaseline {
    * them out names them.
    */
   checkBlockers?: Finding[];
+  /** The ids of the checks that ran. Only they can have cleared an earlier blocker. */
+  checksRun?: string[];
 }
 
 interface RunFolder {

@@ -32,6 +32,15 @@ export function chunk<T>(items: readonly T[], size: number): T[][] {
   return chunks;
 }
 
+/** The first items whose sizes together fit in `room`. */
+export function firstThatFit<T>(items: T[], room: number, sizeOf: (item: T) => number): T[] {
+  let used = 0;
+  return items.filter((item) => {
+    used += sizeOf(item);
+    return used <= room;
+  });
+}
+
 export function sumOf<T>(items: readonly T[], valueOf: (item: T) => number): number {
   return items.reduce((total, item) => total + valueOf(item), 0);
 }

@@ -7,7 +7,7 @@ import { entriesOf, logErrors, parseLog, serializeLogEntry, SHARED_LOG } from ".
 import { readOwnLog } from "../../memory/log-files.js";
 import { openRepoContext, type RepoContext } from "../../store/runs.js";
 import { LIMITS } from "../../core/limits.js";
-import { compareText, sumOf, unique } from "../../support/lists.js";
+import { compareText, firstThatFit, sumOf, unique } from "../../support/lists.js";
 import { readProjectFile, writeProjectFile } from "./project-files.js";
 
 const ATTRIBUTES = `${PROJECT_FOLDER}/.gitattributes`;
@@ -41,7 +41,8 @@ export async function addToTeamLog(
   const given = entries.toSorted(byPriority).map(serializeLogEntry);
   const fresh = unique(given).filter((line) => !known.has(line));
   const taken = sumOf([...shared.entries, ...shared.unreadable], ({ text }) => bytesOf(text));
-  const added = firstThatFit(fresh, LIMITS.fileBytes - taken);
+  // A log over the size limit is not read at all, so the team would lose every dismissal.
+  const added = firstThatFit(fresh, LIMITS.fileBytes - taken, bytesOf);
   // Lines stay as they were written, with any field that a person has added.
   const lines = unique([...shared.entries.map(({ text }) => text), ...added]).sort(compareText);
   const text = [...lines, ...shared.unreadable.map((line) => line.text), ""].join("\n");
@@ -64,15 +65,6 @@ function byPriority(a: LogEntry, b: LogEntry): number {
   const isReviewResult = ({ event }: LogEntry): number =>
     Number(event === "found" || event === "fixed");
   return isReviewResult(a) - isReviewResult(b) || compareText(b.date, a.date);
-}
-
-/** A log over the size limit is not read at all, so the team would lose every dismissal. */
-function firstThatFit(lines: string[], room: number): string[] {
-  let bytes = 0;
-  return lines.filter((line) => {
-    bytes += bytesOf(line);
-    return bytes <= room;
-  });
 }
 
 /** Counts a CRLF line ending, since a checkout on Windows may add one. */

@@ -23,11 +23,12 @@ import { inheritModel, openRequest, type Request } from "../../run/request.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { withJournal } from "../../store/worktree/journal.js";
 import { UsageError } from "../../support/errors.js";
-import { unique } from "../../support/lists.js";
+import { idsOf, unique } from "../../support/lists.js";
 import { listSome } from "../../support/text.js";
 import { continueHosted } from "../host/host.js";
 import { nextStep } from "../review/step.js";
 import { reportFile } from "../../store/run-files.js";
+import { namedFindings } from "./named-findings.js";
 import { type FixTarget, runToFix } from "./run-to-fix.js";
 
 interface FixOptions extends FixTarget, Pick<FixRequest, "keepTests" | "widen"> {
@@ -41,8 +42,6 @@ type ModelOptions = Pick<
   ReviewOptions,
   "model" | "baseUrl" | "contextWindow" | "effort" | "timeout"
 >;
-
-const MAX_LISTED = 10;
 
 /** Fixes or proves findings of a stored run. Returns no report while a host has tasks to answer. */
 export async function fixStored(
@@ -65,7 +64,7 @@ export async function fixStored(
 
   const models = await withJournal(run, async () => {
     const state = await openFixState(run);
-    const findings = select(state, mode, options);
+    const findings = select(run, state, mode, options);
     checkSelection(run, findings, options);
     const commands = await commandsFor(run, mode);
     const { model } = request.options;
@@ -74,7 +73,7 @@ export async function fixStored(
     // Stored patches need no model, so a missing API key must not stop them from being applied.
     const isNeeded = unwritten.length > 0;
     const connected = isNeeded && !isHosted ? await connectModels(request) : undefined;
-    const ids = options.ids?.length || options.safe ? findings.map(({ id }) => id) : undefined;
+    const ids = options.ids?.length || options.safe ? idsOf(findings) : undefined;
     const hasModel = isNeeded && model !== undefined;
     const order: FixRequest = {
       mode,
@@ -135,22 +134,15 @@ async function openFixState(run: ActiveRun): Promise<FixState> {
 }
 
 function select(
+  run: ActiveRun,
   state: FixState,
   mode: FixRequest["mode"],
-  { ids = [], safe }: FixOptions,
+  { ids: names = [], safe }: FixOptions,
 ): Finding[] {
-  const { findings, run } = state.report;
-  const named = ids.map((id) => id.toUpperCase());
-  const all = findings.map(({ id }) => id);
-  const unknown = named.filter((id) => !all.includes(id));
-  if (unknown.length > 0) {
-    const known = listSome(all, MAX_LISTED) || "none";
-    throw new UsageError(`Run ${run} has no finding ${listSome(unknown)}.`, `It has ${known}.`);
-  }
-  return requestedFindings(state, {
-    mode,
-    ids: named.length > 0 ? named : undefined,
-  }).filter((finding) => finding.outcome !== "fixed" && (!safe || finding.safe));
+  const ids = names.length > 0 ? idsOf(namedFindings(names, state.report, run)) : undefined;
+  return requestedFindings(state, { mode, ids }).filter(
+    (finding) => finding.outcome !== "fixed" && (!safe || finding.safe),
+  );
 }
 
 function checkSelection(run: ActiveRun, findings: Finding[], options: FixOptions): void {
@@ -196,9 +188,9 @@ function requireTakenOver(
     const taken = order.mode === "prove" && awaited.mode !== "prove" ? [] : findings;
     return requestedFindings(opening, awaited).filter((finding) => !taken.includes(finding));
   });
-  const left = unique(dropped.filter(({ outcome }) => outcome !== "fixed").map(({ id }) => id));
+  const left = unique(idsOf(dropped.filter(({ outcome }) => outcome !== "fixed")));
   if (left.length === 0) return;
-  const all = unique([...left, ...findings.map(({ id }) => id)]).join(" ");
+  const all = unique([...left, ...idsOf(findings)]).join(" ");
   throw new UsageError(
     `A host has yet to finish with ${listSome(left)}.`,
     `Go on with \`inquest host next\`, or give the model all of the work: \`inquest fix ${all} --model <name>\`.`,

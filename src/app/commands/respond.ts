@@ -9,6 +9,7 @@ import {
   connectForge,
   fromCi,
   mayPublish,
+  notShownError,
   urlOf,
   withUsageError,
 } from "../../pull-requests/forges/locate.js";
@@ -114,11 +115,9 @@ async function pullRequestsOf(request: Request, pr: string | undefined): Promise
 async function respondOn(context: PullContext, onReply: (reply: SentReply) => void): Promise<void> {
   const { invocation, address, forge, access } = context;
   const connection = connectForge(address, invocation);
-  const reading = readPublishedState(forge, access);
   // A refused token ends the job. Any other error is a failure of this pull request alone.
-  const published = await reading.catch((error: unknown) => {
-    if (!hasStatus(error, [401, 403])) throw error;
-    return withUsageError(reading, connection, address);
+  const published = await readPublishedState(forge, access).catch((error: unknown) => {
+    throw hasStatus(error, [401, 403]) ? notShownError(error, connection, address) : error;
   });
   const waiting = (await unanswered(published))
     .map(({ message }) => message.id)

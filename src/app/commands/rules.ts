@@ -14,7 +14,7 @@ import { createTaskQueue } from "../../review/task-queue.js";
 import { lintRuleFiles } from "../../rules/lint.js";
 import { drive } from "../../run/driver.js";
 import { connectModels } from "../../run/connect-models.js";
-import { openRequest } from "../../run/request.js";
+import { openRequest, withoutTrust } from "../../run/request.js";
 import { readAnswers } from "../../store/answers.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { compareText, uniqueBy } from "../../support/lists.js";
@@ -22,12 +22,10 @@ import { buildSnapshot, withScratchRun } from "../review/start.js";
 
 /** The rules that a review would load. The matcher's answer is cached, so the review reuses it. */
 export async function rulesFor(options: ReviewOptions): Promise<RuleSelection> {
-  const request = await openRequest(options);
+  const request = withoutTrust(await openRequest(options));
   const models = await connectModels(request);
-  // Listing rules must not run commands, even in a trusted repository.
-  const untrusted = { ...request, user: { ...request.user, trusted: [] } };
-  return withScratchRun(untrusted, async (scratch) => {
-    const run = await buildSnapshot(scratch, untrusted);
+  return withScratchRun(request, async (scratch) => {
+    const run = await buildSnapshot(scratch, request);
     return drive<RuleSelection>(run, models, () => nextSelectionStep(run));
   });
 }

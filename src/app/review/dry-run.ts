@@ -6,7 +6,7 @@ import type { Level, Role } from "../../core/vocabulary.js";
 import { estimate, workloadsOf } from "../../models/estimate.js";
 import { cachedAnswers } from "../../run/driver.js";
 import { budgetOf, chosenEfforts, identifyModels } from "../../run/connect-models.js";
-import { openRequest } from "../../run/request.js";
+import { openRequest, withoutTrust } from "../../run/request.js";
 import { budgetWarning, planWork, tasksAfter } from "../../run/work-plan.js";
 import { warnOfCrash } from "../../store/worktree/journal.js";
 import { estimateTokens } from "../../support/text.js";
@@ -43,7 +43,7 @@ export async function dryRun(options: ReviewOptions): Promise<DryRun> {
     fix: false,
     loop: false,
   };
-  const planning = { ...request, options: offline, user: { ...request.user, trusted: [] } };
+  const planning = withoutTrust({ ...request, options: offline });
   return withScratchRun(planning, async (scratch) => {
     const run = await buildSnapshot(scratch, planning);
     const { change, settings, fileSet, shards } = run.snapshot;

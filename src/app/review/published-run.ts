@@ -1,4 +1,5 @@
 // Stores the review that is published on a pull request as a run, to show or fix without a new one.
+import type { Change } from "../../core/change.js";
 import type { ReviewOptions } from "../../core/options.js";
 import { emitWarning } from "../../core/progress.js";
 import type { Report } from "../../core/report.js";
@@ -11,7 +12,7 @@ import { addressOf } from "../../pull-requests/open.js";
 import { currentReview, type ReviewOnForge } from "../../pull-requests/read-review.js";
 import { readPublishedState } from "../../pull-requests/state.js";
 import { usageOf } from "../../review/report/usage.js";
-import type { Request } from "../../run/request.js";
+import { type Request, withoutTrust } from "../../run/request.js";
 import { remove } from "../../store/files.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
@@ -103,28 +104,31 @@ async function findPublication(request: Request, pr?: string): Promise<Publicati
   );
 }
 
-function staleness(url: string, end: "head" | "base", then: string, now: string): string {
-  return `The review on ${url} had the ${end} ${shortCommit(then)}, and its ${end} is now ${shortCommit(now)}.`;
+function whyStale(
+  { url, report: { scope } }: Publication,
+  { headCommit, baseCommit = scope.base }: Pick<Change, "headCommit" | "baseCommit">,
+): string | undefined {
+  const moved = (end: string, then: string, now = ""): string =>
+    `The review on ${url} had the ${end} ${shortCommit(then)}, and its ${end} is now ${shortCommit(now)}.`;
+  if (headCommit !== scope.head) return moved("head", scope.head, headCommit);
+  return baseCommit === scope.base ? undefined : moved("base", scope.base, baseCommit);
 }
 
 async function store(
   request: Request,
-  { report: published, findings, url, account, headCommit }: Publication,
+  publication: Publication,
 ): Promise<{ run: ActiveRun; report: Report } | { stale: string }> {
-  const { head, base } = published.scope;
-  if (head !== headCommit) return { stale: staleness(url, "head", head, headCommit) };
+  const { report: published, findings, url, account, headCommit } = publication;
+  const pushed = whyStale(publication, { headCommit });
+  if (pushed) return { stale: pushed };
   // The run names no model, so a later review never counts these files as read by the user's own.
-  // It trusts no repository either, since showing a review must run none of the project's commands.
   const options = { scope: { kind: "pr", pr: url } as const, sandbox: request.options.sandbox };
-  const run = await startRun({ ...request, options, user: { ...request.user, trusted: [] } });
-  const { change } = run.snapshot;
-  if (change.headCommit !== head) {
-    throw new UsageError(`${url} has just had a push.`, "Run the command again.");
-  }
+  const run = await startRun(withoutTrust({ ...request, options }));
   // A new target branch changes the diff with no push. Only the snapshot knows the merge base.
-  if (change.baseCommit && change.baseCommit !== base) {
+  const stale = whyStale(publication, run.snapshot.change);
+  if (stale) {
     await remove(run.directory);
-    return { stale: staleness(url, "base", base, change.baseCommit) };
+    return { stale };
   }
   const handles = [...findings].map(
     ([handle, { fingerprint, slug }]) => [handle, { fingerprint, slug }] as const,

@@ -1,5 +1,6 @@
 // Saves and amends a run's report, and updates everything that is derived from its findings.
 import { join } from "node:path";
+import { hasRun } from "../../core/check.js";
 import type { Report } from "../../core/report.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { historiesOf, withDecision } from "../../memory/history.js";
@@ -12,7 +13,7 @@ import { testsLine } from "../../review/report/tests.js";
 import { baselineOf } from "../../review/rereview/baseline.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
-import { unique } from "../../support/lists.js";
+import { idsOf, unique } from "../../support/lists.js";
 import { baselineFile, reportFile } from "../../store/run-files.js";
 import { publishedFile } from "./published-file.js";
 
@@ -46,7 +47,9 @@ export async function saveReport(run: ActiveRun, given: Report): Promise<Report>
   const checkBlockers = report.findings.filter(
     ({ blocking, source }) => blocking && report.checks.some(({ id }) => id === source),
   );
-  await baselineFile.write(run, { branch: snapshot.change.branch, review, checkBlockers });
+  const checksRun = idsOf(report.checks.filter(hasRun));
+  const { branch } = snapshot.change;
+  await baselineFile.write(run, { branch, review, checkBlockers, checksRun });
   await reportFile.write(run, report);
   return report;
 }

@@ -195,7 +195,7 @@ async function withSpecSources(run: Run, context: SnapshotContext): Promise<Snap
 }
 
 /** Freezes the request's scope into two git trees in the run's object store. */
-export async function freeze(
+async function freeze(
   run: Run,
   { options, invocation }: Request,
 ): Promise<Partial<OpenedPullRequest> & { change: Change }> {

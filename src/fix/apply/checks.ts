@@ -69,9 +69,31 @@ export function failingBaselineNotes(results: readonly CheckResult[]): string[] 
 }
 
 /** Stores these results as the baseline for the tree that the checks left behind. */
-export async function saveBaseline({ run }: CommandContext, latest: ChecksRun): Promise<void> {
+export async function saveBaseline(
+  commandContext: CommandContext,
+  latest: ChecksRun,
+): Promise<void> {
+  const { run } = commandContext;
   const first = (await checkBaselinesFile.read(run))?.first ?? latest;
-  await checkBaselinesFile.write(run, { first, latest });
+  const results = [...first.results, ...(await lateFirstResults(commandContext, first, latest))];
+  await checkBaselinesFile.write(run, { first: { ...first, results }, latest });
+}
+
+/** A package's checks may first run late. They still predate the edits if it has had none. */
+async function lateFirstResults(
+  commandContext: CommandContext,
+  first: { tree: string; results: CheckResult[] },
+  latest: ChecksRun,
+): Promise<CheckResult[]> {
+  const unseen = latest.results.filter(
+    ({ command }) => !first.results.some((known) => known.command === command),
+  );
+  if (unseen.length === 0) return [];
+  const trees = { old: first.tree, new: latest.tree };
+  const edits = await differences(commandContext.run.objects, trees, { renames: false });
+  const paths = edits.map(({ path }) => path);
+  const affected = await resultsForFiles(commandContext, unseen, paths);
+  return unseen.filter((result) => !affected.includes(result));
 }
 
 /** Runs every command, whether or not the one before it passed. */
@@ -112,27 +134,7 @@ async function measureBaseline(
     );
   }
   await saveBaseline(commandContext, checks);
-  await extendFirstBaseline(commandContext, checks);
   return checks;
-}
-
-/** A package's checks may first run late. They still predate the edits if it has had none. */
-async function extendFirstBaseline(
-  commandContext: CommandContext,
-  latest: ChecksRun,
-): Promise<void> {
-  const { run } = commandContext;
-  const { first = latest } = (await checkBaselinesFile.read(run)) ?? {};
-  const unseen = latest.results.filter(
-    ({ command }) => !first.results.some((known) => known.command === command),
-  );
-  if (unseen.length === 0) return;
-  const trees = { old: first.tree, new: latest.tree };
-  const edits = await differences(run.objects, trees, { renames: false });
-  const paths = edits.map(({ path }) => path);
-  const affected = await resultsForFiles(commandContext, unseen, paths);
-  const results = [...first.results, ...unseen.filter((result) => !affected.includes(result))];
-  await checkBaselinesFile.write(run, { first: { ...first, results }, latest });
 }
 
 async function packageScripts({ run }: CommandContext, directory: string): Promise<PackageScripts> {

@@ -8,7 +8,6 @@ import type { TestRun } from "../../core/runners.js";
 import { withSandbox } from "../../run/open-sandbox.js";
 import { runTestFile, type TestJob } from "../../run/tests/run-test.js";
 import { maskForRun } from "../../run/trees/mask.js";
-import { requireSandbox } from "../../sandbox/probe.js";
 import type { Run } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
 import { uniqueBy } from "../../support/lists.js";
@@ -28,10 +27,7 @@ export async function withProofRunner<T>(
   const { options } = run.manifest;
   const timeoutMs = options.timeout && options.timeout * 1000;
   return withSandbox(run, await loadUserConfig(env), (sandbox) =>
-    use(async (job) => {
-      await requireSandbox(run.repository, options);
-      return runTestFile(sandbox, commands, { ...job, tree, timeoutMs });
-    }),
+    use((job) => runTestFile(sandbox, commands, { ...job, tree, timeoutMs })),
   );
 }
 
@@ -48,7 +44,6 @@ export async function requireTestRunners(
       return template ? [{ template, extension: posix.extname(file) }] : [];
     });
   if (probes.length === 0) return;
-  await requireSandbox(run.repository, run.manifest.options);
   await withSandbox(run, await loadUserConfig(run.invocation.env), async (sandbox) => {
     for (const { template, extension } of uniqueBy(probes, (each) =>
       describeCommand(each.template),

@@ -78,7 +78,8 @@ export function whyNotGreen(
   const broken = now.find((result) => {
     const before = first.find(({ command }) => command === result.command);
     if (before) return newFailures(before, result).length > 0;
-    // With no earlier result to compare with, the edits may have caused the failures.
+    // With no earlier result to compare with, the edits may have caused the failures. A linter of
+    // the change itself is let off, since it is new only when the user has rewritten the commands.
     return result.code !== 0 && (result.reach === "complete" || reachedLater.includes(result));
   });
   if (!broken) return whyInconclusive(now);
@@ -102,11 +103,11 @@ function stepsOf(line: string, scripts: PackageScripts): string[] {
     .filter((step) => step !== "" && !SET_UP.test(step))
     .flatMap((step) => {
       const [, name = "", rest = ""] = SCRIPT_CALL.exec(step) ?? [];
-      const workflow = Object.hasOwn(known, name) ? known[name] : undefined;
-      if (workflow === undefined || /^ (?:-[wr]|--(?:workspace|prefix|filter))/.test(rest)) {
+      const script = Object.hasOwn(known, name) ? known[name] : undefined;
+      if (script === undefined || /^ (?:-[wr]|--(?:workspace|prefix|filter))/.test(rest)) {
         return [step];
       }
-      const lines = [known[`pre${name}`], workflow + rest, known[`post${name}`]];
+      const lines = [known[`pre${name}`], script + rest, known[`post${name}`]];
       // A script that calls itself must not be expanded for ever.
       return lines.flatMap((each) => stepsOf(each ?? "", { ...known, [name]: undefined }));
     });

@@ -82,6 +82,7 @@ class Conversation {
   #trials: Partial<ServerCapabilities>[] | undefined;
   /** Whether the trials only make room for this job's prompt, and so say nothing about other jobs. */
   #areTrialsOwn = false;
+  /** The output limit that a trial showed to work, which this job keeps for its later requests. */
   #maxOutputTokens = Infinity;
   /** The server errors in a row, and when the first came. */
   #errors: { tries: number; since: number; hasFlattened?: boolean } | undefined;

@@ -6,6 +6,7 @@ import * as acp from "@agentclientprotocol/sdk";
 import { z } from "zod";
 import { type Effort, EFFORTS } from "../../core/effort.js";
 import { messageOf } from "../../support/errors.js";
+import { isObject } from "../../support/objects.js";
 import type { Pipes } from "../../support/process.js";
 import { contains } from "../../support/program-path.js";
 import type { Spent } from "../budget.js";
@@ -127,7 +128,7 @@ function answerIn(messages: string[], schema: AcpQuestion["schema"]): unknown {
   const values = messages.map(findJson);
   return (
     values.at(-1) ??
-    values.findLast((value) => value instanceof Object && required.every((key) => key in value))
+    values.findLast((value) => isObject(value) && required.every((key) => key in value))
   );
 }
 

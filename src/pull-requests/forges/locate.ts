@@ -2,7 +2,7 @@
 import { type Finding, isInFile } from "../../core/finding.js";
 import type { Invocation } from "../../core/options.js";
 import type { ForgeKind, PullRequest } from "../../core/pull-request.js";
-import { UsageError } from "../../support/errors.js";
+import { messageOf, UsageError } from "../../support/errors.js";
 import { createFetch } from "../../support/network.js";
 import type { Environment } from "../../support/program-path.js";
 import { Client, ForgeError, isDenied, isInvalid } from "./client.js";
@@ -19,6 +19,9 @@ const REPOSITORY_PATH = /^(?!(.*\/)?\.\.?(\/|$))[\w.+-]+(\/[\w.+-]+)+$/;
 /** `git@host:owner/name.git` */
 const SCP_REMOTE = /^(?:[^@/]+@)?([^:/]+):(?!\/\/)\/?(.+)$/;
 const VISIBLE_ASCII = /^[!-~]+$/;
+
+/** The variables that name a server of one's own, as a message lists them. */
+export const SERVER_VARIABLES = "GITHUB_SERVER_URL, CI_SERVER_URL (GitLab) or GITEA_SERVER_URL";
 
 export interface ForgeConnection {
   definition: ForgeDefinition;
@@ -165,13 +168,20 @@ export async function withUsageError<T>(
   try {
     return await request;
   } catch (error) {
-    if (!(error instanceof ForgeError)) throw error;
-    const problem = `${connection.definition.name} would not show the pull request: ${error.message}`;
-    const remedy = isDenied(error)
-      ? `Check that it exists. ${tokenRemedy(connection, where)}`
-      : "Check the forge's address, or try again later.";
-    throw new UsageError(problem, remedy);
+    throw error instanceof ForgeError ? notShownError(error, connection, where) : error;
   }
+}
+
+export function notShownError(
+  error: unknown,
+  connection: ForgeConnection,
+  where: ForgeRepository,
+): UsageError {
+  const problem = `${connection.definition.name} would not show the pull request: ${messageOf(error)}`;
+  const remedy = isDenied(error)
+    ? `Check that it exists. ${tokenRemedy(connection, where)}`
+    : "Check the forge's address, or try again later.";
+  return new UsageError(problem, remedy);
 }
 
 /**

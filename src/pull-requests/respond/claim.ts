@@ -34,22 +34,15 @@ export async function withClaim(
   await createOnce(forge, () => forge.addComment(body), arrived);
   const readClaims = async (): Promise<Claim[]> =>
     claimsIn(await readPublishedState(forge, access));
-  const release = async (claims: Claim[]): Promise<void> => {
-    for (const claim of claims) {
+  let claims: Claim[] | undefined;
+  try {
+    claims = await readClaims();
+    await work(commentsWonBy(job, claims));
+  } finally {
+    // A notice that is left behind holds its comments for an hour, so a failed read is repeated.
+    for (const claim of claims ?? (await readClaims())) {
       if (claim.job === job || hasExpired(claim)) await unlessDenied(forge.deleteComment(claim.id));
     }
-  };
-  const claims = await readClaims().catch(async (error: unknown) => {
-    // A notice that is left behind holds its comments for an hour. The first error is the cause.
-    await readClaims()
-      .then(release)
-      .catch(() => undefined);
-    throw error;
-  });
-  try {
-    await work(comments.filter((comment) => holderOf(comment, claims)?.job === job));
-  } finally {
-    await release(claims);
   }
 }
 
@@ -61,6 +54,11 @@ function claimsIn({ comments, self }: PublishedState): Claim[] {
       return data ? [{ ...data, id }] : [];
     })
     .sort((a, b) => Number(a.id) - Number(b.id));
+}
+
+function commentsWonBy(job: string, claims: Claim[]): string[] {
+  const wanted = claims.find((claim) => claim.job === job)?.comments ?? [];
+  return wanted.filter((comment) => holderOf(comment, claims)?.job === job);
 }
 
 function holderOf(comment: string, claims: Claim[]): Claim | undefined {

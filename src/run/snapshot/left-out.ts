@@ -1,7 +1,7 @@
 // Accounts for earlier findings that are still open but that this review does not check.
 import type { DeferredFinding, Rereview, ReviewBaseline } from "../../core/baseline.js";
 import type { Change } from "../../core/change.js";
-import type { CheckRun } from "../../core/check.js";
+import { hasRun } from "../../core/check.js";
 import type { Finding } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { readStatus } from "../../git/status.js";
@@ -17,11 +17,6 @@ import { loadSources } from "../trees/sources.js";
 
 const MAX_NAMED = 10;
 
-export interface EarlierReview extends StoredBaseline {
-  /** The ids of the checks that it ran. Only they can have cleared an earlier blocker. */
-  checksRun?: string[];
-}
-
 /**
  * Lists the open blockers outside the scope, so that a narrow review that passes is not mistaken
  * for a pass of the whole branch. `history` holds the branch's reviews, newest first.
@@ -30,7 +25,7 @@ export async function accountForLeftOut(
   run: Run,
   snapshot: Snapshot,
   rereview: Rereview,
-  history: EarlierReview[],
+  history: StoredBaseline[],
 ): Promise<{ rereview: Rereview; notes: string[] }> {
   const reviews = history.map(({ review }) => review);
   const ofChecks = checkBlockersLeftOut(snapshot, history);
@@ -51,7 +46,7 @@ export async function accountForLeftOut(
     ...deferred.filter((finding) => mayBlock(finding) && !hasStoppedBlocking(finding, reviews)),
     ...ofChecks,
   ].filter((finding) => inHead.has(finding) || onDisk.has(finding));
-  const ran = idsOfChecksRun(snapshot.checks);
+  const ran = idsOf(snapshot.checks.filter(hasRun));
   const notRerun = blockers.filter(
     (finding) =>
       ofChecks.includes(finding) &&
@@ -91,11 +86,11 @@ function hasStoppedBlocking(finding: DeferredFinding, reviews: ReviewBaseline[])
 }
 
 /**
- * The earlier check blockers that no later review has rechecked. The
- * latest review of the same file and base decides, unless it could not run that check.
+ * The earlier check blockers that no later review has rechecked. The latest review of the same file
+ * and base decides, unless it could not run that check.
  */
-function checkBlockersLeftOut({ change, checks }: Snapshot, history: EarlierReview[]): Finding[] {
-  const ran = idsOfChecksRun(checks);
+function checkBlockersLeftOut({ change, checks }: Snapshot, history: StoredBaseline[]): Finding[] {
+  const ran = idsOf(checks.filter(hasRun));
   const hits = checks.flatMap((check) => check.hits);
   const isHitNow = (finding: Finding): boolean =>
     hits.some(({ file, summary }) => file === finding.file && summary === finding.summary);
@@ -112,12 +107,8 @@ function checkBlockersLeftOut({ change, checks }: Snapshot, history: EarlierRevi
   });
 }
 
-function hasRechecked({ review, checksRun }: EarlierReview, { file, source }: Finding): boolean {
+function hasRechecked({ review, checksRun }: StoredBaseline, { file, source }: Finding): boolean {
   return review.files.some(([path]) => path === file) && (checksRun?.includes(source) ?? true);
-}
-
-export function idsOfChecksRun(checks: readonly Pick<CheckRun, "id" | "status">[]): string[] {
-  return idsOf(checks.filter(({ status }) => status !== "not-run" && status !== "error"));
 }
 
 function covers({ files }: Change, { file }: Finding): boolean {

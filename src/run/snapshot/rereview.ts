@@ -19,19 +19,19 @@ import {
   type Mode,
 } from "../../review/rereview/mode.js";
 import { revisit } from "../../review/rereview/revisit.js";
-import { baselineFile, reportFile } from "../../store/run-files.js";
+import { baselineFile, type StoredBaseline } from "../../store/run-files.js";
 import { type Run, runsOf } from "../../store/runs.js";
 import { unique } from "../../support/lists.js";
 import { maskedView } from "../trees/mask.js";
 import { loadSources } from "../trees/sources.js";
-import { accountForLeftOut, type EarlierReview, idsOfChecksRun } from "./left-out.js";
+import { accountForLeftOut } from "./left-out.js";
 import { baseMoveSince, partsEditedSince } from "./since-baseline.js";
 
 const MAX_EARLIER_RUNS = 20;
 
 interface History {
   /** The reviews of this branch, newest first. */
-  baselines: EarlierReview[];
+  baselines: StoredBaseline[];
   /** A newer review from the same base, made before the user created a branch or detached HEAD. */
   renamed?: ReviewBaseline;
 }
@@ -120,24 +120,15 @@ function keepsAll(open: Revisited[], { findings }: ReviewBaseline): boolean {
 
 async function storedReviews(run: Run, { branch, trees }: Change): Promise<History> {
   const history: History = { baselines: [] };
-  const runs: [EarlierReview, Pick<Run, "directory">][] = [];
   for await (const other of runsOf(run)) {
     const baseline = await baselineFile.read(other);
     if (!baseline) continue;
     const { review } = baseline;
-    if (baseline.branch === branch) {
-      history.baselines.push(baseline);
-      runs.push([baseline, other]);
-    } else if (history.baselines.length === 0 && review.baseTree === trees.old) {
+    if (baseline.branch === branch) history.baselines.push(baseline);
+    else if (history.baselines.length === 0 && review.baseTree === trees.old) {
       history.renamed ??= review;
     }
     if (history.baselines.length === MAX_EARLIER_RUNS) break;
-  }
-  // Reports are large, so they are read only if there is a check's blocker to account for.
-  if (!history.baselines.some(({ checkBlockers }) => checkBlockers?.length)) return history;
-  for (const [review, other] of runs) {
-    const report = await reportFile.read(other);
-    review.checksRun = report && idsOfChecksRun(report.checks);
   }
   return history;
 }
