@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { beforeEach, expect, it, vi } from "vitest";
 import { inquest, startInquest } from "../support/inquest.js";
@@ -65,8 +66,12 @@ it("knows a dead process's lock after the host name changes, but not another mac
   const lock = join(folder, names.find((name) => /holders.*json$/.test(name))!);
   const renamed = { ...JSON.parse(readFileSync(lock, "utf8")), host: "on-another-network" };
 
-  writeFileSync(lock, JSON.stringify({ ...renamed, machine: "another" }));
-  await expect(undo(where)).rejects.toThrow("is editing this working tree");
+  // On Linux, another container of this machine may have the same host name.
+  const hosts = process.platform === "linux" ? [renamed.host, hostname()] : [renamed.host];
+  for (const host of hosts) {
+    writeFileSync(lock, JSON.stringify({ ...renamed, host, machine: "another" }));
+    await expect(undo(where)).rejects.toThrow("is editing this working tree");
+  }
   writeFileSync(lock, JSON.stringify(renamed));
   await undo(where);
   expect(everyByte(repository.cwd)).toEqual(before);

@@ -291,6 +291,16 @@ describe("a stored run", () => {
     await fixStored(where(repository), { ids: ["F1"] });
     expect(asked("fixer")[1]!.brief).toContain("must not edit own.sh");
     expect(repository.read("src/a.js")).toBe(`${moduleOf("a", 2)}// formatted\n`);
+
+    // A parked fix's own test is not taken for the one that reproduced the finding.
+    await undo(where(repository));
+    repository.write({ "src/a.js": moduleOf("a") });
+    const replacing = { ...quickProof("a"), file: "own.sh" };
+    const parkedFix = { patch: "", reason: "", edits: [editOf("a")], proof: replacing };
+    const findings = [{ ...saved.findings[0], proof, parkedFix }];
+    writeFileSync(stored, JSON.stringify({ ...saved, findings }));
+    const widened = await fixStored(where(repository), { ids: ["F1"], widen: true });
+    expect(outcomes(widened.report!).a).toContain("must be a new file");
   });
 });
 

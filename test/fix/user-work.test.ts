@@ -131,10 +131,12 @@ it("queues a second `fix` behind a host's open task", async () => {
   const { tasks } = await hostNext(here);
 
   const { options } = await startModelServer(script);
-  await expect(fixStored({ ...here, ...options }, { ids: ["F2"] })).rejects.toThrow(
-    "yet to finish with F1",
-  );
-  await fixStored(here, { ids: ["F2", "F1"] });
+  for (const other of [{ ids: ["F2"] }, { ids: ["F1"], prove: true }]) {
+    await expect(fixStored({ ...here, ...options }, other)).rejects.toThrow(
+      "yet to finish with F1",
+    );
+  }
+  await fixStored(here, { ids: ["F2,", "src/a.js:2"] });
   expect((await hostNext(here)).tasks).toEqual(tasks);
   await host(here, script);
   expect((await openStored(here)).report).toMatchObject({

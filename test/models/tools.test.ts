@@ -1,7 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { FORGES, setScene } from "../pull-requests/scene.js";
 import { chatReply, startModelServer, toolCall } from "../support/model-server.js";
+import { scratchFolder, writeFiles } from "../support/repository.js";
 import { cartRepository, longFile, reviewAfresh } from "./fixture.js";
 
 const TOKEN = ["ghp", "wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx"].join("_");
@@ -51,6 +53,8 @@ const CALLS: [string, object, string | RegExp][] = [
 ];
 const CALLS_A_ROUND = 10;
 
+const resultsIn = ({ body }) => body.messages.filter(({ role }) => role === "tool");
+
 test("the tools read the frozen, masked trees", async () => {
   const repository = cartRepository({
     "src/café/文件.go": "package café\n",
@@ -74,7 +78,6 @@ test("the tools read the frozen, masked trees", async () => {
   });
   symlinkSync("../../.env", join(repository.cwd, "node_modules/pad/link.js"));
   symlinkSync("../app", join(repository.cwd, "node_modules/linked"));
-  const resultsIn = ({ body }) => body.messages.filter(({ role }) => role === "tool");
   const server = await startModelServer((received) => {
     const done = resultsIn(received).length;
     const calls = CALLS.slice(done, done + CALLS_A_ROUND).map(([name, input], index) => ({
@@ -96,6 +99,28 @@ test("the tools read the frozen, masked trees", async () => {
   expect(results.join()).not.toContain(TOKEN);
   const search = server.requests[0]!.body.tools.find((tool) => tool.function.name === "search");
   expect(search.function.description).toMatch(/package .* no regex/);
+});
+
+test("a fork cannot choose what is read in a shared cache", async () => {
+  const goMod = (...names) => ({
+    "go.mod": names.map((name) => `require ${name} v1.0.0\n`).join(""),
+  });
+  const { pull, publish } = await setScene(FORGES[0].start, goMod("a.dev/used"), {
+    ...goMod("a.dev/used", "a.dev/private"),
+    "main.go": "package main\n",
+  });
+  pull.fork = true;
+  const GOMODCACHE = scratchFolder();
+  writeFiles(GOMODCACHE, { "a.dev/used@v1.0.0/a.go": "", "a.dev/private@v1.0.0/b.go": "" });
+  const server = await startModelServer((received) => {
+    const name = ["a.dev/used", "a.dev/private"][resultsIn(received).length];
+    return name && toolCall(received, "read", { package: name });
+  });
+  await publish({ ...server.options, publish: false, env: { GOMODCACHE } });
+  expect(resultsIn(server.requests.at(-1)!)).toMatchObject([
+    { content: "a.go" },
+    { content: expect.stringContaining("No dependency named") },
+  ]);
 });
 
 test("a task that may not browse gets no tool but submit", async () => {

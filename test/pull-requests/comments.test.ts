@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { readSummaryMarker } from "../support/internals.js";
+import { openStored, publishRun, readSummaryMarker } from "../support/internals.js";
 import type { Files } from "../support/repository.js";
 import type { Pull } from "./forge-server.js";
 import { cart, FIXED_LOOP, FORGES, LOOP, OFF_BY_ONE, setScene } from "./scene.js";
@@ -88,7 +88,7 @@ describe("on any forge", () => {
   });
 
   test("commands, mentions, HTML and escape sequences are shown as text", async () => {
-    const { pull, model, publish } = await setScene(start);
+    const { pull, model, machine, publish } = await setScene(start);
     const text =
       "a\n/merge\n@all\n::error::x\n<script>alert(1)</script>\n\u001b[2J <!-- inquest:summary";
     const words = { summary: text, why: `/merge\n${text}`, impact: text, fix: text };
@@ -102,6 +102,16 @@ describe("on any forge", () => {
       expect(body).not.toMatch(/^\s*\/merge|@all|^\s*::error|<script|.<!--/m);
       expect(body).not.toContain("\u001b");
     }
+
+    // A test cannot be escaped, so it is shown only if it has no mention and no marker.
+    const { run, report } = await openStored(machine);
+    const tests = ['import "@shop/tax";\n@Test\nkept', "// @all\nleft out", "<!-- x -->\nleft out"];
+    const findings = tests.map((test, n) => {
+      const proof = { reproduced: true, test, output: "", patch: "" };
+      return { ...report!.findings[1], id: `F${n + 1}`, slug: `s${n}`, proof };
+    });
+    await publishRun(run, { ...report!, findings }, run.manifest.pullRequest!);
+    expect(pull.summaries()[0].body.match(/^ *(kept|left out)$/gm)).toEqual(["  kept"]);
   });
 
   test("a comment that the forge refuses goes to the summary, and the others are posted", async () => {

@@ -54,7 +54,7 @@ test("a bare --pr shows the published review, unless it is stale, forged, or thi
   const { base } = pull;
   pull.base = pull.head;
   const events = [];
-  await reviewIn(other, { scope, onProgress: (event) => events.push(event) }).catch(() => {});
+  await reviewIn(other, { scope, onProgress: (event) => events.push(event) });
   expect(JSON.stringify(events)).toContain("its base is now");
   pull.base = base;
   origin.commit({ "cart.js": `${cart()}// More.\n` });

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { inquest } from "../support/inquest.js";
+import { inquest, reviewIn } from "../support/inquest.js";
 import {
   applyGate,
   openStored,
@@ -71,8 +71,9 @@ describe.each(FORGES)("on $name", ({ name, start }) => {
     expect(colleague.requests[0].brief).not.toContain("planted");
 
     say("Prices are whole cents: see line 4", rounding);
-    say(`@${BOT} who calls total?`);
+    say(`@${BOT} about ${/inquest fix (\w+)/.exec(loop.body)![1]}, who calls total?`);
     expect(await job()).toEqual(["withdrawn", "answered"]);
+    expect(colleague.requests.at(-1)!.brief).toMatch(/<data of="[^"]* is about">\n\w+ in cart.js/);
     expect(pull.notes.at(-2)!.body).toMatch(/withdrawn[^]*`cart.js:4`[^]*sum \+= items\[i\].price/);
     expect(last().body).toMatch(
       /> To maintainer: .*who calls total\?\n\nOnly the checkout calls it/,
@@ -173,7 +174,7 @@ describe("on any forge", () => {
   const { start } = FORGES[0];
 
   test("what cannot be followed is told why, and an id such as F1 keeps its meaning", async () => {
-    const { origin, pull, model, publish, say, job, last, summary } = await setUp(start);
+    const { origin, pull, model, publish, runner, say, job, last, summary } = await setUp(start);
     await publish({ level: "auto" });
     const rows = [
       ["inquest dismiss because", "does not say which finding"],
@@ -189,8 +190,18 @@ describe("on any forge", () => {
       rows.map(([, why]) => expect.stringContaining(why)),
     );
 
-    const broken = await startModelServer(() => httpError(400));
+    // A job that cannot read after posting its notice takes the notice back.
     say("Really?", pull.threads()[0]);
+    const hasNotice = () => last().body.includes("working on a reply");
+    pull.gateway = ({ method }, pass) => {
+      if (method !== "GET" || !hasNotice()) return pass();
+      pull.gateway = (_, next) => next();
+      return [409, "Locked"];
+    };
+    const { failures } = await respond({ cwd: runner.cwd, env: runner.env, pr: "7" });
+    expect([failures, hasNotice()]).toEqual([[expect.stringContaining("409")], false]);
+
+    const broken = await startModelServer(() => httpError(400));
     expect(await job(broken.options)).toEqual(["failed"]);
 
     origin.commit({ "cart.js": `// Totals.\n${cart()}` });
@@ -207,9 +218,18 @@ describe("on any forge", () => {
     expect(summary()).toMatch(/1 finding, none blocking[^]*Dismissed \(1\)/);
   });
 
+  test("a mention of the person whose token published is no command", async () => {
+    const { forge, pull, publish, say } = await setUp(start);
+    const env = forge.env(MAINTAINER);
+    await publish({ env });
+    say(`@${MAINTAINER} dismiss this if you disagree`, pull.threads()[0]);
+    expect((await publish({ env })).blockers).toBe(1);
+  });
+
   test("a blocker that did not fit in the summary keeps the status red", async () => {
-    const { pull, publish, say, job, summary, isGreen, machine } = await setUp(start);
-    await publish({ publish: false });
+    const { pull, publish, say, job, summary, isGreen, machine, forge, freshMachine } =
+      await setUp(start);
+    await publish({ failOn: "never" });
     const { run, report } = await openStored(machine);
     const noise = (seed: string) =>
       createHash("shake128", { outputLength: 220 }).update(seed).digest("base64");
@@ -217,7 +237,14 @@ describe("on any forge", () => {
       const prose = { why: noise(`w${n}`), impact: noise(`i${n}`), fix: noise(`f${n}`) };
       return { ...report!.findings[0], ...prose, id: `F${n + 1}`, slug: `s${n}` };
     });
-    await publishRun(run, applyGate({ ...report!, findings }), run.manifest.pullRequest!);
+    Object.assign(findings[0], { slug: report!.findings[0].slug, severity: "critical" });
+    const gate = { ...report!.gate, failOn: "high" } as const;
+    await publishRun(run, applyGate({ ...report!, gate, findings }), run.manifest.pullRequest!);
+    // A shortened finding takes its text from its older thread, but not its severity.
+    const copy = await reviewIn(freshMachine(forge.env(MAINTAINER)), {
+      scope: { kind: "pr", pr: "7" },
+    });
+    expect(copy.findings[0]).toMatchObject({ severity: "critical", why: report!.findings[0].why });
     const { handles, lost } = readSummaryMarker(summary())!.review!;
     expect(lost!.blockers).toBeGreaterThan(0);
 

@@ -141,6 +141,7 @@ export async function walkThrough(stage: Stage) {
   expect([seen.code, model.requests.length], seen.stderr).toEqual([0, calls]);
   expect(seen.stdout).toMatch(/Tax is 5%.*withTax\(100\)/s);
   expect(seen.stdout).not.toContain("past the end");
+  expect(seen.stdout).not.toContain("none ran");
 
   const author = stage.clone("writer");
   stage.checkOut(author);

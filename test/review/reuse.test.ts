@@ -72,14 +72,21 @@ describe("an unchanged patch", () => {
     const { first, repository, review, rebaseOn, requests } = await reviewedBranch();
     expect(first.leads).not.toEqual([]);
     const verdicts = ({ rules, leads }) => [...rules, ...leads].map((row) => [row.id, row.verdict]);
-    const moves = [
+    const moves: (() => unknown)[] = [
       () => rebaseOn({ "NOTES.md": "The total and the tax.\n", "src/lib/money.js": money(2, "$") }),
       () => rebaseOn({ "src/cart.js": `${CART.replace("=== 0", "< 1")}` }),
       () => repository.git("commit", "-q", "--amend", "-m", "Add the tax"),
+      // A commit hook's review comes in between.
+      async () => {
+        repository.write({ "src/hook.js": "export {};\n" });
+        repository.git("add", "src/hook.js");
+        await review({ scope: { kind: "staged" } });
+        repository.git("rm", "-qf", "src/hook.js");
+      },
       () => {},
     ];
     for (const move of moves) {
-      move();
+      await move();
       const report = await review();
       expect(requests).toEqual([]);
       expect(report).toMatchObject({ status: "complete", exitCode: 1, findings: [{ id: "F1" }] });
@@ -103,6 +110,24 @@ describe("an unchanged patch", () => {
     expect(requests.map(({ name }) => name)).toContain("recheck");
   });
 
+  it("is read again for a wrapped import, a dotted file name and a version on its own line", async () => {
+    const { repository, review, rebaseOn, read } = await reviewedBranch();
+    const pom = (version) => `<artifactId>tax</artifactId>\n<version>${version}</version>\n`;
+    rebaseOn({ "src/fee.data.js": "export default 1;\n", "pom.xml": pom(1) });
+    const imports = 'import {\n  default as charge,\n} from "./fee.data.js";';
+    repository.commit({
+      "src/post.js": `${imports}\nexport function post() {\n  return charge;\n}\n`,
+    });
+    await review();
+
+    rebaseOn({ "src/fee.data.js": "export default 2;\n" });
+    await review();
+    expect(read()).toEqual(["src/post.js"]);
+    rebaseOn({ "pom.xml": pom(2) });
+    await review();
+    expect(read()).toContain("src/tax.js");
+  });
+
   it("is not vouched for by another level, focus or rules, or by a run that failed", async () => {
     const { model, review, rebaseOn, read } = await reviewedBranch();
     const isReadWhole = async (options = {}) => {
@@ -117,6 +142,18 @@ describe("an unchanged patch", () => {
     expect((await review()).status).toBe("incomplete");
     model.isDown = false;
     expect(await isReadWhole()).toBe(true);
+  });
+
+  it("is not vouched for by a reading that the budget cut short", async () => {
+    const { review, rebaseOn, read } = await reviewedBranch();
+    const short = await review({ full: true, cache: false, budgetTokens: 20_000 });
+    expect([short.status, short.notes.join()]).toEqual([
+      "complete",
+      expect.stringMatching(/cut short/),
+    ]);
+    rebaseOn({ "NOTES.md": "Notes\n" });
+    await review();
+    expect(new Set(read()).size).toBe(3);
   });
 
   it("has its finding again after it was wrongly recorded as fixed", async () => {
@@ -165,6 +202,15 @@ describe("after an edit", () => {
     expect(brief).toMatch(/\+ +edited\(\);[^]*\+ +two\(\);/);
     expect(brief).not.toContain("far()");
     expect(await briefAfter(file("two()", 2))).toContain("far()");
+  });
+
+  it("every file is read again if the edit brings in a rule for all of them", async () => {
+    const { repository, review, rebaseOn, read } = await reviewedBranch();
+    const trigger = "primary: [{paths: [src/tax.js], added: '1, 9'}]";
+    rebaseOn({ ".inquest/paths/tax.md": `---\n${trigger}\n---\n- TA-001 Count cents\n` });
+    await review();
+    repository.commit({ "src/tax.js": TAX.replace("0, 9", "1, 9") });
+    expect([(await review()).rereview.mode, new Set(read()).size]).toEqual(["fast", 3]);
   });
 
   it("a finding keeps its id, and a new one never takes an earlier one's", async () => {

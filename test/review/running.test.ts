@@ -1,5 +1,5 @@
 // Running tests during a review. The scratch copy is used alone, so that no sandbox is needed.
-import { symlinkSync } from "node:fs";
+import { realpathSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
@@ -91,6 +91,25 @@ describe("a verdict's test", () => {
   });
 });
 
+it("draws no conclusion from a base that the sandbox could not copy", async () => {
+  const repository = cartRepository({ ...PROJECT, "src/cart.test.js": testText(ONE_ITEM) });
+  // No file system can hold this link, which has no target.
+  const empty = repository.git("hash-object", "-w", "/dev/null");
+  repository.git("update-index", "--add", "--cacheinfo", `120000,${empty},link`);
+  repository.git("commit", "-qm", "Add a link");
+  const test = testOf(testText("assert.fail();"));
+  const server = await startModelServer((asked) =>
+    asked.role === "verifier"
+      ? verifierAnswer(asked, () => ({ verdict: "plausible", test }))
+      : finderAnswer(asked, [offByOne()]),
+  );
+  expect(await reviewIn(repository, { ...server.options, ...ALLOWED })).toMatchObject({
+    status: "incomplete",
+    findings: [{ verdict: "plausible", proof: { reproduced: false } }],
+    tests: expect.stringContaining("1 failing with the change and not checked further"),
+  });
+});
+
 describe("nothing runs, and the report says why,", () => {
   it("unless commands are allowed", async () => {
     const { report, finding, verifiers } = await verifyWith(testOf(testText(ONE_ITEM)), {});
@@ -139,6 +158,7 @@ describe("the run tool", () => {
         let answer = role === "finder" ? finderAnswer(asked, [offByOne()]) : usualAnswer(asked);
         if (role === "verifier") {
           expect(asked.brief).toContain(`inquest host run ${id}`);
+          expect(asked.brief).toContain(`'${realpathSync(repository.cwd)}'`);
           const ran = await inquest(where, ["host", "run", id, test.file], { input: test.content });
           expect(ran.stdout).toMatch(/^The test fails\.\n.*reading 'price'/s);
           answer = verifierAnswer(asked, () => ({ test }));

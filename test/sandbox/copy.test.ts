@@ -61,7 +61,7 @@ test("a command gets only the listed variables, and a credential among them is m
     REGION: "north",
     SHOP_TOKEN: "plainwords",
     SKIP_AUTH: "1",
-    GATE: "gatewords",
+    GATE: "plainwords-and-more",
   });
   writeFiles(repository.env.XDG_CONFIG_HOME!, {
     "inquest/config.yml": `sandbox: { env: [REGION, SHOP_TOKEN, SKIP_AUTH, GATE] }

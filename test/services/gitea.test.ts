@@ -126,6 +126,17 @@ test("a pull request on a real Gitea is reviewed, fixed and dismissed to its end
   expect([blocked.code, await gitea.lineComments()]).toEqual([1, []]);
   expect(blocked.json().notes.join()).toContain("Submit or discard it");
   await gitea.api("bot", "DELETE", `${REPO}/pulls/1/reviews/${draft.id}`);
+  const note = { event: "PENDING", body: "A draft with no comments" };
+  const { id } = await gitea.api("bot", "POST", `${REPO}/pulls/1/reviews`, note);
+  expect((await inquest(machine, ["publish"])).stderr).toContain("Submit or discard it");
+  await gitea.api("bot", "DELETE", `${REPO}/pulls/1/reviews/${id}`);
+
+  // What a job that was killed left pending is not published beside the new comments.
+  await gitea.api("bot", "POST", `${REPO}/pulls/1/reviews`, {
+    event: "PENDING",
+    body: " ",
+    comments: [{ path: "cart.js", new_position: 3, body: "<!-- inquest:finding  -->\n\nLeft" }],
+  });
   expect(await inquest(machine, ["publish"])).toMatchObject({ code: 0 });
   const first = { comments: await gitea.comments(), lines: await gitea.lineComments() };
   expect(first.comments).toHaveLength(1);

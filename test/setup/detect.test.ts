@@ -38,6 +38,8 @@ const PROJECTS: [string, Files, string?, string?][] = [
   ["Bun", { ...npm({ test: "bun test" }), "bun.lock": "" }, "bun run test", "bun test ./{file}"],
   ["Bun with vitest", { ...npm({ test: "vitest" }), "bun.lockb": "" }, "bun run test", "bunx vitest run {file}"],
   ["Bun with no script", { ...npm({}), "bun.lock": "", "a.test.ts": "" }, undefined, "bun test ./{file}"],
+  ["Bun with a script that runs another", { ...npm({ test: "bun test:unit", "test:unit": "vitest" }), "bun.lock": "" }, "bun run test", "bunx vitest run {file}"],
+  ["a .venv beside tests in another language", { ".venv/bin/pytest": "", "a.test.js": "" }],
   ["a .venv", { "pyproject.toml": "pytest", "uv.lock": "", ".venv/bin/python": "" }, ".venv/bin/python -m pytest", ".venv/bin/python -m pytest {file}"],
   ["mostly Python", { ...npm({ test: "vitest" }), "pytest.ini": "", "a.py": "", "b.py": "", "a.js": "" }, "python3 -m pytest && npm test", "python3 -m pytest {file}"],
 ];
@@ -64,6 +66,8 @@ test("gives each project of a monorepo its own commands, the inner ones first", 
     "packages/web/package.json": manifest({ test: "jest" }),
     "packages/web/fixtures/app/package.json": manifest({ test: "jest" }),
     "api/pyproject.toml": "pytest",
+    "jobs/pyproject.toml": "pytest",
+    "jobs/uv.lock": "",
     "api/docs/requirements.txt": "pytest",
     "go/go.work": "use (\n\t.\n\t// ./tool\n)\n",
     "go/go.mod": "",
@@ -71,7 +75,7 @@ test("gives each project of a monorepo its own commands, the inner ones first", 
     "rust/Cargo.toml": "[workspace]",
     "rust/member/Cargo.toml": "",
   });
-  repository.write({ "api/.venv/bin/python": "" });
+  repository.write({ "api/.venv/bin/python": "", ".venv/bin/python": "" });
   expect((await inquest(repository, ["init"])).stdout).toContain("commands.packages: go/tool/**");
   const { packages } = parse(repository.read(".inquest/config.yml")).commands;
   expect(packages.map(({ paths, directory, testFile }) => [...paths, directory, testFile])).toEqual(
@@ -80,8 +84,9 @@ test("gives each project of a monorepo its own commands, the inner ones first", 
       ["packages/web/**", "packages/web", "pnpm exec jest --runTestsByPath {file}"],
       ["api/**", "api", ".venv/bin/python -m pytest {file}"],
       ["go/**", "go", 'go test "./$(dirname {file})"'],
+      ["jobs/**", "jobs", "uv run pytest {file}"],
       ["rust/**", "rust", `cargo test --workspace --test ${NAME}`],
-      ["**/*.py", undefined, "python3 -m pytest {file}"],
+      ["**/*.py", undefined, ".venv/bin/python -m pytest {file}"],
     ],
   );
   expect((await inquest(repository, ["files"])).code).toBe(0);

@@ -17,16 +17,17 @@ test("gives each setting's origin, shows no key, contacts nothing and writes not
   const { url, requests } = await startRecorder((_, response) => response.end());
   const repository = createRepository({
     "a.py": "",
-    "pack/config.yml": "commands: { check: git status }\nlevel: high\n",
+    "pack/config.yml": "commands: { check: 'git status #\u202e' }\nlevel: high\n",
     ".inquest/config.yml":
       "extends: pack\nfailOn: low\nslugs: [a, b]\ncommands: { testFile: 'absent {file}' }\n",
   });
   writeFiles(repository.env.XDG_CONFIG_HOME!, {
-    "inquest/config.yml": `model: codex\nfallback: exec:ask --key ${KEY}\ntrusted: ${repository.cwd}\nendpoints: { openai: { contextWindow: 9000 } }\n`,
+    "inquest/config.yml": `model: codex\nfallback: exec:ask --key ${KEY} gatewords\ntrusted: ${repository.cwd}\nendpoints: { openai: { contextWindow: 9000, headers: { X-Gate: $GATE } } }\n`,
   });
   const env = {
     INQUEST_MODEL: "openai:gpt-5",
     OPENAI_API_KEY: KEY,
+    GATE: "gatewords",
     OPENAI_BASE_URL: `${url}?pass=word`,
   };
   const { code, stdout, json } = await inquest(
@@ -44,7 +45,11 @@ test("gives each setting's origin, shows no key, contacts nothing and writes not
     allowCommands: { value: true, origin: "user file" },
     failOn: { value: "low", origin: "project file", source: ".inquest/config.yml" },
     slugs: { value: "2 entries", origin: "project file" },
-    "commands.check": { value: "git status", origin: "project file", source: "pack/config.yml" },
+    "commands.check": {
+      value: "git status #\u202e",
+      origin: "project file",
+      source: "pack/config.yml",
+    },
     budgetTokens: { value: 3_000_000, origin: "default" },
   });
   expect(byName(json().needs)).toMatchObject({
@@ -54,7 +59,9 @@ test("gives each setting's origin, shows no key, contacts nothing and writes not
     "commands.testFile": { status: "missing", detail: "absent was not found." },
     "state folder": { status: "ok" },
   });
+  expect(stdout).toContain("--key <OPENAI_API_KEY> <GATE>");
   expect(stdout).not.toContain(KEY);
+  expect(stdout).toContain("git status #\\u202e");
   expect(requests).toEqual([]);
   expect(existsSync(join(repository.cwd, ".git/inquest"))).toBe(false);
 });

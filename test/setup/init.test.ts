@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { inquest } from "../support/inquest.js";
-import { init, lintRules } from "../support/internals.js";
-import { createRepository } from "../support/repository.js";
+import { init, lintRules, saveUserConfig } from "../support/internals.js";
+import { clearedEnvironment, createRepository, writeFiles } from "../support/repository.js";
 
 const shipped = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 
@@ -90,4 +90,13 @@ test("names the file that cannot be written", async () => {
     name: "UsageError",
     message: expect.stringContaining(".inquest/config.yml cannot be written"),
   });
+});
+
+test("keeps the comments of an endpoint whose address it changes", async () => {
+  const env = clearedEnvironment();
+  const text = (port) =>
+    `model: compatible:x\nendpoints:\n  compatible:x:\n    # The small one.\n    baseUrl: http://localhost:${port}\n`;
+  writeFiles(env.XDG_CONFIG_HOME!, { "inquest/config.yml": text(1) });
+  const path = await saveUserConfig(env, { model: "compatible:x", baseUrl: "http://localhost:2" });
+  expect(readFileSync(path, "utf8")).toBe(text(2));
 });
