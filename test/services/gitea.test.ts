@@ -131,12 +131,13 @@ test("a pull request on a real Gitea is reviewed, fixed and dismissed to its end
   expect((await inquest(machine, ["publish"])).stderr).toContain("Submit or discard it");
   await gitea.api("bot", "DELETE", `${REPO}/pulls/1/reviews/${id}`);
 
-  // What a job that was killed left pending is not published beside the new comments.
-  await gitea.api("bot", "POST", `${REPO}/pulls/1/reviews`, {
-    event: "PENDING",
-    body: " ",
-    comments: [{ path: "cart.js", new_position: 3, body: "<!-- inquest:finding  -->\n\nLeft" }],
-  });
+  // A request that fails midway leaves its first comment pending, which must not be published.
+  const left = { path: "cart.js", new_position: 3, body: "<!-- inquest:finding  -->\n\nLeft" };
+  const halfValid = { event: "COMMENT", comments: [left, { ...left, path: "\0" }] };
+  await expect(gitea.api("bot", "POST", `${REPO}/pulls/1/reviews`, halfValid)).rejects.toThrow();
+  expect(await gitea.api("bot", "GET", `${REPO}/pulls/1/reviews`)).toMatchObject([
+    { state: "PENDING", comments_count: 1 },
+  ]);
   expect(await inquest(machine, ["publish"])).toMatchObject({ code: 0 });
   const first = { comments: await gitea.comments(), lines: await gitea.lineComments() };
   expect(first.comments).toHaveLength(1);

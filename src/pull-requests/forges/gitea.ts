@@ -190,7 +190,7 @@ async function pendingReview(
   const path = `${pull}/reviews/${own.id}`;
   const comments = await client.get(`${path}/comments`, z.array(commentSchema));
   // Inquest's reviews have no text of their own, and each of their comments has a marker.
-  const isPersonal = own.body.trim() !== "" || comments.some(({ body }) => !markerKind(body));
+  const isPersonal = own.body !== "" || comments.some(({ body }) => !markerKind(body));
   return { path, isPersonal };
 }
 
