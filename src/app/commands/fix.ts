@@ -68,7 +68,11 @@ export async function fixStored(
     checkSelection(run, findings, options);
     const commands = await commandsFor(run, mode);
     const { model } = request.options;
-    const unwritten = findings.filter((finding) => !needsNoFixer(options, finding));
+    // A finding that is routed to the spec is closed with no edit, and so needs no model or test.
+    const toEdit = findings.filter(
+      ({ triage }) => options.prove || triage?.decision !== "route-spec",
+    );
+    const unwritten = toEdit.filter((finding) => !needsNoFixer(options, finding));
     if (!model && unwritten.length === findings.length) requireModel(findings, mode);
     // Stored patches need no model, so a missing API key must not stop them from being applied.
     const isNeeded = unwritten.length > 0;
@@ -84,7 +88,7 @@ export async function fixStored(
       ...availableCommands(commands),
     };
     const tree = await treeToWorkOn(run, mode, state);
-    await requireTestRunners({ run, commands }, tree, filesToProve(findings));
+    await requireTestRunners({ run, commands }, tree, filesToProve(toEdit));
     const answerers = { model, models: isHosted ? {} : request.user.models };
     await beginOrQueue(run, { order, opening: { ...state, tree }, commands, answerers }, findings);
     return connected;
