@@ -82,6 +82,7 @@ describe("an unchanged patch", () => {
         repository.git("add", "src/hook.js");
         await review({ scope: { kind: "staged" } });
         repository.git("rm", "-qf", "src/hook.js");
+        rebaseOn({ "NOTES.md": "The total.\n" });
       },
       () => {},
     ];
@@ -113,11 +114,14 @@ describe("an unchanged patch", () => {
   it("is read again for a wrapped import, a dotted file name and a version on its own line", async () => {
     const { repository, review, rebaseOn, read } = await reviewedBranch();
     const pom = (version) => `<artifactId>tax</artifactId>\n<version>${version}</version>\n`;
-    rebaseOn({ "src/fee.data.js": "export default 1;\n", "pom.xml": pom(1) });
-    const imports = 'import {\n  default as charge,\n} from "./fee.data.js";';
-    repository.commit({
-      "src/post.js": `${imports}\nexport function post() {\n  return charge;\n}\n`,
+    const post = (times) =>
+      `import {\n  default as charge,\n} from "./fee.data.js";\nexport function post() {\n  return charge * ${times};\n}\n`;
+    rebaseOn({
+      "src/fee.data.js": "export default 1;\n",
+      "src/post.js": post(1),
+      "pom.xml": pom(1),
     });
+    repository.commit({ "src/post.js": post(2) });
     await review();
 
     rebaseOn({ "src/fee.data.js": "export default 2;\n" });
