@@ -100,8 +100,8 @@ export interface InterimFile {
   commit: string;
   path: string;
   text: string;
-  /** The file's text in the base and in the head, where it exists. */
-  baseAndHeadTexts: string[];
+  /** The file's text in the base, the head and a merge's parents, where it exists. */
+  knownTexts: string[];
 }
 
 export interface NumberedLine {

@@ -33,6 +33,8 @@ interface LoggedCommit extends PastCommit {
 interface TouchedFile extends Partial<BlobPair> {
   commit: string;
   path: string;
+  /** In a merge, the file as each parent has it. */
+  merged: string[];
 }
 
 /** From `start` up to, but not including, `end`. */
@@ -54,8 +56,9 @@ const LOG_FORMAT_FLAG = "--format=%x00%H%x00%P%x00%ct%x00%s%x00%b%x00";
 /** The five fields of the format, plus what git prints between two records. */
 const FIELDS_PER_COMMIT = 6;
 export const DIFF_COMMITS = ["diff-tree", "--stdin", "-z", "-r", "--root", "--no-renames"];
-/** `:mode mode id id status`. The mode of a regular file starts with 1 and 0. */
-const RAW_ENTRY = /^:(\d\d)\d+ (\d\d)\d+ (\w+) (\w+)/;
+/** The modes and then the ids, each with the parents' first. A merge has a colon for each parent. */
+const RAW_ENTRY = /^:+((?:\d{6} )+)(.+) \w+$/;
+/** How the mode of a regular file starts. */
 const FILE_MODE = "10";
 
 /** A commit with more files is a bulk edit, which does not show which files belong together. */
@@ -238,13 +241,11 @@ export function parseRaw(output: string): TouchedFile[] {
   let entry: RegExpExecArray | null = null;
   for (const field of output.split("\0").slice(0, -1)) {
     if (entry) {
-      const [, oldMode, newMode, oldId, newId] = entry;
-      touches.push({
-        commit,
-        path: field,
-        old: oldMode === FILE_MODE ? oldId : undefined,
-        new: newMode === FILE_MODE ? newId : undefined,
-      });
+      const [modes = [], ids = []] = entry.slice(1).map((words) => words.split(" "));
+      const blobs = ids.map((id, index) => (modes[index]?.startsWith(FILE_MODE) ? id : undefined));
+      const parents = blobs.slice(0, -1);
+      const merged = parents.length > 1 ? parents.filter((id) => id !== undefined) : [];
+      touches.push({ commit, path: field, old: parents[0], new: blobs.at(-1), merged });
       entry = null;
     } else {
       entry = RAW_ENTRY.exec(field);

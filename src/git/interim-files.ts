@@ -21,7 +21,8 @@ export async function* readInterimFiles(
   const commits = await commitsOf(objects, change);
   if (commits.length <= (change.uncommitted ? 0 : 1)) return;
   const [raw, base, head] = await Promise.all([
-    git(objects, DIFF_COMMITS, { input: asLines(commits.toReversed()) }),
+    // For a merge, `-c` lists the files that differ from every parent.
+    git(objects, [...DIFF_COMMITS, "-c", "--raw"], { input: asLines(commits.toReversed()) }),
     listTree(objects, change.trees.old),
     listTree(objects, change.trees.new),
   ]);
@@ -30,26 +31,24 @@ export async function* readInterimFiles(
     paths,
     touches.map(({ path }) => path),
   );
-  const versions = touches.flatMap(({ commit, path, new: id }) => {
+  const versions = touches.flatMap(({ commit, path, new: id, merged }) => {
     const baseAndHead = [base, head].flatMap((listing) => listing.get(path)?.id ?? []);
     return id && !baseAndHead.includes(id) && isSelected(path)
-      ? [{ commit, path, id, baseAndHead }]
+      ? [{ commit, path, id, known: [...baseAndHead, ...merged] }]
       : [];
   });
   const distinct = uniqueBy(versions, ({ path, id }) => `${id} ${path}`);
   for (const batch of chunk(distinct, FILES_PER_READ)) {
     const contents = await readBlobs(
       objects,
-      batch
-        .flatMap(({ id, baseAndHead }) => [id, ...baseAndHead])
-        .map((id) => ({ id, view: "file" })),
+      batch.flatMap(({ id, known }) => [id, ...known]).map((id) => ({ id, view: "file" })),
     );
     const textOf = (id: string): string => {
       const content = contents.get(id);
       return content?.kind === "text" ? content.text : "";
     };
-    for (const { commit, path, id, baseAndHead } of batch) {
-      yield { commit, path, text: textOf(id), baseAndHeadTexts: baseAndHead.map(textOf) };
+    for (const { commit, path, id, known } of batch) {
+      yield { commit, path, text: textOf(id), knownTexts: known.map(textOf) };
     }
   }
 }

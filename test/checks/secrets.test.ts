@@ -160,3 +160,25 @@ test.each([{}, { "b.js": "2;\n" }])(
     for (const secret of [TOKEN, PASSWORD]) expect(JSON.stringify(report)).not.toContain(secret);
   },
 );
+
+test("a merge answers for the key that it added, but not for the base's", async () => {
+  const [old, gap] = [`use("${githubToken("in the base")}");\n`, "\n".repeat(5)];
+  const repository = createRepository({ "a.js": `1;${gap}` });
+  repository.git("checkout", "-qb", "feature");
+  repository.commit({ "a.js": `2;${gap}` });
+  repository.git("checkout", "-q", "main");
+  repository.commit({ "a.js": `1;${gap}${old}` });
+  repository.git("checkout", "-q", "feature");
+  repository.git("merge", "-q", "--no-commit", "main");
+  const merge = repository.commit({ "b.js": `use("${TOKEN}");\n` });
+  repository.git("checkout", "-q", "main");
+  repository.commit({ "a.js": `1;${gap}` });
+  repository.git("checkout", "-q", "feature");
+  repository.git("merge", "-q", "--no-edit", "main");
+  repository.commit({ "b.js": "use();\n" });
+
+  const { findings } = await reviewIn(repository);
+  expect(findings).toMatchObject([
+    { file: `(commit ${merge.slice(0, 7)})`, summary: expect.not.stringContaining("a.js") },
+  ]);
+});

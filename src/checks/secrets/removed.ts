@@ -17,17 +17,17 @@ interface Removed extends Pick<InterimFile, "commit" | "path"> {
 /** Returns one finding for each commit that first wrote such a secret. */
 export async function removedSecrets(input: AnalysisInput): Promise<Hit[]> {
   const removed = new Map<string, Removed>();
-  for await (const { commit, path, text, baseAndHeadTexts } of input.readInterimFiles()) {
+  for await (const { commit, path, text, knownTexts } of input.readInterimFiles()) {
     for (const { name, parts } of await blockingSecrets(path, text)) {
       const value = parts.join("");
       if (removed.has(value)) continue;
       const holds = (other = ""): boolean => parts.every((part) => other.includes(part));
       // A secret in the base did not come from this change, and one in the head is already
-      // reported.
-      const isInBaseOrHead =
-        baseAndHeadTexts.some(holds) ||
+      // reported. A merge answers only for a secret that no parent has.
+      const isKnown =
+        knownTexts.some(holds) ||
         input.sources.some(({ before, after }) => holds(before) || holds(after));
-      if (!isInBaseOrHead) removed.set(value, { commit, path, name });
+      if (!isKnown) removed.set(value, { commit, path, name });
     }
   }
   return [...groupBy([...removed.values()], ({ commit }) => commit.slice(0, 7))].map(findingFor);
