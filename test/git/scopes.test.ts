@@ -209,6 +209,25 @@ test("a partial clone fetches what it lacks once, and not into its own store", a
   expect(clone.git("count-objects", "-v")).toBe(stored);
 });
 
+test("with no remote, blocked commits stay in the default scope until they are mended", async () => {
+  const repository = createRepository(
+    { "a.ts": "a\n", "broken.json": "[]\n" },
+    { "broken.json": "{\n" },
+  );
+  const outcome = async () => {
+    const report = await reviewIn(repository);
+    return [report.exitCode, ...pathsOf(report)];
+  };
+  expect(await outcome()).toEqual([1, "broken.json"]);
+  repository.write({ "a.ts": "b\n" });
+  expect(await outcome()).toEqual([1, "a.ts", "broken.json"]);
+  repository.commit();
+  expect(await outcome()).toEqual([1, "a.ts", "broken.json"]);
+  repository.write({ "broken.json": "{}\n" });
+  expect(await outcome()).toEqual([0, "a.ts", "broken.json"]);
+  expect(await outcome()).toEqual([0, "broken.json"]);
+});
+
 test("with no default branch, the default is the last commit, and says how to review more", async () => {
   const repository = createRepository({ "a.ts": "a\n" }, { "b.ts": "b\n" });
   repository.git("branch", "-m", "trunk");

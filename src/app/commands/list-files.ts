@@ -12,7 +12,8 @@ import { trustedFiles } from "../../git/trusted-settings.js";
 import { openPullRequest } from "../../pull-requests/open.js";
 import { decideFileSet } from "../../run/snapshot/file-set.js";
 import { isSecretFile } from "../../secrets/secret-files.js";
-import { openRepoContext } from "../../store/runs.js";
+import { blockedBase } from "../../store/blocked-base.js";
+import { openRepoContext, type RepoContext } from "../../store/runs.js";
 import { warnOfCrash } from "../../store/worktree/journal.js";
 import { unique } from "../../support/lists.js";
 
@@ -28,7 +29,7 @@ export async function listFiles(options: ListOptions): Promise<FileSet> {
   const directory = await mkdtemp(join(tmpdir(), "inquest-files-"));
   try {
     const objects = await openObjects(repo.repository, directory);
-    const change = await changeOf(objects, options);
+    const change = await changeOf(repo, objects, options);
     const { files } = await trustedFiles(objects, change, options.trustConfig ?? false);
     return await decideFileSet(objects, change, change.files, files);
   } finally {
@@ -36,13 +37,17 @@ export async function listFiles(options: ListOptions): Promise<FileSet> {
   }
 }
 
-async function changeOf(objects: Objects, options: ListOptions): Promise<Change> {
+async function changeOf(
+  repo: RepoContext,
+  objects: Objects,
+  options: ListOptions,
+): Promise<Change> {
   const { scope = { kind: "auto" }, paths = [], given } = options;
   if (given) return pretendChanged(objects, given, paths);
   const pullRequest = await openPullRequest(objects, options);
   if (pullRequest) return pullRequest.change;
   if (scope.kind === "pr") throw new Error("A pull request's scope gave no pull request");
-  return freezeScope(objects, scope, paths);
+  return freezeScope(objects, scope, paths, (branch) => blockedBase(repo, branch));
 }
 
 /** Builds an empty change on HEAD that lists the given paths as modified. */

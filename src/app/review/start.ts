@@ -9,6 +9,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { checkReadiness, modeOf, refuseFork } from "../../fix/readiness.js";
 import { freezeScope } from "../../git/scopes/scope.js";
+import { blockedBase } from "../../store/blocked-base.js";
 import { type OpenedPullRequest, openPullRequest } from "../../pull-requests/open.js";
 import { namesIssue, readNamedIssue, withClosedIssues } from "../../pull-requests/issues.js";
 import type { Request } from "../../run/request.js";
@@ -203,7 +204,9 @@ async function freeze(
   if (opened) return opened;
   const { scope = { kind: "auto" }, paths = [] } = options;
   if (scope.kind === "pr") throw new Error("The pull request was not opened");
-  return { change: await freezeScope(run.objects, scope, paths) };
+  return {
+    change: await freezeScope(run.objects, scope, paths, (branch) => blockedBase(run, branch)),
+  };
 }
 
 /** Calls `work` with a temporary run, for commands that only inspect a change. */

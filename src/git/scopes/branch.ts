@@ -13,7 +13,7 @@ import {
 import { findBase } from "./base.js";
 import { type FrozenScope, requireHead, type ScopeContext } from "./frozen.js";
 
-type Tip = Pick<Commit, "id" | "tree">;
+export type Tip = Pick<Commit, "id" | "tree">;
 
 export async function branchScope(
   context: ScopeContext,

@@ -1,10 +1,11 @@
 // The default scope: all of the user's work, whether or not it is committed.
 import { count } from "../../support/text.js";
+import { isAncestor } from "../ancestry.js";
 import { readBranches } from "../branches.js";
 import { mergeBase } from "../revisions.js";
 import { type StatusEntry, isTracked, readStatus } from "../status.js";
 import { findBase } from "./base.js";
-import { sinceFork } from "./branch.js";
+import { sinceFork, type Tip } from "./branch.js";
 import { commitScope } from "./commits.js";
 import type { FrozenScope, ScopeContext } from "./frozen.js";
 import { uncommittedScope } from "./uncommitted.js";
@@ -40,14 +41,40 @@ export async function autoScope(context: ScopeContext): Promise<FrozenScope> {
     return withWork(branch, work, status);
   }
 
+  // With no other branch to compare with, only the last review tells which commits are still open.
+  const hasNoBase = fork === undefined || base?.name === head.branch;
+  const blocked = hasNoBase ? await blockedCommits(context, tip) : undefined;
+  if (blocked) return withWork(blocked, work, status);
+
   const notes = fork === undefined ? [NO_BASE_NOTE] : [];
   if (status.some(isTracked) && work.trees.new !== tip.tree) {
     return { ...work, notes: [...work.notes, ...notes] };
   }
-  const last = await commitScope(context, [tip.id]);
-  const description = `the last ${last.description}`;
+  const last = await lastCommit(context, tip);
   const earlier = last.baseCommit === undefined ? [] : notes;
-  return withWork({ ...last, description, notes: [...last.notes, ...earlier] }, work, status);
+  return withWork({ ...last, notes: [...last.notes, ...earlier] }, work, status);
+}
+
+async function lastCommit(context: ScopeContext, tip: Tip): Promise<FrozenScope> {
+  const last = await commitScope(context, [tip.id]);
+  return { ...last, description: `the last ${last.description}` };
+}
+
+/** The commits that the last review blocked stay in scope, or any later edit would pass the gate. */
+async function blockedCommits(context: ScopeContext, tip: Tip): Promise<FrozenScope | undefined> {
+  const { objects, head } = context;
+  const base = await context.blockedBase?.(head.branch);
+  if (base === undefined || base === tip.id) return undefined;
+  const last = await lastCommit(context, tip);
+  if (base === (last.baseCommit ?? last.trees.old)) return last;
+  if (!(await isAncestor(objects, base, tip.id))) return undefined;
+  return {
+    ...(await sinceFork(objects, base, tip)),
+    kind: "since",
+    description: "the commits since the base of the last review, which blocks",
+    notes: [],
+    branch: head.branch,
+  };
 }
 
 /** Extends a scope that ends at HEAD to the working tree. */

@@ -13,6 +13,8 @@ export interface ScopeContext {
   head: Head;
   /** The globs of `--path`, from the root. */
   paths: string[];
+  /** Looks up the base of the branch's last review in the default scope, if that one blocks. */
+  blockedBase?: (branch: string | undefined) => Promise<string | undefined>;
 }
 
 export function headTree({ objects, head }: ScopeContext): string {

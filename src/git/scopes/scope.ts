@@ -40,10 +40,12 @@ export async function freezeScope(
   objects: Objects,
   scope: LocalScope,
   paths: string[],
+  blockedBase?: ScopeContext["blockedBase"],
 ): Promise<Change> {
   const { repository } = objects;
   const globs = paths.map((glob) => globFromRoot(repository, glob));
-  const frozen = await freeze({ objects, head: await readHead(objects), paths: globs }, scope);
+  const head = await readHead(objects);
+  const frozen = await freeze({ objects, head, paths: globs, blockedBase }, scope);
   const fetched = await fetchMissing(objects, frozen.trees);
 
   const audited = scope.kind === "tree" ? (scope.paths ?? []) : [];
