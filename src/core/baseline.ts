@@ -60,6 +60,10 @@ export const reviewBaselineSchema = z.object({
   rules: z.array(z.string()).optional(),
   /** The open findings that came from models. Those of checks are not kept, since checks rerun. */
   findings: z.array(findingSchema),
+  /** The blockers of the checks that run only on request, since the next review may not ask. */
+  optionalChecks: z
+    .array(z.object({ id: z.string(), blockers: z.array(findingSchema) }))
+    .optional(),
   /** The deferred findings: earlier ones that this review did not cover, or whose code was gone. */
   aside: z.array(deferredFindingSchema),
   ids: findingIdsSchema.optional(),

@@ -56,7 +56,19 @@ export interface EarlierFix extends FilePatch {
 type AnchoredHit = (Omit<FindingHit, "also"> | Omit<LeadHit, "also">) & {
   anchor: Anchor;
   also: Anchor[];
+  /** Set if an earlier review found it, and its check has not run since. */
+  earlier?: "same-code" | "other-code";
 };
+
+/** A check that runs only on request: the existing tests, advisories or a project's command. */
+export interface OptionalCheck {
+  id: string;
+  ran: boolean;
+  /** The ids under which its results are reported. A command can have many. */
+  sources: string[];
+  /** Set if it did not run, and has the blockers of an earlier review instead. */
+  carried?: boolean;
+}
 
 export interface AnchoredCheck extends Omit<CheckRun, "hits"> {
   hits: AnchoredHit[];
@@ -75,6 +87,7 @@ export interface Snapshot {
   callees?: CalleeBody[];
   earlierFixes?: EarlierFix[];
   checks: AnchoredCheck[];
+  optionalChecks?: OptionalCheck[];
   testing?: Testing;
   rulebook: Rulebook;
   memory: Memory;

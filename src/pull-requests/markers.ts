@@ -18,6 +18,7 @@ const MAX_POSTED_CHARS = 12_000;
 const MAX_STATE_CHARS = 30_000;
 /** The review and the baseline hold the same findings, so they compress to little more than one. */
 const MAX_STATE_AND_REVIEW_CHARS = 38_000;
+const MAX_CHECK_BLOCKER_CHARS = 8_000;
 const MAX_FINDING_CHARS = 16_000;
 
 /**
@@ -111,7 +112,11 @@ export function withoutMarker(body: string): string {
 function fitState(whole: ReviewBaseline): ReviewBaseline {
   if (pack(whole).length <= MAX_STATE_CHARS) return whole;
   const findings = whole.findings.map(withoutProof);
-  return cutState({ ...whole, findings, aside: whole.aside.map(withoutProof) });
+  const optionalChecks = whole.optionalChecks?.map(({ id, blockers }, _, all) => ({
+    id,
+    blockers: mostThatFit(blockers.map(withoutProof), MAX_CHECK_BLOCKER_CHARS / all.length),
+  }));
+  return cutState({ ...whole, findings, optionalChecks, aside: whole.aside.map(withoutProof) });
 }
 
 function withoutProof<T extends object>(finding: T): T {

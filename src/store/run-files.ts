@@ -11,10 +11,7 @@ import { readJson, remove, writeJson } from "./files.js";
 export interface StoredBaseline {
   branch?: string;
   review: ReviewBaseline;
-  /**
-   * The blocking findings of checks. They are never carried over, but a later review that leaves
-   * them out names them.
-   */
+  /** The blocking findings of checks, which a later review names if it leaves them out. */
   checkBlockers?: Finding[];
   /** The ids of the checks that ran. Only they can have cleared an earlier blocker. */
   checksRun?: string[];

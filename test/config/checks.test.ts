@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
-import { reviewIn } from "../support/inquest.js";
+import { inquest, reviewIn } from "../support/inquest.js";
 import { packagePath, type Report } from "../support/internals.js";
 import { createRepository, scratchFolder, writeFiles } from "../support/repository.js";
 import { CODE, faultsIn, LAST_COMMIT, withExamplePack } from "./projects.js";
@@ -334,6 +334,27 @@ test("a workspace package is the reviewed one, and a failure on the base leaves 
   symlinkSync("../lib", join(repository.cwd, "node_modules/lib"));
   const report = await reviewIn(repository, { scope: LAST_COMMIT, allowCommands: true });
   expect(leads(report)).toEqual(["LIB lib/index.js:1"]);
+});
+
+test("a command's blockers stay open until it runs again, or they are triaged", async () => {
+  const repository = createRepository(
+    commands({ name: "lint", format: "status", run: "cat result.json" }),
+    { "a.ts": "" },
+  );
+  const result = { NOWHERE: { status: "fail" }, A: { status: "fail", locations: ["a.ts:1"] } };
+  repository.write({ "a.ts": CODE, "b.ts": CODE, "result.json": JSON.stringify(result) });
+  const outcome = async (options = {}) => {
+    const { exitCode, findings, notes } = await reviewIn(repository, options);
+    return [exitCode, ...findings.map(({ source }) => source).sort(), ...notes];
+  };
+  expect(await outcome({ allowCommands: true })).toEqual([1, "A", "NOWHERE"]);
+  await reviewIn(repository, { paths: ["b.ts"] });
+  repository.commit();
+  expect(await outcome()).toEqual([1, "A", "NOWHERE"]);
+  await inquest(repository, ["triage", "(NOWHERE):1", "--dismiss", "It is meant."]);
+  repository.write({ "result.json": "{}" });
+  expect(await outcome()).toEqual([3, "A"]);
+  expect(await outcome({ allowCommands: true })).toEqual([0]);
 });
 
 test("resuming runs a command that was not allowed, or that failed", async () => {

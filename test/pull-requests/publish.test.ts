@@ -3,7 +3,7 @@ import { inquest } from "../support/inquest.js";
 import { applyGate, openStored, publishRun, publishStored, triage } from "../support/internals.js";
 import { httpError, startModelServer } from "../support/model-server.js";
 import { MAINTAINER, type Note, OTHER_BOT, type Pull, STRANGER } from "./forge-server.js";
-import { cart, FIXED_LOOP, FORGES, LOOP, OFF_BY_ONE, ROUNDING, setScene } from "./scene.js";
+import { BASE, cart, FIXED_LOOP, FORGES, LOOP, OFF_BY_ONE, ROUNDING, setScene } from "./scene.js";
 
 const marksOf = (pull: Pull) => pull.threads().map(({ body }) => body.includes("**Fixed** as of"));
 
@@ -287,5 +287,16 @@ describe("on any forge", () => {
     expect((await publish(broken.options)).status).toBe("incomplete");
     expect(pull.summaries()[0].body).toContain("Inquest: Incomplete review");
     expect(pull.notes.filter(({ body }) => body.includes("✅"))).toEqual([]);
+  });
+});
+
+test("a command's blocker stays when a fresh machine reviews without commands", async () => {
+  const run = `echo '{"A": {"status": "fail", "locations": ["cart.js:3"]}}'`;
+  const config = JSON.stringify({ checks: { commands: [{ name: "a", format: "status", run }] } });
+  const scene = await setScene(FORGES[0].start, { ...BASE, ".inquest/config.yml": config });
+  await scene.publish({ allowCommands: true });
+  expect(await scene.publish({}, scene.freshMachine())).toMatchObject({
+    exitCode: 1,
+    findings: [{ id: "F1", source: "A" }],
   });
 });

@@ -209,9 +209,19 @@ describe("the existing tests", () => {
     });
 
     for (const options of [server.options, {}]) {
-      expect((await reviewIn(repository, options)).notes.join("\n")).toMatch(
-        /1 open blocker .* since RUN-01 did not run this time: .*breaks src\/cart.test.js/,
-      );
+      expect(await reviewIn(repository, options)).toMatchObject({
+        exitCode: 1,
+        findings: [{ id: "F1", source: "RUN-01", proof: { reproduced: true } }],
+      });
+    }
+    repository.write({ "src/cart.test.js": testText("") });
+    expect(await reviewIn(repository)).toMatchObject({
+      exitCode: 3,
+      findings: [{ id: "F1", verdict: "unverified" }],
+      problems: [{ message: expect.stringMatching(/RUN-01 found a blocker.*--allow-commands/) }],
+    });
+    for (const options of [ALLOWED, {}]) {
+      expect(await reviewIn(repository, options)).toMatchObject({ exitCode: 0, findings: [] });
     }
   });
 

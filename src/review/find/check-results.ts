@@ -1,9 +1,10 @@
 // Turns the hits of the deterministic checks into findings and leads.
 import type { Anchor } from "../../core/finding.js";
-import type { LeadRow } from "../../core/report.js";
+import type { LeadRow, Problem } from "../../core/report.js";
 import type { AnchoredCheck, Snapshot } from "../../core/snapshot.js";
 import type { Angle } from "../../core/vocabulary.js";
 import { type Judged, partitionCandidates, type VerifiedCandidates } from "../candidate.js";
+import { blocks } from "../report/gate.js";
 import { leadKey } from "../rereview/baseline.js";
 import { suppression, whyIgnored } from "./suppress.js";
 
@@ -28,7 +29,7 @@ export function checkResults(snapshot: Snapshot): { proved: VerifiedCandidates; 
   );
   const leads = snapshot.checks.flatMap((check) => leadsOf(snapshot, check));
   return {
-    proved: { kept, dropped, problems: [] },
+    proved: { kept, dropped, problems: kept.flatMap((each) => uncheckedBlocker(snapshot, each)) },
     leads: leads.map((lead, index) => ({ id: `L${index + 1}`, ...lead })),
   };
 }
@@ -36,23 +37,43 @@ export function checkResults(snapshot: Snapshot): { proved: VerifiedCandidates; 
 function findingsOf({ id, category, hits }: AnchoredCheck): Judged[] {
   return hits
     .filter((hit) => hit.kind === "finding")
-    .map(({ summary, why, impact, fix, severity, anchor, also, proof }) => ({
-      summary,
-      why,
-      impact,
-      fix,
-      severity,
-      anchor,
-      also,
-      proof,
-      category,
-      slug: id.toLowerCase(),
-      source: id,
-      origin: "check",
-      verdict: "confirmed",
-      merged: [],
-      notes: [],
-    }));
+    .map(
+      ({ summary, why, impact, fix, severity, anchor, also, proof, earlier }): Judged => ({
+        summary,
+        why,
+        impact,
+        fix,
+        severity,
+        anchor,
+        also,
+        proof,
+        category,
+        slug: id.toLowerCase(),
+        source: id,
+        origin: "check",
+        verdict: "confirmed",
+        merged: [],
+        notes: earlier ? [`Still open from an earlier review, since ${id} did not run`] : [],
+        ...(earlier === "other-code" && {
+          verdict: "unverified",
+          verification: `The code has changed, and ${id} has not run since`,
+          confirmedBefore: true,
+        }),
+      }),
+    );
+}
+
+/** Only the check can tell whether an edit has fixed its blocker, so the run must not pass. */
+function uncheckedBlocker({ settings }: Snapshot, finding: Judged): Problem[] {
+  if (!finding.confirmedBefore || !blocks({ ...finding, verdict: "confirmed" }, settings.failOn)) {
+    return [];
+  }
+  const { source, anchor } = finding;
+  const flag = source === "DEP-05" ? "--advisories" : "--allow-commands";
+  const message =
+    `${source} found a blocker at ${anchor.file}:${anchor.line}, and has not run since the code changed. ` +
+    `Review with ${flag}, or record the fix with \`inquest triage <id> --fixed\``;
+  return [{ message }];
 }
 
 function leadsOf(

@@ -9,6 +9,7 @@ import { hash } from "../../support/hash.js";
 import { groupBy, idsOf, unique, uniqueBy } from "../../support/lists.js";
 import { isCutShortByBudget } from "../report/cut-short.js";
 import { idsAfter } from "./ids.js";
+import { optionalChecksOf } from "./optional-checks.js";
 
 const HASHED_CONTEXT_LINES = 2;
 const MAX_DEFERRED_FINDINGS = 100;
@@ -16,7 +17,15 @@ const MAX_DEFERRED_FINDINGS = 100;
 /** What a review covers, in a form that another run can compare itself with. */
 export type ReviewExtent = Omit<
   ReviewBaseline,
-  "complete" | "dismissals" | "rules" | "findings" | "aside" | "ids" | "builtOn" | "reuse"
+  | "complete"
+  | "dismissals"
+  | "rules"
+  | "findings"
+  | "optionalChecks"
+  | "aside"
+  | "ids"
+  | "builtOn"
+  | "reuse"
 >;
 
 export function reviewExtentOf(snapshot: Snapshot): ReviewExtent {
@@ -59,6 +68,7 @@ export function baselineOf(snapshot: Snapshot, report: Report): ReviewBaseline {
     complete,
     rules,
     findings,
+    optionalChecks: optionalChecksOf(snapshot, report),
     aside: deferredFindings(snapshot),
     dismissals: dismissalsOf(snapshot),
     ids: idsAfter(report.findings, snapshot.rereview?.ids),

@@ -46,24 +46,7 @@ export async function accountForLeftOut(
     ...deferred.filter((finding) => mayBlock(finding) && !hasStoppedBlocking(finding, reviews)),
     ...ofChecks,
   ].filter((finding) => inHead.has(finding) || onDisk.has(finding));
-  const ran = idsOf(snapshot.checks.filter(hasRun));
-  const notRerun = blockers.filter(
-    (finding) =>
-      ofChecks.includes(finding) &&
-      !ran.includes(finding.source) &&
-      covers(snapshot.change, finding),
-  );
-  const notes = [
-    ...notesOn(
-      blockers.filter((finding) => !notRerun.includes(finding)),
-      "outside this scope",
-    ),
-    ...notesOn(
-      notRerun,
-      `since ${listSome(unique(notRerun.map(({ source }) => source)))} did not run this time`,
-    ),
-  ];
-  return { rereview: { ...rereview, gone, aside: deferred }, notes };
+  return { rereview: { ...rereview, gone, aside: deferred }, notes: notesOn(blockers) };
 }
 
 function mayBlock({ gone, blocking, confirmedBefore }: DeferredFinding): boolean {
@@ -89,8 +72,9 @@ function hasStoppedBlocking(finding: DeferredFinding, reviews: ReviewBaseline[])
  * The earlier check blockers that no later review has rechecked. The latest review of the same file
  * and base decides, unless it could not run that check.
  */
-function checkBlockersLeftOut({ change, checks }: Snapshot, history: StoredBaseline[]): Finding[] {
-  const ran = idsOf(checks.filter(hasRun));
+function checkBlockersLeftOut(snapshot: Snapshot, history: StoredBaseline[]): Finding[] {
+  const { change, checks, optionalChecks = [] } = snapshot;
+  const ran = idsOf([...checks.filter(hasRun), ...optionalChecks.filter((check) => check.ran)]);
   const hits = checks.flatMap((check) => check.hits);
   const isHitNow = (finding: Finding): boolean =>
     hits.some(({ file, summary }) => file === finding.file && summary === finding.summary);
@@ -98,17 +82,25 @@ function checkBlockersLeftOut({ change, checks }: Snapshot, history: StoredBasel
     const later = history
       .slice(0, age)
       .filter((other) => other.review.baseTree === review.baseTree);
-    const isRechecked = (finding: Finding): boolean =>
-      later.some((other) => hasRechecked(other, finding)) ||
-      (change.trees.old === review.baseTree &&
-        covers(change, finding) &&
-        ran.includes(finding.source));
+    const isRechecked = (finding: Finding): boolean => {
+      const check = checkBehind(finding, review);
+      return (
+        later.some((other) => hasRechecked(other, finding.file, check)) ||
+        (change.trees.old === review.baseTree && covers(change, finding) && ran.includes(check))
+      );
+    };
     return checkBlockers.filter((finding) => !isRechecked(finding) && !isHitNow(finding));
   });
 }
 
-function hasRechecked({ review, checksRun }: StoredBaseline, { file, source }: Finding): boolean {
-  return review.files.some(([path]) => path === file) && (checksRun?.includes(source) ?? true);
+/** A linter's rule has no result once it stops matching, so its command stands for it. */
+function checkBehind({ id, source }: Finding, { optionalChecks }: ReviewBaseline): string {
+  return optionalChecks?.find(({ blockers }) => idsOf(blockers).includes(id))?.id ?? source;
+}
+
+function hasRechecked({ review, checksRun }: StoredBaseline, file: string, check: string): boolean {
+  const ran = checksRun && [...checksRun, ...idsOf(review.optionalChecks ?? [])];
+  return review.files.some(([path]) => path === file) && (ran?.includes(check) ?? true);
 }
 
 function covers({ files }: Change, { file }: Finding): boolean {
@@ -136,11 +128,13 @@ async function stillPresentIn(
   return new Set(findings.filter(isPresent));
 }
 
-function notesOn(blockers: Finding[], why: string): string[] {
+function notesOn(blockers: Finding[]): string[] {
   const names = uniqueBy(blockers, ({ fingerprint, slug }) => fingerprint + slug).map(
     ({ file, line, summary }) => `${file}:${line} (${summary})`,
   );
   if (names.length === 0) return [];
   const what = count(names.length, "open blocker");
-  return [`Left out: ${what} from earlier reviews, ${why}: ${listSome(names, MAX_NAMED)}.`];
+  return [
+    `Left out: ${what} from earlier reviews, outside this scope: ${listSome(names, MAX_NAMED)}.`,
+  ];
 }

@@ -10,6 +10,7 @@ import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { Change, Side } from "../../core/change.js";
 import type { CheckCommand, UserConfig } from "../../core/config.js";
 import { withoutKeys } from "../../core/environment.js";
+import type { OptionalCheck } from "../../core/snapshot.js";
 import { listTree } from "../../git/listing.js";
 import { writeObject } from "../../git/objects.js";
 import { MODES } from "../../git/parse.js";
@@ -17,6 +18,7 @@ import { editTree, type IndexUpdate } from "../../git/temporary-index.js";
 import { baseRevision } from "../../git/trusted-settings.js";
 import type { Run } from "../../store/runs.js";
 import { messageOf } from "../../support/errors.js";
+import { idsOf, unique } from "../../support/lists.js";
 import type { Project } from "./project.js";
 
 const NOT_ALLOWED = "it needs --allow-commands, or a repository that you trust";
@@ -35,7 +37,7 @@ export async function runProjectChecks(
   input: AnalysisInput,
   project: Project,
   user: UserConfig,
-): Promise<ProjectResults> {
+): Promise<ProjectResults & { commands: OptionalCheck[] }> {
   const config = project.config.checks;
   const patterns = await loadChecks(project.files, project.folders);
   const scan = async (
@@ -60,7 +62,16 @@ export async function runProjectChecks(
   const tallies = await blame(head, input.reviewed, (sources, paths) =>
     scan("old", paths, sources),
   );
-  return judgeTallies(tallies, input, config, run.manifest.options.debt ?? false);
+  return {
+    ...(await judgeTallies(tallies, input, config, run.manifest.options.debt ?? false)),
+    commands: config.commands.map((command) => optionalCheckOf(command, head)),
+  };
+}
+
+/** A command's first tally is for the command itself. */
+function optionalCheckOf(command: CheckCommand, tallies: Tally[]): OptionalCheck {
+  const own = tallies.filter(({ source }) => source === commandTally(command).source);
+  return { id: command.name, ran: !own[0]?.unknown, sources: unique(idsOf(own)) };
 }
 
 /** Runs the commands one at a time, because they share a folder and may write into it. */

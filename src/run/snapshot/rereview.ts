@@ -18,6 +18,7 @@ import {
   mismatchWith,
   type Mode,
 } from "../../review/rereview/mode.js";
+import { withEarlierBlockers } from "../../review/rereview/optional-checks.js";
 import { revisit } from "../../review/rereview/revisit.js";
 import { baselineFile, type StoredBaseline } from "../../store/run-files.js";
 import { type Run, runsOf } from "../../store/runs.js";
@@ -39,14 +40,15 @@ interface History {
 /** Adds what earlier reviews found. They come from the store and, if newer, the pull request. */
 export async function relateToEarlier(
   run: Run,
-  snapshot: Snapshot,
+  taken: Snapshot,
   published?: ReviewBaseline,
 ): Promise<Snapshot> {
-  const { baselines, renamed } = await storedReviews(run, snapshot.change);
+  const { baselines, renamed } = await storedReviews(run, taken.change);
   const own = baselines.map(({ review }) => review);
   // Run ids sort by time.
   const isNewest = published && own.every((review) => review.run < published.run);
   const history = isNewest ? [published, ...own] : own;
+  const snapshot = withEarlierBlockers(taken, renamed ? [...history, renamed] : history);
   const last = history[0] ?? (renamed && { ...renamed, findings: [], aside: [] });
   if (!last) return snapshot;
 

@@ -4,10 +4,11 @@ import { join } from "node:path";
 import type { Analysis } from "../../checks/run.js";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { Change, ChangedSource, FileSet } from "../../core/change.js";
+import type { CheckRun } from "../../core/check.js";
 import type { UserConfig } from "../../core/config.js";
 import type { ChangeMap } from "../../core/map.js";
 import type { Dismissal } from "../../core/memory.js";
-import type { RunSettings, Snapshot } from "../../core/snapshot.js";
+import type { OptionalCheck, RunSettings, Snapshot } from "../../core/snapshot.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { readHistory } from "../../git/history.js";
 import { readInterimFiles } from "../../git/interim-files.js";
@@ -19,6 +20,7 @@ import { buildShards, shardTokens } from "../../review/plan/shards.js";
 import { maskSecrets } from "../../secrets/mask.js";
 import type { RepeatFinder } from "../../secrets/repeats.js";
 import type { Run, RunOptions } from "../../store/runs.js";
+import { idsOf } from "../../support/lists.js";
 import { packagePath } from "../../support/package.js";
 import { endpointOf, identifyModels } from "../connect-models.js";
 import { knownSecrets } from "../trees/known-secrets.js";
@@ -90,11 +92,26 @@ export async function takeSnapshot(
     map,
     ...(options.model && (await readRelatedCode(run, input, { ...analysis, map }, await history))),
     checks: await anchorHits(run, [...analysis.checks, ...own.checks, ...tests.checks], input),
+    optionalChecks: [...optionalBuiltIns(input, analysis, tests), ...own.commands],
     testing: tests.testing,
     memory: recalled.memory,
     prompts: readPrompts(),
     notes: [change, project, own, recalled, context].flatMap(({ notes = [] }) => notes),
   };
+}
+
+/** The built-in checks that run only on request. */
+function optionalBuiltIns(
+  { advisories }: AnalysisInput,
+  analysis: Analysis,
+  tests: { checks: CheckRun[]; cannotRun?: true },
+): OptionalCheck[] {
+  const failed = [...analysis.checks, ...tests.checks].filter(({ status }) => status === "error");
+  return Object.entries({ "RUN-01": !tests.cannotRun, "DEP-05": advisories }).map(([id, isOn]) => ({
+    id,
+    ran: isOn && !idsOf(failed).includes(id),
+    sources: [id],
+  }));
 }
 
 /** Reads the project's settings, the changed files and the spec. */

@@ -25,12 +25,12 @@ interface TestContext {
 export async function prepareTests(
   run: Run,
   context: TestContext,
-): Promise<{ runsTests?: true; testing?: Testing; checks: CheckRun[] }> {
+): Promise<{ runsTests?: true; testing?: Testing; checks: CheckRun[]; cannotRun?: true }> {
   const { input, map, commands, user, hasModel } = context;
   const files = map.files.map(({ path }) => path);
   if (files.length === 0) return { checks: [] };
   const reason = await whyTestsCannotRun(run, user, commands, files);
-  if (reason) return noneRan(reason);
+  if (reason) return { ...noneRan(reason), cannotRun: true };
 
   const tests = (await input.trees.new.list()).filter(
     (path) => isRunnableTest(path) && testTemplateFor(commands, path),
