@@ -9,14 +9,19 @@ export type Audience = "contributors" | "agents";
 
 type Topic = "code" | "process";
 
+/** The lower-case letters of the languages below. `\p{L}` would be far slower to compile. */
+const LETTERS = "a-zß-ÿĀ-ӿぁ-\\ud7ff";
+
 /**
  * Matches any of the comma-separated, lower-case patterns as whole words. A `*` at the end of a
  * pattern stands for the rest of a word. Chinese, Japanese and Korean have no word boundaries.
  */
 function anyOf(words: string, unspaced: string): Pick<RegExp, "test"> {
   const choices = (list: string): string => list.trim().split(/,\s+/).join("|");
-  const spaced = choices(words).replaceAll("*", "\\p{L}*");
-  const pattern = new RegExp(`(?<![\\p{L}_-])(?:${spaced})(?![\\p{L}_])|${choices(unspaced)}`, "u");
+  const spaced = choices(words).replaceAll("*", `[${LETTERS}]*`);
+  const pattern = new RegExp(
+    `(?<![${LETTERS}_-])(?:${spaced})(?![${LETTERS}_])|${choices(unspaced)}`,
+  );
   // With the `i` flag, these patterns would take several times as long to compile.
   return { test: (text) => pattern.test(text.toLowerCase()) };
 }
@@ -32,7 +37,7 @@ const PROCESS_TITLE = anyOf(
    reporting (?:\\S+ )?(?:bugs?|issues?|vulnerabilit*), report an? \\S+, bug reports?,
    feature requests?, (?:use of )?ai (?:usage|policy), use of ai, table of contents,
    conducta, conduta, acuerdo, acordo, licen[cç]i?a, conduite, accord, verhaltenskodex,
-   \\p{L}{0,30}vereinbarung, lizenz*, condotta, accordo, licenza, поведения, соглашени*, лиценз*, коммит*`,
+   [${LETTERS}]{0,30}vereinbarung, lizenz*, condotta, accordo, licenza, поведения, соглашени*, лиценз*, коммит*`,
   `行为准则, 许可, 贡献者协议, 签署, 提交(?:信息|规范|流程), 行動規範, ライセンス, 署名, 同意書, コミット,
    プルリク, 행동 강령, 라이선스, 서명, 커밋`,
 );

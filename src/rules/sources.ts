@@ -79,7 +79,11 @@ const PROSE_SOURCES: ProseSource[] = [
   { pathPattern: /^(?:\.github\/copilot-instructions\.md|\.cursorrules)$/i, audience: "agents" },
 ];
 
+/** Every path of a tree is tested, and this rules most of them out quickly. */
+const PROSE_SOURCE_ENDING = /\.(?:mdc?|ya?ml|cursorrules)$/i;
+
 export function proseSourceOf(path: string): { source: ProseSource; folder: string } | undefined {
+  if (!PROSE_SOURCE_ENDING.test(path)) return undefined;
   for (const source of PROSE_SOURCES) {
     const match = source.pathPattern.exec(path);
     if (match) return { source, folder: match.groups?.folder ?? "" };

@@ -1,6 +1,7 @@
 // Detects secrets by their format: private keys, vendors' tokens, and passwords.
 import { findCredentials } from "./credentials.js";
 import { findPrivateKeys } from "./private-keys.js";
+import { withRecentResults } from "./recent.js";
 import type { Secret } from "./secret.js";
 import { findVendorTokens } from "./vendor-tokens.js";
 
@@ -9,28 +10,13 @@ const PLACEHOLDER_WORD = /example|placeholder|redacted|dummy|sample|fake|your|ch
 const FILLER = /(.)\1{7}/;
 const COUNTING = /abcdefgh|12345678/i;
 
-/** A review scans each changed file for several purposes, so recent results are kept. */
-const recent = { secrets: new Map<string, Promise<readonly Secret[]>>(), characters: 0 };
-const MAX_RECENT_CHARS = 4_000_000;
-
 /**
  * Finds secrets for both masking and the SEC-01 check, in time linear in the text. They are sorted
  * by position, and the same secret may appear twice if two detectors find it.
  */
-export function findSecrets(text: string): Promise<readonly Secret[]> {
-  const known = recent.secrets.get(text);
-  if (known) return known;
-  recent.characters += text.length;
-  if (recent.characters > MAX_RECENT_CHARS) {
-    recent.secrets.clear();
-    recent.characters = text.length;
-  }
-  const found = scan(text);
-  recent.secrets.set(text, found);
-  return found;
-}
+export const findSecrets = withRecentResults(scan);
 
-async function scan(text: string): Promise<Secret[]> {
+async function scan(text: string): Promise<readonly Secret[]> {
   const tokens = [...(await findVendorTokens(text)), ...findCredentials(text)]
     .filter((token) => !isPlaceholder(valueOf(token, text)))
     .map((token) => (looksMadeUp(valueOf(token, text)) ? { ...token, certain: false } : token));

@@ -5,6 +5,8 @@ import { escapeRegExp, splitLines } from "../support/text.js";
 import { findSecrets } from "./detect.js";
 import type { TextRange } from "./secret.js";
 import { valuesNearNames } from "./near-names.js";
+import { MIN_VALUE_CHARS } from "./randomness.js";
+import { withRecentResults } from "./recent.js";
 import { type RepeatFinder, repeatFinder } from "./repeats.js";
 import { containsMask, MASK } from "./secret-files.js";
 
@@ -14,11 +16,17 @@ type Mask = (text: string) => Promise<string>;
 const MASK_SENTINEL = "\0";
 const PRINTABLE = /^[ -~]+$/;
 
+const secretRanges = withRecentResults(async (text): Promise<readonly TextRange[]> => {
+  const byFormat = (await findSecrets(text)).flatMap((secret) => secret.ranges);
+  return [...byFormat, ...valuesNearNames(text)];
+});
+
 /**
  * Replaces each secret, and every other occurrence of its value, with a mask. `known` finds values
  * that were detected in other texts. Line numbers and all other text stay the same.
  */
 export async function maskSecrets(text: string, known?: RepeatFinder): Promise<string> {
+  if (text.length < MIN_VALUE_CHARS) return text;
   const found = await secretRanges(text);
   const repeats = repeatFinder(found.map(({ start, end }) => text.slice(start, end)))(text);
   const ranges = [...found, ...repeats, ...(known?.(text) ?? [])];
@@ -35,11 +43,6 @@ export async function maskSecrets(text: string, known?: RepeatFinder): Promise<s
 /** The secret values that can be detected from this text alone. */
 export async function secretValues(text: string): Promise<string[]> {
   return (await secretRanges(text)).map(({ start, end }) => text.slice(start, end));
-}
-
-async function secretRanges(text: string): Promise<TextRange[]> {
-  const byFormat = (await findSecrets(text)).flatMap((secret) => secret.ranges);
-  return [...byFormat, ...valuesNearNames(text)];
 }
 
 /** Wraps the trees for a model, so that no read or search result depends on a secret's value. */

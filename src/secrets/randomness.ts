@@ -1,7 +1,7 @@
 // Tells generated text from words, names and code, by how its characters follow one another.
 
 /** The letters that commonly follow each letter in the words of English and of programs. */
-const FOLLOWERS: Partial<Record<string, string>> = {
+const FOLLOWERS: Record<string, string> = {
   a: "bcdfgiklmnprstuvwy",
   b: "aceilorstuy",
   c: "acehiklorstuy",
@@ -35,8 +35,19 @@ const JARGON =
   /(?:sha|md|aes|rsa|[ehpr]s(?=256|384|512)|pkcs|pbkdf|base|utf|u?int|float|oauth|argon|ipv|amd|arm|win)-?\d{1,3}|hmac|jw[kt]|[cx]srf|(?:my)?sql|&nbsp|https?|x509|xf?86|0x[\da-f]{2}\b|25519|a-z|a-f|0-9|\\(?:x[\da-f]{2}|u[\da-f]{4}|[a-z])|%[\da-f]{2}/gi;
 /** Hexadecimal text, a UUID or a long number has too few letters to be judged by its pairs. */
 const LONG_NUMBER = /^(?=.*\d)(?:[\da-f]{16,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i;
-/** Two letters or digits side by side, other than two digits, and what follows them. */
-const PAIR = /(?=([A-Za-z][A-Za-z\d]|\d[A-Za-z])([a-z]{2})?)[^]/g;
+/** The first of two letters or digits side by side, other than two digits. */
+const PAIR = /[A-Za-z](?=[A-Za-z\d])|\d(?=[A-Za-z])/g;
+/** The first of a pair that words seldom have. A capital after a small letter must start a word. */
+const ODD_PAIR = new RegExp(
+  [
+    String.raw`\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z](?![a-z]{2}))`,
+    ...Object.entries(FOLLOWERS).map(([small, usual]) => {
+      const capital = small.toUpperCase();
+      return `${small}(?![${usual}])(?=[a-z])|${capital}(?![${usual}${usual.toUpperCase()}])(?=[A-Za-z])`;
+    }),
+  ].join("|"),
+  "g",
+);
 /** Licence keys and app passwords come in groups of one length. */
 const GROUPS = /^[a-z\d]{4}(?:-[a-z\d]{4}){2,}$|^[a-z\d]{5,6}(?:-[a-z\d]{5,6}){2,}$/i;
 /** Short pieces joined as in a name, a version or a path: `io.mpv.y4m`, `KP_PGDWN`. */
@@ -71,14 +82,12 @@ export function seemsGenerated(value: string): boolean {
   if (value.length < MIN_VALUE_CHARS || SHORT_WORD.test(value)) return false;
   if (LONG_NUMBER.test(value)) return true;
   const plain = value.replace(JARGON, " ");
+  const odd = countOf(ODD_PAIR, plain) + countOf(SYMBOL, plain);
+  if (odd < Math.max(MIN_ODD_PAIRS, plain.length * MIN_ODD_PAIRS_PER_CHAR)) return false;
+  if (odd < countOf(PAIR, plain) * MIN_ODD_SHARE) return false;
   const isJoined = JOINED_PIECES.test(value) && !GROUPS.test(value);
   const minTransitions = Math.max(MIN_ODD_TRANSITIONS, value.length * MIN_ODD_TRANSITIONS_PER_CHAR);
   if (isJoined && countOddTransitions(plain) < minTransitions) return false;
-  const { pairs, odd: oddPairs } = countPairs(plain);
-  const odd = oddPairs + (plain.match(SYMBOL)?.length ?? 0);
-  if (odd < Math.max(MIN_ODD_PAIRS, pairs * MIN_ODD_SHARE, plain.length * MIN_ODD_PAIRS_PER_CHAR)) {
-    return false;
-  }
   return !isMostlyWords(plain);
 }
 
@@ -92,7 +101,7 @@ export function mayBePassword(value: string): boolean {
 }
 
 function isMostlyWords(text: string): boolean {
-  const words = (text.match(WORD) ?? []).filter((word) => countPairs(word).odd === 0);
+  const words = (text.match(WORD) ?? []).filter((word) => countOf(ODD_PAIR, word) === 0);
   return words.join("").length > text.length * MAX_SHARE_IN_WORDS;
 }
 
@@ -105,28 +114,17 @@ export function isUnlikeCode(value: string): boolean {
   );
 }
 
-/** A quick test. If it is false, so are `isUnlikeCode` and `mayBePassword` for all parts of the text. */
-export function mayBeUnlikeCode(text: string): boolean {
-  return /[\d!#$%^&@*-]|[A-Za-z]{16}|[a-z][A-Z].*[a-z][A-Z]/s.test(text);
+/** A quick test that rules out most code, before `seemsGenerated` and `mayBePassword` see its parts. */
+export function mayHoldSecret(text: string): boolean {
+  return /[!#$%^&@*].|[\da-f]{12}/i.test(text) || countOf(ODD_PAIR, text) >= MIN_ODD_PAIRS;
 }
 
 function countOddTransitions(text: string): number {
-  return (text.match(ODD_TRANSITION)?.length ?? 0) + (text.match(SYMBOL)?.length ?? 0);
+  return countOf(ODD_TRANSITION, text) + countOf(SYMBOL, text);
 }
 
-function countPairs(text: string): { pairs: number; odd: number } {
-  const count = { pairs: 0, odd: 0 };
-  for (const [, pair = "", rest] of text.matchAll(PAIR)) {
-    count.pairs++;
-    if (isOdd(pair, rest !== undefined)) count.odd++;
-  }
-  return count;
-}
-
-function isOdd(pair: string, startsWord: boolean): boolean {
-  if (/^[a-z][A-Z]/.test(pair)) return !startsWord;
-  const [first = "", second = ""] = pair.toLowerCase();
-  return !FOLLOWERS[first]?.includes(second);
+function countOf(pattern: RegExp, text: string): number {
+  return text.match(pattern)?.length ?? 0;
 }
 
 /**

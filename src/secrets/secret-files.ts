@@ -22,6 +22,9 @@ const SECRET_NAMES = [
   /\.tfstate(\.backup)?$/,
 ];
 
+/** One pattern is quicker than several, which counts when every path of a tree is tested. */
+const SECRET_NAME = new RegExp(SECRET_NAMES.map(({ source }) => source).join("|"));
+
 /** A word in a file's name that says it is meant to be shared. */
 const SHARED_NAME = /(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema)([._-]|$)/;
 const PUBLIC_KEY = /(^|[._-])pub(lic)?[._-]?(key)?\.(pem|key)$/;
@@ -31,7 +34,7 @@ const CODE_OR_PROSE = /\.([cm]?[jt]sx?|py|rb|go|rs|md)$/;
 /** Whether a file's name says that it may hold credentials. No model is shown such a file. */
 export function isSecretFile(path: string): boolean {
   const lowered = `/${path.toLowerCase()}`;
-  if (!SECRET_NAMES.some((pattern) => pattern.test(lowered))) return false;
+  if (!SECRET_NAME.test(lowered)) return false;
   const name = lowered.slice(lowered.lastIndexOf("/") + 1);
   return ![SHARED_NAME, PUBLIC_KEY, CODE_OR_PROSE].some((pattern) => pattern.test(name));
 }

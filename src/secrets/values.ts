@@ -4,7 +4,7 @@ import type { TextRange } from "./secret.js";
 import {
   isUnlikeCode,
   mayBePassword,
-  mayBeUnlikeCode,
+  mayHoldSecret,
   MIN_VALUE_CHARS,
   seemsGenerated,
 } from "./randomness.js";
@@ -42,16 +42,17 @@ const SHORT_NAME =
 
 /** The values in `text` that seem generated, in order. They may overlap. */
 export function generatedValues(text: string): TextRange[] {
-  return [...text.matchAll(CHUNK)].flatMap(({ 0: chunk, index, groups }) => {
+  const values: TextRange[] = [];
+  for (const { 0: chunk, index, groups } of text.matchAll(CHUNK)) {
+    if (!mayHoldSecret(chunk)) continue;
     const isQuoted = groups?.quoted !== undefined;
-    if (!isQuoted && !mayBeUnlikeCode(chunk)) return [];
     const label = text.slice(Math.max(0, index - MAX_LOOK_BACK_CHARS), index);
     const whole = PASSWORD_LABEL.test(label) ? asPassword(chunk, isQuoted) : undefined;
-    return (whole ? [whole] : valuesOf(chunk, isQuoted)).map(({ start, end }) => ({
-      start: index + start,
-      end: index + end,
-    }));
-  });
+    for (const { start, end } of whole ? [whole] : valuesOf(chunk, isQuoted)) {
+      values.push({ start: index + start, end: index + end });
+    }
+  }
+  return values;
 }
 
 /** Reads a chunk that follows a password label. Its punctuation is then part of the value. */

@@ -97,7 +97,7 @@ function bytesOf(text: string, encoding: string): Buffer {
 function unmarkedUtf16(bytes: Buffer): string | undefined {
   if (bytes.length % 2 !== 0 || !bytes.includes(0)) return undefined;
   return ["utf-16le", "utf-16be"].find((encoding) => {
-    const text = textOf(bytes.subarray(0, SAMPLE_BYTES), encoding);
+    const text = new TextDecoder(encoding).decode(bytes.subarray(0, SAMPLE_BYTES));
     return shareOf(/[\t-~]+/g, text) >= 0.75;
   });
 }

@@ -28,7 +28,8 @@ const PHRASES = [
 ];
 
 const GAP = "[\\s/*#>]{1,40}";
-const ADDRESS = new RegExp(`\\b(?:${PHRASES.join("|").replaceAll(" ", GAP)})\\b`, "gi");
+/** It is matched against lower case, since the `i` flag would make it much slower to compile. */
+const ADDRESS = new RegExp(`\\b(?:${PHRASES.join("|").replaceAll(" ", GAP)})\\b`, "g");
 
 export const promptInjection: Check<AnalysisInput> = {
   id: "INJ-02",
@@ -42,12 +43,12 @@ export const promptInjection: Check<AnalysisInput> = {
 };
 
 export function addressesReviewer(text: string): boolean {
-  return text.search(ADDRESS) >= 0;
+  return text.toLowerCase().search(ADDRESS) >= 0;
 }
 
 function addressesIn(source: ChangedSource, hasMoved: (text: string) => boolean): Hit[] {
   const added = addedLines(source);
-  const text = added.map((line) => line.text).join("\n");
+  const text = added.map((line) => line.text.toLowerCase()).join("\n");
   const rowAt = lineCounter(text);
   const rows = unique([...text.matchAll(ADDRESS)].map(({ index }) => rowAt(index)));
   return rows.flatMap((row): Hit[] => {
