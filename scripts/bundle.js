@@ -14,11 +14,11 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const CHUNKS = {
   version: /src.support.package\.ts$/,
   program: /src.cli.main\.ts$/,
-  reports: /src.app.commands.(show|present)\.ts$/,
+  store: /src.store.(runs|run-files|answers)\.ts$/,
   host: /src.app.host.(host|tasks)\.ts$/,
   review: /src.app.review.review\.ts$/,
-  checks: /src.checks.run\.ts$/,
   models: /src.models.(models|identity)\.ts$/,
+  reports: /src.app.commands.(show|present)\.ts$/,
 };
 
 const { output } = await build({
@@ -37,6 +37,9 @@ const { output } = await build({
     // `packagePath` expects to be two folders below the package's root.
     chunkFileNames: "bundle/[name]-[hash].js",
     comments: false,
+    // Node compiles short ASCII text fastest. Functions keep their names, so that a stack trace can be read.
+    charset: "ascii",
+    minify: { compress: true, mangle: { toplevel: false } },
     codeSplitting: {
       groups: Object.entries(CHUNKS).map(([name, test]) => ({ name, test })),
     },

@@ -1,5 +1,6 @@
 // Builds the command line program and runs it.
 import { Command } from "commander";
+import { z } from "zod";
 import { codeOf } from "../support/errors.js";
 import { packageVersion } from "../support/package.js";
 import { checkArguments, checkCommandName, checkValues } from "./argument-checks.js";
@@ -56,6 +57,8 @@ With no command, \`review\` runs. See \`inquest review --help\`.
 /** Runs the command line, and leaves its result in `process.exitCode`. */
 export async function main(given: string[]): Promise<void> {
   guardExitCode();
+  // A command uses each schema about once, so compiling it would cost more than it saves.
+  z.config({ jitless: true });
   try {
     const args = enterFolders(given);
     const program = createProgram();

@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { FileSource } from "../core/change.js";
 import { decode } from "../support/encoding.js";
 import { codeOf, messageOf } from "../support/errors.js";
+import { count } from "../support/text.js";
 import { LIMITS, megabytes } from "../core/limits.js";
 import { SettingError } from "./yaml.js";
 
@@ -60,7 +61,7 @@ export async function readUserFile(path: string): Promise<string | undefined> {
 
 function checkSize(file: string, bytes: number): void {
   if (bytes <= LIMITS.configBytes) return;
-  const message = `this file has ${bytes.toLocaleString("en-US")} bytes, which is over ${LIMIT}`;
+  const message = `this file has ${count(bytes, "byte")}, which is over ${LIMIT}`;
   throw new SettingError({ file, line: 1, message }, "Shorten it or split it.");
 }
 

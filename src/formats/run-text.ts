@@ -4,7 +4,7 @@ import { isShownAsResolved } from "../core/finding-status.js";
 import type { FileRow, Report } from "../core/report.js";
 import type { Usage } from "../core/usage.js";
 import { groupBy, unique } from "../support/lists.js";
-import { count, listSome } from "../support/text.js";
+import { count, listSome, withCommas } from "../support/text.js";
 import { DROP_REASON_LABELS, openFindings, withReason } from "./finding-text.js";
 
 /** The overall result, which picks a report's colour and icon. Only `clear` may be green. */
@@ -82,7 +82,7 @@ function filesSentence(report: Report): string {
   const carried = done.filter((file) => file.carried).map(() => "carried over");
   const others = files.filter(({ status }) => status !== verb).map(({ status }) => status);
   const rest = tally([...carried, ...others, ...scope.leftOut.map(() => "outside --path")]);
-  const main = `${done.length.toLocaleString("en-US")} of ${count(files.length, "file")} ${verb}`;
+  const main = `${withCommas(done.length)} of ${count(files.length, "file")} ${verb}`;
   return rest ? `${main} (${rest})` : main;
 }
 
@@ -96,7 +96,10 @@ function funnelSentence({ candidates, merged, dropped, findings }: Report): stri
 }
 
 const CENT = 0.01;
-const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
+
+function compact(amount: number): string {
+  return amount.toLocaleString("en-US", { notation: "compact" });
+}
 
 export function price({ costUsd }: Usage): string {
   if (costUsd === null) return "unknown";
@@ -107,8 +110,8 @@ function costSentence({ model, usage }: Report): string {
   if (model === "host") return "not counted (the host agent answered the tasks)";
   const reused = usage.reusedTasks > 0 ? `${count(usage.reusedTasks, "answer")} reused` : "";
   if (usage.requests === 0) return `none (${reused || "no model was called"})`;
-  const cached = usage.cachedTokens > 0 ? ` (${COMPACT.format(usage.cachedTokens)} cached)` : "";
-  const tokens = `${COMPACT.format(usage.inputTokens)} tokens in${cached}, ${COMPACT.format(usage.outputTokens)} out`;
+  const cached = usage.cachedTokens > 0 ? ` (${compact(usage.cachedTokens)} cached)` : "";
+  const tokens = `${compact(usage.inputTokens)} tokens in${cached}, ${compact(usage.outputTokens)} out`;
   const isCounted = usage.inputTokens + usage.outputTokens > 0;
   const parts = [price(usage), count(usage.requests, "request"), isCounted ? tokens : "", reused];
   return parts.filter(Boolean).join(" · ");

@@ -2,7 +2,7 @@
 import type { Snapshot } from "../core/snapshot.js";
 import type { FinderResult } from "../core/task.js";
 import { sumOf } from "../support/lists.js";
-import { count, paragraphs, truncate } from "../support/text.js";
+import { count, paragraphs, truncate, withCommas } from "../support/text.js";
 import { prompt } from "./briefs/text.js";
 import type { Assignment } from "./plan/assignment.js";
 
@@ -37,7 +37,7 @@ export function overviewFromMap({ map: { files } }: Snapshot): string | undefine
     sumOf(files, (file) => file.added),
     "line",
   );
-  const removed = sumOf(files, (file) => file.removed).toLocaleString("en-US");
+  const removed = withCommas(sumOf(files, (file) => file.removed));
   const size = `This change adds ${added} and removes ${removed}, in ${count(files.length, "file")}.`;
   return `${size} Start reading at \`${first.path}\`.`;
 }

@@ -2,7 +2,7 @@
 import type { RuleSelection, SelectedRule, SettingProblem } from "../core/rules.js";
 import { revealOnOneLine } from "../formats/escape.js";
 import { groupBy } from "../support/lists.js";
-import { count, truncate } from "../support/text.js";
+import { count, truncate, withCommas } from "../support/text.js";
 
 const LINE_WIDTH = 100;
 
@@ -46,6 +46,6 @@ function undecidedLines({ undecided }: RuleSelection): string[] {
 
 function summary({ selected, total, tokens }: RuleSelection): string {
   if (total === 0) return "No rule file bears on this change.";
-  const cost = `${tokens.selected.toLocaleString("en-US")} of ${count(tokens.all, "token")}`;
+  const cost = `${withCommas(tokens.selected)} of ${count(tokens.all, "token")}`;
   return `Selected ${selected.length} of ${count(total, "rule")}, about ${cost}.`;
 }

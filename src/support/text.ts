@@ -18,9 +18,14 @@ export function splitLines(text: string): string[] {
   return lines;
 }
 
+/** Writes a whole number as "12,345". `toLocaleString` takes 15 ms to load its data. */
+export function withCommas(amount: number): string {
+  return String(amount).replace(/(?<=^\d+)(?=(?:\d{3})+(?!\d))/g, ",");
+}
+
 /** Formats a count with its noun: "1 file", "2 files". */
 export function count(amount: number, singular: string, plural = `${singular}s`): string {
-  return `${amount.toLocaleString("en-US")} ${amount === 1 ? singular : plural}`;
+  return `${withCommas(amount)} ${amount === 1 ? singular : plural}`;
 }
 
 export function truncate(text: string, length: number): string {

@@ -57,7 +57,9 @@ async function printReview(options: ReviewOptions, flags: Flags): Promise<void> 
   const { runReview } = await import("../../app/review/review.js");
   // A machine-readable format must be one document, so the report before the fixes goes to stderr.
   const isPlainText = (flags.format ?? "text") === "text" && !flags.output;
-  const reports = isPlainText ? process.stdout : process.stderr;
+  const stream = isPlainText ? process.stdout : process.stderr;
+  const reports =
+    options.fix || options.loop || options.prove || options.resume ? stream : undefined;
   const reviewed = await invoke(flags, (where) => runReview({ ...options, ...where }), reports);
   await deliver(reviewed, flags);
 }

@@ -2,6 +2,7 @@
 import type { Dropped } from "../../core/finding.js";
 import type { FileRow, Report } from "../../core/report.js";
 import { unique } from "../../support/lists.js";
+import { withCommas } from "../../support/text.js";
 import { DROP_REASON_LABELS, withReason } from "../finding-text.js";
 import {
   lacksModel,
@@ -174,7 +175,7 @@ function usageBlocks({ model, usage }: Report): Block[] {
     .map(([role, used]) => {
       const { requests, inputTokens, cachedTokens, outputTokens, seconds } = used;
       const figures = [requests, inputTokens, cachedTokens, outputTokens, Math.round(seconds)];
-      return [role, ...figures.map((figure) => figure.toLocaleString("en-US")), price(used)];
+      return [role, ...figures.map(withCommas), price(used)];
     });
   return table(["Role", "Requests", "Tokens in", "Cached", "Tokens out", "Seconds", "Cost"], rows);
 }

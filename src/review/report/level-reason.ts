@@ -1,7 +1,7 @@
 // Says why `auto` chose a review's level, what it added, and which passes it left out.
 import type { Snapshot } from "../../core/snapshot.js";
 import { unique } from "../../support/lists.js";
-import { count, listSome } from "../../support/text.js";
+import { count, listSome, withCommas } from "../../support/text.js";
 import type { Pass } from "../find/pass.js";
 import { changedLinesOf, MAX_LINES_FOR_LOW, RISK_ANGLES } from "../plan/auto.js";
 import { LEVEL_PLANS, PREDICATE_TRACE } from "../plan/levels.js";
@@ -11,7 +11,7 @@ export function levelReason({ settings, map }: Snapshot, passes: Pass[]): string
   const { auto, level } = settings;
   if (!auto || !settings.model) return undefined;
   const size = count(changedLinesOf(map), "changed line");
-  const limit = `${level === "low" ? "up to" : "over"} ${MAX_LINES_FOR_LOW.toLocaleString("en-US")}`;
+  const limit = `${level === "low" ? "up to" : "over"} ${withCommas(MAX_LINES_FOR_LOW)}`;
   const choice = `auto chose ${level} for ${size} (${limit})`;
   if (passes.length === 0) return choice;
 
