@@ -1,6 +1,8 @@
 // Lists the built-in checks, runs them, and builds the map of the change.
 import { buildMap } from "../code/map/map.js";
 import { codeFacts } from "../code/references/analyze.js";
+import { outlineFrom } from "../code/resolve/codebase.js";
+import { outlineOf } from "../code/syntax/outline.js";
 import type { AnalysisInput } from "../core/analysis-input.js";
 import type { Span } from "../core/change.js";
 import type { CheckRun, CheckStatus, Hit, LeadHit, Position } from "../core/check.js";
@@ -48,8 +50,8 @@ export interface Analysis {
   checks: CheckRun[];
   /** The declarations of each changed source file, in the head. */
   outlines: ReadonlyMap<string, readonly Span[]>;
-  /** The declarations of any file in the head. Most were parsed for the map, and are reused. */
-  outlineAt(this: void, path: string): Promise<readonly Span[] | undefined>;
+  /** The declarations in any text. Most files were parsed for the map, and are reused. */
+  outlineOf: typeof outlineOf;
 }
 
 /** Checks for a change that leaves out what normally comes with it. */
@@ -127,16 +129,15 @@ export async function analyse(input: AnalysisInput, reading: Promise<History>): 
   try {
     const map = await buildMap(input, code(), dependencies(), history);
     const { outlines, evidence } = code();
-    const outlineAt: Analysis["outlineAt"] = async (path) =>
-      (await evidence.context.codebases.new.sourceFile(path))?.declarations;
-    return { map, checks, outlines, outlineAt };
+    const { codebases } = evidence.context;
+    return { map, checks, outlines, outlineOf: (path, text) => outlineFrom(codebases, path, text) };
   } catch (error) {
     input.signal?.throwIfAborted();
     return {
       map: fallbackMap(input),
       checks: [...checks, failedMap(error)],
       outlines: new Map(),
-      outlineAt: async () => undefined,
+      outlineOf,
     };
   }
 }

@@ -1,4 +1,4 @@
-// Tells from a path whether a file is a test, a sample, prose or a notebook.
+// Tells from a path whether a file is a test, a sample, prose, a notebook or a binary asset.
 const TEST_FOLDER =
   /(^|\/)(tests?|specs?|__tests__|e2e|cypress|testsuite|(unit|integration|e2e|smoke)[-_]tests?)\//i;
 /** Source sets and projects such as `src/intTest/`, `src/testFixtures/` and `Shop.Tests/`. */
@@ -22,6 +22,17 @@ const PROSE_NAME = /(^|\/)(README|CHANGELOG|CHANGES|NEWS|LICEN[CS]E|COPYING|NOTI
 const BUILD_TEXT =
   /(^|\/)(CMakeLists|meson_options|[\w-]*(requirements|constraints)[\w.-]*)\.txt$/i;
 
+/** Images, fonts, sound and video, documents, archives, and compiled code. */
+export const BINARY_ASSET_EXTENSIONS = [
+  "png,jpg,jpeg,gif,webp,avif,bmp,ico,icns,tif,tiff,psd",
+  "woff,woff2,ttf,otf,eot",
+  "mp3,mp4,m4a,mov,ogg,wav,flac,webm",
+  "pdf,docx,xlsx,pptx",
+  "zip,tar,gz,tgz,bz2,xz,zst,7z,jar,whl",
+  "exe,dll,so,dylib,class,pyc,wasm",
+];
+const BINARY_ASSET = new RegExp(`\\.(?:${BINARY_ASSET_EXTENSIONS.join().replaceAll(",", "|")})$`);
+
 /** Tests, and whatever is kept with them. */
 export function isTestPath(path: string): boolean {
   return [TEST_FOLDER, TEST_MODULE, TEST_FILE, TEST_CLASS].some((pattern) => pattern.test(path));
@@ -39,4 +50,9 @@ export function isProsePath(path: string): boolean {
 
 export function isNotebookPath(path: string): boolean {
   return /\.ipynb$/i.test(path);
+}
+
+/** Such files are most of the bytes of many repositories, and a search skips them. */
+export function isBinaryAsset(path: string): boolean {
+  return BINARY_ASSET.test(path);
 }

@@ -1,5 +1,4 @@
 // Reads the git attributes of paths as they are in a given revision.
-import { posix } from "node:path";
 import { chunk } from "../support/lists.js";
 import { listTree, readListed } from "./listing.js";
 import { git, type Objects } from "./objects.js";
@@ -8,6 +7,8 @@ import { updateIndex, withIndex } from "./temporary-index.js";
 
 /** Whether each attribute is on or off for a path. An unspecified attribute is absent. */
 type Attributes = Partial<Record<string, boolean>>;
+
+const ATTRIBUTES_FILE = /(?:^|\/)\.gitattributes$/;
 
 /** Uses the `.gitattributes` files of `revision`, and ignores those in the working tree. */
 export async function attributesAt(
@@ -18,17 +19,16 @@ export async function attributesAt(
 ): Promise<Map<string, Attributes>> {
   const found = new Map<string, Attributes>();
   const listing = await listTree(objects, revision);
-  const files = [...listing].filter(([path]) => posix.basename(path) === ".gitattributes");
-  const texts = await readListed(
-    objects,
-    listing,
-    files.map(([path]) => path),
-  );
+  const files = [...listing.keys()].filter((path) => ATTRIBUTES_FILE.test(path));
+  const texts = await readListed(objects, listing, files);
   const isMentioned = [...texts.values()].some((text) => names.some((name) => text.includes(name)));
   if (!isMentioned || paths.length === 0) return found;
 
   const output = await withIndex(objects, async (index) => {
-    await updateIndex(index, files);
+    await updateIndex(
+      index,
+      files.map((path) => [path, listing.get(path)]),
+    );
     const args = ["check-attr", "--cached", "-z", "--stdin", ...names];
     return git(objects, args, { ...index.options, input: joinFields(paths) });
   });

@@ -3,10 +3,9 @@ import { codeView, outputsView } from "../core/notebook/view.js";
 import { isNotebookPath } from "../core/path-kinds.js";
 import { decode, type Decoded } from "../support/encoding.js";
 import { LIMITS } from "../core/limits.js";
-import { groupBy, unique } from "../support/lists.js";
-import { splitLines } from "../support/text.js";
-import { gitFailure, gitLine, type Objects, tryGit } from "./objects.js";
-import { asLines, type BatchRecord, parseBatch } from "./parse.js";
+import { chunk, groupBy, unique } from "../support/lists.js";
+import { readObjects, withOpenReader } from "./cat-file.js";
+import { createMemo, type Objects } from "./objects.js";
 import { type WithheldKind, withheldKind } from "./working-tree.js";
 
 export type Content = ({ kind: "text" } & Decoded) | { kind: "binary" | WithheldKind };
@@ -24,9 +23,8 @@ const VIEWS: Record<BlobView, { maxBytes: number; textOf?: (json: string) => str
   code: { maxBytes: LIMITS.notebookBytes, textOf: codeView },
   outputs: { maxBytes: LIMITS.notebookBytes, textOf: outputsView },
 };
-/** A batch has this much room beyond the largest readable blob, so it always fits at least one. */
-const BATCH_SPARE_BYTES = 5 * LIMITS.fileBytes;
-const MAX_RAW_BATCH_BYTES = 64 * 1024 * 1024;
+/** A caller that stops early has read at most one batch in vain. */
+const BLOBS_PER_BATCH = 32;
 const MAX_CACHED_CHARS = 64 * 1024 * 1024;
 const NOT_TEXT: Content = { kind: "binary" };
 const TOO_LARGE: Content = { kind: "too-large" };
@@ -36,7 +34,7 @@ interface Cache {
   characters: number;
 }
 
-const caches = new WeakMap<Objects, Cache>();
+const cacheOf = createMemo<Cache>();
 
 /** The request that a review makes for the blob at `path`. Of a notebook it reads the code. */
 export function requestFor(path: string, id: string): BlobRequest {
@@ -53,51 +51,55 @@ export async function readBlobs(
   requests: readonly BlobRequest[],
 ): Promise<Map<string, Content>> {
   const contents = new Map<string, Content>();
-  for await (const [request, content] of streamBlobs(objects, requests)) {
+  await forEachBlob(objects, requests, (request, content) => {
     contents.set(blobKey(request), content);
-  }
+  });
   return contents;
 }
 
-/** Like `readBlobs`, but lets the caller stop early. Most requests need only one git process. */
-export async function* streamBlobs(
+/** Like `readBlobs`, but need not keep the contents. `visit` can throw to stop early. */
+export function forEachBlob(
   objects: Objects,
   requests: readonly BlobRequest[],
-): AsyncGenerator<[BlobRequest, Content]> {
-  const cache = caches.get(objects) ?? { contents: new Map<string, Content>(), characters: 0 };
-  caches.set(objects, cache);
-  for (const [view, group] of groupBy(requests, (request) => request.view)) {
-    const unread: string[] = [];
-    for (const id of unique(group.map((request) => request.id))) {
-      const content = cache.contents.get(blobKey({ id, view }));
-      if (content) yield [{ id, view }, content];
-      else unread.push(id);
+  visit: (request: BlobRequest, content: Content) => void,
+): Promise<void> {
+  const cache = cacheOf(objects, "", () => ({ contents: new Map(), characters: 0 }));
+  const keepAndVisit: typeof visit = (request, content) => {
+    cache.characters += content.kind === "text" ? content.text.length : 0;
+    if (cache.characters <= MAX_CACHED_CHARS) cache.contents.set(blobKey(request), content);
+    visit(request, content);
+  };
+  return withOpenReader(objects, async () => {
+    for (const [view, group] of groupBy(requests, (request) => request.view)) {
+      const unread: string[] = [];
+      for (const id of unique(group.map((request) => request.id))) {
+        const content = cache.contents.get(blobKey({ id, view }));
+        if (content) visit({ id, view }, content);
+        else unread.push(id);
+      }
+      for (const ids of chunk(unread, BLOBS_PER_BATCH)) {
+        const batch = await readBatch(objects, ids, view);
+        for (const [id, content] of batch) keepAndVisit({ id, view }, content);
+      }
     }
-    for await (const [id, content] of loadBlobs(objects, unread, view)) {
-      cache.characters += content.kind === "text" ? content.text.length : 0;
-      if (cache.characters <= MAX_CACHED_CHARS) cache.contents.set(blobKey({ id, view }), content);
-      yield [{ id, view }, content];
-    }
-  }
+  });
 }
 
-/** The bytes of each blob, whatever its size. Those that the repository lacks are left out. */
-export async function* streamRawBlobs(
+/** Visits the bytes of each blob, whatever its size. Those that the repository lacks are left out. */
+export function forEachRawBlob(
   objects: Objects,
   ids: string[],
-): AsyncGenerator<{ id: string; body: Buffer }> {
-  const args = ["cat-file", "--batch", "--buffer"];
-  const read = async (wanted: string[], maxBytes?: number): Promise<BatchRecord[]> => {
-    const result = await tryGit(objects, args, { input: asLines(wanted), maxBytes });
-    if (result.code !== 0 && !result.stopped) throw gitFailure(args, result);
-    return parseBatch(result.stdout);
-  };
-  for (let pending = ids; pending.length > 0; ) {
-    let batch = await read(pending, MAX_RAW_BATCH_BYTES);
-    if (batch.length === 0) batch = await read(pending.slice(0, 1));
-    yield* batch.flatMap(({ object }) => object ?? []);
-    pending = pending.slice(batch.length);
-  }
+  visit: (id: string, body: Buffer) => void,
+): Promise<void> {
+  return withOpenReader(objects, async () => {
+    for (const batch of chunk(ids, BLOBS_PER_BATCH)) {
+      const visits = readObjects(objects, batch).map(async (reading) => {
+        const blob = await reading;
+        if (blob?.body) visit(blob.id, blob.body);
+      });
+      await Promise.all(visits);
+    }
+  });
 }
 
 export function decodeBlob(bytes: Buffer, view: BlobView = "file"): Content {
@@ -114,53 +116,14 @@ export function decodeBlob(bytes: Buffer, view: BlobView = "file"): Content {
     : { kind: "text", ...decoded, text };
 }
 
-/**
- * Tries to read all blobs in one batch. Asking for their sizes costs another process, so that is
- * done only if the first batch overflows.
- */
-async function* loadBlobs(
-  objects: Objects,
-  ids: string[],
-  view: BlobView,
-): AsyncGenerator<[string, Content]> {
-  const first = await readBatch(objects, ids, view);
-  yield* first;
-  const rest = ids.slice(first.length);
-  const oversized = await oversizedAmong(objects, rest, VIEWS[view].maxBytes);
-  for (const id of oversized) yield [id, TOO_LARGE];
-  let pending = rest.filter((id) => !oversized.has(id));
-  while (pending.length > 0) {
-    const batch = await readBatch(objects, pending, view);
-    yield* batch;
-    pending = pending.slice(batch.length);
-  }
-}
-
-/** Reads as many of the blobs, in order, as fit in one batch. */
-async function readBatch(
-  objects: Objects,
-  ids: string[],
-  view: BlobView,
-): Promise<[string, Content][]> {
-  if (ids.length === 0) return [];
-  const args = ["cat-file", "--batch", "--buffer"];
-  const maxBytes = VIEWS[view].maxBytes + BATCH_SPARE_BYTES;
-  const result = await tryGit(objects, args, { input: asLines(ids), maxBytes });
-  if (result.code !== 0 && !result.stopped) throw gitFailure(args, result);
-  // A missing blob is treated as a file without text, so that the others can still be read.
-  return parseBatch(result.stdout).map(({ object }, position) => [
-    ids[position] ?? "",
-    object ? decodeBlob(object.body, view) : NOT_TEXT,
-  ]);
-}
-
-async function oversizedAmong(
-  objects: Objects,
-  ids: string[],
-  maxBytes: number,
-): Promise<Set<string>> {
-  if (ids.length === 0) return new Set();
-  const args = ["cat-file", "--batch-check=%(objectsize)", "--buffer"];
-  const sizes = splitLines(await gitLine(objects, args, { input: asLines(ids) }));
-  return new Set(ids.filter((_, position) => Number(sizes[position]) > maxBytes));
+function readBatch(objects: Objects, ids: string[], view: BlobView): Promise<[string, Content][]> {
+  const contents = readObjects(objects, ids, VIEWS[view].maxBytes).map(
+    async (reading, position): Promise<[string, Content]> => {
+      const blob = await reading;
+      // A missing blob is treated as a file without text, so that the others can still be read.
+      if (!blob) return [ids[position] ?? "", NOT_TEXT];
+      return [blob.id, blob.body ? decodeBlob(blob.body, view) : TOO_LARGE];
+    },
+  );
+  return Promise.all(contents);
 }

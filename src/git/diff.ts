@@ -5,7 +5,7 @@ import { UsageError } from "../support/errors.js";
 import { LIMITS, megabytes } from "../core/limits.js";
 import { sumOf } from "../support/lists.js";
 import { count, splitLines } from "../support/text.js";
-import { blobKey, type BlobRequest, type Content, requestFor, streamBlobs } from "./blobs.js";
+import { blobKey, type BlobRequest, type Content, forEachBlob, requestFor } from "./blobs.js";
 import { type Difference, differences, namesOf } from "./differences.js";
 import { renumberEdits } from "./notebook-edits.js";
 import { gitFailure, numberedTree, type Objects, tryGit, writeObject } from "./objects.js";
@@ -113,12 +113,12 @@ async function summarise(
   );
   const summaries = new Map<string, Summary>();
   let usedBytes = 0;
-  for await (const [request, content] of streamBlobs(objects, toRead.flatMap(blobsOf))) {
+  await forEachBlob(objects, toRead.flatMap(blobsOf), (request, content) => {
     const summary = summaryOf(objects, request, content);
     summaries.set(blobKey(request), summary);
     if (summary.kind === "text" && wholeFiles.has(blobKey(request))) usedBytes += summary.bytes;
     checkDiffSize(usedBytes);
-  }
+  });
   return summaries;
 }
 

@@ -9,7 +9,7 @@ import {
 } from "../core/map.js";
 import { isNotebookPath, isProsePath, isTestPath } from "../core/path-kinds.js";
 import { messageOf } from "../support/errors.js";
-import { chunk, compareText, groupBy, unique, uniqueBy } from "../support/lists.js";
+import { compareText, groupBy, unique, uniqueBy } from "../support/lists.js";
 import { readBlobs } from "./blobs.js";
 import { type BlobPair, editsBetween } from "./diff.js";
 import { gitFailure, type Objects, tryGit, writeObject } from "./objects.js";
@@ -21,12 +21,8 @@ interface FileRevision {
   commit: PastCommit;
   edits: Edit[];
   blobs: Partial<BlobPair>;
-  /** All the commit's files, unless git's output was cut short. */
-  files?: readonly { path: string }[];
-}
-
-interface LoggedCommit extends PastCommit {
-  parent?: string;
+  /** All the commit's files. */
+  files: readonly { path: string }[];
 }
 
 /** A file that a commit changed. A side has a blob id only if it is a regular file. */
@@ -52,12 +48,24 @@ const MAX_COMMITS = 1_000;
 const MAX_REVISIONS = 150;
 const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 
-const LOG_FORMAT_FLAG = "--format=%x00%H%x00%P%x00%ct%x00%s%x00%b%x00";
-/** The five fields of the format, plus what git prints between two records. */
-const FIELDS_PER_COMMIT = 6;
-export const DIFF_COMMITS = ["diff-tree", "--stdin", "-z", "-r", "--root", "--no-renames"];
+/** Lists the commits that changed given paths, each with all its files. */
+const LOG = [
+  "log",
+  "--first-parent",
+  "-m",
+  "--root",
+  "--full-diff",
+  "--raw",
+  "--no-abbrev",
+  "--no-renames",
+  "-z",
+  "--format=%H%n%ct%n%s%n%b",
+  `--max-count=${MAX_REVISIONS}`,
+  // The history may be shorter than the part that is searched.
+  "--ignore-missing",
+];
 /** The modes and then the ids, each with the parents' first. A merge has a colon for each parent. */
-const RAW_ENTRY = /^:+((?:\d{6} )+)(.+) \w+$/;
+const RAW_ENTRY = /^\n?:+((?:\d{6} )+)(.+) \w+$/;
 /** How the mode of a regular file starts. */
 const FILE_MODE = "10";
 
@@ -140,37 +148,44 @@ function factsOf(files: ChangedFile[], revisions: FileRevision[], change: Change
 }
 
 /**
- * The recent revisions of some files, newest first, read with four git processes. Only first
- * parents are followed, so that each revision builds on the previous one, and a merge represents
- * its whole branch.
+ * The recent revisions of some files, newest first. Only first parents are followed, so that each
+ * revision builds on the previous one, and a merge represents its whole branch.
  */
 async function readRevisions(
   objects: Objects,
   base: string,
   paths: string[],
 ): Promise<FileRevision[]> {
-  const log = await listCommits(objects, base);
-  const found = parseRaw(
-    await outputOf(objects, [...DIFF_COMMITS, "--", ...paths], withParents(log)),
-  );
+  const args = [...LOG, base, `^${base}~${MAX_COMMITS}`, "--", ...paths];
+  const settings = ["log.diffMerges=separate"];
+  const result = await tryGit(objects, args, { settings, maxBytes: MAX_OUTPUT_BYTES });
+  // Output that passes the limit is cut short, which loses only the oldest commits.
+  if (result.code !== 0 && !result.stopped) throw gitFailure(args, result);
+  const found = parseRaw(result.stdout.toString());
   const touches = found.filter(({ path }) => paths.includes(path)).slice(0, MAX_REVISIONS);
   if (touches.length === 0) return [];
 
-  const byId = new Map(log.map((commit) => [commit.id, commit]));
-  const commits = unique(touches.flatMap(({ commit }) => byId.get(commit) ?? []));
   const empty = writeObject(objects, "blob", new Uint8Array());
   const pairs = touches.map((touch) => ({ old: touch.old ?? empty, new: touch.new ?? empty }));
-  const [edits, allFiles] = await Promise.all([
-    editsBetween(objects, pairs, 0),
-    outputOf(objects, DIFF_COMMITS, withParents(commits)),
-  ]);
-  const filesOf = groupBy(parseRaw(allFiles), ({ commit }) => commit);
-  return touches.flatMap(({ path, commit: id, ...blobs }, index) => {
-    const commit = byId.get(id);
-    return commit
-      ? [{ path, commit, blobs, edits: edits[index] ?? [], files: filesOf.get(id) }]
-      : [];
-  });
+  const edits = await editsBetween(objects, pairs, 0);
+  const filesOf = groupBy(found, ({ commit }) => commit);
+  return touches.map(({ path, commit, ...blobs }, index) => ({
+    path,
+    commit: pastCommitOf(commit),
+    blobs,
+    edits: edits[index] ?? [],
+    files: filesOf.get(commit) ?? [],
+  }));
+}
+
+function pastCommitOf(header: string): PastCommit {
+  const [id = "", seconds, subject = "", bodyStart] = header.split("\n");
+  return {
+    id,
+    date: new Date(Number(seconds) * 1000).toISOString(),
+    // A forge puts the title of a pull request in the body of its merge.
+    subject: (/^Merge (pull request|branch) /.test(subject) && bodyStart) || subject,
+  };
 }
 
 /** Reads both sides of each file that a precedent fixed. Tests and prose have no fix to undo. */
@@ -201,40 +216,7 @@ async function readFixes(
   });
 }
 
-/** Output that passes the limit is cut short, which loses only the oldest commits. */
-async function outputOf(objects: Objects, args: string[], input?: string): Promise<string> {
-  const result = await tryGit(objects, args, { input, maxBytes: MAX_OUTPUT_BYTES });
-  if (result.code !== 0 && !result.stopped) throw gitFailure(args, result);
-  return result.stdout.subarray(0, MAX_OUTPUT_BYTES).toString();
-}
-
-async function listCommits(objects: Objects, base: string): Promise<LoggedCommit[]> {
-  const output = await outputOf(objects, [
-    "rev-list",
-    "--first-parent",
-    `-n${MAX_COMMITS}`,
-    LOG_FORMAT_FLAG,
-    base,
-    "--",
-  ]);
-  const records = chunk(output.split("\0"), FIELDS_PER_COMMIT).filter(
-    ({ length }) => length === FIELDS_PER_COMMIT,
-  );
-  return records.map(([, id = "", parents = "", seconds, subject = "", body = ""]) => ({
-    id,
-    parent: parents.split(" ")[0],
-    date: new Date(Number(seconds) * 1000).toISOString(),
-    // A forge puts the title of a pull request in the body of its merge.
-    subject: (/^Merge (pull request|branch) /.test(subject) && body.split("\n")[0]) || subject,
-  }));
-}
-
-/** Naming the parent makes `diff-tree` compare a merge with that one alone. */
-function withParents(commits: LoggedCommit[]): string {
-  return commits.map(({ id, parent }) => (parent ? `${id} ${parent}\n` : `${id}\n`)).join("");
-}
-
-/** Parses `diff-tree` output: a commit id, then an entry and a path for each of its files. */
+/** Parses raw output: a commit's id or header, then an entry and a path for each of its files. */
 export function parseRaw(output: string): TouchedFile[] {
   const touches: TouchedFile[] = [];
   let commit = "";
@@ -258,7 +240,7 @@ export function parseRaw(output: string): TouchedFile[] {
 /** The files that were in nearly all of the commits that changed this one. */
 function partnersOf(file: string, revisions: FileRevision[]): CoChange[] {
   const commits = revisions.flatMap(({ path: own, files }) => {
-    if (!files || files.length > MAX_COMMIT_FILES) return [];
+    if (files.length > MAX_COMMIT_FILES) return [];
     return [files.map(({ path }) => path).filter((path) => path !== own)];
   });
   const of = commits.length;

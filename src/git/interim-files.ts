@@ -3,13 +3,15 @@ import type { Change, InterimFile } from "../core/change.js";
 import { chunk, uniqueBy } from "../support/lists.js";
 import { splitLines } from "../support/text.js";
 import { readBlobs } from "./blobs.js";
-import { DIFF_COMMITS, parseRaw } from "./history.js";
+import { parseRaw } from "./history.js";
 import { listTree } from "./listing.js";
 import { git, gitLine, type Objects } from "./objects.js";
 import { asLines } from "./parse.js";
 import { MAX_LISTED_COMMITS } from "./revisions.js";
 import { selector } from "./selection.js";
 
+/** For a merge, `-c` lists the files that differ from every parent. */
+const DIFF_COMMITS = ["diff-tree", "--stdin", "-z", "-r", "--root", "--no-renames", "-c", "--raw"];
 const FILES_PER_READ = 200;
 
 /** Yields the oldest version first, and includes secret files. `paths` comes from `--path`. */
@@ -21,8 +23,7 @@ export async function* readInterimFiles(
   const commits = await commitsOf(objects, change);
   if (commits.length <= (change.uncommitted ? 0 : 1)) return;
   const [raw, base, head] = await Promise.all([
-    // For a merge, `-c` lists the files that differ from every parent.
-    git(objects, [...DIFF_COMMITS, "-c", "--raw"], { input: asLines(commits.toReversed()) }),
+    git(objects, DIFF_COMMITS, { input: asLines(commits.toReversed()) }),
     listTree(objects, change.trees.old),
     listTree(objects, change.trees.new),
   ]);

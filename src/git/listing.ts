@@ -39,8 +39,10 @@ export async function readListed(
 async function loadListing(objects: Objects, tree: string): Promise<Listing> {
   const listing = new Map<string, TreeEntry>();
   for (const row of splitFields(await git(objects, ["ls-tree", "-r", "-z", tree]))) {
+    // A row is `<mode> <type> <id>`, a tab and the path.
     const tab = row.indexOf("\t");
-    const [mode = "", , id = ""] = row.slice(0, tab).split(" ");
+    const mode = row.slice(0, row.indexOf(" "));
+    const id = row.slice(row.lastIndexOf(" ", tab) + 1, tab);
     if (mode !== MODES.submodule) listing.set(row.slice(tab + 1), { mode, id });
   }
   return listing;

@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { constants, deflateSync } from "node:zlib";
 import { GitError } from "../support/errors.js";
 import { writeAtomically, writeAtomicallySync } from "../support/files.js";
-import type { ProcessResult } from "../support/process.js";
+import type { ProcessOptions, ProcessResult } from "../support/process.js";
 import type { Repository } from "./repository.js";
 import { gitErrorText, spawnGit } from "./spawn.js";
 import { type Environment } from "../support/program-path.js";
@@ -19,14 +19,12 @@ export interface Objects {
 
 type Memo<T> = (objects: Objects, key: string, compute: () => T) => T;
 
-export interface GitOptions {
-  input?: string | Uint8Array;
+export interface GitOptions
+  extends Pick<ProcessOptions, "input" | "talk" | "maxBytes" | "timeoutMs"> {
   /** More variables, such as `GIT_INDEX_FILE`. */
   env?: Environment;
   /** More `name=value` settings. */
   settings?: readonly string[];
-  maxBytes?: number;
-  timeoutMs?: number;
 }
 
 const PRIVATE_FOLDER_MODE = 0o700;
@@ -52,7 +50,10 @@ export function writeObject(objects: Objects, type: "blob" | "tree", body: Uint8
   const path = loosePath(objects, id);
   if (!existsSync(path)) {
     mkdirSync(dirname(path), { recursive: true });
-    const compressed = deflateSync(object, { level: constants.Z_BEST_SPEED });
+    // A tree is mostly ids, which do not compress.
+    const compressed = deflateSync(object, {
+      level: type === "tree" ? constants.Z_NO_COMPRESSION : constants.Z_BEST_SPEED,
+    });
     writeAtomicallySync(path, compressed);
   }
   return id;
@@ -73,14 +74,13 @@ export function emptyTree(objects: Objects): string {
  */
 export function numberedTree(objects: Objects, blobs: readonly string[]): string {
   const width = String(blobs.length).length;
-  const headOf = (position: number): string => `100644 ${String(position).padStart(width, "0")}\0`;
-  const entryBytes = headOf(0).length + (blobs[0]?.length ?? 0) / 2;
-  const body = Buffer.alloc(blobs.length * entryBytes);
-  let end = 0;
-  for (const [position, id] of blobs.entries()) {
-    end += body.write(headOf(position), end);
-    end += body.write(id, end, "hex");
-  }
+  const ids = Buffer.from(blobs.join(""), "hex").toString("latin1");
+  const idBytes = ids.length / blobs.length;
+  const entries = blobs.map((_, position) => {
+    const name = String(position).padStart(width, "0");
+    return `100644 ${name}\0${ids.slice(position * idBytes, (position + 1) * idBytes)}`;
+  });
+  const body = Buffer.from(entries.join(""), "latin1");
   return writeObject(objects, "tree", body);
 }
 
@@ -125,10 +125,9 @@ export function tryGit(
   { env, settings = [], ...options }: GitOptions = {},
 ): Promise<ProcessResult> {
   const repository = "repository" in where ? where.repository : where;
-  return spawnGit(args, {
+  return spawnGit(repository.git, args, {
     ...options,
     cwd: repository.root,
-    env: repository.env,
     signal: repository.signal,
     settings: [...repository.filters.flatMap(settingsToDisable), ...settings],
     variables: {

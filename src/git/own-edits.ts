@@ -1,4 +1,5 @@
 // Applies a user's uncommitted edits to the base text, leaving out what was committed since.
+import { diffArrays } from "diff";
 
 /** The lines from `start` up to, but not including, `end` are replaced by `lines`. */
 interface Replacement {
@@ -21,14 +22,10 @@ const MAX_EDITED_LINES = 1000;
  * Returns the base text with only the uncommitted edits applied. If those touch lines that were
  * committed since the base, the two cannot be separated, and the base is returned unchanged.
  */
-export async function withOwnEdits({
-  base,
-  committed,
-  edited,
-}: Versions): Promise<string | undefined> {
+export function withOwnEdits({ base, committed, edited }: Versions): string | undefined {
   const lines = linesOf(committed);
-  const own = await replacements(lines, linesOf(edited));
-  const reverts = await replacements(lines, linesOf(base ?? ""));
+  const own = replacements(lines, linesOf(edited));
+  const reverts = replacements(lines, linesOf(base ?? ""));
   if (!own || !reverts) return base;
   const remaining = reverts.filter((revert) => !own.some((edit) => overwrites(edit, revert)));
   if (remaining.some((revert) => own.some((edit) => touches(edit, revert)))) return base;
@@ -58,8 +55,7 @@ function overwrites(edit: Replacement, { start, end }: Replacement): boolean {
   return edit.start <= start && end <= edit.end;
 }
 
-async function replacements(from: string[], to: string[]): Promise<Replacement[] | undefined> {
-  const { diffArrays } = await import("diff");
+function replacements(from: string[], to: string[]): Replacement[] | undefined {
   const parts = diffArrays(from, to, { maxEditLength: MAX_EDITED_LINES });
   if (!parts) return undefined;
   const found: Replacement[] = [];

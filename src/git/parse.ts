@@ -1,11 +1,6 @@
 // Parses git's output and formats its input, preserving file names that are not UTF-8.
 import { isUtf8 } from "node:buffer";
 
-export interface BatchRecord {
-  /** Absent where the name that was asked for is missing or ambiguous. */
-  object?: { id: string; body: Buffer };
-}
-
 /** What a tree or an index holds at one path. */
 export interface TreeEntry {
   mode: string;
@@ -24,8 +19,6 @@ const C_ESCAPES: Record<string, string> = {
   t: "\t",
   v: "\v",
 };
-
-const OBJECT_HEADER = /^([0-9a-f]+) (?:blob|commit|tree|tag) (\d+)$/;
 
 export const MODES = {
   file: "100644",
@@ -79,26 +72,6 @@ function readField(latin1: string): string {
     BYTE_TO_ESCAPE,
     (byte) => `\\x${byte.charCodeAt(0).toString(16).toUpperCase()}`,
   );
-}
-
-/** Parses `cat-file --batch` output into a record per name. A truncated last record is dropped. */
-export function parseBatch(output: Buffer): BatchRecord[] {
-  const records: BatchRecord[] = [];
-  let offset = 0;
-  for (;;) {
-    const headerEnd = output.indexOf("\n", offset);
-    if (headerEnd === -1) return records;
-    const [, id, size] = OBJECT_HEADER.exec(output.toString("utf8", offset, headerEnd)) ?? [];
-    offset = headerEnd + 1;
-    if (id === undefined) {
-      records.push({});
-      continue;
-    }
-    const bodyEnd = offset + Number(size);
-    if (bodyEnd > output.length) return records;
-    records.push({ object: { id, body: output.subarray(offset, bodyEnd) } });
-    offset = bodyEnd + 1;
-  }
 }
 
 /** Formats the input of a command that takes one name per line. */

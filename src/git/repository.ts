@@ -4,8 +4,8 @@ import { dirname, join, resolve } from "node:path";
 import type { Invocation } from "../core/options.js";
 import { UsageError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
-import type { ProcessResult } from "../support/process.js";
-import { gitErrorText, spawnGit } from "./spawn.js";
+import type { ProcessResult, Program } from "../support/process.js";
+import { findGit, gitErrorText, spawnGit } from "./spawn.js";
 import { type Environment } from "../support/program-path.js";
 
 /** A repository with a working tree. Every path is absolute. */
@@ -21,6 +21,7 @@ export interface Repository {
   filters: string[];
   /** In a partial clone, the remote that holds the missing objects. */
   promisor?: string;
+  git: Program;
   cwd: string;
   env: Environment;
   signal?: AbortSignal;
@@ -43,10 +44,11 @@ export async function openRepository(invocation: Invocation): Promise<Repository
   const variables = env.GIT_WORK_TREE
     ? { GIT_DIR: env.GIT_DIR, GIT_WORK_TREE: env.GIT_WORK_TREE }
     : {};
-  const options = { cwd, env, signal, variables };
+  const git = findGit(env, cwd);
+  const options = { cwd, signal, variables };
   const [located, settings] = await Promise.all([
-    spawnGit(LOCATE, options),
-    spawnGit(["config", "-z", "--name-only", "--get-regexp", SETTINGS_OF_INTEREST], options),
+    spawnGit(git, LOCATE, options),
+    spawnGit(git, ["config", "-z", "--name-only", "--get-regexp", SETTINGS_OF_INTEREST], options),
   ]);
   if (located.code !== 0) throw notARepository(cwd, located);
 
@@ -64,6 +66,7 @@ export async function openRepository(invocation: Invocation): Promise<Repository
     objectFormat,
     filters: subsections(names, "filter"),
     promisor: subsections(names, "remote")[0],
+    git: findGit(env, root),
     cwd,
     env,
     signal,

@@ -2,10 +2,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change } from "../core/change.js";
-import { UsageError } from "../support/errors.js";
+import { GitError, UsageError } from "../support/errors.js";
 import { splitLines } from "../support/text.js";
+import { readObjects } from "./cat-file.js";
 import { git, gitFailure, gitLine, type Objects, tryGit } from "./objects.js";
-import { asLines, parseBatch } from "./parse.js";
 
 export interface Commit {
   id: string;
@@ -44,16 +44,19 @@ function branchOf(ref: string): string | undefined {
 /** Looks a revision up. It is passed on stdin, so that git cannot mistake it for an option. */
 export async function findCommit(objects: Objects, revision: string): Promise<Commit | undefined> {
   if (/[\0\r\n]/.test(revision)) return undefined;
-  const input = asLines([`${revision}^{commit}`]);
-  const { stdout } = await tryGit(objects, ["cat-file", "--batch"], { input });
-  const object = parseBatch(stdout)[0]?.object;
-  if (!object) return undefined;
-  const headers = splitLines(object.body.toString("utf8", 0, object.body.indexOf("\n\n")));
+  const [reading] = readObjects(objects, [`${revision}^{commit}`]);
+  const { id, body } =
+    (await reading?.catch((error: unknown) => {
+      // Git fails on some revisions that name nothing, such as `HEAD@{99}`.
+      if (!(error instanceof GitError)) throw error;
+    })) ?? {};
+  if (id === undefined || !body) return undefined;
+  const headers = splitLines(body.toString("utf8", 0, body.indexOf("\n\n")));
   const valuesOf = (name: string): string[] =>
     headers
       .filter((line) => line.startsWith(`${name} `))
       .map((line) => line.slice(name.length + 1));
-  return { id: object.id, tree: valuesOf("tree")[0] ?? "", parents: valuesOf("parent") };
+  return { id, tree: valuesOf("tree")[0] ?? "", parents: valuesOf("parent") };
 }
 
 export async function resolveCommit(objects: Objects, revision: string): Promise<Commit> {

@@ -1,6 +1,6 @@
 // Searches the files of a git tree with `git grep`.
 import type { SearchHit, SearchQuery } from "../core/change.js";
-import { isNotebookPath } from "../core/path-kinds.js";
+import { isBinaryAsset, isNotebookPath } from "../core/path-kinds.js";
 import { UsageError } from "../support/errors.js";
 import { chunk, compareText, groupBy, unique } from "../support/lists.js";
 import type { ProcessResult } from "../support/process.js";
@@ -36,13 +36,15 @@ const GREP_LIMITS = { maxBytes: 32 * 1024 * 1024, timeoutMs: 60_000 };
 /** Words are batched because the size of a regular expression is limited. */
 const WORDS_PER_EXPRESSION = 400;
 /** `<tree>:<file number>␀<line number>␀<text>`, for each matching line. */
-const MATCH = /(?:^|\n)[0-9a-f]+:(\d+)\0(\d+)\0([^\n]*)/g; // oxlint-disable-line no-control-regex
+const MATCH = /[0-9a-f]+:(\d+)\0(\d+)\0([^\n]*)\n/gy; // oxlint-disable-line no-control-regex
+/** Such a line reads the same in every encoding that git can search. */
+const PLAIN_LINE = /^[\t -~]*$/;
 
 const cachedCodeBlob = createMemo<string>();
 
 /**
- * Git finds the matching line numbers. We then read those files ourselves, in order to drop
- * binaries and to decode the text properly.
+ * Git finds the matching lines. A file is read only if one of them is not plain ASCII, in order to
+ * drop binaries and to decode the text properly.
  */
 export async function searchListed(
   objects: Objects,
@@ -50,22 +52,27 @@ export async function searchListed(
   query: SearchQuery,
 ): Promise<{ hits: SearchHit[]; truncated: boolean }> {
   const all = [...listing.keys()];
-  const paths = all
-    .filter(selector(query.paths ?? [], all))
-    .filter(query.prefilter?.path ?? Boolean);
-  const { places, wasTruncated } = await grep(objects, listing, paths, query);
-  const byPath = groupBy(places, ({ path }) => path);
+  const isSelected = selector(query.paths ?? [], all);
+  const isWanted = query.prefilter?.path ?? Boolean;
+  const paths = all.filter((path) => isWanted(path) && !isBinaryAsset(path) && isSelected(path));
+  const { printed, wasTruncated } = await grep(objects, listing, paths, query);
   const hits: SearchHit[] = [];
-  for (const batch of chunk([...byPath.keys()], query.limit + 1)) {
-    for (const [path, text] of await readListed(objects, listing, batch)) {
-      const lines = splitLines(text);
-      for (const { line } of byPath.get(path) ?? []) {
-        hits.push({ path, line, text: lines[line - 1] ?? "" });
-      }
+  for (const batch of chunk([...groupBy(printed, ({ path }) => path)], query.limit + 1)) {
+    const unclear = batch.filter(([, lines]) => lines.some(({ text }) => !PLAIN_LINE.test(text)));
+    const toRead = new Set(unclear.map(([path]) => path));
+    const texts = await readListed(objects, listing, [...toRead]);
+    for (const [path, lines] of batch) {
+      for (const hit of toRead.has(path) ? decoded(lines, texts.get(path)) : lines) hits.push(hit);
       if (hits.length > query.limit) return { hits: hits.slice(0, query.limit), truncated: true };
     }
   }
   return { hits, truncated: wasTruncated };
+}
+
+function decoded(hits: SearchHit[], text: string | undefined): SearchHit[] {
+  if (text === undefined) return [];
+  const lines = splitLines(text);
+  return hits.map((hit) => ({ ...hit, text: lines[hit.line - 1] ?? "" }));
 }
 
 async function grep(
@@ -73,15 +80,19 @@ async function grep(
   listing: Listing,
   paths: string[],
   query: SearchQuery,
-): Promise<{ places: Omit<SearchHit, "text">[]; wasTruncated: boolean }> {
+): Promise<{ printed: SearchHit[]; wasTruncated: boolean }> {
   const patterns = query.patterns.flatMap(splitLines).filter((pattern) => pattern !== "");
-  if (patterns.length === 0 || paths.length === 0) return { places: [], wasTruncated: false };
+  if (patterns.length === 0 || paths.length === 0) return { printed: [], wasTruncated: false };
   const blobs = await searchedBlobs(objects, listing, paths);
   const result = await runGrep(objects, numberedTree(objects, blobs), { ...query, patterns });
-  const places = [...result.stdout.toString().matchAll(MATCH)]
-    .filter(([, , , text = ""]) => query.prefilter?.line(text) ?? true)
-    .map(([, file, line]) => ({ path: paths[Number(file)] ?? "", line: Number(line) }));
-  return { places, wasTruncated: result.stopped !== undefined };
+  const printed: SearchHit[] = [];
+  for (const [, file, line, ending = ""] of result.stdout.toString().matchAll(MATCH)) {
+    const text = ending.endsWith("\r") ? ending.slice(0, -1) : ending;
+    if (query.prefilter?.line(text) ?? true) {
+      printed.push({ path: paths[Number(file)] ?? "", line: Number(line), text });
+    }
+  }
+  return { printed, wasTruncated: result.stopped !== undefined };
 }
 
 /** The blob to search for each path. A notebook is replaced by its code, so outputs never match. */

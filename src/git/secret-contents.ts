@@ -2,9 +2,10 @@
 import { readFile } from "node:fs/promises";
 import type { Change, SecretFile } from "../core/change.js";
 import { LIMITS } from "../core/limits.js";
+import { readObjects } from "./cat-file.js";
 import { onDisk, statOnDisk } from "./disk.js";
 import { listTree } from "./listing.js";
-import { type Objects, tryGit } from "./objects.js";
+import type { Objects } from "./objects.js";
 import { MODES, type TreeEntry } from "./parse.js";
 import { readStatus } from "./status.js";
 import { isEncryptingFilter, withheldKind } from "./working-tree.js";
@@ -62,6 +63,6 @@ async function readEntry(
 
 /** Returns `undefined` for a blob that is missing or over the size limit. */
 async function readBlob(objects: Objects, id: string): Promise<Buffer | undefined> {
-  const result = await tryGit(objects, ["cat-file", "blob", id], { maxBytes: LIMITS.fileBytes });
-  return result.code === 0 && !result.stopped ? result.stdout : undefined;
+  const [reading] = readObjects(objects, [id], LIMITS.fileBytes);
+  return (await reading)?.body;
 }

@@ -1,6 +1,12 @@
 // Starts git with a fixed environment and fixed settings, and summarises its errors.
 import { codeOf, GitError, saysDiskIsFull, UsageError } from "../support/errors.js";
-import { type ProcessOptions, type ProcessResult, runProcess } from "../support/process.js";
+import {
+  findProgram,
+  type ProcessOptions,
+  type ProcessResult,
+  type Program,
+  runProgram,
+} from "../support/process.js";
 import { type Environment } from "../support/program-path.js";
 
 /** The `GIT_*` variables that say where settings are and how to reach a remote. Others are dropped. */
@@ -41,29 +47,46 @@ const FIXED_SETTINGS = [
   "apply.ignoreWhitespace=no",
 ];
 
-interface SpawnOptions extends Omit<ProcessOptions, "shell"> {
+interface SpawnOptions extends Omit<ProcessOptions, "shell" | "env"> {
   /** Set after the user's variables have been filtered. */
   variables?: Environment;
   /** More `name=value` settings. */
   settings?: readonly string[];
 }
 
-/** Starts git so that it behaves the same whatever the user's settings and variables. */
+/** Finds git, with an environment in which it behaves the same whatever the user's variables. */
+export function findGit(env: Environment, cwd: string): Program {
+  const inherited = Object.entries(env).filter(
+    ([name]) => !name.startsWith("GIT_") || KEPT_VARIABLE.test(name),
+  );
+  try {
+    return findProgram("git", {
+      cwd,
+      env: { ...Object.fromEntries(inherited), ...FIXED_VARIABLES },
+    });
+  } catch (error) {
+    throw explained(error);
+  }
+}
+
+/** Starts git so that it behaves the same whatever the user's settings. */
 export async function spawnGit(
+  { file, env }: Program,
   args: readonly string[],
   { variables, settings = [], ...options }: SpawnOptions,
 ): Promise<ProcessResult> {
-  const inherited = Object.entries(options.env).filter(
-    ([name]) => !name.startsWith("GIT_") || KEPT_VARIABLE.test(name),
-  );
-  const env = { ...Object.fromEntries(inherited), ...FIXED_VARIABLES, ...variables };
   const flags = [...FIXED_SETTINGS, ...settings].flatMap((setting) => ["-c", setting]);
+  const git = { file, env: { ...env, ...variables } };
   try {
-    return throwIfDiskIsFull(await runProcess("git", [...flags, ...args], { ...options, env }));
+    return throwIfDiskIsFull(await runProgram(git, [...flags, ...args], options));
   } catch (error) {
-    if (codeOf(error) !== "ENOENT") throw error;
-    throw new UsageError("git could not be started.", "Install git, and put it on PATH.");
+    throw explained(error);
   }
+}
+
+function explained(error: unknown): unknown {
+  if (codeOf(error) !== "ENOENT") return error;
+  return new UsageError("git could not be started.", "Install git, and put it on PATH.");
 }
 
 /**

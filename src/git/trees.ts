@@ -7,6 +7,7 @@ import { createMemo, type Objects, tryGit } from "./objects.js";
 import { searchListed } from "./search.js";
 
 const cachedListing = createMemo<Promise<Listing>>();
+const cachedSecrets = createMemo<string[]>();
 
 export function openTrees(objects: Objects, ids: TreeIds, baseCommit?: string): Trees {
   return {
@@ -38,17 +39,26 @@ function readableListing(objects: Objects, ids: TreeIds, side: Side): Promise<Li
  * counts as secret under both names.
  */
 async function withoutSecrets(objects: Objects, ids: TreeIds, side: Side): Promise<Listing> {
+  const otherSide = side === "old" ? "new" : "old";
   const [own, other] = await Promise.all([
     listTree(objects, ids[side]),
-    listTree(objects, ids[side === "old" ? "new" : "old"]),
+    listTree(objects, ids[otherSide]),
   ]);
-  const readable = new Map([...own].filter(([path]) => !isSecretFile(path)));
-  if (![...other.keys()].some((path) => !own.has(path) && isSecretFile(path))) return readable;
+  const ownSecrets = secretsIn(objects, ids[side], own);
+  const mayBeRenamed = secretsIn(objects, ids[otherSide], other).some((path) => !own.has(path));
+  if (ownSecrets.length === 0 && !mayBeRenamed) return own;
+  const readable = new Map(own);
+  for (const path of ownSecrets) readable.delete(path);
+  if (!mayBeRenamed) return readable;
   for (const { path, oldPath } of await differences(objects, ids, { renames: true })) {
     if (oldPath === undefined || ![path, oldPath].some(isSecretFile)) continue;
     readable.delete(side === "old" ? oldPath : path);
   }
   return readable;
+}
+
+function secretsIn(objects: Objects, tree: string, listing: Listing): string[] {
+  return cachedSecrets(objects, tree, () => [...listing.keys()].filter(isSecretFile));
 }
 
 /** A path that git refuses, such as one outside the repository, has no history. */

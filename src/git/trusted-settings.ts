@@ -41,10 +41,11 @@ export async function trustedFiles(
   objects: Objects,
   change: Change,
   trustConfig: boolean,
+  reading = readStatus(objects.repository),
 ): Promise<{ files: FileSource; unapplied: string[] }> {
   const [committed, status, head] = await Promise.all([
     listTree(objects, trustConfig ? change.trees.new : baseRevision(objects, change)),
-    readStatus(objects.repository),
+    reading,
     listTree(objects, change.trees.new),
   ]);
   const changed = unique([...change.files.flatMap(namesOf), ...change.leftOut]);
@@ -132,10 +133,7 @@ async function separateOwnEdits(
   for (const [path, committed] of headTexts) {
     const text = await readFromDisk(objects.repository, path);
     if (text === undefined) continue;
-    ownEditsOnly.set(
-      path,
-      await withOwnEdits({ base: baseTexts.get(path), committed, edited: text }),
-    );
+    ownEditsOnly.set(path, withOwnEdits({ base: baseTexts.get(path), committed, edited: text }));
   }
   return ownEditsOnly;
 }

@@ -16,7 +16,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { streamRawBlobs } from "../git/blobs.js";
+import { forEachRawBlob } from "../git/blobs.js";
 import type { Objects } from "../git/objects.js";
 import { MODES } from "../git/parse.js";
 import { codeOf } from "../support/errors.js";
@@ -66,9 +66,9 @@ export class ScratchCopy {
     const byBlob = groupBy(missing, ([, entry]) => (entry.kind === "blob" ? entry.id : ""));
     for (const [path, entry] of byBlob.get("") ?? []) this.#write(path, entry);
     byBlob.delete("");
-    for await (const { id, body } of streamRawBlobs(objects, [...byBlob.keys()])) {
+    await forEachRawBlob(objects, [...byBlob.keys()], (id, body) => {
       for (const [path, entry] of byBlob.get(id) ?? []) this.#write(path, entry, body);
-    }
+    });
   }
 
   /** Returns the paths that are already as they should be. */

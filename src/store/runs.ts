@@ -79,10 +79,7 @@ export async function createRun(repo: RepoContext, options: RunOptions): Promise
     options: { ...options, scope },
   };
   await writeJson(manifestPath(repo, id), manifest);
-  const run = await runOf(repo, id, manifest);
-  manifest.checkedOut = (await readHead(run.objects)).branch;
-  await saveManifest(run);
-  return run;
+  return runOf(repo, id, manifest);
 }
 
 export function saveManifest(run: Run): Promise<void> {

@@ -18,7 +18,10 @@ export interface ProcessOptions {
   /** The whole environment. Nothing is inherited. */
   env: Environment;
   input?: string | Uint8Array;
-  /** Exchanges messages with the program, in place of `input`. The program is then stopped. */
+  /**
+   * Exchanges messages with the program, in place of `input` and of the result's `stdout`. The
+   * program is then stopped.
+   */
   talk?(this: void, pipes: Pipes): Promise<void>;
   /**
    * Runs `command` through a POSIX shell, and ends it even if we are killed. Use this only for
@@ -29,6 +32,12 @@ export interface ProcessOptions {
   /** The process is stopped once it has written this much to either stream. */
   maxBytes?: number;
   signal?: AbortSignal;
+}
+
+/** A program's file and its whole environment. */
+export interface Program {
+  file: string;
+  env: Environment;
 }
 
 export interface ProcessResult {
@@ -58,22 +67,45 @@ process.on("exit", () => running.forEach(killTree));
  * start or the signal aborts. A bare name never resolves to a program in the repository around
  * `cwd`.
  */
-export function runProcess(
+export async function runProcess(
   command: string,
   args: readonly string[],
   options: ProcessOptions,
 ): Promise<ProcessResult> {
-  const { shell, signal } = options;
+  const words = options.shell ? ["-c", [command, ...args].join(" ")] : args;
+  return runProgram(findProgram(command, options), words, options);
+}
+
+/** Looks a program up. That reads many folders, so one that runs often is looked up once. */
+export function findProgram(
+  command: string,
+  { cwd, shell, env: given }: Pick<ProcessOptions, "cwd" | "env" | "shell">,
+): Program {
+  // A shell command is the user's own and may need the project's tools, so it keeps its PATH.
+  const env = { ...(shell ? given : withTrustedPath(given, cwd)), ...SEARCH_SETTINGS };
+  const program = shell ? findShell(env, cwd) : command;
+  const file = isAbsolute(program) ? program : findOnPath(program, env);
+  if (!file) throw Object.assign(new Error(`${command} is not on PATH`), { code: "ENOENT" });
+  return { file, env };
+}
+
+/** Like `runProcess`, for a program that has been looked up. */
+export function runProgram(
+  { file, env }: Program,
+  args: readonly string[],
+  options: Omit<ProcessOptions, "env">,
+): Promise<ProcessResult> {
+  const { cwd, shell, signal } = options;
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const child = start(command, args, options);
+    const child = spawn(file, args, { cwd, env, detached: HAS_PROCESS_GROUPS });
     let stopped: ProcessResult["stopped"];
     const stop = (cause?: ProcessResult["stopped"]): void => {
       stopped ??= cause;
       killTree(child);
     };
     const abort = (): void => stop();
-    const stdout = collect(child.stdout, options.maxBytes, () => stop("output"));
+    const stdout = collect(child.stdout, options.maxBytes, () => stop("output"), !options.talk);
     const stderr = collect(child.stderr, options.maxBytes, () => stop("output"));
     const timeoutMs = Math.min(options.timeoutMs ?? 0, MAX_TIMER_MS);
     const timer = timeoutMs ? setTimeout(stop, timeoutMs, "timeout") : undefined;
@@ -109,17 +141,6 @@ export function runProcess(
       }
     });
   });
-}
-
-function start(command: string, args: readonly string[], options: ProcessOptions): ChildProcess {
-  const { cwd, shell } = options;
-  // A shell command is the user's own and may need the project's tools, so it keeps its PATH.
-  const env = { ...(shell ? options.env : withTrustedPath(options.env, cwd)), ...SEARCH_SETTINGS };
-  const program = shell ? findShell(env, cwd) : command;
-  const file = isAbsolute(program) ? program : findOnPath(program, env);
-  if (!file) throw Object.assign(new Error(`${command} is not on PATH`), { code: "ENOENT" });
-  const words = shell ? ["-c", [command, ...args].join(" ")] : args;
-  return spawn(file, words, { cwd, env, detached: HAS_PROCESS_GROUPS });
 }
 
 /**
@@ -167,11 +188,12 @@ function collect(
   stream: NodeJS.ReadableStream | null,
   maxBytes: number | undefined,
   onOverflow: () => void,
+  isKept = true,
 ): () => Buffer {
   const chunks: Buffer[] = [];
   let size = 0;
   stream?.on("data", (chunk: Buffer) => {
-    if (size <= (maxBytes ?? Infinity)) chunks.push(chunk);
+    if (isKept && size <= (maxBytes ?? Infinity)) chunks.push(chunk);
     size += chunk.length;
     if (size > (maxBytes ?? Infinity)) onOverflow();
   });

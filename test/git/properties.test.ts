@@ -8,11 +8,12 @@ import {
   freezeScope,
   joinFields,
   loadExclusions,
-  parseBatch,
   planRewrites,
   preparePatch,
+  readObjects,
   splitFields,
   splitLines,
+  withOpenReader,
 } from "../support/internals.js";
 import { createRepository } from "../support/repository.js";
 import { objectsOf } from "./support.js";
@@ -78,20 +79,41 @@ test("any file name survives the way from git and back", () => {
   fc.assert(fc.property(names, roundTrip), SEEDED);
 });
 
-test("a batch that is cut off anywhere gives only whole objects", () => {
-  const onlyWhole = (bodies, cut) => {
-    const records = bodies.flatMap((body) => [
-      Buffer.from(`ab blob ${body.length}\n`),
-      body,
-      Buffer.from("\n"),
-    ]);
-    const output = Buffer.concat(records);
-    const read = (bytes) => parseBatch(bytes).map(({ object }) => object.body);
-    expect(read(output)).toEqual(bodies);
-    const some = read(output.subarray(0, cut));
-    expect(some).toEqual(bodies.slice(0, some.length));
+test("reads side by side each get their own objects, whatever becomes of the others", async () => {
+  const maxBytes = 200_000;
+  // These are empty, look like git's own output, span several reads of a pipe, and are too large.
+  const bodies = [
+    "",
+    "ab blob 3\n",
+    "x missing\n\n",
+    "a".repeat(maxBytes),
+    "b".repeat(maxBytes + 1),
+  ];
+  const repository = createRepository(Object.fromEntries(bodies.entries()));
+  const objects = await objectsOf(repository);
+  const expected = {
+    ...Object.fromEntries(bodies.map((body, name) => [`HEAD:${name}`, body])),
+    "HEAD:4": "too large",
+    "HEAD:nothing": "missing",
+    "HEAD@{99}": "GitError",
   };
-  fc.assert(fc.property(fc.array(awkwardBytes), fc.nat(200), onlyWhole), SEEDED);
+  const outcomeOf = (reading) =>
+    reading.then(
+      (object) => (object ? (object.body?.toString() ?? "too large") : "missing"),
+      (error) => error.name,
+    );
+  const read = async (names) => {
+    const outcomes = await Promise.all(readObjects(objects, names, maxBytes).map(outcomeOf));
+    expect(outcomes).toEqual(names.map((name) => expected[name]));
+  };
+  const readAll = (lists) => Promise.all(lists.map((names) => read(names).then(() => read(names))));
+  const lists = fc.array(fc.array(fc.constantFrom(...Object.keys(expected)), { maxLength: 4 }), {
+    maxLength: 3,
+  });
+  const isRight = async (names, isKeptOpen) => {
+    await (isKeptOpen ? withOpenReader(objects, () => readAll(names)) : readAll(names));
+  };
+  await fc.assert(fc.asyncProperty(lists, fc.boolean(), isRight), seeded(2, 40));
 });
 
 test("a patch is prepared the same with either line end", () => {

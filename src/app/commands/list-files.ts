@@ -47,7 +47,7 @@ async function changeOf(
   const pullRequest = await openPullRequest(objects, options);
   if (pullRequest) return pullRequest.change;
   if (scope.kind === "pr") throw new Error("A pull request's scope gave no pull request");
-  return freezeScope(objects, scope, paths, (branch) => blockedBase(repo, branch));
+  return freezeScope(objects, scope, paths, { blockedBase: (branch) => blockedBase(repo, branch) });
 }
 
 /** Builds an empty change on HEAD that lists the given paths as modified. */

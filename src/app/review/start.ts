@@ -8,7 +8,10 @@ import { emitWarning } from "../../core/progress.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { HOST_MODEL } from "../../core/task.js";
 import { checkReadiness, modeOf, refuseFork } from "../../fix/readiness.js";
-import { freezeScope } from "../../git/scopes/scope.js";
+import { withOpenReader } from "../../git/cat-file.js";
+import { readHead } from "../../git/revisions.js";
+import { freezeScope, type KnownState } from "../../git/scopes/scope.js";
+import { readStatus, type StatusEntry } from "../../git/status.js";
 import { blockedBase } from "../../store/blocked-base.js";
 import { type OpenedPullRequest, openPullRequest } from "../../pull-requests/open.js";
 import { namesIssue, readNamedIssue, withClosedIssues } from "../../pull-requests/issues.js";
@@ -175,13 +178,26 @@ function needsFreshChecks({ manifest: { options }, snapshot }: ActiveRun): boole
 }
 
 /** Freezes the request's scope and takes its snapshot, without storing the snapshot. */
-export async function buildSnapshot(run: Run, request: Request): Promise<ActiveRun> {
-  const { change, pullRequest, earlier, ...context } = await freeze(run, request);
-  const manifest = { ...run.manifest, pullRequest };
+export function buildSnapshot(run: Run, request: Request): Promise<ActiveRun> {
+  // In a large repository this is slow, so git starts on it now. Whatever needs it reports a failure.
+  const status = readStatus(run.repository);
+  status.catch(() => {});
+  return withOpenReader(run.objects, () => snapshotOf(run, request, status));
+}
+
+async function snapshotOf(
+  run: Run,
+  request: Request,
+  status: Promise<StatusEntry[]>,
+): Promise<ActiveRun> {
+  const head = await readHead(run.objects);
+  const known = { head, status: () => status };
+  const { change, pullRequest, earlier, ...context } = await freeze(run, request, known);
+  const manifest = { ...run.manifest, pullRequest, checkedOut: head.branch };
   // Refuse a fork now, because a run that fixes executes the project's checks during its snapshot.
   if (modeOf(manifest.options)) refuseFork({ manifest });
   const opened = { ...run, manifest };
-  const specified = await withSpecSources(opened, context);
+  const specified = await withSpecSources(opened, { ...context, status });
   const snapshot = await takeSnapshot(opened, change, request.user, specified);
   return { ...run, manifest, snapshot: await relateToEarlier(run, snapshot, earlier) };
 }
@@ -199,14 +215,17 @@ async function withSpecSources(run: Run, context: SnapshotContext): Promise<Snap
 async function freeze(
   run: Run,
   { options, invocation }: Request,
+  known: KnownState = {},
 ): Promise<Partial<OpenedPullRequest> & { change: Change }> {
   const opened = await openPullRequest(run.objects, { ...options, ...invocation });
   if (opened) return opened;
   const { scope = { kind: "auto" }, paths = [] } = options;
   if (scope.kind === "pr") throw new Error("The pull request was not opened");
-  return {
-    change: await freezeScope(run.objects, scope, paths, (branch) => blockedBase(run, branch)),
-  };
+  const change = await freezeScope(run.objects, scope, paths, {
+    ...known,
+    blockedBase: (branch) => blockedBase(run, branch),
+  });
+  return { change };
 }
 
 /** Calls `work` with a temporary run, for commands that only inspect a change. */

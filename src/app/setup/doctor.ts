@@ -110,7 +110,7 @@ async function checkModels(context: DoctorContext): Promise<void> {
 
 function checkProject(context: DoctorContext, repository: Repository): Promise<void> {
   return withWorkingFiles(repository, async (files, objects) => {
-    context.needs.push(...(await grammarRequirements(await files.list())));
+    context.needs.push(...grammarRequirements(await files.list()));
     await attempt(context, "project config", async () => {
       const settings = await projectSettings(files, context.flags);
       context.settings.push(...settings);

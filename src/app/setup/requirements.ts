@@ -12,13 +12,13 @@ import {
 import type { UserConfig } from "../../core/config.js";
 import type { Invocation } from "../../core/options.js";
 import type { Repository } from "../../git/repository.js";
-import { spawnGit } from "../../git/spawn.js";
+import { findGit, spawnGit } from "../../git/spawn.js";
 import { openModels } from "../../models/models.js";
 import { DEFAULT_BUDGET_TOKENS, endpointOf } from "../../run/connect-models.js";
 import { sandboxProblem } from "../../sandbox/probe.js";
 import type { RunOptions } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
-import { findOnPath, withTrustedPath } from "../../support/program-path.js";
+import { findOnPath } from "../../support/program-path.js";
 
 export interface Requirement {
   name: string;
@@ -49,8 +49,7 @@ export function broken(name: string, error: unknown): Requirement {
 }
 
 export async function gitRequirement({ cwd, env, signal }: Invocation): Promise<Requirement> {
-  const options = { cwd: ".", env: withTrustedPath(env, cwd), signal };
-  const { stdout } = await spawnGit(["--version"], options);
+  const { stdout } = await spawnGit(findGit(env, cwd), ["--version"], { cwd: ".", signal });
   const version = /\d+(?:\.\d+)+/.exec(stdout.toString())?.[0] ?? "0";
   if (version.localeCompare(MIN_GIT_VERSION, "en", { numeric: true }) >= 0) {
     return ok("git", version);
@@ -77,14 +76,14 @@ export async function modelRequirement(
 }
 
 /** Checks the grammars of the languages that the repository uses. */
-export async function grammarRequirements(paths: string[]): Promise<Requirement[]> {
+export function grammarRequirements(paths: string[]): Requirement[] {
   const used = new Set(paths.map(languageOf));
   const loaded: string[] = [];
   const absent: Requirement[] = [];
   for (const language of LANGUAGES.filter((each) => used.has(each))) {
     const detail = `${language.name} files are searched as text, as their grammar does not load.`;
     const remedy = `Install ${language.package} beside inquest-review.`;
-    if (await hasGrammar(language)) loaded.push(language.name);
+    if (hasGrammar(language)) loaded.push(language.name);
     else absent.push(missing("grammars", detail, remedy));
   }
   return loaded.length > 0 ? [ok("grammars", loaded.join(", ")), ...absent] : absent;

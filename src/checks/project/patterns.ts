@@ -59,7 +59,7 @@ export async function validatePatternCheck(check: PatternCheck): Promise<Setting
     message: `check ${check.id} ${text}`,
   });
   try {
-    const languages = await Promise.all(check.languages.map(languageNamed));
+    const languages = check.languages.map(languageNamed);
     // Every language is tried, so that one that rejects the rule fails here and not during a scan.
     const isMatched = async (code: string): Promise<boolean> =>
       (await Promise.all(languages.map((each) => matchesIn(check, each, code)))).includes(true);
@@ -78,8 +78,8 @@ export async function validatePatternCheck(check: PatternCheck): Promise<Setting
   }
 }
 
-async function languageNamed(name: string): Promise<Language> {
-  const grammar = await grammarNamed(name);
+function languageNamed(name: string): Language {
+  const grammar = grammarNamed(name);
   const language = LANGUAGES.find((each) => each.grammar === grammar);
   if (language) return language;
   const known = LANGUAGES.map((each) => each.name).join(", ");
@@ -96,7 +96,7 @@ function find({ matcher }: PatternCheck, root: SgNode): SgNode[] {
 }
 
 async function scannerFor(check: PatternCheck): Promise<Scanner> {
-  const grammars = await Promise.all(check.languages.map(grammarNamed));
+  const grammars = check.languages.map(grammarNamed);
   const isWanted = globMatcher(check.paths);
   const reads = (path: string): boolean => {
     const language = languageOf(path);

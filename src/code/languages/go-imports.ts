@@ -1,5 +1,6 @@
 // Reads Go's imports, and resolves them to packages through `go.mod` and `go.work`.
 import { posix } from "node:path";
+import { once } from "../../support/memo.js";
 import {
   type Import,
   type Links,
@@ -7,7 +8,7 @@ import {
   moduleOf,
   type ModuleSystem,
 } from "../resolve/module-system.js";
-import { once, type TreeFiles } from "../resolve/tree-files.js";
+import type { TreeFiles } from "../resolve/tree-files.js";
 import {
   child,
   fieldText,

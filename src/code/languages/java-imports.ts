@@ -1,9 +1,10 @@
 // Reads Java's imports, and resolves packages and classes to files in the repository.
 import { posix } from "node:path";
 import { groupBy } from "../../support/lists.js";
+import { memoised, once } from "../../support/memo.js";
 import { stemOf } from "../../support/text.js";
 import type { Import, Links, Locator, Module, ModuleSystem } from "../resolve/module-system.js";
-import { memoised, once, type TreeFiles } from "../resolve/tree-files.js";
+import type { TreeFiles } from "../resolve/tree-files.js";
 import { child, lineOf, type SgNode, type SyntaxTree } from "../syntax/nodes.js";
 
 const PACKAGE = /^\s*package\s+([\w.]+)/m;

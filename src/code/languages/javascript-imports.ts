@@ -2,10 +2,11 @@
 import { parse } from "jsonc-parser";
 import { posix } from "node:path";
 import { isSamplePath, isTestPath } from "../../core/path-kinds.js";
-import { groupBy, unique } from "../../support/lists.js";
+import { unique } from "../../support/lists.js";
+import { memoised, once } from "../../support/memo.js";
 import { foldersAbove, stemOf } from "../../support/text.js";
 import { type Locator, moduleOf, type ModuleSystem } from "../resolve/module-system.js";
-import { memoised, once, type TreeFiles } from "../resolve/tree-files.js";
+import type { TreeFiles } from "../resolve/tree-files.js";
 import { linksOf } from "./javascript-links.js";
 
 type Json = Record<string, unknown>;
@@ -181,9 +182,15 @@ function packageResolver(
   files: TreeFiles,
 ): (specifier: string, from: string) => Promise<PackageEntry | undefined> {
   const manifestAt = memoised(async (path) => ({ path, json: await readJsonc(files, path) }));
-  const byName = once(async () => {
+  const texts = once(() => {
     const paths = files.named("package.json").filter((path) => !path.includes("node_modules/"));
-    return groupBy(await Promise.all(paths.map(manifestAt)), ({ json }) => json.name);
+    return Promise.all(paths.map(async (path) => ({ path, text: await files.read(path) })));
+  });
+  // A repository may have hundreds of manifests, so only those that mention the name are parsed.
+  const manifestsNamed = memoised(async (name) => {
+    const likely = (await texts()).filter(({ text }) => text?.includes(`"${name}"`));
+    const manifests = await Promise.all(likely.map(({ path }) => manifestAt(path)));
+    return manifests.filter(({ json }) => json.name === name);
   });
 
   return async (specifier, from) => {
@@ -195,7 +202,7 @@ function packageResolver(
     }
 
     const [, name = "", subpath = ""] = PACKAGE_SPECIFIER.exec(specifier) ?? [];
-    const all = (await byName()).get(name) ?? [];
+    const all = await manifestsNamed(name);
     // A test fixture may have the same name as a real package.
     const named = all.length > 1 ? all.filter(({ path }) => !isFixture(path)) : all;
     const target = named.length === 1 ? named[0] : above.find(({ json }) => json.name === name);

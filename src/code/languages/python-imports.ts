@@ -1,6 +1,7 @@
 // Reads Python's imports, and resolves them to files in the repository.
 import { posix } from "node:path";
 import { unique } from "../../support/lists.js";
+import { memoised, once } from "../../support/memo.js";
 import { foldersAbove, stemOf } from "../../support/text.js";
 import {
   type Export,
@@ -12,7 +13,7 @@ import {
   moduleOf,
   type ModuleSystem,
 } from "../resolve/module-system.js";
-import { memoised, once, type TreeFiles } from "../resolve/tree-files.js";
+import type { TreeFiles } from "../resolve/tree-files.js";
 import {
   child,
   field,

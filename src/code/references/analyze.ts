@@ -121,7 +121,7 @@ export async function codeFacts(input: AnalysisInput): Promise<CodeFacts> {
     outlines: new Map(changes.map(({ source, after }) => [source.path, after?.declarations ?? []])),
     consumers: consumersOf(context, traced.importers, usersOf),
     unparsed,
-    notes: [...(await unparsedNotes(unparsed)), ...untracedNotes(unique(unchecked))],
+    notes: [...unparsedNotes(unparsed), ...untracedNotes(unique(unchecked))],
     evidence: { context, symbols, references: traced.references, usersOf, predicates },
   };
 }
@@ -249,17 +249,16 @@ function sourcesToParse({ sources, reviewed }: AnalysisInput): ChangedSource[] {
 }
 
 /** Writes notes that say which files were read as text instead of being parsed, and why. */
-async function unparsedNotes(paths: string[]): Promise<string[]> {
-  const notes = [...groupBy(paths, languageNameOf)].map(async ([name, same]) => {
+function unparsedNotes(paths: string[]): string[] {
+  return [...groupBy(paths, languageNameOf)].map(([name, same]) => {
     const language = languageOf(same[0] ?? "");
-    if (language && (await hasGrammar(language))) {
+    if (language && hasGrammar(language)) {
       return `Too large to parse, or minified, so symbols and callers may be missing: ${listSome(same)}.`;
     }
     const effect = "symbols come from the text and callers are matched by name";
     const remedy = language ? ` Install ${language.package} to parse it.` : "";
     return `No grammar for ${name}, so ${effect}: ${listSome(same)}.${remedy}`;
   });
-  return Promise.all(notes);
 }
 
 function untracedNotes(names: string[]): string[] {

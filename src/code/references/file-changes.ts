@@ -66,16 +66,7 @@ function symbolsOf(
   before?: SourceFile,
   after?: SourceFile,
 ): ChangedSymbol[] {
-  const edited = [
-    editsByName(
-      before,
-      source.edits.map((edit) => [edit.oldStart, edit.oldLines]),
-    ),
-    editsByName(
-      after,
-      source.edits.map((edit) => [edit.newStart, edit.newLines]),
-    ),
-  ];
+  const editedLinesOf = editCounter(source, before, after);
   const all = [after, before].flatMap((sourceFile) => sharedIn(sourceFile));
   const exportsByLocal = exportedNames([before, after]);
   const isExplicit = moduleSystemOf(source.path)?.explicitExports;
@@ -83,16 +74,20 @@ function symbolsOf(
     (sourceFile) => sourceFile && (!sourceFile.links || sourceFile.links.open),
   );
 
+  const [oldTextOf, newTextOf] = [functionTexts(before), functionTexts(after)];
+
   return [...groupBy(all, (each) => each.name)].flatMap(([name, [declaration]]) => {
     const sides = { before: before?.named(name) ?? [], after: after?.named(name) ?? [] };
-    const editedLines = sumOf(edited, (lines) => lines.get(name) ?? 0);
-    const change = changeOf(sides.before, sides.after, editedLines);
+    const editedLines = editedLinesOf(name);
+    const isSameText = oldTextOf(sides.before) === newTextOf(sides.after);
+    const change = changeOf(sides.before, sides.after, editedLines, isSameText);
+    if (!change) return [];
     // When a whole type is added or removed, its members are not listed separately.
     const other = change === "added" ? before : after;
     const owner = declaration?.owner ?? "";
     const own = change === "added" ? after : before;
     const movesWithOwner = own?.named(owner).length && !other?.named(owner).length;
-    if (!declaration || !change || movesWithOwner) return [];
+    if (!declaration || movesWithOwner) return [];
 
     const word = declaration.isConstructor ? lastName(owner) : declaration.word;
     const exported = exportsByLocal.get(name) ?? [];
@@ -121,10 +116,22 @@ function sharedIn(sourceFile: SourceFile | undefined): Declaration[] {
   return sourceFile?.declarations.filter((each) => each.level !== "local") ?? [];
 }
 
+/** Returns a function that gives the lines of the functions among a file's declarations. */
+function functionTexts(sourceFile: SourceFile | undefined): (list: Declaration[]) => string {
+  const lines = sourceFile?.text.split("\n") ?? [];
+  return (list) =>
+    list
+      .map(({ kind, start, end }) =>
+        kind === "function" ? lines.slice(start - 1, end).join("\n") : "",
+      )
+      .join("\0");
+}
+
 function changeOf(
   before: Declaration[],
   after: Declaration[],
   editedLines: number,
+  isSameText: boolean,
 ): ChangedSymbol["change"] | undefined {
   if (before.length === 0) return "added";
   if (after.length === 0) return "removed";
@@ -132,10 +139,30 @@ function changeOf(
     unique(list.map((each) => each.header ?? ""))
       .sort()
       .join();
-  if (headers(before) !== headers(after)) return "signature";
+  // Headers are slow to read, and those of functions with the same text cannot differ.
+  if (!isSameText && headers(before) !== headers(after)) return "signature";
   const variants = (list: Declaration[]): string =>
     list.flatMap((each) => each.variants ?? []).join();
   return editedLines > 0 || variants(before) !== variants(after) ? "changed" : undefined;
+}
+
+/** Returns a function that counts a declaration's edited lines on both sides together. */
+function editCounter(
+  { edits }: ChangedSource,
+  before?: SourceFile,
+  after?: SourceFile,
+): (name: string) => number {
+  const sides = [
+    editsByName(
+      before,
+      edits.map((edit) => [edit.oldStart, edit.oldLines]),
+    ),
+    editsByName(
+      after,
+      edits.map((edit) => [edit.newStart, edit.newLines]),
+    ),
+  ];
+  return (name) => sumOf(sides, (lines) => lines.get(name) ?? 0);
 }
 
 /** Counts the edited lines of each declaration. A line counts only for the innermost one. */

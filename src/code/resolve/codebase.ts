@@ -1,7 +1,8 @@
 // Reads and parses the files on each side of a change on demand, within a memory budget.
 import type { AnalysisInput } from "../../core/analysis-input.js";
-import type { ChangedSource, Side } from "../../core/change.js";
+import type { ChangedSource, Side, Span } from "../../core/change.js";
 import { groupBy } from "../../support/lists.js";
+import { memoised, once } from "../../support/memo.js";
 import { languageOf, moduleSystemOf } from "../languages/index.js";
 import {
   type Declaration,
@@ -9,10 +10,10 @@ import {
   structureOf,
   withoutTree,
 } from "../syntax/declarations.js";
-import { textDeclarations } from "../syntax/outline.js";
+import { outlineOf, spansOf, textDeclarations } from "../syntax/outline.js";
 import { type ParsedSource, parseFile } from "../syntax/parse.js";
 import type { Links, Locator, ModuleSystem } from "./module-system.js";
-import { batchedReader, memoised, once, type ReadText, TreeFiles } from "./tree-files.js";
+import { batchedReader, type ReadText, TreeFiles } from "./tree-files.js";
 
 /** One version of a file, with its declarations, imports and exports. */
 export interface SourceFile extends Structure {
@@ -72,6 +73,19 @@ export function openCodebases({ change, sources, trees }: AnalysisInput): Record
     old: codebaseOf(() => trees.old.list(), readOld, oldFile),
     new: codebaseOf(() => trees.new.list(), readNew, newFile),
   };
+}
+
+/** Like `outlineOf`, but does not parse again a text that is on either side of the change. */
+export async function outlineFrom(
+  codebases: Record<Side, Codebase>,
+  path: string,
+  text: string,
+): Promise<Span[]> {
+  for (const codebase of [codebases.new, codebases.old]) {
+    const file = (await codebase.read(path)) === text ? await codebase.sourceFile(path) : undefined;
+    if (file && !file.isTextOnly) return spansOf(file.declarations);
+  }
+  return outlineOf(path, text);
 }
 
 /**

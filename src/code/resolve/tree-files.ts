@@ -3,6 +3,7 @@ import ignore from "ignore";
 import { posix } from "node:path";
 import type { FileSource } from "../../core/change.js";
 import { groupBy } from "../../support/lists.js";
+import { memoised } from "../../support/memo.js";
 import { foldersAbove, splitLines } from "../../support/text.js";
 
 export type ReadText = (path: string) => Promise<string | undefined>;
@@ -37,7 +38,9 @@ export class TreeFiles {
 
   /** Lists the files of this name in a path's folder and the folders above it, nearest first. */
   above(path: string, name: string): string[] {
-    const candidates = foldersAbove(path).map((folder) => posix.join(folder, name));
+    const candidates = foldersAbove(path).map((folder) =>
+      folder === "." ? name : `${folder}/${name}`,
+    );
     return candidates.filter((candidate) => this.paths.has(candidate));
   }
 
@@ -76,18 +79,4 @@ export function batchedReader(source: FileSource): ReadText {
     batch.paths.push(path);
     return (await batch.texts).get(path);
   });
-}
-
-export function memoised<T>(compute: (key: string) => T): (key: string) => T {
-  const results = new Map<string, { value: T }>();
-  return (key) => {
-    const result = results.get(key) ?? { value: compute(key) };
-    results.set(key, result);
-    return result.value;
-  };
-}
-
-export function once<T>(compute: () => T): () => T {
-  let result: { value: T } | undefined;
-  return () => (result ??= { value: compute() }).value;
 }

@@ -17,8 +17,7 @@ export interface Declaration extends Span {
   level: "module" | "member" | "local";
   /** A function's text from its name up to its body, with the white space removed. */
   header?: string;
-  /** Few are needed and each is slow to read, so this getter reads it from the syntax tree. */
-  readonly signature?: Signature;
+  signature?: Signature;
   variants?: string[];
   isVariant?: boolean;
   isConstructor?: boolean;
@@ -39,6 +38,17 @@ interface Enclosing {
   name?: string;
   isScope: boolean;
 }
+
+/** The nodes of one declaration. */
+interface DeclarationSyntax {
+  language: Language;
+  node: SgNode;
+  name: SgNode;
+  /** Its function, which is `node` itself unless the function is assigned to the name. */
+  callable?: SgNode;
+}
+
+const NAME_FIELD = field("name");
 
 export function structureOf(parsed: ParsedSource): Structure {
   const { language } = parsed;
@@ -66,9 +76,13 @@ export function structureOf(parsed: ParsedSource): Structure {
   return { declarations: withVariants(declarations), hasSyntaxErrors };
 }
 
-/** A copy with every signature read, so that it does not keep the syntax tree in memory. */
+/** A copy with every detail read, so that it does not keep the syntax tree in memory. */
 export function withoutTree(structure: Structure): Structure {
-  return { ...structure, declarations: structure.declarations.map((each) => ({ ...each })) };
+  const declarations = structure.declarations.map((each): Declaration => {
+    const { line, header, signature, variants, isPrivate, isOpaque } = each;
+    return { ...each, line, header, signature, variants, isPrivate, isOpaque };
+  });
+  return { ...structure, declarations };
 }
 
 function declaredBy(
@@ -78,36 +92,85 @@ function declaredBy(
   outer: Enclosing | undefined,
 ): Declaration[] {
   const callable = rule.kind === "function" ? node : language.assignedFunction?.(node);
-  const kind = callable ? "function" : rule.kind;
-  if (outer?.isScope && kind === "value") return [];
+  if (outer?.isScope && !callable && rule.kind === "value") return [];
 
   const owner = language.owner?.(node) ?? outer?.name;
   const sharedLevel = owner || rule.member ? "member" : "module";
   const level = outer?.isScope ? "local" : sharedLevel;
-  const names = (rule.name ?? field("name"))(node);
-  let signature: Signature | undefined;
-  return names.map((name) => {
+  return (rule.name ?? NAME_FIELD)(node).map(
+    (name) => new ParsedDeclaration({ language, node, name, callable }, rule, owner, level),
+  );
+}
+
+/** Reading the syntax tree is slow, and few declarations are looked at closely, so it waits. */
+class ParsedDeclaration implements Declaration {
+  readonly name: string;
+  readonly kind: Span["kind"];
+  readonly start: number;
+  readonly end: number;
+  readonly word: string;
+  readonly owner?: string;
+  readonly level: Declaration["level"];
+  readonly isVariant?: boolean;
+  readonly isConstructor?: boolean;
+  readonly #syntax: DeclarationSyntax;
+  #variants?: string[];
+  #signature?: Signature;
+  #isOpaque?: boolean;
+
+  constructor(
+    syntax: DeclarationSyntax,
+    rule: DeclarationRule,
+    owner: string | undefined,
+    level: Declaration["level"],
+  ) {
+    const { language, node, name, callable } = syntax;
     const word = name.text();
+    const { start, end } = linesOf(rule.variant ? name : withWrappers(node, language));
     const isNamedAsOwner = language.implicitSelf && word === owner?.split(".").at(-1);
-    return {
-      name: owner ? `${owner}.${word}` : word,
-      kind,
-      ...linesOf(rule.variant ? name : withWrappers(node, language)),
-      word,
-      owner,
-      line: lineOf(name),
-      level,
-      header: callable && headerOf(node, callable, word),
-      variants: callable ? undefined : language.variants?.(node),
-      isVariant: rule.variant,
-      isConstructor: kind === "function" && (word === language.constructorName || isNamedAsOwner),
-      isPrivate: language.isPrivate?.(node, word),
-      isOpaque: language.isOpaque?.(node),
-      get signature() {
-        return (signature ??= callable && language.signature?.(callable, level === "member"));
-      },
-    };
-  });
+    this.name = owner ? `${owner}.${word}` : word;
+    this.kind = callable ? "function" : rule.kind;
+    this.start = start;
+    this.end = end;
+    this.word = word;
+    this.owner = owner;
+    this.level = level;
+    this.isVariant = rule.variant;
+    this.isConstructor = callable && (word === language.constructorName || isNamedAsOwner);
+    this.#syntax = syntax;
+  }
+
+  get line(): number {
+    return lineOf(this.#syntax.name);
+  }
+
+  get header(): string | undefined {
+    const { node, callable } = this.#syntax;
+    return callable && headerOf(node, callable, this.word);
+  }
+
+  get signature(): Signature | undefined {
+    const { language, callable } = this.#syntax;
+    return (this.#signature ??=
+      callable && language.signature?.(callable, this.level === "member"));
+  }
+
+  get variants(): string[] | undefined {
+    const { language, node, callable } = this.#syntax;
+    return (this.#variants ??= callable ? undefined : language.variants?.(node));
+  }
+
+  set variants(values: string[] | undefined) {
+    this.#variants = values;
+  }
+
+  get isPrivate(): boolean | undefined {
+    return this.#syntax.language.isPrivate?.(this.#syntax.node, this.word);
+  }
+
+  get isOpaque(): boolean | undefined {
+    return (this.#isOpaque ??= this.#syntax.language.isOpaque?.(this.#syntax.node));
+  }
 }
 
 function withWrappers(node: SgNode, language: Language): SgNode {

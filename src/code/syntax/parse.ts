@@ -2,6 +2,7 @@
 import type * as AstGrep from "@ast-grep/napi";
 import { createRequire } from "node:module";
 import { extensionsOfLanguage } from "../../core/file-types.js";
+import { once } from "../../support/memo.js";
 import { escapeRegExp } from "../../support/text.js";
 import { languageOf, LANGUAGES } from "../languages/index.js";
 import type { Language } from "./language.js";
@@ -19,64 +20,56 @@ export interface ParsedSource extends SyntaxTree {
   language: Language;
 }
 
-interface Grammars {
-  astGrep: typeof AstGrep;
-  installed: Set<Language>;
-}
-
 type Registration = Parameters<typeof AstGrep.registerDynamicLanguage>[0][string];
 
-// ast-grep accepts only one registration per process, so all the grammars go into one call.
-let loading: Promise<Grammars> | undefined;
+// These are native libraries, so they are loaded on first use.
+const load = createRequire(import.meta.url);
+const astGrep = once(() => load("@ast-grep/napi") as typeof AstGrep);
 
-function grammars(): Promise<Grammars> {
-  loading ??= import("@ast-grep/napi").then((astGrep) => {
-    const registrations: Record<string, Registration> = {};
-    for (const language of LANGUAGES) {
-      const registration = language.package && registrationIn(language.package);
-      if (registration) registrations[language.grammar] = registration;
-    }
-    astGrep.registerDynamicLanguage(registrations);
-    const installed = LANGUAGES.filter((each) => !each.package || each.grammar in registrations);
-    return { astGrep, installed: new Set(installed) };
-  });
-  return loading;
-}
+// ast-grep accepts only one registration per process, so all the grammars go into one call.
+const packagedGrammars = once(() => {
+  const registrations: Record<string, Registration> = {};
+  for (const language of LANGUAGES) {
+    const registration = language.package && registrationIn(language.package);
+    if (registration) registrations[language.grammar] = registration;
+  }
+  astGrep().registerDynamicLanguage(registrations);
+  return new Set(Object.keys(registrations));
+});
 
 function registrationIn(name: string): Registration | undefined {
   try {
     // Spreading the object runs the getter that finds this platform's library, which may throw.
-    return { ...(createRequire(import.meta.url)(name) as Registration) };
+    return { ...(load(name) as Registration) };
   } catch {
     // The grammar is not installed, or not built for this platform. The map's notes will say so.
     return undefined;
   }
 }
 
-export async function hasGrammar(language: Language): Promise<boolean> {
-  return (await grammars()).installed.has(language);
+export function hasGrammar(language: Language): boolean {
+  return !language.package || packagedGrammars().has(language.grammar);
 }
 
 /** The ast-grep language for a name or an extension (`C++`, `cpp`, `ts`), if it is installed. */
-export async function grammarNamed(name: string): Promise<string | undefined> {
+export function grammarNamed(name: string): string | undefined {
   const wanted = name.toLowerCase();
   const language = LANGUAGES.find((each) =>
     [each.name, each.grammar, ...extensionsOfLanguage(each.name)].some(
       (known) => known.toLowerCase() === wanted,
     ),
   );
-  return language && (await hasGrammar(language)) ? language.grammar : undefined;
+  return language && hasGrammar(language) ? language.grammar : undefined;
 }
 
 /** Returns undefined for a file that has no grammar, is minified, or is very large. */
 export async function parseFile(path: string, text: string): Promise<ParsedSource | undefined> {
   const language = languageOf(path);
-  if (!language || !isWorthParsing(text) || !(await hasGrammar(language))) return undefined;
-  const { astGrep } = await grammars();
-  const root = (await astGrep.parseAsync(language.grammar, text)).root();
+  if (!language || !isWorthParsing(text) || !hasGrammar(language)) return undefined;
+  const root = (await astGrep().parseAsync(language.grammar, text)).root();
   const findIn = (node: SgNode, kinds: readonly string[], regex?: string): SgNode[] => {
     // Related languages share their rules, and ast-grep throws on a kind that the grammar lacks.
-    const known = kinds.filter((kind) => astGrep.kind(language.grammar, kind) !== 0);
+    const known = kinds.filter((kind) => astGrep().kind(language.grammar, kind) !== 0);
     if (known.length === 0) return [];
     return node.findAll({ rule: { any: known.map((kind) => ({ kind })), regex } });
   };

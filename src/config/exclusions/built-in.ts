@@ -1,4 +1,5 @@
 // The files that are left out of every review, unless a project says otherwise.
+import { BINARY_ASSET_EXTENSIONS } from "../../core/path-kinds.js";
 import {
   besideOneOf,
   type ExclusionEvidence,
@@ -76,14 +77,7 @@ const GLOBS_BY_REASON: Record<string, (string | [string, ExclusionEvidence])[]> 
     "**/*.{js,mjs,cjs,css,ts}.map",
     "**/*.tsbuildinfo",
   ],
-  "A binary asset": [
-    "**/*.{png,jpg,jpeg,gif,webp,avif,bmp,ico,icns,tif,tiff,psd}",
-    "**/*.{woff,woff2,ttf,otf,eot}",
-    "**/*.{mp3,mp4,m4a,mov,ogg,wav,flac,webm}",
-    "**/*.{pdf,docx,xlsx,pptx}",
-    "**/*.{zip,tar,gz,tgz,bz2,xz,zst,7z,jar,whl}",
-    "**/*.{exe,dll,so,dylib,class,pyc,wasm}",
-  ],
+  "A binary asset": BINARY_ASSET_EXTENSIONS.map((group) => `**/*.{${group}}`),
 };
 
 export const BUILT_IN_PATTERNS: readonly ExclusionPattern[] = Object.entries(

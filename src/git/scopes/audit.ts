@@ -4,7 +4,6 @@ import { listSome } from "../../support/text.js";
 import { listTree } from "../listing.js";
 import { emptyTree } from "../objects.js";
 import { fromRoot, selector } from "../selection.js";
-import { readStatus } from "../status.js";
 import { type FrozenScope, headTree, onHead, type ScopeContext } from "./frozen.js";
 import { workingTree } from "./uncommitted.js";
 
@@ -15,7 +14,7 @@ export async function auditScope(
 ): Promise<FrozenScope> {
   const { objects } = context;
   const names = typed.map((name) => fromRoot(objects.repository, name));
-  const status = await readStatus(objects.repository);
+  const status = await context.status();
   const tree = await workingTree(names.length > 0 ? { ...context, paths: names } : context, status);
   const files = [...(await listTree(objects, tree)).keys()];
   const unmatched = names.find((name) => !files.some(selector([name], files)));

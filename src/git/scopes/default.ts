@@ -3,7 +3,7 @@ import { count } from "../../support/text.js";
 import { isAncestor } from "../ancestry.js";
 import { readBranches } from "../branches.js";
 import { mergeBase } from "../revisions.js";
-import { type StatusEntry, isTracked, readStatus } from "../status.js";
+import { type StatusEntry, isTracked } from "../status.js";
 import { findBase } from "./base.js";
 import { sinceFork, type Tip } from "./branch.js";
 import { commitScope } from "./commits.js";
@@ -21,7 +21,7 @@ const NO_BASE_NOTE =
 export async function autoScope(context: ScopeContext): Promise<FrozenScope> {
   const { objects, head } = context;
   const [status, base] = await Promise.all([
-    readStatus(objects.repository),
+    context.status(),
     readBranches(objects).then((branches) => findBase(objects, branches, head.branch)),
   ]);
   const work = await uncommittedScope(context, status);

@@ -3,6 +3,7 @@ import type { Change } from "../../core/change.js";
 import { UsageError } from "../../support/errors.js";
 import { emptyTree, type Objects } from "../objects.js";
 import type { Commit, Head } from "../revisions.js";
+import type { StatusEntry } from "../status.js";
 
 /** A change whose two trees are known, and whose files are yet to be listed. */
 export type FrozenScope = Omit<Change, "files" | "leftOut">;
@@ -11,6 +12,8 @@ export type FrozenScope = Omit<Change, "files" | "leftOut">;
 export interface ScopeContext {
   objects: Objects;
   head: Head;
+  /** The state of the working tree, which only some scopes need. */
+  status(this: void): Promise<StatusEntry[]>;
   /** The globs of `--path`, from the root. */
   paths: string[];
   /** Looks up the base of the branch's last review in the default scope, if that one blocks. */

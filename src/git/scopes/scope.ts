@@ -27,6 +27,9 @@ import { stagedScope, uncommittedScope, unstagedScope } from "./uncommitted.js";
 
 type LocalScope = Exclude<Scope, { kind: "pr" }>;
 
+/** What the caller has read already, or alone can look up. */
+export type KnownState = Partial<Pick<ScopeContext, "head" | "status" | "blockedBase">>;
+
 const FETCH_BY_ID = [
   "--no-tags",
   "--no-write-fetch-head",
@@ -40,20 +43,26 @@ export async function freezeScope(
   objects: Objects,
   scope: LocalScope,
   paths: string[],
-  blockedBase?: ScopeContext["blockedBase"],
+  known: KnownState = {},
 ): Promise<Change> {
   const { repository } = objects;
   const globs = paths.map((glob) => globFromRoot(repository, glob));
-  const head = await readHead(objects);
-  const frozen = await freeze({ objects, head, paths: globs, blockedBase }, scope);
+  const { head = await readHead(objects), status = () => readStatus(repository) } = known;
+  const frozen = await freeze({ ...known, objects, head, status, paths: globs }, scope);
   const fetched = await fetchMissing(objects, frozen.trees);
 
   const audited = scope.kind === "tree" ? (scope.paths ?? []) : [];
+  const [found, listing] = await Promise.all([
+    differences(objects, frozen.trees, { renames: true }),
+    listTree(objects, frozen.trees.new),
+    // Every review goes on to use both listings, which are cached.
+    listTree(objects, frozen.trees.old),
+  ]);
   const inScope = select(
-    await differences(objects, frozen.trees, { renames: true }),
+    found,
     audited.map((name) => fromRoot(repository, name)),
   );
-  const existing = globs.length > 0 ? [...(await listTree(objects, frozen.trees.new)).keys()] : [];
+  const existing = globs.length > 0 ? [...listing.keys()] : [];
   const kept = new Set(select(inScope, globs, existing));
   const change: Change = {
     ...frozen,
@@ -70,7 +79,7 @@ async function freeze(context: ScopeContext, scope: LocalScope): Promise<FrozenS
     case "auto":
       return autoScope(context);
     case "uncommitted":
-      return uncommittedScope(context, await readStatus(context.objects.repository));
+      return uncommittedScope(context, await context.status());
     case "staged":
       return stagedScope(context);
     case "unstaged":

@@ -5,7 +5,6 @@ import { basesFor, defaultBranchName, readBranches } from "../branches.js";
 import { differences } from "../differences.js";
 import { gitLine, type Objects } from "../objects.js";
 import { logOf, mergeBase, resolveCommit } from "../revisions.js";
-import { readStatus } from "../status.js";
 import { sinceFork, noCommonCommitError } from "./branch.js";
 import { type FrozenScope, requireHead, type ScopeContext } from "./frozen.js";
 import { workingTree } from "./uncommitted.js";
@@ -14,10 +13,7 @@ import { filesOf, limitTo } from "./commits.js";
 export async function sinceScope(context: ScopeContext, ref: string): Promise<FrozenScope> {
   const { objects, head } = context;
   const tip = requireHead(context);
-  const [point, status] = await Promise.all([
-    resolveCommit(objects, ref),
-    readStatus(objects.repository),
-  ]);
+  const [point, status] = await Promise.all([resolveCommit(objects, ref), context.status()]);
   const fork = await mergeBase(objects, tip.id, [point.id]);
   if (fork === undefined) throw noCommonCommitError(ref, "HEAD");
   const [committed, tree, merged] = await Promise.all([

@@ -4,7 +4,7 @@ import { unique } from "../../support/lists.js";
 import { count, listSome } from "../../support/text.js";
 import { checkFileCount } from "../diff.js";
 import { selector } from "../selection.js";
-import { type StatusEntry, isMerging, readStatus } from "../status.js";
+import { type StatusEntry, isMerging } from "../status.js";
 import { freezeDisk, freezeIndex } from "../working-tree.js";
 import { type FrozenScope, headTree, onHead, type ScopeContext } from "./frozen.js";
 
@@ -38,7 +38,7 @@ export async function uncommittedScope(
 }
 
 export async function stagedScope(context: ScopeContext): Promise<FrozenScope> {
-  const status = await readStatus(context.objects.repository);
+  const status = await context.status();
   const unmerged = status.filter(({ conflict }) => conflict).map(({ path }) => path);
   if (unmerged.length > 0) {
     throw new UsageError(
@@ -57,7 +57,7 @@ export async function stagedScope(context: ScopeContext): Promise<FrozenScope> {
 }
 
 export async function unstagedScope(context: ScopeContext): Promise<FrozenScope> {
-  const status = await readStatus(context.objects.repository);
+  const status = await context.status();
   const [index, disk] = await Promise.all([
     freezeIndex(context.objects, status),
     workingTree(context, status),

@@ -1,4 +1,5 @@
 // Attaches a quote and a fingerprint to each of the checks' hits.
+import type { Analysis } from "../../checks/run.js";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { CheckRun, Position } from "../../core/check.js";
 import type { Anchor } from "../../core/finding.js";
@@ -20,11 +21,12 @@ export async function anchorHits(
   run: Run,
   checks: CheckRun[],
   input: AnalysisInput,
+  { outlineOf }: Analysis,
 ): Promise<AnchoredCheck[]> {
   const positions = checks.flatMap(({ hits }) => hits.flatMap((hit) => [hit, ...(hit.also ?? [])]));
   const files = new Set(positions.map(({ file }) => file));
   const masked = maskedView(run, input.change.trees);
-  const lookup = await loadSources(masked, renamesOf(input.change), [...files]);
+  const lookup = await loadSources(masked, renamesOf(input.change), [...files], outlineOf);
   const changed = new Set(input.change.files.map(({ path }) => path));
   const texts = await maskForRun(
     input.texts.filter(({ name }) => files.has(name) && !changed.has(name)),

@@ -3,6 +3,7 @@ import { loadProjectConfig } from "../../config/project.js";
 import type { Change, FileSource } from "../../core/change.js";
 import type { ProjectConfig, UserConfig } from "../../core/config.js";
 import type { Rulebook } from "../../core/rules.js";
+import type { StatusEntry } from "../../git/status.js";
 import { trustedFiles } from "../../git/trusted-settings.js";
 import { loadRulebook } from "../../rules/rulebook.js";
 import type { Run } from "../../store/runs.js";
@@ -21,9 +22,14 @@ export interface Project {
   notes: string[];
 }
 
-export async function loadProject(run: Run, change: Change, user: UserConfig): Promise<Project> {
+export async function loadProject(
+  run: Run,
+  change: Change,
+  user: UserConfig,
+  status?: Promise<StatusEntry[]>,
+): Promise<Project> {
   const { trustConfig = false } = run.manifest.options;
-  const { files, unapplied } = await trustedFiles(run.objects, change, trustConfig);
+  const { files, unapplied } = await trustedFiles(run.objects, change, trustConfig, status);
   const paths = change.files.map(({ path }) => path);
   const [{ config, folders }, rulebook] = await Promise.all([
     loadProjectConfig(files),

@@ -27,11 +27,11 @@ const MIN_LINE_CHARS = 8;
 export async function readRelatedCode(
   run: Run,
   { change, reviewed }: AnalysisInput,
-  { map, outlineAt }: Analysis,
+  { map, outlineOf }: Analysis,
   history: History,
 ): Promise<Pick<Snapshot, "callees" | "earlierFixes">> {
   return {
-    callees: await readCallees(map, maskedView(run, change.trees).new, outlineAt),
+    callees: await readCallees(map, maskedView(run, change.trees).new, outlineOf),
     earlierFixes: await undoneFixes(history, reviewed, (text) => maskForRun(text, run)),
   };
 }
@@ -40,13 +40,12 @@ export async function readRelatedCode(
 async function readCallees(
   map: ChangeMap,
   head: Tree,
-  outlineAt: Analysis["outlineAt"],
+  outlineOf: Analysis["outlineOf"],
 ): Promise<CalleeBody[]> {
   const called = map.definitions.items.filter(({ calledFrom }) => !isTestPath(calledFrom));
   const bodies: CalleeBody[] = [];
   for (const [file, text] of await head.read(unique(called.map((each) => each.file)))) {
-    // Masking does not move lines, so the outline of the unmasked text is still valid.
-    const outline = (await outlineAt(file)) ?? [];
+    const outline = await outlineOf(file, text);
     for (const { line } of called.filter((each) => each.file === file)) {
       const span = enclosingSpan(outline, line);
       if (span?.kind !== "function" || span.end - line >= MAX_BODY_LINES) continue;

@@ -1,7 +1,7 @@
 // Takes a run's snapshot: everything that a review needs to know about a change.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Analysis } from "../../checks/run.js";
+import { analyse, type Analysis } from "../../checks/run.js";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { Change, ChangedSource, FileSet } from "../../core/change.js";
 import type { CheckRun } from "../../core/check.js";
@@ -13,6 +13,7 @@ import { HOST_MODEL } from "../../core/task.js";
 import { readHistory } from "../../git/history.js";
 import { readInterimFiles } from "../../git/interim-files.js";
 import { readSecretFiles } from "../../git/secret-contents.js";
+import type { StatusEntry } from "../../git/status.js";
 import { openTrees } from "../../git/trees.js";
 import { recall } from "../../memory/recall.js";
 import { chooseLevel } from "../../review/plan/auto.js";
@@ -34,13 +35,15 @@ import { readRelatedCode } from "./related-code.js";
 import { findBranchSpec } from "./spec.js";
 import { prepareTests } from "./tests.js";
 
-/** The input that comes from outside the repository. */
+/** What the caller knows besides the change. */
 export interface SnapshotContext {
   /** The spec that the user named. */
   spec?: Snapshot["spec"];
   description?: string;
   dismissals?: Dismissal[];
   notes?: string[];
+  /** The state of the working tree, if the caller is reading it already. */
+  status?: Promise<StatusEntry[]>;
 }
 
 /**
@@ -54,11 +57,7 @@ export async function takeSnapshot(
   context: SnapshotContext = {},
   options: RunOptions = run.manifest.options,
 ): Promise<Snapshot> {
-  const [{ project, fileSet, spec, input }, { analyse }] = await Promise.all([
-    readInput(run, change, user, context),
-    // This is a quarter of the program, so it is loaded while git reads the working tree.
-    import("../../checks/run.js"),
-  ]);
+  const { project, fileSet, spec, input } = await readInput(run, change, user, context);
   const { trees, reviewed } = input;
   const history = readHistory(run.objects, change, fileSet.reviewed);
   // The search for secrets comes first, since whatever masks a text before the snapshot is stored
@@ -76,6 +75,7 @@ export async function takeSnapshot(
   const query = { ...context, change, head: trees.new, map, secrets: known };
   const recalled = await recall(run, project.files, query);
 
+  const checks = [...analysis.checks, ...own.checks, ...tests.checks];
   const identities = await identifyModels({ options, user, invocation: run.invocation });
   const window = options.model ? endpointOf(options.model, options, user).contextWindow : undefined;
   return {
@@ -91,7 +91,7 @@ export async function takeSnapshot(
     ...(await maskForRun({ config: project.config, rulebook: project.rulebook, spec }, run)),
     map,
     ...(options.model && (await readRelatedCode(run, input, { ...analysis, map }, await history))),
-    checks: await anchorHits(run, [...analysis.checks, ...own.checks, ...tests.checks], input),
+    checks: await anchorHits(run, checks, input, analysis),
     optionalChecks: [...optionalBuiltIns(input, analysis, tests), ...own.commands],
     testing: tests.testing,
     memory: recalled.memory,
@@ -123,7 +123,7 @@ async function readInput(
 ): Promise<{ project: Project; fileSet: FileSet; spec: Snapshot["spec"]; input: AnalysisInput }> {
   const trees = openTrees(run.objects, change.trees, change.baseCommit);
   const [project, sources] = await Promise.all([
-    loadProject(run, change, user),
+    loadProject(run, change, user, context.status),
     readChanged(trees, change.files),
   ]);
   const fileSet = await decideFileSet(run.objects, change, sources, project.files);

@@ -1,5 +1,6 @@
 // Finds a run's secret values, so that every repeat of them is masked. The values are never stored.
 import type { Change, Tree } from "../../core/change.js";
+import { isBinaryAsset } from "../../core/path-kinds.js";
 import { createMemo, type Objects } from "../../git/objects.js";
 import { readSecretFiles } from "../../git/secret-contents.js";
 import { openTrees } from "../../git/trees.js";
@@ -35,7 +36,9 @@ async function secretsAround(objects: Objects, change: Change): Promise<string[]
   ]);
   const written = sources.map(({ after = "" }) => after);
   const others =
-    paths.length <= MAX_SCANNED_FILES ? paths : await sharingValues(trees.new, written);
+    paths.length <= MAX_SCANNED_FILES
+      ? paths.filter((path) => !isBinaryAsset(path))
+      : await sharingValues(trees.new, written);
   const texts = [
     ...[...sources, ...secretFiles].flatMap(({ before = "", after = "" }) => [before, after]),
     ...(await trees.new.read(others)).values(),

@@ -35,6 +35,7 @@ export async function loadSources(
   trees: Trees,
   renames: Renames,
   cited: readonly string[],
+  outline = outlineOf,
 ): Promise<SourceLookup> {
   const newNames = new Map(renames);
   const oldNames = new Map(renames.map(([old, now]) => [now, old]));
@@ -51,9 +52,9 @@ export async function loadSources(
     // A renamed file is listed only under its new name, so that its findings are reported there.
     if (newNames.has(path) && !after.has(path)) continue;
     const oldText = before.get(oldNames.get(path) ?? path);
-    const now = await sourceOf(path, "new", after.get(path));
+    const now = await sourceOf(path, "new", after.get(path), outline);
     // An unchanged file has no removed lines, so a citation of its old side means the new side.
-    const old = oldText === after.get(path) ? now : await sourceOf(path, "old", oldText);
+    const old = oldText === after.get(path) ? now : await sourceOf(path, "old", oldText, outline);
     if (old ?? now) found.set(path, { old, new: now });
   }
   return (file, side) =>
@@ -66,10 +67,11 @@ async function sourceOf(
   file: string,
   side: Side,
   text: string | undefined,
+  outline: typeof outlineOf,
 ): Promise<Source | undefined> {
   if (text === undefined) return undefined;
-  const outline = await outlineOf(file, text);
-  return { file, side, lines: splitLines(text), outline, fileLines: fileLinesOf(file, text) };
+  const fileLines = fileLinesOf(file, text);
+  return { file, side, lines: splitLines(text), outline: await outline(file, text), fileLines };
 }
 
 /**
