@@ -21,7 +21,7 @@ import type { ActiveRun, Run } from "../store/runs.js";
 import { hash } from "../support/hash.js";
 import { LIMITS, megabytes } from "../core/limits.js";
 import type { ConnectedModels } from "./connect-models.js";
-import { ModelTests } from "./tests/model-tests.js";
+import { ModelTests } from "./testing/model-tests.js";
 import { browsableCode } from "./trees/browsable.js";
 import { AgentCheckouts } from "./trees/checkout.js";
 import { maskForRun } from "./trees/mask.js";

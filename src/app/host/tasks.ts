@@ -17,7 +17,7 @@ import { BROWSING_TOOLS, fit, MAX_RESULT_LENGTH, RESULT_LIMITS } from "../../mod
 import { findJson } from "../../models/find-json.js";
 import { isMechanicalPass } from "../../review/plan/levels.js";
 import { ANSWER_TOO_LARGE, submit } from "../../run/driver.js";
-import { withModelTests } from "../../run/tests/model-tests.js";
+import { withModelTests } from "../../run/testing/model-tests.js";
 import { browsableCode } from "../../run/trees/browsable.js";
 import { readAnswer } from "../../store/answers.js";
 import { readJson, writeJson, writeText } from "../../store/files.js";

@@ -6,7 +6,7 @@ import { describeCommand, type ProjectCommands, testTemplateFor } from "../../co
 import { isProsePath } from "../../core/path-kinds.js";
 import type { TestRun } from "../../core/runners.js";
 import { withSandbox } from "../../run/open-sandbox.js";
-import { runTestFile, type TestJob } from "../../run/tests/run-test.js";
+import { runTestFile, type TestJob } from "../../run/testing/run-test.js";
 import { maskForRun } from "../../run/trees/mask.js";
 import type { Run } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";

@@ -7,8 +7,13 @@ import type { ChangeMap } from "../../core/map.js";
 import type { Testing } from "../../core/snapshot.js";
 import { NONE_RAN } from "../../review/report/tests.js";
 import type { Run } from "../../store/runs.js";
-import { isRunnableTest, nearbyTest, type RelatedTest, relatedTests } from "../tests/find-tests.js";
-import { whyTestsCannotRun } from "../tests/permission.js";
+import {
+  isRunnableTest,
+  nearbyTest,
+  type RelatedTest,
+  relatedTests,
+} from "../testing/find-tests.js";
+import { whyTestsCannotRun } from "../testing/permission.js";
 
 /** Each example costs a pass over the project's tests, so a very large change gets only some. */
 const MAX_EXAMPLES = 200;
@@ -54,7 +59,7 @@ async function runRelated(
 
   const [{ withSandbox }, { runExistingTests }] = await Promise.all([
     import("../open-sandbox.js"),
-    import("../tests/existing-tests.js"),
+    import("../testing/existing-tests.js"),
   ]);
   const { invocation, manifest } = run;
   const given = { ...input, commands, map, invocation, seconds: manifest.options.timeout };
