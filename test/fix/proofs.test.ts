@@ -101,7 +101,7 @@ describe("red, then green", () => {
             : fixOf(name, { proof: proof(name, name === "good" ? name : "absent") }),
       },
     );
-    expect(outcomes(report).good).toMatch(/^fixed/);
+    expect(outcomes(report).good).toBe("fixed: It gives 2 now (test kept: test/good.test.js)");
     expect(asked("fixer").at(-1)!.brief).toMatch(/fails to load[^]*Failed Suites/);
     expect(repository.git("ls-files", "-o", "test")).toBe("test/good.test.js");
   });

@@ -140,7 +140,8 @@ function recordSuccess(
   }
   if (request.mode === "prove") return;
   const reason = curedBy ? `The fix of ${curedBy.join(" and ")} cured it too` : proposal.reason;
-  setOutcome(state, id, "fixed", reason);
+  const test = files.find((file) => file === proof?.testFile);
+  setOutcome(state, id, "fixed", test ? `${reason} (test kept: ${test})` : reason);
   state.landed.push(success);
   state.scope = unique([...state.scope, ...files]);
 }

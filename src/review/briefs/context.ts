@@ -232,7 +232,7 @@ export function predicateText(fact: PredicateFact): string {
   const added = fact.added.length > 0 ? `; new: ${fact.added.join(", ")}` : "";
   const sites = fact.sites.items.map(
     ({ file, line, byName, accepts }) =>
-      `  ${byName ? "~" : ""}${file}:${line} accepts ${accepts.join(", ")}`,
+      `  ${byName ? "~" : ""}${file}:${line} matches ${accepts.join(", ")}`,
   );
   return [
     `${fact.type}: ${fact.values.join(", ")}${added}`,
