@@ -19,6 +19,8 @@ const MAX_CONTEXT = 10;
 /** A symbol is looked for on this many lines that may declare it, and this many are shown whole. */
 const MAX_DECLARING_LINES = 100;
 const MAX_DECLARATIONS = 3;
+/** A line that starts like this declares nothing, and a much-used name has hundreds of them. */
+const ONLY_USES = /^\s*(?:import|from|use|await|return|throw|raise|assert|if|for|while)\s/;
 const MAX_COMMITS = 15;
 const MAX_LINE_LENGTH = 500;
 /**
@@ -201,7 +203,9 @@ async function filesThatMayDeclare(word: string, path: string, tree: Tree): Prom
     paths: path === "" ? undefined : [path],
     prefilter: {
       path: (file) => !isProsePath(file),
-      line: (line) => mayDeclare.test(line.slice(0, MAX_LINE_LENGTH).replace(MODIFIERS, " ")),
+      line: (line) =>
+        !ONLY_USES.test(line) &&
+        mayDeclare.test(line.slice(0, MAX_LINE_LENGTH).replace(MODIFIERS, " ")),
     },
     limit: MAX_DECLARING_LINES,
   });

@@ -36,6 +36,7 @@ test("a new file's peers are the closest existing files of its kind", async () =
     ...filesAt([...Object.keys(EXPECTED), ...WITHOUT_PEERS]),
     "queue/old_worker.py": null,
   });
-  const { peers } = (await reviewIn(repository)).map;
+  // A deleted file is no peer, even when it is left out of the review.
+  const { peers } = (await reviewIn(repository, { paths: ["!queue/old_worker.py"] })).map;
   expect(Object.fromEntries(peers.items.map((each) => [each.file, each.peers]))).toEqual(EXPECTED);
 });

@@ -64,6 +64,7 @@ test("the tools read the frozen, masked trees", async () => {
     "rates.js": longFile(1000),
     "client.js": `const token = "${TOKEN}";\n`,
     ".env": "PASSWORD=hunter2\n",
+    "a.js": 'import { total } from "./cart.js";\nawait total([]);\n'.repeat(120),
     "till.go": "package till\n\nfunc (t *Till) open() {}\n",
     "till.rs": "pub(crate) fn shut(t: Till) { t.shut() }\n",
     ".gitignore": "node_modules\n.venv\ncache\n",

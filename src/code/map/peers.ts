@@ -42,7 +42,7 @@ export async function findPeers(input: AnalysisInput): Promise<PeerFact[]> {
   const extensions = new Set(added.map((name) => `.${name.extension}`));
   // An audit shows its files as added, and compares them with each other too.
   const tree = input.change.kind === "tree" ? input.trees.new : input.trees.old;
-  const existing = remainingFiles(await tree.list(), input.sources)
+  const existing = remainingFiles(await tree.list(), await input.trees.new.list(), input.sources)
     .filter((path) => extensions.has(posix.extname(path).toLowerCase()))
     .toSorted(compareText)
     .flatMap(comparableName);
@@ -76,11 +76,10 @@ function isAlike(own = new Set<string>(), other = new Set<string>()): boolean {
 }
 
 /** Lists the base's files that still exist in the head, under their paths in the head. */
-function remainingFiles(paths: string[], sources: ChangedSource[]): string[] {
-  const changes = new Map(sources.map((source) => [source.oldPath ?? source.path, source]));
-  return paths
-    .filter((path) => changes.get(path)?.status !== "deleted")
-    .map((path) => changes.get(path)?.path ?? path);
+function remainingFiles(base: string[], head: string[], sources: ChangedSource[]): string[] {
+  const renamed = new Map(sources.map(({ oldPath, path }) => [oldPath, path]));
+  const inHead = new Set(head);
+  return base.map((path) => renamed.get(path) ?? path).filter((path) => inHead.has(path));
 }
 
 function comparableName(path: string): FileName[] {
