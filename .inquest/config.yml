@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../schemas/config.schema.json
 commands:
   check: npm run check && npm test
-  testFile: npx vitest run --project main {file}
+  # Many tests start the built command, and the sandbox has no build until this makes one.
+  testFile: npm test -- {file}
 stackNotes:
   - paths: ["src/{review,fix/workflow}/**"]
     text: >-

@@ -18,7 +18,7 @@ export async function benchFirstRequest({ repository, range, against, runs = 5 }
   const { "this build": ours, "the other build": theirs } = rows;
   if (!theirs) return [];
   const share = ours.firstRequestMs / theirs.firstRequestMs;
-  return [atMost("time to the first request over the other build's", share, 1)];
+  return [atMost("time to the first request over the other build's", share, 0.5)];
 }
 
 async function trial(change) {

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change } from "../core/change.js";
-import { GitError, UsageError } from "../support/errors.js";
+import { GitError, saysDiskIsFull, UsageError } from "../support/errors.js";
 import { splitLines } from "../support/text.js";
 import { readObjects } from "./cat-file.js";
 import { git, gitFailure, gitLine, type Objects, tryGit } from "./objects.js";
@@ -48,7 +48,7 @@ export async function findCommit(objects: Objects, revision: string): Promise<Co
   const { id, body } =
     (await reading?.catch((error: unknown) => {
       // Git fails on some revisions that name nothing, such as `HEAD@{99}`.
-      if (!(error instanceof GitError)) throw error;
+      if (!(error instanceof GitError) || saysDiskIsFull(error.message)) throw error;
     })) ?? {};
   if (id === undefined || !body) return undefined;
   const headers = splitLines(body.toString("utf8", 0, body.indexOf("\n\n")));

@@ -43,8 +43,8 @@ const PLAIN_LINE = /^[\t -~]*$/;
 const cachedCodeBlob = createMemo<string>();
 
 /**
- * Git finds the matching lines. A file is read only if one of them is not plain ASCII, in order to
- * drop binaries and to decode the text properly.
+ * Git finds the matching lines. Reading their files drops binaries and decodes the text properly,
+ * but it is slow, so lines of plain ASCII are taken as they are.
  */
 export async function searchListed(
   objects: Objects,
@@ -56,10 +56,12 @@ export async function searchListed(
   const isWanted = query.prefilter?.path ?? Boolean;
   const paths = all.filter((path) => isWanted(path) && !isBinaryAsset(path) && isSelected(path));
   const { printed, wasTruncated } = await grep(objects, listing, paths, query);
+  // The lines of a file that cannot be read must not use up the limit.
+  const needsReading = ([, lines]: [string, SearchHit[]]): boolean =>
+    printed.length > query.limit || lines.some(({ text }) => !PLAIN_LINE.test(text));
   const hits: SearchHit[] = [];
   for (const batch of chunk([...groupBy(printed, ({ path }) => path)], query.limit + 1)) {
-    const unclear = batch.filter(([, lines]) => lines.some(({ text }) => !PLAIN_LINE.test(text)));
-    const toRead = new Set(unclear.map(([path]) => path));
+    const toRead = new Set(batch.filter(needsReading).map(([path]) => path));
     const texts = await readListed(objects, listing, [...toRead]);
     for (const [path, lines] of batch) {
       for (const hit of toRead.has(path) ? decoded(lines, texts.get(path)) : lines) hits.push(hit);

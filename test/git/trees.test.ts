@@ -32,6 +32,9 @@ describe("a frozen tree", () => {
       "nul.ts": "// a comment with \0 in it\nNEEDLE\nneedle\n",
       "latin.txt": Buffer.from("café needle\n", "latin1"),
       "image.raw": Buffer.from("\xff\0\x01\x02 needle\n", "latin1"),
+      "dump.raw": Buffer.from(`\xff${"\0\x01".repeat(50)}\n${"pin\n".repeat(3)}`, "latin1"),
+      "logo.png": "needle\n",
+      "pin.txt": "pin\n",
     });
     const objects = await objectsOf(repository);
     const change = await freezeScope(objects, UNCOMMITTED, []);
@@ -50,6 +53,7 @@ describe("a frozen tree", () => {
     [{ paths: ["../elsewhere"] }, [], false],
     [{ match: "regex", patterns: ["^ne+dles$", "-absent"] }, [plain], false],
     [{ patterns: [""] }, [], false],
+    [{ patterns: ["pin"], limit: 2 }, ["pin.txt:1:pin"], false],
   ])("is searched with %j", async (query, places, truncated) => {
     const found = await trees.new.search({
       patterns: ["needle"],

@@ -53,21 +53,26 @@ export function nearbyTest(
   related: readonly RelatedTest[],
   tests: readonly string[],
 ): string | undefined {
-  return related.find(({ subject }) => subject.file === file)?.file ?? closest(file, tests);
+  const likely = likelyTests(file, tests);
+  const own = related.find((test) => test.subject.file === file && likely.includes(test.file));
+  return own?.file ?? closest(file, tests);
 }
 
 /** Of the tests in the file's language, the first that shares the most folders with it. */
 function closest(file: string, tests: readonly string[]): string | undefined {
-  const language = languageOf(file);
-  const inLanguage = tests.filter((test) => languageOf(test) === language);
-  // Where a project marks its tests by name, the unmarked files among them are sample inputs.
-  const marked = inLanguage.filter((test) => TEST_MARK.test(posix.parse(test).name));
-  const candidates = marked.length > 0 ? marked : inLanguage;
+  const candidates = likelyTests(file, tests);
   for (const folder of foldersAbove(file)) {
     const found = candidates.find((test) => folder === "." || test.startsWith(`${folder}/`));
     if (found) return found;
   }
   return undefined;
+}
+
+/** Where a project marks its tests by name, the unmarked files among them are inputs or helpers. */
+function likelyTests(file: string, tests: readonly string[]): string[] {
+  const inLanguage = tests.filter((test) => languageOf(test) === languageOf(file));
+  const marked = inLanguage.filter((test) => TEST_MARK.test(posix.parse(test).name));
+  return marked.length > 0 ? marked : inLanguage;
 }
 
 function languageOf(path: string): string {
