@@ -4,6 +4,7 @@ import type { ReviewBaseline } from "../core/baseline.js";
 import type { Finding } from "../core/finding.js";
 import type { Report } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
+import type { FailOn } from "../core/vocabulary.js";
 import type { FollowUp, Question } from "../review/question.js";
 import { readJson, remove, writeJson } from "./files.js";
 
@@ -15,6 +16,15 @@ export interface StoredBaseline {
   checkBlockers?: Finding[];
   /** The ids of the checks that ran. Only they can have cleared an earlier blocker. */
   checksRun?: string[];
+  /** Set if the review had the default scope, and its work has yet to pass. */
+  blocked?: BlockedWork;
+}
+
+export interface BlockedWork {
+  /** The commit after which the work begins, or the empty tree. */
+  base: string;
+  /** The `failOn` of each review since the work was first blocked. */
+  gates: FailOn[];
 }
 
 interface RunFolder {

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { BIN, reviewIn } from "../support/inquest.js";
@@ -191,6 +192,8 @@ test("a shallow clone is refused with the command that cures it", async () => {
   await expect(pathsIn(clone, { kind: "commit", revisions: ["HEAD"] })).rejects.toSatisfy(
     refusal(/lacks the parent/, /git fetch --deepen=1/),
   );
+  clone.write({ "new.ts": "a\n" });
+  await expect(reviewIn(clone)).rejects.toSatisfy(refusal(/shallow/, /git fetch.*--uncommitted/));
   clone.git("fetch", "-q", "--unshallow");
   expect(await pathsIn(clone, branch)).toEqual(["own.ts"]);
 });
@@ -214,18 +217,30 @@ test("with no remote, blocked commits stay in the default scope until they are m
     { "a.ts": "a\n", "broken.json": "[]\n" },
     { "broken.json": "{\n" },
   );
-  const outcome = async () => {
-    const report = await reviewIn(repository);
+  const outcome = async (options = {}) => {
+    const report = await reviewIn(repository, options);
+    // An interrupted fix or resume leaves its run without a report.
+    rmSync(join(repository.cwd, ".git/inquest/runs", report.run, "report.json"));
     return [report.exitCode, ...pathsOf(report)];
   };
   expect(await outcome()).toEqual([1, "broken.json"]);
+  expect(await outcome({ failOn: "never" })).toEqual([0, "broken.json"]);
   repository.write({ "a.ts": "b\n" });
   expect(await outcome()).toEqual([1, "a.ts", "broken.json"]);
   repository.commit();
   expect(await outcome()).toEqual([1, "a.ts", "broken.json"]);
   repository.write({ "broken.json": "{}\n" });
   expect(await outcome()).toEqual([0, "a.ts", "broken.json"]);
+  expect(await outcome({ resume: true })).toEqual([0, "a.ts", "broken.json"]);
   expect(await outcome()).toEqual([0, "broken.json"]);
+});
+
+test("a blocked first commit stays in the default scope after a second commit", async () => {
+  const conflict = ["<<<<<<< HEAD", "one();", "=======", "two();", ">>>>>>> other", ""].join("\n");
+  const repository = createRepository({ "a.ts": "a\n", "c.ts": conflict });
+  expect((await reviewIn(repository)).exitCode).toBe(1);
+  repository.commit({ "a.ts": "b\n" });
+  expect((await reviewIn(repository)).exitCode).toBe(1);
 });
 
 test("with no default branch, the default is the last commit, and says how to review more", async () => {

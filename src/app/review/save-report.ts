@@ -11,6 +11,7 @@ import { debtOf } from "../../review/report/debt.js";
 import { applyGate } from "../../review/report/gate.js";
 import { testsLine } from "../../review/report/tests.js";
 import { baselineOf } from "../../review/rereview/baseline.js";
+import { blockedWorkAfter } from "../../store/blocked-base.js";
 import type { ActiveRun } from "../../store/runs.js";
 import { UsageError } from "../../support/errors.js";
 import { idsOf, unique } from "../../support/lists.js";
@@ -49,7 +50,8 @@ export async function saveReport(run: ActiveRun, given: Report): Promise<Report>
   );
   const checksRun = idsOf(report.checks.filter(hasRun));
   const { branch } = snapshot.change;
-  await baselineFile.write(run, { branch, review, checkBlockers, checksRun });
+  const blocked = await blockedWorkAfter(run, report);
+  await baselineFile.write(run, { branch, review, checkBlockers, checksRun, blocked });
   await reportFile.write(run, report);
   return report;
 }

@@ -114,12 +114,12 @@ export async function resume(request: Request): Promise<ActiveRun | undefined> {
 }
 
 async function reopen(run: ActiveRun, { options }: Request): Promise<ActiveRun> {
-  await retireFailures(run);
   const { settings } = run.snapshot;
   const { failOn = settings.failOn, allowIncomplete = false } = options;
   // The new gate settings and options replace the stored ones: both files are written below.
   const snapshot = { ...run.snapshot, settings: { ...settings, failOn, allowIncomplete } };
   const resumed = { ...run, snapshot, manifest: { ...run.manifest, options } };
+  await retireFailures(resumed);
   const { resumeFixSession } = await import("../../fix/session.js");
   if (!(await resumeFixSession(resumed))) {
     await checkReadiness(resumed);
@@ -223,7 +223,7 @@ async function freeze(
   if (scope.kind === "pr") throw new Error("The pull request was not opened");
   const change = await freezeScope(run.objects, scope, paths, {
     ...known,
-    blockedBase: (branch) => blockedBase(run, branch),
+    blockedBase: (branch) => blockedBase(run, branch, run.id),
   });
   return { change };
 }

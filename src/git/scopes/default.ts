@@ -1,10 +1,12 @@
 // The default scope: all of the user's work, whether or not it is committed.
+import { UsageError } from "../../support/errors.js";
 import { count } from "../../support/text.js";
 import { isAncestor } from "../ancestry.js";
 import { readBranches } from "../branches.js";
-import { mergeBase } from "../revisions.js";
+import { emptyTree } from "../objects.js";
+import { logOf, mergeBase } from "../revisions.js";
 import { type StatusEntry, isTracked } from "../status.js";
-import { findBase } from "./base.js";
+import { type BaseBranch, findBase } from "./base.js";
 import { sinceFork, type Tip } from "./branch.js";
 import { commitScope } from "./commits.js";
 import type { FrozenScope, ScopeContext } from "./frozen.js";
@@ -27,7 +29,28 @@ export async function autoScope(context: ScopeContext): Promise<FrozenScope> {
   const work = await uncommittedScope(context, status);
   const tip = head.commit;
   if (!tip) return work;
+  try {
+    return await withCommits(context, { tip, base, work, status });
+  } catch (error) {
+    // A shallow clone lacks the commits. A stray untracked file must not pass in their place.
+    if (!(error instanceof UsageError) || work.trees.new === tip.tree) throw error;
+    const remedy = `${error.remedy} To review only your uncommitted work, give --uncommitted.`;
+    throw new UsageError(error.message, remedy);
+  }
+}
 
+interface Checkout {
+  tip: Tip;
+  base: BaseBranch | undefined;
+  work: FrozenScope;
+  status: readonly StatusEntry[];
+}
+
+async function withCommits(
+  context: ScopeContext,
+  { tip, base, work, status }: Checkout,
+): Promise<FrozenScope> {
+  const { objects, head } = context;
   const fork =
     base && (base.ids.includes(tip.id) ? tip.id : await mergeBase(objects, tip.id, base.ids));
   if (base && fork !== undefined && fork !== tip.id) {
@@ -60,21 +83,22 @@ async function lastCommit(context: ScopeContext, tip: Tip): Promise<FrozenScope>
   return { ...last, description: `the last ${last.description}` };
 }
 
-/** The commits that the last review blocked stay in scope, or any later edit would pass the gate. */
+/** The commits that a review blocked stay in scope, or any later edit would pass the gate. */
 async function blockedCommits(context: ScopeContext, tip: Tip): Promise<FrozenScope | undefined> {
   const { objects, head } = context;
   const base = await context.blockedBase?.(head.branch);
   if (base === undefined || base === tip.id) return undefined;
   const last = await lastCommit(context, tip);
   if (base === (last.baseCommit ?? last.trees.old)) return last;
+  const description = "the commits since the base of a review that blocked";
+  const blocked = { kind: "since" as const, description, notes: [], branch: head.branch };
+  if (base === emptyTree(objects)) {
+    const commits = await logOf(objects, ["--topo-order", tip.id]);
+    const trees = { old: base, new: tip.tree };
+    return { ...blocked, trees, headCommit: tip.id, uncommitted: false, commits };
+  }
   if (!(await isAncestor(objects, base, tip.id))) return undefined;
-  return {
-    ...(await sinceFork(objects, base, tip)),
-    kind: "since",
-    description: "the commits since the base of the last review, which blocks",
-    notes: [],
-    branch: head.branch,
-  };
+  return { ...blocked, ...(await sinceFork(objects, base, tip)) };
 }
 
 /** Extends a scope that ends at HEAD to the working tree. */

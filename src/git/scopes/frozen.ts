@@ -16,7 +16,7 @@ export interface ScopeContext {
   status(this: void): Promise<StatusEntry[]>;
   /** The globs of `--path`, from the root. */
   paths: string[];
-  /** Looks up the base of the branch's last review in the default scope, if that one blocks. */
+  /** Looks up where the work begins that a review of the branch blocked, if it has yet to pass. */
   blockedBase?: (branch: string | undefined) => Promise<string | undefined>;
 }
 
