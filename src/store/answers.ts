@@ -48,9 +48,10 @@ export async function retireFailures(run: GatedRun): Promise<void> {
   }
 }
 
-/** Returns an earlier run's answer to the same task, if there is one. */
-export function readCached({ store }: Run, key: string): Promise<Outcome | undefined> {
-  return readJson(cachePath(store, key));
+/** Returns an earlier run's answer to the same task, unless this run's gate needs a better one. */
+export async function readCached(run: GatedRun, key: string): Promise<Outcome | undefined> {
+  const outcome = await readJson<Outcome>(cachePath(run.store, key));
+  return outcome && isFinal(outcome, run) ? outcome : undefined;
 }
 
 export async function writeCached(run: GatedRun, key: string, outcome: Outcome): Promise<void> {

@@ -113,6 +113,11 @@ describe("a finder's claim that cannot be placed", () => {
     const report = await reviewIn(repository, { ...server.options, level: "low" });
     expect(server.requests.filter(({ role }) => role === "finder")).toHaveLength(2);
     expect(report).toMatchObject({ exitCode, dropped: dropped.map((by) => ({ by })) });
+    if (exitCode === 0) {
+      // The cached answer would leave a stricter run incomplete, so the finder is asked again.
+      await reviewIn(repository, { ...server.options, level: "low", failOn: "low" });
+      expect(server.requests).toHaveLength(4);
+    }
     if (exitCode !== 3) return;
     // The answer is neither kept nor cached, so a resumed run can do better.
     await reviewIn(repository, { ...server.options, level: "low", resume: true });
