@@ -62,7 +62,14 @@ export const reviewBaselineSchema = z.object({
   findings: z.array(findingSchema),
   /** The blockers of the checks that run only on request, since the next review may not ask. */
   optionalChecks: z
-    .array(z.object({ id: z.string(), blockers: z.array(findingSchema) }))
+    .array(
+      z.object({
+        id: z.string(),
+        blockers: z.array(findingSchema),
+        /** The files of earlier blockers for which this entry decides, even if they were renamed. */
+        takenOver: z.array(z.string()).optional(),
+      }),
+    )
     .optional(),
   /** The deferred findings: earlier ones that this review did not cover, or whose code was gone. */
   aside: z.array(deferredFindingSchema),

@@ -66,8 +66,12 @@ export interface OptionalCheck {
   ran: boolean;
   /** The ids under which its results are reported. A command can have many. */
   sources: string[];
-  /** Set if it did not run, and has the blockers of an earlier review instead. */
+  /** The files on which it reached no result although it ran, such as a test that timed out. */
+  unfinished?: string[];
+  /** Set if it has blockers of an earlier review, which it did not check again. */
   carried?: boolean;
+  /** The files of the earlier blockers that it has checked again or carried. */
+  takenOver?: string[];
 }
 
 export interface AnchoredCheck extends Omit<CheckRun, "hits"> {

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { type ReviewBaseline, reviewBaselineSchema } from "../core/baseline.js";
 import { type Finding, findingSchema } from "../core/finding.js";
 import { type Posted, postedSchema } from "../core/pull-request.js";
+import { hash } from "../support/hash.js";
 import { type PublishedReview, publishedReviewSchema, smallerReviews } from "./published-review.js";
 
 /**
@@ -112,15 +113,56 @@ export function withoutMarker(body: string): string {
 function fitState(whole: ReviewBaseline): ReviewBaseline {
   if (pack(whole).length <= MAX_STATE_CHARS) return whole;
   const findings = whole.findings.map(withoutProof);
-  const optionalChecks = whole.optionalChecks?.map(({ id, blockers }, _, all) => ({
-    id,
-    blockers: mostThatFit(blockers.map(withoutProof), MAX_CHECK_BLOCKER_CHARS / all.length),
+  const optionalChecks = whole.optionalChecks?.map((check) => ({
+    ...check,
+    blockers: check.blockers.map(withoutProof),
   }));
-  return cutState({ ...whole, findings, optionalChecks, aside: whole.aside.map(withoutProof) });
+  const state = { ...whole, findings, optionalChecks, aside: whole.aside.map(withoutProof) };
+  return cutState(cutCheckBlockers(state));
 }
 
 function withoutProof<T extends object>(finding: T): T {
   return { ...finding, proof: undefined };
+}
+
+function cutCheckBlockers(state: ReviewBaseline): ReviewBaseline {
+  if (pack(state).length <= MAX_STATE_CHARS) return state;
+  const optionalChecks = state.optionalChecks?.map((check, _, all) => {
+    const kept = mostThatFit(check.blockers, MAX_CHECK_BLOCKER_CHARS / all.length);
+    const firstCut = check.blockers[kept.length];
+    return firstCut ? { ...check, blockers: [...kept, blockerForRest(check.id, firstCut)] } : check;
+  });
+  return { ...state, optionalChecks };
+}
+
+/** Stands for the blockers that were cut, so that the gate stays shut until their check runs. */
+function blockerForRest(check: string, firstCut: Finding): Finding {
+  const { id, source, slug, severity, category, verdict } = firstCut;
+  const file = `(${check})`;
+  return {
+    id,
+    source,
+    slug,
+    severity,
+    category,
+    verdict,
+    file,
+    line: 1,
+    endLine: 1,
+    quote: "",
+    frame: { start: 1, lines: [] },
+    fingerprint: hash(file),
+    codeHash: hash(file),
+    summary: `${check} found more blockers than a summary can hold`,
+    why: "They were cut from the state that the last review published.",
+    impact: "The change may still have them.",
+    fix: `Run ${check} again to see them.`,
+    blocking: true,
+    held: false,
+    also: [],
+    alsoFoundBy: [],
+    notes: [],
+  };
 }
 
 function cutState(state: ReviewBaseline): ReviewBaseline {

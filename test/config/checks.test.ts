@@ -348,13 +348,18 @@ test("a command's blockers stay open until it runs again, or they are triaged", 
     return [exitCode, ...findings.map(({ source }) => source).sort(), ...notes];
   };
   expect(await outcome({ allowCommands: true })).toEqual([1, "A", "NOWHERE"]);
+  await reviewIn(repository, { allowCommands: true, failOn: "never" });
   await reviewIn(repository, { paths: ["b.ts"] });
   repository.commit();
   expect(await outcome()).toEqual([1, "A", "NOWHERE"]);
   await inquest(repository, ["triage", "(NOWHERE):1", "--dismiss", "It is meant."]);
   repository.write({ "result.json": "{}" });
   expect(await outcome()).toEqual([3, "A"]);
+  repository.git("mv", "a.ts", "c.ts");
+  expect(await outcome()).toEqual([3, "A"]);
+  expect(await outcome()).toEqual([3, "A"]);
   expect(await outcome({ allowCommands: true })).toEqual([0]);
+  expect(await outcome()).toEqual([0]);
 });
 
 test("resuming runs a command that was not allowed, or that failed", async () => {

@@ -1,6 +1,15 @@
+import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { inquest } from "../support/inquest.js";
-import { applyGate, openStored, publishRun, publishStored, triage } from "../support/internals.js";
+import {
+  applyGate,
+  readSummaryMarker,
+  summaryMarker,
+  openStored,
+  publishRun,
+  publishStored,
+  triage,
+} from "../support/internals.js";
 import { httpError, startModelServer } from "../support/model-server.js";
 import { MAINTAINER, type Note, OTHER_BOT, type Pull, STRANGER } from "./forge-server.js";
 import { BASE, cart, FIXED_LOOP, FORGES, LOOP, OFF_BY_ONE, ROUNDING, setScene } from "./scene.js";
@@ -299,4 +308,13 @@ test("a command's blocker stays when a fresh machine reviews without commands", 
     exitCode: 1,
     findings: [{ id: "F1", source: "A" }],
   });
+
+  // Hashes do not compress, so this blocker alone is too large for the state.
+  const data = readSummaryMarker(scene.pull.summaries()[0].body);
+  const [blocker] = data.state.optionalChecks.find(({ id }) => id === "a").blockers;
+  blocker.why = createHash("shake256", { outputLength: 40_000 }).digest("hex");
+  const { state } = readSummaryMarker(summaryMarker(data));
+  expect(state.optionalChecks.flatMap(({ blockers }) => blockers)).toMatchObject([
+    { file: "(a)", source: "A", blocking: true },
+  ]);
 });

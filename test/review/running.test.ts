@@ -208,20 +208,29 @@ describe("the existing tests", () => {
       tests: "1 related test file: 1 broken by the change (src/cart.test.js)",
     });
 
-    for (const options of [server.options, {}]) {
+    for (const options of [server.options, { ...ALLOWED, timeout: 0.001 }, {}]) {
       expect(await reviewIn(repository, options)).toMatchObject({
         exitCode: 1,
         findings: [{ id: "F1", source: "RUN-01", proof: { reproduced: true } }],
       });
     }
     repository.write({ "src/cart.test.js": testText("") });
+    const repeating = await startModelServer((asked) =>
+      asked.role === "verifier"
+        ? verifierAnswer(asked, () => ({ verdict: "plausible", sameAs: "K1" }))
+        : finderAnswer(asked, [offByOne()]),
+    );
+    await reviewIn(repository, { ...repeating.options, level: "low" });
     expect(await reviewIn(repository)).toMatchObject({
       exitCode: 3,
-      findings: [{ id: "F1", verdict: "unverified" }],
+      findings: expect.arrayContaining([
+        expect.objectContaining({ id: "F1", source: "RUN-01", verdict: "unverified" }),
+      ]),
       problems: [{ message: expect.stringMatching(/RUN-01 found a blocker.*--allow-commands/) }],
     });
     for (const options of [ALLOWED, {}]) {
-      expect(await reviewIn(repository, options)).toMatchObject({ exitCode: 0, findings: [] });
+      const { exitCode, findings } = await reviewIn(repository, options);
+      expect([exitCode, findings.filter(({ source }) => source === "RUN-01")]).toEqual([0, []]);
     }
   });
 

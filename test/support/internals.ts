@@ -71,7 +71,11 @@ export { type ModelsOptions, openModels } from "../../src/models/models.js";
 export { annotations } from "../../src/pull-requests/workflow-commands.js";
 export { parseDiff, parseHunks } from "../../src/pull-requests/forges/diff.js";
 export { fromRemote, fromUrl } from "../../src/pull-requests/forges/locate.js";
-export { readFindingMarker, readSummaryMarker } from "../../src/pull-requests/markers.js";
+export {
+  readFindingMarker,
+  readSummaryMarker,
+  summaryMarker,
+} from "../../src/pull-requests/markers.js";
 export { advance } from "../../src/review/advance.js";
 export { withoutWhitespace } from "../../src/review/anchor.js";
 export { findQuote } from "../../src/review/answers/quote.js";

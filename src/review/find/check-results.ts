@@ -53,10 +53,12 @@ function findingsOf({ id, category, hits }: AnchoredCheck): Judged[] {
         origin: "check",
         verdict: "confirmed",
         merged: [],
-        notes: earlier ? [`Still open from an earlier review, since ${id} did not run`] : [],
+        notes: earlier
+          ? [`Still open from an earlier review, since ${id} has not rechecked it`]
+          : [],
         ...(earlier === "other-code" && {
           verdict: "unverified",
-          verification: `The code has changed, and ${id} has not run since`,
+          verification: `The code has changed, and ${id} has not rechecked it`,
           confirmedBefore: true,
         }),
       }),
@@ -71,8 +73,8 @@ function uncheckedBlocker({ settings }: Snapshot, finding: Judged): Problem[] {
   const { source, anchor } = finding;
   const flag = source === "DEP-05" ? "--advisories" : "--allow-commands";
   const message =
-    `${source} found a blocker at ${anchor.file}:${anchor.line}, and has not run since the code changed. ` +
-    `Review with ${flag}, or record the fix with \`inquest triage <id> --fixed\``;
+    `${source} found a blocker at ${anchor.file}:${anchor.line}, and has not rechecked it since the code changed. ` +
+    `Let it run to the end with ${flag}, or record the fix with \`inquest triage <id> --fixed\``;
   return [{ message }];
 }
 

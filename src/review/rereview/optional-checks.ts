@@ -1,50 +1,68 @@
 // Keeps the blockers of checks that run only on request, until those checks have run again.
 import type { ReviewBaseline } from "../../core/baseline.js";
-import type { Change } from "../../core/change.js";
+import type { Change, ChangedFile } from "../../core/change.js";
 import type { Finding } from "../../core/finding.js";
 import { countsForGate } from "../../core/finding-status.js";
 import type { Report } from "../../core/report.js";
 import type { AnchoredCheck, OptionalCheck, Snapshot } from "../../core/snapshot.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { placeOf } from "../anchor.js";
+import { blocks } from "../report/gate.js";
 
 type Hit = AnchoredCheck["hits"][number];
 
 /** The scopes that hold all the work of a branch, on whichever base. */
 const WHOLE_BRANCH: string[] = ["branch", "pr"];
 
-/** What a baseline stores. A check that neither ran nor had anything carried gets no entry. */
+/**
+ * What a baseline stores. A check that neither ran nor had anything carried gets no entry. The
+ * project's own gate counts too, so that one lenient review does not clear a blocker.
+ */
 export function optionalChecksOf(
-  { optionalChecks = [] }: Snapshot,
+  { optionalChecks = [], config }: Snapshot,
   { findings }: Report,
 ): ReviewBaseline["optionalChecks"] {
+  const isBlocker = (finding: Finding): boolean =>
+    finding.blocking || blocks(finding, config.failOn);
   return optionalChecks
     .filter(({ ran, carried }) => ran || carried)
-    .map(({ id, sources, carried }) => ({
+    .map(({ id, sources, carried, takenOver }) => ({
       id,
+      takenOver,
       blockers: findings.filter(
         (finding) =>
-          sources.includes(finding.source) && (carried ? countsForGate(finding) : finding.blocking),
+          sources.includes(finding.source) &&
+          (carried ? countsForGate(finding) : isBlocker(finding)),
       ),
     }));
 }
 
 /**
- * Adds the earlier blockers of each check that did not run this time, so that leaving a flag out
- * cannot pass the gate. `history` holds the branch's reviews, newest first.
+ * Adds the earlier blockers that their check has not looked at again, so that neither a missing flag
+ * nor a test that times out passes the gate. `history` holds the branch's reviews, newest first.
  */
 export function withEarlierBlockers(snapshot: Snapshot, history: ReviewBaseline[]): Snapshot {
   const { change } = snapshot;
   const reviews = history.filter((review) => isOfSameWork(review, change));
   let { checks } = snapshot;
   const optionalChecks = snapshot.optionalChecks?.map((check): OptionalCheck => {
-    const open = check.ran ? [] : openBlockers(check.id, reviews, change);
-    if (open.length === 0) return check;
+    const earlier = openBlockers(check.id, reviews, change);
+    if (earlier.length === 0) return check;
+    const open = earlier.filter(({ finding }) => !hasCheckedAgain(check, finding));
     const bySource = groupBy(open, ({ finding }) => finding.source);
     for (const [source, blockers] of bySource) checks = withBlockers(checks, source, blockers);
-    return { ...check, carried: true, sources: unique([...check.sources, ...bySource.keys()]) };
+    return {
+      ...check,
+      carried: open.length > 0,
+      sources: unique([...check.sources, ...bySource.keys()]),
+      takenOver: unique(earlier.map(({ finding }) => finding.file)),
+    };
   });
   return { ...snapshot, checks, optionalChecks };
+}
+
+function hasCheckedAgain({ ran, unfinished = [] }: OptionalCheck, finding: Finding): boolean {
+  return ran && ![finding, ...finding.also].some(({ file }) => unfinished.includes(file));
 }
 
 /** The index or a single commit may rightly lack the fault, so it takes over only its own. */
@@ -67,20 +85,33 @@ interface OpenBlocker {
 function openBlockers(id: string, reviews: ReviewBaseline[], change: Change): OpenBlocker[] {
   const judged = reviews.flatMap((review) => {
     const entry = review.optionalChecks?.find((check) => check.id === id);
-    return entry ? [{ ...review, blockers: entry.blockers, read: new Map(review.files) }] : [];
+    return entry ? [{ ...review, ...entry, read: new Map(review.files) }] : [];
   });
   return judged.flatMap(({ blockers, read, baseTree, headTree }, age) => {
     const later = judged.slice(0, age);
     const isOpen = ({ file }: Finding): boolean =>
       read.has(file)
-        ? change.files.some(({ path }) => path === file) &&
-          !later.some((other) => other.read.has(file))
-        : later.length === 0 && !change.leftOut.includes(file);
+        ? change.files.some((changed) => mayBeFile(changed, file, read)) &&
+          !later.some((other) => other.read.has(file) || other.takenOver?.includes(file))
+        : later.length === 0;
     const isSameCode = baseTree === change.trees.old && headTree === change.trees.new;
     return blockers
-      .filter(isOpen)
+      .filter((finding) => isOpen(finding) && !change.leftOut.includes(finding.file))
       .map((finding) => ({ finding, isCurrent: isSameCode && finding.verdict === "confirmed" }));
   });
+}
+
+/**
+ * Whether a changed file may be the one that a review read as `file`. Git sees no rename of a file
+ * that the base lacks, so any name that is new since that review counts.
+ */
+function mayBeFile(
+  { path, oldPath, status }: ChangedFile,
+  file: string,
+  read: ReadonlyMap<string, string>,
+): boolean {
+  const hasNewName = (status === "added" || status === "renamed") && !read.has(path);
+  return path === file || oldPath === file || hasNewName;
 }
 
 function withBlockers(checks: AnchoredCheck[], id: string, open: OpenBlocker[]): AnchoredCheck[] {

@@ -178,7 +178,10 @@ function joinSameCauses(
   kept: ReadonlyMap<Candidate, Judged>,
   results: readonly VerifyResult<unknown>[],
 ): Judged[] {
-  const claims = [...kept.keys()];
+  // A blocker that waits for its check to run again would be forgotten under a model's claim.
+  const claims = [...kept.keys()].filter(
+    ({ origin, confirmedBefore }) => !(origin === "check" && confirmedBefore),
+  );
   const groupOf = new Map(claims.map((claim) => [claim, claim]));
   for (const { candidate, sameAs } of results) {
     const duplicate = claims.find((claim) =>
@@ -192,7 +195,7 @@ function joinSameCauses(
     }
   }
 
-  const groups = groupBy(kept, ([claim]) => groupOf.get(claim));
+  const groups = groupBy(kept, ([claim]) => groupOf.get(claim) ?? claim);
   return [...groups.values()].map((group) => mergeGroup(group.map(([, judged]) => judged)));
 }
 

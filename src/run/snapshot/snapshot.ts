@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { analyse, type Analysis } from "../../checks/run.js";
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { Change, ChangedSource, FileSet } from "../../core/change.js";
-import type { CheckRun } from "../../core/check.js";
 import type { UserConfig } from "../../core/config.js";
 import type { ChangeMap } from "../../core/map.js";
 import type { Dismissal } from "../../core/memory.js";
@@ -33,7 +32,7 @@ import { loadProject, type Project } from "./project.js";
 import { runProjectChecks } from "./project-checks.js";
 import { readRelatedCode } from "./related-code.js";
 import { findBranchSpec } from "./spec.js";
-import { prepareTests } from "./tests.js";
+import { type PreparedTests, prepareTests } from "./tests.js";
 
 /** What the caller knows besides the change. */
 export interface SnapshotContext {
@@ -104,14 +103,18 @@ export async function takeSnapshot(
 function optionalBuiltIns(
   { advisories }: AnalysisInput,
   analysis: Analysis,
-  tests: { checks: CheckRun[]; cannotRun?: true },
+  tests: PreparedTests,
 ): OptionalCheck[] {
   const failed = [...analysis.checks, ...tests.checks].filter(({ status }) => status === "error");
-  return Object.entries({ "RUN-01": !tests.cannotRun, "DEP-05": advisories }).map(([id, isOn]) => ({
+  const builtIn = (id: string, isOn: boolean): OptionalCheck => ({
     id,
     ran: isOn && !idsOf(failed).includes(id),
     sources: [id],
-  }));
+  });
+  return [
+    { ...builtIn("RUN-01", !tests.cannotRun), unfinished: tests.unfinished },
+    builtIn("DEP-05", advisories),
+  ];
 }
 
 /** Reads the project's settings, the changed files and the spec. */

@@ -26,11 +26,17 @@ interface TestContext {
   hasModel: boolean;
 }
 
+export interface PreparedTests {
+  runsTests?: true;
+  testing?: Testing;
+  checks: CheckRun[];
+  cannotRun?: true;
+  /** The related test files that reached no result. */
+  unfinished?: string[];
+}
+
 /** The related existing tests run now, and a model's tasks may run new ones later. */
-export async function prepareTests(
-  run: Run,
-  context: TestContext,
-): Promise<{ runsTests?: true; testing?: Testing; checks: CheckRun[]; cannotRun?: true }> {
+export async function prepareTests(run: Run, context: TestContext): Promise<PreparedTests> {
   const { input, map, commands, user, hasModel } = context;
   const files = map.files.map(({ path }) => path);
   if (files.length === 0) return { checks: [] };
@@ -41,19 +47,19 @@ export async function prepareTests(
     (path) => isRunnableTest(path) && testTemplateFor(commands, path),
   );
   const related = relatedTests(map, tests);
-  const { testing, checks } = await runRelated(run, related, context);
-  if (!hasModel) return { testing, checks };
+  const existing = await runRelated(run, related, context);
+  if (!hasModel) return existing;
   // A model's tests may still run, so the report must not say that none did.
-  const summary = checks.length > 0 ? testing.summary : undefined;
+  const summary = existing.checks.length > 0 ? existing.testing?.summary : undefined;
   const examples = examplesFor(files, related, tests);
-  return { runsTests: true, testing: { summary, examples }, checks };
+  return { ...existing, runsTests: true, testing: { summary, examples } };
 }
 
 async function runRelated(
   run: Run,
   related: RelatedTest[],
   { input, map, commands, user }: TestContext,
-): Promise<{ testing: Testing; checks: CheckRun[] }> {
+): Promise<PreparedTests> {
   if (input.change.kind === "tree") return noneRan("an audit has no base to compare them on");
   if (related.length === 0) return noneRan("no existing test is tied to this change");
 
@@ -63,13 +69,13 @@ async function runRelated(
   ]);
   const { invocation, manifest } = run;
   const given = { ...input, commands, map, invocation, seconds: manifest.options.timeout };
-  const { check, summary } = await withSandbox(run, user, (sandbox) =>
+  const { check, summary, unfinished } = await withSandbox(run, user, (sandbox) =>
     runExistingTests(related, { ...given, sandbox }),
   );
-  return { testing: { summary }, checks: [check] };
+  return { testing: { summary }, checks: [check], unfinished };
 }
 
-function noneRan(reason: string): { testing: Testing; checks: [] } {
+function noneRan(reason: string): PreparedTests {
   return { testing: { summary: NONE_RAN + reason }, checks: [] };
 }
 

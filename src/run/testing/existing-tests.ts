@@ -19,6 +19,8 @@ const MAX_SECONDS = 120;
 
 const UNCONFIRMED = "failing with the change and not checked further";
 
+const WITHOUT_RESULT: Tried["state"][] = [UNCONFIRMED, "unable to run", "out of time"];
+
 const CHECK = {
   id: "RUN-01",
   title: "Tests that the change broke",
@@ -53,7 +55,7 @@ interface Tried extends RelatedTest {
 export async function runExistingTests(
   related: readonly RelatedTest[],
   context: Context,
-): Promise<{ check: CheckRun; summary: string }> {
+): Promise<{ check: CheckRun; summary: string; unfinished: string[] }> {
   const deadline = Date.now() + (context.seconds ?? MAX_SECONDS) * 1000;
   const tried: Tried[] = [];
   // Tests run one at a time, because two that share a port or a file would fail each other.
@@ -64,7 +66,10 @@ export async function runExistingTests(
   const hits = [...byPlace.values()].flatMap((group) => hitOf(group, context) ?? []);
   const summary = summaryOf(tried);
   const status = hits.length > 0 ? "fail" : statusWithoutHits(tried);
-  return { check: { ...CHECK, status, detail: summary, hits }, summary };
+  const unfinished = tried
+    .filter(({ state }) => WITHOUT_RESULT.includes(state))
+    .map(({ file }) => file);
+  return { check: { ...CHECK, status, detail: summary, hits }, summary, unfinished };
 }
 
 /** A failure that may be the change's doing leaves the review incomplete, so that it cannot pass. */
