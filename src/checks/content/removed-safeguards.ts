@@ -6,14 +6,18 @@ import { splitLines } from "../../support/text.js";
 import type { Check } from "../check.js";
 import { addedAnywhere, indentOf } from "./changed-text.js";
 import { isProgramPath, isTestOrSamplePath, withView } from "./lexer.js";
-import { isExtracted, isRestated, type NewFunctions, newFunctions } from "./refactorings.js";
-import { type Safeguard, SAFEGUARDS } from "./safeguard-kinds.js";
+import {
+  isExtracted,
+  isRestated,
+  type LineIn,
+  type NewFunctions,
+  newFunctions,
+} from "./refactorings.js";
+import { CONTROL_FLOW, GUARD, type Safeguard, SAFEGUARDS } from "./safeguard-kinds.js";
 
 /** A longer removal is a rewrite, which a reviewer will notice. Only small ones need a lead. */
 const MAX_REMOVED_LINES = 12;
 
-const CONTROL_FLOW =
-  /^\s*(?:\} ?)?(?:if|else|elif|for|while|do|switch|case|default|match|try|catch|except|finally|(?:async )?with|synchronized|defer|select|loop|unless)\b|^\s*\{?\s*$/;
 const FUNCTION_HEADER = /^\s*(?:\w+ ){0,3}(?:def|func|fn|function) /;
 const ANNOTATION = /^\s*(?:@|#?\[)/;
 /** The first name on a line that is called or assigned, which in a header is the declared one. */
@@ -79,9 +83,12 @@ function lossesOf(
     indexes(edit.oldStart, edit.oldLines)
       .filter((index) => safeguard.isAt(sides.before, index))
       .filter((index) => !hasMoved(written[index] ?? "") && !isRemovedWithOwner(sides, edit, index))
-      .filter((index) => !isRestated(sides.before[index] ?? "", addedInBlock(sides, edit, index)))
-      .filter(() => !isExtracted(safeguard, addedText(sides, edit), helpers))
-      .map((index) => ({ line: index + 1, name: safeguard.name }));
+      .map((index) => ({ lines: sides.before, index }))
+      .filter(
+        (line) => safeguard !== GUARD || !isRestated(line, addedInBlock(sides, edit, line.index)),
+      )
+      .filter((line) => !isExtracted(safeguard, line, addedBy(sides, edit), helpers))
+      .map(({ index }) => ({ line: index + 1, name: safeguard.name }));
 
   return edits
     .filter((edit) => edit.oldLines <= MAX_REMOVED_LINES)
@@ -114,8 +121,12 @@ function addedText({ after }: Sides, { newStart, newLines }: Edit): string[] {
   return after.slice(newStart - 1, newStart - 1 + newLines);
 }
 
+function addedBy({ after }: Sides, { newStart, newLines }: Edit): LineIn[] {
+  return indexes(newStart, newLines).map((index) => ({ lines: after, index }));
+}
+
 /** The lines that are added by the edit that removes a line, or by another edit in its block. */
-function addedInBlock(sides: Sides, own: Edit, index: number): string[] {
+function addedInBlock(sides: Sides, own: Edit, index: number): LineIn[] {
   const depth = indentOf(sides.before[index] ?? "");
   const isInBlock = ({ oldStart }: Edit): boolean =>
     sides.before
@@ -123,7 +134,7 @@ function addedInBlock(sides: Sides, own: Edit, index: number): string[] {
       .every((line) => line.trim() === "" || indentOf(line) >= depth);
   return sides.edits
     .filter((edit) => edit === own || isInBlock(edit))
-    .flatMap((edit) => addedText(sides, edit));
+    .flatMap((edit) => addedBy(sides, edit));
 }
 
 /** Whether the edit also removes what the line protected: its function, or the value it tests. */

@@ -9,6 +9,9 @@ export interface Safeguard {
   isAt(lines: readonly string[], index: number): boolean;
 }
 
+/** A line that opens a block which is not a function or a class, or a line with no code. */
+export const CONTROL_FLOW =
+  /^\s*(?:\} ?)?(?:if|else|elif|for|while|do|switch|case|default|match|try|catch|except|finally|(?:async )?with|synchronized|defer|select|loop|unless)\b|^\s*\{?\s*$/;
 const CONDITION = /^\s*(?:\} )?(?:else )?(?:if|elif|unless|guard)\b/;
 const EXIT = /\b(?:return|throw|raise|continue|break|goto|panic|bail|abort|exit|die)\b/;
 /** Ruby's `return unless user`. */
@@ -42,11 +45,13 @@ function isGuardAt(lines: readonly string[], index: number): boolean {
   return [line, ...(end === -1 ? below : below.slice(0, end))].some((text) => EXIT.test(text));
 }
 
+export const GUARD: Safeguard = { name: "a guard", isAt: isGuardAt };
+
 /** Ordered by importance, because an edit is reported only for the first kind that it removes. */
 export const SAFEGUARDS: Safeguard[] = [
   matching("an authorisation check", AUTHORISATION),
   matching("a lock", LOCK),
-  { name: "a guard", isAt: isGuardAt },
+  GUARD,
   matching("a throw", THROW),
   matching("a cleanup", CLEANUP),
 ];

@@ -1,4 +1,4 @@
-import { diff, testTable } from "./table.js";
+import { diff, type Row, testTable } from "./table.js";
 
 const JS_TEST = "test/row*.test.ts";
 const PYTHON_TEST = "tests/test_row*.py";
@@ -7,6 +7,12 @@ const JAVA_TEST = "src/test/java/Row*Test.java";
 const RUST_TEST = "tests/row*.rs";
 const C_TEST = "test/row*.c";
 const PHP_TEST = "tests/Row*Test.php";
+
+/** A function whose body is edited as the lines say. */
+const body = (...lines: string[]): Row => [
+  "js",
+  diff("function run() {", ...lines.map((line) => line.replace(/^[+-]?/, "$&  ")), "}"),
+];
 
 testTable({
   "DEL-01": {
@@ -39,8 +45,24 @@ testTable({
         ),
       ],
       ["php", diff("<?php", "-if (!$user) die();", "show();")],
+      body("-if (!user) return;", "-greet(user);", "+if (user.isNew) greet(user);"),
+      body("-if (!user.isAdmin) throw new Denied();", "+if (!user.isAdmin) log();", "wipe();"),
+      body("-if (!user.isOwner) throw new Denied();", "+if (user.isOwner) log();", "wipe(user);"),
+      body("-if (!paid) return;", "-ship();", "+if (!paid) ship();"),
+      body("-if (!user.isStaff) throw new Denied();", "+audit(entry);", "wipe();"),
+      body("-if (!order) return;", "+audit(order);", "ship(order);"),
+      body("-if (!user.isRoot) throw new Denied();", "+need(user);", "wipe();"),
     ],
     nothing: [
+      ["js", "function audit(entry) {\n  if (!entry) return;\n  log(entry);\n}"],
+      ["js", "function need(value) {\n  if (!value) throw new Missing();\n}"],
+      body("-if (bill == null) throw new Missing();", "+need(bill);", "pay(bill);"),
+      body("-if (!job.rule) return 0;", "-return log(job);", "+return audit(pick(job));"),
+      body("-if (!event) return;", "-log(event);", "+audit(event);"),
+      body("-if (!a || !a.b) return;", "-go(a);", "+if (a?.b) {", "+  go(a, 1);", "+}", "end();"),
+      body("-if (n < 1) return;", "-go();", "+if (n < 1) warn();", "+else go();", "end();"),
+      body("-if (!name) throw new Missing();", "+if (!name) name = fallback;", "go(name);"),
+      body("-if (done) return done();", "+if (done) done();"),
       [
         "ts",
         diff(
