@@ -17,6 +17,12 @@ const BRANCH = /\b(?:if|else|switch|for|while|do|try|function|class|typeof)\b|=>
 const EARLY_END = /\b(?:return|throw|yield|arguments)\b/;
 /** An escape in a template literal, or an expression in it that holds no literal or block. */
 const TEMPLATE_PART = /\\[^]|\$\{(?<expression>[^{}"'`/\n]*)\}|[^\n]/g;
+/**
+ * An operator that applies to the name beside it. Where semicolons are left out, `++`, `--` or the
+ * slash of a blanked regular expression on another line belongs to another statement.
+ */
+const OPERATOR_BEFORE = /[*/%+-]=?[ \t]*$|(?<![+-])[*/%+-]=?\n\s*$/;
+const OPERATOR_AFTER = /^(?!\s*\n\s*(?:\+\+|--))\s*[.[(*/%+-]/;
 const NAME = /^\w+$/;
 
 /**
@@ -62,7 +68,7 @@ function failsOn(name: string, body: string): boolean {
   const statement = (statements[first] ?? "").replace(CALLBACK, withoutCallback);
   const [before = "", after = ""] = statement.split(mention);
   if (BRANCH.test(statement) || before.includes("{")) return false;
-  return /^\s*[.[(*/%+-]/.test(after) || /[*/%+-]=?\s*$/.test(before);
+  return OPERATOR_AFTER.test(after) || OPERATOR_BEFORE.test(before);
 }
 
 /** Whether what follows this code is inside one of its blocks or calls. */

@@ -1,11 +1,12 @@
 // Finds signature changes that alter what a call means, though its argument count still fits.
-import { hasWord, wordsIn } from "../../code/syntax/nodes.js";
+import { wordsIn } from "../../code/syntax/nodes.js";
 import {
   type Arguments,
   type Parameter,
   DESTRUCTURED_NAME,
   type Signature,
 } from "../../code/syntax/signature.js";
+import { isWidened } from "./type-widening.js";
 
 /** A type that takes any value, or one that holds a type parameter. */
 const ACCEPTS_ANYTHING = /^(?:any|unknown|Any|object|Object|mixed|interface\s*\{\})$|\b[A-Z]\b/;
@@ -54,7 +55,6 @@ function isRetyped(before: Parameter, after: Parameter, removedNames: Set<string
   const { type: now } = after;
   if (!old || !now || ACCEPTS_ANYTHING.test(now) || ACCEPTS_ANYTHING.test(old)) return false;
   if (old.includes("{") && now.includes("{")) return false;
-  const words = wordsIn(old.replace(/\w+(?:\.|::)/g, "").toLowerCase());
   const isRenamed = wordsIn(old).some((word) => removedNames.has(word));
-  return !isRenamed && !words.every((word) => hasWord(now.toLowerCase(), word));
+  return !isRenamed && !isWidened(old, now);
 }
