@@ -65,8 +65,22 @@ const needsGamma = (name: string) => ({
   before: bunWorkspace,
   after: { [`packages/${name}/package.json`]: json({ name, dependencies: { gamma: "1.0.0" } }) },
 });
+const withGlob = (glob: string) => ({
+  before: {
+    ...bunWorkspace,
+    "tools/a/package.json": json({ name: "a" }),
+    "tools/b/package.json": json({ name: "b" }),
+  },
+  after: { "package.json": json({ workspaces: ["packages/*", "!packages/old", glob] }) },
+});
 
 const particular = [
+  {
+    name: "bun: packages join the workspace",
+    ...withGlob("tools/*"),
+    says: /tools\/a is not locked.*tools\/b/,
+  },
+  { name: "bun: a workspace glob that adds no package", ...withGlob("apps/*") },
   { name: "bun: a range that still fits", ...edit(bun, (text) => text.replace("^1.2.0", "^1.1")) },
   { name: "bun: a workspace package needs something new", ...needsGamma("ui"), says: /gamma/ },
   { name: "bun: a new workspace package", ...needsGamma("api"), says: /gamma .* and 1 more/ },
@@ -159,6 +173,8 @@ describe("DEP-01", () => {
     for (const { index } of rowsOfAdding) {
       expect(reviewed.findings(index, "DEP-01")[0]?.quote).toContain("gamma");
     }
+    const joining = rows.findIndex(({ name }) => name.endsWith("join the workspace"));
+    expect(reviewed.findings(joining, "DEP-01")[0]?.quote).toContain("tools/*");
   });
 
   test("a lockfile that cannot be parsed is a lead and a note, not a pass", async () => {

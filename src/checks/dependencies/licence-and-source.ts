@@ -12,7 +12,10 @@ import { firstEdit } from "../companions/first-edit.js";
 import { locateDependency } from "./locate.js";
 
 const LICENCE_FILE = /(^|\/)(LICEN[CS]E|COPYING)(-[A-Z\d.]+)?(\.(md|txt|rst))?$/;
-const COPYRIGHT_LINE = /^\W*(copyright|\(c\)|©).*$/gim;
+/** Without a year, `(c)` is the letter of a clause. */
+const COPYRIGHT_LINE = /^\W*(copyright|©|\(c\).*\b(19|20)\d\d\b).*$/gim;
+/** Numbers that change while the terms do not: a date, a release of the work, a list's marker. */
+const INCIDENTAL_NUMBER = /\b(19|20)\d\d(-\d\d){0,2}\b|\d+\.\d+\.\d+|^[ \t#*]*\d+[.)]\s/gm;
 
 /** Locating an entry scans the whole file, and switching to a mirror changes thousands of them. */
 const MAX_LEADS = 30;
@@ -79,7 +82,10 @@ function changedLicenceFiles(sources: readonly ChangedSource[]): Hit[] {
     }));
 }
 
-/** Reduces a licence to its words, without layout, years or copyright holders. */
+/** Reduces a licence to its words and numbers, without layout, dates or copyright holders. */
 function terms(text: string): string {
-  return text.replace(COPYRIGHT_LINE, "").replace(/https?|[^a-z]+/gi, "");
+  return text
+    .replace(COPYRIGHT_LINE, "")
+    .replace(INCIDENTAL_NUMBER, "")
+    .replace(/https?|[^a-z\d]+/gi, "");
 }

@@ -73,7 +73,10 @@ async function unsupportedLockfiles(
   );
 }
 
-/** Maps each lockfile to the manifests that it is nearest to, where either of them changed. */
+/**
+ * Maps each lockfile to the manifests that it is nearest to, where either of them changed, or the
+ * workspace that joins them did.
+ */
 async function pairsToCompare(context: CheckContext): Promise<Map<string, string[]>> {
   const paths = context.sources.map(({ path }) => path);
   const changed = new Set(paths.filter((path) => manifestKind(path) ?? lockKind(path)));
@@ -86,10 +89,11 @@ async function pairsToCompare(context: CheckContext): Promise<Map<string, string
     return !!marker && foldersAbove(lock).some((each) => present.has(posix.join(each, marker)));
   };
   const locks = tree.filter((path) => lockKind(path) && !isTestPath(path));
-  const byManifest = groupBy(locks, (path) =>
-    posix.join(posix.dirname(path), lockKind(path)?.format.manifest ?? ""),
-  );
+  const byManifest = groupBy(locks, manifestBeside);
   const names = new Set([...byManifest.keys()].map((path) => posix.basename(path)));
+  const affected = new Set(
+    locks.filter((lock) => changed.has(lock) || workspaceEdit(context, lock)),
+  );
   const pairs = tree
     .filter((path) => names.has(posix.basename(path)) && manifestKind(path) && !isTestPath(path))
     .flatMap((manifest) => {
@@ -100,10 +104,28 @@ async function pairsToCompare(context: CheckContext): Promise<Map<string, string
       return nearest.map((lock) => ({ lock, manifest }));
     })
     .filter(
-      ({ lock, manifest }) => (changed.has(lock) || changed.has(manifest)) && !isShared(lock),
+      ({ lock, manifest }) => (affected.has(lock) || changed.has(manifest)) && !isShared(lock),
     );
   const groups = [...groupBy(pairs, ({ lock }) => lock)];
   return new Map(groups.map(([lock, group]) => [lock, group.map(({ manifest }) => manifest)]));
+}
+
+function manifestBeside(lockPath: string): string {
+  return posix.join(posix.dirname(lockPath), lockKind(lockPath)?.format.manifest ?? "");
+}
+
+/** A workspace glob that the change adds to or removes from the manifest beside a lockfile. */
+function workspaceEdit(
+  { dependencies }: CheckContext,
+  lockPath: string,
+): { source: ChangedSource; glob: string } | undefined {
+  const root = dependencies.manifests.find(
+    ({ source }) => source.path === manifestBeside(lockPath),
+  );
+  const before = root?.before?.workspace ?? [];
+  const after = root?.after.workspace ?? [];
+  const glob = [...after, ...before].find((each) => before.includes(each) !== after.includes(each));
+  return root && glob ? { source: root.source, glob } : undefined;
 }
 
 /** Reports what disagrees at the head and did not at the base. */
@@ -127,16 +149,33 @@ async function compare(
   const atBase = oldLock && comparisonWith(oldLock);
   const atHead = comparisonWith(lock);
   const sources = new Map(context.sources.map((source) => [source.path, source]));
-  const hits = [...after].flatMap(([path, { value: manifest }]) => {
+  const compared = [...after].map(([path, { value: manifest }]) => {
     const earlier = before.get(path)?.value;
     const known = new Set(earlier && atBase?.(path, earlier).map(({ name }) => name));
     const found = manifest ? atHead(path, manifest, earlier) : [];
     const fresh = found.filter(({ name }) => !known.has(name));
-    const source = sources.get(path) ?? sources.get(lockPath);
-    return source ? finding(path, lock, source, fresh) : [];
+    return { path, fresh, source: sources.get(path) ?? sources.get(lockPath) };
   });
+  const hits = [
+    ...compared.flatMap(({ path, fresh, source }) =>
+      source ? finding(path, lock, source, fresh) : [],
+    ),
+    ...workspaceFinding(
+      context,
+      lock,
+      compared.flatMap(({ fresh, source }) => (source ? [] : fresh)),
+    ),
+  ];
   const broken = paths.filter((path) => sources.has(path) && !after.get(path)?.value);
   return { hits, unread: broken.map((path) => whyUnread(path, after.get(path))) };
+}
+
+/** Reports unchanged packages that join a workspace together, at the glob that brings them in. */
+function workspaceFinding(context: CheckContext, lock: Lock, found: Disagreement[]): Hit[] {
+  const edit = workspaceEdit(context, lock.path);
+  if (!edit || found.length === 0) return [];
+  const problem = listSome(unique(found.map((each) => each.problem)));
+  return finding(edit.source.path, lock, edit.source, [{ name: edit.glob, range: "", problem }]);
 }
 
 function whyUnread(path: string, parsed?: { error?: string }): string {
@@ -153,7 +192,7 @@ async function readLock(
   const kind = lockKind(path);
   const content = (await lockfiles.read(side, [path])).get(path)?.value;
   if (!kind || !content) return undefined;
-  const rootPath = posix.join(posix.dirname(path), kind.format.manifest);
+  const rootPath = manifestBeside(path);
   const others = content.requests ? await ownManifests(kind.format.manifest, context) : [];
   const read = await manifests.read(side, unique([rootPath, ...others]));
   const siblings = new Set(others.flatMap((other) => read.get(other)?.value?.name ?? []));
