@@ -78,7 +78,7 @@ export interface Change {
   commits: { id: string; message: string }[];
   /** Sorted by path. */
   files: ChangedFile[];
-  /** Changed paths that `--path` left out. */
+  /** Changed paths that `--path` left out, with both names of a renamed file. */
   leftOut: string[];
 }
 

@@ -50,8 +50,9 @@ export async function trustedFiles(
   ]);
   const changed = unique([...change.files.flatMap(namesOf), ...change.leftOut]);
   const distrusted = new Set(trustConfig ? [] : changed);
+  // The index is the old side of an unstaged change, so what is staged is no part of that change.
   const isStagedInChange = ({ path, staged }: StatusEntry): boolean =>
-    staged && distrusted.has(path) && includesIndex(change);
+    staged && distrusted.has(path) && includesIndex(change) && change.kind !== "unstaged";
   const edits = ownEdits(objects.repository, status, isStagedInChange);
   const edited = [...distrusted].filter((path) => edits.has(path));
   const hasStaged = status.some((entry) => isStagedInChange(entry) && edits.has(entry.path));

@@ -147,7 +147,13 @@ test("the base is what the branch tracks, but never its own pushed copy", async 
   expect(await pathsIn(clone)).toEqual(["top.ts"]);
   expect(await pathsIn(clone, { kind: "branch", branch: "middle" })).toEqual(["middle.ts"]);
 
-  for (const target of ["top", "top:another-name"]) {
+  const pushes = [
+    ["top", "origin"],
+    ["top", "acme/parent"],
+    ["top:another-name", "origin"],
+  ] as const;
+  for (const [target, pushDefault] of pushes) {
+    clone.git("config", "remote.pushDefault", pushDefault);
     clone.git("push", "-q", "-u", "origin", target);
     expect(await pathsIn(clone), target).toEqual(["middle.ts", "top.ts"]);
   }

@@ -163,4 +163,19 @@ test("trusted files are the base with the user's own edits, read through links",
   const trusting = await trustedFiles(objects, change, true);
   expect((await trusting.files.read(["CLAUDE.md"])).get("CLAUDE.md")).toBe("head\n");
   expect(trusting.unapplied).toEqual([]);
+
+  const trustedText = async (path, kind, paths) => {
+    const { files } = await trustedFiles(
+      objects,
+      await freezeScope(objects, { kind }, paths),
+      false,
+    );
+    return (await files.read([path])).get(path);
+  };
+  repository.git("mv", "AGENTS.md", "renamed.md");
+  repository.write({ "new.md": "staged\n" });
+  repository.git("add", "new.md");
+  expect(await trustedText("AGENTS.md", "staged", ["new.md"])).toBe("head\n");
+  repository.write({ "new.md": "staged\nunstaged\n" });
+  expect(await trustedText("new.md", "unstaged", [])).toBe("staged\nunstaged\n");
 });

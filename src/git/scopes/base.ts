@@ -68,10 +68,10 @@ async function isPushedCopy(
   const name = upstream.name.slice(local.remote.length + 1);
   if (defaultNamesOn(branches, local.remote).includes(name)) return false;
   const pushesElsewhere = local.pushRemote !== "" && local.pushRemote !== local.remote;
-  if (name === local.name) return !pushesElsewhere;
-  if (branches.has(`${LOCAL_BRANCH}${name}`)) return false;
+  if (name === local.name && !pushesElsewhere) return true;
+  if (name !== local.name && branches.has(`${LOCAL_BRANCH}${name}`)) return false;
 
-  // Only the reflogs show that a branch was pushed under another name, or renamed afterwards.
+  // Only the reflogs show a push to another remote or under another name, or a later rename.
   const [ours, theirs] = await Promise.all([reflogOf(objects, local), reflogOf(objects, upstream)]);
   return (
     theirs.some((entry) => entry.endsWith(" update by push")) ||

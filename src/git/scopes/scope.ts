@@ -68,7 +68,7 @@ export async function freezeScope(
     ...frozen,
     notes: [...frozen.notes, ...fetched],
     files: await describeFiles(objects, [...kept]),
-    leftOut: inScope.filter((file) => !kept.has(file)).map(({ path }) => path),
+    leftOut: inScope.filter((file) => !kept.has(file)).flatMap(namesOf),
   };
   if (change.uncommitted && kept.size > 0) await keepPrivateCopies(objects, change);
   return change;
