@@ -68,15 +68,29 @@ test("the tools read the frozen, masked trees", async () => {
     "till.go": "package till\n\nfunc (t *Till) open() {}\n",
     "till.rs": "pub(crate) fn shut(t: Till) { t.shut() }\n",
     ".gitignore": "node_modules\n.venv\ncache\n",
-    "go.mod": "module shop\n\nrequire (\n\ta.dev/Big v1.2.0\n)\n",
+    "go.mod": "module root\n\nrequire a.dev/Big v1.0.0\n",
+    "cache/a.dev/!big@v1.0.0/sub/do.go": "package sub\n",
+    "src/go.mod": "module shop\n\nrequire (\n\ta.dev/Big v1.2.0\n)\n",
     "cache/a.dev/!big@v1.2.0/sub/do.go": "package sub\nfunc Do() {}\n",
-    "Cargo.lock": '[[package]]\nname = "tiny-crate"\nversion = "2.0.0"\n',
+    "Cargo.toml": '[package]\nname = "till"\n',
+    "Cargo.lock": [
+      'name = "other"\nversion = "0.1.0"\ndependencies = [\n "tiny-crate 1.0.0",\n]',
+      'name = "till"\nversion = "0.1.0"\ndependencies = [\n "tiny-crate 2.0.0",\n]',
+      'name = "tiny-crate"\nversion = "1.0.0"\nsource = "registry"',
+      'name = "tiny-crate"\nversion = "2.0.0"\nsource = "registry"',
+    ]
+      .map((entry) => `[[package]]\n${entry}\n`)
+      .join("\n"),
     "cache/registry/src/index/tiny-crate-1.0.0/src/lib.rs": "fn one() {}\n",
     "cache/registry/src/index/tiny-crate-2.0.0/src/lib.rs": "fn two() {}\n",
     "node_modules/pad/index.js": `const token = "${TOKEN}";\nfunction pad() {}\n`,
     "node_modules/pad/.npmrc": "hunter2\n",
     ".venv/lib/python3.12/site-packages/six.py": "def u(): pass\n",
   });
+  // The change now touches the inner Go module too.
+  repository.write({ "src/version.txt": "2\n" });
+  repository.git("add", "src");
+  repository.git("commit", "-q", "--amend", "--no-edit");
   symlinkSync("../../.env", join(repository.cwd, "node_modules/pad/link.js"));
   symlinkSync("../app", join(repository.cwd, "node_modules/linked"));
   const server = await startModelServer((received) => {

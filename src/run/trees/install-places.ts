@@ -36,14 +36,11 @@ export async function* installPlaces(
   name: string,
   { root, env, project, versions, changed }: InstallSearch,
 ): AsyncGenerator<InstallPlace> {
-  const depthOverChange = (folder: string): number =>
-    changed.some((path) => path.startsWith(`${folder}/`)) ? folder.length : 0;
   const foldersOf = async (file: RegExp): Promise<string[]> =>
     unique([".", ...(await manifestsIn(project, file)).map((path) => posix.dirname(path))]).sort(
-      (a, b) => depthOverChange(b) - depthOverChange(a),
+      (a, b) => depthOver(changed, b) - depthOver(changed, a),
     );
-  const textOf = async (file: RegExp): Promise<string> =>
-    [...(await versions.read(await manifestsIn(versions, file))).values()].join("\n");
+  const textsOf = (file: RegExp): Promise<string[]> => readNearestFirst(versions, file, changed);
   const home = env.HOME ?? env.USERPROFILE;
 
   async function* beside(manifest: RegExp, marker: string): AsyncGenerator<InstallPlace> {
@@ -60,11 +57,16 @@ export async function* installPlaces(
   async function* go(): AsyncGenerator<InstallPlace> {
     const goPath = env.GOPATH ?? (home && join(home, "go"));
     const cache = env.GOMODCACHE ?? (goPath && join(goPath, "pkg", "mod"));
-    if (cache) yield* goPlaces(name, cache, await textOf(/^go\.mod$/));
+    if (!cache) return;
+    for (const goMod of await textsOf(/^go\.mod$/)) yield* goPlaces(name, cache, goMod);
   }
   async function* cargo(): AsyncGenerator<InstallPlace> {
     const cargoHome = env.CARGO_HOME ?? (home && join(home, ".cargo"));
-    if (cargoHome) yield* cargoPlaces(name, cargoHome, await textOf(/^Cargo\.lock$/));
+    if (!cargoHome) return;
+    const [manifest = ""] = await textsOf(/^Cargo\.toml$/);
+    for (const lock of await textsOf(/^Cargo\.lock$/)) {
+      yield* cargoPlaces(name, cargoHome, lock, crateNameIn(manifest));
+    }
   }
 
   const languages = [
@@ -78,6 +80,22 @@ export async function* installPlaces(
     changed.filter((path) => source.test(path)).length;
   languages.sort((a, b) => changedFiles(b.source) - changedFiles(a.source));
   for (const { places } of languages) yield* places;
+}
+
+/** Greater for a folder that is nearer to the changed files, and 0 for one that has none. */
+function depthOver(changed: readonly string[], folder: string): number {
+  return changed.some((path) => path.startsWith(`${folder}/`)) ? folder.length : 0;
+}
+
+async function readNearestFirst(
+  tree: Tree,
+  file: RegExp,
+  changed: readonly string[],
+): Promise<string[]> {
+  const depthOf = (path: string): number => depthOver(changed, posix.dirname(path));
+  const paths = (await manifestsIn(tree, file)).sort((a, b) => depthOf(b) - depthOf(a));
+  const texts = await tree.read(paths);
+  return paths.flatMap((path) => texts.get(path) ?? []);
 }
 
 async function manifestsIn(tree: Tree, file: RegExp): Promise<string[]> {
@@ -115,20 +133,32 @@ function* goPlaces(name: string, base: string, goMod: string): Generator<Install
   }
 }
 
-/** Code writes `_` where a crate's name may have `-`. */
+/**
+ * Code writes `_` where a crate's name may have `-`. If a lockfile has several versions of a crate,
+ * each dependent names its own: that of `changedCrate` comes first, then the workspace's others.
+ */
 async function* cargoPlaces(
   name: string,
   home: string,
   lock: string,
+  changedCrate: string | undefined,
 ): AsyncGenerator<InstallPlace> {
   const spelling = escapeRegExp(name).replaceAll("_", "[_-]");
   const entry = new RegExp(String.raw`^name = "(${spelling})"\s+version = "${VERSION}"`, "gm");
+  const dependency = new RegExp(String.raw`^\s*"(${spelling}) ${VERSION}`, "gm");
+  const members = lock.split("[[package]]").filter((text) => !/^source = /m.test(text));
+  const direct = [...members.filter((text) => crateNameIn(text) === changedCrate), ...members];
+  const named = [...direct.join("\n").matchAll(dependency), ...lock.matchAll(entry)];
   const base = join(home, "registry", "src");
-  for (const [, crate, version] of lock.matchAll(entry)) {
+  for (const [, crate, version] of named) {
     for (const registry of await namesIn(base)) {
       yield { base, path: join(registry, `${crate}-${version}`) };
     }
   }
+}
+
+function crateNameIn(toml: string): string | undefined {
+  return /^name\s*=\s*"(.+?)"/m.exec(toml)?.[1];
 }
 
 function namesIn(folder: string): Promise<string[]> {
