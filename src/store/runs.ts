@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Invocation, ReviewOptions } from "../core/options.js";
 import { emitWarning } from "../core/progress.js";
 import type { PullRequest } from "../core/pull-request.js";
@@ -11,10 +11,17 @@ import { type Objects, openObjects } from "../git/objects.js";
 import { openRepository, type Repository } from "../git/repository.js";
 import { readHead } from "../git/revisions.js";
 import { UsageError } from "../support/errors.js";
-import { listFolder, makeFolder, readJson, writeJson } from "./files.js";
+import { listFolder, readJson, writeJson } from "./files.js";
 import { snapshotFile } from "./run-files.js";
 import { prepareStore, RUN_ID, STORE_FORMAT, storeOf } from "./store.js";
-import { inferWorktreeId, worktreeFolderOf, worktreeIdOf } from "./worktree/identity.js";
+import {
+  inferWorktreeId,
+  worktreeAddedAt,
+  worktreeFolderOf,
+  worktreeFolders,
+  worktreeIdOf,
+} from "./worktree/identity.js";
+import { tryLock } from "./worktree/lock.js";
 
 /** The options that are stored with a run, so that another process can continue it. */
 export type RunOptions = Omit<ReviewOptions, keyof Invocation | "resume"> & {
@@ -158,8 +165,9 @@ async function namedRun(repo: RepoContext, id: string): Promise<Run | undefined>
   return manifest && runOf(repo, id, manifest);
 }
 
-export function isOwnRun(repo: RepoContext, { worktree, worktreeId }: RunManifest): boolean {
-  return worktree === repo.repository.root || worktreeId === worktreeIdOf(repo);
+export function isOwnRun(repo: RepoContext, { worktree, worktreeId, date }: RunManifest): boolean {
+  if (worktree === repo.repository.root) return true;
+  return worktreeId === worktreeIdOf(repo) && Date.parse(date) >= worktreeAddedAt(repo);
 }
 
 /**
@@ -176,19 +184,29 @@ async function readManifest(repo: RepoContext, id: string): Promise<RunManifest 
   return { ...manifest, worktreeId };
 }
 
-/** A journal is stored under its worktree's path, so it has to follow a worktree that has moved. */
+/**
+ * A journal is stored under its worktree's path, so it has to follow a worktree that has moved. The
+ * lock keeps us from taking that of a live process, which may see this worktree under another path.
+ */
 async function adoptJournal(repo: RepoContext): Promise<void> {
   const journalIn = (folder: string): string => join(folder, "journal.json");
   const own = worktreeFolderOf(repo);
-  const folders = (await listFolder(dirname(own))).map((name) => join(dirname(own), name));
-  const unfinished = folders.filter((folder) => existsSync(journalIn(folder)));
+  const unfinished = (await worktreeFolders(repo)).filter((folder) =>
+    existsSync(journalIn(folder)),
+  );
   if (unfinished.length === 0 || unfinished.includes(own)) return;
   for await (const { manifest } of runsOf(repo)) {
     const repository = { ...repo.repository, root: manifest.worktree };
     const former = worktreeFolderOf({ ...repo, repository });
     if (!unfinished.includes(former)) continue;
-    await makeFolder(own);
-    return rename(journalIn(former), journalIn(own));
+    const lock = await tryLock(repo);
+    if ("holder" in lock) return;
+    try {
+      if (existsSync(journalIn(former))) await rename(journalIn(former), journalIn(own));
+      return;
+    } finally {
+      await lock.release();
+    }
   }
 }
 

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
@@ -115,6 +115,12 @@ it("leaves a live batch alone, keeps a second fixer out, and rolls back on Ctrl-
 
   await expect(fixStored(where, {})).rejects.toThrow(`process ${first.child.pid}`);
   await expect(undo(where)).rejects.toThrow("is editing this working tree");
+  // A container sees the same worktree under another path.
+  const mounted = { ...where, cwd: `${where.cwd}-mounted` };
+  renameSync(where.cwd, mounted.cwd);
+  const refusal = await undo(mounted).catch(String);
+  renameSync(mounted.cwd, where.cwd);
+  expect(refusal).toContain("is editing this working tree");
   expect(repository.read("src/a.js")).toBe(moduleOf("a", 2));
   first.child.kill("SIGINT");
   const { code, stderr } = await first.ended;

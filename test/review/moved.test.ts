@@ -1,8 +1,10 @@
 import { renameSync } from "node:fs";
+import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { finderAnswer } from "../support/answers.js";
 import { cartRepository, offByOne } from "../support/cart.js";
 import { reviewIn } from "../support/inquest.js";
+import { openStored } from "../support/internals.js";
 import { startModelServer } from "../support/model-server.js";
 import { repositoryAt, scratchFolder } from "../support/repository.js";
 
@@ -29,5 +31,11 @@ test.each(["the repository", "INQUEST_STATE_DIR"])(
       exitCode: 1,
       rereview: { earlierRun: blocked.run },
     });
+
+    // Git gives the new worktree the name that the removed one had.
+    const unrelated = join(scratchFolder(), basename(`${cwd}-linked`));
+    moved.git("worktree", "remove", "--force", `${cwd}-other`);
+    moved.git("worktree", "add", "-q", "--detach", unrelated);
+    await expect(openStored({ cwd: unrelated, env })).rejects.toThrow("has no run yet");
   },
 );

@@ -4,8 +4,9 @@ import { readFile } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import type { Repository } from "../../git/repository.js";
 import { hash } from "../../support/hash.js";
+import { listFolder } from "../files.js";
 
-interface StoreLocation {
+export interface StoreLocation {
   repository: Repository;
   store: string;
 }
@@ -22,6 +23,14 @@ export function worktreeIdOf(location: StoreLocation): string {
   if (isInRepository(location)) return gitDir === commonDir ? MAIN_WORKTREE : linkedId(gitDir);
   const { ino, birthtimeNs } = statSync(gitDir, { bigint: true });
   return ino > 0n && birthtimeNs > 0n ? `${ino}@${birthtimeNs}` : root;
+}
+
+/**
+ * When this linked worktree was added, or 0 for the main one. Git gives a removed worktree's name,
+ * and so its id, to a later one. It writes `commondir` once, and a move or a repair leaves it alone.
+ */
+export function worktreeAddedAt({ repository }: StoreLocation): number {
+  return statSync(join(repository.gitDir, "commondir"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
 /**
@@ -48,6 +57,12 @@ export async function inferWorktreeId(
 /** Linked worktrees share one store, and each keeps its lock and its journal in this folder of it. */
 export function worktreeFolderOf({ store, repository }: StoreLocation): string {
   return join(store, "fixing", hash(repository.root));
+}
+
+/** The folders of all worktrees. One that has moved, or has several paths, may have several. */
+export async function worktreeFolders(location: StoreLocation): Promise<string[]> {
+  const parent = dirname(worktreeFolderOf(location));
+  return (await listFolder(parent)).map((name) => join(parent, name));
 }
 
 function linkedId(folder: string): string {

@@ -6,8 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../../support/errors.js";
 import { listFolder, readJson, remove, writeJson } from "../files.js";
-import type { RepoContext } from "../runs.js";
-import { worktreeFolderOf } from "./identity.js";
+import { type StoreLocation, worktreeFolderOf, worktreeFolders, worktreeIdOf } from "./identity.js";
 import { bootId, machineId } from "./machine.js";
 
 interface LockHolder {
@@ -19,10 +18,13 @@ interface LockHolder {
   boot?: string;
   /** The process's start time, if known. It tells the process from a later one with the same id. */
   started?: string;
+  /** It tells that the worktree is the same, since a container may mount it at another path. */
+  worktreeId?: string;
 }
 
 type LockAttempt = { release: () => Promise<void> } | { holder: LockHolder; file: string };
 
+const HOLDERS = "holders";
 const MAX_TRIES = 4;
 const MAX_PAUSE_MS = 60;
 
@@ -31,9 +33,8 @@ const MAX_PAUSE_MS = 60;
  * The lock does not expire by age: after a crash the very next command must get in, and a slow
  * check must never be mistaken for a crash.
  */
-export async function tryLock(repo: RepoContext): Promise<LockAttempt> {
-  const folder = join(worktreeFolderOf(repo), "holders");
-  const own = join(folder, `${randomUUID()}.json`);
+export async function tryLock(location: StoreLocation): Promise<LockAttempt> {
+  const own = join(worktreeFolderOf(location), HOLDERS, `${randomUUID()}.json`);
   const [machine, boot] = await Promise.all([machineId(), bootId()]);
   const holder = {
     pid: process.pid,
@@ -41,10 +42,11 @@ export async function tryLock(repo: RepoContext): Promise<LockAttempt> {
     machine,
     boot,
     started: startOf(process.pid),
+    worktreeId: worktreeIdOf(location),
   };
   for (let tries = 1; ; tries++) {
     await writeJson(own, holder);
-    const other = await otherHolder(folder, own, holder);
+    const other = await otherHolder(location, own, holder);
     if (!other) return { release: () => remove(own) };
     await remove(own);
     if (tries === MAX_TRIES) return other;
@@ -53,15 +55,20 @@ export async function tryLock(repo: RepoContext): Promise<LockAttempt> {
 }
 
 async function otherHolder(
-  folder: string,
+  location: StoreLocation,
   own: string,
   self: LockHolder,
 ): Promise<LockAttempt | undefined> {
-  const files = (await listFolder(folder)).map((name) => join(folder, name));
-  for (const file of files.filter((path) => path !== own && path.endsWith(".json"))) {
-    const holder = await readJson<LockHolder>(file);
-    if (holder && isAlive(holder, self)) return { holder, file };
-    await remove(file);
+  for (const folder of await worktreeFolders(location)) {
+    const isOwnFolder = folder === worktreeFolderOf(location);
+    const names = await listFolder(join(folder, HOLDERS));
+    const files = names.map((name) => join(folder, HOLDERS, name));
+    for (const file of files.filter((path) => path !== own && path.endsWith(".json"))) {
+      const holder = await readJson<LockHolder>(file);
+      if (!isOwnFolder && holder?.worktreeId !== self.worktreeId) continue;
+      if (holder && isAlive(holder, self)) return { holder, file };
+      await remove(file);
+    }
   }
   return undefined;
 }
@@ -71,8 +78,8 @@ async function otherHolder(
  */
 function isAlive({ pid, host, machine, boot, started }: LockHolder, self: LockHolder): boolean {
   const isSameMachine = machine !== undefined && machine === self.machine;
-  const isSameBoot = boot !== undefined && boot === self.boot;
-  const isHere = isSameMachine || (host === self.host && !isSameBoot);
+  const isOtherContainer = boot !== undefined && boot === self.boot && machine !== self.machine;
+  const isHere = isSameMachine || (host === self.host && !isOtherContainer);
   if (!isHere) return true;
   if (started !== undefined) return startOf(pid) === started;
   try {
