@@ -6,6 +6,7 @@ import { emitWarning } from "../core/progress.js";
 import { HOST_MODEL } from "../core/task.js";
 import {
   latestRun,
+  openBranchRun,
   openRepoContext,
   type RepoContext,
   type Run,
@@ -76,7 +77,7 @@ export function inheritModel({ manifest }: Run, given: RunOptions): RunOptions {
 }
 
 async function runToResume(repo: RepoContext, hosting?: Hosting): Promise<Run | undefined> {
-  const latest = await latestRun(repo);
+  const latest = (await latestRun(repo)) && (await openBranchRun(repo));
   const isHosted = latest?.manifest.options.model === HOST_MODEL;
   if (latest && isHosted === (hosting !== undefined)) return latest;
   // A new run would have no model, and the user could mistake its pass for the host's result.

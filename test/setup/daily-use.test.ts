@@ -113,4 +113,5 @@ it("lists runs, shows a finding, and decides on several or on none", async () =>
     ],
     hasMore: true,
   });
+  expect((await again({ resume: true })).run).toBe(later.run);
 });

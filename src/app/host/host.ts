@@ -5,7 +5,7 @@ import { HOST_MODEL } from "../../core/task.js";
 import { driftedPaths, freezeWorkingTree } from "../../git/working-tree.js";
 import type { Hosting } from "../../run/request.js";
 import { checkoutOf } from "../../run/trees/checkout.js";
-import { type ActiveRun, loadSnapshot, openRepoContext, openRun } from "../../store/runs.js";
+import { type ActiveRun, loadSnapshot, openBranchRun, openRepoContext } from "../../store/runs.js";
 import { recoverFromCrash } from "../../store/worktree/journal.js";
 import { UsageError } from "../../support/errors.js";
 import { listSome } from "../../support/text.js";
@@ -30,7 +30,7 @@ export async function hostStart(options: ReviewOptions, hosting: Hosting): Promi
 }
 
 export async function hostNext(where: Partial<Invocation>, id?: string): Promise<HostState> {
-  const run = await openRun(await openRepoContext(where), id);
+  const run = await openBranchRun(await openRepoContext(where), id);
   if (run.manifest.options.model !== HOST_MODEL) {
     throw new UsageError(
       `Run ${run.id} is not a host's run.`,

@@ -34,7 +34,7 @@ export function hostCommand(): Command {
     .command("next")
     .description("list the tasks that are open now")
     .addOption(folderOption())
-    .option("--run <id>", "the run; this worktree's latest by default")
+    .option("--run <id>", "the run; this branch's latest by default")
     .action(next);
   host
     .command("run")
