@@ -24,6 +24,23 @@ export function hiddenPlaces(repository: Repository, readable: string[]): string
   return [...privateFolders(repository), ...others];
 }
 
+/**
+ * A folder that holds a private one cannot be made readable whole. This lists its other contents,
+ * for each such folder that the user has asked for.
+ */
+export function contentsBesidesPrivate(repository: Repository, folders: string[]): string[] {
+  const closed = privateFolders(repository).map(realPath);
+  const holdsPrivate = (path: string): boolean => closed.some((folder) => contains(path, folder));
+  const contentsOf = (path: string): string[] => {
+    if (!holdsPrivate(path)) return [path];
+    return closed.includes(path) ? [] : entriesBesidesLinks(path).flatMap(contentsOf);
+  };
+  return folders
+    .map(realPath)
+    .filter((path) => path !== "/" && holdsPrivate(path))
+    .flatMap(contentsOf);
+}
+
 /** A link shows nothing by itself, as what it leads to is hidden or not in its own right. */
 function entriesBesidesLinks(folder: string): string[] {
   return folderEntries(folder)

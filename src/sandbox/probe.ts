@@ -44,6 +44,10 @@ export async function sandboxProblem(
       Object.entries(INSTALL_LINES).find(([manager]) => findOnPath(manager, env)) ?? [];
     return problem("bubblewrap is not installed", `Install it with \`${line}\`.`);
   }
+  // The runtime looks for the shell with `which`, on the PATH of this process.
+  if (!findOnPath("which", process.env)) {
+    return problem("`which` is not on the PATH", "Install it, or add its folder to the PATH.");
+  }
   const failure = working.has(bwrap) ? undefined : await tryToStart(bwrap).catch(messageOf);
   if (failure) return problem(failure, startRemedy());
   working.add(bwrap);

@@ -14,7 +14,7 @@ import { withTrustedPath } from "../support/program-path.js";
 import { indexedFiles, installedDependencies } from "./dependencies/index.js";
 import type { InstalledDependencies } from "./dependencies/installed.js";
 import { commandEnvironment, OUTSIDE_VIRTUALENV } from "./environment.js";
-import { hiddenPlaces, SYSTEM_FOLDERS } from "./hidden.js";
+import { contentsBesidesPrivate, hiddenPlaces, SYSTEM_FOLDERS } from "./hidden.js";
 import { isolate } from "./isolation.js";
 import {
   applyFileChanges,
@@ -157,7 +157,8 @@ async function execute(
   const cache = join(storeOf(repository), "sandbox");
   await makeFolder(cache);
   const toolchains = findToolchains(withTrustedPath(env, root));
-  const readable = [...SYSTEM_FOLDERS, ...dependencies, ...toolchains.readable, ...read];
+  const asked = [...read, ...contentsBesidesPrivate(repository, read)];
+  const readable = [...SYSTEM_FOLDERS, ...dependencies, ...toolchains.readable, ...asked];
   const access = {
     hidden: hiddenPlaces(repository, readable),
     readable,

@@ -73,19 +73,21 @@ test.each([
 
 test.runIf(process.platform === "linux")("only system folders and toolchains are readable", () => {
   const [srv, mnt, opt] = [scratchFolder(), scratchFolder(), scratchFolder()];
-  const marked = ["/srv/app/note", "/opt/app/note", "/mnt/note"];
-  writeFiles(srv, { "app/note": "private" });
+  const marked = ["/srv/app/note", "/opt/app/note", "/mnt/note", "/srv/work/*/note"];
+  writeFiles(srv, { "app/note": "private", "work/home/note": "private", "work/lib/note": "too" });
   writeFiles(mnt, { note: "allowed" });
   writeFiles(opt, { "app/note": "private", "ruby-3/lib/data": "ran" });
   writeFiles(opt, { "ruby-3/bin/ruby": "#!/bin/sh\ncat /opt/ruby/lib/data" });
   chmodSync(join(opt, "ruby-3/bin/ruby"), 0o755);
   symlinkSync("ruby-3", join(opt, "ruby"));
-  const testFile = `: {file}; test "$(cat ${marked.join(" ")}; ruby)" = allowedran`;
+  const testFile = `: {file}; test "$(cat ${marked.join(" ")}; ruby)" = allowedtooran`;
   const { cwd, env } = createRepository({
     "a.test.js": "",
     ".inquest/config.yml": JSON.stringify({ commands: { testFile } }),
   });
-  writeFiles(env.XDG_CONFIG_HOME!, { "inquest/config.yml": "sandbox: { read: [/mnt] }\n" });
+  writeFiles(env.XDG_CONFIG_HOME!, {
+    "inquest/config.yml": "sandbox: { read: [/mnt, /srv/work] }\n",
+  });
   // The scratch folders stand in for the machine's own, in a mount namespace of this test.
   const mounts = Object.entries({ srv, mnt, opt }).flatMap(([at, from]) => [
     "--bind",
@@ -95,7 +97,7 @@ test.runIf(process.platform === "linux")("only system folders and toolchains are
   const doctor = [process.execPath, BIN, "doctor", "--run"];
   const output = execFileSync("bwrap", ["--dev-bind", "/", "/", ...mounts, ...doctor], {
     cwd,
-    env: { ...env, PATH: `/opt/ruby/bin:${env.PATH}` },
+    env: { ...env, HOME: "/srv/work/home", PATH: `/opt/ruby/bin:${env.PATH}` },
     encoding: "utf8",
   });
   expect(output).toMatch(/ok +run testFile/);
