@@ -12,12 +12,15 @@ test("a status joins only this commit's pipeline, and a pass never stands in for
   const head = pull.head();
   /** `pipeline` changes the running one of the head, and `null` takes it away. */
   const statusWith = async (pipeline, { mustSucceed = true, parent = head, job = "inquest" }) => {
-    pull.gateway = ({ url: { pathname } }, pass) => {
+    pull.gateway = ({ url: { pathname, searchParams } }, pass) => {
       if (pathname.endsWith("shop")) {
         return [200, { only_allow_merge_if_pipeline_succeeds: mustSucceed }];
       }
       if (pathname.endsWith(`/commits/${OTHER}`)) return [200, { parent_ids: [parent] }];
-      if (pathname.endsWith("/statuses")) return [200, [{ name: job }]];
+      if (pathname.endsWith("/statuses")) {
+        const ofOtherPipelines = searchParams.get("pipeline_id") === "31" ? [] : [{ name: "test" }];
+        return [200, [{ name: job }, ...ofOtherPipelines]];
+      }
       const reply = pass();
       const request = reply[1];
       if (request?.head_pipeline) {

@@ -81,7 +81,9 @@ async function wouldStandInForTests(
 ): Promise<boolean> {
   if (pipeline) {
     if (pipeline.source !== "external") return false;
-    const path = `${project}/repository/commits/${pipeline.sha}/statuses`;
+    // The commit may have other pipelines. GitLab before 17.8 can only filter them by ref.
+    const filter = `pipeline_id=${pipeline.id}&ref=${encodeURIComponent(pipeline.ref)}`;
+    const path = `${project}/repository/commits/${pipeline.sha}/statuses?${filter}`;
     if ((await client.list(path, jobSchema)).some((job) => job.name !== name)) return false;
   }
   const settings = await client.get(project, projectSchema);
