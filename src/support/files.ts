@@ -1,7 +1,7 @@
 // Writes files atomically.
 import { randomUUID } from "node:crypto";
 import { renameSync, rmSync, writeFileSync } from "node:fs";
-import { mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { chmod, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 
 interface WriteOptions {
@@ -34,7 +34,9 @@ export async function replaceUserFile(path: string, text: string): Promise<void>
   await mkdir(dirname(path), { recursive: true });
   const target = await realpath(path).catch(() => path);
   const stats = await stat(target).catch(() => undefined);
-  await writeAtomically(target, text, { mode: stats?.mode });
+  await writeAtomically(target, text, { mode: stats?.mode, flush: true });
+  // The umask has applied to the new file.
+  if (stats) await chmod(target, stats.mode);
 }
 
 export function writeAtomicallySync(path: string, content: Uint8Array): void {

@@ -1,12 +1,12 @@
 // Reads and writes the files that `learn` keeps in a repository's `.inquest` folder.
 import { lstatSync } from "node:fs";
-import { mkdir, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { NewFile } from "../../core/memory.js";
 import type { Repository } from "../../git/repository.js";
 import { decode } from "../../support/encoding.js";
 import { codeOf, UsageError } from "../../support/errors.js";
-import { writeAtomically } from "../../support/files.js";
+import { replaceUserFile } from "../../support/files.js";
 
 /** Reads a file from the working tree. Returns `undefined` if it does not exist. */
 export async function readProjectFile(
@@ -27,10 +27,7 @@ export async function writeProjectFile(
   repository: Repository,
   { path, text }: NewFile,
 ): Promise<void> {
-  const target = withoutLinks(repository, path);
-  await mkdir(dirname(target), { recursive: true });
-  const mode = lstatSync(target, { throwIfNoEntry: false })?.mode;
-  await writeAtomically(target, text, { mode, flush: true });
+  await replaceUserFile(withoutLinks(repository, path), text);
 }
 
 /** Returns the absolute path. Symbolic links are refused, as they can point anywhere on disk. */

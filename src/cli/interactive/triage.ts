@@ -53,9 +53,13 @@ export async function walkFindings(names: string[], flags: Flags): Promise<void>
   const hasModel = (run.manifest.options.model ?? options.model) !== undefined;
   // A review that starts in the meantime must not become the run that is decided on.
   const walk = { ...flags, run: run.id, hasModel };
-  const toAskAbout = (report: Report): Finding[] =>
-    names.length > 0 ? namedFindings(names, report, run) : inFixOrder(report.findings);
   const first = await finishedReport(run);
+  // Names are resolved once, since a finding that is added later may be at a named line too.
+  const named = namedFindings(names, first, run);
+  const toAskAbout = ({ findings }: Report): Finding[] =>
+    named.length > 0
+      ? named.flatMap(({ id }) => findings.filter((finding) => finding.id === id))
+      : inFixOrder(findings);
   if (toAskAbout(first).length === 0) {
     return printProse(`There is nothing to decide. ${headline(first)}.`);
   }
@@ -121,7 +125,8 @@ async function askAbout(finding: Finding, position: string, walk: Walk): Promise
 function optionsFor(finding: Finding, { hasModel }: Walk): Option<Action>[] {
   const actions: Action[] = [...fixesFor(finding), "dismiss", "skip", "ask", "later", "stop"];
   return actions.map((value) => {
-    const needsModel = value === "ask" || (value === "fix" && !needsNoFixer({}, finding));
+    const fixesCode = value === "fix" || value === "route-code";
+    const needsModel = value === "ask" || (fixesCode && !needsNoFixer({}, finding));
     const refusal = needsModel && !hasModel && { disabled: true, hint: "needs --model" };
     return { value, ...ACTIONS[value], ...refusal } as Option<Action>;
   });

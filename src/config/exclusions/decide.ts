@@ -122,9 +122,13 @@ function parseList(text: string): ExclusionList {
   const parsed = fileSchema.safeParse(JSON.parse(text));
   if (!parsed.success) {
     const { issues } = parsed.error;
-    const entry = issues[0]?.path.slice(0, 2).filter((step) => typeof step !== "symbol") ?? [];
-    const line = lineAt(tree && findNodeAtLocation(tree, entry)?.offset);
-    return broken(issues.map(describeIssue).join("; "), line);
+    const [first] = issues;
+    const path = first?.code === "unrecognized_keys" ? first.keys.slice(0, 1) : first?.path;
+    const entry = path?.slice(0, 2).filter((step) => typeof step !== "symbol") ?? [];
+    // A single value in place of a list has no node for its index.
+    const node =
+      tree && (findNodeAtLocation(tree, entry) ?? findNodeAtLocation(tree, entry.slice(0, 1)));
+    return broken(issues.map(describeIssue).join("; "), lineAt(node?.offset));
   }
   const { patterns, include } = parsed.data;
   return { patterns: [...patterns, ...BUILT_IN_PATTERNS], include, source: `built-in + ${FILE}` };

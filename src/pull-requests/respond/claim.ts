@@ -34,15 +34,22 @@ export async function withClaim(
   await createOnce(forge, () => forge.addComment(body), arrived);
   const readClaims = async (): Promise<Claim[]> =>
     claimsIn(await readPublishedState(forge, access));
-  let claims: Claim[] | undefined;
-  try {
-    claims = await readClaims();
-    await work(commentsWonBy(job, claims));
-  } finally {
-    // A notice that is left behind holds its comments for an hour, so a failed read is repeated.
-    for (const claim of claims ?? (await readClaims())) {
+  const release = async (claims: Claim[]): Promise<void> => {
+    for (const claim of claims) {
       if (claim.job === job || hasExpired(claim)) await unlessDenied(forge.deleteComment(claim.id));
     }
+  };
+  const claims = await readClaims().catch(async (error: unknown) => {
+    // A notice that is left behind holds its comments for an hour, so a failed read is repeated.
+    await readClaims()
+      .then(release)
+      .catch(() => undefined);
+    throw error;
+  });
+  try {
+    await work(commentsWonBy(job, claims));
+  } finally {
+    await release(claims);
   }
 }
 
