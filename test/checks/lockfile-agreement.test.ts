@@ -201,4 +201,13 @@ describe("DEP-01", () => {
       detail: expect.stringMatching(detail),
     });
   });
+
+  test("has run if it compared a pair, whatever other kind of lockfile changed", async () => {
+    const after = { ...project(npm3, ADDED, ADDED), "Gemfile.lock": "GEM\n" };
+    const { report } = await reviewCases([{ before: project(npm3, BASE, BASE), after }]);
+    expect(report.checks.find(({ id }) => id === "DEP-01")).toMatchObject({
+      status: "pass",
+      detail: expect.stringMatching(/Gemfile\.lock is a kind/),
+    });
+  });
 });

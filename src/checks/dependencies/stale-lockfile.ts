@@ -26,15 +26,19 @@ export const staleLockfile: Check = {
   async run(context) {
     const pairs = await pairsToCompare(context);
     const hits: Hit[] = [];
-    const unread = await unsupportedLockfiles(context, pairs);
+    const unread: string[] = [];
     for (const [lockPath, manifests] of pairs) {
       const compared = await compare(context, lockPath, manifests);
       hits.push(...compared.hits);
       unread.push(...compared.unread);
     }
-    if (unread.length === 0) return hits;
-    const status = hits.some(({ kind }) => kind === "finding") ? "fail" : "not-run";
-    return { hits, status, detail: listSome(unique(unread)) };
+    const reasons = [...(await unsupportedLockfiles(context, pairs)), ...unread];
+    if (reasons.length === 0) return hits;
+    const detail = listSome(unique(reasons));
+    // An unsupported lockfile never has a finding, so it casts no doubt on the pairs' result.
+    const hasResult =
+      (pairs.size > 0 && unread.length === 0) || hits.some(({ kind }) => kind === "finding");
+    return hasResult ? { hits, detail } : { hits, detail, status: "not-run" };
   },
 };
 
