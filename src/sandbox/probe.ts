@@ -44,9 +44,14 @@ export async function sandboxProblem(
       Object.entries(INSTALL_LINES).find(([manager]) => findOnPath(manager, env)) ?? [];
     return problem("bubblewrap is not installed", `Install it with \`${line}\`.`);
   }
-  // The runtime looks for the shell with `which`, on the PATH of this process.
-  if (!findOnPath("which", process.env)) {
+  // The runtime runs `which` outside the sandbox, from the PATH of this process.
+  const which = findOnPath("which", process.env);
+  if (!which) {
     return problem("`which` is not on the PATH", "Install it, or add its folder to the PATH.");
+  }
+  if (which !== findOnPath("which", withTrustedPath(process.env, root))) {
+    const remedy = "Start Inquest without `npx` or `npm run`, which put that folder on the PATH.";
+    return problem(`it would run ${which}, a program of the reviewed repository`, remedy);
   }
   const failure = working.has(bwrap) ? undefined : await tryToStart(bwrap).catch(messageOf);
   if (failure) return problem(failure, startRemedy());

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "n
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cartRepository } from "../support/cart.js";
-import { reviewIn } from "../support/inquest.js";
+import { inquest, reviewIn } from "../support/inquest.js";
 import { diagnose, MASK, sandboxProblem, UsageError } from "../support/internals.js";
 import { createRepository, scratchFolder, writeFiles } from "../support/repository.js";
 import { sandboxOf } from "./support.js";
@@ -114,6 +114,16 @@ test.runIf(process.platform === "linux")("says how to install a missing sandbox"
     reason: "The sandbox cannot start: bwrap: No permissions.",
     remedy: expect.stringContaining("user namespaces"),
   });
+});
+
+test("a `which` that the repository puts on the PATH is never run", async () => {
+  const repository = createRepository({ "bin/which": "#!/bin/sh\ntouch ran\n" });
+  const { cwd, env } = repository;
+  chmodSync(join(cwd, "bin/which"), 0o755);
+  const asWithNpx = { cwd, env: { ...env, PATH: `${cwd}/bin:${env.PATH}` } };
+  const { stdout } = await inquest(asWithNpx, ["doctor"]);
+  expect(stdout).toMatch(/sandbox[^]*bin\/which,\s+a\s+program\s+of\s+the\s+reviewed/);
+  expect(repository.git("ls-files", "--others")).toBe("");
 });
 
 test("an existing Go test file runs without the rest of its package", async () => {
