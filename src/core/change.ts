@@ -76,6 +76,8 @@ export interface Change {
   branch?: string;
   /** The commits in scope, newest first, at most 100. */
   commits: { id: string; message: string }[];
+  /** A commit of the base branch that was merged in. It and its ancestors are out of scope. */
+  mergedBase?: string;
   /** Sorted by path. */
   files: ChangedFile[];
   /** Changed paths that `--path` left out, with both names of a renamed file. */
@@ -93,13 +95,15 @@ export interface SecretFile extends Pick<ChangedFile, "path" | "oldPath"> {
   before?: Buffer;
   /** Absent where the file is too large, or git has lost it. */
   after?: Buffer;
+  isTooLarge?: boolean;
 }
 
 /** A version of a file that one of a change's commits wrote, and that neither tree has. */
 export interface InterimFile {
   commit: string;
   path: string;
-  text: string;
+  /** Absent where the file is too large. A notebook's text is its code and its outputs. */
+  text?: string;
   /** The file's text in the base, the head and a merge's parents, where it exists. */
   knownTexts: string[];
 }

@@ -111,7 +111,8 @@ export function decodeBlob(bytes: Buffer, view: BlobView = "file"): Content {
   if (withheld) return { kind: withheld };
   if (!textOf) return { kind: "text", ...decoded };
   const text = textOf(decoded.text);
-  return Buffer.byteLength(text) > LIMITS.fileBytes
+  // Outputs are only scanned for secrets, and a key may be anywhere in them.
+  return view === "code" && Buffer.byteLength(text) > LIMITS.fileBytes
     ? TOO_LARGE
     : { kind: "text", ...decoded, text };
 }

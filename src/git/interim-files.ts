@@ -1,8 +1,9 @@
 // Reads what a change's commits wrote and later replaced, which its two trees do not show.
 import type { Change, InterimFile } from "../core/change.js";
+import { isNotebookPath } from "../core/path-kinds.js";
 import { chunk, uniqueBy } from "../support/lists.js";
 import { splitLines } from "../support/text.js";
-import { readBlobs } from "./blobs.js";
+import { blobKey, type BlobRequest, readBlobs, requestFor } from "./blobs.js";
 import { parseRaw } from "./history.js";
 import { listTree } from "./listing.js";
 import { git, gitLine, type Objects } from "./objects.js";
@@ -13,6 +14,8 @@ import { selector } from "./selection.js";
 /** For a merge, `-c` lists the files that differ from every parent. */
 const DIFF_COMMITS = ["diff-tree", "--stdin", "-z", "-r", "--root", "--no-renames", "-c", "--raw"];
 const FILES_PER_READ = 200;
+/** A notebook may be twenty times as large as another file. */
+const NOTEBOOKS_PER_READ = 10;
 
 /** Yields the oldest version first, and includes secret files. `paths` comes from `--path`. */
 export async function* readInterimFiles(
@@ -39,19 +42,28 @@ export async function* readInterimFiles(
       : [];
   });
   const distinct = uniqueBy(versions, ({ path, id }) => `${id} ${path}`);
-  for (const batch of chunk(distinct, FILES_PER_READ)) {
+  const hasNotebooks = distinct.some(({ path }) => isNotebookPath(path));
+  for (const batch of chunk(distinct, hasNotebooks ? NOTEBOOKS_PER_READ : FILES_PER_READ)) {
     const contents = await readBlobs(
       objects,
-      batch.flatMap(({ id, known }) => [id, ...known]).map((id) => ({ id, view: "file" })),
+      batch.flatMap(({ path, id, known }) =>
+        [id, ...known].flatMap((each) => requestsFor(path, each)),
+      ),
     );
-    const textOf = (id: string): string => {
-      const content = contents.get(id);
-      return content?.kind === "text" ? content.text : "";
-    };
     for (const { commit, path, id, known } of batch) {
-      yield { commit, path, text: textOf(id), knownTexts: known.map(textOf) };
+      const textOf = (blob: string): string | undefined => {
+        const views = requestsFor(path, blob).map((request) => contents.get(blobKey(request)));
+        if (views.some((view) => view?.kind === "too-large")) return undefined;
+        return views.map((view) => (view?.kind === "text" ? view.text : "")).join("\n");
+      };
+      yield { commit, path, text: textOf(id), knownTexts: known.map((each) => textOf(each) ?? "") };
     }
   }
+}
+
+function requestsFor(path: string, id: string): BlobRequest[] {
+  const shown = requestFor(path, id);
+  return isNotebookPath(path) ? [shown, { id, view: "outputs" }] : [shown];
 }
 
 /**
@@ -59,9 +71,10 @@ export async function* readInterimFiles(
  * committed in an older one has leaked just the same.
  */
 async function commitsOf(objects: Objects, change: Change): Promise<string[]> {
-  const { commits, baseCommit, headCommit } = change;
+  const { commits, baseCommit, headCommit, mergedBase } = change;
   if (commits.length < MAX_LISTED_COMMITS || !baseCommit || !headCommit) {
     return commits.map(({ id }) => id);
   }
-  return splitLines(await gitLine(objects, ["rev-list", `${baseCommit}..${headCommit}`, "--"]));
+  const selection = [`${baseCommit}..${headCommit}`, ...(mergedBase ? [`^${mergedBase}`] : [])];
+  return splitLines(await gitLine(objects, ["rev-list", ...selection, "--"]));
 }

@@ -6,20 +6,22 @@ import { readObjects } from "./cat-file.js";
 import { onDisk, statOnDisk } from "./disk.js";
 import { listTree } from "./listing.js";
 import type { Objects } from "./objects.js";
-import { MODES, type TreeEntry } from "./parse.js";
+import { MODES } from "./parse.js";
 import { readStatus } from "./status.js";
 import { isEncryptingFilter, withheldKind } from "./working-tree.js";
 
+type Contents = Pick<SecretFile, "after" | "isTooLarge">;
+
 /** The secret files of a patch, by path. They exist nowhere else, so they are kept in memory. */
-const fromPatch = new WeakMap<Objects, Map<string, Buffer | undefined>>();
+const fromPatch = new WeakMap<Objects, Map<string, Contents>>();
 
 /** Keeps the contents of a patch's secret files in memory. Call it before deleting their blobs. */
 export async function rememberPatched(
   objects: Objects,
   files: readonly { path: string; id: string }[],
 ): Promise<void> {
-  const contents = new Map<string, Buffer | undefined>();
-  for (const { path, id } of files) contents.set(path, await readBlob(objects, id));
+  const contents = new Map<string, Contents>();
+  for (const file of files) contents.set(file.path, await readBlob(objects, file));
   fromPatch.set(objects, contents);
 }
 
@@ -39,30 +41,25 @@ export async function readSecretFiles(objects: Objects, change: Change): Promise
   const files: SecretFile[] = [];
   for (const { path, oldPath } of changed) {
     if (head.get(path)?.mode === MODES.symlink) continue;
-    const before = await readEntry(objects, base.get(oldPath ?? path));
-    let after = await readEntry(objects, head.get(path));
-    const isWithheld = after && withheldKind(after.toString()) === "secret";
-    if (isWithheld && change.kind === "patch") after = fromPatch.get(objects)?.get(path);
+    const { after: before } = await readBlob(objects, base.get(oldPath ?? path));
+    let contents = await readBlob(objects, head.get(path));
+    const isWithheld = withheldKind(String(contents.after)) === "secret";
+    if (isWithheld && change.kind === "patch") contents = fromPatch.get(objects)?.get(path) ?? {};
     else if (isWithheld && change.uncommitted) {
       const stats = statOnDisk(objects.repository, path);
       if (!stats?.isFile() || isEncryptingFilter(filters.get(path))) continue;
       const fits = stats.size <= LIMITS.fileBytes;
-      after = fits ? await readFile(onDisk(objects.repository, path)) : undefined;
+      contents = fits
+        ? { after: await readFile(onDisk(objects.repository, path)) }
+        : { isTooLarge: true };
     }
-    files.push({ path, oldPath, before, after });
+    files.push({ path, oldPath, before, ...contents });
   }
   return files;
 }
 
-async function readEntry(
-  objects: Objects,
-  entry: TreeEntry | undefined,
-): Promise<Buffer | undefined> {
-  return entry && readBlob(objects, entry.id);
-}
-
-/** Returns `undefined` for a blob that is missing or over the size limit. */
-async function readBlob(objects: Objects, id: string): Promise<Buffer | undefined> {
-  const [reading] = readObjects(objects, [id], LIMITS.fileBytes);
-  return (await reading)?.body;
+async function readBlob(objects: Objects, entry: { id: string } | undefined): Promise<Contents> {
+  const [reading] = readObjects(objects, entry ? [entry.id] : [], LIMITS.fileBytes);
+  const blob = await reading;
+  return { after: blob?.body, isTooLarge: blob && !blob.body };
 }

@@ -26,7 +26,11 @@ async function scan(text: string): Promise<readonly Secret[]> {
 }
 
 export function valueOf(secret: Secret, text: string): string {
-  return secret.ranges.map(({ start, end }) => text.slice(start, end)).join("");
+  return partsOfSecret(secret, text).join("");
+}
+
+export function partsOfSecret({ ranges }: Secret, text: string): string[] {
+  return ranges.map(({ start, end }) => text.slice(start, end));
 }
 
 /** Whether a value is only an example of what a secret looks like. */

@@ -39,7 +39,14 @@ test("a notebook is reviewed as its code, and findings point at lines of the fil
   const repository = createRepository(version([LOAD, share("1")], [table(700), table(2)]), {});
   // Over the limit of a file, but only for its picture.
   after["minified.ipynb"] = after["minified.ipynb"].replace("PRINTED", "PRINTED".repeat(800_000));
-  repository.write(after);
+  const conflict = `<<<<<<< ours\n"<tr>]",\n]}}],\n=======\n"<tr>"\n]}}],\n>>>>>>> theirs\n`;
+  const unparsed = {
+    "old.ipynb": JSON.stringify({
+      worksheets: [{ cells: [{ outputs: [table(2)], input: ["old_format()"] }] }],
+    }),
+    "test/merged.ipynb": `{"cells":[{"outputs":[{"data":{"text/html":[\n${conflict}"source":["conflicted()"]}]}\n`,
+  };
+  repository.write({ ...after, ...unparsed });
   const quotes = {
     "jupyter.ipynb": 'paid = rows["paid"]\nreturn paid / rows["open"]',
     "windows.ipynb":
@@ -63,7 +70,7 @@ test("a notebook is reviewed as its code, and findings point at lines of the fil
 
   const paths = Object.keys(WRITERS);
   expect(report.status).toBe("complete");
-  expect(countsOf(report)).toEqual(Object.fromEntries(paths.map((path) => [path, "+1 -1"])));
+  expect(countsOf(report)).toMatchObject(Object.fromEntries(paths.map((path) => [path, "+1 -1"])));
   const lineOf = (path, code) =>
     after[path].split("\n").findIndex((line) => line.includes(code)) + 1;
   expect(
@@ -74,6 +81,9 @@ test("a notebook is reviewed as its code, and findings point at lines of the fil
   const sent = JSON.stringify(server.requests.map(({ body }) => body));
   expect(sent).not.toContain("<tr>");
   for (const seen of [
+    "old_format()",
+    "conflicted()",
+    ">>>>>>> theirs",
     `${lineOf("jupyter.ipynb", "return paid")}+     return paid / rows[`,
     `${lineOf("jupyter.ipynb", "print(rows)")} print(rows)`,
     `jupyter.ipynb:${lineOf("jupyter.ipynb", "load(")}: rows = load(`,
@@ -98,7 +108,13 @@ test("a key that a cell has printed still blocks", async () => {
   const key = ["ghp", "wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx"].join("_");
   const before = version([LOAD, share("1")], [table(1), table(1)]);
   const after = version([LOAD, share("1")], [table(1), { "text/plain": [`${key}\n`] }]);
-  const report = await reviewIn(createRepository(before, after));
+  after["old.ipynb"] = JSON.stringify({
+    worksheets: [{ cells: [{ outputs: [{ text: [key] }] }] }],
+  });
+  // These outputs are over the limit of a file.
+  after["minified.ipynb"] = after["minified.ipynb"].replace("PRINTED", " ".repeat(5_500_000));
+  const repository = createRepository(before, after);
+  const report = await reviewIn(repository);
   const blockers = report.findings.filter(({ blocking }) => blocking);
   const lineOf = (text) => text.split("\n").findIndex((line) => line.includes(key)) + 1;
   expect(blockers.map(({ file, line }) => [file, line]).sort(byText)).toEqual(
@@ -107,4 +123,9 @@ test("a key that a cell has printed still blocks", async () => {
       .sort(byText),
   );
   expect(JSON.stringify(report)).not.toContain(key);
+
+  repository.commit({ ...before, "old.ipynb": null });
+  const scope = { kind: "range", range: "HEAD~2..HEAD" };
+  const { findings } = await reviewIn(repository, { scope, paths: ["minified.ipynb"] });
+  expect(findings).toMatchObject([{ summary: expect.stringMatching(/history.*minified/) }]);
 });

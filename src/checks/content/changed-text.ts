@@ -44,11 +44,14 @@ export function addedTextsOf({ sources, texts }: AnalysisInput): ChangedSource[]
   return [...sources, ...asFiles].filter((source) => source.after && source.added > 0);
 }
 
-/** Returns a function from an offset to its line. It must be called with increasing offsets. */
+/** Returns a function from an offset to its line. It is quickest with increasing offsets. */
 export function lineCounter(text: string): (offset: number) => number {
   let line = 1;
   let nextBreak = text.indexOf("\n");
+  let lastOffset = 0;
   return (offset) => {
+    if (offset < lastOffset) [line, nextBreak] = [1, text.indexOf("\n")];
+    lastOffset = offset;
     while (nextBreak !== -1 && nextBreak < offset) {
       line += 1;
       nextBreak = text.indexOf("\n", nextBreak + 1);

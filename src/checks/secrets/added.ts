@@ -25,25 +25,31 @@ export const secrets: Check<AnalysisInput> = {
   category: "security",
   async run(input) {
     const sources = [...input.sources, ...(await notebookOutputs(input))];
-    const removed = await removedSecrets(input);
-    const candidates = (await Promise.all(sources.map(addedSecrets))).flat();
-    if (candidates.length === 0) return removed;
+    const { hits: removed, detail } = await removedSecrets(input);
+    const bySource = await Promise.all(sources.map(addedSecrets));
+    if (bySource.every(({ length }) => length === 0)) return { hits: removed, detail };
 
     const known = await earlierValues(sources);
     const isProved = ({ certain, file, value }: AddedSecret): boolean =>
       certain && !isTestOrSamplePath(file) && !known.has(value);
-    const proved = groupBy(candidates.filter(isProved), ({ file, name }) => `${file}\0${name}`);
     // Tests are full of made-up passwords, so only a vendor's token format is a lead there.
     const isWorthALead = ({ certain, file, value }: AddedSecret): boolean =>
       certain || (!isTestOrSamplePath(file) && !known.has(value));
-    const doubtful = candidates.filter(
-      (candidate) => !isProved(candidate) && isWorthALead(candidate),
-    );
-    return [
+    // A line is reported once, so an old secret must not take the place of a new one beside it.
+    const rankOf = ({ certain, value }: AddedSecret): number =>
+      known.has(value) ? 0 : 1 + Number(certain);
+    const candidates = bySource.flatMap((found) => {
+      const worstFirst = found.filter(isWorthALead).sort((a, b) => rankOf(b) - rankOf(a));
+      return uniqueBy(worstFirst, ({ line }) => line);
+    });
+    const proved = groupBy(candidates.filter(isProved), ({ file, name }) => `${file}\0${name}`);
+    const doubtful = candidates.filter((candidate) => !isProved(candidate));
+    const hits = [
       ...[...proved.values()].flatMap(findingFor),
       ...removed,
       ...doubtful.map((candidate) => leadFor(candidate, known.has(candidate.value))),
     ];
+    return { hits, detail };
   },
 };
 
@@ -51,15 +57,13 @@ async function addedSecrets(source: ChangedSource): Promise<AddedSecret[]> {
   const { after, path: file } = source;
   if (!after || source.added === 0) return [];
   const lineAt = lineCounter(after);
-  const candidates = (await findSecrets(after)).flatMap((secret) => {
+  return (await findSecrets(after)).flatMap((secret) => {
     const { name, certain, ranges } = secret;
     const first = lineAt(ranges[0].start);
     const breaks = after.slice(ranges[0].start, ranges.at(-1)?.end).split("\n").length - 1;
     const line = firstAddedLine(source, first, first + breaks);
     return line === undefined ? [] : [{ file, line, name, certain, value: valueOf(secret, after) }];
   });
-  const surestFirst = candidates.sort((a, b) => Number(b.certain) - Number(a.certain));
-  return uniqueBy(surestFirst, ({ line }) => line);
 }
 
 /**

@@ -2,10 +2,11 @@
 import type { AnalysisInput } from "../../core/analysis-input.js";
 import type { InterimFile } from "../../core/change.js";
 import type { Hit } from "../../core/check.js";
-import { findSecrets } from "../../secrets/detect.js";
+import { findSecrets, partsOfSecret } from "../../secrets/detect.js";
 import { isSecretFile } from "../../secrets/secret-files.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { listSome } from "../../support/text.js";
+import type { CheckOutcome } from "../check.js";
 import { isTestOrSamplePath } from "../content/lexer.js";
 import { isRealCredential } from "./secret-files.js";
 import { credentialsIn } from "./text-files.js";
@@ -15,10 +16,12 @@ interface Removed extends Pick<InterimFile, "commit" | "path"> {
 }
 
 /** Returns one finding for each commit that first wrote such a secret. */
-export async function removedSecrets(input: AnalysisInput): Promise<Hit[]> {
+export async function removedSecrets(input: AnalysisInput): Promise<CheckOutcome> {
   const removed = new Map<string, Removed>();
+  const unread = new Set<string>();
   for await (const { commit, path, text, knownTexts } of input.readInterimFiles()) {
-    for (const { name, parts } of await blockingSecrets(path, text)) {
+    if (text === undefined) unread.add(path);
+    for (const { name, parts } of await blockingSecrets(path, text ?? "")) {
       const value = parts.join("");
       if (removed.has(value)) continue;
       const holds = (other = ""): boolean => parts.every((part) => other.includes(part));
@@ -30,7 +33,9 @@ export async function removedSecrets(input: AnalysisInput): Promise<Hit[]> {
       if (!isKnown) removed.set(value, { commit, path, name });
     }
   }
-  return [...groupBy([...removed.values()], ({ commit }) => commit.slice(0, 7))].map(findingFor);
+  const byCommit = groupBy([...removed.values()], ({ commit }) => commit.slice(0, 7));
+  const detail = `An earlier version of ${listSome([...unread])} is too large to search`;
+  return { hits: [...byCommit].map(findingFor), ...(unread.size > 0 && { detail }) };
 }
 
 /**
@@ -42,16 +47,14 @@ async function blockingSecrets(
   text: string,
 ): Promise<{ name: string; parts: string[] }[]> {
   if (isTestOrSamplePath(path)) return [];
-  const proved = (await findSecrets(text))
+  if (isSecretFile(path)) {
+    return (await credentialsIn(text, [path]))
+      .filter((credential) => isRealCredential(credential, path))
+      .map(({ name, value, parts = [value] }) => ({ name, parts }));
+  }
+  return (await findSecrets(text))
     .filter(({ certain }) => certain)
-    .map(({ name, ranges }) => ({
-      name,
-      parts: ranges.map(({ start, end }) => text.slice(start, end)),
-    }));
-  if (proved.length > 0 || !isSecretFile(path)) return proved;
-  return (await credentialsIn(text, [path]))
-    .filter((credential) => isRealCredential(credential, path))
-    .map(({ name, value }) => ({ name, parts: [value] }));
+    .map((secret) => ({ name: secret.name, parts: partsOfSecret(secret, text) }));
 }
 
 function findingFor([commit, secrets]: [string, Removed[]]): Hit {

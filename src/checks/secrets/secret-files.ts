@@ -24,9 +24,10 @@ export const secretFiles: Check<AnalysisInput> = {
 };
 
 async function hitsFor(file: SecretFile): Promise<Hit[]> {
-  const { path, oldPath = path, before, after } = file;
+  const { path, oldPath = path, before, after, isTooLarge } = file;
   // No key comes near the size limit, so a `.key` file above it is a Keynote presentation.
-  if (!after) return path.toLowerCase().endsWith(".key") ? [] : [unreadableHit(path)];
+  if (isTooLarge && path.toLowerCase().endsWith(".key")) return [];
+  if (!after) return [unreadableHit(path)];
   const names = [path, oldPath];
   const held = await credentialsOf(after, names);
   const earlier = before ? await credentialsOf(before, names) : [];

@@ -1,5 +1,5 @@
 // Finds credentials in a secret file's text, where weaker evidence counts than in source code.
-import { findSecrets, isPlaceholder, valueOf } from "../../secrets/detect.js";
+import { findSecrets, isPlaceholder, partsOfSecret, valueOf } from "../../secrets/detect.js";
 import { looksRandom } from "../../secrets/randomness.js";
 import { lineCounter } from "../content/changed-text.js";
 
@@ -8,6 +8,8 @@ export interface Credential {
   name: string;
   line: number;
   value: string;
+  /** The pieces in which the file has the value, such as the lines of a private key. */
+  parts?: string[];
   /**
    * `proven` is a vendor's token format or a private key, `random` looks generated, and `chosen`
    * looks like a password that a person made up.
@@ -121,7 +123,9 @@ async function detectedIn(text: string, settings: Setting[]): Promise<Credential
     const setting = settings.find((each) => each.start <= start && start < each.end);
     const isShipped = setting !== undefined && isPublicName(setting.name);
     if (PUBLIC_VALUE.test(value) && (isShipped || !certain)) return [];
-    if (certain) return [{ name, value, start, form: "proven" }];
+    if (certain) {
+      return [{ name, value, parts: partsOfSecret(secret, text), start, form: "proven" }];
+    }
     // `judgeSetting` handles whole values. Only parts, such as a URL's password, are judged here.
     const isPart = setting?.value !== value && !/^(ENC[[(]|encrypted:)/.test(setting?.value ?? "");
     return isPart && !isShipped ? judgePassword(name, value, start) : [];

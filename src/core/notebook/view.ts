@@ -3,6 +3,7 @@ import { splitLines } from "../../support/text.js";
 import type { NumberedLine } from "../change.js";
 import { isNotebookPath } from "../path-kinds.js";
 import { type Cell, parseCells } from "./cells.js";
+import { partOfUnparsed } from "./unparsed.js";
 
 const SAME_FILE_LINE = "\r\n";
 /** A picture that was pasted into a Markdown cell. */
@@ -10,7 +11,7 @@ const INLINE_DATA = /(?<=;base64,)[\w+/=]{200,}/g;
 const MEDIA_OUTPUT = /"(?:image|audio|video)\/[\w+.-]+": ?"[^"\n]*"/g;
 
 /**
- * The code of a notebook's cells. Text that is not a valid notebook is returned as it is. Every
+ * The code of a notebook's cells, or, if it cannot be parsed, its text without the outputs. Every
  * line of the file that holds no code is empty in the view, and a blank line of code is one space,
  * so the two can be told apart. Where one line of the file holds several lines of code, as in a
  * minified notebook, the view has a line for each, and all but the last end in CRLF. The view thus
@@ -18,7 +19,7 @@ const MEDIA_OUTPUT = /"(?:image|audio|video)\/[\w+.-]+": ?"[^"\n]*"/g;
  */
 export function codeView(json: string): string {
   const cells = parseCells(json);
-  if (!cells) return json.replaceAll("\r\n", "\n");
+  if (!cells) return partOfUnparsed(json.replaceAll("\r\n", "\n"), "rest");
   return codeByFileLine(json, cells)
     .map((lines) => `${lines.join(SAME_FILE_LINE)}\n`)
     .join("");
@@ -27,7 +28,7 @@ export function codeView(json: string): string {
 /** The JSON without its sources and pictures, numbered as the code view is. No model sees it. */
 export function outputsView(json: string): string {
   const cells = parseCells(json);
-  if (!cells) return "";
+  if (!cells) return partOfUnparsed(json, "outputs").replace(MEDIA_OUTPUT, "");
   const strings = cells.flatMap((cell) => cell.strings);
   const between = [0, ...strings.map(({ end }) => end)].map((from, index) =>
     json.slice(from, strings[index]?.start),

@@ -1,12 +1,21 @@
 // The `--commit` scope: one commit, or several on the same line of history.
-import type { TreeIds } from "../../core/change.js";
+import type { Change, TreeIds } from "../../core/change.js";
 import { UsageError } from "../../support/errors.js";
 import { uniqueBy } from "../../support/lists.js";
 import { count, listSome, splitLines } from "../../support/text.js";
 import { differences } from "../differences.js";
 import { emptyTree, git, gitLine, type Objects } from "../objects.js";
 import { asLines, splitFields } from "../parse.js";
-import { type Commit, logOf, mergeBase, parentOf, resolveCommit, shortId } from "../revisions.js";
+import {
+  type Commit,
+  isShallow,
+  logOf,
+  MAX_LISTED_COMMITS,
+  mergeBase,
+  parentOf,
+  resolveCommit,
+  shortId,
+} from "../revisions.js";
 import { editTree, type IndexUpdate } from "../temporary-index.js";
 import type { FrozenScope, ScopeContext } from "./frozen.js";
 
@@ -31,7 +40,7 @@ export async function commitScope(
 async function oneCommit(objects: Objects, commit: Commit): Promise<FrozenScope> {
   const [parent, commits] = await Promise.all([
     parentOf(objects, commit),
-    logOf(objects, ["--no-walk", "--max-count=1", commit.id]),
+    logWithMerged(objects, [commit]),
   ]);
   const isMerge = commit.parents.length > 1;
   return {
@@ -52,7 +61,7 @@ async function severalCommits(objects: Objects, commits: Commit[]): Promise<Froz
   const [base, own, messages] = await Promise.all([
     baseOf(objects, ids),
     filesOf(objects, commits),
-    logOf(objects, ["--no-walk", ...ids]),
+    logWithMerged(objects, commits),
   ]);
   const span = { old: base?.tree ?? emptyTree(objects), new: newest.tree };
   const { trees, others } = await limitTo(objects, span, own);
@@ -71,6 +80,19 @@ async function severalCommits(objects: Objects, commits: Commit[]): Promise<Froz
     // Put the newest first explicitly, since dates cannot order commits made in the same second.
     commits: messages.toSorted((a, b) => Number(b.id === newest.id) - Number(a.id === newest.id)),
   };
+}
+
+/**
+ * The commits, and those that a merge among them brings in. A shallow clone is not asked for the
+ * latter, since its oldest commits seem to have written every file.
+ */
+async function logWithMerged(objects: Objects, commits: Commit[]): Promise<Change["commits"]> {
+  const merges = commits.filter(({ parents }) => parents.length > 1 && !isShallow(objects));
+  const logs = await Promise.all([
+    logOf(objects, ["--no-walk", ...commits.map(({ id }) => id)]),
+    ...merges.map(({ id, parents }) => logOf(objects, ["--topo-order", `${parents[0]}..${id}`])),
+  ]);
+  return uniqueBy(logs.flat(), ({ id }) => id).slice(0, MAX_LISTED_COMMITS);
 }
 
 async function newestOf(objects: Objects, commits: Commit[]): Promise<Commit> {

@@ -65,7 +65,7 @@ async function withoutMerged(
   ]);
   for (const { path } of unlikeBase) own.add(path);
   const { trees, others } = await limitTo(objects, frozen.trees, own);
-  if (others.length === 0) return frozen;
   const note = `Left out: ${count(others.length, "file")} that only a merge of the base changed (${listSome(others)}).`;
-  return { ...frozen, trees, commits, notes: [...frozen.notes, note] };
+  const notes = [...frozen.notes, ...(others.length > 0 ? [note] : [])];
+  return { ...frozen, trees, commits, mergedBase: merged, notes };
 }

@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { reviewIn } from "../../support/inquest.js";
 import { createRepository } from "../../support/repository.js";
@@ -22,6 +24,13 @@ testTable({
       ["php", `<?php $token = '${githubToken("php")}';`],
       ["json", JSON.stringify({ private_key: key("json", "").join("\n") })],
       ["yml", `key: |\n  ${key("yaml", "OPENSSH ").join("\n  ")}`],
+      [
+        "js",
+        diff(
+          `-use("${githubToken("kept")}");`,
+          `+use("${githubToken("kept")}", "${githubToken("beside")}");`,
+        ),
+      ],
       ["vendor/row*.min.js", `t="${githubToken("excluded")}"`],
       ["src/main/java/com/example/Row*.java", `String t = "${githubToken("package")}";`],
     ],
@@ -103,9 +112,11 @@ test.each(["uncommitted", "staged", "patch"] as const)(
   "a secret file in %s work is judged by its bytes",
   async (kind) => {
     const keyStore = (entry: string) => Buffer.from(`feedfeed00000002${entry}`, "hex");
-    const repository = createRepository({ "a.txt": "a" });
+    const repository = createRepository({ ".env": `TOKEN=${githubToken("old")}\n` });
     repository.write({
-      ".env": `PORT=1\nTOKEN=${githubToken(kind)}\n`,
+      ".env": `PORT=1\nDB_PASSWORD=Winter2031!\nTOKEN=${githubToken("old")}\n`,
+      "ci.env": `PORT=1\nTOKEN=${githubToken(kind)}\n`,
+      "talk.key": Buffer.alloc(6_000_000),
       ".env.development": "VITE_TITLE=Shop\n",
       "release.jks": keyStore("2b060104012a02110101"),
       "trusted.jks": keyStore("00"),
@@ -117,7 +128,17 @@ test.each(["uncommitted", "staged", "patch"] as const)(
       scope: kind === "patch" ? { kind, patch } : { kind },
     });
     const places = report.findings.map(({ file, line }) => `${file}:${line}`);
-    expect(places.toSorted()).toEqual([".env:2", "release.jks:1"]);
+    expect(places.toSorted()).toEqual([".env:2", "ci.env:2", "release.jks:1"]);
     expect(JSON.stringify(report)).not.toContain(githubToken(kind));
   },
 );
+
+test("a key file that git has lost does not pass for a presentation", async () => {
+  const repository = createRepository({ "a.txt": "a" }, { "server.key": "lost\n" });
+  const id = repository.git("rev-parse", "HEAD:server.key");
+  rmSync(join(repository.cwd, ".git/objects", id.slice(0, 2), id.slice(2)));
+  const { findings } = await reviewIn(repository, {
+    scope: { kind: "commit", revisions: ["HEAD"] },
+  });
+  expect(findings).toMatchObject([{ source: "SEC-02", file: "server.key" }]);
+});
