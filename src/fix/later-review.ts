@@ -1,5 +1,4 @@
 // Takes the snapshot for a review that follows fixes.
-import { join } from "node:path";
 import { loadUserConfig } from "../config/user.js";
 import type { Change } from "../core/change.js";
 import { emitStep } from "../core/progress.js";
@@ -8,7 +7,7 @@ import { changedFiles } from "../git/diff.js";
 import { type Difference, differences } from "../git/differences.js";
 import { trustedCommit } from "../git/trusted-settings.js";
 import { takeSnapshot } from "../run/snapshot/snapshot.js";
-import { readJson, writeJson } from "../store/files.js";
+import { laterSnapshotFile } from "../store/run-files.js";
 import type { ActiveRun } from "../store/runs.js";
 import { count } from "../support/text.js";
 import { checkBaselinesFile, stepOf, type StoredFixSession } from "./session-files.js";
@@ -43,8 +42,8 @@ export async function laterSnapshot(
   session: StoredFixSession,
   review: LaterReview,
 ): Promise<Snapshot> {
-  const path = join(run.directory, "reviews", `${stepOf(session)}.json`);
-  const stored = await readJson<Snapshot>(path);
+  const file = laterSnapshotFile(stepOf(session));
+  const stored = await file.read(run);
   if (stored) return stored;
 
   const first = run.snapshot;
@@ -72,7 +71,7 @@ export async function laterSnapshot(
     settled: review.settled,
     prompts: first.prompts,
   };
-  await writeJson(path, snapshot);
+  await file.write(run, snapshot);
   return snapshot;
 }
 

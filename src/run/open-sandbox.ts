@@ -2,6 +2,7 @@
 import type { UserConfig } from "../core/config.js";
 import { Sandbox } from "../sandbox/sandbox.js";
 import type { Run } from "../store/runs.js";
+import { knownSecrets } from "./trees/known-secrets.js";
 import { maskForRun } from "./trees/mask.js";
 
 /** Nothing is created before the first job. The caller has to close it. */
@@ -12,6 +13,7 @@ export function openSandbox(run: Run, user: UserConfig): Sandbox {
     user,
     isolated,
     mask: (text) => maskForRun(text, run),
+    withheld: async () => (await knownSecrets(run)).renamedFiles,
   });
 }
 

@@ -19,11 +19,12 @@ export type Layout = Map<string, LayoutEntry>;
 export type FileChanges = Record<string, string | Uint8Array | null>;
 
 /** Secret files are left out, since a test could print them in a form that no mask recognises. */
-export function treeLayout(listing: Listing): Layout {
+export function treeLayout(listing: Listing, withheld: string[] = []): Layout {
   const layout: Layout = new Map();
   for (const [path, entry] of listing) {
     if (isInside(path) && !isSecretFile(path)) layout.set(path, { kind: "blob", ...entry });
   }
+  for (const path of withheld) layout.delete(path);
   return layout;
 }
 

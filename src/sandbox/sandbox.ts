@@ -47,6 +47,8 @@ interface SandboxSettings {
   /** False for `--no-sandbox`, which keeps only the scratch copy and its environment. */
   isolated: boolean;
   mask: (text: string) => Promise<string>;
+  /** The paths of secret files that their names do not reveal. */
+  withheld?: () => Promise<string[]>;
 }
 
 /** A copy, with the dependencies that were found for each tree that it has held. */
@@ -105,7 +107,10 @@ export class Sandbox {
     const { objects } = this.#settings;
     const { root, env } = objects.repository;
     const listing = await listTree(objects, job.tree);
-    const own = applyFileChanges(treeLayout(listing), job.files ?? {});
+    const own = applyFileChanges(
+      treeLayout(listing, await this.#settings.withheld?.()),
+      job.files ?? {},
+    );
     requireFolder(own, job.directory);
     const checkedOut = await (this.#checkedOut ??= indexedFiles(objects.repository));
     const used = this.#idle.pop();

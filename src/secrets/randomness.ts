@@ -79,7 +79,15 @@ const ROUTE = /^\/[a-z]{2,}\/[a-z0-9_/-]*$/;
 
 /** Whether a value seems generated, in whatever alphabet, and with or without punctuation. */
 export function seemsGenerated(value: string): boolean {
-  if (value.length < MIN_VALUE_CHARS || SHORT_WORD.test(value)) return false;
+  return value.length >= MIN_VALUE_CHARS && !SHORT_WORD.test(value) && isUnlikeLanguage(value);
+}
+
+/** Whether a value that is known to be a password, such as `postgres`, is also an ordinary word. */
+export function isOrdinaryWord(value: string): boolean {
+  return SHORT_WORD.test(value) && !isUnlikeLanguage(value);
+}
+
+function isUnlikeLanguage(value: string): boolean {
   if (LONG_NUMBER.test(value)) return true;
   const plain = value.replace(JARGON, " ");
   const odd = countOf(ODD_PAIR, plain) + countOf(SYMBOL, plain);

@@ -1,21 +1,16 @@
 // Finds other occurrences of known secrets, where no name or format would reveal them.
 import { groupBy, unique } from "../support/lists.js";
 import type { TextRange } from "./secret.js";
-import { MIN_VALUE_CHARS, seemsGenerated } from "./randomness.js";
+import { isOrdinaryWord, MIN_VALUE_CHARS } from "./randomness.js";
 import { escapeRegExp } from "../support/text.js";
 
 export type RepeatFinder = (text: string) => TextRange[];
 
-/**
- * A password such as `postgres` is also an ordinary word, and masking it would hide normal code.
- */
-const SHORT_WORD = /^[A-Za-z]{0,11}$/;
-
 /** Builds a finder that needs one pass over a text, however many values there are. */
 export function repeatFinder(values: readonly string[]): RepeatFinder {
+  // Masking every repeat of an ordinary word would hide normal code.
   const distinctive = unique(values).filter(
-    (value) =>
-      value.length >= MIN_VALUE_CHARS && (!SHORT_WORD.test(value) || seemsGenerated(value)),
+    (value) => value.length >= MIN_VALUE_CHARS && !isOrdinaryWord(value),
   );
   if (distinctive.length === 0) return () => [];
   const byPrefix = groupBy(distinctive, (value) => value.slice(0, MIN_VALUE_CHARS));

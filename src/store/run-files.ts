@@ -1,12 +1,12 @@
 // The single JSON files of a run's folder, each with its stored name and its type.
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { ReviewBaseline } from "../core/baseline.js";
 import type { Finding } from "../core/finding.js";
 import type { Report } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
 import type { FailOn } from "../core/vocabulary.js";
 import type { FollowUp, Question } from "../review/question.js";
-import { readJson, remove, writeJson } from "./files.js";
+import { listFolder, readJson, remove, writeJson } from "./files.js";
 
 /** What the next review of the branch starts from. It is stored as `handover.json`. */
 export interface StoredBaseline {
@@ -48,6 +48,21 @@ export function runFile<T>(name: string): RunFile<T> {
 }
 
 export const snapshotFile = runFile<Snapshot>("snapshot");
+
+const LATER_SNAPSHOTS = "reviews";
+
+/** The snapshot of a review that a step of a fix session took. */
+export function laterSnapshotFile(step: string): RunFile<Snapshot> {
+  return runFile(join(LATER_SNAPSHOTS, step));
+}
+
+/** The run's own snapshot and those of its later reviews, as far as they are stored. */
+export async function readSnapshots(run: RunFolder): Promise<Snapshot[]> {
+  const names = await listFolder(join(run.directory, LATER_SNAPSHOTS));
+  const later = names.map((name) => laterSnapshotFile(basename(name, ".json")));
+  const snapshots = await Promise.all([snapshotFile, ...later].map((file) => file.read(run)));
+  return snapshots.filter((snapshot) => snapshot !== undefined);
+}
 
 /** This file exists once the run has ended. */
 export const reportFile = runFile<Report>("report");

@@ -13,6 +13,7 @@ test.each([
   [`AWS_SECRET_ACCESS_KEY=${VALUE}\r\nnext`, `AWS_SECRET_ACCESS_KEY=${MASK}\r\nnext`],
   [`password: ${VALUE}\nuser: app`, `password: ${MASK}\nuser: app`],
   [`redis${":"}//:${VALUE}@cache:6379`, `redis${":"}//:${MASK}@cache:6379`],
+  ["xKqZpWvBnR", MASK].map((value) => `redis${":"}//app:${value}@db.shop.io\n\nuse("${value}")`),
   [`"Bearer ${VALUE}"`, `"Bearer ${MASK}"`],
   [`token = "${TOKENS.github}"`, `token = "${MASK}"`],
   [lines.join("\n"), [HEADER, MASK, MASK, MASK, FOOTER].join("\n")],

@@ -1,12 +1,13 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { reviewIn } from "../support/inquest.js";
-import { MASK } from "../support/internals.js";
+import { ask, MASK } from "../support/internals.js";
 import { type Received, startModelServer, toolCall } from "../support/model-server.js";
 import { createRepository, scratchFolder } from "../support/repository.js";
-import { githubToken, noise, privateKey } from "./secrets-samples.js";
+import { githubToken, noise, privateKey, TOKENS } from "./secrets-samples.js";
 
 type Call = [tool: string, input: Record<string, unknown>];
 
@@ -138,15 +139,44 @@ test.each([0, 500])("a found value is masked in other files, among %i more", asy
   for (const secret of [inBase, inChange, inEnv]) expect(everything).not.toContain(secret);
 });
 
+test.each(["patch", "uncommitted"] as const)(
+  "a later question is not shown a value of a secret file in %s work, though the file is gone",
+  async (kind) => {
+    const moved = noise("moved out of the source", 24);
+    const repository = createRepository({ "db.js": `connect("${moved}");\n` });
+    repository.write({
+      ".env": `DB_PASSWORD=${PASSWORD}\nAPI_TOKEN=${moved}\nJWT_SECRET=${TOKEN}\n`,
+      "db.js": `connect("${PASSWORD}");\n`,
+    });
+    repository.git("add", "-N", ".env");
+    const scope = kind === "patch" ? { kind, patch: `${repository.git("diff")}\n` } : { kind };
+    const state = scratchFolder("state");
+    const env = { ...repository.env, INQUEST_STATE_DIR: state };
+    await reviewIn(repository, { scope, env });
+    repository.git("reset", "-q", "--hard");
+
+    const model = await browsingModel([
+      ["read", { path: "db.js" }],
+      ["read", { path: "db.js", side: "old" }],
+    ]);
+    await ask({ ...model.options, cwd: repository.cwd, env, question: "Is it safe?" });
+    expect(model.results()).toEqual(Array(2).fill(expect.stringContaining(`connect("${MASK}")`)));
+    const { records, objects } = storedText(state);
+    for (const secret of [PASSWORD, moved, TOKEN]) expect(records).not.toContain(secret);
+    expect(objects).not.toContain(TOKEN);
+  },
+);
+
 test.each([{}, { "b.js": "2;\n" }])(
   "a key that a branch added and removed blocks",
   async (work) => {
     const old = `use("${githubToken("in the base")}");\n`;
-    const repository = createRepository({ "a.js": old });
+    const oldEnv = `TOKEN=${githubToken("in the base")}\nKEY="${KEY_FILE.lines.join("\n")}"\n`;
+    const repository = createRepository({ "a.js": old, ".env": oldEnv });
     repository.git("checkout", "-qb", "feature");
     repository.commit({
       "a.js": `${old}use("${TOKEN}");\n`,
-      ".env": `DB_PASSWORD=${PASSWORD}\n`,
+      ".env": `${oldEnv}DB_PASSWORD=${PASSWORD}\nVITE_MAPS_KEY=${TOKENS.google}\n`,
       "test/a.test.js": `use("${githubToken("made up")}");\n`,
     });
     const commit = repository.git("rev-parse", "HEAD").slice(0, 7);
@@ -156,8 +186,15 @@ test.each([{}, { "b.js": "2;\n" }])(
     const report = await reviewIn(repository, { scope: { kind: "branch" } });
     expect(report.exitCode).toBe(1);
     expect(report.findings).toMatchObject([{ source: "SEC-01", file: `(commit ${commit})` }]);
-    expect(report.findings[0].summary).toMatch(/ in \.env\W.*github token in a\.js\)/);
+    expect(report.findings[0].summary).toMatch(
+      /\(password or token in \.env\W+(and )?github token in a\.js\)/,
+    );
     for (const secret of [TOKEN, PASSWORD]) expect(JSON.stringify(report)).not.toContain(secret);
+
+    repository.git("checkout", "-q", "main");
+    repository.git("merge", "-q", "--no-ff", "--no-edit", "feature");
+    const merged = await reviewIn(repository, { scope: { kind: "commit", revisions: ["HEAD"] } });
+    expect(merged.findings).toMatchObject([{ summary: report.findings[0].summary }]);
   },
 );
 
@@ -177,8 +214,20 @@ test("a merge answers for the key that it added, but not for the base's", async 
   repository.git("merge", "-q", "--no-edit", "main");
   repository.commit({ "b.js": "use();\n" });
 
-  const { findings } = await reviewIn(repository);
-  expect(findings).toMatchObject([
-    { file: `(commit ${merge.slice(0, 7)})`, summary: expect.not.stringContaining("a.js") },
-  ]);
+  const own = {
+    file: `(commit ${merge.slice(0, 7)})`,
+    summary: expect.not.stringContaining("a.js"),
+  };
+  expect((await reviewIn(repository)).findings).toMatchObject([own]);
+
+  // A change lists only its newest hundred commits.
+  const empty = "commit refs/heads/feature\ncommitter A <a@example.com> now\ndata 0\n";
+  const input = `${empty}from refs/heads/feature^0\n${empty.repeat(100)}`;
+  execFileSync("git", ["fast-import", "--quiet", "--date-format=now"], {
+    cwd: repository.cwd,
+    env: repository.env,
+    input,
+  });
+  const since = await reviewIn(repository, { scope: { kind: "since", ref: `${merge}^` } });
+  expect(since.findings).toMatchObject([own]);
 });

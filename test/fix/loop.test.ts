@@ -1,6 +1,7 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { noise } from "../checks/secrets-samples.js";
 import { openStored, triage, undo } from "../support/internals.js";
 import { toolCall } from "../support/model-server.js";
 import { scratchFolder } from "../support/repository.js";
@@ -16,6 +17,7 @@ import {
   play,
   project,
   QUICK,
+  quickProof,
   rulings,
   where,
 } from "./support.js";
@@ -39,18 +41,31 @@ describe("green", () => {
     );
   });
 
-  it("shows the review of a fix the functions that the fix calls", async () => {
-    const repository = project(["a"], QUICK, { "src/due.js": moduleOf("due", "3 - 2") });
+  it("shows the review of a fix the functions that the fix calls, without secrets", async () => {
+    const password = noise("beside a fix", 24);
+    const repository = project(["a"], QUICK, {
+      // In a tree this large, only the fix's edit of b.js brings the password into view.
+      ...Object.fromEntries(Array.from({ length: 500 }, (_, index) => [`more/${index}.txt`, "a"])),
+      ".pgpass": "db:5432:shop:ann:sunflower\n",
+      "src/b.js": `${moduleOf("b")}const password = "${password}";\n`,
+      "src/due.js": moduleOf("due", `3 - 2 || "${password}"`),
+    });
+    // The proof passes only where the secret file is absent under its new name too.
+    repository.git("mv", ".pgpass", "pgpass.bak");
+    const proof = quickProof("a", "test -e pgpass.bak && exit 1");
     const edits = [
+      editOf("b", 'import { a } from "./a.js";\nexport function', "export function"),
       editOf("a", "return 2 * due();"),
       editOf("a", 'import { due } from "./due.js";\nexport function', "export function"),
     ];
     const { asked } = await play(repository, loop, {
       found: [bugIn("a")],
-      fixer: () => fixOf("a", { edits }),
+      fixer: () => fixOf("a", { edits, proof }),
     });
     expect(asked("finder")[1]!.brief).toMatch(/settled findings/);
-    expect(asked("finder")[1]!.brief).toMatch(/src\/due.js:\n1 .*\n2 +return 3 - 2;/);
+    expect(asked("finder")[1]!.brief).toMatch(
+      /src\/due.js:\n1 .*\n2 +return 3 - 2 \|\| "\[secret masked\]";/,
+    );
   });
 
   it("fixes in batches of the display cap, and reviews only each batch's edits", async () => {

@@ -110,15 +110,19 @@ describe("host mode", () => {
     expect(await hostNext(repository)).toMatchObject({ done: false, tasks: [{ name: "ask" }] });
   });
 
-  it("gives a snapshot without agent settings for another head, and lets a task be given up", async () => {
+  it("gives a snapshot without agent settings or secret files for another head, and lets a task be given up", async () => {
     const repository = cartRepository();
+    repository.commit({ ".pgpass": "db:5432:shop:ann:sunflower\n" });
+    repository.git("mv", ".pgpass", "pgpass.bak");
     const commit = repository.commit({ ".claude/settings.json": "{}\n" });
     repository.commit({ "later.txt": "later\n" });
     const { cwd, env } = repository;
     const scope = { kind: "commit", revisions: [commit] };
     const { checkout, tasks } = await hostStart({ cwd, env, scope }, { singleContext: false });
     const isThere = (path) => existsSync(join(checkout, path));
-    expect(["src/cart.js", "later.txt", ".claude"].map(isThere)).toEqual([true, false, false]);
+    expect(["src/cart.js", "later.txt", ".claude", "pgpass.bak"].filter(isThere)).toEqual([
+      "src/cart.js",
+    ]);
 
     const givenUp = await inquest(repository, [
       "host",

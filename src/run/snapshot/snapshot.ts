@@ -23,7 +23,7 @@ import type { Run, RunOptions } from "../../store/runs.js";
 import { idsOf } from "../../support/lists.js";
 import { packagePath } from "../../support/package.js";
 import { endpointOf, identifyModels } from "../connect-models.js";
-import { knownSecrets } from "../trees/known-secrets.js";
+import { learnSecrets } from "../trees/known-secrets.js";
 import { maskForRun } from "../trees/mask.js";
 import { readChanged } from "../trees/sources.js";
 import { anchorHits } from "./anchor-hits.js";
@@ -61,8 +61,8 @@ export async function takeSnapshot(
   const history = readHistory(run.objects, change, fileSet.reviewed);
   // The search for secrets comes first, since whatever masks a text before the snapshot is stored
   // relies on it. It then goes on while other threads parse the code.
-  const [known, analysis, own] = await Promise.all([
-    knownSecrets(run, change),
+  const [{ repeats: known }, analysis, own] = await Promise.all([
+    learnSecrets(run, change),
     analyse(input, history),
     runProjectChecks(run, input, project, user),
   ]);

@@ -10,6 +10,7 @@ import { makeFolder, remove } from "../../store/files.js";
 import type { Run } from "../../store/runs.js";
 import { codeOf } from "../../support/errors.js";
 import { chunk } from "../../support/lists.js";
+import { removeWhenWeDie } from "../../support/process.js";
 import { listSome } from "../../support/text.js";
 import { maskedView } from "./mask.js";
 
@@ -25,7 +26,7 @@ const NAME_IS_TAKEN = ["EEXIST", "EISDIR", "ENOTDIR"];
 export class AgentCheckouts {
   readonly #run: Run;
   readonly #byTree = new Map<string, Promise<string>>();
-  readonly #folders: string[] = [];
+  readonly #removals: (() => Promise<void>)[] = [];
 
   constructor(run: Run) {
     this.#run = run;
@@ -39,12 +40,12 @@ export class AgentCheckouts {
 
   async removeAll(): Promise<void> {
     await Promise.allSettled(this.#byTree.values());
-    await Promise.all(this.#folders.map(remove));
+    await Promise.all(this.#removals.map((removeFolder) => removeFolder()));
   }
 
   async #create(tree: string): Promise<string> {
     const folder = await mkdtemp(join(tmpdir(), "inquest-checkout-"));
-    this.#folders.push(folder);
+    this.#removals.push(removeWhenWeDie(folder));
     await writeTree(this.#run, tree, folder);
     return folder;
   }

@@ -5,12 +5,17 @@ import { maskedTrees, maskStrings } from "../../secrets/mask.js";
 import type { Run } from "../../store/runs.js";
 import { knownSecrets } from "./known-secrets.js";
 
-/** The masked trees. Briefs, tools, quotes, checkouts and reports must all use this view. */
+/**
+ * The masked trees. Briefs, tools, quotes, checkouts and reports must all use this view. A secret
+ * file that the run's change renames is withheld from every pair of trees.
+ */
 export function maskedView(run: Run, ids: TreeIds, baseCommit?: string): Trees {
-  return maskedTrees(openTrees(run.objects, ids, baseCommit), (text) => maskForRun(text, run));
+  const renamed = async (): Promise<string[]> => (await knownSecrets(run)).renamedFiles;
+  const trees = openTrees(run.objects, ids, baseCommit, renamed);
+  return maskedTrees(trees, (text) => maskForRun(text, run));
 }
 
 /** A copy of plain data with the secrets masked, including repeats of those that `run` knows. */
 export async function maskForRun<T>(value: T, run: Run): Promise<T> {
-  return maskStrings(value, await knownSecrets(run));
+  return maskStrings(value, (await knownSecrets(run)).repeats);
 }
