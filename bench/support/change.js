@@ -3,15 +3,20 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { withFolder } from "./scratch.js";
 import { serviceFile } from "./services.js";
 
+const TIMESTAMP_STEP_MS = 1100;
 const AUTHOR = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"];
 
 /** Lends a clone of the repository at the range's end, or else a generated change of `files`. */
 export function withChange({ repository, range = "HEAD~1...HEAD", files = 20 }, work) {
-  return withFolder((cwd) => {
+  return withFolder(async (cwd) => {
     const base = repository ? clone(repository, range, cwd) : generate(files, cwd);
+    // Git rereads each file that is as new as the index, which a checkout in daily use is spared.
+    await sleep(TIMESTAMP_STEP_MS);
+    git(cwd, "status");
     return work({ cwd, base });
   });
 }
