@@ -1,7 +1,7 @@
 // Starts git with a fixed environment and fixed settings, and summarises its errors.
 import { codeOf, GitError, saysDiskIsFull, UsageError } from "../support/errors.js";
 import {
-  findProgram,
+  locateProgram,
   type ProcessOptions,
   type ProcessResult,
   type Program,
@@ -60,7 +60,7 @@ export function findGit(env: Environment, cwd: string): Program {
     ([name]) => !name.startsWith("GIT_") || KEPT_VARIABLE.test(name),
   );
   try {
-    return findProgram("git", {
+    return locateProgram("git", {
       cwd,
       env: { ...Object.fromEntries(inherited), ...FIXED_VARIABLES },
     });

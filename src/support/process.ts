@@ -73,11 +73,11 @@ export async function runProcess(
   options: ProcessOptions,
 ): Promise<ProcessResult> {
   const words = options.shell ? ["-c", [command, ...args].join(" ")] : args;
-  return runProgram(findProgram(command, options), words, options);
+  return runProgram(locateProgram(command, options), words, options);
 }
 
 /** Looks a program up. That reads many folders, so one that runs often is looked up once. */
-export function findProgram(
+export function locateProgram(
   command: string,
   { cwd, shell, env: given }: Pick<ProcessOptions, "cwd" | "env" | "shell">,
 ): Program {

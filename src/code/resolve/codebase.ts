@@ -10,7 +10,7 @@ import {
   structureOf,
   withoutTree,
 } from "../syntax/declarations.js";
-import { outlineOf, spansOf, textDeclarations } from "../syntax/outline.js";
+import { outlineOf, outlineSpans, textDeclarations } from "../syntax/outline.js";
 import { type ParsedSource, parseFile } from "../syntax/parse.js";
 import type { Links, Locator, ModuleSystem } from "./module-system.js";
 import { batchedReader, type ReadText, TreeFiles } from "./tree-files.js";
@@ -83,7 +83,7 @@ export async function outlineFrom(
 ): Promise<Span[]> {
   for (const codebase of [codebases.new, codebases.old]) {
     const file = (await codebase.read(path)) === text ? await codebase.sourceFile(path) : undefined;
-    if (file && !file.isTextOnly) return spansOf(file.declarations);
+    if (file && !file.isTextOnly) return outlineSpans(file.declarations);
   }
   return outlineOf(path, text);
 }

@@ -23,10 +23,10 @@ const CLOSER = /^\s*(?:[}\])]|end\b)/;
  */
 export async function outlineOf(path: string, text: string): Promise<Span[]> {
   const parsed = await parseFile(path, text);
-  return spansOf(parsed ? structureOf(parsed).declarations : textDeclarations(path, text));
+  return outlineSpans(parsed ? structureOf(parsed).declarations : textDeclarations(path, text));
 }
 
-export function spansOf(declarations: readonly Declaration[]): Span[] {
+export function outlineSpans(declarations: readonly Declaration[]): Span[] {
   return declarations.map(({ name, kind, start, end }) => ({ name, kind, start, end }));
 }
 
