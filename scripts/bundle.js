@@ -37,7 +37,8 @@ const { output } = await build({
     // `packagePath` expects to be two folders below the package's root.
     chunkFileNames: "bundle/[name]-[hash].js",
     comments: false,
-    // Node compiles short ASCII text fastest. Functions keep their names, so that a stack trace can be read.
+    // Node compiles short ASCII text fastest. Functions keep their names, so that a stack trace
+    // can be read.
     charset: "ascii",
     minify: { compress: true, mangle: { toplevel: false } },
     codeSplitting: {

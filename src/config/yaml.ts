@@ -15,7 +15,7 @@ import {
 import type { z } from "zod";
 import type { SettingProblem } from "../core/rules.js";
 import { messageOf, UsageError } from "../support/errors.js";
-import { suggest, truncate } from "../support/text.js";
+import { lineNumberAt, suggest, truncate } from "../support/text.js";
 import { exceededYamlLimit } from "../support/yaml-limits.js";
 
 type KeyPath = readonly PropertyKey[];
@@ -91,7 +91,7 @@ export function parseSettings<T>(file: string, text: string, schema: z.ZodType<T
 function refuseExcess(file: string, text: string): void {
   const excess = exceededYamlLimit(text);
   if (!excess) return;
-  const line = text.slice(0, excess.offset).split("\n").length;
+  const line = lineNumberAt(text, excess.offset);
   const message = `this is not usable YAML (${excess.cause})`;
   throw new SettingError({ file, line, message }, "Write the values out plainly.");
 }

@@ -18,6 +18,11 @@ export function splitLines(text: string): string[] {
   return lines;
 }
 
+/** The number of the line that holds this offset, counted from 1. */
+export function lineNumberAt(text: string, offset: number): number {
+  return text.slice(0, offset).split("\n").length;
+}
+
 /** Writes a whole number as "12,345". `toLocaleString` takes 15 ms to load its data. */
 export function withCommas(amount: number): string {
   return String(amount).replace(/(?<=^\d+)(?=(?:\d{3})+(?!\d))/g, ",");

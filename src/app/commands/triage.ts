@@ -6,6 +6,7 @@ import { commitThatChanged } from "../../git/ancestry.js";
 import { logEntryOf } from "../../memory/new-entries.js";
 import { appendToLog } from "../../memory/log-files.js";
 import { UsageError } from "../../support/errors.js";
+import { idsOf } from "../../support/lists.js";
 import { amendReport } from "../review/save-report.js";
 import { namedFindings } from "./named-findings.js";
 import { openStored } from "./show.js";
@@ -37,7 +38,7 @@ export async function triage(
   let ids: string[] = [];
   const report = await amendReport(run, async (stored) => {
     const named = namedFindings([names].flat(), stored, run);
-    ids = named.map(({ id }) => id);
+    ids = idsOf(named);
     const date = new Date().toISOString();
     const entries = named.map(async (finding) => {
       const commit =

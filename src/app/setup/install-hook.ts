@@ -6,6 +6,7 @@ import { applyEdits, modify, parse, type ParseError } from "jsonc-parser";
 import { z } from "zod";
 import { messageOf, UsageError } from "../../support/errors.js";
 import { replaceUserFile } from "../../support/files.js";
+import { lineNumberAt } from "../../support/text.js";
 
 export const CLAUDE_SETTINGS = ".claude/settings.json";
 
@@ -43,10 +44,7 @@ function withHook(settings: string, command: string): string | undefined {
   const text = settings.trim() === "" ? "{}\n" : settings;
   const errors: ParseError[] = [];
   const parsed = settingsSchema.safeParse(parse(text, errors, { allowTrailingComma: true }));
-  if (errors[0]) {
-    const line = text.slice(0, errors[0].offset).split("\n").length;
-    throw new Error(`line ${line} is not valid JSON.`);
-  }
+  if (errors[0]) throw new Error(`line ${lineNumberAt(text, errors[0].offset)} is not valid JSON.`);
   if (!parsed.success) throw new Error('it must have the form {"hooks": {"Stop": [...]}}.');
   if (JSON.stringify(parsed.data).includes(SUBCOMMAND)) return undefined;
 

@@ -5,6 +5,7 @@ import type { FileKind, FileSet, FileSource } from "../../core/change.js";
 import type { SettingProblem } from "../../core/rules.js";
 import { isSourceFile } from "../../core/source-files.js";
 import { globMatcher } from "../../support/glob.js";
+import { lineNumberAt } from "../../support/text.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
 import { tidyGlob } from "../fields.js";
 import { BUILT_IN_PATTERNS, type ExclusionPattern } from "./built-in.js";
@@ -114,10 +115,12 @@ export async function lintExclusions(files: FileSource): Promise<SettingProblem[
 function parseList(text: string): ExclusionList {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { disallowComments: true });
-  const lineAt = (offset = 0): number => text.slice(0, offset).split("\n").length;
   if (errors[0]) {
     const code = printParseErrorCode(errors[0].error).replace(/\B(?=[A-Z])/g, " ");
-    return broken(`it is not valid JSON: ${code.toLowerCase()}`, lineAt(errors[0].offset));
+    return broken(
+      `it is not valid JSON: ${code.toLowerCase()}`,
+      lineNumberAt(text, errors[0].offset),
+    );
   }
   const parsed = fileSchema.safeParse(JSON.parse(text));
   if (!parsed.success) {
@@ -128,7 +131,7 @@ function parseList(text: string): ExclusionList {
     // A single value in place of a list has no node for its index.
     const node =
       tree && (findNodeAtLocation(tree, entry) ?? findNodeAtLocation(tree, entry.slice(0, 1)));
-    return broken(issues.map(describeIssue).join("; "), lineAt(node?.offset));
+    return broken(issues.map(describeIssue).join("; "), lineNumberAt(text, node?.offset ?? 0));
   }
   const { patterns, include } = parsed.data;
   return { patterns: [...patterns, ...BUILT_IN_PATTERNS], include, source: `built-in + ${FILE}` };

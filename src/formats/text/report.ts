@@ -2,7 +2,7 @@
 import type { Finding } from "../../core/finding.js";
 import type { LeadRow, Report } from "../../core/report.js";
 import { isSourceFile } from "../../core/source-files.js";
-import { groupBy } from "../../support/lists.js";
+import { groupBy, idsOf } from "../../support/lists.js";
 import { count, listSome } from "../../support/text.js";
 import { CODE_SPAN, disarmCommands, revealOnOneLine } from "../escape.js";
 import {
@@ -170,16 +170,12 @@ function unparsedLines(page: Page, { map }: Report): string[] {
 /** The order to fix in, where there is a choice, and the fixes that can be applied in one go. */
 function planLines(page: Page, { findings }: Report): string[] {
   const open = inFixOrder(findings);
-  const idsOf = (some: Finding[]): string =>
-    listSome(
-      some.map(({ id }) => id),
-      MAX_LISTED_IDS,
-    );
+  const listIds = (some: Finding[]): string => listSome(idsOf(some), MAX_LISTED_IDS);
   const listed = open.filter((finding) => !isOnlyCounted(finding));
   const groups = [...groupBy(listed, ({ blocking }) => blocking).values()];
-  const order = `${groups.map(idsOf).join(", then ")}; \`inquest triage\` walks through them`;
+  const order = `${groups.map(listIds).join(", then ")}; \`inquest triage\` walks through them`;
   const safe = open.filter(({ safe, outcome }) => safe && !outcome);
-  const safeFixes = `${idsOf(safe)} can be fixed with no change of logic: \`inquest fix --safe\``;
+  const safeFixes = `${listIds(safe)} can be fixed with no change of logic: \`inquest fix --safe\``;
   return [
     ...(listed.length > 1 ? withCommands(page, "Order", order) : []),
     ...(safe.length > 0 ? withCommands(page, "Safe", safeFixes) : []),

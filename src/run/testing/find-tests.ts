@@ -38,7 +38,7 @@ export function relatedTests(map: ChangeMap, tests: readonly string[]): RelatedT
   const changedTests = map.files.filter(({ role }) => role === "test");
   const changedCode = map.files.filter(({ role }) => role !== "test");
   const namesakes = changedCode.flatMap(({ path: file }) => {
-    const test = closest(file, byName.get(subjectName(file)) ?? []);
+    const test = closest(file, likelyTests(file, byName.get(subjectName(file)) ?? []));
     return test ? [{ file: test, subject: { file } }] : [];
   });
   const changed = changedTests.map(({ path: file }) => ({ file, subject: { file } }));
@@ -55,14 +55,13 @@ export function nearbyTest(
 ): string | undefined {
   const likely = likelyTests(file, tests);
   const own = related.find((test) => test.subject.file === file && likely.includes(test.file));
-  return own?.file ?? closest(file, tests);
+  return own?.file ?? closest(file, likely);
 }
 
-/** Of the tests in the file's language, the first that shares the most folders with it. */
+/** The first of the tests that shares the most folders with the file. */
 function closest(file: string, tests: readonly string[]): string | undefined {
-  const candidates = likelyTests(file, tests);
   for (const folder of foldersAbove(file)) {
-    const found = candidates.find((test) => folder === "." || test.startsWith(`${folder}/`));
+    const found = tests.find((test) => folder === "." || test.startsWith(`${folder}/`));
     if (found) return found;
   }
   return undefined;
