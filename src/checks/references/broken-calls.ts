@@ -156,7 +156,7 @@ function changedMeaning(
   const [old] = fitting(before, reference);
   const candidates = fitting(after, reference);
   const given = old && argumentsFor(reference, old);
-  const passed = given && { ...given, ignoresResult: reference.call?.ignoresResult };
+  const passed = given && { ...reference.call, ...given };
   const reasonFor = (signature: Signature | undefined): string | undefined =>
     old?.signature &&
     signature &&

@@ -18,13 +18,14 @@ const ACCEPTS_ANYTHING = /^(?:any|unknown|Any|object|Object|mixed|interface\s*\{
 export function describeSignatureChange(
   before: Signature,
   after: Signature,
-  passed: Arguments & { ignoresResult?: boolean },
+  passed: Arguments & { ignoresResult?: boolean; isAwaited?: boolean },
   removedNames: Set<string>,
 ): string | undefined {
   if (before.results !== after.results && !passed.ignoresResult) {
     return "it returns a different number of values";
   }
-  if (!before.isAsync && after.isAsync) return "it has become asynchronous";
+  const wasAsync = before.isAsync || before.returnsPromise;
+  if (!wasAsync && after.isAsync && !passed.isAwaited) return "it has become asynchronous";
 
   for (const [at, old] of before.parameters.slice(0, passed.positional).entries()) {
     const now = after.parameters[at];

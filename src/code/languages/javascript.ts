@@ -106,6 +106,7 @@ export const javascript: Language = {
     return {
       parameters: declared.map(parameterOf).filter((each) => each.name !== "this"),
       isAsync: kinds.includes("async"),
+      returnsPromise: /^:\s*Promise</.test(fieldText(callable, "return_type") ?? ""),
     };
   },
   isPrivate: (node, name) => name.startsWith("#") || modifierOf(node) === "private",

@@ -22,6 +22,8 @@ export interface Signature {
   /** The number of return values, in a language where a caller must take them all. */
   results?: number;
   isAsync?: boolean;
+  /** Its declared result is a promise, so `async` makes no difference to a caller. */
+  returnsPromise?: boolean;
 }
 
 export interface Arguments {

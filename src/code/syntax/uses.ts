@@ -31,7 +31,7 @@ export interface Use {
    * unknown.
    */
   route?: string[];
-  call?: LineRange & { arguments?: Arguments; ignoresResult: boolean };
+  call?: LineRange & { arguments?: Arguments; ignoresResult: boolean; isAwaited: boolean };
   /** The surrounding code expects that it may fail, or assigns to it. */
   guarded?: boolean;
 }
@@ -58,6 +58,7 @@ const MAX_MENTIONS_PER_WORD = 200;
 /** Matches an object that consists of names alone, such as `a.b.c`. */
 const DOTTED = /^[\p{L}_$][\p{L}\p{N}_$]*(?:\s*\??\.\s*[\p{L}\p{N}_$]+)*$/u;
 const BARE_STATEMENT = /^(?:expression|defer|go)_statement$/;
+const AWAIT = /^await(?:_expression)?$/;
 /** Matches a comment that suppresses a checker's error on its own line or the next. */
 const SUPPRESSION_COMMENT = /@ts-(?:expect-error|ignore)|type: *ignore|pylint: *disable/;
 
@@ -210,8 +211,13 @@ function callOf({ name, expression }: Mention, language: Language): Use["call"] 
     const rule = language.calls[kindOf(call)];
     if (!call || !rule || !selects(rule.callee, call, callee)) continue;
     const [list] = rule.arguments?.(call) ?? [];
-    const ignoresResult = BARE_STATEMENT.test(kindOf(call.parent()));
-    return { ...linesOf(call), arguments: list && argumentsIn(list, language), ignoresResult };
+    const around = kindOf(call.parent());
+    return {
+      ...linesOf(call),
+      arguments: list && argumentsIn(list, language),
+      ignoresResult: BARE_STATEMENT.test(around),
+      isAwaited: AWAIT.test(around),
+    };
   }
   return undefined;
 }

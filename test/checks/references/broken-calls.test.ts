@@ -230,3 +230,24 @@ describe("REF-02 in Go, Java, Rust, C and PHP", () => {
     "not PHP's defaults": { "a.php": [php("$a"), php("$a, $b = 1")], "b.php": "<?php pay_up§(1);" },
   });
 });
+
+describe("REF-02 for a function that becomes async", () => {
+  const typescript = (returned: string, use: string): Case => ({
+    "a.ts": [
+      `export function pay§(a): ${returned} {}`,
+      "export async function pay§(a): Promise<number> {}",
+    ],
+    "b.ts": `import { pay§ } from "./a";\n${use}`,
+  });
+  const python = (use: string): Case => ({
+    "till§.py": ["def pay§(a):\n  pass", "async def pay§(a):\n  pass"],
+    "b.py": `from till§ import pay§\nasync def go():\n  ${use}`,
+  });
+  testCases("REF-02", {
+    "not an awaited call": typescript("number", "await pay§(1);"),
+    "not an awaited call in Python": python("await pay§(1)"),
+    "not a function that returned a promise": typescript("Promise<Sum>", "keep(pay§(1));"),
+    "an argument of an awaited call": typescript("number", "await log(pay§(1)); // LEAD"),
+    "a call in Python that is not awaited": python("pay§(1) # LEAD"),
+  });
+});
